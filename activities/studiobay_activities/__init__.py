@@ -1,0 +1,1 @@
+"""Everything that touches the world: the activity side of the seam, the store, media, channels and models."""

@@ -1,0 +1,1 @@
+"""Media files, and all that ffmpeg does with them."""

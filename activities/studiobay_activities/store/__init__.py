@@ -1,0 +1,1 @@
+"""The database: projects, their journal and audit, runs, gates and spend."""

@@ -1,0 +1,154 @@
+"""A project at one revision, as a tool sees it."""
+
+import json
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any, TypeVar
+
+from studiobay.cell import Cell
+from studiobay.footprint import EVERYTHING, RENDER, SHOWN_KINDS, Footprint, covers, id_of, kind_of
+from studiobay.layout import Placed, lay_out
+from studiobay.model import digest
+from studiobay.ordering import Position, between
+from studiobay.problems import Refusal
+from studiobay.spelling import did_you_mean, unused_name
+from studiobay.timeline import Asset, Clip, Format, Render
+
+C = TypeVar("C", bound=Cell)
+
+Cells = Mapping[str, str]
+"""Each key's cell, as canonical JSON."""
+
+Changes = dict[str, str | None]
+"""None removes the cell."""
+
+_READ_ONLY = Footprint(reads=(EVERYTHING,))
+
+
+class Project:
+    """A private draft, held to a footprint. It notes what was really read, and `changes` is all that was written.
+
+    Order, frame rate, length and free names can be asked without counting as reads: they are recomputed from
+    whatever clips there are, so no undo can leave them dangling.
+    """
+
+    def __init__(self, name: str, revision: int, cells: Cells, footprint: Footprint = _READ_ONLY) -> None:
+        self.name = name
+        self.revision = revision
+        self.reads: set[str] = set()
+        self._footprint = footprint
+        self._original = cells
+        self._cells = dict(cells)
+        self._written: set[str] = set()
+
+    @property
+    def cells(self) -> Cells:
+        self._read(EVERYTHING)
+        return self._cells
+
+    @property
+    def changes(self) -> Changes:
+        now = {key: self._cells.get(key) for key in sorted(self._written)}
+        return {key: text for key, text in now.items() if text != self._original.get(key)}
+
+    def find(self, kind: type[C], id: str = "") -> C | None:
+        self._read(kind.key(id))
+        text = self._cells.get(kind.key(id))
+        return None if text is None else kind.from_text(text)
+
+    def get(self, kind: type[C], id: str = "") -> C:
+        """Like `find`, but refuses with the nearest name."""
+        if (cell := self.find(kind, id)) is None:
+            raise Refusal(f"{self.name} has no {kind.kind} `{id}`.", did_you_mean(id, self._all(kind)))
+        return cell
+
+    def all(self, kind: type[C]) -> dict[str, C]:
+        """By id: in order of `position` where the kind has one."""
+        self._read(kind.key("*"))
+        return self._all(kind)
+
+    def put(self, cell: Cell, id: str = "") -> None:
+        self.write(cell.key(id), cell.to_text())
+
+    def remove(self, kind: type[Cell], id: str = "") -> None:
+        self.write(kind.key(id), None)
+
+    def write(self, key: str, text: str | None) -> None:
+        if not covers(self._footprint.writes, key):
+            raise Refusal(f"The tool wrote `{key}`, which it did not declare.", "Add it to the footprint's writes.")
+        self._written.add(key)
+        if text is None:
+            self._cells.pop(key, None)
+        else:
+            self._cells[key] = text
+
+    def free_id(self, kind: type[Cell], stem: str) -> str:
+        return id_of(unused_name(kind.key(stem), self._cells))
+
+    def position_before(self, clip: str | None) -> Position:
+        """A new position just before that clip, or at the end."""
+        clips = self._all(Clip)
+        if clip is not None and clip not in clips:
+            raise Refusal(f"{self.name} has no clip `{clip}`.", did_you_mean(clip, clips))
+        high = clips[clip].position if clip else None
+        earlier = (other.position for other in clips.values() if high is None or other.position < high)
+        return self.position_between(max(earlier, default=None), high)
+
+    def position_after(self, position: Position) -> Position:
+        later = (other.position for other in self._all(Clip).values() if other.position > position)
+        return self.position_between(position, next(later, None))
+
+    def position_between(self, low: Position | None, high: Position | None) -> Position:
+        return between(low, high, stamp=self.revision)
+
+    @property
+    def rate(self) -> Fraction | None:
+        """Frames a second. None until it is set or a clip is placed."""
+        if text := self._cells.get(Format.key()):
+            return Format.from_text(text).rate
+        return next((clip.rate for clip in self._all(Clip).values()), None)
+
+    @property
+    def seconds(self) -> Fraction:
+        return max((placed.ends for placed in self._layout()), default=Fraction(0))
+
+    def layout(self) -> list[Placed]:
+        self._read(Clip.key("*"))
+        return self._layout()
+
+    def current_render(self) -> Render | None:
+        """The last render, if it still shows the timeline."""
+        render = self.find(Render)
+        return render if render and render.timeline == self.timeline_digest() else None
+
+    def digest(self) -> str:
+        """Equal for equal content, however it came about."""
+        return digest(self._content({key for key in self._cells if key != RENDER}))
+
+    def timeline_digest(self) -> str:
+        """Covers all that a render shows, down to the bytes behind each asset's name, and nothing else."""
+        content = self._content({key for key in self._cells if kind_of(key) in SHOWN_KINDS})
+        assets = self._all(Asset)
+        used = {cell.get("asset") for cell in content["cells"].values()}
+        return digest([content, {name: asset.media.sha256 for name, asset in assets.items() if name in used}])
+
+    def _content(self, keys: set[str]) -> dict[str, Any]:
+        cells = {key: json.loads(self._cells[key]) for key in keys}
+        for cell in cells.values():
+            cell.pop("position", None)
+        return {"cells": cells, "order": list(self._all(Clip))}
+
+    def _layout(self) -> list[Placed]:
+        rate = self.rate
+        return lay_out(self._all(Clip), rate) if rate else []
+
+    def _all(self, kind: type[C]) -> dict[str, C]:
+        prefix = f"{kind.kind}/"
+        found = [(key, kind.from_text(text)) for key, text in self._cells.items() if key.startswith(prefix)]
+        found.sort(key=lambda item: (getattr(item[1], "position", ()), item[0]))
+        return {key[len(prefix) :]: cell for key, cell in found}
+
+    def _read(self, key: str) -> None:
+        if not covers(self._footprint.readable, key):
+            raise Refusal(f"The tool read `{key}`, which it did not declare.", "Add it to the footprint's reads.")
+        self.reads.add(key)

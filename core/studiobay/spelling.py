@@ -1,0 +1,32 @@
+"""Small helpers for the words of messages."""
+
+from collections.abc import Container, Iterable
+from difflib import get_close_matches
+from itertools import count
+
+_MOST_LISTED = 12
+
+
+def did_you_mean(given: str, known: Iterable[str]) -> str:
+    """A hint for a name that is not known: the nearest one, or else some of those that are."""
+    names = {name.lower(): name for name in sorted(known)}
+    if close := get_close_matches(given.lower()[:200], names, n=1):
+        return f"Did you mean `{names[close[0]]}`?"
+    if not names:
+        return "There are none."
+    listed = ", ".join(list(names.values())[:_MOST_LISTED])
+    return f"Choose from: {listed}{', …' if len(names) > _MOST_LISTED else '.'}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def unused_name(stem: str, taken: Container[str]) -> str:
+    """`stem`, or the first of `stem-2`, `stem-3`… that is free."""
+    candidates = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    return next(name for name in candidates if name not in taken)

@@ -1,0 +1,1 @@
+"""Settings, wiring, the embedded server, the command line and the review page."""
