@@ -1,0 +1,1 @@
+"""Listening, speaking and captions."""

@@ -1,0 +1,41 @@
+"""The `[speech]` and `[voices.NAME]` tables of the settings."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from studiobay.model import Input
+from studiobay.money import Dollars
+
+_Text = Annotated[str, Field(min_length=1, max_length=1000)]
+
+
+class SpeechSettings(Input):
+    model: _Text = "small"
+    """A faster-whisper model: a size, a repository on the model hub, or a folder (relative to the home)."""
+    device: Literal["cpu", "cuda"] = "cpu"
+    """Where Whisper runs."""
+
+
+class VoiceSettings(Input):
+    piper: _Text | None = None
+    """A Piper voice: a name on the model hub, like `en_US-ljspeech-medium`, or an .onnx file (relative to the home)."""
+    speaker: Annotated[int, Field(ge=0)] | None = None
+    """Which speaker, in a Piper voice that has several."""
+    base_url: Annotated[str, Field(pattern=r"^https?://\S+$")] | None = None
+    """An OpenAI-compatible speech endpoint, up to and including `/v1`."""
+    model: _Text | None = None
+    """The endpoint's name for its speech model."""
+    voice: _Text | None = None
+    """The endpoint's name for the voice."""
+    api_key_env: Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")] | None = None
+    """The name of the environment variable that holds the endpoint's key, if it wants one."""
+    usd_per_million_characters: Dollars = 0
+    """What the endpoint charges. Budgets count it."""
+
+    @model_validator(mode="after")
+    def _of_one_kind(self) -> Self:
+        endpoint = (self.base_url, self.model, self.voice)
+        if any(endpoint) if self.piper else not all(endpoint):
+            raise ValueError("A voice has either `piper`, or all of `base_url`, `model` and `voice`")
+        return self
