@@ -1,0 +1,119 @@
+"""A channel that is a folder: one that is served, synchronised or watched by something else."""
+
+import asyncio
+import os
+from pathlib import Path
+
+from studiobay.channel import Channel
+from studiobay.model import Input, Json, digest
+from studiobay.problems import Problem, Refusal, parse
+from studiobay.publication import Publication
+from studiobay.release import Listing, Release, Withdrawal
+from studiobay.tool import Context, OutcomeUnknown
+from studiobay_activities.channels.parcel import episode_stem, sidecars
+from studiobay_activities.files import durable_rename
+from studiobay_activities.staging import Staging, sha256_of
+
+
+class _Options(Input):
+    path: str = "published"
+    """The folder. A relative path starts in the home."""
+
+
+class FolderChannel(Channel):
+    """One rename publishes: that of the video, after its sidecars, so a watcher never sees half an episode.
+
+    The hidden copy's name is checkpointed before that rename. A retry that finds the copy gone does not make another,
+    so the episode goes out once even if a watcher has already taken it away.
+    """
+
+    def __init__(self, options: Json, home: Path) -> None:
+        self._folder = (home / Path(parse(_Options, options).path).expanduser()).absolute()
+        # Outside the folder, since whatever serves or synchronises it would carry a subfolder along.
+        self._private = home / "retracted"
+
+    def problems(self, listing: Listing) -> list[Problem]:
+        if listing.publish_at:
+            return [Problem(message="A folder cannot publish on a schedule.", hint="Leave out `publish_at`.")]
+        return []
+
+    async def probe(self) -> str:
+        nearest = next(folder for folder in (self._folder, *self._folder.parents) if os.path.lexists(folder))
+        if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
+            raise Refusal(f"{nearest} is not a folder that can be written.", "Mend that, or set the channel's `path`.")
+        return str(self._folder)
+
+    async def publish(self, release: Release, ctx: Context) -> Publication:
+        stem = episode_stem(release, ctx.key)
+        video = self._folder / (stem + release.media.suffix)
+        staging = Staging(self._folder, digest(ctx.key)[:16])
+        publication = Publication(
+            channel=release.channel, url=video.as_uri(), id=video.name, title=release.title, media=release.media
+        )
+        if not any(known.entry == ctx.entry for known in await ctx.publications()):
+            await self._place(release, video, staging, ctx)
+            await ctx.report(publication)
+        await staging.sweep()
+        return publication
+
+    async def _place(self, release: Release, video: Path, staging: Staging, ctx: Context) -> None:
+        staged = self._folder / ctx.checkpoint["staged"] if "staged" in ctx.checkpoint else None
+        if await asyncio.to_thread(os.path.lexists, video):
+            if staged or await asyncio.to_thread(sha256_of, video) == release.media.sha256:
+                return
+            raise Refusal(f"{video} exists, and is another file.", "Move it away, then publish again.")
+        if staged and not await asyncio.to_thread(os.path.lexists, staged):
+            raise OutcomeUnknown(f"{video} may have been published and then taken away: it is not there now.")
+        beside = await sidecars(release, video.stem, ctx)
+        try:
+            if not staged:
+                staged = await staging.copy(await ctx.media.path(release.media), ctx.progress)
+                await ctx.save({"staged": staged.name})
+            copies = {name: await staging.copy(await ctx.media.path(ref)) for name, ref in beside.items()}
+            await ctx.confirm()
+            for name, copy in copies.items():
+                await asyncio.to_thread(durable_rename, copy, self._folder / name)
+            await asyncio.to_thread(durable_rename, staged, video)
+        except OSError as error:
+            if os.path.lexists(video):
+                return
+            if staged and not os.path.lexists(staged):
+                raise  # It may have been renamed; the next attempt finds out.
+            await ctx.save({})  # Only the attempt that owns the checkpoint may clear up.
+            await staging.sweep()
+            await asyncio.to_thread(_remove, [self._folder / name for name in beside])
+            raise Refusal(
+                f"Nothing was published: {self._folder} cannot be written ({error.strerror}).",
+                "Mend that, then publish again; the render is kept.",
+            ) from None
+
+    async def retract(self, publication: Publication, how: Withdrawal, ctx: Context) -> None:
+        video = Path(publication.id).name
+        stem = Path(video).stem
+        if not stem or (self._folder / video).as_uri() != publication.url:
+            raise Refusal(f"{publication.url} is not in this channel's folder, {self._folder}.", "Remove it by hand.")
+        try:
+            files = await asyncio.to_thread(_parcel, self._folder, stem)
+            await ctx.confirm()
+            if how == "remove":
+                await asyncio.to_thread(_remove, [*files, *_parcel(self._private, stem)])
+                return
+            staging = Staging(self._private, digest(ctx.key)[:16])
+            for file in files:
+                await asyncio.to_thread(durable_rename, await staging.copy(file), self._private / file.name)
+            await asyncio.to_thread(_remove, files)
+            await staging.sweep()
+        except OSError as error:
+            if not os.path.lexists(self._folder / video):
+                raise
+            raise Refusal(f"{publication.url} is still there ({error.strerror}).", "Mend that, then retry.") from None
+
+
+def _parcel(folder: Path, stem: str) -> list[Path]:
+    """The files of one episode. A stem holds only letters, digits and hyphens, so it is no pattern."""
+    return sorted(folder.glob(f"{stem}.*"))
+
+
+def _remove(files: list[Path]) -> None:
+    for file in filter(os.path.lexists, files):
+        file.unlink(missing_ok=True)

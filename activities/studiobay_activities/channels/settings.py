@@ -1,0 +1,20 @@
+"""The `[channels.NAME]` tables of the settings file."""
+
+from pydantic import ConfigDict
+
+from studiobay.model import Input, Json
+
+
+class ChannelSettings(Input):
+    """Any other key belongs to the kind, which checks it when the channel is opened."""
+
+    model_config = ConfigDict(extra="allow")
+
+    kind: str
+    """`folder`, `youtube`, or a kind that a plugin brings."""
+    approvers: list[str] = []  # noqa: RUF012
+    """Those in `[approvers]` whose yes counts for this channel. With none listed, anyone's does."""
+
+    @property
+    def options(self) -> Json:
+        return {key.strip().lower(): value for key, value in (self.model_extra or {}).items()}

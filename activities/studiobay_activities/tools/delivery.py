@@ -1,0 +1,14 @@
+"""The tools that reach the world."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from studiobay.channel import Channel
+from studiobay.tool import Tool
+from studiobay_activities.tools.export import Export
+from studiobay_activities.tools.publish import Publish
+
+
+def delivery_tools(*, channels: Mapping[str, Channel], export_roots: Sequence[Path]) -> list[Tool[Any]]:
+    return [Export(export_roots), Publish(channels)]

@@ -1,0 +1,165 @@
+"""`export`: the edit whose inverse reaches the world."""
+
+import asyncio
+import os
+import stat
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from studiobay.footprint import RENDER, Footprint
+from studiobay.media import MediaRef
+from studiobay.model import Input, Json, Model, digest
+from studiobay.problems import Refusal
+from studiobay.tool import Context, Done, Effect, Forecast, Tool
+from studiobay_activities.files import durable_rename
+from studiobay_activities.roots import within
+from studiobay_activities.staging import Staging, sha256_of
+from studiobay_activities.tools.deliverables import finished_render
+
+
+class ExportArgs(Input):
+    to: Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00-\x1f\x7f]+$")]
+    """The file to write, inside `export_roots`; a relative path starts in the first of them."""
+
+
+class _Replaced(Model):
+    media: MediaRef
+    mode: int
+    mtime_ns: int
+
+
+class _Inverse(Model):
+    version: Literal[1] = 1
+    path: Path
+    written: MediaRef
+    replaced: _Replaced | None
+    new_folders: tuple[Path, ...]
+    """Deepest first."""
+    staging_tag: str
+
+    @property
+    def staging(self) -> Staging:
+        return Staging(self.path.parent, self.staging_tag)
+
+    def found(self) -> Literal["written", "replaced", "nothing", "foreign"]:
+        """What is at the path now."""
+        if self.path.resolve() != self.path:
+            return "foreign"
+        if not self.path.exists():
+            return "nothing"
+        sha256 = sha256_of(self.path) if self.path.is_file() else None
+        if sha256 == self.written.sha256:
+            return "written"
+        return "replaced" if self.replaced and sha256 == self.replaced.media.sha256 else "foreign"
+
+
+class Export(Tool[ExportArgs]):
+    """Write the current render to a file. Undo removes the file, or brings back the one that it replaced."""
+
+    name = "export"
+    effect = Effect.OUTSIDE
+    Args = ExportArgs
+    inverse = "removes the file, or restores the one it replaced"
+    heavy = True
+
+    def __init__(self, roots: Sequence[Path]) -> None:
+        self._roots = roots
+
+    def describe(self, args: ExportArgs) -> str:
+        return f"export to {args.to}"
+
+    def footprint(self, args: ExportArgs) -> Footprint:
+        return Footprint(needs=(RENDER,), writes=(f"file/{args.to}",))
+
+    def foresee(self, args: ExportArgs, forecast: Forecast) -> ExportArgs:
+        # One spelling for each file, since conflicts between exports are found by comparing their footprints.
+        path, first = self._target(args.to), self._roots[0].resolve()
+        return ExportArgs(to=str(path.relative_to(first) if path.is_relative_to(first) else path))
+
+    async def prepare(self, args: ExportArgs, ctx: Context) -> Json:
+        path = self._target(args.to)
+        written = (await finished_render(ctx)).media
+        replaced = None
+        with _refusing(f"{path} cannot be kept for undo"):
+            if path.exists():
+                status = path.stat()
+                media = await ctx.media.add(path)
+                replaced = _Replaced(media=media, mode=stat.S_IMODE(status.st_mode), mtime_ns=status.st_mtime_ns)
+        return _Inverse(
+            path=path,
+            written=written,
+            replaced=replaced,
+            new_folders=tuple(folder for folder in path.parents if not folder.exists()),
+            staging_tag=digest(ctx.key)[:16],
+        ).model_dump(mode="json")
+
+    async def run(self, args: ExportArgs, ctx: Context) -> Done:
+        plan = _Inverse.model_validate(ctx.inverse)
+        moved = Refusal(f"{plan.path} changed while it was being exported.", "It is left as it is; export again.")
+        if self._target(args.to) != plan.path:
+            raise moved
+        with _refusing(f"{plan.path} cannot be written"):
+            try:
+                copy = await plan.staging.copy(await ctx.media.path(plan.written), ctx.progress)
+                if plan.replaced:
+                    copy.chmod(plan.replaced.mode)
+                if await asyncio.to_thread(plan.found) == "foreign":
+                    raise moved
+                await ctx.confirm()
+                await asyncio.to_thread(durable_rename, copy, plan.path)
+            finally:
+                await plan.staging.sweep()
+        summary = f"exported to {args.to}{', replacing the file there' if plan.replaced else ''}"
+        return Done(summary, {"path": str(plan.path), "sha256": plan.written.sha256})
+
+    async def conflict(self, inverse: Json, ctx: Context) -> str | None:
+        plan = _Inverse.model_validate(inverse)
+        with _refusing(f"{plan.path} cannot be read"):
+            return _changed(plan) if await asyncio.to_thread(plan.found) == "foreign" else None
+
+    async def undo(self, inverse: Json, ctx: Context) -> None:
+        plan = _Inverse.model_validate(inverse)
+        await plan.staging.sweep()
+        found = await asyncio.to_thread(plan.found)
+        if found == "foreign":
+            raise Refusal(_changed(plan), "Move it away, then undo again.")
+        if plan.replaced and found != "replaced":
+            copy = await plan.staging.copy(await ctx.media.path(plan.replaced.media), ctx.progress)
+            os.utime(copy, ns=(plan.replaced.mtime_ns, plan.replaced.mtime_ns))
+            copy.chmod(plan.replaced.mode)
+            await asyncio.to_thread(durable_rename, copy, plan.path)
+        elif found == "written":
+            plan.path.unlink(missing_ok=True)
+        for folder in plan.new_folders:
+            with suppress(OSError):  # It is gone already, or holds something else by now.
+                folder.rmdir()
+
+    def _target(self, to: str) -> Path:
+        if not self._roots:
+            raise Refusal("`export_roots` is empty, so nothing can be exported.", "List a folder in studiobay.toml.")
+        path = within(self._roots, self._roots[0] / to, "export_roots")
+        with _refusing(f"{to} is not a usable path"):
+            is_root = any(path == root.resolve() for root in self._roots)
+            if is_root or to.endswith("/") or (path.exists() and not path.is_file()):
+                raise Refusal(f"{to} is not a file.", "Give the whole name of one, such as lesson.mp4.")
+            if not (nearest := next(folder for folder in path.parents if folder.exists())).is_dir():
+                raise Refusal(f"{to} cannot be written, since {nearest} is not a folder.", "Choose another path.")
+        return path
+
+
+def _changed(plan: _Inverse) -> str:
+    return f"{plan.path} was changed after it was exported."
+
+
+@contextmanager
+def _refusing(what: str) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise  # Another attempt swept this one's copy; trying again mends that.
+    except OSError as error:
+        raise Refusal(f"{what} ({error.strerror}).", "Mend that, or choose another path.") from None

@@ -1,0 +1,120 @@
+"""`publish`: the act with no inverse."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+from pydantic import Field, field_validator
+
+from studiobay.channel import Channel
+from studiobay.footprint import RENDER, Footprint
+from studiobay.model import Input, Json
+from studiobay.problems import Problem, Refusal
+from studiobay.release import Listing, Release, Visibility
+from studiobay.tool import Context, Done, Effect, Forecast, Tool
+from studiobay_activities.channels.registry import channel_named
+from studiobay_activities.tools.deliverables import finished_render
+
+
+class PublishArgs(Input):
+    channel: Annotated[str, Field(max_length=200)]
+    """Where it goes: `local`, which is built in, or a channel from the settings."""
+    title: Annotated[str, Field(max_length=500)] | None = None
+    """By default the project's name."""
+    description: Annotated[str, Field(max_length=20_000)] = ""
+    """The project's chapters are listed after it."""
+    tags: Annotated[tuple[Annotated[str, Field(max_length=500)], ...], Field(max_length=250)] = ()
+    """A list, or one text with commas between the tags."""
+    category: Annotated[str, Field(max_length=100)] | None = None
+    """One of the channel's categories, such as `Education`."""
+    visibility: Visibility | None = None
+    """Who can watch it. By default `private`, or `public` with `publish_at`."""
+    publish_at: datetime | None = None
+    """Keep it private until this time, given with its offset from UTC: 2031-03-01T09:00+01:00."""
+    made_for_kids: bool = False
+    """Declare that it is directed at children."""
+    synthetic: bool = False
+    """Declare altered or synthetic content. A synthetic narration declares it in any case."""
+
+    @field_validator("tags", mode="before")
+    @classmethod
+    def _split(cls, tags: Any) -> Any:
+        return tags.split(",") if isinstance(tags, str) else () if tags is None else tags
+
+    @field_validator("description", mode="before")
+    @classmethod
+    def _left_blank(cls, description: Any) -> Any:
+        return "" if description is None else description
+
+    @field_validator("publish_at")
+    @classmethod
+    def _unambiguous(cls, time: datetime | None) -> datetime | None:
+        if time and time.tzinfo is None:
+            raise ValueError("Needs a time zone: end it with Z for UTC, or an offset such as +01:00")
+        return time
+
+    def listing(self, project: str) -> Listing:
+        tags = (" ".join(tag.split()) for tag in self.tags)
+        return Listing(
+            title=" ".join((self.title or "").split()) or project,
+            description="\n".join(self.description.strip().splitlines()),
+            tags=tuple(dict.fromkeys(filter(None, tags))),
+            category=(self.category or "").strip() or None,
+            visibility=self.visibility or ("public" if self.publish_at else "private"),
+            publish_at=self.publish_at,
+            made_for_kids=self.made_for_kids,
+            synthetic=self.synthetic,
+        )
+
+
+class Publish(Tool[PublishArgs]):
+    """Send the current render to a channel, with the project's chapters, captions and thumbnail.
+
+    It cannot be undone, so it waits for a yes to exactly what will go out.
+    """
+
+    name = "publish"
+    effect = Effect.IRREVERSIBLE
+    Args = PublishArgs
+    retries = 5
+
+    def __init__(self, channels: Mapping[str, Channel]) -> None:
+        self._channels = channels
+
+    def describe(self, args: PublishArgs) -> str:
+        return f"publish {f'“{args.title}” ' if args.title else ''}to {args.channel}"
+
+    def footprint(self, args: PublishArgs) -> Footprint:
+        return Footprint(needs=(RENDER,))
+
+    def foresee(self, args: PublishArgs, forecast: Forecast) -> PublishArgs:
+        channel = channel_named(self._channels, args.channel)
+        listing = args.listing(forecast.project.name)
+        problems = self._channels[channel].problems(listing)
+        if listing.publish_at and listing.visibility != "public":
+            message = f"`publish_at` makes it public, but `visibility` is {listing.visibility}."
+            problems.append(Problem(message=message, hint="Leave out one of the two."))
+        if listing.publish_at and listing.publish_at <= datetime.now(UTC):
+            message = f"`publish_at` is in the past ({listing.publish_at.isoformat()})."
+            problems.append(Problem(message=message, hint="Give a later time, or `visibility: public` instead."))
+        if problems:
+            raise Refusal.of(problems)
+        # Guards read the arguments, so they must show the visibility that a schedule implies.
+        return args.model_copy(update={"channel": channel, "title": listing.title, "visibility": listing.visibility})
+
+    async def subject(self, args: PublishArgs, ctx: Context) -> Json:
+        channel = channel_named(self._channels, args.channel)
+        render = await finished_render(ctx)
+        listing = args.listing(ctx.project.name)
+        release = Release(**dict(listing), channel=channel, media=render.media, seconds=float(render.seconds))
+        if problems := self._channels[channel].problems(release):
+            raise Refusal.of(problems)
+        return release.model_dump(mode="json")
+
+    async def run(self, args: PublishArgs, ctx: Context) -> Done:
+        release = Release.model_validate(ctx.subject)
+        publication = await self._channels[channel_named(self._channels, release.channel)].publish(release, ctx)
+        await ctx.report(publication)
+        visibility = f" ({publication.visibility})" if publication.visibility else ""
+        summary = " ".join([f"published “{release.title}” to {release.channel}{visibility}", *publication.notes])
+        return Done(summary, publication.model_dump(mode="json", include={"channel", "url", "visibility", "notes"}))
