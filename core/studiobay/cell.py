@@ -14,6 +14,12 @@ class Cell(Model):
     """
 
     kind: ClassVar[str]
+    kinds: ClassVar[dict[str, type["Cell"]]] = {}
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: object) -> None:
+        if "kind" in vars(cls):
+            Cell.kinds[cls.kind] = cls
 
     @classmethod
     def key(cls, id: str = "") -> str:

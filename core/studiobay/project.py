@@ -133,10 +133,7 @@ class Project:
         return digest([content, {name: asset.media.sha256 for name, asset in assets.items() if name in used}])
 
     def _content(self, keys: set[str]) -> dict[str, Any]:
-        cells = {key: json.loads(self._cells[key]) for key in keys}
-        for cell in cells.values():
-            cell.pop("position", None)
-        return {"cells": cells, "order": list(self._all(Clip))}
+        return {"cells": {key: content_of(self._cells[key]) for key in keys}, "order": list(self._all(Clip))}
 
     def _layout(self) -> list[Placed]:
         rate = self.rate
@@ -152,3 +149,8 @@ class Project:
         if not covers(self._footprint.readable, key):
             raise Refusal(f"The tool read `{key}`, which it did not declare.", "Add it to the footprint's reads.")
         self.reads.add(key)
+
+
+def content_of(cell: str) -> dict[str, Any]:
+    """A cell without its position, which depends on how it got there."""
+    return {field: value for field, value in json.loads(cell).items() if field != "position"}

@@ -1,0 +1,64 @@
+"""A gate, and the decision that opens it. A yes is for one exact thing."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from studiobay.model import Input, Json, Model, digest
+
+GateKind = Literal["plan", "step", "review"]
+Choice = Literal["approve", "reject", "revise"]
+
+# The signed text is lines, so nothing in it may hold a line break.
+Line = Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00-\x1f]*[^\s\x00-\x1f][^\x00-\x1f]*$")]
+Reason = Annotated[str, Field(max_length=10_000, pattern=r"^[^\x00]*$")]
+
+
+class Gate(Model):
+    id: str
+    digest: str
+    kind: GateKind
+    """`plan` is before any effect, `step` before a tool, and `review` after a loop."""
+    summary: str
+    reason: str
+    subject: Json
+    """Exactly what a yes is for."""
+    opened_at: datetime
+    expires_at: datetime
+    review_url: str = ""
+    signers: tuple[str, ...] = ()
+    """If there are any, only a decision signed by one of them counts."""
+
+
+class Decision(Input):
+    gate: Line
+    """The gate's id, from the status."""
+    digest: Line
+    """The gate's digest, from the status."""
+    decision: Choice
+    by: Line
+    """Who decides."""
+    reason: Reason | None = None
+    signature: Annotated[str, Field(max_length=200)] | None = None
+    """Base64 Ed25519 over `signed_text`."""
+
+    def signed_text(self, run: str) -> bytes:
+        return "\n".join(("studiobay-decision-v1", run, self.gate, self.digest, self.decision, self.by)).encode()
+
+
+class DecisionReceipt(Model):
+    counted: bool
+    reason: str = ""
+    """Why not."""
+
+
+class IgnoredDecision(Model):
+    reason: str
+    gate: str | None = None
+    decision: str | None = None
+    by: str | None = None
+
+
+def gate_digest(run: str, gate: str, project: str, revision: int, subject: Json) -> str:
+    return digest({"run": run, "gate": gate, "project": project, "revision": revision, "subject": subject})

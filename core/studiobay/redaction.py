@@ -1,0 +1,41 @@
+"""Takes addresses, keys and tokens out of text bound for the audit, the logs or an error."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+_REDACTED = "[redacted]"
+_SHORTEST_SECRET = 8
+
+# Every repetition is bounded or anchored to a word's start, so the time taken grows only with the text.
+_BUILT_IN = (
+    r"(?<![\w.+-])[\w.+-]{1,64}@[A-Za-z0-9-]{1,63}(?:\.[A-Za-z0-9-]{1,63}){0,8}\.[A-Za-z]{2,24}\b",
+    r"\b(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|xox[abprs]-|hf_|AIza|ya29\.|GOCSPX-|1//0)[\w.-]{12,}",
+    r"\bA[KS]IA[0-9A-Z]{16}\b",
+    r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
+    r"(?<=[Bb]earer )[\w.~+/=-]{8,}",
+    r"(?<=://)[^\s/:@]{1,200}:[^\s/@]{1,200}(?=@)",
+    r"(?i:(?:api[_-]?key|token|secret|password|signature|upload_id)[\"']?(?:=|[\"']: ?)[\"']?[^\s\"'&,;]{6,})",
+    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^-]*(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?",
+)
+
+
+class Redactor:
+    def __init__(self, patterns: Iterable[str] = (), secrets: Iterable[str] = ()) -> None:
+        """`secrets` are exact values, such as the keys that this process holds."""
+        exact = sorted((secret for secret in secrets if len(secret) >= _SHORTEST_SECRET), key=len, reverse=True)
+        self._patterns = [re.compile("|".join((*map(re.escape, exact), *_BUILT_IN))), *map(re.compile, patterns)]
+
+    def text(self, text: str) -> str:
+        for pattern in self._patterns:
+            text = pattern.sub(_REDACTED, text)
+        return text
+
+    def data(self, data: Any) -> Any:
+        if isinstance(data, str):
+            return self.text(data)
+        if isinstance(data, dict):
+            return {key: self.data(value) for key, value in data.items()}
+        if isinstance(data, list | tuple):
+            return [self.data(item) for item in data]
+        return data

@@ -1,0 +1,187 @@
+"""What callers send: one plain JSON object for each workflow, signal and query."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, model_validator
+
+from studiobay.decision import Line, Reason
+from studiobay.model import Input, Json, Name
+from studiobay.money import Dollars
+from studiobay.plan import MOST_STEPS, Envelope
+
+TASK_QUEUE = "studiobay"
+MEDIA_TASK_QUEUE = "studiobay-media"
+
+MOST_ACTS = 5000
+"""In one undo or redo, which keeps it inside Temporal's history limit."""
+
+Number = Annotated[int, Field(ge=1, le=2**31 - 1)]
+Point = Annotated[str, Field(min_length=1, max_length=1100, pattern=r"^[^\x00]*$")]
+"""A snapshot's name, a revision, or a date and time in ISO 8601."""
+
+Keeping = Literal["compensate", "keep"]
+
+
+class Rerun(Input):
+    run: Line
+    """The run to go back into."""
+    step: Line
+    """The first step to run again, such as `s3_render`."""
+
+
+class PlanRequest(Input):
+    project: Name
+    """The project's name. It is made on first use."""
+    plan: Any = None
+    """A plan: an object with `steps`."""
+    sources: Annotated[tuple[Annotated[str, Field(max_length=4096)], ...], Field(max_length=MOST_STEPS)] = ()
+    """Recordings: paths under the media roots, or references to uploaded files."""
+    request: Annotated[str, Field(max_length=10_000)] | None = None
+    """What to make, in words, for the producer."""
+    template: Name | None = None
+    parameters: Json = {}  # noqa: RUF012
+    """For the template; for the producer, facts that it may not change, such as `channel`."""
+    budget_usd: Dollars | None = None
+    envelope: Envelope | None = None
+    """The only tools that the run may use."""
+    approve_plan: bool = False
+    """Wait for a yes to the compiled plan before any effect."""
+    rerun: Rerun | None = None
+    """Make `project` a fork of another run's, as it was before a step, and go on from there."""
+
+    @model_validator(mode="after")
+    def _has_one_plan(self) -> "PlanRequest":
+        if self.plan is not None and (self.sources or self.template):
+            raise ValueError("Give either `plan`, or `sources` with a `request` or a `template`")
+        if self.plan is None and not (self.sources or self.request or self.template or self.rerun):
+            raise ValueError("There is nothing to do: give `plan`, or `sources` with a `request` or a `template`")
+        return self
+
+    @property
+    def needs_producer(self) -> bool:
+        return bool(self.request) and self.plan is None and self.template is None and self.rerun is None
+
+
+class ProductionRequest(PlanRequest):
+    gate_timeout_s: Annotated[float, Field(gt=0, le=366 * 86400)] = 14 * 86400
+    on_reject: Keeping = "compensate"
+    on_failure: Keeping = "compensate"
+
+
+class HaltSignal(Input):
+    by: Line
+    reason: Reason | None = None
+
+    def __str__(self) -> str:
+        return f"Halted by {self.by}" + (f": {self.reason}" if self.reason else ".")
+
+
+class ProgressQuery(Input):
+    after: Annotated[int, Field(ge=0)] = 0
+    """How many events the caller has seen."""
+
+
+class ProjectRequest(Input):
+    project: Name
+
+
+class RedoRequest(ProjectRequest):
+    steps: Annotated[int, Field(ge=1, le=MOST_ACTS)] | None = None
+    """How many acts, starting from the latest. With no choice made, one."""
+    entry: Number | None = None
+    """One entry of the journal."""
+    run: Line | None = None
+    """All the acts of a run."""
+    dry_run: bool = False
+    """Only say what would change."""
+
+    @model_validator(mode="after")
+    def _has_one_choice(self) -> "RedoRequest":
+        if sum(choice is not None for choice in (self.steps, self.entry, self.run)) > 1:
+            raise ValueError("Give only one of `steps`, `entry` and `run`")
+        return self
+
+
+class CompensationRequest(RedoRequest):
+    skip: Number | None = None
+    """An entry whose inverse failed: leave its outside effect as it is."""
+    reason: Reason | None = None
+    by: Line | None = None
+
+    @model_validator(mode="after")
+    def _explains_a_skip(self) -> "CompensationRequest":
+        if self.skip is not None and not (self.reason or "").strip():
+            raise ValueError("`skip` needs a `reason`, for the record")
+        return self
+
+
+class SnapshotRequest(ProjectRequest):
+    name: Name
+
+
+class WalkbackRequest(ProjectRequest):
+    to: Point
+    yes: bool = False
+    """Go ahead even past a publication, which stays live."""
+    dry_run: bool = False
+
+
+class ForkRequest(ProjectRequest):
+    new: Name
+    at: Point | None = None
+    dry_run: bool = False
+
+
+class HaltRequest(HaltSignal):
+    project: Name | None = None
+    """With none, everything."""
+    lift: bool = False
+
+
+class ResolveRequest(ProjectRequest):
+    """Says what became of an irreversible act whose outcome is unknown."""
+
+    entry: Number
+    outcome: Literal["live", "absent"]
+    url: Line | None = None
+    by: Line
+
+
+class CollectRequest(Input):
+    dry_run: bool = True
+
+
+class Paged(Input):
+    after: Annotated[int, Field(ge=0, le=2**31 - 1)] = 0
+    """The `next` of the page before."""
+    limit: Annotated[int, Field(ge=1, le=1000)] = 500
+
+
+class ProjectPage(ProjectRequest, Paged):
+    pass
+
+
+class ShowRequest(ProjectPage):
+    at: Point | None = None
+
+
+class DiffRequest(ShowRequest):
+    """From `project` at `at`, to `other` at `other_at`. Each defaults to the project as it is now."""
+
+    other: Name | None = None
+    other_at: Point | None = None
+
+
+class VerifyRequest(ProjectRequest):
+    head: Line | None = None
+    """A head from a run's result or a receipt, which the chain must still pass through."""
+
+
+class RunRequest(Input):
+    run: Line
+
+
+class RunsRequest(Paged):
+    project: Name | None = None
+    waiting: bool = False
+    """Only runs that need a person, oldest first. Otherwise, newest first."""

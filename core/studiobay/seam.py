@@ -1,0 +1,210 @@
+"""What workflows and activities say to each other. None of it is public, but all of it is in stored histories."""
+
+from datetime import datetime
+from typing import Literal
+
+from studiobay.authority import Authority
+from studiobay.compiled import CompiledPlan, CompiledTool
+from studiobay.decision import Decision, Gate, GateKind, IgnoredDecision
+from studiobay.model import Json, Model, digest
+from studiobay.plan import Condition
+from studiobay.port import Port
+from studiobay.problems import Problem
+from studiobay.publication import Publication
+from studiobay.replies import Act, Report
+from studiobay.requests import CompensationRequest, PlanRequest, Rerun, WalkbackRequest
+from studiobay.status import Ending, RenderStatus
+
+RECHECK = "recheck"
+"""The signal that tells a waiting run to look at the store again. It carries nothing and decides nothing."""
+
+
+class Stop(Exception):
+    """The run ends here."""
+
+    def __init__(self, state: Ending, *problems: Problem, questions: tuple[str, ...] = ()) -> None:
+        super().__init__(" ".join(map(str, problems)) or state)
+        self.state = state
+        self.problems = problems
+        self.questions = questions
+
+
+class Fenced(Exception):
+    """The caller's epoch is not the project's. Nothing was written."""
+
+
+class Nothing(Model):
+    pass
+
+
+class RunId(Model):
+    run: str
+    project: str
+
+
+class Lease(RunId):
+    epoch: int
+
+
+class Opening(RunId):
+    workflow: str
+    input_digest: str
+    rerun: Rerun | None = None
+
+
+class Opened(Model):
+    result: Json | None = None
+    """If the run has ended already."""
+    searchable: bool = False
+    notifies: bool = False
+
+
+class LeaseRequest(RunId):
+    behind: str | None = None
+    """The holder that the caller knows of. It waits until there is another, or for a minute."""
+    inherit_from: str | None = None
+
+
+class LeaseAnswer(Model):
+    holder: str
+    epoch: int
+
+
+class Planning(Model):
+    run: str
+    request: PlanRequest
+    authority: Authority | None = None
+    prefix: str = ""
+    """For a sub-plan: its step's id, and a point."""
+
+
+class Call(Model):
+    lease: Lease
+    step: CompiledTool
+    authority: Authority
+    repeats: int = 0
+    gate_timeout_s: float = 0
+
+    @property
+    def key(self) -> str:
+        """Made of nothing that a retry or a reset changes."""
+        return digest([self.lease.run, self.step.id, self.step.tool, self.step.args])
+
+
+class RunFacts(Model):
+    render: RenderStatus | None
+    publications: tuple[Publication, ...]
+    spent_usd: float
+    spent_is_estimate: bool
+    audit_head: str
+
+
+class Outcome(Model):
+    kind: Literal["done", "paused", "cleared", "postponed", "unknown"]
+    summary: str = ""
+    entry: int | None = None
+    result: Json = {}  # noqa: RUF012
+    changed: bool = False
+    gate: Gate | None = None
+    until: datetime | None = None
+    facts: RunFacts | None = None
+
+
+class GateOpening(Model):
+    """A gate that stands before no tool: the plan's, or a loop's."""
+
+    lease: Lease
+    id: str
+    kind: GateKind
+    summary: str
+    reason: str
+    subject: Json
+    timeout_s: float
+
+
+class GateQuestion(RunId):
+    gate: str
+    decision: Decision | None = None
+    expire: bool = False
+
+
+class GateAnswer(Model):
+    state: Literal["open", "decided", "expired", "superseded"]
+    decision: Decision | None = None
+    ignored: str | None = None
+    """Why the decision that was sent did not count."""
+
+
+class Ignoring(RunId):
+    serial: int
+    ignored: IgnoredDecision
+
+
+class ConditionQuestion(RunId):
+    condition: Condition
+
+
+class ConditionAnswer(Model):
+    holds: bool
+
+
+class Closing(RunId):
+    result: Json
+
+
+class Closed(Model):
+    result: Json
+
+
+Direction = Literal["undo", "redo"]
+
+
+class Choosing(Model):
+    direction: Direction
+    request: CompensationRequest
+
+
+class Move(Act):
+    heavy: bool
+
+
+class Chosen(Model):
+    moves: tuple[Move, ...]
+    report: Report
+    """As it will stand once all the moves are made."""
+
+
+class Reversing(Model):
+    lease: Lease
+    entry: int
+    skip: str | None = None
+    """Who gave up on the inverse, and why."""
+
+
+class WalkbackPlan(Model):
+    step: CompiledTool | None
+    report: Report
+
+
+class Notice(Model):
+    id: str
+    """The same for every delivery of it."""
+    event: Literal["gate_opened", "gate_expiring", "run_ended"]
+    status: Json
+
+
+OPEN_RUN = Port("OpenRun", Opening, Opened, "Hold this id to this run")
+ACQUIRE_LEASE = Port("AcquireLease", LeaseRequest, LeaseAnswer, "Become the project's one writer")
+RELEASE_LEASE = Port("ReleaseLease", Lease, Nothing, "Let others write while this run waits")
+COMPILE_PLAN = Port("CompilePlan", Planning, CompiledPlan, "Check, price and compile the plan")
+TEST_CONDITION = Port("TestCondition", ConditionQuestion, ConditionAnswer, "Test a step's condition")
+ASK_TO_ACT = Port("AskToAct", Call, Outcome, "Open the gate before a step")
+OPEN_GATE = Port("OpenGate", GateOpening, Outcome, "Open a gate")
+SETTLE_GATE = Port("SettleGate", GateQuestion, GateAnswer, "See where the gate stands")
+RECORD_IGNORED = Port("RecordIgnored", Ignoring, Nothing, "Record a decision that did not count")
+CLOSE_RUN = Port("CloseRun", Closing, Closed, "Store how the run ended")
+CHOOSE_ACTS = Port("ChooseActs", Choosing, Chosen, "Choose the acts, and look for conflicts")
+UNDO_ACT = Port("Undo", Reversing, Nothing, "Undo an act")
+REDO_ACT = Port("Redo", Reversing, Nothing, "Redo an act")
+PLAN_WALKBACK = Port("PlanWalkback", WalkbackRequest, WalkbackPlan, "Find the point, and what stays live")
+SEND_WEBHOOK = Port("SendWebhook", Notice, Nothing, "Send the webhook")

@@ -1,0 +1,63 @@
+"""What a run says of itself."""
+
+from typing import Literal
+
+from studiobay.decision import Gate, IgnoredDecision
+from studiobay.model import Model
+from studiobay.problems import Problem
+from studiobay.publication import Publication
+
+Ending = Literal[
+    "completed", "rejected", "refused", "needs_clarification", "superseded", "expired", "halted", "cancelled", "failed"
+]
+State = Literal["running", "waiting", "compensating"] | Ending
+
+
+class RenderStatus(Model):
+    sha256: str
+    seconds: float
+    path: str
+    """A file on the worker's machine, or a link that expires."""
+
+
+class Status(Model):
+    run: str
+    project: str
+    state: State
+    gates: tuple[Gate, ...] = ()
+    render: RenderStatus | None = None
+    publications: tuple[Publication, ...] = ()
+    spent_usd: float = 0
+    spent_is_estimate: bool = False
+    """Some answer was lost, and its reservation was charged in its place."""
+    problems: tuple[Problem, ...] = ()
+    questions: tuple[str, ...] = ()
+    ignored_decisions: tuple[IgnoredDecision, ...] = ()
+    """The latest of them."""
+    note: str = ""
+    """What it is waiting for, or what to do next."""
+    waiting_for: str | None = None
+    """The run that holds the project."""
+    steps_done: int = 0
+    steps_total: int = 0
+    audit_head: str = ""
+
+    @property
+    def ended(self) -> bool:
+        return self.state not in ("running", "waiting", "compensating")
+
+
+class Event(Model):
+    kind: Literal["planned", "started", "done", "skipped", "failed", "call", "verdict", "gate", "decided", "note"]
+    text: str
+    step: str | None = None
+
+
+class Progress(Model):
+    """The answer to the `progress` query."""
+
+    status: Status
+    events: tuple[Event, ...]
+    next: int
+    """Ask again with this as `after`."""
+    more: bool = False
