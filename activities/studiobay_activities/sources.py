@@ -1,23 +1,32 @@
 """How a tool's `src` argument becomes a file in the media store."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 
 from studiobay.media import MediaRef, MediaStore
 from studiobay.problems import Refusal
 from studiobay.source import file_name, staged_media
+from studiobay_activities.media.folder import plain_suffix
 from studiobay_activities.roots import within
+from studiobay_activities.s3 import S3Folder, is_s3
 
 
 class Sources:
     def __init__(self, media: MediaStore, home: Path, roots: Sequence[str]) -> None:
         self._media = media
         self._home = home
-        self._roots = [home / root for root in roots]
+        self._roots = [home / root for root in roots if not is_s3(root)]
+        self._buckets = [S3Folder(root) for root in roots if is_s3(root)]
 
     def check(self, src: str) -> Path | None:
-        """Refuse a source that is missing or out of bounds. Gives its path, unless it is already in the store."""
+        """Refuse a source that is missing or out of bounds. Gives its path, if it is a file on this host. Blocks."""
         if staged_media(src):
+            return None
+        if is_s3(src):
+            bucket, name = self._in_bucket(src)
+            if bucket.find(name) is None:
+                raise _no_object(src)
             return None
         path = within(self._roots, self._home / src, "media_roots")
         if not path.is_file():
@@ -25,9 +34,35 @@ class Sources:
         return path
 
     async def fetch(self, src: str) -> MediaRef:
+        if is_s3(src):
+            return await self._download(src)
         if path := self.check(src):
             return await self._media.add(path)
         ref = staged_media(src)
         if ref is None or not await self._media.has(ref):
             raise Refusal(f"{file_name(src)} is not in the media store.", "Stage or upload it again.")
         return ref
+
+    async def _download(self, src: str) -> MediaRef:
+        bucket, name = self._in_bucket(src)
+        # In the cache, which is on the media's file system and is trimmed of what a crash leaves.
+        (cache := self._home / "cache").mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=cache) as folder:
+            file = Path(folder, f"source{plain_suffix(PurePosixPath(name).suffix)}")
+            with file.open("wb") as content:
+                try:
+                    await bucket.download(name, content)
+                except FileNotFoundError:
+                    raise _no_object(src) from None
+            return await self._media.add(file, move=True)
+
+    def _in_bucket(self, src: str) -> tuple[S3Folder, str]:
+        for bucket in self._buckets:
+            if name := bucket.name_of(src):
+                return bucket, name
+        listed = ", ".join(bucket.url for bucket in self._buckets) or "none are in S3"
+        raise Refusal(f"{src} is outside `media_roots` ({listed}).", "Use a URL under one, or add to `media_roots`.")
+
+
+def _no_object(src: str) -> Refusal:
+    return Refusal(f"There is no file {src}.", "Check the name: letter case counts, and nothing is percent-encoded.")

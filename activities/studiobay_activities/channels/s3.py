@@ -1,0 +1,87 @@
+"""A channel that is a folder in an S3 bucket: the origin of a site or a feed, or another system's inbox."""
+
+from pathlib import Path, PurePosixPath
+from urllib.parse import quote
+
+from studiobay.channel import Channel
+from studiobay.model import Input, Json
+from studiobay.problems import Problem, Refusal, parse
+from studiobay.publication import Publication
+from studiobay.release import Listing, Release, Withdrawal
+from studiobay.tool import Context, OutcomeUnknown
+from studiobay_activities.channels.parcel import episode_stem, sidecars
+from studiobay_activities.s3 import S3Folder
+
+
+class _Options(Input):
+    url: str
+    """Where the files go: s3://bucket/folder."""
+    public_url: str | None = None
+    """Where the audience reaches that folder, for the publication's link."""
+
+
+class S3Channel(Channel):
+    """The video appears last and whole, under a name that only this act has, so a watcher never sees half an episode.
+
+    A checkpoint is saved just before it can appear. A retry that finds the checkpoint but no video cannot tell a lost
+    upload from one that a watcher has already taken away, and asks rather than sends it twice.
+    """
+
+    def __init__(self, options: Json, home: Path) -> None:
+        given = parse(_Options, options)
+        self._s3 = S3Folder(given.url)
+        self._public_url = given.public_url
+
+    def problems(self, listing: Listing) -> list[Problem]:
+        if listing.publish_at:
+            return [Problem(message="A bucket cannot publish on a schedule.", hint="Leave out `publish_at`.")]
+        return []
+
+    async def probe(self) -> str:
+        await self._s3.probe(write=False)
+        return self._s3.url
+
+    async def publish(self, release: Release, ctx: Context) -> Publication:
+        stem = episode_stem(release, ctx.key)
+        video = stem + release.media.suffix
+        if not any(known.entry == ctx.entry for known in await ctx.publications()):
+            await self._place(release, stem, video, ctx)
+        return Publication(
+            channel=release.channel, url=self._url(video), id=video, title=release.title, media=release.media
+        )
+
+    async def _place(self, release: Release, stem: str, video: str, ctx: Context) -> None:
+        may_be_out = "sent" in ctx.checkpoint
+
+        async def watch(fraction: float) -> None:
+            nonlocal may_be_out
+            ctx.progress(fraction)
+            if fraction == 1:
+                await ctx.confirm()
+                for name, ref in (await sidecars(release, stem, ctx)).items():
+                    await self._s3.upload(name, await ctx.media.path(ref))
+                await ctx.save({"sent": video})
+                may_be_out = True
+
+        try:
+            if await self._s3.head(video):
+                return
+            if may_be_out:
+                raise OutcomeUnknown(f"{self._url(video)} may have been published and then taken away.")
+            await self._s3.upload(video, await ctx.media.path(release.media), watch)
+        except Refusal as refusal:
+            if may_be_out:  # A refusal would promise that nothing went out.
+                raise OutcomeUnknown(f"{self._url(video)} may have been published. {refusal}") from None
+            raise
+
+    async def retract(self, publication: Publication, how: Withdrawal, ctx: Context) -> None:
+        """A bucket has no private shelf, so both ways delete. The video stays in the media store."""
+        if publication.url != self._url(publication.id):
+            raise Refusal(f"{publication.url} is not in this channel's folder, {self._s3.url}.", "Remove it by hand.")
+        stem = PurePosixPath(publication.id).stem
+        names = [file["path"] async for file in self._s3.files() if file["path"].startswith(f"{stem}.")]
+        await ctx.confirm()
+        await self._s3.delete(publication.id, *names)
+
+    def _url(self, name: str) -> str:
+        return f"{self._public_url.rstrip('/')}/{quote(name)}" if self._public_url else f"{self._s3.url}/{name}"

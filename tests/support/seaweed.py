@@ -1,0 +1,58 @@
+"""A real S3 server on loopback: SeaweedFS, from PATH or conda-forge. It checks signatures."""
+
+import os
+import shutil
+from datetime import timedelta
+from itertools import count
+from pathlib import Path
+
+from obstore.exceptions import BaseError
+from obstore.store import S3Store
+
+from studiobay_worker.embedded.launch import LOOPBACK, free_ports
+from studiobay_worker.programs import fetch
+from tests.support.daemon import Daemon
+
+_LISTENERS = [f"{part}.{port}" for part in ("s3", "master", "volume", "filer") for port in ("port", "port.grpc")]
+BUCKET = "studiobay"
+
+
+class Seaweed(Daemon):
+    """Use as `with Seaweed(folder) as server`, and put `server.environment` in that of whatever talks to it."""
+
+    def __init__(self, folder: Path, *, key="test-key", secret="test-secret"):
+        super().__init__(folder.absolute())
+        self._ports = dict(zip(_LISTENERS, free_ports(*[None] * len(_LISTENERS)), strict=True))
+        self._names = (f"test{number}" for number in count())
+        self.endpoint = f"http://{LOOPBACK}:{self._ports['s3.port']}"
+        credentials = {"AWS_ACCESS_KEY_ID": key, "AWS_SECRET_ACCESS_KEY": secret}
+        self.environment = credentials | {"AWS_ENDPOINT_URL": self.endpoint}
+        self._process_options = {"env": {"PATH": os.environ["PATH"], **credentials}}
+        self._store = S3Store(
+            BUCKET,
+            aws_endpoint_url_s3=self.endpoint,
+            access_key_id=key,
+            secret_access_key=secret,
+            client_options={"allow_http": True, "timeout": timedelta(seconds=20)},
+            retry_config={"max_retries": 0},
+        )
+
+    def new_url(self):
+        """An `s3://` URL with nothing under it."""
+        return f"s3://{BUCKET}/{next(self._names)}"
+
+    def _command(self):
+        return [
+            shutil.which("weed") or fetch("seaweedfs >=4.18") / "weed",
+            *("server", "-s3", "-dir=.", f"-ip={LOOPBACK}", f"-ip.bind={LOOPBACK}", "-master.telemetry=false"),
+            *("-s3.port.iceberg=0", "-s3.localSocket=s3.sock", "-filer.localSocket=filer.sock"),
+            *("-volume.max=100", "-volume.minFreeSpace=50MiB", "-master.volumeSizeLimitMB=256"),
+            *(f"-{listener}={port}" for listener, port in self._ports.items()),
+        ]
+
+    def _answers(self):
+        try:
+            self._store.put("ready", b"ready")  # The first write makes the bucket.
+        except (BaseError, OSError):
+            return False
+        return True
