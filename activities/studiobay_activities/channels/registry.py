@@ -8,10 +8,14 @@ from studiobay.channel import Channel, ChannelKind
 from studiobay.problems import Problem, Refusal
 from studiobay.spelling import did_you_mean
 from studiobay_activities.channels.folder import FolderChannel
+from studiobay_activities.channels.s3 import S3Channel
 from studiobay_activities.channels.settings import ChannelSettings
+from studiobay_activities.channels.youtube.channel import YouTubeChannel
 
 _BUILT_IN_KINDS: Mapping[str, ChannelKind] = {
     "folder": FolderChannel,
+    "s3": S3Channel,
+    "youtube": YouTubeChannel,
 }
 
 
@@ -22,7 +26,7 @@ def with_built_in(settings: Mapping[str, ChannelSettings]) -> dict[str, ChannelS
 def open_channels(
     settings: Mapping[str, ChannelSettings], home: Path, kinds: Mapping[str, ChannelKind] = MappingProxyType({})
 ) -> dict[str, Channel]:
-    """Channels by name, or a refusal with every fault in their settings. `kinds` are users' own. Nothing is contacted."""
+    """Channels by name, or a refusal with every fault in their settings. `kinds` are users' own."""
     known = {name.lower(): kind for name, kind in {**_BUILT_IN_KINDS, **kinds}.items()}
     channels: dict[str, Channel] = {}
     problems: list[Problem] = []
