@@ -16,7 +16,9 @@ RENDER = "render"
 ORDER = "order"
 """Not a cell. Tools that give a clip its place declare it, so that two of them never run side by side."""
 
-SHOWN_KINDS = frozenset({"clip", "format", "overlay", "title", "music", "mix", "narration", "burned_captions"})
+SHOWN_KINDS = frozenset(
+    {"clip", "format", "framing", "backdrop", "overlay", "title", "music", "mix", "narration", "burned_captions"}
+)
 """The kinds of cell that a render shows or plays."""
 
 

@@ -15,6 +15,10 @@ class Placed:
     first_frame: int
     frames: int
     rate: Fraction
+    source_frame: int = 0
+    """Its first frame, counted from the start of the source as played at the clip's speed and the episode's rate."""
+    overlap: int = 0
+    """Its first frames, which it shares with the clip before it in a crossfade."""
 
     @property
     def starts(self) -> Fraction:
@@ -25,13 +29,24 @@ class Placed:
         return (self.first_frame + self.frames) / self.rate
 
     def episode_time(self, source_time: Fraction) -> Fraction:
-        return self.starts + source_time - self.clip.start
+        return self.starts + (source_time - self.clip.start) / self.clip.speed
 
 
 def lay_out(clips: Mapping[str, Clip], rate: Fraction) -> list[Placed]:
-    placed, at = [], 0
+    placed, at, previous = [], 0, 0
     for id, clip in clips.items():
-        frames = nearest_frame(clip.end, rate) - nearest_frame(clip.start, rate)
-        placed.append(Placed(id, clip, at, frames, rate))
-        at += frames
+        first = _played_frame(clip.start, clip.speed, rate)
+        # A change of rate or speed can round a clip down to nothing; it keeps a frame so that it never vanishes.
+        frames = max(1, _played_frame(clip.end, clip.speed, rate) - first)
+        # A crossfade takes at most half of either clip, so no three clips ever overlap.
+        overlap = min(nearest_frame(clip.crossfade, rate), frames // 2, previous // 2) if clip.crossfade else 0
+        placed.append(Placed(id, clip, at - overlap, frames, rate, first, overlap))
+        at, previous = at - overlap + frames, frames
     return placed
+
+
+def _played_frame(time: Fraction, speed: Fraction, rate: Fraction) -> int:
+    """`nearest_frame(time / speed, rate)` in whole numbers, which is ten times as fast on a long timeline."""
+    above = time.numerator * speed.denominator * rate.numerator
+    below = time.denominator * speed.numerator * rate.denominator
+    return (2 * above + below) // (2 * below)

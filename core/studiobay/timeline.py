@@ -1,12 +1,17 @@
 """The cells of the main track: the recordings, the clips cut from them, and the render that shows them."""
 
 from fractions import Fraction
+from typing import Literal
 
 from studiobay.cell import Cell
 from studiobay.media import MediaRef
 from studiobay.model import Model
 from studiobay.ordering import Position
+from studiobay.spelling import shortened
 from studiobay.times import clock
+
+Preset = Literal["draft", "720p", "1080p", "2160p", "vertical", "square"]
+Fit = Literal["fit", "crop"]
 
 
 class Picture(Model):
@@ -14,7 +19,7 @@ class Picture(Model):
     height: int
     """As shown: upright, with square pixels."""
     rate: Fraction | None = None
-    """None for a still."""
+    """None for a still, or for the cover art of a sound file."""
 
 
 class Asset(Cell):
@@ -22,6 +27,7 @@ class Asset(Cell):
 
     media: MediaRef
     seconds: Fraction
+    """0 for a still."""
     picture: Picture | None = None
     sound_tracks: int = 0
     position: Position = ()
@@ -31,30 +37,67 @@ class Asset(Cell):
     def is_video(self) -> bool:
         return self.picture is not None and self.picture.rate is not None
 
+    @property
+    def is_still(self) -> bool:
+        return not self.is_video and not self.sound_tracks
+
     def describe(self) -> str:
-        size = f"{self.picture.width}×{self.picture.height}" if self.picture else "sound only"
-        return f"{clock(self.seconds)}, {size}"
+        length = "still" if self.is_still else clock(self.seconds)
+        if self.picture and (self.is_video or self.is_still):
+            return f"{length}, {self.picture.width}×{self.picture.height}"
+        return f"{length}, sound only"
 
 
 class Clip(Cell):
     kind = "clip"
 
     asset: str
+    """Empty for a title card, which has no source."""
     start: Fraction
     end: Fraction
     """Seconds in the source, on the frame grid. `end` is exclusive."""
     rate: Fraction
     """The project's frame rate when the clip was placed. Kept here so that no clip depends on the first one."""
     position: Position
+    text: str = ""
+    subtitle: str = ""
+    """The words of a title card."""
+    speed: Fraction = Fraction(1)
+    fade_in: Fraction = Fraction(0)
+    fade_out: Fraction = Fraction(0)
+    crossfade: Fraction = Fraction(0)
+    """Episode seconds by which it overlaps the clip before it."""
+    gain_db: float = 0
+    muted: bool = False
+    track: int = 1
+    """Which of the asset's sound tracks plays, counted from 1."""
+
+    @property
+    def seconds(self) -> Fraction:
+        """How long it plays."""
+        return (self.end - self.start) / self.speed
 
     def describe(self) -> str:
-        return f"{self.asset} {clock(self.start)}–{clock(self.end)}"
+        source = self.asset or f"title card “{shortened(self.text, 60)}”"
+        traits = {
+            f"at {float(self.speed):g}×": self.speed != 1,
+            f"fades in over {clock(self.fade_in)}": self.fade_in,
+            f"fades out over {clock(self.fade_out)}": self.fade_out,
+            f"crossfades in over {clock(self.crossfade)}": self.crossfade,
+            f"{self.gain_db:+g} dB": self.gain_db,
+            "muted": self.muted,
+            f"track {self.track}": self.track != 1,
+        }
+        return ", ".join([f"{source} {clock(self.start)}–{clock(self.end)}", *filter(traits.get, traits)])
 
 
 class Format(Cell):
     kind = "format"
 
     rate: Fraction
+
+    def describe(self) -> str:
+        return f"{float(self.rate):.5g} frames a second"
 
 
 class Render(Cell):

@@ -1,0 +1,92 @@
+"""Files derived from media, named by what they were made from. Any of them may be deleted at any time."""
+
+import asyncio
+import errno
+import fcntl
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Protocol
+
+from studiobay_activities.files import durable_rename, scratch_beside
+
+_WORK = "work"
+_NEW_FOR_SECONDS = 60
+
+
+class SharedCache(Protocol):
+    """A second level, which the workers of several hosts share. Names look like `chunks/<hash>.mp4`."""
+
+    async def fetch(self, name: str, to: Path) -> bool:
+        """Write the whole file to `to`, or answer False."""
+
+    async def offer(self, name: str, file: Path) -> None: ...
+
+
+class Cache:
+    """A job links the entries that it uses into its own workspace, so deleting an entry never pulls it from a job."""
+
+    def __init__(self, root: Path, shared: SharedCache | None = None) -> None:
+        self.root = root
+        self._shared = shared
+
+    def entries(self) -> Iterator[Path]:
+        """Every cached file, for collection. Its modification time is when it was last used."""
+        return (path for path in self.root.glob("*/*") if path.parent.name != _WORK)
+
+    async def take(self, name: str, to: Path, *, shared: bool = False) -> bool:
+        """Put the entry at `to`, if there is one."""
+        with suppress(FileNotFoundError):
+            os.utime(self.root / name)
+            _link(self.root / name, to)
+            return True
+        if shared and self._shared and await self._shared.fetch(name, to):
+            await self.keep(name, to)
+            return True
+        return False
+
+    async def keep(self, name: str, file: Path, *, shared: bool = False) -> None:
+        await asyncio.to_thread(self._keep, name, file)
+        if shared and self._shared:
+            await self._shared.offer(name, file)
+
+    @contextmanager
+    def workspace(self) -> Iterator[Path]:
+        """An empty folder for one job. Its lock shows that the job is alive; dead jobs' folders are cleared here."""
+        work = self.root.absolute() / _WORK
+        work.mkdir(parents=True, exist_ok=True)
+        for other in work.iterdir():
+            with suppress(BlockingIOError, FileNotFoundError):
+                if time.time() - other.stat().st_mtime > _NEW_FOR_SECONDS:
+                    with _locked(other):
+                        shutil.rmtree(other, ignore_errors=True)
+        with tempfile.TemporaryDirectory(dir=work, ignore_cleanup_errors=True) as folder, _locked(Path(folder)):
+            yield Path(folder)
+
+    def _keep(self, name: str, file: Path) -> None:
+        with scratch_beside(self.root / name) as scratch:
+            _link(file, scratch)
+            durable_rename(scratch, self.root / name)
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _link(file: Path, to: Path) -> None:
+    try:
+        os.link(file, to)
+    except OSError as error:
+        if error.errno not in (errno.EPERM, errno.EXDEV, errno.ENOTSUP):
+            raise
+        shutil.copyfile(file, to)  # The file system has no hard links.

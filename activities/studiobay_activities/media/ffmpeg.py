@@ -1,0 +1,172 @@
+"""Runs ffmpeg and ffprobe so that neither outlives its caller, and says why one failed."""
+
+import asyncio
+import errno
+import os
+import re
+import subprocess
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from studiobay.problems import Refusal
+
+Argument = str | int | Path
+
+_LOG_TAIL_BYTES = 64 * 1024
+_SYSTEM_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.ENOMEM, errno.EMFILE, errno.ENOENT)
+
+# Kills its process group, which ffmpeg joins, when its input closes: that is, when this process dies by any means.
+_WATCHDOG = ("/bin/sh", "-c", "read line; kill -s KILL 0")
+
+
+class FfmpegFailed(RuntimeError):
+    """For a reason that is not the footage's fault, so that another attempt may succeed."""
+
+
+class Ffmpeg:
+    """At most `cores` ffmpeg processes run at once. `locate` may block, and is not called until one is needed."""
+
+    def __init__(self, locate: Callable[[], Path], cores: int) -> None:
+        self.cores = cores
+        self._locate = locate
+        self._program: Path | None = None
+        self._build: str | None = None
+        self._locating = asyncio.Lock()
+        self._slots = asyncio.Semaphore(cores)
+
+    async def build(self) -> str:
+        """The version and configuration. The same build makes the same bytes."""
+        if self._build is None:
+            self._build, _ = await _execute([await self._path(), "-version"])
+        return self._build
+
+    async def run(
+        self,
+        arguments: Sequence[Argument],
+        *,
+        about: str | None = None,
+        cwd: Path | None = None,
+        feed: Iterator[bytes] | None = None,
+        progress: Callable[[float], None] | None = None,
+        log_level: str = "error",
+    ) -> str:
+        """Run ffmpeg and give the end of its log.
+
+        With `about`, the user's name for what is read, a failure is a `Refusal` that names it. `feed` is drawn in a
+        thread and becomes standard input. `progress` is told the seconds written so far.
+        """
+        command = [await self._path(), "-nostdin", "-hide_banner", "-nostats", "-y", "-v", log_level]
+        command += ["-progress", "pipe:1", "-filter_threads", "1", "-filter_complex_threads", "1"]
+        async with self._slots:
+            _, log = await _execute([*command, *arguments], about, cwd, feed, progress or (lambda seconds: None))
+        return log
+
+    async def probe(self, arguments: Sequence[Argument], *, about: str | None = None) -> tuple[str, str]:
+        """Run ffprobe and give its output and its log."""
+        return await _execute([(await self._path()).with_name("ffprobe"), "-v", "error", *arguments], about)
+
+    def glance(self, arguments: Sequence[Argument]) -> str:
+        """ffprobe's output for a quick question asked from a thread, or nothing if it has no quick answer."""
+        command = [(self._program or self._locate()).with_name("ffprobe"), "-v", "quiet", *arguments]
+        try:
+            return subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=5).stdout
+        except subprocess.TimeoutExpired:
+            return ""
+
+    async def _path(self) -> Path:
+        async with self._locating:
+            self._program = self._program or await asyncio.to_thread(self._locate)
+        return self._program
+
+
+async def _execute(
+    command: Sequence[Argument],
+    about: str | None = None,
+    cwd: Path | None = None,
+    feed: Iterator[bytes] | None = None,
+    progress: Callable[[float], None] | None = None,
+) -> tuple[str, str]:
+    async with _supervised(command, cwd, fed=feed is not None) as process:
+        assert process.stdout and process.stderr
+        output = asyncio.create_task(_follow(process.stdout, progress) if progress else process.stdout.read())
+        errors = asyncio.create_task(_tail(process.stderr))
+        try:
+            if feed is not None and process.stdin:
+                await _pour(feed, process.stdin)
+            printed, log, status = await output, await errors, await process.wait()
+        finally:
+            output.cancel()
+            errors.cancel()
+    _check(status, log, about)
+    return printed.decode(errors="replace"), log
+
+
+@asynccontextmanager
+async def _supervised(
+    command: Sequence[Argument], cwd: Path | None, *, fed: bool
+) -> AsyncIterator[asyncio.subprocess.Process]:
+    with subprocess.Popen(_WATCHDOG, stdin=subprocess.PIPE, process_group=0) as watchdog:
+        process = await asyncio.create_subprocess_exec(
+            *map(str, command),
+            stdin=subprocess.PIPE if fed else subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd=cwd,
+            process_group=watchdog.pid,
+        )
+        try:
+            yield process
+        finally:
+            if process.returncode is None:
+                with suppress(ProcessLookupError):
+                    process.kill()
+                ending = asyncio.ensure_future(process.wait())
+                while not ending.done():
+                    with suppress(asyncio.CancelledError):  # An exception is already on its way out.
+                        await asyncio.shield(ending)
+
+
+async def _pour(feed: Iterator[bytes], stdin: asyncio.StreamWriter) -> None:
+    # If ffmpeg stops reading, its status and log say why.
+    with suppress(ConnectionError):
+        while block := await asyncio.to_thread(next, feed, b""):
+            stdin.write(block)
+            await stdin.drain()
+    stdin.close()
+
+
+async def _follow(reports: asyncio.StreamReader, progress: Callable[[float], None]) -> bytes:
+    async for line in reports:
+        if written := re.match(rb"out_time_us=(\d+)", line):
+            progress(int(written[1]) / 1e6)
+    return b""
+
+
+async def _tail(stream: asyncio.StreamReader) -> str:
+    kept = b""
+    while block := await stream.read(_LOG_TAIL_BYTES):
+        kept = (kept + block)[-_LOG_TAIL_BYTES:]
+    return kept.decode(errors="replace")
+
+
+def _check(status: int, log: str, about: str | None) -> None:
+    for code in _SYSTEM_FAULTS:
+        # ffmpeg 5 exits with 0 when the disk fills up under a file's last bytes.
+        if (status or code == errno.ENOSPC) and re.search(f": {os.strerror(code)}$", log, re.MULTILINE):
+            raise OSError(code, os.strerror(code))
+    if status == 0:
+        return
+    # ffmpeg exits with 255 when it catches a signal.
+    if about is None or status < 0 or status == 255:
+        raise FfmpegFailed(f"ffmpeg ended with status {status}: {log[-1000:].strip()}")
+    if "not on whitelist" in log:
+        raise Refusal(
+            f"{about} is not a video, sound or picture file of a kind that StudioBay reads.",
+            "A playlist or a list of other files is never followed: give the recording itself.",
+        )
+    reason = re.sub(r"^(\[.*?\] |/.*: )+", "", log.strip().partition("\n")[0])
+    raise Refusal(
+        f"{about} cannot be read as video, sound or a picture ({reason.rstrip('.') or 'no reason given'}).",
+        "Check that it plays, and that it was copied to its end.",
+    )

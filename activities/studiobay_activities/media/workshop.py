@@ -1,0 +1,87 @@
+"""What one media job works with: ffmpeg, the cache, the media store and a folder of its own."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path, PurePosixPath
+from typing import TypeVar
+
+from studiobay.media import MediaRef, MediaStore
+from studiobay.model import digest
+from studiobay_activities.media.cache import Cache
+from studiobay_activities.media.ffmpeg import Ffmpeg
+
+T = TypeVar("T")
+
+RECIPES = 1
+"""Raise it when the same inputs come to give other bytes, which retires everything cached."""
+
+
+class Workshop:
+    def __init__(self, ffmpeg: Ffmpeg, cache: Cache, media: MediaStore, folder: Path) -> None:
+        self.ffmpeg = ffmpeg
+        self.cache = cache
+        self.media = media
+        self.folder = folder
+        self._making: defaultdict[Path, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._numbers = count()
+
+    def scratch(self, suffix: str = "") -> Path:
+        return self.folder / f"scratch-{next(self._numbers)}{suffix}"
+
+    async def original(self, ref: MediaRef) -> Path:
+        """A stored file under a name with no suffix, so that only its content decides how ffmpeg reads it."""
+        link, stored = self.folder / ref.sha256, await self.media.path(ref)
+        if not link.is_symlink():
+            link.symlink_to(stored.absolute())
+        return link
+
+    async def entry(self, pattern: str, key: object) -> str:
+        """The cache's name for what this build makes from `key`. `pattern` is like `chunks/*.mp4`."""
+        return pattern.replace("*", digest([RECIPES, await self.ffmpeg.build(), pattern, key])[:40])
+
+    async def cached(
+        self, pattern: str, key: object, make: Callable[[Path], Awaitable[object]], *, shared: bool = False
+    ) -> Path:
+        """The file that `make` writes, made only if the cache has none. It stays until the job ends."""
+        name = await self.entry(pattern, key)
+        file = self.folder / PurePosixPath(name).name
+        async with self._making[file]:
+            if not file.exists() and not await self.cache.take(name, file, shared=shared):
+                await make(unfinished := self.scratch(file.suffix))
+                await self.cache.keep(name, unfinished, shared=shared)
+                unfinished.replace(file)
+        return file
+
+    async def each(self, job: Callable[[T], Awaitable[object]], items: Iterable[T]) -> None:
+        """Do a job for each item, one to a core."""
+        waiting = iter(items)
+
+        async def work() -> None:
+            for item in waiting:
+                await job(item)
+
+        await together(*(work() for _ in range(self.ffmpeg.cores)))
+
+
+@contextmanager
+def workshop(ffmpeg: Ffmpeg, cache: Cache, media: MediaStore) -> Iterator[Workshop]:
+    with cache.workspace() as folder:
+        yield Workshop(ffmpeg, cache, media, folder)
+
+
+async def together(*jobs: Awaitable[object]) -> None:
+    """Run jobs side by side. The first failure ends the others, and is raised as itself once they have ended."""
+    tasks = [asyncio.ensure_future(job) for job in jobs]
+    try:
+        await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+        while not all(task.done() for task in tasks):
+            try:
+                await asyncio.wait(tasks)
+            except asyncio.CancelledError:
+                continue  # An exception is already on its way out.

@@ -1,0 +1,150 @@
+"""The first cut, and the format that it is shown in."""
+
+from fractions import Fraction
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from studiobay import edits
+from studiobay.footprint import ORDER, Footprint
+from studiobay.model import Input, Name
+from studiobay.problems import Refusal
+from studiobay.project import Project
+from studiobay.sound import Music, Narration
+from studiobay.spelling import counted
+from studiobay.timeline import Asset, Clip, Fit, Format, Preset
+from studiobay.times import clock, standard_rate
+from studiobay.tool import Context, Done, Effect, Forecast, Tool
+from studiobay.visuals import Backdrop, Framing, Overlay
+
+MOST_LISTED = 50
+
+
+class AssembleArgs(Input):
+    style: Literal["lesson", "podcast", "short"] = "lesson"
+    """`lesson` takes the videos. `podcast` also takes sound files, and shows them over the project's first still, their
+    cover art or a plain background. `short` takes the videos and makes renders vertical and cropped."""
+
+
+class Assemble(Tool[AssembleArgs]):
+    """Append each video that is not yet in use to the timeline, whole, in the order they were ingested."""
+
+    name = "assemble"
+    effect = Effect.EDIT
+    Args = AssembleArgs
+
+    def footprint(self, args: AssembleArgs) -> Footprint:
+        reads = (Asset.key("*"), Overlay.key("*"))
+        writes = (Clip.key("*"), ORDER)
+        if args.style == "podcast":
+            return Footprint(reads=(*reads, Narration.key("*"), Music.key()), writes=(*writes, Backdrop.key()))
+        return Footprint(reads=reads, writes=(*writes, Framing.key()) if args.style == "short" else writes)
+
+    def describe(self, args: AssembleArgs) -> str:
+        return f"assemble the {args.style}"
+
+    def foresee(self, args: AssembleArgs, forecast: Forecast) -> AssembleArgs:
+        forecast.seconds += sum(forecast.assets.values())
+        return args
+
+    async def run(self, args: AssembleArgs, ctx: Context) -> Done:
+        project, podcast = ctx.project, args.style == "podcast"
+        clips = project.all(Clip)
+        used: set[str | None] = {cell.asset for cell in (*clips.values(), *project.all(Overlay).values())}
+        if podcast:
+            used |= {cell.asset for cell in (*project.all(Narration).values(), project.find(Music)) if cell}
+        unused = {name: asset for name, asset in project.all(Asset).items() if name not in used}
+        wanted = [name for name, asset in unused.items() if asset.is_video or (podcast and asset.sound_tracks)]
+        if not wanted and not clips:
+            hint = "Ingest a recording first." + ("" if podcast else " For sound alone, use the `podcast` style.")
+            raise Refusal(f"{project.name} has no {'recording' if podcast else 'video'} to assemble.", hint)
+        ids = [edits.place(project, name)[0] for name in wanted]
+        still = next((name for name, asset in unused.items() if asset.is_still), None)
+        if podcast and still and not project.find(Backdrop):
+            project.put(Backdrop(asset=still))
+        if args.style == "short":
+            project.put(Framing(preset="vertical", fit="crop"))
+        seconds = project.seconds
+        result = {"added": len(ids), "clips": ids[:MOST_LISTED], "seconds": round(float(seconds), 3)}
+        return Done(f"assembled {counted(len(ids), 'clip')} into a {args.style} of {clock(seconds)}", result)
+
+
+class FormatArgs(Input):
+    rate: Annotated[float, Field(ge=1, le=60)] | Literal["auto"] | None = None
+    """Frames a second, such as 25 or 29.97. `auto` goes back to the first clip's."""
+    preset: Preset | Literal["auto"] | None = None
+    """The preset of renders that name none. `auto` goes back to sizing them to the footage."""
+    fit: Fit | None = None
+    """For footage of another shape than the frame: `fit` shows all of it with bars, `crop` fills the frame."""
+
+
+class SetFormat(Tool[FormatArgs]):
+    """Set the project's frame rate, or the size and fit that renders have by default. What is left out stays."""
+
+    name = "set_format"
+    effect = Effect.EDIT
+    Args = FormatArgs
+
+    def footprint(self, args: FormatArgs) -> Footprint:
+        touched = {Format.key(): args.rate, Framing.key(): args.preset or args.fit}
+        return Footprint(writes=tuple(filter(touched.get, touched)))
+
+    def describe(self, args: FormatArgs) -> str:
+        rate = f"{args.rate:g}" if isinstance(args.rate, float) else args.rate
+        given = {"the frame rate": rate, "the preset": args.preset, "the fit": args.fit}
+        return "set " + " and ".join(f"{what} to {value}" for what, value in given.items() if value)
+
+    def foresee(self, args: FormatArgs, forecast: Forecast) -> FormatArgs:
+        if not self.footprint(args).writes:
+            raise Refusal("There is nothing to set.", "Give `rate`, `preset` or `fit`.")
+        return args
+
+    async def run(self, args: FormatArgs, ctx: Context) -> Done:
+        if args.rate == "auto":
+            ctx.project.remove(Format)
+        elif args.rate:
+            ctx.project.put(Format(rate=_exact_rate(args.rate)))
+        if args.preset or args.fit:
+            _reframe(ctx.project, args)
+        return Done(self.describe(args))
+
+
+def _exact_rate(typed: float) -> Fraction:
+    """29.97 means 30000/1001."""
+    rate = Fraction(typed).limit_denominator(100)
+    return standard if abs((standard := standard_rate(rate)) - rate) < 0.01 else rate
+
+
+def _reframe(project: Project, args: FormatArgs) -> None:
+    old = project.find(Framing) or Framing()
+    new = Framing(preset=None if args.preset == "auto" else args.preset or old.preset, fit=args.fit or old.fit)
+    project.write(Framing.key(), None if new == Framing() else new.to_text())
+
+
+class BackdropArgs(Input):
+    asset: Name | None = None
+    """A still. Leave it out to go back to cover art or a plain background."""
+
+
+class SetBackdrop(Tool[BackdropArgs]):
+    """Choose the still that is shown during clips that have sound but no picture."""
+
+    name = "set_backdrop"
+    effect = Effect.EDIT
+    Args = BackdropArgs
+
+    def footprint(self, args: BackdropArgs) -> Footprint:
+        return Footprint(needs=(Asset.key(args.asset),) if args.asset else (), writes=(Backdrop.key(),))
+
+    def describe(self, args: BackdropArgs) -> str:
+        return f"set the backdrop to {args.asset}" if args.asset else "remove the backdrop"
+
+    async def run(self, args: BackdropArgs, ctx: Context) -> Done:
+        if args.asset is None:
+            ctx.project.remove(Backdrop)
+            return Done("removed the backdrop")
+        asset = ctx.project.get(Asset, args.asset)
+        if asset.is_video or not asset.picture:
+            raise Refusal(f"{args.asset} is not a still.", "Ingest a picture, such as a PNG or a JPEG, and name that.")
+        ctx.project.put(Backdrop(asset=args.asset))
+        return Done(self.describe(args))

@@ -1,0 +1,25 @@
+"""The tools of picture and sound."""
+
+from typing import Any
+
+from studiobay.tool import Tool
+from studiobay_activities.media.cache import Cache
+from studiobay_activities.media.ffmpeg import Ffmpeg
+from studiobay_activities.sources import Sources
+from studiobay_activities.tools.assemble import Assemble, SetBackdrop, SetFormat
+from studiobay_activities.tools.clips import MoveClip, PlaceClip, RemoveClip, SplitClip, TrimClip
+from studiobay_activities.tools.ingest import Ingest
+
+
+def studio_tools(*, sources: Sources, ffmpeg: Ffmpeg, cache: Cache) -> list[Tool[Any]]:
+    return [
+        Ingest(sources, ffmpeg, cache),
+        Assemble(),
+        PlaceClip(),
+        TrimClip(),
+        SplitClip(),
+        MoveClip(),
+        RemoveClip(),
+        SetFormat(),
+        SetBackdrop(),
+    ]

@@ -1,0 +1,40 @@
+"""The tools of picture and sound on a bench, called by name: `await studio.trim_clip(clip="a", end=2)`."""
+
+from functools import partial
+
+from studiobay.source import staged_source
+from studiobay.timeline import Clip, Render
+from studiobay.tool import toolbox
+from studiobay_activities.media.cache import Cache
+from studiobay_activities.sources import Sources
+from studiobay_activities.tools.studio import studio_tools
+from tests.support.context import Bench
+from tests.support.footage import real_ffmpeg
+
+
+class Studio(Bench):
+    def __init__(self, folder, *, shared=None, cores=2):
+        super().__init__(folder)
+        self.ffmpeg = real_ffmpeg(cores)
+        self.cache = Cache(folder / "cache", shared)
+        self.sources = Sources(self.media, folder, ["."])
+        self.tools = toolbox(studio_tools(sources=self.sources, ffmpeg=self.ffmpeg, cache=self.cache))
+
+    def __getattr__(self, tool):
+        if tool not in self.tools:
+            raise AttributeError(tool)
+        return partial(self.do, self.tools[tool])
+
+    async def bring(self, *files):
+        """Ingest files from anywhere, as the command line does."""
+        for file in files:
+            await self.ingest(src=staged_source(await self.media.add(file), file.name))
+
+    async def watch(self, **settings):
+        """Render a draft, and give its file."""
+        self.rendered = await self.render(**{"preset": "draft", "audio": "lossless", **settings})
+        return self.media.file(self.project.get(Render).media)
+
+    @property
+    def cuts(self):
+        return [(id, float(clip.start), float(clip.end)) for id, clip in self.project.all(Clip).items()]
