@@ -10,7 +10,7 @@ from studiobay.problems import Problem, Refusal, parse
 from studiobay.publication import Publication
 from studiobay.release import Listing, Release, Withdrawal
 from studiobay.tool import Context, OutcomeUnknown
-from studiobay_activities.channels.parcel import episode_stem, sidecars
+from studiobay_activities.channels.parcel import approved_file, episode_stem, sidecars
 from studiobay_activities.files import durable_rename
 from studiobay_activities.staging import Staging, sha256_of
 
@@ -63,25 +63,28 @@ class FolderChannel(Channel):
                 return
             raise Refusal(f"{video} exists, and is another file.", "Move it away, then publish again.")
         if staged and not await asyncio.to_thread(os.path.lexists, staged):
-            raise OutcomeUnknown(f"{video} may have been published and then taken away: it is not there now.")
-        beside = await sidecars(release, video.stem, ctx)
+            raise OutcomeUnknown(_taken_away(video))
         try:
             if not staged:
-                staged = await staging.copy(await ctx.media.path(release.media), ctx.progress)
+                staged = await staging.copy(await approved_file(release.media, ctx), ctx.progress)
                 await ctx.save({"staged": staged.name})
+            beside = await sidecars(release, video.stem, ctx)
             copies = {name: await staging.copy(await ctx.media.path(ref)) for name, ref in beside.items()}
             await ctx.confirm()
             for name, copy in copies.items():
                 await asyncio.to_thread(durable_rename, copy, self._folder / name)
             await asyncio.to_thread(durable_rename, staged, video)
-        except OSError as error:
+        except (OSError, Refusal) as error:
+            if staged and not os.path.lexists(staged) and not os.path.lexists(video):
+                raise OutcomeUnknown(_taken_away(video)) from None
+            await ctx.save({"staged": staged.name} if staged else {})  # Fails unless this is the latest attempt.
+            await staging.sweep()
+            # With the hidden copy gone, no attempt can still publish: the video is there by now, or never will be.
             if os.path.lexists(video):
                 return
-            if staged and not os.path.lexists(staged):
-                raise  # It may have been renamed; the next attempt finds out.
-            await ctx.save({})  # Only the attempt that owns the checkpoint may clear up.
-            await staging.sweep()
-            await asyncio.to_thread(_remove, [self._folder / name for name in beside])
+            await asyncio.to_thread(_remove, _parcel(self._folder, video.stem))
+            if isinstance(error, Refusal):
+                raise
             raise Refusal(
                 f"Nothing was published: {self._folder} cannot be written ({error.strerror}).",
                 "Mend that, then publish again; the render is kept.",
@@ -117,3 +120,7 @@ def _parcel(folder: Path, stem: str) -> list[Path]:
 def _remove(files: list[Path]) -> None:
     for file in filter(os.path.lexists, files):
         file.unlink(missing_ok=True)
+
+
+def _taken_away(video: Path) -> str:
+    return f"{video} may have been published and then taken away: it is not there now."

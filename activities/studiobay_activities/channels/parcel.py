@@ -1,15 +1,27 @@
-"""A release as a set of named files, for channels that keep files."""
+"""The files of a release, and their names for channels that keep files."""
 
+import asyncio
 import json
 import re
 import unicodedata
+from pathlib import Path
 
 from studiobay.media import MediaRef
 from studiobay.model import digest
+from studiobay.problems import Refusal
 from studiobay.release import Release
 from studiobay.tool import Context
+from studiobay_activities.staging import sha256_of
 
 _LONGEST_SLUG_BYTES = 120
+
+
+async def approved_file(ref: MediaRef, ctx: Context) -> Path:
+    """The yes was for a hash, so the bytes are held to it before they go anywhere."""
+    file = await ctx.media.path(ref)
+    if await asyncio.to_thread(sha256_of, file) != ref.sha256:
+        raise Refusal(f"{file} is damaged: it is not what was approved.", "Delete it, then render again.")
+    return file
 
 
 def episode_stem(release: Release, key: str) -> str:

@@ -8,7 +8,8 @@ from studiobay.channel import Channel
 from studiobay.tool import Tool
 from studiobay_activities.tools.export import Export
 from studiobay_activities.tools.publish import Publish
+from studiobay_activities.tools.retract import Retract
 
 
 def delivery_tools(*, channels: Mapping[str, Channel], export_roots: Sequence[Path]) -> list[Tool[Any]]:
-    return [Export(export_roots), Publish(channels)]
+    return [Export(export_roots), Publish(channels), Retract(channels)]

@@ -11,7 +11,7 @@ from studiobay.footprint import RENDER, Footprint
 from studiobay.model import Input, Json
 from studiobay.problems import Problem, Refusal
 from studiobay.release import Listing, Release, Visibility
-from studiobay.tool import Context, Done, Effect, Forecast, Tool
+from studiobay.tool import Context, Done, Effect, Forecast, OutcomeUnknown, Tool
 from studiobay_activities.channels.registry import channel_named
 from studiobay_activities.tools.deliverables import finished_render
 
@@ -113,6 +113,8 @@ class Publish(Tool[PublishArgs]):
 
     async def run(self, args: PublishArgs, ctx: Context) -> Done:
         release = Release.model_validate(ctx.subject)
+        if release.channel not in self._channels and ctx.checkpoint:
+            raise OutcomeUnknown(f"The channel `{release.channel}` left the settings while this was being published.")
         publication = await self._channels[channel_named(self._channels, release.channel)].publish(release, ctx)
         await ctx.report(publication)
         visibility = f" ({publication.visibility})" if publication.visibility else ""

@@ -1,0 +1,193 @@
+"""One publication from start to end: upload as private, attach what belongs to it, and only then show it."""
+
+from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime
+
+from studiobay.model import Json
+from studiobay.problems import Problem, Refusal
+from studiobay.publication import Publication
+from studiobay.release import Release
+from studiobay.spelling import shortened
+from studiobay.tool import Context, OutcomeUnknown
+from studiobay_activities.channels.youtube.api import Connect, YouTube, visibility_of
+from studiobay_activities.channels.youtube.faults import OutOfQuota, Rejected
+from studiobay_activities.channels.youtube.options import YouTubeOptions
+from studiobay_activities.channels.youtube.patience import Patience
+from studiobay_activities.channels.youtube.upload import Upload, UploadCheckpoint, declarations
+
+_LONGEST_PROCESSING_S = 24 * 3600
+_ALREADY_THERE = 409
+
+_UNFINISHED = "It is uploaded, but not finished."
+_UNCONFIRMED = "YouTube has not confirmed the visibility."
+
+
+class _Checkpoint(UploadCheckpoint):
+    attached: dict[str, str] = {}  # noqa: RUF012
+    """Each part that has been dealt with: why it failed, or nothing."""
+    shown: Json | None = None
+    """The status that YouTube has accepted."""
+
+
+class Publishing:
+    def __init__(self, release: Release, ctx: Context, options: YouTubeOptions) -> None:
+        self._release = release
+        self._ctx = ctx
+        self._options = options
+        self._patience = Patience(_Checkpoint, ctx)
+
+    @property
+    def _saved(self) -> _Checkpoint:
+        return self._patience.saved
+
+    async def run(self, connect: Connect) -> Publication:
+        try:
+            async with connect() as youtube:
+                return await self._patience.persist(lambda: self._go_on(youtube))
+        except Refusal as refusal:
+            raise await self._ending(refusal) from None
+
+    async def _ending(self, refusal: Refusal) -> Exception:
+        """A refusal promises that nothing unreported went out. Here is where that promise is kept."""
+        await self._patience.save()  # Fails if another attempt is further on than this one knows.
+        if publication := await self._reported():
+            if publication.state != "live":
+                return refusal
+            notes = (
+                *(note for note in publication.notes if note != _UNFINISHED),
+                *(p.message for p in refusal.problems),
+            )
+            await self._ctx.report(publication.model_copy(update={"notes": tuple(dict.fromkeys(notes))}))
+            left = Problem(
+                message=f"The video is on YouTube, {publication.visibility}: {publication.url}",
+                hint="Finish it in YouTube Studio, or remove it with `studiobay retract` before publishing again.",
+            )
+            return Refusal.of([*refusal.problems, left])
+        if self._saved.in_doubt:
+            return OutcomeUnknown(
+                f"The last bytes of “{self._release.title}” may have reached YouTube. {refusal} "
+                "Look for it in YouTube Studio: if it is there, it is private, without captions or thumbnail."
+            )
+        return Refusal.of([*refusal.problems, Problem(message="Nothing was published.", hint="The work is kept.")])
+
+    async def _go_on(self, youtube: YouTube) -> Publication:
+        if (id := self._saved.video) is None:
+            known = await self._reported()
+            upload = Upload(youtube, self._release, self._ctx, self._patience, self._options)
+            id = known.id if known else await upload.video()
+            if await self._reported() is None:  # An attempt that overtook this one has said more.
+                await self._ctx.report(self._publication("private", _UNFINISHED, id=id))
+            await self._patience.advanced(video=id, session=None)
+        await self._stop_if_retracted()
+        if self._saved.shown is None:
+            video = await self._processed(youtube, id)
+            await self._attach(youtube, id)
+            await self._show(youtube, video)
+        return await self._read_back(youtube, id)
+
+    async def _processed(self, youtube: YouTube, id: str) -> Json:
+        """YouTube may still turn a video down while processing it, and can drop a thumbnail set before the end."""
+        video = await self._listed(youtube, id)
+        status, processing = video["status"], video.get("processingDetails", {})
+        if status.get("uploadStatus") in ("failed", "rejected", "deleted"):
+            why = status.get("rejectionReason") or status.get("failureReason") or "no reason given"
+            verdict = f"YouTube marked the video {status['uploadStatus']} ({why})."
+            await self._ctx.report(self._publication("private", verdict).model_copy(update={"state": "removed"}))
+            raise Refusal(verdict, "YouTube Studio says more.")
+        if status.get("uploadStatus") != "processed" and processing.get("processingStatus") == "processing":
+            self._ctx.progress(1, "YouTube is processing the video")
+            await self._patience.wait_for("process the video", _LONGEST_PROCESSING_S)
+            raise Refusal("YouTube has not processed the video in a day.")
+        return video
+
+    async def _attach(self, youtube: YouTube, id: str) -> None:
+        async def captions() -> None:
+            if track := self._release.captions:
+                theirs = await youtube.caption_tracks(id)
+                # The tracks that YouTube makes by speech recognition are listed too.
+                ours = [it for it in theirs if it.get("trackKind", "").lower() != "asr"]
+                if not any(it["language"].lower() == track.language.lower() for it in ours):
+                    await youtube.add_captions(id, track.language, await self._ctx.media.path(track.media))
+
+        async def thumbnail() -> None:
+            if self._release.thumbnail:
+                await youtube.set_thumbnail(id, await self._ctx.media.path(self._release.thumbnail))
+
+        await self._attach_part("captions", captions)
+        await self._attach_part("thumbnail", thumbnail)
+        # The yes was for the whole release. Showing a part of it cannot be taken back; leaving it private can.
+        if failures := [Problem(message=failure) for failure in self._saved.attached.values() if failure]:
+            raise Refusal.of(failures)
+
+    async def _attach_part(self, part: str, attach: Callable[[], Awaitable[None]]) -> None:
+        if part in self._saved.attached:
+            return
+        await self._ctx.confirm()
+        failure = ""
+        try:
+            await attach()
+        except Rejected as rejection:
+            if rejection.status != _ALREADY_THERE:
+                failure = f"The {part} could not be attached. {rejection}"
+        await self._patience.advanced(attached=self._saved.attached | {part: failure})
+
+    async def _show(self, youtube: YouTube, video: Json) -> None:
+        release = self._release
+        status: Json = {"privacyStatus": release.visibility}
+        if release.publish_at and release.publish_at > datetime.now(UTC):
+            status = {"privacyStatus": "private", "publishAt": f"{release.publish_at.astimezone(UTC):%FT%TZ}"}
+        if release.visibility != "private":
+            await self._patience.save()
+            await self._ctx.confirm()
+            await self._stop_if_retracted()
+            before = await self._reported() or self._publication("private")
+            # If the answer is lost, the record must err towards more people seeing it, not fewer.
+            await self._ctx.report(self._publication(release.visibility, _UNCONFIRMED))
+            try:
+                await youtube.set_status(video, status | declarations(release))
+            except (Rejected, OutOfQuota):
+                await self._patience.save()
+                await self._ctx.report(before)
+                raise
+        await self._patience.advanced(shown=status)
+
+    async def _read_back(self, youtube: YouTube, id: str) -> Publication:
+        release, video = self._release, await self._listed(youtube, id)
+        asked, obtained = visibility_of({"status": self._saved.shown}), visibility_of(video)
+        notes = []
+        if obtained != asked:
+            await self._patience.wait_for(f"list the video as {asked}", self._options.settle_s)
+            notes.append(f"It is {obtained}, not {asked} as asked; YouTube Studio may say why.")
+        if obtained == "scheduled":
+            notes.append(f"It becomes public at {video['status']['publishAt']}.")
+        elif release.publish_at and obtained == "public":
+            notes.append("Its scheduled time had passed, so it is public now.")
+        if dropped := [tag for tag in release.tags if tag not in video["snippet"].get("tags", ())]:
+            notes.append(f"YouTube dropped these tags: {shortened(', '.join(dropped), 200)}.")
+        return self._publication(obtained, *notes)
+
+    async def _listed(self, youtube: YouTube, id: str) -> Json:
+        if video := await youtube.video(id):
+            return video
+        await self._patience.wait_for("list the video", self._options.settle_s)
+        raise Refusal("YouTube does not list the video: it was deleted, or the credentials are another account's.")
+
+    async def _stop_if_retracted(self) -> None:
+        """A person may take the video down while this act waits. It must not then be shown."""
+        if (known := await self._reported()) and known.retracted_by is not None:
+            raise Refusal(f"{known.url} was retracted before it was finished.")
+
+    async def _reported(self) -> Publication | None:
+        return next((known for known in await self._ctx.publications() if known.entry == self._ctx.entry), None)
+
+    def _publication(self, visibility: str, *notes: str, id: str | None = None) -> Publication:
+        id, release = id or self._saved.video or "", self._release
+        return Publication(
+            channel=release.channel,
+            url=f"https://www.youtube.com/watch?v={id}",
+            id=id,
+            title=release.title,
+            visibility=visibility,
+            media=release.media,
+            notes=notes,
+        )

@@ -1,0 +1,54 @@
+"""Taking a video down. Both ways are safe to repeat, so a retraction never ends as unknown."""
+
+import re
+
+from studiobay.problems import Refusal
+from studiobay.publication import Publication
+from studiobay.release import Withdrawal
+from studiobay.tool import Context
+from studiobay_activities.channels.youtube.api import Connect, YouTube, visibility_of
+from studiobay_activities.channels.youtube.faults import Rejected
+from studiobay_activities.channels.youtube.options import YouTubeOptions
+from studiobay_activities.channels.youtube.patience import Checkpoint, Patience
+
+_NOT_FOUND = 404
+_ID_IN_URL = re.compile(r"(?:[?&]v=|youtu\.be/|/(?:shorts|video|live|embed)/)([\w-]+)", re.ASCII)
+
+
+async def retract(
+    publication: Publication, how: Withdrawal, ctx: Context, connect: Connect, options: YouTubeOptions
+) -> None:
+    id = _video_id(publication)
+    patience = Patience(Checkpoint, ctx)
+
+    async def remove(youtube: YouTube) -> None:
+        await ctx.confirm()
+        try:
+            await youtube.delete(id)
+        except Rejected as rejection:
+            if rejection.status != _NOT_FOUND:
+                raise
+
+    async def make_private(youtube: YouTube) -> None:
+        video = await youtube.video(id)
+        if video is None:
+            raise Refusal(f"YouTube does not list {publication.url}.", "If it was deleted, retract with `how: remove`.")
+        if visibility_of(video) == "private":
+            return
+        await ctx.confirm()
+        await youtube.set_status(video, {"privacyStatus": "private"})
+        if (video := await youtube.video(id)) and visibility_of(video) != "private":
+            await patience.wait_for("list the video as private", options.settle_s)
+            raise Refusal(f"{publication.url} is still {visibility_of(video)}.", "Change it in YouTube Studio.")
+
+    async with connect() as youtube:
+        await patience.persist(lambda: (remove if how == "remove" else make_private)(youtube))
+
+
+def _video_id(publication: Publication) -> str:
+    if publication.id:
+        return publication.id
+    # One that a person confirmed has only the address that they gave.
+    if found := _ID_IN_URL.search(publication.url):
+        return found[1]
+    raise Refusal(f"{publication.url} does not name a YouTube video.", "Take it down in YouTube Studio.")

@@ -1,0 +1,150 @@
+"""Getting the bytes to YouTube so that they make one video.
+
+`videos.insert` has no idempotency key. What stands in for one is the session, which makes a video once, when it gets
+its last byte. So two facts are committed before they can matter: the session before its first byte, and `in_doubt`
+before its last. A session is replaced only when it has expired and was never in doubt.
+"""
+
+import asyncio
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from studiobay.model import Json, digest
+from studiobay.problems import Refusal
+from studiobay.release import Release
+from studiobay.tool import Context
+from studiobay_activities.channels.parcel import approved_file
+from studiobay_activities.channels.youtube.api import YouTube
+from studiobay_activities.channels.youtube.faults import OutOfQuota, Rejected, Unavailable
+from studiobay_activities.channels.youtube.limits import category_id
+from studiobay_activities.channels.youtube.options import YouTubeOptions
+from studiobay_activities.channels.youtube.patience import Checkpoint, Patience
+
+_EXPIRED = (404, 410)
+_MOST_SESSIONS = 5
+_CLOCK_SKEW = timedelta(minutes=5)
+_NAME_PREFIX = "studiobay-"
+
+
+class UploadCheckpoint(Checkpoint):
+    session: str | None = None
+    sessions: int = 0
+    opened: datetime | None = None
+    size: int = 0
+    furthest: int = 0
+    """The most that the session has held. It tells headway from an outage; where to go on is always asked."""
+    in_doubt: bool = False
+    """The last byte may have arrived."""
+    video: str | None = None
+
+
+def declarations(release: Release) -> Json:
+    return {"selfDeclaredMadeForKids": release.made_for_kids, "containsSyntheticMedia": release.synthetic}
+
+
+class Upload:
+    def __init__(
+        self,
+        youtube: YouTube,
+        release: Release,
+        ctx: Context,
+        patience: Patience[UploadCheckpoint],
+        options: YouTubeOptions,
+    ) -> None:
+        self._youtube = youtube
+        self._release = release
+        self._ctx = ctx
+        self._patience = patience
+        self._options = options
+        # Only the video's owner sees this, so it marks the upload without touching what was approved.
+        self._file_name = f"{_NAME_PREFIX}{digest([ctx.key, release.media.sha256])[:24]}{release.media.suffix}"
+
+    @property
+    def _saved(self) -> UploadCheckpoint:
+        return self._patience.saved
+
+    async def video(self) -> str:
+        """The id of the one video, which is private."""
+        while True:
+            resumed = self._saved.session is not None
+            session = self._saved.session or await self._open()
+            try:
+                return await self._send(session, await self._youtube.put(session, self._saved.size) if resumed else 0)
+            except Rejected as rejection:
+                if self._saved.in_doubt:
+                    return await self._look_for_video(rejection)
+                if rejection.status not in _EXPIRED or self._saved.sessions >= _MOST_SESSIONS:
+                    raise
+                await self._patience.save(session=None)
+
+    async def _open(self) -> str:
+        release = self._release
+        size = (await approved_file(release.media, self._ctx)).stat().st_size
+        snippet: Json = {"title": release.title, "description": release.description, "tags": list(release.tags)}
+        if release.category:
+            snippet["categoryId"] = category_id(release.category)
+        video = {"snippet": snippet, "status": {"privacyStatus": "private", **declarations(release)}}
+        await self._ctx.confirm()
+        opened = datetime.now(UTC)
+        session = await self._youtube.open_session(video, size, self._file_name)
+        sessions = self._saved.sessions + 1
+        await self._patience.advanced(session=session, sessions=sessions, opened=opened, size=size, furthest=0)
+        return session
+
+    async def _send(self, session: str, held: int | str) -> str:
+        size = self._saved.size
+        while isinstance(held, int):
+            if held >= size:
+                raise Unavailable("it holds every byte but has made no video")
+            if held > self._saved.furthest:
+                await self._patience.advanced(furthest=held)
+            self._ctx.progress(held / size, "uploading")
+            start, held = held, await self._send_chunk(session, held)
+            if isinstance(held, int) and held <= start:
+                raise Unavailable("it kept nothing of a chunk")
+        return held
+
+    async def _send_chunk(self, session: str, start: int) -> int | str:
+        size, was_in_doubt = self._saved.size, self._saved.in_doubt
+        file = await self._ctx.media.path(self._release.media)
+        chunk = await asyncio.to_thread(_read, file, start, self._options.chunk_kib * 1024)
+        await self._ctx.confirm()
+        if start + len(chunk) < size:
+            return await self._youtube.put(session, size, start, chunk)
+        await self._patience.save(in_doubt=True)
+        try:
+            return await self._youtube.put(session, size, start, chunk)
+        except (Rejected, OutOfQuota) as refusal:
+            # A plain no settles this send. "No such session" does not say what became of the session.
+            if not (isinstance(refusal, Rejected) and refusal.status in _EXPIRED):
+                await self._patience.save(in_doubt=was_in_doubt)
+            raise
+
+    async def _look_for_video(self, rejection: Rejected) -> str:
+        """The session cannot say. Not finding the video proves nothing, so that never leads to another upload."""
+        uploads = await self._youtube.latest_uploads()
+        published = {publication.id for publication in await self._ctx.publications()}
+        matches = [video for video in uploads if video.get("fileDetails", {}).get("fileName") == self._file_name] or [
+            video for video in uploads if video["id"] not in published and self._resembles(video)
+        ]
+        if len(matches) == 1:
+            return str(matches[0]["id"])
+        await self._patience.wait_for("list the upload", self._options.settle_s)
+        raise Refusal(f"{rejection} The channel's latest uploads do not settle it.")
+
+    def _resembles(self, video: Json) -> bool:
+        """For a video whose file name YouTube does not give. A title alone could be somebody else's private video."""
+        snippet, file = video["snippet"], video.get("fileDetails", {})
+        return (
+            not file.get("fileName", "").startswith(_NAME_PREFIX)
+            and str(file.get("fileSize")) == str(self._saved.size)
+            and snippet.get("title") == self._release.title
+            and self._saved.opened is not None
+            and datetime.fromisoformat(snippet["publishedAt"]) >= self._saved.opened - _CLOCK_SKEW
+        )
+
+
+def _read(file: Path, start: int, most: int) -> bytes:
+    with file.open("rb") as content:
+        content.seek(start)
+        return content.read(most)

@@ -1,0 +1,90 @@
+"""`retract`: a new act that takes a publication down. The record keeps both."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated
+
+from pydantic import Field
+
+from studiobay.channel import Channel
+from studiobay.footprint import Footprint
+from studiobay.model import Input, Json, Model
+from studiobay.problems import Refusal
+from studiobay.publication import Publication
+from studiobay.release import Withdrawal
+from studiobay.tool import Context, Done, Effect, Forecast, Tool
+from studiobay_activities.channels.registry import channel_named
+
+
+class RetractArgs(Input):
+    entry: Annotated[int, Field(ge=1)] | None = None
+    """The journal entry that published it. It can be left out when only one publication fits."""
+    channel: Annotated[str, Field(max_length=200)] | None = None
+    """The channel that it is on."""
+    how: Withdrawal = "private"
+    """`private` hides it from its audience; `remove` deletes it for good."""
+
+
+class _Retraction(Model):
+    how: Withdrawal
+    channel: str
+    title: str
+    url: str
+    entry: int | None
+
+
+class Retract(Tool[RetractArgs]):
+    """Make a publication private, or remove it. It is no undo: it needs its own yes, and the record keeps both."""
+
+    name = "retract"
+    effect = Effect.IRREVERSIBLE
+    Args = RetractArgs
+    retries = 5
+
+    def __init__(self, channels: Mapping[str, Channel]) -> None:
+        self._channels = channels
+
+    def describe(self, args: RetractArgs) -> str:
+        what = f"what entry {args.entry} published" if args.entry else "the publication"
+        where = f" on {args.channel}" if args.channel else ""
+        return f"remove {what}{where}" if args.how == "remove" else f"make {what}{where} private"
+
+    def footprint(self, args: RetractArgs) -> Footprint:
+        return Footprint()
+
+    def foresee(self, args: RetractArgs, forecast: Forecast) -> RetractArgs:
+        publication = self._chosen(args, forecast.publications)
+        # Guards and a channel's approvers go by the channel in the arguments.
+        return args.model_copy(update={"entry": publication.entry, "channel": publication.channel})
+
+    async def subject(self, args: RetractArgs, ctx: Context) -> Json:
+        publication = self._chosen(args, await ctx.publications())
+        return _Retraction.model_validate({**dict(publication), "how": args.how}).model_dump(mode="json")
+
+    async def run(self, args: RetractArgs, ctx: Context) -> Done:
+        asked = _Retraction.model_validate(ctx.subject)
+        publication = next(known for known in await ctx.publications() if known.entry == asked.entry)
+        if publication.state != "removed":
+            await self._channels[channel_named(self._channels, asked.channel)].retract(publication, asked.how, ctx)
+            state, visibility = ("removed", "") if asked.how == "remove" else ("retracted", "private")
+            changes = {"state": state, "visibility": visibility, "retracted_by": ctx.entry, "notes": ()}
+            await ctx.report(publication := publication.model_copy(update=changes))
+        removed = publication.state == "removed"
+        return Done(
+            f"removed “{asked.title}” from {asked.channel}"
+            if removed
+            else f"made “{asked.title}” private on {asked.channel}",
+            publication.model_dump(mode="json", include={"channel", "url", "state"}),
+        )
+
+    def _chosen(self, args: RetractArgs, publications: Sequence[Publication]) -> Publication:
+        channel = args.channel and channel_named(self._channels, args.channel)
+        standing = [it for it in publications if it.state == "live" or (it.state, args.how) == ("retracted", "remove")]
+        fitting = [it for it in standing if args.entry in (None, it.entry) and channel in (None, it.channel)]
+        if len(fitting) == 1:
+            channel_named(self._channels, fitting[0].channel)
+            return fitting[0]
+        listed = "; ".join(f"{it.entry}, “{it.title}” on {it.channel}" for it in fitting or standing)
+        hint = f"Give the `entry` of one: {listed}." if listed else "`studiobay show` lists what has been published."
+        if fitting:
+            raise Refusal(f"{len(fitting)} publications could be meant.", hint)
+        raise Refusal(f"There is no {'such ' if standing else ''}publication to take down.", hint)

@@ -1,0 +1,82 @@
+"""A bench with a render, for tests of the tools that deliver it. Delivery never decodes, so any bytes will do."""
+
+import hashlib
+import random
+
+from studiobay.problems import parse
+from studiobay.timeline import Render
+from studiobay.tool import Effect, Forecast
+from studiobay_activities.channels.registry import open_channels
+from studiobay_activities.channels.settings import ChannelSettings
+from studiobay_activities.tools.delivery import delivery_tools
+from tests.support.context import Bench
+
+
+class Killed(BaseException):
+    """Stands for the death of the worker: no handler of the code under test catches it."""
+
+
+class DeliveryBench(Bench):
+    def __init__(self, home, **channels):
+        super().__init__(home)
+        self.home = home
+        settings = {name: ChannelSettings(**table) for name, table in channels.items()}
+        self.channels = open_channels(settings, home)
+        self.export, self.publish, self.retract = delivery_tools(
+            channels=self.channels, export_roots=[home / "exports"]
+        )
+
+    def put(self, cell, id=""):
+        self.cells[cell.key(id)] = cell.to_text()
+
+    async def render(self, size=1000, seed=0, seconds=60):
+        self.content = random.Random(seed).randbytes(size)
+        self.sha256 = hashlib.sha256(self.content).hexdigest()
+        media = await self.media.add_bytes(self.content, ".mp4")
+        timeline = self.project.timeline_digest()
+        self.put(Render(media=media, timeline=timeline, seconds=seconds, preset="draft", width=160, height=90))
+        return self
+
+    def foresee(self, tool, **given):
+        return tool.foresee(parse(tool.Args, given), Forecast.of(self.project, list(self.reported.values())))
+
+    async def begin(self, tool, **given):
+        """An act that has its yes or its inverse, and has not run. Each call of it is one attempt."""
+        args = self.foresee(tool, **given)
+        self.last = ctx = self.context(tool, args)
+        self.revision += 1
+        if tool.effect is Effect.IRREVERSIBLE:
+            ctx.subject = await tool.subject(args, ctx)
+        else:
+            ctx.inverse = await tool.prepare(args, ctx)
+
+        async def attempt(context=ctx):
+            return await tool.run(args, context)
+
+        return attempt
+
+    @property
+    def publication(self):
+        (only,) = self.reported.values()
+        return only
+
+
+def kill_at(ctx, call, *, after=False):
+    """Die once, at that call of `save`, `confirm` or `report`, counting from 0."""
+    calls = iter(range(1_000_000))
+
+    def dying(method):
+        async def wrapped(*args):
+            fatal = next(calls) == call
+            if not fatal or after:
+                await method(*args)
+            if fatal:
+                raise Killed
+
+        return wrapped
+
+    ctx.save, ctx.confirm, ctx.report = dying(ctx.save), dying(ctx.confirm), dying(ctx.report)
+
+
+def files_in(folder):
+    return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if not path.is_dir())
