@@ -1,8 +1,10 @@
 """A channel that is a folder: one that is served, synchronised or watched by something else."""
 
 import asyncio
+import glob
 import os
 from pathlib import Path
+from urllib.parse import unquote
 
 from studiobay.channel import Channel
 from studiobay.model import Input, Json, digest
@@ -91,9 +93,10 @@ class FolderChannel(Channel):
             ) from None
 
     async def retract(self, publication: Publication, how: Withdrawal, ctx: Context) -> None:
-        video = Path(publication.id).name
-        stem = Path(video).stem
-        if not stem or (self._folder / video).as_uri() != publication.url:
+        # By its address, which is all there is of one that a person confirmed.
+        video = Path(unquote(publication.url.removeprefix("file://")))
+        stem = video.stem
+        if video.parent != self._folder:
             raise Refusal(f"{publication.url} is not in this channel's folder, {self._folder}.", "Remove it by hand.")
         try:
             files = await asyncio.to_thread(_parcel, self._folder, stem)
@@ -107,14 +110,13 @@ class FolderChannel(Channel):
             await asyncio.to_thread(_remove, files)
             await staging.sweep()
         except OSError as error:
-            if not os.path.lexists(self._folder / video):
+            if not os.path.lexists(video):
                 raise
             raise Refusal(f"{publication.url} is still there ({error.strerror}).", "Mend that, then retry.") from None
 
 
 def _parcel(folder: Path, stem: str) -> list[Path]:
-    """The files of one episode. A stem holds only letters, digits and hyphens, so it is no pattern."""
-    return sorted(folder.glob(f"{stem}.*"))
+    return sorted(folder.glob(f"{glob.escape(stem)}.*"))
 
 
 def _remove(files: list[Path]) -> None:

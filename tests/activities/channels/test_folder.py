@@ -1,0 +1,124 @@
+import errno
+import json
+from itertools import count
+
+import pytest
+
+from studiobay.problems import Refusal
+from studiobay.tool import OutcomeUnknown
+from studiobay_activities.channels import folder as folder_module
+from tests.support.delivery import DeliveryBench, Killed, files_in, kill_at
+
+
+@pytest.fixture
+async def bench(tmp_path):
+    return await DeliveryBench(tmp_path).render()
+
+
+@pytest.fixture
+def published(tmp_path):
+    return tmp_path / "published"
+
+
+async def test_the_exact_bytes_go_out_with_sidecars_and_a_receipt(bench, published):
+    attempt = await bench.begin(bench.publish, channel="local", title="Lesson 12", tags=["maths"])
+    captions, thumbnail = await bench.media.add_bytes(b"WEBVTT", ".vtt"), await bench.media.add_bytes(b"jpeg", ".jpg")
+    bench.last.subject |= {"captions": {"media": dict(captions), "language": "pt-BR"}, "thumbnail": dict(thumbnail)}
+    bench.last.approval = {"by": "editor", "verified": False, "audit_head": "abc"}
+    await attempt()
+    (video,) = published.glob("lesson-12-*.mp4")
+    receipt = json.loads(video.with_suffix(".json").read_text())
+    assert (video.read_bytes(), bench.publication.url) == (bench.content, video.as_uri())
+    assert [name.removeprefix(video.stem) for name in files_in(published)] == [".jpg", ".json", ".mp4", ".pt-BR.vtt"]
+    assert (receipt["tags"], receipt["media"]["sha256"]) == (["maths"], bench.sha256)
+    assert receipt["approval"] == bench.last.approval
+
+
+async def test_two_episodes_with_one_title_are_both_kept(bench, published):
+    for _ in range(2):
+        await bench.do(bench.publish, channel="local", title="Weekly")
+    assert len(list(published.glob("weekly-*.mp4"))) == 2
+
+
+@pytest.mark.parametrize(
+    ("title", "start"),
+    [("../../up", "up-"), ("?!", "episode-"), ("Brüche: Teil 2", "brüche-teil-2-"), ("語" * 400, "語" * 40 + "-")],
+)
+async def test_any_title_gives_a_readable_name_inside_the_folder(bench, published, title, start):
+    await bench.do(bench.publish, channel="local", title=title)
+    assert [name[: len(start)] for name in files_in(published)] == [start] * 2
+
+
+@pytest.mark.parametrize("after", [False, True], ids=["before", "after"])
+async def test_dying_at_any_commit_publishes_once_and_leaves_no_scratch(tmp_path, after):
+    for call in count():
+        bench = await DeliveryBench(tmp_path / str(call)).render()
+        attempt = await bench.begin(bench.publish, channel="local")
+        kill_at(bench.last, call, after=after)
+        try:
+            await attempt()
+            break
+        except Killed:
+            await attempt()
+        assert [name.rpartition(".")[2] for name in files_in(bench.home / "published")] == ["json", "mp4"]
+        assert bench.publication.state == "live"
+    assert call > 2
+
+
+@pytest.mark.parametrize("reported", [False, True])
+async def test_an_episode_that_a_watcher_took_away_is_not_published_again(bench, published, reported):
+    attempt = await bench.begin(bench.publish, channel="local")
+    kill_at(bench.last, 2, after=reported)
+    with pytest.raises(Killed):
+        await attempt()
+    next(published.glob("*.mp4")).unlink()
+    if reported:
+        await attempt()
+    else:
+        with pytest.raises(OutcomeUnknown, match="taken away"):
+            await attempt()
+    assert list(published.glob("*.mp4")) == []
+
+
+async def test_a_folder_that_cannot_be_made_is_a_refusal(bench, published):
+    published.touch()
+    with pytest.raises(Refusal, match="not a folder"):
+        await bench.channels["local"].probe()
+    with pytest.raises(Refusal, match="Nothing was published"):
+        await bench.do(bench.publish, channel="local")
+
+
+async def test_a_disk_that_fills_at_the_last_moment_leaves_nothing_behind(bench, published, monkeypatch):
+    def full(scratch, target, rename=folder_module.durable_rename):
+        if target.suffix == ".mp4":
+            raise OSError(errno.ENOSPC, "No space left on device")
+        rename(scratch, target)
+
+    monkeypatch.setattr(folder_module, "durable_rename", full)
+    with pytest.raises(Refusal, match=r"Nothing was published.*No space"):
+        await bench.do(bench.publish, channel="local")
+    assert (files_in(published), bench.reported) == ([], {})
+
+
+async def test_retracting_shelves_an_episode_and_removing_deletes_it(bench, published, tmp_path):
+    await bench.do(bench.publish, channel="local", title="Stays")
+    stays = files_in(published)
+    await bench.do(bench.publish, channel="local", title="Goes")
+    entry, goes = bench.last.entry, sorted(set(files_in(published)) - set(stays))
+    attempt = await bench.begin(bench.retract, entry=entry)
+    await attempt()
+    await attempt()
+    assert (files_in(published), files_in(tmp_path / "retracted")) == (stays, goes)
+    assert (bench.reported[entry].state, bench.reported[entry].retracted_by) == ("retracted", bench.last.entry)
+    await bench.do(bench.retract, entry=entry, how="remove")
+    assert (files_in(published), files_in(tmp_path / "retracted")) == (stays, [])
+    assert [publication.state for publication in bench.reported.values()] == ["live", "removed"]
+
+
+async def test_a_publication_outside_the_channels_folder_is_left_alone(bench, published, tmp_path):
+    await bench.do(bench.publish, channel="local")
+    moved = DeliveryBench(tmp_path, local={"kind": "folder", "path": "elsewhere"})
+    moved.reported = bench.reported
+    with pytest.raises(Refusal, match="not in this channel's folder"):
+        await moved.do(moved.retract, how="remove")
+    assert len(files_in(published)) == 2
