@@ -1,0 +1,110 @@
+"""The process that runs Whisper. It is apart from the worker so that a cancel can end it and its memory goes with it.
+
+It reads one `Request` from standard input and writes a `Report` a line.
+"""
+
+import sys
+import wave
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from studiobay.model import Model
+from studiobay.problems import Problem, Refusal
+
+if TYPE_CHECKING:
+    from numpy import float32
+    from numpy.typing import NDArray
+
+RATE = 16_000
+
+_PIECE_SECONDS = 600
+"""faster-whisper holds the spectrum of all that it is given, so a long recording goes in pieces."""
+_HESITANT = "Um, so, uh, I was, erm, going to say, hmm, this."
+"""Whisper tidies fillers away unless it is primed with some, and `cut_fillers` can only cut what is written."""
+
+
+class Request(Model):
+    sound: str
+    """A mono 16-bit WAV file at `RATE`."""
+    model: str
+    device: str
+    language: str | None
+    vocabulary: tuple[str, ...]
+    piece_seconds: int = _PIECE_SECONDS
+
+
+class Report(Model):
+    language: str | None = None
+    words: tuple[tuple[float, float, str], ...] = ()
+    problem: Problem | None = None
+
+
+def listen(request: Request) -> Iterator[Report]:
+    from faster_whisper.vad import get_speech_timestamps
+
+    model, language = _load(request), request.language
+    if language and language not in model.supported_languages:
+        known = ", ".join(model.supported_languages)
+        raise Refusal(f"The model `{request.model}` has no language `{language}`.", f"Choose from: {known}.")
+    for offset, samples in _pieces(request.sound, request.piece_seconds):
+        if not language:
+            if not get_speech_timestamps(samples):
+                continue
+            language = model.detect_language(samples, vad_filter=True)[0] if model.model.is_multilingual else "en"
+        segments, _ = model.transcribe(
+            samples,
+            language=language,
+            word_timestamps=True,
+            vad_filter=True,
+            condition_on_previous_text=False,  # One misheard window would otherwise mislead all that follow.
+            hotwords=" ".join([*(f"{word}." for word in request.vocabulary), _HESITANT * (language == "en")]).strip(),
+        )
+        for segment in segments:
+            words = tuple((offset + word.start, offset + word.end, word.word) for word in segment.words)
+            yield Report(language=language, words=words)
+
+
+def _load(request: Request) -> Any:
+    from faster_whisper import WhisperModel
+
+    try:
+        return WhisperModel(request.model, device=request.device, compute_type="auto")
+    except (OSError, ValueError, RuntimeError) as error:
+        raise Refusal(
+            f"The Whisper model `{request.model}` could not be loaded: {error}",
+            "Check `model` under [speech] in the settings. A model given by name is downloaded on first use.",
+        ) from None
+
+
+def _pieces(sound: str, seconds: int) -> Iterator[tuple[float, "NDArray[float32]"]]:
+    """Each piece ends at the quietest quarter second of its last tenth, so that no word is split."""
+    import numpy as np
+
+    with wave.open(sound) as file:
+        while (start := file.tell()) < file.getnframes():
+            samples = np.frombuffer(file.readframes(seconds * RATE), "<i2").astype(np.float32) / np.float32(32768)
+            if len(samples) == seconds * RATE and file.tell() < file.getnframes():
+                levels = np.abs(samples).reshape(-1, RATE // 4).mean(axis=1)
+                searched = len(levels) * 9 // 10
+                samples = samples[: int((searched + int(levels[searched:].argmin()) + 0.5) * RATE / 4)]
+                file.setpos(start + len(samples))
+            if not len(samples):
+                return
+            yield start / RATE, samples
+
+
+def main() -> None:
+    try:
+        for report in listen(Request.model_validate_json(sys.stdin.buffer.read())):
+            _send(report)
+    except Refusal as refusal:
+        _send(Report(problem=refusal.problems[0]))
+
+
+def _send(report: Report) -> None:
+    sys.stdout.buffer.write(report.model_dump_json().encode() + b"\n")
+    sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    main()

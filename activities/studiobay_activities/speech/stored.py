@@ -1,0 +1,85 @@
+"""A project's transcripts, in and out of the media store, and what they make the episode say."""
+
+import asyncio
+from collections.abc import Mapping
+
+from studiobay.captions import BurnedCaptions, CaptionStyle, set_in_cues
+from studiobay.cues import Cue
+from studiobay.media import MediaRef, MediaStore
+from studiobay.problems import Refusal
+from studiobay.project import Project
+from studiobay.sound import Narration
+from studiobay.timeline import Asset, Clip
+from studiobay.transcript import Said, Transcribed, Transcript, said_in, said_over
+from studiobay.visuals import Overlay
+
+SPEECH_READS = (Clip.key("*"), Narration.key("*"), Overlay.key("*"), Transcribed.key("*"))
+"""What a tool must declare in order to ask what the episode says."""
+
+
+async def keep(project: Project, media: MediaStore, asset: str, transcript: Transcript) -> None:
+    ref = await media.add_bytes(await asyncio.to_thread(transcript.to_bytes), ".json")
+    project.put(Transcribed(media=ref, language=transcript.language, words=len(transcript.words)), asset)
+
+
+def references(project: Project) -> dict[str, MediaRef]:
+    return {asset: cell.media for asset, cell in project.all(Transcribed).items()}
+
+
+def reburn(project: Project) -> None:
+    """Bring burned-in captions, if there are any, up to date with the transcripts."""
+    if burned := project.find(BurnedCaptions):
+        project.put(burned.but(transcripts=references(project)))
+
+
+async def load(refs: Mapping[str, MediaRef], media: MediaStore) -> dict[str, Transcript]:
+    files = {asset: await media.path(ref) for asset, ref in refs.items()}
+    return await asyncio.to_thread(lambda: {a: Transcript.from_bytes(file.read_bytes()) for a, file in files.items()})
+
+
+def heard_assets(project: Project) -> list[str]:
+    """The assets that may speak in the episode, in the order that they first do."""
+    main = [placed.clip.asset for placed in project.layout() if not placed.clip.muted]
+    narrated = [narration.asset for narration in project.all(Narration).values()]
+    overlaid = [overlay.asset for overlay in project.all(Overlay).values() if overlay.sound]
+    return [asset for asset in dict.fromkeys([*main, *narrated, *overlaid]) if asset]
+
+
+def not_transcribed(project: Project) -> list[str]:
+    sounding = (asset for asset in heard_assets(project) if project.get(Asset, asset).sound_tracks)
+    return [asset for asset in sounding if not project.find(Transcribed, asset)]
+
+
+async def load_heard(project: Project, refs: Mapping[str, MediaRef], media: MediaStore) -> dict[str, Transcript]:
+    return await load({asset: refs[asset] for asset in heard_assets(project) if asset in refs}, media)
+
+
+async def speakers(project: Project, heard: Mapping[str, Transcript]) -> list[list[Said]]:
+    """The words of the main track, then of each narration and overlay, as far as the episode goes."""
+
+    def place() -> list[list[Said]]:
+        narrations, overlays = project.all(Narration).values(), project.all(Overlay).values()
+        beside = [
+            *(said_over(n.asset, heard[n.asset], n.at) for n in narrations if n.asset in heard),
+            *(
+                said_over(o.asset, heard[o.asset], o.at, o.start, o.end)
+                for o in overlays
+                if o.sound and o.asset in heard
+            ),
+        ]
+        until = project.seconds
+        return [said_in(project.layout(), heard), *([s for s in said if s.word.start < until] for said in beside)]
+
+    return await asyncio.to_thread(place)
+
+
+async def episode_cues(
+    project: Project, refs: Mapping[str, MediaRef], media: MediaStore, style: CaptionStyle
+) -> list[Cue]:
+    everyone, until = await speakers(project, await load_heard(project, refs, media)), project.seconds
+    cues = (cue for said in everyone for cue in set_in_cues(said, style, until))
+    return await asyncio.to_thread(sorted, cues, key=lambda cue: cue.start)
+
+
+def no_transcript(of: str) -> Refusal:
+    return Refusal(f"There is no transcript of {of}.", "Run `transcribe` first.")

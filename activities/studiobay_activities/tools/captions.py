@@ -1,0 +1,71 @@
+"""Asking for captions."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from studiobay.captions import BurnedCaptions, Captions, CaptionStyle, Language
+from studiobay.footprint import Footprint
+from studiobay.model import Input
+from studiobay.problems import Refusal
+from studiobay.spelling import shortened
+from studiobay.tool import Context, Done, Effect, Forecast, Tool
+from studiobay.transcript import Transcribed
+from studiobay_activities.speech import stored
+
+
+class CaptionsArgs(Input):
+    burn: bool | None = None
+    """True also draws them into the picture, and false stops that. Either needs a new render. By default it stays."""
+    line_length: Annotated[int, Field(ge=10, le=80)] | None = None
+    """The most characters in a line: 42 at first. About 24 suits a vertical video."""
+    lines: Annotated[int, Field(ge=1, le=3)] | None = None
+    """The most lines at a time: 2 at first."""
+    language: Language | None = None
+    """The language that players are told, such as `en` or `pt-BR`. By default the transcripts'."""
+    remove: bool = False
+    """Take all captions away. The transcripts stay."""
+
+
+class SetCaptions(Tool[CaptionsArgs]):
+    """Give the episode captions of what is said in it. They follow every later cut. It needs `transcribe`.
+
+    `publish` sends them with the video, and `export` writes them to a .srt or .vtt file.
+    """
+
+    name = "captions"
+    effect = Effect.EDIT
+    Args = CaptionsArgs
+
+    def footprint(self, args: CaptionsArgs) -> Footprint:
+        burned = () if args.burn is None else (BurnedCaptions.key(),)
+        return Footprint(reads=(Transcribed.key("*"),), writes=(Captions.key(), *burned))
+
+    def describe(self, args: CaptionsArgs) -> str:
+        return "remove the captions" if args.remove else "burn in captions" if args.burn else "add captions"
+
+    def foresee(self, args: CaptionsArgs, forecast: Forecast) -> CaptionsArgs:
+        if args.remove and args.burn:
+            raise Refusal("Captions cannot be both burned in and removed.", "Give `burn` or `remove`.")
+        # `burn` is settled only where the picture changes, so that captions beside it never call for a new render.
+        changes_them = args.remove or args.line_length or args.lines
+        if args.burn is None and changes_them and forecast.project.find(BurnedCaptions):
+            return args.model_copy(update={"burn": not args.remove})
+        return args
+
+    async def run(self, args: CaptionsArgs, ctx: Context) -> Done:
+        project = ctx.project
+        if args.burn is False:
+            project.remove(BurnedCaptions)
+        if args.remove:
+            project.remove(Captions)
+            return Done("removed the captions")
+        if not (transcripts := stored.references(project)):
+            raise stored.no_transcript("any recording")
+        given = args.model_dump(include={*CaptionStyle.model_fields, "language"}, exclude_none=True)
+        project.put(captions := (project.find(Captions) or Captions()).but(**given))
+        if args.burn:
+            project.put(BurnedCaptions(transcripts=transcripts, line_length=captions.line_length, lines=captions.lines))
+        # It reads no clip: captions depend on none, and so must not stand in the way of undoing a cut.
+        summary = f"{'burned in' if args.burn else 'added'} captions of {shortened(', '.join(transcripts), 200)}"
+        return Done(f"{summary} ({captions.describe()})")

@@ -1,0 +1,109 @@
+"""Marking chapters."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any, Self
+
+from pydantic import Field, StringConstraints, model_validator
+
+from studiobay.chapters import Chapters, Mark, episode_chapters
+from studiobay.footprint import Footprint
+from studiobay.layout import Placed
+from studiobay.model import Input, Name
+from studiobay.problems import Refusal
+from studiobay.project import Project
+from studiobay.spelling import counted, did_you_mean, shortened
+from studiobay.timeline import Clip
+from studiobay.times import Seconds, clock
+from studiobay.tool import Context, Done, Effect, Tool
+
+_LONGEST_TITLE = 100
+_MOST_CHAPTERS = 200
+_MOST_LISTED = 20
+_AS_IN_A_DESCRIPTION = re.compile(r"\s*(?P<at>\d[\d:.]*)\s+(?:[-–—]\s+)?(?P<title>.+)", re.DOTALL)
+
+
+class ChapterArgs(Input):
+    title: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=_LONGEST_TITLE)]
+    """The chapter's name."""
+    at: Seconds | None = None
+    """Where it starts, as a time in the episode as it is now."""
+    clip: Name | None = None
+    """The clip that it starts with, instead of `at`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_line(cls, data: Any) -> Any:
+        line = _AS_IN_A_DESCRIPTION.fullmatch(data) if isinstance(data, str) else None
+        return line.groupdict() if line else data
+
+    @model_validator(mode="after")
+    def _placed_once(self) -> Self:
+        if (self.at is None) == (self.clip is None):
+            raise ValueError("A chapter has either `at` or `clip`")
+        return self
+
+
+class ChaptersArgs(Input):
+    chapters: Annotated[tuple[ChapterArgs, ...], Field(max_length=_MOST_CHAPTERS)] | None = None
+    """All of the chapters; an empty list removes them. By default one for each title card, or else each recording."""
+
+
+class SetChapters(Tool[ChaptersArgs]):
+    """Divide the episode into named chapters, which `publish` lists. They stay with their footage through later cuts.
+
+    YouTube shows them only if there are three or more, the first at 0:00 and each at least ten seconds long.
+    """
+
+    name = "chapters"
+    effect = Effect.EDIT
+    Args = ChaptersArgs
+
+    def footprint(self, args: ChaptersArgs) -> Footprint:
+        needs = tuple(Clip.key(chapter.clip) for chapter in args.chapters or () if chapter.clip)
+        return Footprint(needs=needs, reads=(Clip.key("*"),), writes=(Chapters.key(),))
+
+    def describe(self, args: ChaptersArgs) -> str:
+        if args.chapters is None:
+            return "mark the chapters"
+        return f"mark {counted(len(args.chapters), 'chapter')}" if args.chapters else "remove the chapters"
+
+    async def run(self, args: ChaptersArgs, ctx: Context) -> Done:
+        project = ctx.project
+        if args.chapters == ():
+            project.remove(Chapters)
+            return Done("removed the chapters")
+        if not (layout := project.layout()):
+            raise Refusal(f"{project.name} has nothing on its timeline.", "Assemble it before marking chapters.")
+        wanted = args.chapters or list(_by_footage(layout))[:_MOST_CHAPTERS]
+        project.put(Chapters(marks=_marks(wanted, layout, project)))
+        chapters = episode_chapters(project)
+        listed = shortened(", ".join(f"{clock(chapter.start)} {chapter.title}" for chapter in chapters), 200)
+        rows = [{"start": round(float(chapter.start), 2), "title": chapter.title} for chapter in chapters]
+        return Done(f"marked {counted(len(chapters), 'chapter')}: {listed}", {"chapters": rows[:_MOST_LISTED]})
+
+
+def _by_footage(layout: Sequence[Placed]) -> Iterator[ChapterArgs]:
+    has_cards, seen = any(placed.clip.text.strip() for placed in layout), set()
+    for placed in layout:
+        title = (placed.clip.text.strip() or placed.clip.asset).strip() or placed.id
+        if placed is layout[0] or (placed.clip.text.strip() if has_cards else title not in seen):
+            yield ChapterArgs(title=shortened(title, _LONGEST_TITLE), clip=placed.id)
+        seen.add(title)
+
+
+def _marks(wanted: Sequence[ChapterArgs], layout: Sequence[Placed], project: Project) -> tuple[Mark, ...]:
+    starts, marks = {placed.id: placed.starts for placed in layout}, {}
+    for chapter in wanted:
+        title, at = " ".join(chapter.title.split()), starts.get(chapter.clip or "", chapter.at)
+        if at is None:
+            raise Refusal(f"{project.name} has no clip `{chapter.clip}`.", did_you_mean(chapter.clip or "", starts))
+        if at >= layout[-1].ends:
+            length = clock(layout[-1].ends)
+            raise Refusal(f"“{title}” starts at {clock(at)}, but the episode is {length} long.", "Start it earlier.")
+        if at in marks:
+            raise Refusal(f"Two chapters start at {clock(at)}.", f"Give “{title}” another time.")
+        placed = next(placed for placed in reversed(layout) if placed.starts <= at)
+        moment = placed.clip.start + (at - placed.starts) * placed.clip.speed
+        marks[at] = Mark(title=title, asset=placed.clip.asset, at=moment, clip=placed.id, opens=at == 0)
+    return tuple(marks[at] for at in sorted(marks))

@@ -1,0 +1,213 @@
+"""Words spoken over the episode."""
+
+import asyncio
+from fractions import Fraction
+from functools import partial
+from typing import Annotated
+
+from pydantic import Field
+
+from studiobay import edits
+from studiobay.alignment import read_aloud
+from studiobay.captions import BurnedCaptions
+from studiobay.footprint import Footprint
+from studiobay.model import Input, Name
+from studiobay.phrases import Wordy
+from studiobay.problems import Refusal
+from studiobay.project import Project
+from studiobay.sound import Music, Narration
+from studiobay.spelling import counted, shortened
+from studiobay.timeline import Asset, Clip
+from studiobay.times import Seconds, clock
+from studiobay.tool import Context, Done, Effect, Estimate, Forecast, Tool
+from studiobay.transcript import UNKNOWN_LANGUAGE, Transcribed, Transcript
+from studiobay.visuals import Overlay
+from studiobay_activities.media.cache import Cache
+from studiobay_activities.media.decode import speech_wav
+from studiobay_activities.media.ffmpeg import Ffmpeg
+from studiobay_activities.media.probe import probe_asset
+from studiobay_activities.speech import stored
+from studiobay_activities.speech.pauses import pauses_in
+from studiobay_activities.speech.voices import DEFAULT, Voices
+from studiobay_activities.tools.media_tool import MediaTool
+
+_CHARACTERS_A_SECOND = 15
+_MOST_LISTED = 20
+_SPEECH = (Asset.key("*"), Transcribed.key("*"), BurnedCaptions.key())
+_USERS_OF_SOUND = (Clip.key("*"), Overlay.key("*"), Narration.key("*"), Music.key())
+
+
+class SetNarrationArgs(Input):
+    text: Annotated[str, Field(max_length=20_000), Wordy] | None = None
+    """What to say. Nothing is heard until `narrate` speaks it."""
+    asset: Name | None = None
+    """A recording to play instead of text."""
+    at: Seconds | None = None
+    """When it starts, as a time in the episode. By default 0:00, or where that narration already is."""
+    id: Name | None = None
+    """Names it, or the one to change. By default it replaces the one that starts at that time, if there is one."""
+    remove: bool = False
+    """Take the narration away."""
+
+
+class SetNarration(Tool[SetNarrationArgs]):
+    """Put narration over the episode at a time: text for `narrate` to speak, or a recording. Also moves or removes it.
+
+    It does not lengthen the episode.
+    """
+
+    name = "set_narration"
+    effect = Effect.EDIT
+    Args = SetNarrationArgs
+
+    def footprint(self, args: SetNarrationArgs) -> Footprint:
+        needs = (Asset.key(args.asset),) if args.asset else ()
+        return Footprint(needs=needs, reads=_USERS_OF_SOUND, writes=(Narration.key(args.id or "*"), *_SPEECH))
+
+    def describe(self, args: SetNarrationArgs) -> str:
+        which = f"the narration {args.id}" if args.id else "the narration"
+        at = "" if args.at is None else f" at {clock(args.at)}"
+        if args.remove:
+            return f"remove {which}{at}"
+        content = f"“{shortened(args.text, 60)}”" if args.text else args.asset
+        return f"set {which}{at} to {content}" if content else f"move {which} to {clock(args.at or 0)}"
+
+    def foresee(self, args: SetNarrationArgs, forecast: Forecast) -> SetNarrationArgs:
+        given = sum(map(bool, (args.text, args.asset, args.remove)))
+        if given > 1 or not (given or (args.id and args.at is not None)):
+            raise Refusal("Narration takes one of `text`, `asset` and `remove`.", "To move it, give `id` and `at`.")
+        if given:
+            # The speech is an asset with no name yet, so it is forecast under the narration's key.
+            id = _existing(args, forecast.project) or args.id or clock(args.at or 0)
+            forecast.assets[Narration.key(id)] = len(args.text or "") / _CHARACTERS_A_SECOND
+        return args
+
+    async def run(self, args: SetNarrationArgs, ctx: Context) -> Done:
+        project = ctx.project
+        id = _existing(args, project) or args.id or project.free_id(Narration, "narration")
+        old = project.find(Narration, id)
+        at = args.at if args.at is not None else old.at if old else Fraction(0)
+        if args.remove:
+            old = project.get(Narration, id)
+            project.remove(Narration, id)
+            _retire_speech(old, project)
+            return Done(f"removed the narration {old.describe()}", {"narration": id})
+        if args.asset and not project.get(Asset, args.asset).sound_tracks:
+            raise Refusal(f"{args.asset} has no sound.", "Name a recording that has, or give `text`.")
+        if args.asset or (args.text and args.text != (old and old.text)):
+            project.put(new := Narration(at=at, text=args.text or "", asset=args.asset), id)
+            _retire_speech(old, project)
+        else:
+            project.put(new := project.get(Narration, id).but(at=at), id)
+        return Done(f"set the narration {new.describe()}", {"narration": id, "needs_narrate": new.asset is None})
+
+
+class NarrateArgs(Input):
+    voice: Name | None = None
+    """A voice from the settings. Text that another voice spoke is then spoken again. By default the first one."""
+    narration: Name | None = None
+    """Speak only this one. By default all of them."""
+
+
+class Narrate(MediaTool[NarrateArgs]):
+    """Speak the text that `set_narration` left, in a synthetic voice. Where there is none, it does nothing."""
+
+    name = "narrate"
+    effect = Effect.EDIT
+    Args = NarrateArgs
+
+    def __init__(self, ffmpeg: Ffmpeg, cache: Cache, voices: Voices) -> None:
+        super().__init__(ffmpeg, cache)
+        self._voices = voices
+
+    def footprint(self, args: NarrateArgs) -> Footprint:
+        needs = (Narration.key(args.narration),) if args.narration else ()
+        return Footprint(needs=needs, reads=_USERS_OF_SOUND, writes=(Narration.key(args.narration or "*"), *_SPEECH))
+
+    def describe(self, args: NarrateArgs) -> str:
+        return f"speak {args.narration or 'the narration'}" + (f" in the voice {args.voice}" if args.voice else "")
+
+    def foresee(self, args: NarrateArgs, forecast: Forecast) -> NarrateArgs:
+        if _characters_ahead(args, forecast):
+            self._voices.named(args.voice or DEFAULT).check()
+        return args
+
+    def estimate(self, args: NarrateArgs, forecast: Forecast) -> Estimate:
+        if not (characters := _characters_ahead(args, forecast)):
+            return Estimate()
+        return Estimate(self._voices.cost(args.voice or DEFAULT, characters), characters / _CHARACTERS_A_SECOND / 5)
+
+    async def run(self, args: NarrateArgs, ctx: Context) -> Done:
+        if args.narration:
+            ctx.project.get(Narration, args.narration)
+        if not (waiting := _unspoken(args, ctx.project)):
+            return Done("found no narration to speak", {"narrations": []}, cost=0)
+        voice, spoken = args.voice or DEFAULT, []
+        self._voices.named(voice).check()
+        for place, (id, narration) in enumerate(waiting.items()):
+            ctx.progress(place / len(waiting), f"speaking {id}")
+            seconds = await self._speak(id, narration, voice, ctx)
+            over = max(Fraction(0), narration.at + seconds - ctx.project.seconds)
+            spoken.append((id, seconds, over))
+        stored.reburn(ctx.project)
+        summary = f"spoke {counted(len(spoken), 'narration')} ({clock(sum(s[1] for s in spoken))}) in the voice {voice}"
+        if late := [id for id, _, over in spoken if over and ctx.project.seconds]:
+            summary += f"; the episode ends before {shortened(', '.join(late), 100)} does"
+        rows = [{"id": id, "seconds": round(float(s), 2), "past_end": round(float(o), 2)} for id, s, o in spoken]
+        cost = self._voices.cost(voice, sum(len(narration.text) for narration in waiting.values()))
+        return Done(summary, {"narrations": rows[:_MOST_LISTED]}, cost)
+
+    async def _speak(self, id: str, narration: Narration, voice: str, ctx: Context) -> Fraction:
+        project, about = ctx.project, f"The speech of the voice `{voice}`"
+        with self.workshop(ctx) as shop:
+            # Cached for this act alone, so that a retry does not pay again for what is already spoken.
+            speak = partial(self._voices.named(voice).speak, narration.text)
+            speech = await shop.cached("speech/*.wav", [ctx.key, voice, narration.text], speak)
+            asset = await probe_asset(shop, await ctx.media.add(speech), about)
+            pauses = await asyncio.to_thread(pauses_in, await speech_wav(shop, asset.media, about))
+        project.put(narration.but(asset=None), id)
+        _retire_speech(narration, project)
+        name = edits.add(project, asset.but(position=ctx.position), None, stem=f"{id}-speech")
+        project.put(narration.but(asset=name, voice=voice), id)
+        words = await asyncio.to_thread(list, read_aloud(narration.text, asset.seconds, pauses))
+        await stored.keep(project, ctx.media, name, Transcript(UNKNOWN_LANGUAGE, words))
+        return asset.seconds
+
+
+def _existing(args: SetNarrationArgs, project: Project) -> str | None:
+    if args.id:
+        return args.id
+    narrations = project.all(Narration)
+    if args.remove and args.at is None and len(narrations) == 1:
+        return next(iter(narrations))
+    return next((id for id, narration in narrations.items() if narration.at == (args.at or 0)), None)
+
+
+def _unspoken(args: NarrateArgs, project: Project) -> dict[str, Narration]:
+    return {
+        id: narration
+        for id, narration in project.all(Narration).items()
+        if narration.text
+        and args.narration in (None, id)
+        and (narration.asset is None or args.voice not in (None, narration.voice))
+    }
+
+
+def _characters_ahead(args: NarrateArgs, forecast: Forecast) -> int:
+    """How much there will be to speak: what the project holds, as the plan's earlier steps change it."""
+    lengths = {Narration.key(id): len(narration.text) for id, narration in _unspoken(args, forecast.project).items()}
+    for key, seconds in forecast.assets.items():
+        if key.startswith(f"{Narration.kind}/"):
+            lengths[key] = round(seconds * _CHARACTERS_A_SECOND)
+    return sum(lengths.values())
+
+
+def _retire_speech(narration: Narration | None, project: Project) -> None:
+    """Take out synthetic speech that nothing plays any more, so that it is neither found nor assembled later."""
+    if narration is None or not narration.voice or not narration.asset:
+        return
+    users = (*project.all(Clip).values(), *project.all(Overlay).values(), *project.all(Narration).values())
+    if all(user.asset != narration.asset for user in (*users, project.find(Music)) if user):
+        project.remove(Asset, narration.asset)
+        project.remove(Transcribed, narration.asset)
+        stored.reburn(project)

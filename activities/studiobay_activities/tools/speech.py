@@ -1,0 +1,41 @@
+"""The tools of speech and text."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from studiobay.tool import Tool
+from studiobay_activities.media.cache import Cache
+from studiobay_activities.media.ffmpeg import Ffmpeg
+from studiobay_activities.sources import Sources
+from studiobay_activities.speech.settings import SpeechSettings, VoiceSettings
+from studiobay_activities.speech.voices import Voices
+from studiobay_activities.speech.whisper import Whisper
+from studiobay_activities.tools.captions import SetCaptions
+from studiobay_activities.tools.chapters import SetChapters
+from studiobay_activities.tools.narration import Narrate, SetNarration
+from studiobay_activities.tools.text_cuts import CutFillers, CutText
+from studiobay_activities.tools.transcribe import Transcribe
+from studiobay_activities.tools.transcript_reading import ReadTranscript, SearchFootage
+
+
+def speech_tools(
+    *,
+    sources: Sources,
+    ffmpeg: Ffmpeg,
+    cache: Cache,
+    voices: Mapping[str, VoiceSettings],
+    speech: SpeechSettings,
+    home: Path,
+) -> list[Tool[Any]]:
+    return [
+        Transcribe(sources, ffmpeg, cache, Whisper(speech, home)),
+        ReadTranscript(),
+        SearchFootage(),
+        CutText(),
+        CutFillers(),
+        SetNarration(),
+        Narrate(ffmpeg, cache, Voices(voices, home)),
+        SetCaptions(),
+        SetChapters(),
+    ]

@@ -1,0 +1,83 @@
+"""Fits words to the sound of their recording, so that cutting a silence never takes a word out of the captions."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import accumulate
+
+from studiobay.edits import Span
+from studiobay.phrases import UNSPACED
+from studiobay.transcript import Word
+
+_WORD = re.compile(rf"\s*(?:[{UNSPACED}][^\w\s]*|[^\s{UNSPACED}]+)")
+_BETWEEN_SENTENCES = re.compile(r"(?<=[.?!\u3002]) ")
+_TICK = Fraction(1, 1000)
+_REACH = Fraction(3, 10)
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Text whose start and end are known, but not where each word falls between them."""
+
+    start: Fraction
+    end: Fraction
+    text: str
+    cue: int | None = None
+
+
+def spread(stretch: Stretch, silences: Sequence[Span]) -> Iterator[Word]:
+    """Share out the time in which there is sound among the words, by their length. No word spans a silence."""
+    texts = _WORD.findall(stretch.text)
+    spans = _sounding(stretch.start, stretch.end, silences)
+    heard = list(accumulate((end - start for start, end in spans), initial=Fraction(0)))
+    letters = list(accumulate(map(len, texts), initial=0))
+    for index, text in enumerate(texts):
+        low, high = (heard[-1] * letters[edge] / letters[-1] for edge in (index, index + 1))
+        part = bisect_right(heard, (low + high) / 2) - 1
+        start, end = (spans[part][0] + min(max(t, heard[part]), heard[part + 1]) - heard[part] for t in (low, high))
+        first, last = index == 0, index == len(texts) - 1
+        if stretch.cue is not None:
+            start, end = stretch.start if first else start, stretch.end if last else end
+        yield Word(start, max(end, start + _TICK), text, stretch.cue, start_guessed=not first, end_guessed=not last)
+
+
+def read_aloud(text: str, seconds: Fraction, silences: Sequence[Span]) -> Iterator[Word]:
+    """The words of a known text in its recording. Each sentence ends at the longest pause near where it should."""
+    sentences = [f" {sentence}" for sentence in _BETWEEN_SENTENCES.split(" ".join(text.split())) if sentence]
+    start, letters = Fraction(0), sum(map(len, sentences))
+    for sentence in sentences:
+        expected = (seconds - start) * len(sentence) / letters
+        letters -= len(sentence)
+        near = (s for s in _among(silences, start + expected * 2 / 3, start + expected * 3 / 2) if s[1] < seconds)
+        pause = max(near, key=lambda s: (s[1] - s[0]) / (1 + abs(s[0] - start - expected)), default=None)
+        end = pause[1] if pause and letters else start + expected
+        yield from spread(Stretch(start, end, sentence), silences)
+        start = end
+
+
+def fitted(words: Sequence[Word], silences: Sequence[Span]) -> list[Word]:
+    """Whisper's edges are least sure beside a pause, where the sound itself is clearest. Move them to the pause's."""
+    tight = []
+    for word in words:
+        start, end = max(_sounding(word.start, word.end, silences), key=lambda span: span[1] - span[0])
+        tight.append(replace(word, start=start, end=end))
+    result = []
+    for index, word in enumerate(tight):
+        low = max(word.start - _REACH, tight[index - 1].end if index else Fraction(0))
+        high = min(word.end + _REACH, tight[index + 1].start if index + 1 < len(tight) else word.end + _REACH)
+        before, after = _sounding(low, word.end, silences)[-1][0], _sounding(word.start, high, silences)[0][1]
+        start = before if low < before < word.start else word.start
+        result.append(replace(word, start=start, end=after if word.end < after < high else word.end))
+    return result
+
+
+def _sounding(start: Fraction, end: Fraction, silences: Sequence[Span]) -> list[Span]:
+    """The parts of a stretch that are not silent, or all of it if it has none."""
+    edges = [start, *(edge for silence in _among(silences, start, end) for edge in silence), end]
+    return [(low, high) for low, high in zip(edges[::2], edges[1::2], strict=True) if low < high] or [(start, end)]
+
+
+def _among(silences: Sequence[Span], start: Fraction, end: Fraction) -> Sequence[Span]:
+    return silences[bisect_right(silences, start, key=lambda s: s[1]) : bisect_left(silences, end, key=lambda s: s[0])]
