@@ -1,7 +1,7 @@
 """Where each clip of the main track falls in the episode."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from studiobay.timeline import Clip
@@ -19,6 +19,8 @@ class Placed:
     """Its first frame, counted from the start of the source as played at the clip's speed and the episode's rate."""
     overlap: int = 0
     """Its first frames, which it shares with the clip before it in a crossfade."""
+    overlapped: int = 0
+    """Its last frames, which it shares with the clip after it."""
 
     @property
     def starts(self) -> Fraction:
@@ -33,13 +35,16 @@ class Placed:
 
 
 def lay_out(clips: Mapping[str, Clip], rate: Fraction) -> list[Placed]:
-    placed, at, previous = [], 0, 0
+    placed: list[Placed] = []
+    at = previous = 0
     for id, clip in clips.items():
         first = _played_frame(clip.start, clip.speed, rate)
         # A change of rate or speed can round a clip down to nothing; it keeps a frame so that it never vanishes.
         frames = max(1, _played_frame(clip.end, clip.speed, rate) - first)
         # A crossfade takes at most half of either clip, so no three clips ever overlap.
         overlap = min(nearest_frame(clip.crossfade, rate), frames // 2, previous // 2) if clip.crossfade else 0
+        if overlap:
+            placed[-1] = replace(placed[-1], overlapped=overlap)
         placed.append(Placed(id, clip, at - overlap, frames, rate, first, overlap))
         at, previous = at - overlap + frames, frames
     return placed

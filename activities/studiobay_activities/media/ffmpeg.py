@@ -48,18 +48,18 @@ class Ffmpeg:
         about: str | None = None,
         cwd: Path | None = None,
         feed: Iterator[bytes] | None = None,
-        progress: Callable[[float], None] | None = None,
+        progress: Callable[[int], None] | None = None,
         log_level: str = "error",
     ) -> str:
         """Run ffmpeg and give the end of its log.
 
         With `about`, the user's name for what is read, a failure is a `Refusal` that names it. `feed` is drawn in a
-        thread and becomes standard input. `progress` is told the seconds written so far.
+        thread and becomes standard input. `progress` is told the frames written so far.
         """
         command = [await self._path(), "-nostdin", "-hide_banner", "-nostats", "-y", "-v", log_level]
         command += ["-progress", "pipe:1", "-filter_threads", "1", "-filter_complex_threads", "1"]
         async with self._slots:
-            _, log = await _execute([*command, *arguments], about, cwd, feed, progress or (lambda seconds: None))
+            _, log = await _execute([*command, *arguments], about, cwd, feed, progress or (lambda frames: None))
         return log
 
     async def probe(self, arguments: Sequence[Argument], *, about: str | None = None) -> tuple[str, str]:
@@ -85,7 +85,7 @@ async def _execute(
     about: str | None = None,
     cwd: Path | None = None,
     feed: Iterator[bytes] | None = None,
-    progress: Callable[[float], None] | None = None,
+    progress: Callable[[int], None] | None = None,
 ) -> tuple[str, str]:
     async with _supervised(command, cwd, fed=feed is not None) as process:
         assert process.stdout and process.stderr
@@ -136,10 +136,10 @@ async def _pour(feed: Iterator[bytes], stdin: asyncio.StreamWriter) -> None:
     stdin.close()
 
 
-async def _follow(reports: asyncio.StreamReader, progress: Callable[[float], None]) -> bytes:
+async def _follow(reports: asyncio.StreamReader, progress: Callable[[int], None]) -> bytes:
     async for line in reports:
-        if written := re.match(rb"out_time_us=(\d+)", line):
-            progress(int(written[1]) / 1e6)
+        if written := re.match(rb"frame=(\d+)", line):
+            progress(int(written[1]))
     return b""
 
 

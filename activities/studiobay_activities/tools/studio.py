@@ -9,6 +9,8 @@ from studiobay_activities.sources import Sources
 from studiobay_activities.tools.assemble import Assemble, SetBackdrop, SetFormat
 from studiobay_activities.tools.clips import MoveClip, PlaceClip, RemoveClip, SplitClip, TrimClip
 from studiobay_activities.tools.ingest import Ingest
+from studiobay_activities.tools.render import RenderTool
+from studiobay_activities.tools.silence_cut import SilenceCut
 
 
 def studio_tools(*, sources: Sources, ffmpeg: Ffmpeg, cache: Cache) -> list[Tool[Any]]:
@@ -22,4 +24,6 @@ def studio_tools(*, sources: Sources, ffmpeg: Ffmpeg, cache: Cache) -> list[Tool
         RemoveClip(),
         SetFormat(),
         SetBackdrop(),
+        SilenceCut(ffmpeg, cache),
+        RenderTool(ffmpeg, cache),
     ]

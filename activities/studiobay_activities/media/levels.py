@@ -1,0 +1,102 @@
+"""How loud sound is, five milliseconds at a time.
+
+A recording is measured once. The loudness of any edit of it, its silences, and the gain and limiting that it needs
+all follow from these few numbers, with no further pass over the samples.
+"""
+
+import asyncio
+import math
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from studiobay_activities.media.decode import RAW, SAMPLE_BYTES, SAMPLE_RATE
+from studiobay_activities.media.workshop import Workshop
+
+Floats = NDArray[np.float32]
+
+BLOCK = 240
+BLOCKS_PER_SECOND = SAMPLE_RATE // BLOCK
+FULL_SCALE = 32768
+
+ENERGY, PEAK = 0, 1
+"""The columns of a table of levels: K-weighted mean square summed over the channels, and true peak."""
+
+# The K-weighting of ITU-R BS.1770 at 48 kHz. It lifts treble by 4 dB, so it is run at half level.
+_K_WEIGHTING = (
+    "aformat=dbl,volume=0.5:precision=double,"
+    "biquad=b0=1.53512485958697:b1=-2.69169618940638:b2=1.19839281085285:a0=1:a1=-1.69065929318241:a2=0.73248077421585,"
+    "biquad=b0=1:b1=-2:b2=1:a0=1:a1=-1.99004745483398:a2=0.99007225036621"
+)
+_HALFWAY_TAPS = (0.6204, -0.1675, 0.0638, -0.0167)
+"""One side of a windowed sinc that gives the wave's value midway between two samples."""
+
+_LUFS_OFFSET = -0.691
+_ABSOLUTE_GATE = -70
+_READ_BYTES = 200 * BLOCK * SAMPLE_BYTES
+
+
+async def levels(shop: Workshop, samples: Path) -> Floats:
+    """A row for each block of a cached file of samples."""
+
+    async def measure(to: Path) -> None:
+        weighted = shop.scratch()
+        await shop.ffmpeg.run([*RAW, "-i", samples, "-af", _K_WEIGHTING, *RAW, weighted])
+        await asyncio.to_thread(_tabulate, samples, weighted, to)
+        weighted.unlink()
+
+    return np.fromfile(await shop.cached("levels/*.f32", samples.name, measure), np.float32).reshape(-1, 2)
+
+
+def loudness(energy: Floats) -> float | None:
+    """Gated, integrated LUFS as BS.1770 defines it. None for silence."""
+    tenth = BLOCKS_PER_SECOND // 10
+    tenths = energy[: len(energy) // tenth * tenth].reshape(-1, tenth).mean(axis=1, dtype=np.float64)
+    if len(tenths) >= 4:
+        windows = (tenths[:-3] + tenths[1:-2] + tenths[2:-1] + tenths[3:]) / 4
+    else:
+        windows = np.array([energy.sum(dtype=np.float64) / max(1, len(energy))])
+    audible = windows[windows > energy_of(_ABSOLUTE_GATE)]
+    if not len(audible):
+        return None
+    return _LUFS_OFFSET + 10 * math.log10(audible[audible > audible.mean() / 10].mean())
+
+
+def energy_of(lufs: float) -> float:
+    return float(10 ** ((lufs - _LUFS_OFFSET) / 10))
+
+
+def gain_of(decibels: float) -> float:
+    return float(10 ** (decibels / 20))
+
+
+def above(energy: Floats, lufs: float) -> NDArray[np.bool_]:
+    """Which blocks are louder than that. It averages over 25 ms, so that the troughs of a low note do not count."""
+    padded = np.pad(energy, 2)
+    return np.asarray(sum(padded[shift : shift + len(energy)] for shift in range(5)) > 5 * energy_of(lufs))
+
+
+def _tabulate(samples: Path, weighted: Path, to: Path) -> None:
+    with samples.open("rb") as plain, weighted.open("rb") as heard, to.open("wb") as table:
+        while content := plain.read(_READ_BYTES):
+            wave, halved = _in_blocks(content), _in_blocks(heard.read(len(content)))
+            energy = np.square(halved).sum(axis=1) * (4 / BLOCK)
+            peak = np.maximum(np.abs(wave), np.abs(_halfway(wave))).max(axis=1)
+            table.write(np.stack([energy, peak], axis=1).astype(np.float32).tobytes())
+
+
+def _in_blocks(content: bytes) -> Floats:
+    content += bytes(-len(content) % (BLOCK * SAMPLE_BYTES))
+    return (np.frombuffer(content, "<i2").astype(np.float32) / np.float32(FULL_SCALE)).reshape(-1, BLOCK * 2)
+
+
+def _halfway(wave: Floats) -> Floats:
+    """The wave between its samples, where a player's reconstruction can peak higher than any of them."""
+    margin = 2 * len(_HALFWAY_TAPS)
+    padded = np.pad(wave.reshape(-1, 2), ((margin // 2, margin // 2), (0, 0)), mode="edge").ravel()
+    between = np.zeros(wave.size, np.float32)
+    for distance, tap in enumerate(_HALFWAY_TAPS):
+        before, after = padded[margin - 2 * distance :], padded[margin + 2 * distance + 2 :]
+        between += np.float32(tap) * (before[: wave.size] + after[: wave.size])
+    return between.reshape(wave.shape)

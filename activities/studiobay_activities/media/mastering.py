@@ -1,0 +1,131 @@
+"""The gain of each bus from moment to moment: ducking, the loudness target and the limiter, all from levels alone."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from studiobay.sound import Music
+from studiobay_activities.media.levels import (
+    BLOCK,
+    BLOCKS_PER_SECOND,
+    ENERGY,
+    PEAK,
+    Floats,
+    above,
+    gain_of,
+    loudness,
+)
+from studiobay_activities.media.score import DECLICK, Bus, Score, Track, Voice, in_samples
+
+CEILING_DB = -1.5
+MOST_GAIN_DB = 45
+
+GAIN_STEP_DB = 0.2
+"""Gains move in steps, so that most edits leave them, and with them the encoded sound before the edit, as they were."""
+
+_LIMITER_ATTACK, _LIMITER_RELEASE = 0.015, 0.08
+_DUCK_ATTACK, _DUCK_HOLD, _DUCK_RELEASE = 0.25, 0.3, 0.8
+_SPEECH_RANGE_LU = 20
+
+
+@dataclass(frozen=True)
+class Master:
+    gains: Mapping[Bus, Floats]
+    """At each edge between blocks. The mixer draws straight lines between them."""
+    loudness: float | None
+
+
+def master(score: Score, levels: Mapping[Track, Floats]) -> Master:
+    blocks = -(-score.length // BLOCK)
+    mix = np.zeros((blocks, 2), np.float32)
+    gains: dict[Bus, Floats] = {}
+    # Each bus is balanced against what is already there, so that how loud a file happens to be does not matter.
+    for bus in ("footage", "narration", "music"):
+        if voices := [voice for voice in score.voices if voice.bus == bus]:
+            own = _summed(voices, levels, blocks)
+            speech, heard = loudness(mix[:, ENERGY]), loudness(own[:, ENERGY])
+            level = 0 if speech is None or heard is None else round((speech - heard) * 2) / 2
+            gains[bus] = np.full(blocks + 1, gain_of(level), np.float32)
+            if bus == "music" and score.music:
+                gains[bus] *= _music_curve(score.music, voices[0].start, voices[-1].end, mix[:, ENERGY], speech)
+            mix += _scaled(own, gains[bus])
+    curve, reached = _to_target(mix, score.loudness)
+    return Master({bus: gain * curve for bus, gain in gains.items()}, reached)
+
+
+def faded(at: NDArray[np.int64], start: int, end: int, fade_in: int, fade_out: int) -> Floats:
+    """The gain at those samples. Two of these curves keep the power nearly level across a crossfade."""
+    ramp = np.minimum((at - start) / max(fade_in, DECLICK), (end - at) / max(fade_out, DECLICK)).clip(0, 1)
+    return np.asarray(ramp * (2 - ramp), np.float32)
+
+
+def _summed(voices: Iterable[Voice], levels: Mapping[Track, Floats], blocks: int) -> Floats:
+    """Energies add, as they do for unrelated sounds. Peaks add too, which is the worst case."""
+    total = np.zeros((blocks, 2), np.float32)
+    for voice in voices:
+        table = levels[voice.track]
+        for first in range(voice.start // BLOCK, last := -(-voice.end // BLOCK), step := 60 * BLOCKS_PER_SECOND):
+            edges = np.arange(first, min(first + step, last) + 1) * BLOCK
+            # A block of the episode straddles two of the track.
+            rows = table.take((edges + voice.shift) // BLOCK, axis=0, mode="clip")
+            share = voice.shift % BLOCK / BLOCK
+            energy = rows[:-1, ENERGY] * (1 - share) + rows[1:, ENERGY] * share
+            peak = np.maximum(rows[:-1, PEAK], rows[1:, PEAK])
+            gain = faded(edges, voice.start, voice.end, voice.fade_in, voice.fade_out) * gain_of(voice.gain_db)
+            total[first : first + len(peak)] += _scaled(np.stack([energy, peak], axis=1), gain)
+    return total
+
+
+def _scaled(levels: Floats, gain: Floats) -> Floats:
+    peak = levels[:, PEAK] * np.maximum(gain[:-1], gain[1:])
+    return np.stack([_scaled_energy(levels, gain), peak], axis=1)
+
+
+def _scaled_energy(levels: Floats, gain: Floats) -> Floats:
+    return np.asarray(levels[:, ENERGY] * np.square((gain[:-1] + gain[1:]) / 2), np.float32)
+
+
+def _music_curve(music: Music, start: int, end: int, speech: Floats, speech_loudness: float | None) -> Floats:
+    edges = np.arange(len(speech) + 1) * BLOCK
+    curve = faded(edges, start, end, in_samples(music.fade_in), in_samples(music.fade_out))
+    if speech_loudness is None:
+        return curve
+    speaking = np.append(above(speech, speech_loudness - _SPEECH_RANGE_LU), False)
+    # Starting below zero holds the music down between words: it must climb to zero before it is heard to rise.
+    openness = _eased(np.where(speaking, -_DUCK_HOLD / _DUCK_RELEASE, 1), _DUCK_ATTACK, _DUCK_RELEASE).clip(0, 1)
+    floor = gain_of(-music.duck_db)
+    return np.asarray(curve * (floor + (1 - floor) * openness) * gain_of(music.gain_db), np.float32)
+
+
+def _to_target(mix: Floats, target: float) -> tuple[Floats, float | None]:
+    """The limited gain that brings the mix nearest the target, and the loudness that it reaches."""
+    padded = np.pad(mix[:, PEAK], 1, mode="edge")
+    allowed = gain_of(CEILING_DB) / np.maximum(np.maximum(padded[:-1], padded[1:]), np.float32(1e-9))
+
+    def attempt(steps: int) -> tuple[Floats, float | None]:
+        gain = gain_of(steps * GAIN_STEP_DB)
+        curve = _eased(np.minimum(allowed / gain, 1), _LIMITER_ATTACK, _LIMITER_RELEASE) * np.float32(gain)
+        return curve, loudness(_scaled_energy(mix, curve))
+
+    if (plain := loudness(mix[:, ENERGY])) is None:
+        return attempt(0)
+    # Limiting only takes loudness away, so the gain is found by adding what is still missing.
+    steps, missing, most = 0, target - plain, round(MOST_GAIN_DB / GAIN_STEP_DB)
+    while True:
+        steps = min(most, steps + round(missing / GAIN_STEP_DB))
+        curve, reached = attempt(steps)
+        if reached is None or steps == most or (missing := target - reached) <= GAIN_STEP_DB * 0.6:
+            return curve, reached
+
+
+def _eased(limit: NDArray[np.floating], attack: float, release: float) -> Floats:
+    """The highest curve under `limit` that takes at least `attack` seconds to fall by 1, and `release` to rise."""
+    curve = limit.astype(np.float64)
+    for seconds, view in ((release, curve), (attack, curve[::-1])):
+        ramp = np.arange(len(curve)) / (seconds * BLOCKS_PER_SECOND)
+        view -= ramp
+        np.minimum.accumulate(view, out=view)
+        view += ramp
+    return curve.astype(np.float32)

@@ -1,0 +1,48 @@
+"""Splices and mixes samples. Any stretch of the episode comes out the same, whatever was mixed before it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from studiobay_activities.media.decode import SAMPLE_BYTES
+from studiobay_activities.media.levels import BLOCK, FULL_SCALE, Floats, gain_of
+from studiobay_activities.media.mastering import Master, faded
+from studiobay_activities.media.score import DECLICK, Score, Track, Voice
+
+_STRETCH = 512 * BLOCK
+_ACROSS_A_BLOCK = np.repeat(np.arange(BLOCK, dtype=np.float32) / BLOCK, 2)
+
+
+@dataclass(frozen=True)
+class Mixer:
+    score: Score
+    files: Mapping[Track, Path]
+    master: Master
+
+    def play(self, start: int, end: int) -> Iterator[bytes]:
+        """Those samples of the episode as `RAW`, a little at a time. `start` is on a block's edge."""
+        for at in range(start, end, _STRETCH):
+            count = min(_STRETCH, end - at)
+            yield self._mixed(at, -(-count // BLOCK))[: count * SAMPLE_BYTES]
+
+    def _mixed(self, start: int, blocks: int) -> bytes:
+        end = start + blocks * BLOCK
+        mix = np.zeros(blocks * BLOCK * 2, np.float32)
+        for voice in self.score.voices:
+            if voice.start < end and start < voice.end:
+                first, last = max(start, voice.start), min(end, voice.end)
+                edges = self.master.gains[voice.bus][start // BLOCK :][: blocks + 1] * gain_of(voice.gain_db)
+                gain = (np.diff(edges)[:, None] * _ACROSS_A_BLOCK + edges[:-1, None]).ravel()
+                span = slice(2 * (first - start), 2 * (last - start))
+                gain[span] *= self._read(voice, first, last)
+                mix[span] += gain[span]
+        return np.rint(mix, out=mix).clip(-FULL_SCALE, FULL_SCALE - 1, out=mix).astype("<i2").tobytes()
+
+    def _read(self, voice: Voice, first: int, last: int) -> Floats:
+        offset = (first + voice.shift) * SAMPLE_BYTES
+        wave = np.fromfile(self.files[voice.track], "<i2", 2 * (last - first), offset=offset).astype(np.float32)
+        if first < voice.start + max(voice.fade_in, DECLICK) or last > voice.end - max(voice.fade_out, DECLICK):
+            wave *= np.repeat(faded(np.arange(first, last), voice.start, voice.end, voice.fade_in, voice.fade_out), 2)
+        return wave

@@ -1,0 +1,159 @@
+"""The filter graph of one chunk: any footage in, and upright BT.709 frames on the canvas out."""
+
+from bisect import bisect_right
+from collections.abc import Mapping
+from fractions import Fraction
+from itertools import count
+from typing import Any
+
+import ffmpeg
+
+from studiobay.media import MediaRef
+from studiobay_activities.media.lettering import script
+from studiobay_activities.media.presets import Canvas, scaled_size
+from studiobay_activities.media.probe import CONFINED, Footage, Video, footage
+from studiobay_activities.media.storyboard import Chunk, Layer, Words
+from studiobay_activities.media.workshop import Workshop
+
+Stream = Any
+"""ffmpeg-python has no types."""
+
+_BACKGROUND = "0x161a22"
+_HDR_TRANSFERS = ("smpte2084", "arib-std-b67")
+_WIDE_PRIMARIES = ("bt2020", "smpte431", "smpte432")
+_REFERENCE_WHITE_NITS = 203
+_PROBE_BYTES = 5_000_000
+
+_NUDGE = 0.002
+"""Seconds. When 60 frames become 30, every other one is a tie, which rounded timestamps would break unevenly."""
+
+
+class Painter:
+    """Its graphs name files in the workshop's folder, so ffmpeg must be run there."""
+
+    def __init__(self, shop: Workshop, canvas: Canvas, names: Mapping[MediaRef, str]) -> None:
+        self._shop = shop
+        self._canvas = canvas
+        self._names = names
+        self._inputs = count()
+
+    def about(self, chunk: Chunk) -> str | None:
+        """The user's names for what the chunk shows."""
+        layers = filter(None, (chunk.base, chunk.outgoing, *chunk.overlays))
+        return " or ".join(dict.fromkeys(self._names[layer.media] for layer in layers if layer.media)) or None
+
+    async def paint(self, chunk: Chunk) -> Stream:
+        picture = self._faded(await self._layer(chunk.base, opaque=True), chunk.base, alpha=False)
+        for layer in filter(None, (chunk.outgoing, *chunk.overlays)):
+            above = (await self._layer(layer, opaque=layer is chunk.outgoing)).filter("format", "yuva420p")
+            left, top = layer.box[:2] if layer.box else (0, 0)
+            shown = f"between(t,{self._seconds(layer.start - 0.5)},{self._seconds(layer.end - 0.5)})"
+            picture = picture.overlay(self._faded(above, layer, alpha=True), x=left, y=top, enable=shown)
+        picture = self._lettered(picture, *chunk.words) if chunk.words else picture
+        # Chunks can be joined only if their headers are equal, whatever their sources said of themselves.
+        tags = {"range": "tv", "colorspace": "bt709", "color_primaries": "bt709", "color_trc": "bt709"}
+        return picture.filter("setsar", 1).filter("setparams", field_mode="prog", **tags).filter("sidedata", "delete")
+
+    async def _layer(self, layer: Layer, *, opaque: bool) -> Stream:
+        """Exactly the layer's frames, at its size, counted from 0."""
+        size = layer.box[2:] if layer.box else (self._canvas.width, self._canvas.height)
+        if layer.media is None:
+            plain = self._input(f"color={_BACKGROUND}:{size[0]}x{size[1]},format=rgb24", f="lavfi")
+            stream = self._to_bt709(plain.filter("trim", end_frame=1), size, "yuv420p")
+            stream = self._lettered(stream, Words(*layer.card, "card", 0, 1)) if layer.card else stream
+        else:
+            source = await footage(self._shop, layer.media, self._names[layer.media])
+            assert source.probe.video
+            stream = await self._sized(self._frames(source, layer), source.probe.video, size, layer, opaque)
+        if layer.source_frame is None:
+            stream = stream.filter("loop", loop=layer.end - layer.start - 1, size=1)
+        return stream.filter("settb", 1 / self._canvas.rate).filter("setpts", "N")
+
+    def _frames(self, source: Footage, layer: Layer) -> Stream:
+        video, rate = source.probe.video, self._canvas.rate
+        assert video
+        options: dict[str, object] = {**CONFINED, "threads": 1, "reinit_filter": 0}
+        if layer.source_frame is None:
+            return self._input(source.file.name, **options)[str(video.stream)].filter("trim", end_frame=1)
+        # Seeking to a known keyframe and keeping the file's own timestamps is exact at a variable frame rate too.
+        first, pace = layer.source_frame, rate / layer.speed
+        keyframe = bisect_right(video.keyframes, source.probe.zero + (first + 0.25) / pace) - 1
+        begins = 0
+        if keyframe > 0:
+            options |= {"seek_timestamp": 1, "noaccurate_seek": None, "ss": f"{video.keyframes[keyframe] + 0.001:.6f}"}
+            begins = min(first, int((video.keyframes[keyframe] - source.probe.zero) * pace))
+        stream = self._input(source.file.name, **options)[str(video.stream)]
+        if video.interlaced:
+            stream = stream.filter("bwdif", mode="send_field", deint="interlaced")
+        return (
+            stream.filter("settb", "AVTB")
+            .filter("setpts", f"(PTS+({_NUDGE - source.probe.zero:.6f})/TB)/({layer.speed})")
+            .filter("fps", fps=rate, start_time=self._seconds(begins), eof_action="pass")
+            .filter("tpad", stop=-1, stop_mode="clone")  # The sound may outlast the picture.
+            .filter("trim", start_pts=first, end_pts=first + layer.end - layer.start)
+        )
+
+    async def _sized(self, stream: Stream, video: Video, box: tuple[int, int], layer: Layer, opaque: bool) -> Stream:
+        fit = self._canvas.fit
+        size = box if layer.box else scaled_size(video.shown.width, video.shown.height, box, fit)
+        pixels = "yuv420p" if opaque else "yuva420p"
+        if video.transfer in _HDR_TRANSFERS or video.primaries in _WIDE_PRIMARIES:
+            stream = await self._tone_mapped(stream, video, size)
+        elif video.shown.rate is None:
+            # What is transparent in a still has a colour too, which must not show.
+            stream = stream.filter("format", "gbrap").filter("premultiply", inplace=1) if opaque else stream
+            stream = self._to_bt709(stream, size, pixels, in_color_matrix=video.matrix)
+        else:
+            levels = "pc" if video.full_range else "tv"
+            stream = self._to_bt709(stream, size, pixels, in_color_matrix=video.matrix, in_range=levels)
+        if size == box:
+            return stream
+        if fit == "crop":
+            return stream.filter("crop", *box)
+        bars = "black" if opaque or video.shown.rate else "black@0"
+        return stream.filter("pad", *box, "(ow-iw)/2", "(oh-ih)/2", bars)
+
+    async def _tone_mapped(self, stream: Stream, video: Video, size: tuple[int, int]) -> Stream:
+        hdr = video.transfer in _HDR_TRANSFERS
+        stream = stream.filter(
+            "setparams",
+            range="pc" if video.full_range else "tv",
+            colorspace={"bt601": "smpte170m", "bt709": "bt709"}.get(video.matrix, "bt2020nc")
+            if not hdr
+            else "bt2020nc",
+            color_primaries=video.primaries if video.primaries in _WIDE_PRIMARIES else "bt2020",
+            color_trc=video.transfer if hdr else "bt709",
+        )
+        if "--enable-libzimg" not in await self._shop.ffmpeg.build():
+            target = {"out_transfer": "bt709", "out_primaries": "bt709", "intent": "perceptual"}
+            return self._to_bt709(stream, size, "yuv420p", **target)
+        linear = stream.filter("scale", *size).filter("zscale", t="linear", npl=_REFERENCE_WHITE_NITS)
+        stream = linear.filter("format", "gbrpf32le").filter("zscale", p="bt709")
+        stream = stream.filter("tonemap", "mobius", desat=0, peak=1000 / _REFERENCE_WHITE_NITS) if hdr else stream
+        return stream.filter("zscale", t="bt709", m="bt709", r="tv").filter("format", "yuv420p")
+
+    def _to_bt709(self, stream: Stream, size: tuple[int, int], pixels: str, **options: str) -> Stream:
+        return stream.filter("scale", *size, out_color_matrix="bt709", out_range="tv", **options).filter(
+            "format", pixels
+        )
+
+    def _faded(self, stream: Stream, layer: Layer, *, alpha: bool) -> Stream:
+        """Also moves the layer to its start. A fade may begin before the chunk, but `fade` knows no time below 0."""
+        lead = -min([0, *(fade.start for fade in layer.fades)])
+        stream = stream.filter("setpts", f"N+{lead + layer.start}")
+        for fade in layer.fades:
+            times = {"st": self._seconds(lead + fade.start), "d": self._seconds(fade.end - fade.start)}
+            stream = stream.filter("fade", fade.direction, alpha=int(alpha), **times)
+        return stream.filter("setpts", f"N+{layer.start}") if lead else stream
+
+    def _lettered(self, stream: Stream, *words: Words) -> Stream:
+        file = self._shop.scratch(".ass")
+        file.write_text(script(words, self._canvas), encoding="utf-8")
+        return stream.filter("ass", file.name, shaping="complex")
+
+    def _input(self, name: str, **options: object) -> Stream:
+        # ffmpeg-python merges equal inputs into one, so each gets a harmless difference.
+        return ffmpeg.input(name, probesize=_PROBE_BYTES + next(self._inputs), **options)
+
+    def _seconds(self, frames: float) -> str:
+        return f"{float(Fraction(frames) / self._canvas.rate):.6f}"

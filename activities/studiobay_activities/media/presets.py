@@ -1,0 +1,55 @@
+"""The sizes and encoder settings of renders."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+from studiobay.timeline import Asset, Fit, Preset
+
+Speed = Literal["ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow", "slower", "veryslow"]
+
+SIZES: dict[Preset, tuple[int, int]] = {
+    "draft": (640, 360),
+    "720p": (1280, 720),
+    "1080p": (1920, 1080),
+    "2160p": (3840, 2160),
+    "vertical": (1080, 1920),
+    "square": (1080, 1080),
+}
+
+
+@dataclass(frozen=True)
+class Canvas:
+    width: int
+    height: int
+    rate: Fraction
+    fit: Fit
+
+
+@dataclass(frozen=True)
+class Encoding:
+    crf: float
+    speed: Speed
+
+
+def default_encoding(preset: Preset | None) -> Encoding:
+    return Encoding(28.0, "ultrafast") if preset == "draft" else Encoding(20.0, "veryfast")
+
+
+def preset_for(assets: Sequence[Asset]) -> Preset:
+    """The smallest that holds the footage. A still never asks for more than 1080p."""
+    videos = [asset.picture for asset in assets if asset.picture and asset.is_video]
+    if not videos:
+        return "1080p"
+    if all(video.height > video.width for video in videos):
+        return "vertical"
+    long, short = (max(side(video.width, video.height) for video in videos) for side in (max, min))
+    holding: tuple[Preset, ...] = ("720p", "1080p")
+    return next((preset for preset in holding if long <= SIZES[preset][0] and short <= SIZES[preset][1]), "2160p")
+
+
+def scaled_size(width: int, height: int, box: tuple[float, float], fit: Fit) -> tuple[int, int]:
+    """In proportion and in even numbers: the largest size inside the box, or the smallest that covers it."""
+    scale = (min if fit == "fit" else max)(box[0] / width, box[1] / height)
+    return max(2, round(width * scale / 2) * 2), max(2, round(height * scale / 2) * 2)

@@ -1,0 +1,110 @@
+"""What is heard when: the timeline's sound, counted in samples."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Literal
+
+from studiobay.layout import Placed
+from studiobay.media import MediaRef
+from studiobay.project import Project
+from studiobay.sound import Mix, Music, Narration
+from studiobay.timeline import Asset
+from studiobay.times import on_frame
+from studiobay.visuals import Overlay
+from studiobay_activities.media.decode import SAMPLE_RATE
+
+Bus = Literal["footage", "narration", "music"]
+
+DECLICK = 240
+"""Every edge fades over at least this many samples, since a wave that is cut off in mid-swing clicks."""
+
+
+@dataclass(frozen=True)
+class Track:
+    media: MediaRef
+    number: int = 1
+    speed: Fraction = Fraction(1)
+
+
+@dataclass(frozen=True)
+class Voice:
+    """A stretch of one track."""
+
+    track: Track
+    bus: Bus
+    start: int
+    end: int
+    """Samples of the episode."""
+    shift: int
+    """Added to a sample of the episode, it gives the sample of the track."""
+    gain_db: float = 0
+    fade_in: int = 0
+    fade_out: int = 0
+
+
+@dataclass(frozen=True)
+class Score:
+    length: int
+    voices: tuple[Voice, ...]
+    loudness: float
+    music: Music | None
+
+
+def score_of(project: Project, layout: Sequence[Placed], assets: Mapping[str, Asset]) -> Score:
+    length, rate = in_samples(layout[-1].ends), layout[-1].rate
+    voices = _joined(_clip_voices(layout, assets))
+    for overlay in project.all(Overlay).values():
+        if overlay.sound:
+            at, fade = on_frame(overlay.at, rate), in_samples(overlay.fade)
+            span = (in_samples(at), in_samples(at + overlay.end - overlay.start), in_samples(overlay.start - at))
+            voices.append(Voice(Track(assets[overlay.asset].media), "footage", *span, fade_in=fade, fade_out=fade))
+    for narration in project.all(Narration).values():
+        if narration.asset and assets[narration.asset].sound_tracks:
+            voices.append(_whole(assets[narration.asset], "narration", in_samples(narration.at)))
+    if music := project.find(Music):
+        starts = range(in_samples(music.at), length, in_samples(assets[music.asset].seconds))
+        voices += [_whole(assets[music.asset], "music", start) for start in (starts if music.loop else starts[:1])]
+    within = tuple(replace(voice, end=min(voice.end, length)) for voice in voices if voice.start < length)
+    return Score(length, within, (project.find(Mix) or Mix()).loudness, music)
+
+
+def in_samples(seconds: Fraction) -> int:
+    return round(seconds * SAMPLE_RATE)
+
+
+def _whole(asset: Asset, bus: Bus, start: int) -> Voice:
+    return Voice(Track(asset.media), bus, start, start + in_samples(asset.seconds), -start)
+
+
+def _clip_voices(layout: Sequence[Placed], assets: Mapping[str, Asset]) -> Iterator[Voice]:
+    for placed in layout:
+        clip = placed.clip
+        if clip.asset and assets[clip.asset].sound_tracks and not clip.muted:
+            yield Voice(
+                Track(assets[clip.asset].media, clip.track, clip.speed),
+                "footage",
+                start=in_samples(placed.starts),
+                end=in_samples(placed.ends),
+                shift=in_samples((placed.source_frame - placed.first_frame) / placed.rate),
+                gain_db=clip.gain_db,
+                fade_in=in_samples(placed.overlap / placed.rate or clip.fade_in),
+                fade_out=in_samples(placed.overlapped / placed.rate or clip.fade_out),
+            )
+
+
+def _joined(voices: Iterator[Voice]) -> list[Voice]:
+    """A split at which nothing was removed is not an edge, so it must not be heard."""
+    joined: list[Voice] = []
+    for voice in voices:
+        last = joined[-1] if joined else None
+        if (
+            last
+            and (last.track, last.shift, last.gain_db, last.end)
+            == (voice.track, voice.shift, voice.gain_db, voice.start)
+            and not (last.fade_out or voice.fade_in)
+        ):
+            joined[-1] = replace(last, end=voice.end, fade_out=voice.fade_out)
+        else:
+            joined.append(voice)
+    return joined

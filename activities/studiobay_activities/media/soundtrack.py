@@ -1,0 +1,109 @@
+"""The episode's encoded sound.
+
+AAC is slow to encode, so it is made in pieces, side by side, each cached under the hash of its samples. A piece is
+encoded with a margin on both sides, which is then dropped, so that its frames overlap its neighbours' as they would
+in one long encoding. FLAC is quick enough to be made whole.
+"""
+
+import asyncio
+import hashlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from studiobay.media import MediaRef
+from studiobay_activities.media.decode import RAW, SAMPLE_BYTES, SAMPLE_RATE, samples
+from studiobay_activities.media.ffmpeg import Argument
+from studiobay_activities.media.levels import Floats, levels
+from studiobay_activities.media.mastering import master
+from studiobay_activities.media.mixer import Mixer
+from studiobay_activities.media.score import Score, Track
+from studiobay_activities.media.workshop import Workshop
+
+Codec = Literal["aac", "lossless"]
+
+_AAC = ("-c:a", "aac", "-aac_coder", "fast", "-b:a", "160k", "-bitexact")
+_FLAC = ("-c:a", "flac", "-compression_level", "0", "-frame_size", "4608", "-strict", "experimental", "-bitexact")
+
+_AAC_FRAME = 1024
+_MARGIN = 15 * _AAC_FRAME  # The fewest frames that are also a whole number of blocks of levels.
+_PIECE = 128 * _MARGIN
+
+
+@dataclass(frozen=True)
+class Soundtrack:
+    input: list[Argument]
+    output: list[Argument]
+    """What the muxer must be told of it."""
+    loudness: float | None
+
+
+async def soundtrack(shop: Workshop, score: Score, names: Mapping[MediaRef, str], codec: Codec) -> Soundtrack:
+    mixer = await _mixer(shop, score, names)
+    if codec == "lossless":
+
+        async def encode(to: Path) -> None:
+            await shop.ffmpeg.run([*RAW, "-i", "pipe:0", *_FLAC, to], feed=mixer.play(0, score.length))
+
+        flac = await shop.cached("sound/*.mp4", score, encode)
+        return Soundtrack(["-i", flac], ["-strict", "experimental"], mixer.master.loudness)
+    # The first frame only primes the decoder, and the last is padded. Their times hide both.
+    frames = -(-score.length // _AAC_FRAME)
+    last = score.length - (frames - 1) * _AAC_FRAME
+    return Soundtrack(
+        ["-itsoffset", f"{-_AAC_FRAME / SAMPLE_RATE:.6f}", "-f", "aac", "-i", await _aac(shop, mixer)],
+        ["-bsf:a", f"setts=duration='DURATION*if(eq(N,{frames}),{last}/{_AAC_FRAME},1)'"],
+        mixer.master.loudness,
+    )
+
+
+async def _mixer(shop: Workshop, score: Score, names: Mapping[MediaRef, str]) -> Mixer:
+    files: dict[Track, Path] = {}
+    tables: dict[Track, Floats] = {}
+
+    async def load(track: Track) -> None:
+        files[track] = await samples(shop, track.media, names[track.media], track.number, track.speed)
+        tables[track] = await levels(shop, files[track])
+
+    await shop.each(load, dict.fromkeys(voice.track for voice in score.voices))
+    # A recording's sound may end before its picture does.
+    lengths = {track: file.stat().st_size // SAMPLE_BYTES for track, file in files.items()}
+    voices = (replace(voice, end=min(voice.end, lengths[voice.track] - voice.shift)) for voice in score.voices)
+    score = replace(score, voices=tuple(voice for voice in voices if voice.start < voice.end))
+    return Mixer(score, files, await asyncio.to_thread(master, score, tables))
+
+
+async def _aac(shop: Workshop, mixer: Mixer) -> Path:
+    length = mixer.score.length
+    pieces: dict[int, Path] = {}
+
+    async def piece(start: int) -> None:
+        end, lead = min(start + _PIECE, length), min(start, _MARGIN)
+        wave = await asyncio.to_thread(list, mixer.play(start - lead, min(end + _MARGIN, length)))
+        content = hashlib.sha256()
+        for stretch in wave:
+            content.update(stretch)
+        kept = (1 + lead // _AAC_FRAME if lead else 0, 1 - (start - lead - end) // _AAC_FRAME)
+
+        async def encode(to: Path) -> None:
+            await shop.ffmpeg.run([*RAW, "-i", "pipe:0", *_AAC, "-f", "adts", to], feed=iter(wave))
+            to.write_bytes(b"".join(list(_adts_frames(to.read_bytes()))[slice(*kept)]))
+
+        pieces[start] = await shop.cached("sound/*.aac", [content.hexdigest(), kept], encode, shared=True)
+
+    def join(to: Path) -> None:
+        with to.open("wb") as whole:
+            whole.writelines(pieces[start].read_bytes() for start in sorted(pieces))
+
+    await shop.each(piece, range(0, length, _PIECE))
+    await asyncio.to_thread(join, joined := shop.scratch(".aac"))
+    return joined
+
+
+def _adts_frames(stream: bytes) -> Iterator[bytes]:
+    at = 0
+    while at < len(stream):
+        size = int.from_bytes(stream[at + 3 : at + 6]) >> 5 & 0x1FFF
+        yield stream[at : at + size]
+        at += size

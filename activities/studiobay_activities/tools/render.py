@@ -1,0 +1,120 @@
+"""Turning the timeline into a file."""
+
+from typing import Annotated, Literal, get_args
+
+from pydantic import Field
+
+from studiobay.footprint import EVERYTHING, RENDER, Footprint, in_words
+from studiobay.layout import Placed
+from studiobay.model import Input
+from studiobay.problems import Refusal
+from studiobay.project import Project
+from studiobay.sound import Narration
+from studiobay.spelling import counted
+from studiobay.timeline import Asset, Fit, Preset, Render
+from studiobay.times import clock
+from studiobay.tool import Context, Done, Effect, Estimate, Forecast
+from studiobay.visuals import Framing, Overlay, Title
+from studiobay_activities.media.presets import SIZES, Canvas, Encoding, Speed, default_encoding, preset_for
+from studiobay_activities.media.score import score_of
+from studiobay_activities.media.storyboard import Storyboard
+from studiobay_activities.speech.burned import burned_cues
+from studiobay_activities.tools.media_tool import MediaTool
+
+_PIXELS_PER_CORE_SECOND = 150e6
+"""At `veryfast`. Each step toward `veryslow` is taken to cost half as much again."""
+
+_MOST_NOTES = 10
+
+
+class RenderArgs(Input):
+    preset: Preset | None = None
+    """The frame's size. `draft` is 360p and quick. By default the smallest that holds the footage."""
+    crf: Annotated[float, Field(ge=1, le=51)] | None = None
+    """x264's quality: lower is better and larger. By default 20, or 28 for a draft."""
+    speed: Speed | None = None
+    """x264's preset: slower gives a smaller file. By default `veryfast`, or `ultrafast` for a draft."""
+    audio: Literal["aac", "lossless"] = "aac"
+    """`aac` plays everywhere. `lossless` is FLAC, which browsers play and which is much quicker to make again."""
+    fit: Fit | None = None
+    """For footage of another shape than the frame: `fit`, the default, shows all of it with bars; `crop` fills it."""
+
+
+class RenderTool(MediaTool[RenderArgs]):
+    """Make an MP4 of the timeline, at the loudness target. Only what changed since earlier renders is encoded."""
+
+    name = "render"
+    effect = Effect.EDIT
+    Args = RenderArgs
+
+    def footprint(self, args: RenderArgs) -> Footprint:
+        return Footprint(reads=(EVERYTHING,), writes=(RENDER,))
+
+    def describe(self, args: RenderArgs) -> str:
+        return f"render {args.preset or 'the episode'}" + (" with lossless sound" if args.audio == "lossless" else "")
+
+    def estimate(self, args: RenderArgs, forecast: Forecast) -> Estimate:
+        width, height = SIZES[args.preset or "1080p"]
+        speeds = get_args(Speed)
+        effort = 1.5 ** (speeds.index(args.speed or default_encoding(args.preset).speed) - speeds.index("veryfast"))
+        pixels = width * height * forecast.seconds * float(forecast.project.rate or 30)
+        return Estimate(seconds=1 + pixels * effort / _PIXELS_PER_CORE_SECOND / self._ffmpeg.cores)
+
+    async def run(self, args: RenderArgs, ctx: Context) -> Done:
+        from studiobay_activities.media.render import Recipe, Renderer
+
+        project = ctx.project
+        layout, assets = filled_layout(project), project.all(Asset)
+        preset, canvas = canvas_for(project, layout, args.preset, args.fit)
+        usual = default_encoding(preset)
+        storyboard = Storyboard.of(project, layout, canvas, await burned_cues(project, ctx.media))
+        recipe = Recipe(
+            canvas,
+            Encoding(args.crf or usual.crf, args.speed or usual.speed),
+            list(storyboard.chunks()),
+            score_of(project, layout, assets),
+            args.audio,
+        )
+        with self.workshop(ctx) as shop:
+            renderer = Renderer(shop, recipe, {asset.media: name for name, asset in assets.items()}, ctx.progress)
+            finished = await renderer.render()
+        seconds = layout[-1].ends
+        size = {"preset": preset, "width": canvas.width, "height": canvas.height}
+        project.put(Render(media=finished.media, timeline=project.timeline_digest(), seconds=seconds, **size))
+        notes = _overruns(project, assets)[:_MOST_NOTES]
+        reused = len(recipe.chunks) - renderer.encoded
+        result = {
+            "sha256": finished.media.sha256,
+            "seconds": round(float(seconds), 3),
+            **size,
+            "loudness": None if finished.loudness is None else round(finished.loudness, 1),
+            "chunks_encoded": renderer.encoded,
+            "chunks_reused": reused,
+            "notes": notes,
+        }
+        work = f"{counted(renderer.encoded, 'chunk')} encoded, {reused:,} reused"
+        return Done("; ".join([f"rendered {clock(seconds)} in {preset} ({work})", *notes]), result)
+
+
+def filled_layout(project: Project) -> list[Placed]:
+    if not (layout := project.layout()):
+        raise Refusal(f"The timeline of {project.name} is empty.", "Use `assemble` or `place_clip` first.")
+    return layout
+
+
+def canvas_for(project: Project, layout: list[Placed], preset: Preset | None, fit: Fit | None) -> tuple[Preset, Canvas]:
+    framing = project.find(Framing) or Framing()
+    shown = [project.get(Asset, name) for name in {placed.clip.asset for placed in layout} if name]
+    preset = preset or framing.preset or preset_for(shown)
+    return preset, Canvas(*SIZES[preset], layout[0].rate, fit or framing.fit)
+
+
+def _overruns(project: Project, assets: dict[str, Asset]) -> list[str]:
+    """What was placed at a time that later cuts have put beyond the end."""
+    ends = {Title.key(id): title.at for id, title in project.all(Title).items()}
+    ends |= {Overlay.key(id): overlay.at for id, overlay in project.all(Overlay).items()}
+    ends |= {
+        Narration.key(id): one.at + assets[one.asset].seconds for id, one in project.all(Narration).items() if one.asset
+    }
+    length = project.seconds
+    return [f"{in_words(key)} runs past the end" for key, end in ends.items() if end > length]

@@ -1,0 +1,99 @@
+"""Cutting the pauses out of a recording."""
+
+from bisect import bisect_left
+from fractions import Fraction
+from typing import Annotated
+
+from pydantic import Field
+
+from studiobay import edits
+from studiobay.footprint import ORDER, Footprint
+from studiobay.model import Input, Name
+from studiobay.problems import Refusal
+from studiobay.spelling import counted, shortened
+from studiobay.timeline import Asset, Clip
+from studiobay.times import Seconds, clock
+from studiobay.tool import Context, Done, Effect
+from studiobay_activities.media.decode import samples
+from studiobay_activities.media.workshop import Workshop
+from studiobay_activities.tools.assemble import MOST_LISTED
+from studiobay_activities.tools.media_tool import MediaTool
+
+
+class SilenceArgs(Input):
+    clip: Name | None = None
+    """The one clip to cut. By default, every clip that has sound."""
+    min_silence: Seconds = Fraction(7, 10)
+    """The shortest pause that is cut, in seconds."""
+    margin: Seconds = Fraction(1, 5)
+    """Seconds of the pause that stay beside the speech on either side, so that no word is clipped."""
+    threshold_db: Annotated[float, Field(ge=-90, le=0)] | None = None
+    """Sound below this level is silence. By default it is set from each recording's speech and noise."""
+
+
+class SilenceCut(MediaTool[SilenceArgs]):
+    """Remove the pauses from the clips on the timeline. Clips that are muted or have no sound track are left alone."""
+
+    name = "silence_cut"
+    effect = Effect.EDIT
+    Args = SilenceArgs
+
+    def footprint(self, args: SilenceArgs) -> Footprint:
+        needs = (Clip.key(args.clip),) if args.clip else ()
+        return Footprint(needs=needs, reads=(Asset.key("*"),), writes=(Clip.key("*"), ORDER))
+
+    def describe(self, args: SilenceArgs) -> str:
+        return "cut the silences" + (f" from {args.clip}" if args.clip else "")
+
+    async def run(self, args: SilenceArgs, ctx: Context) -> Done:
+        project, before = ctx.project, ctx.project.seconds
+        if not before:
+            raise Refusal(f"The timeline of {project.name} is empty.", "Use `assemble` or `place_clip` first.")
+        clips = {args.clip: project.get(Clip, args.clip)} if args.clip else project.all(Clip)
+        assets = {clip.asset: project.get(Asset, clip.asset) for clip in clips.values() if clip.asset}
+        heard = {
+            id: clip for id, clip in clips.items() if clip.asset and assets[clip.asset].sound_tracks and not clip.muted
+        }
+        pauses: dict[tuple[str, int], list[edits.Span]] = {}
+        with self.workshop(ctx) as shop:
+
+            async def listen(track: tuple[str, int]) -> None:
+                pauses[track] = await _pauses(shop, *track, assets[track[0]], args)
+
+            await shop.each(listen, {(clip.asset, clip.track) for clip in heard.values()})
+
+        cuts, pieces, emptied = 0, list[str](), 0
+        for id, clip in heard.items():
+            if inside := _inside(clip, pauses[clip.asset, clip.track]):
+                left = edits.cut_out(project, id, inside)
+                cuts, emptied = cuts + len(inside), emptied + (not left)
+                pieces += left
+        if emptied == len(clips):
+            raise Refusal(
+                f"{shortened(', '.join(assets), 200)} is silent throughout, so `silence_cut` would leave nothing.",
+                "Leave this step out, lower `threshold_db`, or choose another sound track with `mix_audio`.",
+            )
+        after = project.seconds
+        result = {"cuts": cuts, "clips": pieces[:MOST_LISTED], "seconds": round(float(after), 3)}
+        summary = f"cut {counted(cuts, 'silence')}, from {clock(before)} to {clock(after)}"
+        return Done(summary if cuts else "found no silence to cut", result)
+
+
+async def _pauses(shop: Workshop, name: str, track: int, asset: Asset, args: SilenceArgs) -> list[edits.Span]:
+    """What may be removed from a recording. No margin is needed at its very start or end."""
+    from studiobay_activities.media.levels import ENERGY, levels
+    from studiobay_activities.media.silence import silent_spans
+
+    energy = (await levels(shop, await samples(shop, asset.media, name, track)))[:, ENERGY]
+    return [
+        (start + args.margin if start else start, end - args.margin if end < asset.seconds else end + 1)
+        for start, end in silent_spans(energy, asset.seconds, args.min_silence, args.threshold_db)
+    ]
+
+
+def _inside(clip: Clip, pauses: list[edits.Span]) -> list[edits.Span]:
+    """The pauses that hold at least a frame of the clip, so that cutting twice changes nothing the second time."""
+    near = (
+        pause for pause in pauses[max(0, bisect_left(pauses, (clip.start,)) - 1) : bisect_left(pauses, (clip.end,))]
+    )
+    return [(start, end) for start, end in near if min(end, clip.end) - max(start, clip.start) >= 1 / clip.rate]
