@@ -47,7 +47,3 @@ class Release(Listing):
     chapters: tuple[ChapterMark, ...] = ()
     captions: CaptionTrack | None = None
     thumbnail: MediaRef | None = None
-
-    @property
-    def files(self) -> list[MediaRef]:
-        return [ref for ref in (self.media, self.captions and self.captions.media, self.thumbnail) if ref]

@@ -2,10 +2,13 @@
 
 import hashlib
 import random
+from fractions import Fraction
 
+from studiobay.captions import Captions
 from studiobay.problems import parse
-from studiobay.timeline import Render
+from studiobay.timeline import Asset, Clip, Picture, Render
 from studiobay.tool import Effect, Forecast
+from studiobay.transcript import Transcribed, Transcript, Word
 from studiobay_activities.channels.registry import open_channels
 from studiobay_activities.channels.settings import ChannelSettings
 from studiobay_activities.tools.delivery import delivery_tools
@@ -28,6 +31,16 @@ class DeliveryBench(Bench):
 
     def put(self, cell, id=""):
         self.cells[cell.key(id)] = cell.to_text()
+
+    async def add_speech(self):
+        """A two-hour clip that says “Hello there”, with captions."""
+        recording = await self.media.add_bytes(b"recording", ".mp4")
+        self.put(Asset(media=recording, seconds=7200, picture=Picture(width=160, height=90, rate=25)), "talk")
+        self.put(Clip(asset="talk", start=0, end=7200, rate=25, position=(1,)), "talk")
+        words = [Word(Fraction(1), Fraction(2), "Hello"), Word(Fraction(2), Fraction(3), " there")]
+        transcript = await self.media.add_bytes(Transcript("en", words).to_bytes(), ".json")
+        self.put(Transcribed(media=transcript, language="en", words=2), "talk")
+        self.put(Captions())
 
     async def render(self, size=1000, seed=0, seconds=60):
         self.content = random.Random(seed).randbytes(size)

@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from studiobay.footprint import RENDER, Footprint
+from studiobay.footprint import Footprint
 from studiobay.media import MediaRef
 from studiobay.model import Input, Json, Model, digest
 from studiobay.problems import Refusal
@@ -18,7 +18,7 @@ from studiobay.tool import Context, Done, Effect, Forecast, Tool
 from studiobay_activities.files import durable_rename
 from studiobay_activities.roots import within
 from studiobay_activities.staging import Staging, sha256_of
-from studiobay_activities.tools.deliverables import finished_render
+from studiobay_activities.tools.deliverables import file_footprint, file_for
 
 
 class ExportArgs(Input):
@@ -36,6 +36,7 @@ class _Inverse(Model):
     version: Literal[1] = 1
     path: Path
     written: MediaRef
+    left_out: tuple[str, ...]
     replaced: _Replaced | None
     new_folders: tuple[Path, ...]
     """Deepest first."""
@@ -58,7 +59,10 @@ class _Inverse(Model):
 
 
 class Export(Tool[ExportArgs]):
-    """Write the current render to a file. Undo removes the file, or brings back the one that it replaced."""
+    """Write the current render to a file, or the captions (.srt, .vtt), or the timeline for another editor (.otio).
+
+    Undo removes the file, or brings back the one that it replaced.
+    """
 
     name = "export"
     effect = Effect.OUTSIDE
@@ -73,7 +77,7 @@ class Export(Tool[ExportArgs]):
         return f"export to {args.to}"
 
     def footprint(self, args: ExportArgs) -> Footprint:
-        return Footprint(needs=(RENDER,), writes=(f"file/{args.to}",))
+        return file_footprint(args.to).model_copy(update={"writes": (f"file/{args.to}",)})
 
     def foresee(self, args: ExportArgs, forecast: Forecast) -> ExportArgs:
         # One spelling for each file, since conflicts between exports are found by comparing their footprints.
@@ -82,7 +86,7 @@ class Export(Tool[ExportArgs]):
 
     async def prepare(self, args: ExportArgs, ctx: Context) -> Json:
         path = self._target(args.to)
-        written = (await finished_render(ctx)).media
+        deliverable = await file_for(args.to, ctx)
         replaced = None
         with _refusing(f"{path} cannot be kept for undo"):
             if path.exists():
@@ -91,7 +95,8 @@ class Export(Tool[ExportArgs]):
                 replaced = _Replaced(media=media, mode=stat.S_IMODE(status.st_mode), mtime_ns=status.st_mtime_ns)
         return _Inverse(
             path=path,
-            written=written,
+            written=deliverable.media,
+            left_out=tuple(deliverable.left_out),
             replaced=replaced,
             new_folders=tuple(folder for folder in path.parents if not folder.exists()),
             staging_tag=digest(ctx.key)[:16],
@@ -114,6 +119,8 @@ class Export(Tool[ExportArgs]):
             finally:
                 await plan.staging.sweep()
         summary = f"exported to {args.to}{', replacing the file there' if plan.replaced else ''}"
+        if plan.left_out:
+            summary += f"; it does not carry {', '.join(plan.left_out)}"
         return Done(summary, {"path": str(plan.path), "sha256": plan.written.sha256})
 
     async def conflict(self, inverse: Json, ctx: Context) -> str | None:

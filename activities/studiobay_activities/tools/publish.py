@@ -7,13 +7,13 @@ from typing import Annotated, Any
 from pydantic import Field, field_validator
 
 from studiobay.channel import Channel
-from studiobay.footprint import RENDER, Footprint
+from studiobay.footprint import Footprint
 from studiobay.model import Input, Json
 from studiobay.problems import Problem, Refusal
 from studiobay.release import Listing, Release, Visibility
 from studiobay.tool import Context, Done, Effect, Forecast, OutcomeUnknown, Tool
 from studiobay_activities.channels.registry import channel_named
-from studiobay_activities.tools.deliverables import finished_render
+from studiobay_activities.tools.deliverables import RELEASE_FOOTPRINT, release_of
 
 
 class PublishArgs(Input):
@@ -85,7 +85,7 @@ class Publish(Tool[PublishArgs]):
         return f"publish {f'“{args.title}” ' if args.title else ''}to {args.channel}"
 
     def footprint(self, args: PublishArgs) -> Footprint:
-        return Footprint(needs=(RENDER,))
+        return RELEASE_FOOTPRINT
 
     def foresee(self, args: PublishArgs, forecast: Forecast) -> PublishArgs:
         channel = channel_named(self._channels, args.channel)
@@ -104,9 +104,7 @@ class Publish(Tool[PublishArgs]):
 
     async def subject(self, args: PublishArgs, ctx: Context) -> Json:
         channel = channel_named(self._channels, args.channel)
-        render = await finished_render(ctx)
-        listing = args.listing(ctx.project.name)
-        release = Release(**dict(listing), channel=channel, media=render.media, seconds=float(render.seconds))
+        release = await release_of(args.listing(ctx.project.name), channel, ctx)
         if problems := self._channels[channel].problems(release):
             raise Refusal.of(problems)
         return release.model_dump(mode="json")
@@ -118,5 +116,6 @@ class Publish(Tool[PublishArgs]):
         publication = await self._channels[channel_named(self._channels, release.channel)].publish(release, ctx)
         await ctx.report(publication)
         visibility = f" ({publication.visibility})" if publication.visibility else ""
-        summary = " ".join([f"published “{release.title}” to {release.channel}{visibility}", *publication.notes])
+        notes = f". {' '.join(publication.notes)}" if publication.notes else ""
+        summary = f"published “{release.title}” to {release.channel}{visibility}{notes}"
         return Done(summary, publication.model_dump(mode="json", include={"channel", "url", "visibility", "notes"}))

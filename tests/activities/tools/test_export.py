@@ -174,3 +174,26 @@ async def test_a_render_that_was_collected_is_asked_for_again(bench):
     bench.media.file(bench.project.current_render().media).unlink()
     with pytest.raises(Refusal, match="Render it again"):
         await bench.do(bench.export, to="ep.mp4")
+
+
+@pytest.mark.parametrize(
+    ("to", "holds"),
+    [("ep.SRT", "1\n00:00:01,000 --> "), ("ep.vtt", "WEBVTT\n\n00:00:01.000 --> "), ("ep.otio", '"OTIO_SCHEMA"')],
+)
+async def test_captions_and_the_timeline_are_exported_without_a_render(bench, exports, to, holds):
+    await bench.add_speech()
+    assert bench.export.footprint(bench.foresee(bench.export, to=to)).needs == ()
+    await bench.do(bench.export, to=to)
+    assert holds in (exports / to).read_text()
+    await undo(bench)
+    assert files_in(exports) == []
+
+
+async def test_exporting_captions_that_were_never_made_is_refused(bench):
+    with pytest.raises(Refusal, match="has no captions"):
+        await bench.do(bench.export, to="ep.srt")
+
+
+async def test_exporting_a_render_reads_nothing_that_could_block_an_undo(bench):
+    await bench.do(bench.export, to="ep.mp4")
+    assert bench.last.project.reads == {"render"}

@@ -20,6 +20,8 @@ _OUTAGE = "outage"
 
 
 class Checkpoint(Model):
+    saves: int = 0
+    """Makes every save differ from the last, so that it shuts out any attempt that has not seen it."""
     waiting_since: dict[str, datetime] = {}  # noqa: RUF012
 
 
@@ -42,7 +44,7 @@ class Patience(Generic[C]):
 
     async def save(self, **changes: Any) -> None:
         """Fails if another attempt has saved meanwhile, so it is also how an attempt proves that it is the only one."""
-        changed = self.saved.model_copy(update=changes)
+        changed = self.saved.model_copy(update={**changes, "saves": self.saved.saves + 1})
         await self._ctx.save(changed.model_dump(mode="json"))
         self.saved = changed
 

@@ -241,19 +241,17 @@ async def test_a_damaged_render_is_not_sent(bench, youtube):
 @pytest.mark.parametrize("route", ["open", "chunk", "last", "videos_list", "videos_update"])
 async def test_an_attempt_that_wakes_after_being_overtaken_changes_nothing(bench, youtube, route):
     attempt = await bench.begin(bench.publish, channel="yt", visibility="public")
-    stored = {"saves": 0, "checkpoint": {}}
+    stored = bench.last
 
     def context():
-        ctx, seen = copy.copy(bench.last), stored["saves"]
+        ctx = copy.copy(stored)
 
         async def compare_and_set(checkpoint):
-            nonlocal seen
-            if seen != stored["saves"]:
+            if ctx.checkpoint != stored.checkpoint:
                 raise RuntimeError("overtaken")
-            seen += 1
-            stored.update(saves=seen, checkpoint=checkpoint)
+            ctx.checkpoint = stored.checkpoint = checkpoint
 
-        ctx.checkpoint, ctx.save = stored["checkpoint"], compare_and_set
+        ctx.save = compare_and_set
         return ctx
 
     paused, woken = threading.Event(), threading.Event()
