@@ -114,6 +114,7 @@ class Export(Tool[ExportArgs]):
                     copy.chmod(plan.replaced.mode)
                 if await asyncio.to_thread(plan.found) == "foreign":
                     raise moved
+                await ctx.save({"may_have_landed": True})
                 await ctx.confirm()
                 await asyncio.to_thread(durable_rename, copy, plan.path)
             finally:
@@ -132,8 +133,10 @@ class Export(Tool[ExportArgs]):
         plan = _Inverse.model_validate(inverse)
         await plan.staging.sweep()
         found = await asyncio.to_thread(plan.found)
-        if found == "foreign":
+        if found == "foreign" and ctx.checkpoint:
             raise Refusal(_changed(plan), "Move it away, then undo again.")
+        if found == "foreign":
+            return  # Someone else got there first, and this export never landed.
         if plan.replaced and found != "replaced":
             copy = await plan.staging.copy(await ctx.media.path(plan.replaced.media), ctx.progress)
             os.utime(copy, ns=(plan.replaced.mtime_ns, plan.replaced.mtime_ns))

@@ -129,6 +129,7 @@ async def test_a_file_that_appears_after_the_inverse_was_taken_is_not_overwritte
     (exports / "ep.mp4").write_bytes(b"theirs")
     with pytest.raises(Refusal, match="changed while"):
         await attempt()
+    await bench.export.undo(bench.last.inverse, bench.last)
     assert (files_in(exports), (exports / "ep.mp4").read_bytes()) == (["ep.mp4"], b"theirs")
 
 
