@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from studiobay.cell import Cell
+from studiobay.layout import Placed
 from studiobay.problems import Refusal
 from studiobay.project import Project
 from studiobay.timeline import Asset, Clip
@@ -91,7 +92,9 @@ def move(project: Project, id: str, before: str | None) -> None:
     project.put(clip.but(position=project.position_before(before)), id)
 
 
-def remove(project: Project, kind: type[Cell], id: str) -> None:
+def remove(project: Project, kind: type[Cell], id: str = "") -> None:
+    if not id and not project.find(kind):
+        raise Refusal(f"{project.name} has no {kind.kind} to remove.", "Leave this step out.")
     project.get(kind, id)
     project.remove(kind, id)
 
@@ -99,11 +102,32 @@ def remove(project: Project, kind: type[Cell], id: str) -> None:
 def add(project: Project, cell: Cell, id: str | None, *, stem: str) -> str:
     """Put a new cell under `id`, or under a free name made from `stem`."""
     if id is None:
-        id = project.free_id(type(cell), stem[:_LONGEST_STEM])
+        id = free_id(project, type(cell), stem)
     elif project.find(type(cell), id):
         raise Refusal(f"The {cell.kind} `{id}` is already in {project.name}.", "Choose another name, or give none.")
     project.put(cell, id)
     return id
+
+
+def free_id(project: Project, kind: type[Cell], stem: str) -> str:
+    return project.free_id(kind, stem[:_LONGEST_STEM])
+
+
+def chosen_clips(project: Project, id: str | None) -> dict[str, Clip]:
+    """That clip, or else all of them."""
+    return {id: project.get(Clip, id)} if id else {placed.id: placed.clip for placed in filled_layout(project)}
+
+
+def filled_layout(project: Project) -> list[Placed]:
+    if not (layout := project.layout()):
+        raise Refusal(f"The timeline of {project.name} is empty.", "Use `assemble` or `place_clip` first.")
+    return layout
+
+
+def refuse_past_end(project: Project, at: Fraction) -> None:
+    """An empty timeline has no end yet."""
+    if 0 < (seconds := project.seconds) <= at:
+        raise Refusal(f"{clock(at)} is past the end of the episode.", f"Give a time before {clock(seconds)}.")
 
 
 def own_rate(asset: Asset) -> Fraction:

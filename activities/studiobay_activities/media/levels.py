@@ -39,14 +39,17 @@ _READ_BYTES = 200 * BLOCK * SAMPLE_BYTES
 
 async def levels(shop: Workshop, samples: Path) -> Floats:
     """A row for each block of a cached file of samples."""
+    return read_levels(await shop.cached("levels/*.f32", samples.name, lambda to: write_levels(shop, samples, to)))
 
-    async def measure(to: Path) -> None:
-        weighted = shop.scratch()
-        await shop.ffmpeg.run([*RAW, "-i", samples, "-af", _K_WEIGHTING, *RAW, weighted])
-        await asyncio.to_thread(_tabulate, samples, weighted, to)
-        weighted.unlink()
 
-    return np.fromfile(await shop.cached("levels/*.f32", samples.name, measure), np.float32).reshape(-1, 2)
+async def write_levels(shop: Workshop, samples: Path, to: Path) -> None:
+    await shop.ffmpeg.run([*RAW, "-i", samples, "-af", _K_WEIGHTING, *RAW, weighted := shop.scratch()])
+    await asyncio.to_thread(_tabulate, samples, weighted, to)
+    weighted.unlink()
+
+
+def read_levels(file: Path) -> Floats:
+    return np.fromfile(file, np.float32).reshape(-1, 2)
 
 
 def loudness(energy: Floats) -> float | None:

@@ -72,11 +72,11 @@ def workshop(ffmpeg: Ffmpeg, cache: Cache, media: MediaStore) -> Iterator[Worksh
         yield Workshop(ffmpeg, cache, media, folder)
 
 
-async def together(*jobs: Awaitable[object]) -> None:
+async def together(*jobs: Awaitable[T]) -> list[T]:
     """Run jobs side by side. The first failure ends the others, and is raised as itself once they have ended."""
     tasks = [asyncio.ensure_future(job) for job in jobs]
     try:
-        await asyncio.gather(*tasks)
+        return await asyncio.gather(*tasks)
     finally:
         for task in tasks:
             task.cancel()

@@ -15,6 +15,13 @@ class OneClip(Input):
     clip: Name
     """The clip's id."""
 
+    def footprint(self, *also_written: str) -> Footprint:
+        return Footprint(needs=(Clip.key(self.clip),), writes=(Clip.key(self.clip), *also_written))
+
+
+class NoArgs(Input):
+    pass
+
 
 def clip_result(id: str, clip: Clip) -> Json:
     times = {"start": clip.start, "end": clip.end, "seconds": clip.seconds}
@@ -133,7 +140,7 @@ class SplitClip(Tool[SplitArgs]):
     Args = SplitArgs
 
     def footprint(self, args: SplitArgs) -> Footprint:
-        return Footprint(needs=(Clip.key(args.clip),), writes=(Clip.key(args.clip), Clip.key(args.id or "*"), ORDER))
+        return args.footprint(Clip.key(args.id or "*"), ORDER)
 
     def describe(self, args: SplitArgs) -> str:
         return f"split {args.clip} at {clock(args.at)}"
@@ -179,7 +186,7 @@ class RemoveClip(Tool[OneClip]):
     Args = OneClip
 
     def footprint(self, args: OneClip) -> Footprint:
-        return Footprint(needs=(Clip.key(args.clip),), writes=(Clip.key(args.clip),))
+        return args.footprint()
 
     def describe(self, args: OneClip) -> str:
         return f"remove {args.clip}"

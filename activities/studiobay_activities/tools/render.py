@@ -4,10 +4,10 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
+from studiobay import edits
 from studiobay.footprint import EVERYTHING, RENDER, Footprint, in_words
 from studiobay.layout import Placed
 from studiobay.model import Input
-from studiobay.problems import Refusal
 from studiobay.project import Project
 from studiobay.sound import Narration
 from studiobay.spelling import counted
@@ -64,7 +64,7 @@ class RenderTool(MediaTool[RenderArgs]):
         from studiobay_activities.media.render import Recipe, Renderer
 
         project = ctx.project
-        layout, assets = filled_layout(project), project.all(Asset)
+        layout, assets = edits.filled_layout(project), project.all(Asset)
         preset, canvas = canvas_for(project, layout, args.preset, args.fit)
         usual = default_encoding(preset)
         storyboard = Storyboard.of(project, layout, canvas, await burned_cues(project, ctx.media))
@@ -94,12 +94,6 @@ class RenderTool(MediaTool[RenderArgs]):
         }
         work = f"{counted(renderer.encoded, 'chunk')} encoded, {reused:,} reused"
         return Done("; ".join([f"rendered {clock(seconds)} in {preset} ({work})", *notes]), result)
-
-
-def filled_layout(project: Project) -> list[Placed]:
-    if not (layout := project.layout()):
-        raise Refusal(f"The timeline of {project.name} is empty.", "Use `assemble` or `place_clip` first.")
-    return layout
 
 
 def canvas_for(project: Project, layout: list[Placed], preset: Preset | None, fit: Fit | None) -> tuple[Preset, Canvas]:

@@ -47,9 +47,7 @@ class SilenceCut(MediaTool[SilenceArgs]):
 
     async def run(self, args: SilenceArgs, ctx: Context) -> Done:
         project, before = ctx.project, ctx.project.seconds
-        if not before:
-            raise Refusal(f"The timeline of {project.name} is empty.", "Use `assemble` or `place_clip` first.")
-        clips = {args.clip: project.get(Clip, args.clip)} if args.clip else project.all(Clip)
+        clips = edits.chosen_clips(project, args.clip)
         assets = {clip.asset: project.get(Asset, clip.asset) for clip in clips.values() if clip.asset}
         heard = {
             id: clip for id, clip in clips.items() if clip.asset and assets[clip.asset].sound_tracks and not clip.muted

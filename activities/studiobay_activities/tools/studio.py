@@ -8,9 +8,15 @@ from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.sources import Sources
 from studiobay_activities.tools.assemble import Assemble, SetBackdrop, SetFormat
 from studiobay_activities.tools.clips import MoveClip, PlaceClip, RemoveClip, SplitClip, TrimClip
+from studiobay_activities.tools.effects import FadeClip, SetSpeed
 from studiobay_activities.tools.ingest import Ingest
+from studiobay_activities.tools.measure_render import MeasureRender
+from studiobay_activities.tools.mix_audio import MixAudio, RemoveMusic
+from studiobay_activities.tools.overlays import AddOverlay, RemoveOverlay
 from studiobay_activities.tools.render import RenderTool
 from studiobay_activities.tools.silence_cut import SilenceCut
+from studiobay_activities.tools.thumbnail import MakeThumbnail, RemoveThumbnail
+from studiobay_activities.tools.titles import AddTitle, AddTitleCard, RemoveTitle
 
 
 def studio_tools(*, sources: Sources, ffmpeg: Ffmpeg, cache: Cache) -> list[Tool[Any]]:
@@ -22,8 +28,20 @@ def studio_tools(*, sources: Sources, ffmpeg: Ffmpeg, cache: Cache) -> list[Tool
         SplitClip(),
         MoveClip(),
         RemoveClip(),
+        SetSpeed(),
+        FadeClip(),
+        AddTitleCard(),
+        AddTitle(),
+        RemoveTitle(),
+        AddOverlay(),
+        RemoveOverlay(),
+        MixAudio(),
+        RemoveMusic(),
         SetFormat(),
         SetBackdrop(),
         SilenceCut(ffmpeg, cache),
+        MakeThumbnail(ffmpeg, cache),
+        RemoveThumbnail(),
         RenderTool(ffmpeg, cache),
+        MeasureRender(ffmpeg, cache),
     ]

@@ -1,0 +1,32 @@
+"""Looking at and listening to the render, for a reviewer."""
+
+from studiobay.footprint import EVERYTHING, Footprint
+from studiobay.problems import Refusal
+from studiobay.times import clock
+from studiobay.tool import Context, Done, Effect
+from studiobay_activities.tools.clips import NoArgs
+from studiobay_activities.tools.media_tool import MediaTool
+
+
+class MeasureRender(MediaTool[NoArgs]):
+    """Measure the current render: its length, loudness, silences and black stretches, with a contact sheet."""
+
+    name = "measure_render"
+    effect = Effect.READ
+    Args = NoArgs
+
+    def footprint(self, args: NoArgs) -> Footprint:
+        return Footprint(reads=(EVERYTHING,))
+
+    def describe(self, args: NoArgs) -> str:
+        return "measure the render"
+
+    async def run(self, args: NoArgs, ctx: Context) -> Done:
+        from studiobay_activities.media.measure import measure
+
+        if (render := ctx.project.current_render()) is None:
+            raise Refusal(f"{ctx.project.name} has no render of its current timeline.", "Use `render` first.")
+        with self.workshop(ctx) as shop:
+            measured = await measure(shop, render)
+        heard = "silent" if measured.loudness_lufs is None else f"{measured.loudness_lufs:g} LUFS"
+        return Done(f"measured the render: {clock(render.seconds)}, {heard}", measured.model_dump(mode="json"))

@@ -1,0 +1,101 @@
+"""The track above the main one."""
+
+from fractions import Fraction
+from typing import Annotated
+
+from pydantic import Field
+
+from studiobay import edits
+from studiobay.footprint import Footprint
+from studiobay.model import Input, Name
+from studiobay.problems import Refusal
+from studiobay.timeline import Asset
+from studiobay.times import Seconds, clock
+from studiobay.tool import Context, Done, Effect, Forecast, Tool
+from studiobay.visuals import Corner, Overlay
+from studiobay_activities.tools.clips import refuse_backward, span_words
+
+
+class OverlayArgs(Input):
+    asset: Name
+    """A video or a still. What is transparent in a still stays so."""
+    at: Seconds = Fraction(0)
+    """When it appears, as a time in the episode. It stays at that time if clips are cut later."""
+    start: Seconds | None = None
+    """Where it starts in its source. By default its beginning."""
+    end: Seconds | None = None
+    """Where it ends in its source. By default its end, or 5 seconds for a still."""
+    place: Corner = "full"
+    """`full` covers the frame, as B-roll. The others make a picture in the picture."""
+    size: Annotated[float, Field(ge=0.02, le=1)] = 0.3
+    """For a picture in the picture, its share of the frame's width and height."""
+    fade: Seconds = Fraction(0)
+    """Seconds over which it dissolves in and out."""
+    sound: bool = False
+    """Whether its own sound is mixed in."""
+    id: Name | None = None
+    """Its id; an overlay that has this id already is replaced. By default the asset's name, made unique."""
+
+
+class AddOverlay(Tool[OverlayArgs]):
+    """Lay a video or a still over the timeline, whose sound and length stay as they are. A later one lies on top."""
+
+    name = "add_overlay"
+    effect = Effect.EDIT
+    Args = OverlayArgs
+
+    def footprint(self, args: OverlayArgs) -> Footprint:
+        return Footprint(needs=(Asset.key(args.asset),), writes=(Overlay.key(args.id or "*"),))
+
+    def describe(self, args: OverlayArgs) -> str:
+        where = args.place.replace("_", " ")
+        return f"overlay {args.asset} {span_words(args.start, args.end)} at {clock(args.at)}, {where}"
+
+    def foresee(self, args: OverlayArgs, forecast: Forecast) -> OverlayArgs:
+        refuse_backward(args.start, args.end)
+        return args
+
+    async def run(self, args: OverlayArgs, ctx: Context) -> Done:
+        project = ctx.project
+        asset = project.get(Asset, args.asset)
+        if not (asset.is_video or asset.is_still):
+            raise Refusal(f"{args.asset} is only sound.", "Play it with `mix_audio` or `set_narration`.")
+        edits.refuse_past_end(project, args.at)
+        start, end = edits.source_span(args.asset, asset, args.start, args.end, project.rate or edits.own_rate(asset))
+        overlay = Overlay(
+            asset=args.asset,
+            at=args.at,
+            start=start,
+            end=end,
+            place=args.place,
+            size=args.size,
+            fade=min(args.fade, (end - start) / 2),
+            sound=args.sound and asset.sound_tracks > 0,
+            position=ctx.position,
+        )
+        id = args.id or edits.free_id(project, Overlay, args.asset)
+        project.put(overlay, id)
+        return Done(f"overlaid {overlay.describe()}", {"overlay": id, "seconds": round(float(end - start), 3)})
+
+
+class OneOverlay(Input):
+    overlay: Name
+    """The overlay's id."""
+
+
+class RemoveOverlay(Tool[OneOverlay]):
+    """Take away an overlay. Its asset stays in the project."""
+
+    name = "remove_overlay"
+    effect = Effect.EDIT
+    Args = OneOverlay
+
+    def footprint(self, args: OneOverlay) -> Footprint:
+        return Footprint(needs=(Overlay.key(args.overlay),), writes=(Overlay.key(args.overlay),))
+
+    def describe(self, args: OneOverlay) -> str:
+        return f"remove the overlay {args.overlay}"
+
+    async def run(self, args: OneOverlay, ctx: Context) -> Done:
+        edits.remove(ctx.project, Overlay, args.overlay)
+        return Done(f"removed the overlay {args.overlay}")
