@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Literal
 
 from studiobay.problems import Refusal
+from studiobay.spelling import shortened
 
 if TYPE_CHECKING:
     from obstore import ObjectMeta
@@ -35,7 +36,8 @@ class S3Folder:
         parts = _URL.fullmatch(url)
         key = (parts["key"] or "").removesuffix("/") if parts else ""
         if not parts or len(key.encode()) > _LONGEST_KEY_BYTES or (key and {"", ".", ".."} & set(key.split("/"))):
-            raise Refusal(f"{url!r} is not a usable S3 URL.", "Write it as s3://bucket/folder, with no `..` or `//`.")
+            hint = "Write it as s3://bucket/folder, with no `..` or `//`."
+            raise Refusal(f"{shortened(url, 200)!r} is not a usable S3 URL.", hint)
         self._bucket, self._prefix = parts["bucket"], key
         self._public_endpoint = public_endpoint
         self.url = f"s3://{self._bucket}/{key}".removesuffix("/")

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
 
 from studiobay.media import MediaRef, MediaStore
 from studiobay.problems import Refusal
 from studiobay.source import file_name, staged_media
+from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.folder import plain_suffix
 from studiobay_activities.roots import within
 from studiobay_activities.s3 import S3Folder, is_s3
@@ -45,10 +45,8 @@ class Sources:
 
     async def _download(self, src: str) -> MediaRef:
         bucket, name = self._in_bucket(src)
-        # In the cache, which is on the media's file system and is trimmed of what a crash leaves.
-        (cache := self._home / "cache").mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=cache) as folder:
-            file = Path(folder, f"source{plain_suffix(PurePosixPath(name).suffix)}")
+        with Cache(self._home / "cache").workspace() as folder:
+            file = folder / f"source{plain_suffix(PurePosixPath(name).suffix)}"
             with file.open("wb") as content:
                 try:
                     await bucket.download(name, content)

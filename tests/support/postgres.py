@@ -12,8 +12,8 @@ from pathlib import Path
 import psycopg
 
 from studiobay_worker.embedded.launch import LOOPBACK, free_ports
-from studiobay_worker.programs import fetch
 from tests.support.daemon import Daemon
+from tests.support.fetch import postgres_folder
 
 
 class Postgres(Daemon):
@@ -26,7 +26,7 @@ class Postgres(Daemon):
         super().__init__(Path(tempfile.mkdtemp(prefix="studiobay-postgres-")))
         (self.port,) = free_ports(None)
         self._names = (f"test{number}" for number in count())
-        self._bin = _programs()
+        self._bin = postgres_folder()
         if os.geteuid() == 0:
             nobody = pwd.getpwnam("nobody")
             os.chown(self.folder, nobody.pw_uid, nobody.pw_gid)
@@ -66,8 +66,3 @@ class Postgres(Daemon):
     def __exit__(self, *_):
         self.stop()
         shutil.rmtree(self.folder)
-
-
-def _programs():
-    found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
-    return Path(found).resolve().parent if found else fetch("postgresql")

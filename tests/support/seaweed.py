@@ -1,7 +1,6 @@
 """A real S3 server on loopback: SeaweedFS, from PATH or conda-forge. It checks signatures."""
 
 import os
-import shutil
 from datetime import timedelta
 from itertools import count
 from pathlib import Path
@@ -10,8 +9,8 @@ from obstore.exceptions import BaseError
 from obstore.store import S3Store
 
 from studiobay_worker.embedded.launch import LOOPBACK, free_ports
-from studiobay_worker.programs import fetch
 from tests.support.daemon import Daemon
+from tests.support.fetch import weed
 
 _LISTENERS = [f"{part}.{port}" for part in ("s3", "master", "volume", "filer") for port in ("port", "port.grpc")]
 BUCKET = "studiobay"
@@ -43,7 +42,7 @@ class Seaweed(Daemon):
 
     def _command(self):
         return [
-            shutil.which("weed") or fetch("seaweedfs >=4.18") / "weed",
+            weed(),
             *("server", "-s3", "-dir=.", f"-ip={LOOPBACK}", f"-ip.bind={LOOPBACK}", "-master.telemetry=false"),
             *("-s3.port.iceberg=0", "-s3.localSocket=s3.sock", "-filer.localSocket=filer.sock"),
             *("-volume.max=100", "-volume.minFreeSpace=50MiB", "-master.volumeSizeLimitMB=256"),
@@ -52,7 +51,7 @@ class Seaweed(Daemon):
 
     def _answers(self):
         try:
-            self._store.put("ready", b"ready")  # The first write makes the bucket.
+            self._store.put("ready", b"ready")  # It makes the bucket. The next write waits 15 s for a warm-up.
         except (BaseError, OSError):
             return False
         return True

@@ -1,8 +1,9 @@
 """The media store in S3, for workers that share no folder.
 
-    files/<hash><suffix>    the content
-    fresh/<hash><suffix>    empty; written when content is added again, since S3 cannot change a file's time
-    uploads/                what callers have sent and no worker has checked yet
+files/<hash><suffix>    the content
+fresh/<hash><suffix>    empty; written when content is added again, since S3 cannot change a file's time
+cache/                  encoded chunks, which `BucketCache` keeps
+uploads/                what callers have sent and no worker has checked yet
 """
 
 import asyncio
@@ -24,23 +25,28 @@ LINK_LIFETIME = timedelta(days=7)
 """The longest that S3 allows."""
 
 
+class _Copies(MediaFolder):
+    def file(self, ref: MediaRef) -> Path:
+        return self.root / ref.filename  # With no subfolders, these are cache entries like any other.
+
+
 class MediaBucket:
-    def __init__(self, s3: S3Folder, copies: Path) -> None:
-        """`copies` is where this host keeps the files that it has used. Any of them may be deleted."""
+    def __init__(self, s3: S3Folder, cache_root: Path) -> None:
+        """This host keeps a copy of each file that it uses in the cache, to be trimmed with the rest."""
         self.s3 = s3
-        self.copies = MediaFolder(copies)
+        self._copies = _Copies(cache_root / "media")
         self._downloads: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def add(self, file: Path, *, move: bool = False) -> MediaRef:
-        return await self.share(await self.copies.add(file, move=move))
+        return await self.share(await self._copies.add(file, move=move))
 
     async def add_bytes(self, content: bytes, suffix: str) -> MediaRef:
-        return await self.share(await self.copies.add_bytes(content, suffix))
+        return await self.share(await self._copies.add_bytes(content, suffix))
 
     async def share(self, ref: MediaRef) -> MediaRef:
         """Put in the bucket a file that is among the copies."""
         if not await self.refresh(ref):
-            await self.s3.upload(_content(ref), self.copies.file(ref))
+            await self.s3.upload(_content(ref), self._copies.file(ref))
         return ref
 
     async def refresh(self, ref: MediaRef) -> bool:
@@ -54,7 +60,7 @@ class MediaBucket:
         return await self.s3.head(_content(ref)) is not None
 
     async def path(self, ref: MediaRef) -> Path:
-        copy = self.copies.file(ref)
+        copy = self._copies.file(ref)
         async with self._downloads.setdefault(ref.filename, asyncio.Lock()):
             with suppress(FileNotFoundError):
                 os.utime(copy)  # Trimming takes the least recently used first.
@@ -70,11 +76,11 @@ class MediaBucket:
 
     async def fetch(self, parts: list[str], suffix: str) -> MediaRef:
         """Join files of the bucket into one of the copies, named by what really arrived."""
-        with scratch_beside(self.copies.root / "incoming") as scratch:
+        with scratch_beside(self._copies.root / "incoming") as scratch:
             with scratch.open("wb") as content:
                 for part in parts:
                     await self.s3.download(part, content)
-            return await asyncio.to_thread(self.copies.keep, scratch, suffix)
+            return await asyncio.to_thread(self._copies.keep, scratch, suffix)
 
     async def location(self, ref: MediaRef) -> str:
         return await self.s3.link("GET", _content(ref), LINK_LIFETIME)
@@ -91,17 +97,16 @@ class MediaBucket:
         if content is None or any(file and file["last_modified"] >= older_than for file in (content, mark)):
             return False
         await self.s3.delete(_content(ref), _mark(ref))
-        self.copies.file(ref).unlink(missing_ok=True)
+        self._copies.file(ref).unlink(missing_ok=True)
         return True
 
     async def sweep(self, *, older_than: datetime) -> None:
-        await self.copies.sweep(older_than=older_than)
         async for file in self.s3.files("uploads"):
             if file["last_modified"] < older_than:
                 await self.s3.delete(file["path"])
 
     async def probe(self) -> str:
-        await self.copies.probe()
+        await self._copies.probe()
         await self.s3.probe(write=True)
         return self.s3.url
 

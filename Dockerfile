@@ -1,0 +1,21 @@
+FROM python:3.11.16-slim-bookworm
+
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends ffmpeg fonts-dejavu-core \
+    && rm -rf /var/lib/apt/lists/*
+
+WORKDIR /usr/src/studiobay
+COPY requirements.txt requirements-speech.txt ./
+RUN pip install --no-cache-dir --requirement requirements.txt
+# --build-arg EXTRAS=traces,speech adds transcription and narration.
+ARG EXTRAS=traces
+COPY . .
+RUN pip install --no-cache-dir --constraint requirements-speech.txt ".[$EXTRAS]"
+
+RUN useradd --uid 10001 --create-home --home-dir /var/lib/studiobay studiobay
+USER 10001
+WORKDIR /var/lib/studiobay
+ENV STUDIOBAY_HOME=/var/lib/studiobay
+
+ENTRYPOINT ["studiobay"]
+CMD ["worker"]

@@ -1,0 +1,47 @@
+# Each target makes .venv if it is missing. All that a new machine needs is Python 3.11 or newer, and make.
+
+PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
+BIN := .venv/bin
+SOURCE := core workflows activities client worker
+PYTEST := $(BIN)/pytest -n 2 --dist loadfile
+PIN := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --quiet $(UV_ARGS)
+
+.PHONY: demo test test-slow lint install install-dev install-speech pins
+
+# make demo FILES="a.mp4 b.mp4" uses your own recordings.
+demo: install
+	@$(BIN)/python examples/demo/demo.py $(FILES)
+
+test: install-dev
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-slow: install-dev
+	$(PYTEST) -m slow $(ARGS)
+
+lint: install-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: .venv/.requirements
+install-dev: .venv/.requirements-dev
+install-speech: .venv/.requirements-speech
+
+# After a change to the dependencies in pyproject.toml. Pins that still fit are kept, unless UV_ARGS=--upgrade.
+pins: $(BIN)/pip
+	$(BIN)/pip install --quiet uv
+	$(PIN) --all-extras --output-file requirements-speech.txt
+	$(PIN) --extra dev --extra traces --constraints requirements-speech.txt --output-file requirements-dev.txt
+	$(PIN) --extra traces --constraints requirements-speech.txt --output-file requirements.txt
+
+$(BIN)/pip:
+	$(if $(PYTHON),,$(error StudioBay needs Python 3.11 or newer. Install it, or name it with PYTHON=/path/to/python))
+	$(PYTHON) -m venv .venv
+
+.venv/.%: %.txt pyproject.toml | $(BIN)/pip
+	@echo "Installing $< into .venv. The first time takes a minute or two."
+	@$(BIN)/pip install --quiet --disable-pip-version-check --requirement $< --editable .
+	@$(BIN)/python -m compileall -q $(SOURCE)
+	@touch $@

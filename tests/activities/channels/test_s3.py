@@ -1,0 +1,84 @@
+import os
+
+import pytest
+
+from studiobay.problems import Refusal
+from studiobay.project import Project
+from studiobay.release import Release
+from studiobay.tool import OutcomeUnknown
+from studiobay_activities.channels.registry import open_channels
+from studiobay_activities.channels.settings import ChannelSettings
+from studiobay_activities.media.folder import MediaFolder
+from studiobay_activities.s3 import S3Folder
+from tests.support.context import BenchContext
+
+pytestmark = pytest.mark.slow
+
+
+class Crash(Exception):
+    pass
+
+
+async def crash(*_):
+    raise Crash
+
+
+@pytest.fixture
+def ctx(tmp_path):
+    return BenchContext(Project("course", 0, {}), MediaFolder(tmp_path), 1, {})
+
+
+@pytest.fixture(params=[100, 9 << 20], ids=["one request", "multipart"])
+async def release(request, ctx):
+    media = await ctx.media.add_bytes(os.urandom(request.param), ".mp4")
+    return Release(title="Leçon 1", channel="site", media=media, seconds=1)
+
+
+def channel_at(url, tmp_path, **options):
+    return open_channels({"site": ChannelSettings(kind="s3", url=url, **options)}, tmp_path)["site"]
+
+
+async def files_at(url):
+    return {file["path"]: file async for file in S3Folder(url).files()}
+
+
+async def test_a_retry_sends_nothing_again_and_retracting_takes_only_that_episode(s3_url, tmp_path, ctx, release):
+    channel = channel_at(s3_url, tmp_path, public_url="https://example.org/videos/")
+    publication = await channel.publish(release, ctx)
+    files = await files_at(s3_url)
+    assert set(files) == {publication.id, publication.id.replace(".mp4", ".json")}
+    assert files[publication.id]["size"] == ctx.media.file(release.media).stat().st_size
+    assert publication.url.startswith("https://example.org/videos/le%C3%A7on-1-")
+
+    ctx.fractions.clear()
+    assert (await channel.publish(release, ctx), ctx.fractions) == (publication, [])
+
+    await S3Folder(s3_url).touch("index.html")
+    for _ in range(2):
+        await channel.retract(publication, "remove", ctx)
+    assert set(await files_at(s3_url)) == {"index.html"}
+
+
+async def test_an_attempt_that_was_given_up_puts_nothing_out(s3_url, tmp_path, ctx, release):
+    channel = channel_at(s3_url, tmp_path)
+    ctx.confirm = crash
+    with pytest.raises(Crash):
+        await channel.publish(release, ctx)
+    assert await files_at(s3_url) == {}
+    del ctx.confirm
+    assert (await channel.publish(release, ctx)).id in await files_at(s3_url)
+
+
+async def test_an_episode_that_a_watcher_took_away_is_not_sent_twice(s3_url, tmp_path, ctx, release):
+    channel = channel_at(s3_url, tmp_path)
+    await channel.publish(release, ctx)
+    await S3Folder(s3_url).delete(*await files_at(s3_url))
+    with pytest.raises(OutcomeUnknown):
+        await channel.publish(release, ctx)
+    assert await files_at(s3_url) == {}
+
+
+async def test_a_missing_bucket_fails_the_probe(s3_url, tmp_path):
+    assert await channel_at(s3_url, tmp_path).probe() == s3_url
+    with pytest.raises(Refusal, match="does not exist"):
+        await channel_at("s3://mistyped", tmp_path).probe()

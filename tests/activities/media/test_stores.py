@@ -1,0 +1,117 @@
+"""What the media folder and the media bucket both promise, and what only the bucket does."""
+
+import asyncio
+import hashlib
+import os
+import subprocess
+import sys
+from datetime import UTC, datetime, timedelta
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
+
+import pytest
+
+from studiobay.media import MediaRef
+from studiobay.problems import Refusal
+from studiobay_activities.media.bucket import MediaBucket
+from studiobay_activities.media.folder import MediaFolder
+from studiobay_activities.s3 import S3Folder
+
+
+@pytest.fixture(params=["folder", pytest.param("bucket", marks=pytest.mark.slow)])
+def host(request, tmp_path):
+    """Gives the same store, as each named host sees it."""
+    if request.param == "folder":
+        return lambda name: MediaFolder(tmp_path / "media")
+    url = request.getfixturevalue("s3_url")
+    return lambda name: MediaBucket(S3Folder(url), tmp_path / name)
+
+
+async def a_moment_later():
+    """S3 keeps times to the second."""
+    now = datetime.now(UTC)
+    moment = now.replace(microsecond=0) + timedelta(seconds=1)
+    await asyncio.sleep((moment - now).total_seconds() + 0.05)
+    return moment
+
+
+@pytest.mark.parametrize("size", [0, 1000, 9 << 20])
+async def test_what_one_host_adds_another_reads(host, tmp_path, size):
+    original = tmp_path / "Take 1.MP4"
+    original.write_bytes(content := os.urandom(size))
+    ref = await host("a").add(original)
+    assert ref == MediaRef(sha256=hashlib.sha256(content).hexdigest(), suffix=".mp4")
+    assert (await host("b").path(ref)).read_bytes() == content == original.read_bytes()
+    assert [(file.ref, file.size) async for file in host("b").stored()] == [(ref, size)]
+
+
+async def test_a_missing_file_is_refused(host):
+    ref = MediaRef(sha256="0" * 64)
+    assert not await host("a").has(ref)
+    with pytest.raises(Refusal, match="has no file"):
+        await host("a").path(ref)
+
+
+async def test_content_added_again_is_spared_by_a_collection_that_had_already_listed_it(host):
+    wanted, unwanted = [await host("a").add_bytes(content, ".txt") for content in (b"wanted", b"unwanted")]
+    cutoff = await a_moment_later()
+    await host("b").add_bytes(b"wanted", ".txt")
+    assert [file.ref async for file in host("a").stored() if file.modified < cutoff] == [unwanted]
+    assert [await host("a").delete(ref, older_than=cutoff) for ref in (wanted, unwanted)] == [False, True]
+    assert [await host("a").has(ref) for ref in (wanted, unwanted)] == [True, False]
+
+
+async def test_an_old_file_moved_in_counts_as_new(host, tmp_path):
+    (scratch := tmp_path / "old.wav").write_bytes(b"old")
+    os.utime(scratch, (0, 0))
+    ref = await host("a").add(scratch, move=True)
+    assert not await host("a").delete(ref, older_than=datetime.now(UTC) - timedelta(hours=1))
+
+
+@pytest.mark.slow
+class TestBucket:
+    async def test_a_link_plays_and_seeks_without_credentials_and_opens_nothing_else(self, s3_url, seaweed, tmp_path):
+        public = seaweed.endpoint.replace("127.0.0.1", "localhost")
+        bucket = MediaBucket(S3Folder(s3_url, public_endpoint=public), tmp_path)
+        ref, other = await bucket.add_bytes(b"0123456789", ".mp4"), await bucket.add_bytes(b"other", ".mp4")
+        link = await bucket.location(ref)
+        assert link.startswith(public)
+        with urlopen(Request(link, headers={"Range": "bytes=4-6"})) as answer:
+            assert (answer.read(), answer.headers["Content-Type"]) == (b"456", "video/mp4")
+        with pytest.raises(HTTPError, match="403"):
+            urlopen(link.replace(ref.sha256, other.sha256))
+
+    async def test_a_file_changed_in_the_bucket_is_never_used(self, s3_url, tmp_path):
+        s3 = S3Folder(s3_url)
+        ref = await MediaBucket(s3, tmp_path / "a").add_bytes(b"approved", ".mp4")
+        await s3.touch(f"files/{ref.filename}")
+        with pytest.raises(Refusal, match="no longer has the content"):
+            await MediaBucket(s3, tmp_path / "b").path(ref)
+
+    async def test_wrong_credentials_are_refused_not_retried(self, s3_url, tmp_path, monkeypatch):
+        monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "mistyped")
+        bucket = MediaBucket(S3Folder(s3_url), tmp_path)
+        with pytest.raises(Refusal, match="denied"):
+            await bucket.add_bytes(b"x", "")
+        with pytest.raises(Refusal, match="signature"):
+            await bucket.probe()
+
+    def test_memory_does_not_grow_with_the_file(self, s3_url, tmp_path):
+        there_and_back = """
+import asyncio, pathlib, re, sys
+from studiobay_activities.media.bucket import MediaBucket
+from studiobay_activities.s3 import S3Folder
+
+async def main(url, folder):
+    with (folder / "big.mp4").open("wb") as file:
+        file.truncate(400 << 20)
+    ref = await MediaBucket(S3Folder(url), folder / "a").add(folder / "big.mp4", move=True)
+    await MediaBucket(S3Folder(url), folder / "b").path(ref)
+    print(re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1])
+
+asyncio.run(main(sys.argv[1], pathlib.Path(sys.argv[2])))
+"""
+        if sys.platform != "linux":
+            pytest.skip("reads /proc")
+        peak_kb = subprocess.check_output([sys.executable, "-c", there_and_back, s3_url, tmp_path])
+        assert int(peak_kb) < 300 << 10

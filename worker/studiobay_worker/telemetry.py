@@ -1,0 +1,48 @@
+"""Traces and metrics. Both are off, and nothing of them is loaded, until they are given an address."""
+
+import os
+from functools import cache
+
+from temporalio.client import Interceptor
+from temporalio.runtime import PrometheusConfig, Runtime, TelemetryConfig
+
+from studiobay.problems import Refusal
+
+_ENDPOINT_VARIABLES = ("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "OTEL_EXPORTER_OTLP_ENDPOINT")
+
+
+@cache
+def tracing() -> list[Interceptor]:
+    """For the Temporal client; its workers inherit them. OpenTelemetry's standard variables say where spans go."""
+    if not any(map(os.environ.get, _ENDPOINT_VARIABLES)) or os.environ.get("OTEL_SDK_DISABLED", "").lower() == "true":
+        return []
+    try:
+        from opentelemetry import trace
+        from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+        from opentelemetry.sdk.resources import SERVICE_NAME, Resource
+        from opentelemetry.sdk.trace import TracerProvider
+        from opentelemetry.sdk.trace.export import BatchSpanProcessor
+        from temporalio.contrib.opentelemetry import TracingInterceptor
+    except ImportError:
+        # The variable is often set for a whole machine, which is no reason to refuse to work.
+        import structlog
+
+        structlog.get_logger().warning("traces are off: install StudioBay with its `traces` extra")
+        return []
+    provider = TracerProvider(resource=Resource.create({SERVICE_NAME: os.getenv("OTEL_SERVICE_NAME", "studiobay")}))
+    provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
+    trace.set_tracer_provider(provider)
+    # Not Temporal's newer plugin, which holds a workflow's span back until it ends: a run can wait for weeks.
+    return [TracingInterceptor(always_create_workflow_spans=True)]
+
+
+def metrics_runtime(address: str | None) -> Runtime | None:
+    """For a worker's Temporal client. It serves Prometheus at `http://<address>/metrics`."""
+    if not address:
+        return None
+    prometheus = PrometheusConfig(address, counters_total_suffix=True, unit_suffix=True, durations_as_seconds=True)
+    try:
+        return Runtime(telemetry=TelemetryConfig(metrics=prometheus))
+    except ValueError as error:
+        hint = "Give `metrics_address` as an IP address and a free port, such as 127.0.0.1:9464."
+        raise Refusal(f"Cannot serve metrics on {address}: {error}", hint) from None
