@@ -23,7 +23,6 @@ from studiobay.tool import Context, Done, Effect, Estimate, Forecast, Tool
 from studiobay.transcript import UNKNOWN_LANGUAGE, Transcribed, Transcript
 from studiobay.visuals import Overlay
 from studiobay_activities.media.cache import Cache
-from studiobay_activities.media.decode import speech_wav
 from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.media.probe import probe_asset
 from studiobay_activities.speech import stored
@@ -164,7 +163,7 @@ class Narrate(MediaTool[NarrateArgs]):
             speak = partial(self._voices.named(voice).speak, narration.text)
             speech = await shop.cached("speech/*.wav", [ctx.key, voice, narration.text], speak)
             asset = await probe_asset(shop, await ctx.media.add(speech), about)
-            pauses = await asyncio.to_thread(pauses_in, await speech_wav(shop, asset.media, about))
+            pauses = await pauses_in(shop, asset, about)
         project.put(narration.but(asset=None), id)
         _retire_speech(narration, project)
         name = edits.add(project, asset.but(position=ctx.position), None, stem=f"{id}-speech")

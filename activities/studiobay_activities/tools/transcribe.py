@@ -123,13 +123,13 @@ class Transcribe(MediaTool[TranscribeArgs]):
     async def _heard(
         self, args: TranscribeArgs, shop: Workshop, name: str, asset: Asset, reached: Callable[[float], None]
     ) -> Transcript:
-        wav = await speech_wav(shop, asset.media, name, args.track)
-
         async def listen(to: Path) -> None:
+            wav = await speech_wav(shop, asset.media, name, args.track)
             spoken = args.language and args.language.partition("-")[0]
             heard = await self._whisper.listen(wav, spoken, args.vocabulary, reached)
+            pauses = await pauses_in(shop, asset, name, args.track)
             await asyncio.to_thread(
-                lambda: to.write_bytes(replace(heard, words=fitted(heard.words, pauses_in(wav))).to_bytes())
+                lambda: to.write_bytes(replace(heard, words=fitted(heard.words, pauses)).to_bytes())
             )
 
         # Cached, so that a retry, a fork or a run after a rejection does not listen to hours of sound again.
@@ -145,8 +145,7 @@ class Transcribe(MediaTool[TranscribeArgs]):
                 f"{file_name(src)} starts at {clock(first)}, but {name} is only {clock(asset.seconds)} long.",
                 "Its times must count from the start of that recording.",
             )
-        wav = await speech_wav(shop, asset.media, name, args.track) if asset.sound_tracks else None
-        pauses = await asyncio.to_thread(pauses_in, wav) if wav else []
+        pauses = await pauses_in(shop, asset, name, args.track) if asset.sound_tracks else []
         words = await asyncio.to_thread(list, (word for stretch in stretches for word in spread(stretch, pauses)))
         return Transcript(args.language or UNKNOWN_LANGUAGE, words)
 

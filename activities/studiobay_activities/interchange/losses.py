@@ -1,0 +1,37 @@
+"""What OpenTimelineIO has no standard way to say."""
+
+from studiobay.captions import BurnedCaptions, Captions
+from studiobay.project import Project
+from studiobay.sound import Mix, Music, Narration
+from studiobay.spelling import shortened
+from studiobay.visuals import Framing, Overlay, Thumbnail, Title
+
+
+def not_carried(project: Project) -> list[str]:
+    """Each thing of the project that another editor will not get, in words."""
+    layout, overlays = project.layout(), project.all(Overlay)
+    clips = {placed.id: placed.clip for placed in layout}
+    named = {
+        "the lettering of title cards (each is a black clip)": [id for id, clip in clips.items() if not clip.asset],
+        "the lettering of titles (each is a marker)": list(project.all(Title)),
+        "fades, except at the episode's start and end": [
+            *(placed.id for placed in layout[1:] if placed.clip.fade_in and not placed.overlap),
+            *(placed.id for placed in layout[:-1] if placed.clip.fade_out and not placed.overlapped),
+            *(id for id, overlay in overlays.items() if overlay.fade),
+        ],
+        "the gain of clips": [id for id, clip in clips.items() if clip.gain_db],
+        "the choice of sound track": [id for id, clip in clips.items() if clip.track != 1],
+        "the size and place of overlays": [id for id, overlay in overlays.items() if overlay.place != "full"],
+        "narration that is not yet spoken": [id for id, one in project.all(Narration).items() if not one.asset],
+    }
+    whole = {
+        "the music's level, fades and ducking": project.find(Music),
+        "the loudness target": project.find(Mix),
+        "the frame's size and cropping": project.find(Framing),
+        "captions (export them to a .srt file)": project.find(Captions) or project.find(BurnedCaptions),
+        "the thumbnail": project.find(Thumbnail),
+    }
+    return [
+        *(f"{what}: {shortened(', '.join(ids), 200)}" for what, ids in named.items() if ids),
+        *(what for what, cell in whole.items() if cell),
+    ]

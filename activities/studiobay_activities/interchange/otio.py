@@ -1,0 +1,25 @@
+"""The cut as OpenTimelineIO, so that it can be finished in another editor."""
+
+import asyncio
+from pathlib import Path
+
+from studiobay.media import MediaStore
+from studiobay.problems import Refusal
+from studiobay.project import Project
+from studiobay.timeline import Asset
+from studiobay_activities.interchange.losses import not_carried
+
+
+async def to_otio(project: Project, media: MediaStore) -> tuple[str, list[str]]:
+    """The text of an .otio file, and what it could not carry. It reads the whole project."""
+    # Imported here because it brings OpenTimelineIO, which most commands never need.
+    from studiobay_activities.interchange.otio_timeline import OtioTimeline
+
+    if not project.layout():
+        raise Refusal(f"{project.name} has nothing on its timeline.", "Assemble it first.")
+    places = {name: await media.location(asset.media) for name, asset in project.all(Asset).items()}
+    urls = {name: place if "://" in place else Path(place).absolute().as_uri() for name, place in places.items()}
+    losses = not_carried(project)
+    if any("://" in place for place in places.values()):
+        losses.append("the media files (it has links to them, which expire)")
+    return await asyncio.to_thread(OtioTimeline(project, urls).text, losses), losses

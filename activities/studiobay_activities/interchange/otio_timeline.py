@@ -1,0 +1,151 @@
+"""Builds the OpenTimelineIO objects. All times are frames at the episode's rate."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple
+
+from opentimelineio import core, opentime, schema
+
+from studiobay.chapters import episode_chapters
+from studiobay.layout import Placed
+from studiobay.project import Project
+from studiobay.sound import Music, Narration
+from studiobay.timeline import Asset
+from studiobay.times import nearest_frame
+from studiobay.visuals import Backdrop, Overlay, Title
+
+Kind = Literal["Video", "Audio"]
+
+
+class _Piece(NamedTuple):
+    """Something that plays beside the main track."""
+
+    name: str
+    asset: str
+    at: int
+    start: int
+    frames: int
+
+
+class OtioTimeline:
+    def __init__(self, project: Project, urls: Mapping[str, str]) -> None:
+        self._project = project
+        self._urls = urls
+        self._assets = project.all(Asset)
+        self._layout = project.layout()
+        self._rate = self._layout[0].rate
+        self._length = self._frames(project.seconds)
+
+    def text(self, losses: Sequence[str]) -> str:
+        project, overlays = self._project, self._project.all(Overlay)
+        seen = [self._piece(id, one.asset, one.at, one.start, one.end) for id, one in overlays.items()]
+        narrations = [self._piece(id, one.asset, one.at) for id, one in project.all(Narration).items() if one.asset]
+        timeline = schema.Timeline(project.name, global_start_time=self._time(0))
+        timeline.metadata["studiobay"] = {"revision": project.revision, "not_carried": list(losses)}
+        timeline.tracks.extend(
+            [
+                self._main("Picture", "Video"),
+                *self._lanes("Overlays", "Video", seen),
+                self._main("Sound", "Audio"),
+                *self._lanes("Overlay sound", "Audio", (piece for piece in seen if overlays[piece.name].sound)),
+                *self._lanes("Narration", "Audio", narrations),
+                *self._lanes("Music", "Audio", self._music()),
+            ]
+        )
+        timeline.tracks.markers.extend(list(self._markers()))
+        return str(core.serialize_json_to_string(timeline))
+
+    def _main(self, name: str, kind: Kind) -> Any:
+        """Our clips overlap in a crossfade. Theirs meet in its middle, and the transition reaches to either side."""
+        items, first, last = [], self._layout[0], self._layout[-1]
+        if first.clip.fade_in:
+            items.append(self._dissolve(0, min(self._frames(first.clip.fade_in), first.frames // 2)))
+        for placed in self._layout:
+            head, tail = placed.overlap // 2, placed.overlapped - placed.overlapped // 2
+            if placed.overlap:
+                items.append(self._dissolve(head, placed.overlap - head))
+            start = nearest_frame((placed.source_frame + head) * placed.clip.speed, Fraction(1))
+            items.append(self._item(placed, kind, self._range(start, placed.frames - head - tail)))
+        if last.clip.fade_out:
+            items.append(self._dissolve(min(self._frames(last.clip.fade_out), last.frames // 2), 0))
+        return schema.Track(name, items, kind=kind)
+
+    def _item(self, placed: Placed, kind: Kind, used: Any) -> Any:
+        clip, asset = placed.clip, self._assets.get(placed.clip.asset)
+        if kind == "Audio":
+            reference = self._reference(clip.asset) if asset and asset.sound_tracks else None
+        elif asset is None:
+            reference = schema.GeneratorReference(clip.text, "SolidColor", parameters={"color": "black"})
+        elif asset.is_video or asset.is_still:
+            reference = self._reference(clip.asset)
+        else:
+            reference = self._reference(backdrop.asset) if (backdrop := self._project.find(Backdrop)) else None
+        if reference is None:
+            return schema.Gap(duration=used.duration)
+        effects = [] if clip.speed == 1 else [schema.LinearTimeWarp(time_scalar=float(clip.speed))]
+        item = schema.Clip(placed.id, reference, used, effects=effects)
+        item.enabled = not (kind == "Audio" and clip.muted)
+        return item
+
+    def _lanes(self, name: str, kind: Kind, pieces: Iterable[_Piece]) -> Iterator[Any]:
+        """A track holds one thing at a time, so a piece goes on the first track above all that it overlaps."""
+        lanes: list[list[_Piece]] = []
+        for piece in (piece for piece in pieces if piece.frames > 0):
+            above = max((n + 1 for n, lane in enumerate(lanes) if any(_overlap(piece, p) for p in lane)), default=0)
+            if above == len(lanes):
+                lanes.append([])
+            lanes[above].append(piece)
+        for number, lane in enumerate(lanes, 1):
+            items, reached = [], 0
+            for piece in sorted(lane, key=lambda piece: piece.at):
+                if piece.at > reached:
+                    items.append(schema.Gap(duration=self._time(piece.at - reached)))
+                used = self._range(piece.start, piece.frames)
+                items.append(schema.Clip(piece.name, self._reference(piece.asset), used))
+                reached = piece.at + piece.frames
+            yield schema.Track(name if number == 1 else f"{name} {number}", items, kind=kind)
+
+    def _music(self) -> Iterator[_Piece]:
+        if music := self._project.find(Music):
+            starts = range(self._frames(music.at), self._length, max(1, self._whole(music.asset)))
+            for start in starts if music.loop else starts[:1]:
+                yield self._piece(music.asset, music.asset, start / self._rate)
+
+    def _markers(self) -> Iterator[Any]:
+        for chapter in episode_chapters(self._project):
+            marked = self._range(self._frames(chapter.start), 0)
+            yield schema.Marker(chapter.title, marked, schema.MarkerColor.BLUE, comment="Chapter")
+        for title in self._project.all(Title).values():
+            marked = self._range(self._frames(title.at), self._frames(title.seconds))
+            yield schema.Marker(title.text, marked, schema.MarkerColor.YELLOW, comment=title.subtitle or "Title")
+
+    def _piece(
+        self, name: str, asset: str, at: Fraction, start: Fraction = Fraction(0), end: Fraction | None = None
+    ) -> _Piece:
+        first, frames = self._frames(at), self._whole(asset) if end is None else self._frames(end - start)
+        return _Piece(name, asset, first, self._frames(start), min(frames, self._length - first))
+
+    def _reference(self, name: str) -> Any:
+        available = None if self._assets[name].is_still else self._range(0, self._whole(name))
+        reference = schema.ExternalReference(self._urls[name], available)
+        reference.name = name
+        return reference
+
+    def _dissolve(self, before: int, after: int) -> Any:
+        return schema.Transition("", schema.TransitionTypes.SMPTE_Dissolve, self._time(before), self._time(after))
+
+    def _whole(self, asset: str) -> int:
+        return self._frames(self._assets[asset].seconds)
+
+    def _frames(self, seconds: Fraction) -> int:
+        return nearest_frame(seconds, self._rate)
+
+    def _time(self, frames: int) -> Any:
+        return opentime.RationalTime(frames, float(self._rate))
+
+    def _range(self, start: int, frames: int) -> Any:
+        return opentime.TimeRange(self._time(start), self._time(frames))
+
+
+def _overlap(first: _Piece, second: _Piece) -> bool:
+    return first.at < second.at + second.frames and second.at < first.at + first.frames
