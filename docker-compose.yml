@@ -71,7 +71,7 @@ services:
   s3:
     image: chrislusf/seaweedfs:4.18
     restart: unless-stopped
-    # Only the S3 port checks credentials, so the others stay on the container's own loopback.
+    # Its master, volume and filer servers check no credentials, so they stay on the container's own loopback.
     command: [server, -s3, -ip=127.0.0.1, -ip.bind=127.0.0.1, -s3.ip.bind=0.0.0.0, -s3.port.iceberg=0]
     environment: *s3-credentials
     ports: ["127.0.0.1:8333:8333"]
