@@ -9,7 +9,7 @@ from fractions import Fraction
 WORD_JOINER = "\u2060"
 
 # SRT has no escapes. An invisible character in whatever a player would take for markup leaves it as text.
-_SRT_MARKUP = re.compile(r"<(?=[^<>]*>)|\{(?=\\|\w:)|\\(?=[Nnh])|--(?=>)")
+_SRT_MARKUP = re.compile(r"<(?=[^<>]*>)|\{(?=\\|\w:)|\\(?=[Nnh])|--(?=>)|&(?=#?\w+;)")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
 

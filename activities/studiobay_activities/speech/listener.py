@@ -30,7 +30,6 @@ class Request(Model):
     device: str
     language: str | None
     vocabulary: tuple[str, ...]
-    piece_seconds: int = _PIECE_SECONDS
 
 
 class Report(Model):
@@ -46,7 +45,7 @@ def listen(request: Request) -> Iterator[Report]:
     if language and language not in model.supported_languages:
         known = ", ".join(model.supported_languages)
         raise Refusal(f"The model `{request.model}` has no language `{language}`.", f"Choose from: {known}.")
-    for offset, samples in _pieces(request.sound, request.piece_seconds):
+    for offset, samples in pieces(request.sound):
         if not language:
             if not get_speech_timestamps(samples):
                 continue
@@ -76,7 +75,7 @@ def _load(request: Request) -> Any:
         ) from None
 
 
-def _pieces(sound: str, seconds: int) -> Iterator[tuple[float, "NDArray[float32]"]]:
+def pieces(sound: str, seconds: int = _PIECE_SECONDS) -> Iterator[tuple[float, "NDArray[float32]"]]:
     """Each piece ends at the quietest quarter second of its last tenth, so that no word is split."""
     import numpy as np
 

@@ -22,8 +22,9 @@ _TIME = r"(?:\d{1,3}:)?\d{1,2}:\d{1,2}(?:[.,]\d{1,9})?"
 _TIMING = re.compile(rf"({_TIME})\s*-->\s*({_TIME})(?:\s.*)?", re.ASCII)
 _MEANT_AS_TIMING = re.compile(r"-?\d+:\d[\d:.,;\s]*[-–—]+\s*[>→]|[\d:.,]+\s*-->\s*(?:\d|$)")
 _WORD_TIME = re.compile(rf"<({_TIME})>", re.ASCII)
-_LINE_BREAK = re.compile(r"<br\s*/?>|\\N", re.IGNORECASE)
-_MARKUP = re.compile(r"<rt>[^<]*|</?(?:[biusvc]|font|lang|ruby|rt)(?:[.\s][^<>]*)?>|\{\\[^{}]*\}", re.IGNORECASE)
+_LINE_BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
+_MARKUP = re.compile(r"<rt>[^<]*|</?(?:[biusvc]|font|lang|ruby|rt)(?:[.\s][^<>]*)?>", re.IGNORECASE)
+_SRT_OVERRIDE = re.compile(r"\{\\[^{}]*\}")
 _ENTITY = re.compile(r"&#?\w{1,10};")
 _NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
 
@@ -64,6 +65,8 @@ def _cues(text: str, name: str) -> Iterator[Cue]:
             part for place, part in enumerate(paragraphs) if not (is_vtt and place and _NOT_A_CUE.match(part.lstrip()))
         ]
         words = "\n".join(filter(None, "\n".join(kept).split("\n")))
+        if not is_vtt:
+            words = _SRT_OVERRIDE.sub("", words).replace("\\N", "\n")
         if len(words) > LONGEST_CUE:
             raise Refusal(f"{where}: the cue has over {LONGEST_CUE:,} characters.", "Break it into shorter cues.")
         if words:

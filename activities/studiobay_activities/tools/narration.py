@@ -27,7 +27,7 @@ from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.media.probe import probe_asset
 from studiobay_activities.speech import stored
 from studiobay_activities.speech.pauses import pauses_in
-from studiobay_activities.speech.voices import DEFAULT, Voices
+from studiobay_activities.speech.voices import Voices
 from studiobay_activities.tools.media_tool import MediaTool
 
 _CHARACTERS_A_SECOND = 15
@@ -128,20 +128,20 @@ class Narrate(MediaTool[NarrateArgs]):
 
     def foresee(self, args: NarrateArgs, forecast: Forecast) -> NarrateArgs:
         if _characters_ahead(args, forecast):
-            self._voices.named(args.voice or DEFAULT).check()
+            self._voices.named(args.voice).check()
         return args
 
     def estimate(self, args: NarrateArgs, forecast: Forecast) -> Estimate:
         if not (characters := _characters_ahead(args, forecast)):
             return Estimate()
-        return Estimate(self._voices.cost(args.voice or DEFAULT, characters), characters / _CHARACTERS_A_SECOND / 5)
+        return Estimate(self._voices.cost(args.voice, characters), characters / _CHARACTERS_A_SECOND / 5)
 
     async def run(self, args: NarrateArgs, ctx: Context) -> Done:
         if args.narration:
             ctx.project.get(Narration, args.narration)
         if not (waiting := _unspoken(args, ctx.project)):
             return Done("found no narration to speak", {"narrations": []}, cost=0)
-        voice, spoken = args.voice or DEFAULT, []
+        voice, spoken = self._voices.resolve(args.voice), []
         self._voices.named(voice).check()
         for place, (id, narration) in enumerate(waiting.items()):
             ctx.progress(place / len(waiting), f"speaking {id}")
@@ -188,7 +188,7 @@ def _unspoken(args: NarrateArgs, project: Project) -> dict[str, Narration]:
         for id, narration in project.all(Narration).items()
         if narration.text
         and args.narration in (None, id)
-        and (narration.asset is None or args.voice not in (None, narration.voice))
+        and (narration.asset is None or (args.voice and args.voice.lower() != (narration.voice or "").lower()))
     }
 
 

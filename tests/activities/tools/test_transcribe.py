@@ -1,0 +1,65 @@
+import pytest
+
+from studiobay.problems import Refusal
+from studiobay_activities.speech import libraries
+from tests.support import footage
+from tests.support.speech import SpeechStudio
+
+SRT = "1\n00:00:00,000 --> 00:00:04,000\nOne, um, two\nsix, ah, ten.\n\n2\n00:00:04,250 --> 00:00:05,000\nUh.\n"
+
+
+@pytest.fixture(scope="module")
+def talk(tmp_path_factory):
+    return footage.talk(tmp_path_factory.mktemp("footage") / "talk.mp4", 6, speaking=((0, 1), (3, 6)))
+
+
+@pytest.fixture
+async def studio(tmp_path, talk):
+    studio = SpeechStudio(tmp_path)
+    (tmp_path / "words.srt").write_text(SRT)
+    await studio.bring(talk)
+    await studio.assemble()
+    return studio
+
+
+async def test_imported_cues_come_out_as_they_went_in_and_lose_no_word_to_a_silence_cut(studio):
+    done = await studio.transcribe(src="words.srt")
+    assert done.summary == "imported the transcript of talk (7 words) from words.srt"
+    assert "six" not in "".join(studio.cells.values()) + str(done.result)
+    await studio.captions()
+    assert await studio.cues() == [(0, 4, "One, um, two\nsix, ah, ten."), (4.25, 5, "Uh.")]
+    await studio.silence_cut()
+    (_, end, text), _ = await studio.cues()
+    assert text == "One, um, two\nsix, ah, ten."
+    assert end < 3
+
+
+async def test_cuts_by_imported_captions_own_up_to_guessed_times(studio):
+    await studio.transcribe(src="words.srt")
+    fillers = (await studio.cut_fillers()).result
+    assert (fillers["at"], fillers["left"]) == ([4.25], 1)
+    assert "estimated" in (await studio.cut_text(text="two")).summary
+
+
+async def test_an_import_goes_to_the_recording_of_its_name_and_is_never_guessed(studio, tmp_path, talk):
+    await studio.bring(talk)
+    with pytest.raises(Refusal, match=r"not clear which recording words\.srt is of.*talk, talk-2"):
+        await studio.transcribe(src="words.srt")
+    (tmp_path / "Talk-2.en.SRT").write_text(SRT)
+    assert (await studio.transcribe(src="Talk-2.en.SRT")).result["transcripts"][0]["asset"] == "talk-2"
+
+
+async def test_a_missing_or_mistimed_file_is_refused(studio, tmp_path):
+    with pytest.raises(Refusal, match=r"no file gone\.srt"):
+        await studio.transcribe(src="gone.srt")
+    (tmp_path / "late.srt").write_text(SRT.replace("00:00:0", "01:00:0"))
+    with pytest.raises(Refusal, match="starts at 1:00:00, but talk is only 0:06 long"):
+        await studio.transcribe(src="late.srt")
+
+
+async def test_only_listening_needs_the_speech_libraries(studio, monkeypatch):
+    monkeypatch.setattr(libraries, "find_spec", lambda module: None)
+    with pytest.raises(Refusal, match=r'pip install "\.\[speech\]"'):
+        await studio.transcribe()
+    await studio.transcribe(src="words.srt")
+    assert (await studio.transcribe()).summary == "found nothing to transcribe"
