@@ -15,6 +15,7 @@ _WORD = re.compile(rf"\s*(?:[{UNSPACED}][^\w\s]*|[^\s{UNSPACED}]+)")
 _BETWEEN_SENTENCES = re.compile(r"(?<=[.?!\u3002]) ")
 _TICK = Fraction(1, 1000)
 _REACH = Fraction(3, 10)
+_TAIL = Fraction(6, 100)
 
 
 @dataclass(frozen=True)
@@ -57,20 +58,33 @@ def read_aloud(text: str, seconds: Fraction, silences: Sequence[Span]) -> Iterat
         start = end
 
 
-def fitted(words: Sequence[Word], silences: Sequence[Span]) -> list[Word]:
-    """Whisper's edges are least sure beside a pause, where the sound itself is clearest. Move them to the pause's."""
-    tight = []
-    for word in words:
+def fitted(heard: Sequence[Word], silences: Sequence[Span]) -> list[Word]:
+    """Mend Whisper's edges by the sound. It gives pauses to words, and leaves parts of words to no word at all."""
+    words = []
+    for word in heard:
         start, end = max(_sounding(word.start, word.end, silences), key=lambda span: span[1] - span[0])
-        tight.append(replace(word, start=start, end=end))
-    result = []
-    for index, word in enumerate(tight):
-        low = max(word.start - _REACH, tight[index - 1].end if index else Fraction(0))
-        high = min(word.end + _REACH, tight[index + 1].start if index + 1 < len(tight) else word.end + _REACH)
-        before, after = _sounding(low, word.end, silences)[-1][0], _sounding(word.start, high, silences)[0][1]
-        start = before if low < before < word.start else word.start
-        result.append(replace(word, start=start, end=after if word.end < after < high else word.end))
-    return result
+        words.append(replace(word, start=start, end=end))
+    for index in range(len(words) + 1):
+        before, after = (words[at] if 0 <= at < len(words) else None for at in (index - 1, index))
+        end, start = _edges_between(before, after, silences)
+        if before:
+            words[index - 1] = replace(before, end=end)
+        if after:
+            words[index] = replace(after, start=start)
+    return words
+
+
+def _edges_between(before: Word | None, after: Word | None, silences: Sequence[Span]) -> Span:
+    """Where one word really ends and the next starts. None is the recording's edge."""
+    end = before.end if before else Fraction(0)
+    start = after.start if after else end + _REACH
+    if pauses := _among(silences, end, start):
+        falls, rises = max(end, pauses[0][0]), min(start, pauses[-1][1])
+        return falls if falls - end <= _REACH else end, rises if start - rises <= _REACH else start
+    if before and after and start - end <= _REACH + _TAIL:
+        # Whisper starts a word late more often than it ends one early, and fillers most of all.
+        return (meeting := min(end + _TAIL, start)), meeting
+    return end, start
 
 
 def _sounding(start: Fraction, end: Fraction, silences: Sequence[Span]) -> list[Span]:

@@ -66,10 +66,7 @@ class Compiler:
     _timeline_changed: bool = False
     _left_out: bool = False
 
-    def compile(self, plan: Any, authority: Authority, *, approve: bool = False, prefix: str = "") -> CompiledPlan:
-        return self.compile_outline(Outline.of(plan, prefix), authority, approve=approve)
-
-    def compile_outline(self, outline: Outline, authority: Authority, *, approve: bool = False) -> CompiledPlan:
+    def compile(self, outline: Outline, authority: Authority, *, approve: bool = False) -> CompiledPlan:
         self._problems += outline.problems
         envelope = outline.plan.envelope if outline.plan else None
         self._check_envelope(envelope, None)

@@ -30,6 +30,16 @@ class Gate(Model):
     signers: tuple[str, ...] = ()
     """If there are any, only a decision signed by one of them counts."""
 
+    def objection(self, decision: "Decision") -> str | None:
+        """Why the decision is not an answer to this gate, if it is not."""
+        if decision.digest != self.digest:
+            return "Its digest is not this gate's, so it is about something other than what is waiting now."
+        if decision.decision == "revise" and self.kind != "review":
+            return "`revise` counts only at a loop's gate. Here, approve or reject."
+        if decision.decision == "revise" and not (decision.reason or "").strip():
+            return "`revise` needs a `reason`: it is what the worker is told."
+        return None
+
 
 class Decision(Input):
     gate: Line

@@ -1,7 +1,7 @@
 """What differs between two states of a project, cell by cell."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Literal
 
 from studiobay.cell import Cell
@@ -25,7 +25,7 @@ class Change(Model):
         return f"{self.change} {in_words(self.key)}" + (f": {values}" if values else "")
 
 
-def diff(old: Project, new: Project, cause: Callable[[str], str] = lambda _: "") -> list[Change]:
+def diff(old: Project, new: Project) -> list[Change]:
     """Renders are cache, and are left out."""
     before, after = old.cells, new.cells
     moved = set(_moved(old, new))
@@ -33,9 +33,9 @@ def diff(old: Project, new: Project, cause: Callable[[str], str] = lambda _: "")
     for key in sorted((before.keys() | after.keys()) - {RENDER}):
         change = cell_change(key, before.get(key), after.get(key))
         if change and change.change != "moved":
-            changes.append(change.model_copy(update={"by": cause(key)}))
+            changes.append(change)
         if kind_of(key) == Clip.kind and id_of(key) in moved:
-            changes.append(Change(key=key, change="moved", by=cause(key)))
+            changes.append(Change(key=key, change="moved"))
     return changes
 
 

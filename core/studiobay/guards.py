@@ -74,6 +74,5 @@ def _verdict(guard: Guard, proposal: Proposal) -> Verdict:
         verdict = guard.check(proposal)
         return Verdict(Ruling(verdict.ruling), verdict.reason, verdict.hint)
     except Exception as error:
-        return Verdict(
-            Ruling.DENY, f"The guard {type(guard).__name__} failed: {error!r}.", "A guard that fails denies."
-        )
+        reason = f"The guard {type(guard).__name__} failed: {error!r}."
+        return Verdict(Ruling.DENY, reason, "A guard that fails denies.")

@@ -12,7 +12,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from studiobay.footprint import RENDER, in_words, patterns_covering
-from studiobay.model import Json, Model
+from studiobay.model import Json, Model, digest
 from studiobay.money import Micros
 from studiobay.ordering import Position
 from studiobay.problems import Problem
@@ -77,11 +77,17 @@ class Entry(Model):
     approval: Json = {}  # noqa: RUF012
     checkpoint: Json = {}  # noqa: RUF012
     failures: int = 0
+    redos: int = 0
     problems: tuple[Problem, ...] = ()
 
     @property
     def label(self) -> str:
         return f"entry {self.number} ({self.summary})"
+
+    @property
+    def effect_key(self) -> str:
+        """The idempotency key of its outside effect. A redo makes that effect anew."""
+        return digest([self.key, self.redos]) if self.redos else self.key
 
     @property
     def written(self) -> tuple[str, ...]:

@@ -6,6 +6,8 @@ from pydantic import Discriminator, Field, Tag, model_validator
 
 from studiobay.model import Input, Json
 from studiobay.money import Dollars
+from studiobay.footprint import kind_of
+from studiobay.project import Project
 from studiobay.times import Seconds
 
 MOST_STEPS = 1000
@@ -29,6 +31,17 @@ class Condition(Input):
         if self.above is None and self.below is None and self.equals is None:
             raise ValueError("Give `above`, `below` or `equals`")
         return self
+
+    def measure(self, project: Project, live_publications: int) -> float:
+        match self.fact:
+            case "seconds":
+                return float(project.seconds)
+            case "has_render":
+                return project.current_render() is not None
+            case "publications":
+                return live_publications
+            case plural:
+                return sum(kind_of(key) == plural.removesuffix("s") for key in project.cells)
 
     def holds(self, value: float) -> bool:
         return (

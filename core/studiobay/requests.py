@@ -5,12 +5,15 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, model_validator
 
 from studiobay.decision import Line, Reason
-from studiobay.model import Input, Json, Name
-from studiobay.money import Dollars
+from studiobay.model import Input, Json, Name, digest
+from studiobay.money import Dollars, to_micros
+from studiobay.authority import Authority, Budget
 from studiobay.plan import MOST_STEPS, Envelope
 
 TASK_QUEUE = "studiobay"
 MEDIA_TASK_QUEUE = "studiobay-media"
+
+DEFAULT_GATE_TIMEOUT_S = 14 * 86400
 
 MOST_ACTS = 5000
 """In one undo or redo, which keeps it inside Temporal's history limit."""
@@ -29,9 +32,17 @@ class Rerun(Input):
     """The first step to run again, such as `s3_render`."""
 
 
-class PlanRequest(Input):
+class ProjectRequest(Input):
     project: Name
-    """The project's name. It is made on first use."""
+    """The project's name. Its first run makes it."""
+
+    @property
+    def digest(self) -> str:
+        """Without defaults, so that a field added in a later release does not make a stored run another one."""
+        return digest(self.model_dump(mode="json", exclude_defaults=True))
+
+
+class PlanRequest(ProjectRequest):
     plan: Any = None
     """A plan: an object with `steps`."""
     sources: Annotated[tuple[Annotated[str, Field(max_length=4096)], ...], Field(max_length=MOST_STEPS)] = ()
@@ -58,12 +69,17 @@ class PlanRequest(Input):
         return self
 
     @property
+    def authority(self) -> Authority:
+        budget = None if self.budget_usd is None else Budget(scope="", limit=to_micros(self.budget_usd))
+        return Authority().narrowed(envelope=self.envelope, budget=budget)
+
+    @property
     def needs_producer(self) -> bool:
         return bool(self.request) and self.plan is None and self.template is None and self.rerun is None
 
 
 class ProductionRequest(PlanRequest):
-    gate_timeout_s: Annotated[float, Field(gt=0, le=366 * 86400)] = 14 * 86400
+    gate_timeout_s: Annotated[float, Field(gt=0, le=366 * 86400)] = DEFAULT_GATE_TIMEOUT_S
     on_reject: Keeping = "compensate"
     on_failure: Keeping = "compensate"
 
@@ -81,8 +97,6 @@ class ProgressQuery(Input):
     """How many events the caller has seen."""
 
 
-class ProjectRequest(Input):
-    project: Name
 
 
 class RedoRequest(ProjectRequest):

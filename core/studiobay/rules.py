@@ -13,7 +13,8 @@ from studiobay.times import Seconds, clock
 from studiobay.tool import Effect
 
 MODEL_REQUEST = "model_request"
-"""Guards see a model request under this name. It is no tool, so no envelope has to list it."""
+WALKBACK = "walkback"
+"""Guards see these calls too, but no plan can make them, so no envelope has to list them."""
 
 
 class Rules(Input):
@@ -44,7 +45,7 @@ class Envelope:
 
     def check(self, proposal: Proposal) -> Verdict:
         authority = proposal.authority.narrowed(envelope=self.tools)
-        if proposal.tool == MODEL_REQUEST:
+        if proposal.tool in (MODEL_REQUEST, WALKBACK):
             return ALLOW
         if authority.is_agent and proposal.effect is Effect.IRREVERSIBLE:
             return Verdict(Ruling.DENY, f"No agent may call `{proposal.tool}`, which cannot be undone.")

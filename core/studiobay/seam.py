@@ -11,7 +11,7 @@ from studiobay.plan import Condition
 from studiobay.port import Port
 from studiobay.problems import Problem
 from studiobay.publication import Publication
-from studiobay.replies import Act, Report
+from studiobay.replies import Report
 from studiobay.requests import CompensationRequest, PlanRequest, Rerun, WalkbackRequest
 from studiobay.status import Ending, RenderStatus
 
@@ -29,6 +29,11 @@ class Stop(Exception):
         self.questions = questions
 
 
+def superseded(project: str) -> Stop:
+    message = f"{project} changed while this run was waiting, so what it waited for no longer holds."
+    return Stop("superseded", Problem(message=message, hint="Start a new run on the project as it is now."))
+
+
 class Fenced(Exception):
     """The caller's epoch is not the project's. Nothing was written."""
 
@@ -44,6 +49,8 @@ class RunId(Model):
 
 class Lease(RunId):
     epoch: int
+    since: int
+    """The project's revision when the run first held it."""
 
 
 class Opening(RunId):
@@ -66,8 +73,8 @@ class LeaseRequest(RunId):
 
 
 class LeaseAnswer(Model):
-    holder: str
-    epoch: int
+    lease: Lease | None = None
+    behind: str | None = None
 
 
 class Planning(Model):
@@ -164,7 +171,9 @@ class Choosing(Model):
     request: CompensationRequest
 
 
-class Move(Act):
+class Move(Model):
+    entry: int
+    summary: str
     heavy: bool
 
 

@@ -26,6 +26,11 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
+def one_line(text: str) -> str:
+    """Safe to store and to print: no control character, and nothing that UTF-8 cannot hold."""
+    return " ".join("".join(char if char.isprintable() else " " for char in shortened(text, 1000)).split())
+
+
 def unused_name(stem: str, taken: Container[str]) -> str:
     """`stem`, or the first of `stem-2`, `stem-3`… that is free."""
     candidates = (stem if number == 1 else f"{stem}-{number}" for number in count(1))

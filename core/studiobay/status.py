@@ -47,8 +47,11 @@ class Status(Model):
         return self.state not in ("running", "waiting", "compensating")
 
 
+EventKind = Literal["planned", "started", "done", "skipped", "failed", "call", "verdict", "gate", "decided", "note"]
+
+
 class Event(Model):
-    kind: Literal["planned", "started", "done", "skipped", "failed", "call", "verdict", "gate", "decided", "note"]
+    kind: EventKind
     text: str
     step: str | None = None
 

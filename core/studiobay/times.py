@@ -2,6 +2,7 @@
 
 import math
 import re
+from datetime import date, datetime, time as time_of_day
 from fractions import Fraction
 from typing import Annotated, Any
 
@@ -62,3 +63,14 @@ def clock(time: Fraction | float) -> str:
     hours, minutes = divmod(minutes, 60)
     seconds = f"{hundredths / 100:05.2f}".rstrip("0").rstrip(".")
     return f"{hours}:{minutes:02}:{seconds}" if hours else f"{minutes}:{seconds}"
+
+
+def parse_moment(text: str) -> datetime | None:
+    """ISO 8601. A day alone means its end."""
+    text = text.strip().upper()
+    try:
+        if len(text) <= len("YYYY-MM-DD"):
+            return datetime.combine(date.fromisoformat(text), time_of_day.max) if "-" in text else None
+        return datetime.fromisoformat(text)
+    except ValueError:
+        return None

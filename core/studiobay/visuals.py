@@ -5,7 +5,6 @@ from typing import Literal
 
 from studiobay.cell import Cell
 from studiobay.media import MediaRef
-from studiobay.ordering import Position
 from studiobay.spelling import shortened
 from studiobay.timeline import Fit, Preset
 from studiobay.times import clock
@@ -44,8 +43,8 @@ class Overlay(Cell):
     """Its share of the frame's width and height, unless it fills the frame."""
     fade: Fraction = Fraction(0)
     sound: bool = False
-    position: Position = ()
-    """A later one lies on top."""
+    layer: int = 0
+    """A higher one lies on top. Within a layer, so does a small one over a full one, and then a later one."""
 
     def describe(self) -> str:
         where = self.place.replace("_", " ")

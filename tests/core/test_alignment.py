@@ -31,3 +31,8 @@ def test_a_sentence_that_is_read_aloud_ends_at_the_pause_however_fast_it_went():
 def test_heard_words_give_up_a_pause_and_reach_to_the_edge_of_one():
     heard = [Word(*span, " a") for span in exact((0, 1.5), (1.5, 1.8), (5.2, 6))]
     assert times(fitted(heard, exact((0, 1), (2, 5)))) == exact((1, 1.5), (1.5, 2), (5, 6))
+
+
+def test_sound_that_no_word_claims_goes_mostly_to_the_next_one():
+    heard = [Word(*span, " a") for span in exact((0, 1), (1.2, 1.3), (3, 4))]
+    assert times(fitted(heard, [])) == exact((0, 1.06), (1.06, 1.3), (3, 4))

@@ -8,6 +8,7 @@ import subprocess
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
+from typing import Any, BinaryIO
 
 from studiobay.problems import Refusal
 
@@ -87,29 +88,29 @@ async def _execute(
     feed: Iterator[bytes] | None = None,
     progress: Callable[[int], None] | None = None,
 ) -> tuple[str, str]:
-    async with _supervised(command, cwd, fed=feed is not None) as process:
-        assert process.stdout and process.stderr
-        output = asyncio.create_task(_follow(process.stdout, progress) if progress else process.stdout.read())
-        errors = asyncio.create_task(_tail(process.stderr))
-        try:
-            if feed is not None and process.stdin:
-                await _pour(feed, process.stdin)
-            printed, log, status = await output, await errors, await process.wait()
-        finally:
-            output.cancel()
-            errors.cancel()
+    reading, writing = os.pipe()
+    with open(reading, "rb") as stdin, open(writing, "wb") as pipe:
+        async with _supervised(command, cwd, stdin) as process:
+            assert process.stdout and process.stderr
+            stdin.close()
+            printed, log, _ = await asyncio.gather(
+                _follow(process.stdout, progress) if progress else process.stdout.read(),
+                _tail(process.stderr),
+                asyncio.to_thread(_pour, feed, pipe) if feed else asyncio.sleep(0),
+            )
+            status = await process.wait()
     _check(status, log, about)
     return printed.decode(errors="replace"), log
 
 
 @asynccontextmanager
 async def _supervised(
-    command: Sequence[Argument], cwd: Path | None, *, fed: bool
+    command: Sequence[Argument], cwd: Path | None, stdin: BinaryIO
 ) -> AsyncIterator[asyncio.subprocess.Process]:
     with subprocess.Popen(_WATCHDOG, stdin=subprocess.PIPE, process_group=0) as watchdog:
         process = await asyncio.create_subprocess_exec(
             *map(str, command),
-            stdin=subprocess.PIPE if fed else subprocess.DEVNULL,
+            stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             cwd=cwd,
@@ -121,19 +122,20 @@ async def _supervised(
             if process.returncode is None:
                 with suppress(ProcessLookupError):
                     process.kill()
-                ending = asyncio.ensure_future(process.wait())
-                while not ending.done():
-                    with suppress(asyncio.CancelledError):  # An exception is already on its way out.
-                        await asyncio.shield(ending)
+                await ended([asyncio.ensure_future(process.wait())])
 
 
-async def _pour(feed: Iterator[bytes], stdin: asyncio.StreamWriter) -> None:
+async def ended(tasks: Sequence[asyncio.Future[Any]]) -> None:
+    """Wait for tasks even if cancelled meanwhile. It is for cleaning up, when an exception is already on its way."""
+    while not all(task.done() for task in tasks):
+        with suppress(asyncio.CancelledError):
+            await asyncio.wait(tasks)
+
+
+def _pour(feed: Iterator[bytes], pipe: BinaryIO) -> None:
     # If ffmpeg stops reading, its status and log say why.
-    with suppress(ConnectionError):
-        while block := await asyncio.to_thread(next, feed, b""):
-            stdin.write(block)
-            await stdin.drain()
-    stdin.close()
+    with suppress(BrokenPipeError), pipe:
+        pipe.writelines(feed)
 
 
 async def _follow(reports: asyncio.StreamReader, progress: Callable[[int], None]) -> bytes:

@@ -11,7 +11,7 @@ from studiobay_activities.media.levels import BLOCK, FULL_SCALE, Floats, gain_of
 from studiobay_activities.media.mastering import Master, faded
 from studiobay_activities.media.score import DECLICK, Score, Track, Voice
 
-_STRETCH = 512 * BLOCK
+_STRETCH = 256 * BLOCK
 _ACROSS_A_BLOCK = np.repeat(np.arange(BLOCK, dtype=np.float32) / BLOCK, 2)
 
 
@@ -34,7 +34,9 @@ class Mixer:
             if voice.start < end and start < voice.end:
                 first, last = max(start, voice.start), min(end, voice.end)
                 edges = self.master.gains[voice.bus][start // BLOCK :][: blocks + 1] * gain_of(voice.gain_db)
-                gain = (np.diff(edges)[:, None] * _ACROSS_A_BLOCK + edges[:-1, None]).ravel()
+                gain = np.repeat(edges[:-1], 2 * BLOCK)
+                moving = np.flatnonzero(slopes := np.diff(edges))
+                gain.reshape(blocks, -1)[moving] += slopes[moving, None] * _ACROSS_A_BLOCK
                 span = slice(2 * (first - start), 2 * (last - start))
                 gain[span] *= self._read(voice, first, last)
                 mix[span] += gain[span]

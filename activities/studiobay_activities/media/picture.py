@@ -49,7 +49,7 @@ class Painter:
             left, top = layer.box[:2] if layer.box else (0, 0)
             shown = f"between(t,{self._seconds(layer.start - 0.5)},{self._seconds(layer.end - 0.5)})"
             picture = picture.overlay(self._faded(above, layer, alpha=True), x=left, y=top, enable=shown)
-        picture = self._lettered(picture, *chunk.words) if chunk.words else picture
+        picture = self._lettered(picture, chunk.words)
         # Chunks can be joined only if their headers are equal, whatever their sources said of themselves.
         tags = {"range": "tv", "colorspace": "bt709", "color_primaries": "bt709", "color_trc": "bt709"}
         return picture.filter("setsar", 1).filter("setparams", field_mode="prog", **tags).filter("sidedata", "delete")
@@ -60,7 +60,7 @@ class Painter:
         if layer.media is None:
             plain = self._input(f"color={_BACKGROUND}:{size[0]}x{size[1]},format=rgb24", f="lavfi")
             stream = self._to_bt709(plain.filter("trim", end_frame=1), size, "yuv420p")
-            stream = self._lettered(stream, Words(*layer.card, "card", 0, 1)) if layer.card else stream
+            stream = self._lettered(stream, layer.words)
         else:
             source = await footage(self._shop, layer.media, self._names[layer.media])
             assert source.probe.video
@@ -146,7 +146,9 @@ class Painter:
             stream = stream.filter("fade", fade.direction, alpha=int(alpha), **times)
         return stream.filter("setpts", f"N+{layer.start}") if lead else stream
 
-    def _lettered(self, stream: Stream, *words: Words) -> Stream:
+    def _lettered(self, stream: Stream, words: tuple[Words, ...]) -> Stream:
+        if not words:
+            return stream
         file = self._shop.scratch(".ass")
         file.write_text(script(words, self._canvas), encoding="utf-8")
         return stream.filter("ass", file.name, shaping="complex")

@@ -4,6 +4,7 @@ import asyncio
 import json
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -71,6 +72,11 @@ def confined(file: Path) -> list[Argument]:
 
 def stated_seconds(ffmpeg: Ffmpeg, file: Path) -> float:
     """The length in the file's header, or 0. It blocks for a moment."""
+    return _stated_seconds(ffmpeg, file, file.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=1024)
+def _stated_seconds(ffmpeg: Ffmpeg, file: Path, modified: int) -> float:
     try:
         return max(0, float(ffmpeg.glance(["-show_entries", "format=duration", "-of", "csv=p=0", *confined(file)])))
     except ValueError:

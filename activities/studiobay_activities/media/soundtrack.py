@@ -23,7 +23,7 @@ from studiobay_activities.media.workshop import Workshop
 
 Codec = Literal["aac", "lossless"]
 
-_AAC = ("-c:a", "aac", "-aac_coder", "fast", "-b:a", "160k", "-bitexact")
+_AAC = ("-c:a", "aac", "-aac_coder", "fast", "-b:a", "128k", "-bitexact")
 _FLAC = ("-c:a", "flac", "-compression_level", "0", "-frame_size", "4608", "-strict", "experimental", "-bitexact")
 
 _AAC_FRAME = 1024

@@ -58,7 +58,8 @@ class Layer:
     box: tuple[int, int, int, int] | None = None
     """Left, top, width and height, unless it fills the frame."""
     fades: tuple[Fade, ...] = ()
-    card: tuple[str, str] | None = None
+    words: tuple[Words, ...] = ()
+    """Those of a title card, which are drawn once and fade with the layer."""
 
     def during(self, start: int, end: int) -> "Layer":
         first, last = max(self.start, start), min(self.end, end)
@@ -99,9 +100,10 @@ class Storyboard:
         titles = project.all(Title).values()
         words = [Words(one.text, one.subtitle, one.style, *frames(one.at, one.at + one.seconds)) for one in titles]
         words += [Words(cue.text, "", "caption", *frames(cue.start, cue.end)) for cue in cues]
+        overlays = sorted(project.all(Overlay).values(), key=lambda one: (one.layer, one.place != "full", one.at))
         return cls(
             [(placed, _clip_layer(placed, assets, backdrop)) for placed in layout],
-            [_overlay_layer(overlay, assets[overlay.asset], canvas) for overlay in project.all(Overlay).values()],
+            [_overlay_layer(overlay, assets[overlay.asset], canvas) for overlay in overlays],
             [one for one in words if one.start < one.end],
         )
 
@@ -142,7 +144,7 @@ def _clip_layer(placed: Placed, assets: Mapping[str, Asset], backdrop: Asset | N
     fade_out = 0 if placed.overlapped else nearest_frame(clip.fade_out, placed.rate)
     layer = Layer(None, start, end, None, fades=_fades(start, end, fade_in, fade_out))
     if not clip.asset:
-        return replace(layer, card=(clip.text, clip.subtitle))
+        return replace(layer, words=(Words(clip.text, clip.subtitle, "card", 0, 1),))
     asset = assets[clip.asset]
     if asset.is_video:
         return replace(layer, media=asset.media, source_frame=placed.source_frame, speed=clip.speed)

@@ -11,7 +11,7 @@ from typing import TypeVar
 from studiobay.media import MediaRef, MediaStore
 from studiobay.model import digest
 from studiobay_activities.media.cache import Cache
-from studiobay_activities.media.ffmpeg import Ffmpeg
+from studiobay_activities.media.ffmpeg import Ffmpeg, ended
 
 T = TypeVar("T")
 
@@ -80,8 +80,4 @@ async def together(*jobs: Awaitable[T]) -> list[T]:
     finally:
         for task in tasks:
             task.cancel()
-        while not all(task.done() for task in tasks):
-            try:
-                await asyncio.wait(tasks)
-            except asyncio.CancelledError:
-                continue  # An exception is already on its way out.
+        await ended(tasks)

@@ -33,12 +33,14 @@ class OverlayArgs(Input):
     """Seconds over which it dissolves in and out."""
     sound: bool = False
     """Whether its own sound is mixed in."""
+    layer: Annotated[int, Field(ge=0, le=100)] = 0
+    """Where overlays meet, a higher layer lies on top. Within a layer, a small one lies over a full one."""
     id: Name | None = None
     """Its id; an overlay that has this id already is replaced. By default the asset's name, made unique."""
 
 
 class AddOverlay(Tool[OverlayArgs]):
-    """Lay a video or a still over the timeline, whose sound and length stay as they are. A later one lies on top."""
+    """Lay a video or a still over the timeline, whose sound and length stay as they are."""
 
     name = "add_overlay"
     effect = Effect.EDIT
@@ -71,7 +73,7 @@ class AddOverlay(Tool[OverlayArgs]):
             size=args.size,
             fade=min(args.fade, (end - start) / 2),
             sound=args.sound and asset.sound_tracks > 0,
-            position=ctx.position,
+            layer=args.layer,
         )
         id = args.id or edits.free_id(project, Overlay, args.asset)
         project.put(overlay, id)

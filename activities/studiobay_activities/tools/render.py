@@ -15,6 +15,7 @@ from studiobay.timeline import Asset, Fit, Preset, Render
 from studiobay.times import clock
 from studiobay.tool import Context, Done, Effect, Estimate, Forecast
 from studiobay.visuals import Framing, Overlay, Title
+from studiobay_activities.media.fonts import legible
 from studiobay_activities.media.presets import SIZES, Canvas, Encoding, Speed, default_encoding, preset_for
 from studiobay_activities.media.score import score_of
 from studiobay_activities.media.storyboard import Storyboard
@@ -68,20 +69,16 @@ class RenderTool(MediaTool[RenderArgs]):
         preset, canvas = canvas_for(project, layout, args.preset, args.fit)
         usual = default_encoding(preset)
         storyboard = Storyboard.of(project, layout, canvas, await burned_cues(project, ctx.media))
-        recipe = Recipe(
-            canvas,
-            Encoding(args.crf or usual.crf, args.speed or usual.speed),
-            list(storyboard.chunks()),
-            score_of(project, layout, assets),
-            args.audio,
-        )
+        encoding = Encoding(args.crf or usual.crf, args.speed or usual.speed)
         with self.workshop(ctx) as shop:
+            chunks, notes = await legible(shop, list(storyboard.chunks()))
+            recipe = Recipe(canvas, encoding, chunks, score_of(project, layout, assets), args.audio)
             renderer = Renderer(shop, recipe, {asset.media: name for name, asset in assets.items()}, ctx.progress)
             finished = await renderer.render()
         seconds = layout[-1].ends
         size = {"preset": preset, "width": canvas.width, "height": canvas.height}
         project.put(Render(media=finished.media, timeline=project.timeline_digest(), seconds=seconds, **size))
-        notes = _overruns(project, assets)[:_MOST_NOTES]
+        notes += _overruns(project, assets)[:_MOST_NOTES]
         reused = len(recipe.chunks) - renderer.encoded
         result = {
             "sha256": finished.media.sha256,

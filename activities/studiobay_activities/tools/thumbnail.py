@@ -12,6 +12,7 @@ from studiobay.timeline import Asset, Clip
 from studiobay.times import Seconds, clock, nearest_frame
 from studiobay.tool import Context, Done, Effect, Tool
 from studiobay.visuals import Backdrop, Framing, Overlay, Thumbnail, Title
+from studiobay_activities.media.fonts import legible
 from studiobay_activities.media.presets import SIZES, Canvas
 from studiobay_activities.media.storyboard import Chunk, Layer, Storyboard, Words
 from studiobay_activities.tools.clips import NoArgs
@@ -56,11 +57,12 @@ class MakeThumbnail(MediaTool[ThumbnailArgs]):
         if args.text:
             frame = replace(frame, words=(Words(args.text, "", "centre", 0, 1),))
         with self.workshop(ctx) as shop:
+            [frame], notes = await legible(shop, [frame])
             file = await jpeg(shop, frame, canvas, {asset.media: name for name, asset in assets.items()})
             media = await ctx.media.add(file, move=True)
         project.put(Thumbnail(media=media))
         result = {"sha256": media.sha256, "width": canvas.width, "height": canvas.height}
-        return Done(f"made a thumbnail from {self._origin(args)}", result)
+        return Done("; ".join([f"made a thumbnail from {self._origin(args)}", *notes]), result)
 
     def _origin(self, args: ThumbnailArgs) -> str:
         return (args.asset or "the episode") + ("" if args.at is None else f" at {clock(args.at)}")

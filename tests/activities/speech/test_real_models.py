@@ -44,7 +44,7 @@ async def test_narration_is_heard_in_the_render_at_its_time(studio, tmp_path):
 
 async def test_a_phrase_cut_from_real_speech_is_gone_and_its_neighbours_are_whole(studio):
     await studio.bring(recording("example.mp4"))
-    await studio.place_clip(asset="example", end=11)
+    await studio.place_clip(asset="example", end=10.6)
     assert (await studio.transcribe()).result["transcripts"][0]["language"] == "en"
     assert float(studio.words("example")[-1].start) == pytest.approx(40, abs=0.2)
     await studio.cut_text(text="for your convenience and pleasure")

@@ -1,0 +1,1 @@
+"""What the workflows other than `Production` do to the store, and read from it."""

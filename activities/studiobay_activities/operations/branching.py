@@ -1,0 +1,55 @@
+"""Snapshots and forks. Neither copies any media, and neither is an act."""
+
+from sqlalchemy import Connection
+from temporalio import activity
+
+from studiobay.diff import diff
+from studiobay.problems import Refusal
+from studiobay.replies import Report
+from studiobay.requests import ForkRequest, SnapshotRequest
+from studiobay_activities.store import audit, cells, points
+from studiobay_activities.store.database import Store, create_project, project_exists
+
+
+def snapshot(store: Store, request: SnapshotRequest) -> Report:
+    with store.writing(request.project) as tx:
+        if (revision := points.snapshot(tx, request.name)) != tx.head.revision:
+            message = f"{tx.project} already has a snapshot `{request.name}`, of revision {revision}."
+            raise Refusal(message, "Choose another name.")
+        summary = f"named revision {revision} of {tx.project} `{request.name}`"
+        audit.record(tx, "snapshot", "", summary, once=request.name)
+    return Report(project=request.project, summary=summary)
+
+
+def fork(store: Store, request: ForkRequest) -> Report:
+    by = activity.info().workflow_id or ""
+    with store.reading(request.project) as tx:
+        point = points.resolve(tx, request.at)
+        changes = diff(cells.project_at(tx), cells.project_at(tx, point.revision))
+    with store.catalogue() as db:
+        if not _forked_already(store, db, request.new, by) and not request.dry_run:
+            fork_at(store, db, request.project, point.revision, request.new, by)
+    summary = f"{'would fork' if request.dry_run else 'forked'} {request.project} at {point.label} as {request.new}"
+    return Report(project=request.new, summary=summary, dry_run=request.dry_run, changes=tuple(changes[:500]))
+
+
+def fork_at(store: Store, db: Connection, project: str, revision: int, new: str, by: str) -> None:
+    """Inside `Store.catalogue`. Publications, spend, approvals and the journal stay with the original."""
+    if _forked_already(store, db, new, by):
+        return
+    # Revisions go on from the original's, since positions are stamped with them.
+    create_project(db, new, by, revision)
+    with store.locked(db, project) as original, store.locked(db, new) as copy:
+        cells.copy_state(original, revision, new)
+        text = f"forked {project} at revision {revision} as {new}"
+        audit.record(copy, "forked", by, text, original_audit_head=original.head.audit_head)
+        audit.record(original, "forked", by, text)
+
+
+def _forked_already(store: Store, db: Connection, new: str, by: str) -> bool:
+    if not project_exists(db, new):
+        return False
+    with store.locked(db, new) as tx:
+        if tx.head.created_by != by:
+            raise Refusal(f"There is already a project `{new}`.", "Choose another name for the fork.")
+    return True

@@ -1,0 +1,190 @@
+"""Which acts an undo or a redo is about. Every conflict is found here, before anything changes."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from studiobay.journal import STANDING, Entry, EntryState, barrier, stale_inverses, stale_redo
+from studiobay.problems import Problem, Refusal
+from studiobay.project import Cells, Changes
+from studiobay.publication import Publication
+from studiobay.replies import Act, Report
+from studiobay.requests import MOST_ACTS, CompensationRequest
+from studiobay.seam import Choosing, Chosen, Lease, Move
+from studiobay.spelling import counted, shortened
+from studiobay.tool import Effect
+from studiobay_activities.operations.reading import changes_of, in_words
+from studiobay_activities.seam.perform import installed
+from studiobay_activities.seam.reverse import looking, must_run_again
+from studiobay_activities.services import Services
+from studiobay_activities.store import cells, journal, publications, runs
+from studiobay_activities.store.database import Tx
+
+_MOST_DESCRIBED = 200
+
+
+@dataclass
+class _Choice:
+    entries: list[Entry]
+    """In the order that they are to move."""
+    stopped_by: Problem | None = None
+    changes: dict[int, list[cells.Change]] = field(default_factory=dict)
+    live: tuple[Publication, ...] = ()
+    found: dict[int, Cells] = field(default_factory=dict)
+    """For each outside act to undo, the project as it found it."""
+
+
+async def choose_acts(services: Services, choosing: Choosing) -> Chosen:
+    request, undoing = choosing.request, choosing.direction == "undo"
+
+    def look() -> _Choice:
+        with services.store.reading(request.project) as tx:
+            choice = _to_undo(tx, request) if undoing else _to_redo(tx, request)
+            choice.changes = changes_of(tx, choice.entries)
+            choice.live = publications.live(tx)
+            if not undoing:
+                _check_redo(tx, choice)
+            return choice
+
+    choice = await asyncio.to_thread(look)
+    if undoing and (conflicts := await _outside_conflicts(services, request, choice)):
+        raise Refusal.of(conflicts)
+    moves, acts = [], []
+    for entry in choice.entries:
+        changes = choice.changes[entry.number]
+        written: Changes = {key: after for key, _, after in changes}
+        heavy = not undoing and entry.heavy and await must_run_again(services, entry, written)
+        moves.append(Move(entry=entry.number, summary=shortened(entry.summary, 80), heavy=heavy))
+        if len(acts) < _MOST_DESCRIBED:
+            words = in_words(entry, changes, backward=undoing)
+            acts.append(Act(entry=entry.number, tool=entry.tool, summary=entry.summary, changes=words))
+    verb = f"would {choosing.direction}" if request.dry_run else "undid" if undoing else "redid"
+    skipped = [entry for entry in choice.entries if entry.number == request.skip]
+    report = Report(
+        state=("stopped" if moves else "refused") if choice.stopped_by else "completed",
+        problems=(choice.stopped_by,) if choice.stopped_by else (),
+        project=request.project,
+        summary=f"{verb} {counted(len(moves), 'act')}",
+        dry_run=request.dry_run,
+        acts=tuple(acts),
+        live=choice.live,
+        not_reversed=tuple(entry.label for entry in skipped),
+    )
+    return Chosen(moves=tuple(moves), report=report)
+
+
+def _to_undo(tx: Tx, request: CompensationRequest) -> _Choice:
+    chosen = _named(tx, request, STANDING) if request.entry or request.run else _last_acts(tx, request.steps or 1)
+    if not chosen:
+        return _nothing(tx, request, "undo")
+    later = list(journal.latest_first(tx, STANDING, since=chosen[-1].moved))
+    stopped_by = None
+    if wall := barrier(later):
+        stopped_by = _stop_at(tx, wall)
+        # A run's own later acts and a count go as far as they can; what lies behind the wall stays whole.
+        chosen = [entry for entry in chosen if entry.moved > wall.moved]
+    if conflicts := stale_inverses(chosen, later):
+        raise Refusal.of(conflicts)
+    if request.skip and not any(e.number == request.skip and e.state is EntryState.UNDO_FAILED for e in chosen):
+        raise Refusal(f"Entry {request.skip} is not a failed inverse among these acts.", "Only those can be skipped.")
+    outside = (entry for entry in chosen if entry.effect is Effect.OUTSIDE and entry.number != request.skip)
+    return _Choice(chosen, stopped_by, found={e.number: cells.state_at(tx, e.inverse.revision) for e in outside})
+
+
+def _to_redo(tx: Tx, request: CompensationRequest) -> _Choice:
+    undone = (EntryState.UNDONE,)
+    if request.entry or request.run:
+        chosen = _named(tx, request, undone)
+    else:
+        chosen = list(islice(journal.latest_first(tx, undone), request.steps or 1))
+        _check_count(tx, len(chosen), request.steps or 1, "redo")
+    return _Choice(chosen) if chosen else _nothing(tx, request, "redo")
+
+
+def _named(tx: Tx, request: CompensationRequest, states: Sequence[EntryState]) -> list[Entry]:
+    if request.entry:
+        entry = journal.by_number(tx, request.entry)
+        if entry.state not in states:
+            raise Refusal(f"The {entry.label} is {entry.state}.", f"`studiobay log {tx.project}` shows the others.")
+        return [entry]
+    run = runs.get(tx.db, request.run or "")
+    if run.project != tx.project:
+        raise Refusal(f"{run.id} is a run of {run.project}, not of {tx.project}.")
+    if len(chosen := journal.of_run(tx, run.id, states)) > MOST_ACTS:
+        raise Refusal(f"{run.id} has more than {MOST_ACTS:,} acts.", "Use `steps`, or walkback.")
+    return chosen
+
+
+def _last_acts(tx: Tx, count: int) -> list[Entry]:
+    chosen, acts = [], 0
+    for entry in journal.latest_first(tx, STANDING):
+        chosen.append(entry)
+        acts += entry.counts_as_act
+        if acts == count or entry.effect is Effect.IRREVERSIBLE:
+            return chosen
+    _check_count(tx, acts, count, "undo")
+    return chosen
+
+
+def _check_count(tx: Tx, found: int, wanted: int, verb: str) -> None:
+    if 0 < found < wanted:
+        raise Refusal(f"{tx.project} has only {counted(found, 'act')} to {verb}.", "Ask for fewer steps.")
+
+
+def _nothing(tx: Tx, request: CompensationRequest, verb: str) -> _Choice:
+    """A run with nothing left to reverse is where it was asked to be."""
+    if request.run is None:
+        raise Refusal(f"{tx.project} has nothing to {verb}.", f"`studiobay log {tx.project}` shows its acts.")
+    return _Choice([])
+
+
+def _stop_at(tx: Tx, wall: Entry) -> Problem:
+    if wall.state is EntryState.UNKNOWN:
+        hint = f"Look, then say which: `studiobay resolve {tx.project} {wall.number} --live URL`, or `--absent`."
+        return Problem(message=f"Undo stops at {wall.label}: it is not known whether it happened.", hint=hint)
+    live = ", ".join(publication.url for publication in publications.live(tx))
+    message = f"Undo stops at {wall.label}, which cannot be undone." + (f" Live: {live}" if live else "")
+    hint = f"`studiobay walkback {tx.project} POINT --yes` restores the project, and leaves what is live as it is."
+    return Problem(message=message, hint=hint)
+
+
+def _check_redo(tx: Tx, choice: _Choice) -> None:
+    now = dict(cells.state_at(tx, tx.head.revision))
+    then: dict[str, str] = {}
+
+    def changed_by(key: str) -> str:
+        version = cells.version_at(tx, key, tx.head.revision)
+        return journal.cause_of(tx, version) if version else "an act that is undone"
+
+    for entry in choice.entries:
+        if any(key.endswith("*") for key in entry.reads):
+            then = dict(cells.state_at(tx, entry.inverse.revision))
+        else:
+            keys = {*entry.reads, *entry.changed}
+            then = {key: text for key in keys if (text := cells.value_at(tx, key, entry.inverse.revision))}
+        if conflict := stale_redo(entry, then, now, changed_by):
+            raise Refusal.of([conflict])
+        now = cells.with_changes(now, ((key, after) for key, _, after in choice.changes[entry.number]))
+
+
+async def _outside_conflicts(services: Services, request: CompensationRequest, choice: _Choice) -> list[Problem]:
+    problems = []
+    for entry in _latest_of_each_target(entry for entry in choice.entries if entry.number in choice.found):
+        # An inverse that has begun is the tool's to finish; if it cannot, the entry fails and can be skipped.
+        if entry.state is EntryState.APPLIED:
+            nobody = Lease(run="", project=request.project, epoch=-1, since=0)
+            ctx = looking(services, nobody, entry, choice.found[entry.number])
+            if conflict := await installed(services, entry.tool).conflict(entry.inverse.outside or {}, ctx):
+                hint = "Move it away or put it back as it was, or use walkback."
+                problems.append(Problem(message=f"Cannot undo {entry.label}: {conflict}", hint=hint))
+    return problems
+
+
+def _latest_of_each_target(entries: Iterable[Entry]) -> Iterable[Entry]:
+    """An earlier act on the same target will find what the later one's inverse leaves, not what is there now."""
+    seen: set[str] = set()
+    for entry in entries:
+        if seen.isdisjoint(entry.reached):
+            yield entry
+        seen.update(entry.reached)

@@ -1,0 +1,181 @@
+"""Questions that the store can answer alone. The command line asks them directly when the store is at hand."""
+
+import asyncio
+import json
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from studiobay import operations, replies, requests
+from studiobay.compiled import CompiledPlan
+from studiobay.diff import cell_change, describe, diff
+from studiobay.footprint import RENDER, kind_of
+from studiobay.journal import Entry
+from studiobay.media import MediaStore
+from studiobay.port import Port
+from studiobay.problems import Refusal
+from studiobay.project import Project
+from studiobay.status import RenderStatus, Status
+from studiobay.timeline import Asset, Clip
+from studiobay.tool import Effect
+from studiobay_activities.store import audit, cells, journal, points, publications, runs
+from studiobay_activities.store.database import Store, Tx, project_names
+
+_MOST_LINES = 8
+_PAGE_BYTES = 1_000_000
+"""Half of what Temporal lets one payload hold."""
+
+
+def answers(store: Store, media: MediaStore) -> dict[Port[Any, Any], Callable[[Any], Any]]:
+    return {
+        operations.SHOW_PROJECT: partial(show_project, store, media),
+        operations.READ_LOG: partial(read_log, store),
+        operations.DIFF: partial(compare, store),
+        operations.READ_AUDIT: partial(read_audit, store),
+        operations.VERIFY_AUDIT: partial(verify_audit, store),
+        operations.READ_RUN: partial(read_run, store),
+        operations.LIST_PROJECTS: partial(list_projects, store),
+    }
+
+
+async def show_project(store: Store, media: MediaStore, request: requests.ShowRequest) -> replies.ProjectView:
+    def look() -> tuple[Project, dict[str, list[Any]]]:
+        with store.reading(request.project) as tx:
+            project = cells.project_at(tx, points.resolve(tx, request.at).revision)
+            return project, {"publications": publications.listed(tx), "snapshots": points.listed(tx)}
+
+    project, lists = await asyncio.to_thread(look)
+    lists |= _contents(project)
+    end = request.after + request.limit
+    return replies.ProjectView(
+        project=project.name,
+        revision=project.revision,
+        digest=project.digest(),
+        seconds=float(project.seconds),
+        frame_rate=float(project.rate) if project.rate else None,
+        render=await render_status(media, project),
+        next=end if any(len(items) > end for items in lists.values()) else None,
+        **{name: items[request.after : end] for name, items in lists.items()},
+    )
+
+
+async def render_status(media: MediaStore, project: Project) -> RenderStatus | None:
+    render = project.current_render()
+    if render is None or not await media.has(render.media):
+        return None
+    path = await media.location(render.media)
+    return RenderStatus(sha256=render.media.sha256, seconds=round(float(render.seconds), 3), path=path)
+
+
+def read_log(store: Store, request: requests.ProjectPage) -> replies.LogPage:
+    with store.reading(request.project) as tx:
+        entries = journal.page(tx, request.after, request.limit)
+        changes = changes_of(tx, entries)
+        lines = _fitting([_line(entry, changes[entry.number]) for entry in entries])
+        last = lines[-1].entry if lines else tx.head.entries
+        return replies.LogPage(entries=lines, next=last if last < tx.head.entries else None)
+
+
+def compare(store: Store, request: requests.DiffRequest) -> replies.DiffPage:
+    with store.reading(request.project) as old_tx, store.reading(request.other or request.project) as new_tx:
+        old = cells.project_at(old_tx, points.resolve(old_tx, request.at).revision)
+        new = cells.project_at(new_tx, points.resolve(new_tx, request.other_at).revision)
+        same = old.name == new.name
+        parted = min(old.revision, new.revision) if same else max(tx.head.first_revision for tx in (old_tx, new_tx))
+
+        def cause(key: str) -> str:
+            sides = (cells.version_at(new_tx, key, new.revision), cells.version_at(old_tx, key, old.revision))
+            versions = [version for version in sides if version]
+            since_parting = [version for version in versions if version.revision > parted]
+            return " and ".join(dict.fromkeys(journal.cause_of(old_tx, found) for found in since_parting or versions))
+
+        changes = diff(old, new)
+        end = request.after + request.limit
+        page = [change.model_copy(update={"by": cause(change.key)}) for change in changes[request.after : end]]
+        return replies.DiffPage(changes=page, next=end if len(changes) > end else None)
+
+
+def read_audit(store: Store, request: requests.ProjectPage) -> replies.AuditPage:
+    with store.reading(request.project) as tx:
+        records = _fitting(audit.page(tx, request.after, request.limit))
+        more = records and records[-1].seq < tx.head.audit_length
+        return replies.AuditPage(records=records, next=records[-1].seq if more else None)
+
+
+def verify_audit(store: Store, request: requests.VerifyRequest) -> replies.AuditVerdict:
+    with store.reading(request.project) as tx:
+        fault = audit.verify(tx, request.head and request.head.strip().lower())
+        verdict = replies.AuditVerdict(records=tx.head.audit_length, head=tx.head.audit_head)
+        return verdict.model_copy(update={"state": "failed", "problems": (fault,)}) if fault else verdict
+
+
+def read_run(store: Store, request: requests.RunRequest) -> replies.RunRecord:
+    with store.connection() as db:
+        run = runs.get(db, request.run)
+    if run.workflow != operations.PRODUCTION.name:
+        raise Refusal(f"`{run.id}` is a {run.workflow}, not a run.", "`studiobay runs` lists the runs.")
+    return replies.RunRecord(
+        project=run.project,
+        status=Status.model_validate(run.result) if run.result else None,
+        plan=CompiledPlan.model_validate(run.compiled_plan) if run.compiled_plan else None,
+    )
+
+
+def list_projects(store: Store, request: requests.Paged) -> replies.ProjectsPage:
+    with store.connection() as db:
+        names = project_names(db)
+    end = request.after + request.limit
+    return replies.ProjectsPage(projects=names[request.after : end], next=end if len(names) > end else None)
+
+
+def changes_of(tx: Tx, entries: Sequence[Entry]) -> dict[int, list[cells.Change]]:
+    revisions = {entry.number: entry.revision for entry in entries if entry.changed and entry.revision}
+    by_revision = cells.changes_at(tx, revisions.values())
+    return {entry.number: by_revision.get(revisions.get(entry.number, -1), []) for entry in entries}
+
+
+def in_words(entry: Entry, changes: Sequence[cells.Change], *, backward: bool) -> tuple[str, ...]:
+    """What the act changes, or what its inverse does."""
+    pairs = ((key, after, before) if backward else (key, before, after) for key, before, after in changes[:_MOST_LINES])
+    lines = [str(cell_change(*pair)) for pair in pairs]
+    if len(changes) > _MOST_LINES:
+        lines.append(f"and {len(changes) - _MOST_LINES:,} more")
+    if entry.effect is Effect.OUTSIDE:
+        lines.append(f"outside the project, {'takes back' if backward else 'does'}: {entry.summary}")
+    return tuple(lines)
+
+
+def _line(entry: Entry, changes: Sequence[cells.Change]) -> replies.LogLine:
+    return replies.LogLine(
+        **{name: value for name, value in entry if name in replies.LogLine.model_fields and name != "inverse"},
+        entry=entry.number,
+        changes=in_words(entry, changes, backward=False),
+        inverse=in_words(entry, changes, backward=True),
+    )
+
+
+def _contents(project: Project) -> dict[str, list[Any]]:
+    return {
+        "assets": [
+            replies.AssetView(name=name, sha256=asset.media.sha256, seconds=asset.seconds, summary=asset.describe())
+            for name, asset in project.all(Asset).items()
+        ],
+        "clips": [
+            replies.ClipView(id=p.id, asset=p.clip.asset, start=p.clip.start, end=p.clip.end, at=p.starts, until=p.ends)
+            for p in project.layout()
+        ],
+        "others": [
+            replies.CellView(key=key, summary=describe(key, text), value=json.loads(text))
+            for key, text in sorted(project.cells.items())
+            if kind_of(key) not in (Asset.kind, Clip.kind, RENDER)
+        ],
+    }
+
+
+def _fitting(items: list[Any]) -> list[Any]:
+    size = 0
+    for count, item in enumerate(items):
+        size += len(item.model_dump_json().encode())
+        if size > _PAGE_BYTES:
+            return items[: max(count, 1)]
+    return items

@@ -1,0 +1,110 @@
+"""Binds each port to the function that serves it, and carries refusals across to the workflow."""
+
+import asyncio
+import inspect
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import structlog
+from temporalio import activity
+from temporalio.common import RawValue
+from temporalio.exceptions import ApplicationError
+
+from studiobay import operations, seam
+from studiobay.port import In, Out, Port
+from studiobay.problems import Refusal
+from studiobay.redaction import Redactor
+from studiobay.seam import Call, Fenced, Nothing, Notice, Outcome, Stop
+from studiobay_activities import heartbeat, webhook
+from studiobay_activities.operations import branching, choosing, intervening, reading, walkback
+from studiobay_activities.seam import gating, leasing, lifecycle, perform, planning, reverse
+from studiobay_activities.services import Services
+
+log = structlog.get_logger()
+
+Activity = Callable[..., Awaitable[Any]]
+
+
+def activities(services: Services) -> list[Activity]:
+    store = services.store
+    serve = partial(activity_for, store.redactor)
+
+    def send_webhook(notice: Notice) -> Nothing:
+        if services.webhook:
+            webhook.send(services.webhook, notice)
+        return Nothing()
+
+    return [
+        _tools(services),
+        serve(seam.OPEN_RUN, partial(lifecycle.open_run, services)),
+        serve(seam.ACQUIRE_LEASE, partial(leasing.acquire_lease, store)),
+        serve(seam.RELEASE_LEASE, partial(leasing.release_lease, store)),
+        serve(seam.COMPILE_PLAN, partial(planning.compile_plan, services)),
+        serve(seam.TEST_CONDITION, partial(planning.test_condition, store)),
+        serve(seam.ASK_TO_ACT, partial(perform.ask_to_act, services)),
+        serve(seam.OPEN_GATE, partial(lifecycle.open_gate, services)),
+        serve(seam.SETTLE_GATE, partial(gating.settle_gate, services)),
+        serve(seam.RECORD_IGNORED, partial(gating.record_ignored, services)),
+        serve(seam.CLOSE_RUN, partial(lifecycle.close_run, services)),
+        serve(seam.CHOOSE_ACTS, partial(choosing.choose_acts, services)),
+        serve(seam.UNDO_ACT, partial(reverse.undo_act, services)),
+        serve(seam.REDO_ACT, partial(reverse.redo_act, services)),
+        serve(seam.PLAN_WALKBACK, partial(walkback.plan_walkback, store)),
+        serve(seam.SEND_WEBHOOK, send_webhook),
+        serve(operations.SNAPSHOT, partial(branching.snapshot, store)),
+        serve(operations.FORK, partial(branching.fork, store)),
+        serve(operations.HALT, partial(intervening.halt, store)),
+        serve(operations.RESOLVE, partial(intervening.resolve, store)),
+        serve(operations.LIST_RUNS, partial(intervening.list_runs, store)),
+        serve(operations.CHECK_PLAN, partial(planning.check_plan, services)),
+        *(serve(port, answer) for port, answer in reading.answers(store, services.media).items()),
+    ]
+
+
+def activity_for(redactor: Redactor, port: Port[In, Out], serve: Callable[[In], Out | Awaitable[Out]]) -> Activity:
+    """A function that is not async runs in a thread."""
+
+    async def run(request: Any) -> Any:
+        with _crossing(redactor, project=getattr(getattr(request, "lease", request), "project", None)):
+            if inspect.iscoroutinefunction(serve):
+                return await serve(request)
+            return await asyncio.to_thread(serve, request)
+
+    run.__annotations__ = {"request": port.takes, "return": port.gives}
+    return activity.defn(name=port.activity)(run)
+
+
+def _tools(services: Services) -> Activity:
+    """Takes every activity type that is not a port, so a tool that this worker lacks is refused and not retried."""
+
+    @activity.defn(dynamic=True)
+    async def run(args: Sequence[RawValue]) -> Outcome:
+        if (name := activity.info().activity_type).startswith("studiobay."):
+            raise ApplicationError(f"This worker does not serve {name}; another may")
+        call = activity.payload_converter().from_payload(args[0].payload, Call)
+        with _crossing(services.store.redactor, project=call.lease.project, step=call.step.id):
+            return await perform.perform(services, call)
+
+    return run
+
+
+@contextmanager
+def _crossing(redactor: Redactor, **bound: str | None) -> Iterator[None]:
+    """Whatever leaves an activity as an error enters history, so it leaves redacted, and without its causes."""
+    bound = {name: value for name, value in bound.items() if value}
+    with structlog.contextvars.bound_contextvars(run=activity.info().workflow_id, **bound), heartbeat.beating():
+        try:
+            yield
+        except (Refusal, Stop, Fenced) as error:
+            details = redactor.data({"problems": [dict(problem) for problem in getattr(error, "problems", ())]})
+            if isinstance(error, Stop):
+                details |= {"state": error.state, "questions": error.questions}
+            kind = next(kind for kind in (Refusal, Stop, Fenced) if isinstance(error, kind)).__name__
+            raise ApplicationError(redactor.text(str(error))[:2000], details, type=kind, non_retryable=True) from None
+        except ApplicationError:
+            raise
+        except Exception as error:
+            log.warning("attempt failed", attempt=activity.info().attempt, exc_info=error)
+            raise ApplicationError(redactor.text(str(error))[:2000], type=type(error).__name__) from None

@@ -1,0 +1,57 @@
+"""Puts a call before the guards, with the facts that only the store has."""
+
+from studiobay.authority import Authority
+from studiobay.footprint import Footprint
+from studiobay.guards import Proposal, Ruling, Verdict, judge
+from studiobay.model import Json
+from studiobay.money import Micros
+from studiobay.problems import Refusal
+from studiobay.project import Project
+from studiobay.seam import Stop
+from studiobay.tool import Effect
+from studiobay_activities.services import Services
+from studiobay_activities.store import audit, halts, spend
+from studiobay_activities.store.database import Tx
+
+
+def verdict_on(
+    services: Services,
+    tx: Tx,
+    *,
+    run: str,
+    step: str,
+    tool: str,
+    effect: Effect,
+    args: Json,
+    footprint: Footprint,
+    authority: Authority,
+    project: Project,
+    cost: Micros,
+    repeats: int = 0,
+) -> Verdict:
+    proposal = Proposal(
+        step=step,
+        tool=tool,
+        effect=effect,
+        args=args,
+        footprint=footprint,
+        authority=authority,
+        project=project,
+        cost=cost,
+        committed=lambda scope: spend.committed(tx.db, run, scope),
+        halted=halts.reason(tx.db, tx.project),
+        repeats=repeats,
+    )
+    verdict = judge(services.guards, proposal)
+    if verdict.ruling >= Ruling.DENY:
+        text = f"{authority.actor} may not call {tool}: {verdict.reason}"
+        audit.record(tx, "denied", run, text, once=[step, tool, args], step=step, tool=tool, args=args)
+    return verdict
+
+
+def enforce(verdict: Verdict, step: str) -> None:
+    """Call it once the transaction has committed, so that the record of a denial stays."""
+    if verdict.ruling is Ruling.HALT:
+        raise Stop("halted", verdict.problem(step))
+    if verdict.ruling is Ruling.DENY:
+        raise Refusal.of([verdict.problem(step)])

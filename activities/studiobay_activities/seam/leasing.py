@@ -1,0 +1,63 @@
+"""Waiting for a project's lease, reclaiming it from the dead, and letting it go."""
+
+import asyncio
+import time
+
+from studiobay.seam import RECHECK, Lease, LeaseAnswer, LeaseRequest, Nothing
+from studiobay_activities.peers import is_running, signal_all
+from studiobay_activities.store import gates, leases
+from studiobay_activities.store.database import Store
+
+_LONGEST_WAIT_S = 60
+_BETWEEN_CHECKS_S = 2
+
+
+async def acquire_lease(store: Store, request: LeaseRequest) -> LeaseAnswer:
+    """The wait is in here, and not on timers, so that an hour behind a render adds little to the run's history."""
+
+    def take() -> Lease | None:
+        with store.writing(request.project) as tx:
+            return leases.take(tx, request.run, request.inherit_from)
+
+    def line() -> list[str]:
+        with store.reading(request.project) as tx:
+            return leases.line(tx)
+
+    def evict(run: str) -> None:
+        with store.writing(request.project) as tx:
+            leases.give_up(tx, run)
+
+    started = time.monotonic()
+    while (lease := await asyncio.to_thread(take)) is None:
+        checked = time.monotonic() - (0 if request.behind else _BETWEEN_CHECKS_S)
+        while request.run in (ahead := await asyncio.to_thread(line))[1:]:
+            if time.monotonic() - checked >= _BETWEEN_CHECKS_S:
+                checked = time.monotonic()
+                if not await is_running(ahead[0]):
+                    await asyncio.to_thread(evict, ahead[0])
+                    break
+                if ahead[0] != request.behind or checked - started > _LONGEST_WAIT_S:
+                    return LeaseAnswer(behind=ahead[0])
+            await asyncio.sleep(0.05 if request.run in ahead[:3] else 0.5)
+    return LeaseAnswer(lease=lease)
+
+
+async def release_lease(store: Store, lease: Lease) -> Nothing:
+    def commit() -> None:
+        with store.writing(lease.project) as tx:
+            if tx.head.epoch == lease.epoch:
+                leases.give_up(tx, lease.run)
+
+    await asyncio.to_thread(commit)
+    await wake_superseded(store, lease.project)
+    return Nothing()
+
+
+async def wake_superseded(store: Store, project: str) -> None:
+    """So that nobody is asked about a cut that is gone. A run that misses this finds out at its decision."""
+
+    def look() -> set[str]:
+        with store.reading(project) as tx:
+            return {gate.run for gate in gates.still_open(tx.db, project=project) if gate.revision != tx.head.revision}
+
+    await signal_all(await asyncio.to_thread(look), RECHECK)

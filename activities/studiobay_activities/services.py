@@ -1,0 +1,32 @@
+"""What activities are given to work with. The worker builds it, once."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from studiobay.guards import Guard
+from studiobay.media import MediaStore
+from studiobay.money import Micros
+from studiobay.problems import Problem
+from studiobay.templates import Template
+from studiobay.tool import Toolbox
+from studiobay_activities.approvers import Approvers
+from studiobay_activities.review_links import ReviewLinks
+from studiobay_activities.store.database import Store
+from studiobay_activities.webhook import WebhookSettings
+
+
+@dataclass(frozen=True, kw_only=True)
+class Services:
+    store: Store
+    media: MediaStore
+    tools: Toolbox
+    guards: Sequence[Guard]
+    approvers: Approvers
+    review_links: ReviewLinks
+    templates: Callable[[str], Template]
+    no_agents: Problem | None
+    """Why steps that need a model cannot run, if they cannot."""
+    auto_approve: Micros | None
+    webhook: WebhookSettings | None
+    searchable: bool = False
+    """Whether the server has our search attributes."""

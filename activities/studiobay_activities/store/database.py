@@ -1,0 +1,188 @@
+"""Connections, transactions and migrations. All that differs between SQLite and PostgreSQL is here."""
+
+import fcntl
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, create_engine, event, func, inspect, make_url, select, text
+
+from studiobay.audit import GENESIS
+from studiobay.model import canonical
+from studiobay.problems import Refusal
+from studiobay.project import Cells
+from studiobay.redaction import Redactor
+from studiobay.spelling import did_you_mean
+from studiobay_activities.store.schema import projects
+
+FORMAT = "1"
+"""The latest migration."""
+
+_MIGRATIONS = Path(__file__).with_name("migrations")
+_CATALOGUE_LOCK = 0x5374_7564_696F
+
+_HEAD = select(projects).where(projects.c.name == bindparam("project"))
+_LOCKED_HEAD = _HEAD.with_for_update()
+_SAVE_HEAD = projects.update().where(projects.c.name == bindparam("project"))
+
+
+@dataclass
+class Head:
+    """A project's row. Changes to it are saved when its transaction commits."""
+
+    name: str
+    created_at: datetime
+    created_by: str
+    first_revision: int = 0
+    revision: int = 0
+    entries: int = 0
+    moves: int = 0
+    audit_length: int = 0
+    audit_head: str = GENESIS
+    epoch: int = 0
+    holder: str | None = None
+
+
+@dataclass
+class Tx:
+    """A transaction on one project."""
+
+    store: "Store"
+    db: Connection
+    head: Head
+    as_found: Head
+
+    @property
+    def project(self) -> str:
+        return self.head.name
+
+
+class Store:
+    def __init__(self, url: str, redactor: Redactor | None = None) -> None:
+        self.redactor = redactor or Redactor()
+        self.cell_cache: dict[str, tuple[int, Cells]] = {}
+        self._url = make_url(url)
+        self._sqlite = self._url.get_backend_name() == "sqlite"
+        if not self._sqlite:
+            self._url = self._url.set(drivername="postgresql+psycopg")
+        self._engine = create_engine(
+            self._url,
+            json_serializer=canonical,
+            hide_parameters=True,
+            pool_size=10,
+            max_overflow=20,
+            connect_args={"timeout": 30} if self._sqlite else {"connect_timeout": 10},
+        )
+        event.listen(self._engine, "connect", _tune_sqlite if self._sqlite else _tune_postgres)
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def connection(self) -> Iterator[Connection]:
+        """For reading."""
+        with self._engine.connect() as db:
+            yield db
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        with self._engine.begin() as db:
+            if self._sqlite:
+                db.exec_driver_sql("BEGIN IMMEDIATE")  # SQLite's stand-in for the row lock.
+            yield db
+
+    @contextmanager
+    def catalogue(self) -> Iterator[Connection]:
+        """One at a time in the whole store: for making rows that there is no row to lock for yet."""
+        with self.transaction() as db:
+            if not self._sqlite:
+                db.execute(select(func.pg_advisory_xact_lock(_CATALOGUE_LOCK)))
+            yield db
+
+    @contextmanager
+    def reading(self, project: str) -> Iterator[Tx]:
+        with self.connection() as db:
+            yield self._tx(db, project, _HEAD)
+
+    @contextmanager
+    def writing(self, project: str) -> Iterator[Tx]:
+        with self.transaction() as db, self.locked(db, project) as tx:
+            yield tx
+
+    @contextmanager
+    def locked(self, db: Connection, project: str) -> Iterator[Tx]:
+        tx = self._tx(db, project, _LOCKED_HEAD)
+        yield tx
+        if changed := {name: value for name, value in vars(tx.head).items() if value != getattr(tx.as_found, name)}:
+            db.execute(_SAVE_HEAD, {"project": project, **changed})
+
+    def _tx(self, db: Connection, project: str, query: Any) -> Tx:
+        row = db.execute(query, {"project": project}).first()
+        if row is None:
+            raise Refusal(f"There is no project `{project}`.", did_you_mean(project, project_names(db)))
+        head = Head(**row._asdict())
+        return Tx(self, db, head, replace(head))
+
+    def migrate(self) -> None:
+        """Bring the store up to this release's format. Any number of processes may call it at once."""
+        if self._sqlite:
+            Path(str(self._url.database)).parent.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as stack:
+            if self._sqlite:  # Changing the journal mode fails at once, rather than waiting, if another is at it.
+                fcntl.flock(stack.enter_context(Path(f"{self._url.database}.lock").open("a")), fcntl.LOCK_EX)
+            with self.connection() as db:
+                if _format(db) == FORMAT:
+                    return
+                if self._sqlite:
+                    db.exec_driver_sql("PRAGMA journal_mode=WAL")
+            with self.catalogue() as db:
+                _upgrade(db)
+
+
+def project_exists(db: Connection, name: str) -> bool:
+    return db.execute(_HEAD, {"project": name}).first() is not None
+
+
+def project_names(db: Connection) -> list[str]:
+    return list(db.scalars(select(projects.c.name).order_by(projects.c.name)))
+
+
+def create_project(db: Connection, name: str, by: str, revision: int = 0) -> None:
+    """Inside `Store.catalogue`."""
+    db.execute(projects.insert(), vars(Head(name, now(), by, first_revision=revision, revision=revision)))
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def _format(db: Connection) -> str | None:
+    if not inspect(db).has_table("alembic_version"):
+        return None
+    return str(db.scalar(text("SELECT version_num FROM alembic_version")))
+
+
+def _upgrade(db: Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+    from alembic.script import ScriptDirectory
+
+    config = Config(attributes={"connection": db})
+    config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+    known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
+    if (found := _format(db)) and found not in known:
+        raise Refusal(f"The store has format {found}, newer than this StudioBay's {FORMAT}.", "Upgrade StudioBay.")
+    command.upgrade(config, FORMAT)
+
+
+def _tune_sqlite(connection: Any, _: object) -> None:
+    connection.execute("PRAGMA synchronous=FULL")  # An inverse must be on disk before its act begins.
+
+
+def _tune_postgres(connection: Any, _: object) -> None:
+    # A worker that freezes inside a transaction must not keep its project locked.
+    connection.execute("SET idle_in_transaction_session_timeout = '60s'")
+    connection.commit()

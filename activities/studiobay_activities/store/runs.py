@@ -1,0 +1,68 @@
+"""The row that holds a workflow id to one run for good."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, and_, exists, or_, select
+
+from studiobay.journal import EntryState
+from studiobay.model import Json
+from studiobay.operations import PRODUCTION
+from studiobay.problems import Refusal
+from studiobay_activities.store.schema import entries, gates, runs
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    workflow: str
+    project: str
+    input_digest: str
+    started_at: datetime
+    first_revision: int | None = None
+    """The project's revision when the run first held it."""
+    seen_revision: int | None = None
+    """And when it last let go."""
+    written_plan: Json | None = None
+    compiled_plan: Json | None = None
+    state: str | None = None
+    result: Json | None = None
+
+
+def find(db: Connection, id: str) -> Run | None:
+    row = db.execute(select(runs).where(runs.c.id == id)).first()
+    return Run(**row._asdict()) if row else None
+
+
+def get(db: Connection, id: str) -> Run:
+    if (run := find(db, id)) is None:
+        raise Refusal(f"There is no run `{id}`.", "`studiobay runs` lists them.")
+    return run
+
+
+def add(db: Connection, run: Run) -> None:
+    db.execute(runs.insert(), vars(run))
+
+
+def update(db: Connection, id: str, **changes: Any) -> None:
+    db.execute(runs.update().where(runs.c.id == id).values(**changes))
+
+
+def unfinished(db: Connection, project: str | None) -> list[str]:
+    query = select(runs.c.id).where(runs.c.state.is_(None), runs.c.workflow == PRODUCTION.name)
+    return list(db.scalars(query if project is None else query.where(runs.c.project == project)))
+
+
+def listing(db: Connection, project: str | None, waiting: bool, after: int, limit: int) -> list[Any]:
+    at_gate = exists().where(gates.c.run == runs.c.id, gates.c.state == "open")
+    in_doubt = exists().where(entries.c.run == runs.c.id, entries.c.state == EntryState.UNKNOWN)
+    needs_person = and_(runs.c.state.is_(None), or_(at_gate, in_doubt))
+    query = select(runs.c.id, runs.c.project, runs.c.state, runs.c.started_at, needs_person.label("waiting"))
+    query = query.where(runs.c.workflow == PRODUCTION.name)
+    if project is not None:
+        query = query.where(runs.c.project == project)
+    query = (
+        query.where(needs_person).order_by(runs.c.started_at) if waiting else query.order_by(runs.c.started_at.desc())
+    )
+    return list(db.execute(query.offset(after).limit(limit)))

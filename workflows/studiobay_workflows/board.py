@@ -1,0 +1,63 @@
+"""What a run shows of itself: its status, its events, and its page in the Temporal web UI."""
+
+from typing import Any
+
+from temporalio import workflow
+from temporalio.common import SearchAttributeKey
+
+from studiobay.compiled import CompiledPlan, leaves
+from studiobay.decision import IgnoredDecision
+from studiobay.seam import RunFacts
+from studiobay.spelling import shortened
+from studiobay.status import Event, EventKind, Progress, Status
+from studiobay_workflows.details import details
+
+PROJECT = SearchAttributeKey.for_keyword("StudioProject")
+STATE = SearchAttributeKey.for_keyword("StudioState")
+
+_MOST_IGNORED = 20
+_EVENTS_A_PAGE = 500
+
+
+class Board:
+    def __init__(self, run: str, project: str) -> None:
+        self.status = Status(run=run, project=project, state="running")
+        self.searchable = False
+        self._events: list[Event] = []
+        self._steps: list[tuple[str, str]] = []
+        self._marks: dict[str, EventKind] = {}
+        self._place: dict[str, int] = {}
+        self._current = 0
+        self._indexed: str | None = None
+
+    def update(self, **changes: Any) -> None:
+        self.status = self.status.model_copy(update=changes)
+        # Upserting an attribute that the server does not know would wedge the workflow.
+        if self.searchable and self.status.state != self._indexed:
+            self._indexed = self.status.state
+            workflow.upsert_search_attributes([PROJECT.value_set(self.status.project), STATE.value_set(self._indexed)])
+        workflow.set_current_details(details(self.status, self._steps, self._marks, self._current))
+
+    def learn(self, facts: RunFacts | None) -> None:
+        if facts:
+            self.update(**dict(facts))
+
+    def plan(self, plan: CompiledPlan) -> None:
+        self._steps = [(step.id, step.summary) for step in leaves(plan.steps)]
+        self._place = {id: place for place, (id, _) in enumerate(self._steps)}
+        self.tell("planned", plan.request or "")
+        self.update(steps_total=len(self._steps))
+
+    def tell(self, kind: EventKind, text: str, step: str | None = None) -> None:
+        self._events.append(Event(kind=kind, text=shortened(text, 1000), step=step))
+        if step in self._place and kind in ("started", "done", "skipped", "failed", "gate"):
+            self._marks[step], self._current = kind, self._place[step]
+            self.update(steps_done=self.status.steps_done + (kind in ("done", "skipped")))
+
+    def ignore(self, ignored: IgnoredDecision) -> None:
+        self.update(ignored_decisions=(*self.status.ignored_decisions, ignored)[-_MOST_IGNORED:])
+
+    def progress(self, status: Status, after: int) -> Progress:
+        events = self._events[after : after + _EVENTS_A_PAGE]
+        seen = after + len(events)
+        return Progress(status=status, events=tuple(events), next=seen, more=seen < len(self._events))

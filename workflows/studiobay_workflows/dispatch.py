@@ -1,0 +1,120 @@
+"""The workflow side of the seam. Every call of a tool, by a plan or by an agent, goes through `Dispatcher.call`."""
+
+import asyncio
+from datetime import timedelta
+
+from temporalio import workflow
+
+from studiobay.authority import Authority
+from studiobay.compiled import CompiledTool
+from studiobay.decision import Decision, GateKind
+from studiobay.model import Json, digest
+from studiobay.problems import Problem, Refusal
+from studiobay.requests import DEFAULT_GATE_TIMEOUT_S, HaltSignal
+from studiobay.seam import ASK_TO_ACT, OPEN_GATE, Call, GateOpening, Lease, Outcome, Stop
+from studiobay.tool import Effect
+from studiobay_workflows.board import Board
+from studiobay_workflows.calling import ask, execute, ui_text
+from studiobay_workflows.gate import Gates
+from studiobay_workflows.tenure import Tenure
+
+# Temporal ends a workflow at 51,200 events or 50 MB, with no chance to say why.
+_MOST_EVENTS = 45_000
+_MOST_BYTES = 40_000_000
+
+_CRASHES = 60
+"""Attempts on top of a step's own retries, for workers that die and a database that restarts."""
+
+
+class Dispatcher:
+    def __init__(self, board: Board, tenure: Tenure, gates: Gates) -> None:
+        self.board = board
+        self.tenure = tenure
+        self.halt: HaltSignal | None = None
+        self.gate_timeout_s = float(DEFAULT_GATE_TIMEOUT_S)
+        self._gates = gates
+        self._repeats: dict[str, int] = {}
+
+    def check(self) -> None:
+        """An activity that finishes anyway swallows its cancellation, so this comes before whatever is next."""
+        if self.halt or workflow.cancellation_reason() is not None:
+            raise asyncio.CancelledError
+        info = workflow.info()
+        if info.get_current_history_length() > _MOST_EVENTS or info.get_current_history_size() > _MOST_BYTES:
+            message = "The run is near Temporal's limit on history. Its work is kept."
+            raise Stop("halted", Problem(message=message, hint="Go on in a new run."))
+
+    async def call(self, step: CompiledTool, authority: Authority) -> Outcome:
+        """Raises `Refusal` if the call is denied or fails, and `Stop` if the run is over."""
+        same = digest([authority.actor, step.tool, step.args])
+        repeats = self._repeats.get(same, 0)
+        self._repeats[same] = repeats + 1
+
+        def call_under(lease: Lease) -> Call:
+            self.check()
+            return Call(
+                lease=lease, step=step, authority=authority, repeats=repeats, gate_timeout_s=self.gate_timeout_s
+            )
+
+        async def ask_to_act(lease: Lease) -> Outcome:
+            return await ask(ASK_TO_ACT, call_under(lease), f"Ask before: {step.summary}", attempts=_CRASHES)
+
+        async def act(lease: Lease) -> Outcome:
+            options = {"attempts": step.retries + _CRASHES, "timeout_s": step.timeout_s}
+            return await execute(step.tool, call_under(lease), Outcome, step.summary, heavy=step.heavy, **options)
+
+        try:
+            outcome = await self.tenure.holding(ask_to_act if step.gate else act)
+            while outcome.kind != "done":
+                self.board.learn(outcome.facts)
+                await self._wait(step, outcome)
+                outcome = await self.tenure.holding(act, if_needed=outcome.kind in ("postponed", "unknown"))
+        except Refusal as refusal:
+            raise Refusal.of([problem.at(step.id) for problem in refusal.problems]) from None
+        self.board.learn(outcome.facts)
+        if outcome.changed:
+            self._repeats = {same: self._repeats.get(same, 1)}
+        return outcome
+
+    async def ask_a_person(self, id: str, kind: GateKind, summary: str, reason: str, subject: Json) -> Decision:
+        """A gate that stands before no tool. Its id must be new to the run."""
+
+        async def open_gate(lease: Lease) -> Outcome:
+            self.check()
+            timeout_s = self.gate_timeout_s
+            opening = GateOpening(
+                lease=lease, id=id, kind=kind, summary=summary, reason=reason, subject=subject, timeout_s=timeout_s
+            )
+            return await ask(OPEN_GATE, opening, f"Ask whether to {summary}")
+
+        outcome = await self.tenure.holding(open_gate)
+        self.board.learn(outcome.facts)
+        self.check()
+        assert outcome.gate
+        return await self._gates.wait(outcome.gate)
+
+    async def _wait(self, step: CompiledTool, outcome: Outcome) -> None:
+        self.check()
+        if outcome.gate:
+            await self._gates.wait(outcome.gate, irreversible=step.effect is Effect.IRREVERSIBLE)
+        elif outcome.until:
+            await self.tenure.release()
+            await self._idle(step, f"{outcome.summary} It goes on at {outcome.until:%Y-%m-%d %H:%M %Z}.", outcome)
+        elif outcome.kind == "unknown":
+            await self.tenure.release()
+            command = f"studiobay resolve {self.tenure.project} {outcome.entry}"
+            await self._idle(
+                step, f"{outcome.summary} Look, then say which: `{command} --live URL`, or `--absent`.", outcome
+            )
+        self._gates.irreversible_approved |= step.effect is Effect.IRREVERSIBLE
+
+    async def _idle(self, step: CompiledTool, note: str, outcome: Outcome) -> None:
+        self.check()
+        self.board.tell("note", note, step.id)
+        pause = outcome.until and max(outcome.until - workflow.now(), timedelta(milliseconds=1))
+        # A short pause is part of running; a longer one is worth a caller's leaving.
+        self.board.update(note=note, state="running" if pause and pause < timedelta(minutes=2) else "waiting")
+        try:
+            await (workflow.sleep(pause, summary=ui_text(note)) if pause else self._gates.wait_for_recheck())
+        finally:
+            self.board.update(note="", state="waiting" if self.board.status.gates else "running")

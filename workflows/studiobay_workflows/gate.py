@@ -1,0 +1,160 @@
+"""Waiting for a person. The store decides what counts; this side only carries decisions to it, one at a time."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from temporalio import workflow
+
+from studiobay.decision import Decision, DecisionReceipt, Gate, IgnoredDecision
+from studiobay.problems import Problem, Refusal
+from studiobay.seam import RECORD_IGNORED, SETTLE_GATE, GateAnswer, GateQuestion, Ignoring, Stop, superseded
+from studiobay_workflows.board import Board
+from studiobay_workflows.calling import ask, ui_text
+from studiobay_workflows.inputs import one_object, text_field
+from studiobay_workflows.notification import Notifier
+from studiobay_workflows.tenure import Tenure
+
+_MOST_AUDITED = 100
+"""Of ignored decisions, so that a flood of them cannot fill the run's history."""
+
+_LONGEST_WARNING = timedelta(days=1)
+
+
+@dataclass
+class _Waiting:
+    gate: Gate
+    answer: GateAnswer | Stop | None = None
+
+
+class Gates:
+    def __init__(self, board: Board, tenure: Tenure, notifier: Notifier) -> None:
+        self.recording = False
+        """Whether the store has this run, and so can be told of decisions."""
+        self.irreversible_approved = False
+        self._board = board
+        self._tenure = tenure
+        self._notifier = notifier
+        self._open: dict[str, _Waiting] = {}
+        self._closed: set[str] = set()
+        self._one_at_a_time = asyncio.Lock()
+        self._ignored = 0
+        self._rechecks = 0
+
+    def recheck(self) -> None:
+        self._rechecks += 1
+
+    async def wait_for_recheck(self) -> None:
+        seen = self._rechecks
+        await workflow.wait_condition(lambda: self._rechecks != seen)
+
+    async def wait(self, gate: Gate, *, irreversible: bool = False) -> Decision:
+        """Returns a yes, or a request to revise. Anything else ends the run."""
+        waiting = self._open[gate.id] = _Waiting(gate)
+        try:
+            await self._tenure.release()
+            await self._settle(waiting)
+            if waiting.answer is None:
+                self._show((*self._board.status.gates, gate))
+                self._board.tell("gate", f"waiting to {gate.summary}", gate.id)
+                await self._notifier.send("gate_opened", gate.id)
+                await self._outwait(waiting)
+        finally:
+            del self._open[gate.id]
+            self._closed.add(gate.id)
+            self._hide(gate)
+            answer = waiting.answer
+            if irreversible and isinstance(answer, GateAnswer) and answer.decision:
+                self.irreversible_approved |= answer.decision.decision == "approve"
+        return self._verdict(gate, answer)
+
+    async def receive(self, args: Sequence[Any]) -> DecisionReceipt:
+        try:
+            decision = one_object(Decision, args)
+        except Refusal as refusal:
+            return await self._ignore(args, f"It is malformed. {refusal}")
+        # Judged as it arrives, before any waiting: a decision that was sent early must never meet a later gate.
+        if (waiting := self._open.get(decision.gate)) is None or workflow.cancellation_reason() is not None:
+            was_open = decision.gate in self._closed or waiting
+            return await self._ignore(args, f"The gate `{decision.gate}` is {'closed' if was_open else 'not open'}.")
+        objection = waiting.gate.objection(decision) or await self._settle(waiting, decision)
+        return await self._ignore(args, objection) if objection else DecisionReceipt(counted=True)
+
+    async def _outwait(self, waiting: _Waiting) -> None:
+        gate = waiting.gate
+        if self._notifier.enabled:
+            warning = min(_LONGEST_WARNING, (gate.expires_at - gate.opened_at) / 10)
+            await self._until(waiting, gate.expires_at - warning, f"Warn that {gate.id} is about to expire")
+            if waiting.answer is None:
+                await self._notifier.send("gate_expiring", gate.id)
+        await self._until(waiting, gate.expires_at, f"Wait for a decision to {gate.summary}")
+        await self._settle(waiting, expire=True)
+
+    async def _until(self, waiting: _Waiting, deadline: datetime, summary: str) -> None:
+        while waiting.answer is None and (left := deadline - workflow.now()) > timedelta(0):
+            seen = self._rechecks
+            with suppress(TimeoutError):
+                await workflow.wait_condition(
+                    lambda: waiting.answer is not None or self._rechecks != seen,  # noqa: B023
+                    timeout=max(left, timedelta(milliseconds=1)),
+                    timeout_summary=ui_text(summary),
+                )
+                await self._settle(waiting)
+
+    async def _settle(self, waiting: _Waiting, decision: Decision | None = None, *, expire: bool = False) -> str | None:
+        """Asks the store where the gate stands. Gives the reason if `decision` did not count."""
+        async with self._one_at_a_time:
+            if waiting.answer is not None or waiting.gate.id in self._closed:
+                return f"The gate `{waiting.gate.id}` is closed."
+            status = self._board.status
+            question = GateQuestion(
+                run=status.run, project=status.project, gate=waiting.gate.id, decision=decision, expire=expire
+            )
+            try:
+                answer = await ask(SETTLE_GATE, question, f"Record: {decision.decision}" if decision else "")
+            except Stop as stop:
+                waiting.answer = stop
+                return "The run has ended."
+            if answer.state != "open":
+                waiting.answer = answer
+                self._hide(waiting.gate)
+            elif decision is None and workflow.cancellation_reason() is not None:
+                raise asyncio.CancelledError
+            return answer.ignored
+
+    async def _ignore(self, args: Sequence[Any], reason: str) -> DecisionReceipt:
+        told = {name: text_field(args, name) for name in ("gate", "decision", "by")}
+        ignored = IgnoredDecision(reason=reason[:1000], **told)
+        self._board.ignore(ignored)
+        self._ignored += 1
+        if self.recording and self._ignored <= _MOST_AUDITED:
+            status = self._board.status
+            await ask(
+                RECORD_IGNORED, Ignoring(run=status.run, project=status.project, serial=self._ignored, ignored=ignored)
+            )
+        return DecisionReceipt(counted=False, reason=reason)
+
+    def _verdict(self, gate: Gate, answer: GateAnswer | Stop | None) -> Decision:
+        if isinstance(answer, Stop):
+            raise answer
+        if answer is None or answer.state == "superseded":
+            raise superseded(self._board.status.project)
+        if answer.decision is None:
+            message = "Nobody decided in time, so nothing was published. The work is kept."
+            raise Stop("expired", Problem(message=message, hint="Start a new run to be asked again.", step=gate.id))
+        decision = answer.decision
+        told = f"{decision.by}: {decision.decision}" + (f" ({decision.reason})" if decision.reason else "")
+        self._board.tell("decided", told, gate.id)
+        if decision.decision == "reject":
+            raise Stop("rejected")
+        return decision
+
+    def _hide(self, gate: Gate) -> None:
+        if gate in self._board.status.gates:
+            self._show(tuple(other for other in self._board.status.gates if other != gate))
+
+    def _show(self, gates: tuple[Gate, ...]) -> None:
+        self._board.update(gates=gates, state="waiting" if gates else "running")

@@ -1,0 +1,49 @@
+"""Webhooks go out from a workflow of their own, so that a receiver can neither fail a run nor hold it up."""
+
+from contextlib import suppress
+from datetime import timedelta
+from typing import Literal
+
+from temporalio import workflow
+from temporalio.common import RetryPolicy, WorkflowIDReusePolicy
+from temporalio.exceptions import WorkflowAlreadyStartedError
+from temporalio.workflow import ParentClosePolicy
+
+from studiobay.model import digest
+from studiobay.seam import SEND_WEBHOOK, Notice
+from studiobay_workflows.board import Board
+
+
+@workflow.defn
+class Notification:
+    @workflow.run
+    async def run(self, notice: Notice) -> None:
+        await workflow.execute_activity(
+            SEND_WEBHOOK.activity,
+            notice,
+            summary=f"Send the webhook: {notice.event}",
+            start_to_close_timeout=timedelta(seconds=45),
+            schedule_to_close_timeout=timedelta(days=1),
+            retry_policy=RetryPolicy(maximum_interval=timedelta(minutes=10)),
+        )
+
+
+class Notifier:
+    def __init__(self, board: Board) -> None:
+        self.enabled = False
+        self._board = board
+
+    async def send(self, event: Literal["gate_opened", "gate_expiring", "run_ended"], gate: str = "") -> None:
+        if not self.enabled:
+            return
+        status = self._board.status
+        notice = Notice(id=digest([status.run, event, gate])[:32], event=event, status=status.model_dump(mode="json"))
+        with suppress(WorkflowAlreadyStartedError):
+            await workflow.start_child_workflow(
+                Notification.run,
+                notice,
+                id=f"notification-{notice.id}",
+                id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
+                parent_close_policy=ParentClosePolicy.ABANDON,
+                static_summary=f"Webhook: {event}",
+            )

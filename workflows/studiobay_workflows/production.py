@@ -1,0 +1,182 @@
+"""`Production`: recordings and a plan in; an approved episode out, or everything undone."""
+
+import asyncio
+from contextlib import suppress
+from typing import Any
+
+from temporalio import workflow
+from temporalio.exceptions import ChildWorkflowError, WorkflowAlreadyStartedError
+from temporalio.workflow import ParentClosePolicy
+
+from studiobay.compiled import CompiledPlan, leaves
+from studiobay.decision import DecisionReceipt
+from studiobay.model import digest
+from studiobay.money import to_usd
+from studiobay.operations import COMPENSATION, PRODUCTION
+from studiobay.outline import check_size
+from studiobay.problems import Problem, Refusal
+from studiobay.replies import Report
+from studiobay.requests import CompensationRequest, HaltSignal, ProductionRequest, ProgressQuery
+from studiobay.seam import COMPILE_PLAN, OPEN_RUN, RECHECK, Lease, Opening, Planning, Stop
+from studiobay.spelling import counted
+from studiobay.status import Progress, Status
+from studiobay_workflows.board import Board
+from studiobay_workflows.calling import ask
+from studiobay_workflows.closing import close_run, to_the_end
+from studiobay_workflows.dispatch import Dispatcher
+from studiobay_workflows.gate import Gates
+from studiobay_workflows.inputs import one_object, text_field
+from studiobay_workflows.notification import Notifier
+from studiobay_workflows.steps import Steps
+from studiobay_workflows.tenure import Tenure
+
+
+@workflow.defn(name=PRODUCTION.name)
+class Production:
+    @workflow.init
+    def __init__(self, *args: Any) -> None:
+        self._board = Board(workflow.info().workflow_id, text_field(args, "project") or "")
+        self._tenure = Tenure(self._board.status.project)
+        self._notifier = Notifier(self._board)
+        self._gates = Gates(self._board, self._tenure, self._notifier)
+        self._dispatcher = Dispatcher(self._board, self._tenure, self._gates)
+        self._work: asyncio.Task[None] | None = None
+        self._began = False
+        # A new seed is how a workflow learns that it was reset, and the store may have moved on since.
+        workflow.register_random_seed_callback(lambda _: self._gates.recheck())
+
+    @workflow.run
+    async def run(self, *args: Any) -> Status:
+        try:
+            request = one_object(ProductionRequest, args)
+            check_size([request.plan, request.sources, request.parameters] if request.plan is None else request.plan)
+            stored = await to_the_end(self._open(request))
+        except Refusal as refusal:
+            self._board.update(state="refused", problems=tuple(refusal.problems))
+        else:
+            if stored:
+                self._board.update(**dict(stored))
+            else:
+                ending = await self._ending_of(request)
+                await to_the_end(self._finish(request, ending))
+        await to_the_end(workflow.wait_condition(workflow.all_handlers_finished))
+        return self.status()
+
+    async def _open(self, request: ProductionRequest) -> Status | None:
+        run = self._board.status.run
+        self._board.update(project=request.project)
+        self._tenure.project, self._dispatcher.gate_timeout_s = request.project, request.gate_timeout_s
+        opening = Opening(
+            run=run, project=request.project, workflow=PRODUCTION.name, input_digest=request.digest, rerun=request.rerun
+        )
+        opened = await ask(OPEN_RUN, opening)
+        self._board.searchable = opened.searchable
+        if opened.result:
+            return Status.model_validate(opened.result)
+        self._notifier.enabled, self._gates.recording = opened.notifies, True
+        self._board.update(state="running")
+        return None
+
+    async def _produce(self, request: ProductionRequest) -> None:
+        steps = Steps(self._dispatcher, request)
+
+        async def compile(lease: Lease) -> CompiledPlan:
+            self._dispatcher.check()
+            return await ask(COMPILE_PLAN, Planning(run=lease.run, request=request), attempts=10)
+
+        self._dispatcher.check()
+        plan = await self._tenure.holding(compile)
+        self._board.plan(plan)
+        if plan.gate:
+            count, cost = len(leaves(plan.steps)), None if plan.cost is None else to_usd(plan.cost)
+            subject = {"plan": digest(plan), "steps": count, "cost_usd": cost}
+            await self._dispatcher.ask_a_person("plan", "plan", f"run {counted(count, 'step')}", plan.gate, subject)
+        self._began, steps.goal = True, plan.request or request.request
+        await steps.run(plan.steps, plan.authority)
+        if not self._gates.irreversible_approved:
+            self._dispatcher.check()
+
+    async def _ending_of(self, request: ProductionRequest) -> Stop:
+        """The work is a task of its own so that a halt can cancel it without cancelling the workflow."""
+        self._work = asyncio.create_task(self._produce(request))
+        try:
+            await self._work
+            return Stop("completed")
+        except Stop as stop:
+            ending = stop
+        except Refusal as refusal:
+            ending = Stop("failed" if self._began else "refused", *refusal.problems)
+        except asyncio.CancelledError:
+            if not self._dispatcher.halt and workflow.cancellation_reason() is None:
+                raise  # The worker is only evicting the workflow from its cache.
+            ending = Stop("cancelled")
+        if halt := self._dispatcher.halt:
+            return Stop("halted", Problem(message=str(halt), hint="What was done is kept."))
+        return ending
+
+    async def _finish(self, request: ProductionRequest, ending: Stop) -> None:
+        wanted = {"rejected": request.on_reject, "failed": request.on_failure, "cancelled": "compensate"}
+        changes: dict[str, Any] = {"state": ending.state, "problems": ending.problems, "questions": ending.questions}
+        if self._began and ending.state in wanted:
+            where = f"{request.project} --run {self._board.status.run}"
+            if wanted[ending.state] == "keep" or self._gates.irreversible_approved:
+                changes["note"] = "Its work is kept."
+            elif (report := await self._compensate(request.project)).state == "completed":
+                changes["note"] = f"Its work is undone. To bring it back: studiobay redo {where}"
+            else:
+                note = f"It was {ending.state}, and its work is NOT all undone. To try again: studiobay undo {where}"
+                changes |= {"state": "failed", "problems": (*ending.problems, *report.problems), "note": note}
+        self._board.update(**dict(await close_run(request.project, self._board.status.model_copy(update=changes))))
+        await self._notifier.send("run_ended")
+
+    async def _compensate(self, project: str) -> Report:
+        run = self._board.status.run
+        self._board.update(state="compensating")
+        try:
+            report: Report = await workflow.execute_child_workflow(
+                COMPENSATION.name,
+                CompensationRequest(project=project, run=run),
+                id=f"{run}-compensation",
+                result_type=Report,
+                static_summary="Undo this run",
+                parent_close_policy=ParentClosePolicy.ABANDON,
+            )
+        except (ChildWorkflowError, WorkflowAlreadyStartedError) as error:
+            return Report(state="failed", problems=(Problem(message=f"Its compensation did not finish: {error}."),))
+        for act in report.acts:
+            self._board.tell("note", f"undid: {act.summary}")
+        return report
+
+    @workflow.signal
+    async def decide(self, *args: Any) -> None:
+        await self._gates.receive(args)
+
+    @workflow.update
+    async def submit_decision(self, *args: Any) -> DecisionReceipt:
+        return await self._gates.receive(args)
+
+    @workflow.signal
+    def halt(self, *args: Any) -> None:
+        """A malformed halt still halts: stopping is the safe way to be wrong."""
+        halt = HaltSignal(by="an unnamed caller")
+        with suppress(Refusal):
+            halt = one_object(HaltSignal, args)
+        if self._dispatcher.halt is None:
+            self._dispatcher.halt = halt
+            if self._work:
+                self._work.cancel()
+
+    @workflow.signal(name=RECHECK)
+    def recheck(self, *_: Any) -> None:
+        self._gates.recheck()
+
+    @workflow.query
+    def status(self, *_: Any) -> Status:
+        if behind := self._tenure.behind:
+            note = f"Waiting its turn: {behind} is working on {self._tenure.project}."
+            return self._board.status.model_copy(update={"waiting_for": behind, "note": note})
+        return self._board.status
+
+    @workflow.query
+    def progress(self, *args: Any) -> Progress:
+        return self._board.progress(self.status(), one_object(ProgressQuery, args or [{}]).after)

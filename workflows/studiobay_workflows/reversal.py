@@ -1,0 +1,136 @@
+"""`Compensation`, `Redo` and `Walkback`: semantic undo, each under the project's lease."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Sequence
+from typing import Any, TypeVar
+
+from temporalio import workflow
+
+from studiobay.authority import Authority
+from studiobay.operations import COMPENSATION, REDO, WALKBACK
+from studiobay.port import Port
+from studiobay.problems import Problem, Refusal
+from studiobay.replies import Report
+from studiobay.requests import CompensationRequest, RedoRequest, WalkbackRequest
+from studiobay.seam import (
+    CHOOSE_ACTS,
+    OPEN_RUN,
+    PLAN_WALKBACK,
+    REDO_ACT,
+    UNDO_ACT,
+    Choosing,
+    Direction,
+    Move,
+    Opening,
+    Reversing,
+    Stop,
+)
+from studiobay.spelling import counted
+from studiobay_workflows.board import Board
+from studiobay_workflows.calling import ask
+from studiobay_workflows.closing import close_run, to_the_end
+from studiobay_workflows.dispatch import Dispatcher
+from studiobay_workflows.gate import Gates
+from studiobay_workflows.inputs import one_object, text_field
+from studiobay_workflows.notification import Notifier
+from studiobay_workflows.tenure import Tenure
+
+R = TypeVar("R", bound=RedoRequest | WalkbackRequest)
+
+
+@workflow.defn(name=COMPENSATION.name)
+class Compensation:
+    @workflow.run
+    async def run(self, *args: Any) -> Report:
+        return await _operation(COMPENSATION, args, lambda tenure, request: reverse(tenure, "undo", request))
+
+
+@workflow.defn(name=REDO.name)
+class Redo:
+    @workflow.run
+    async def run(self, *args: Any) -> Report:
+        return await _operation(
+            REDO, args, lambda tenure, request: reverse(tenure, "redo", CompensationRequest(**dict(request)))
+        )
+
+
+@workflow.defn(name=WALKBACK.name)
+class Walkback:
+    @workflow.run
+    async def run(self, *args: Any) -> Report:
+        return await _operation(WALKBACK, args, _walk_back)
+
+
+async def reverse(tenure: Tenure, direction: Direction, request: CompensationRequest) -> Report:
+    """Walks the chosen entries, one activity each."""
+    chosen = await ask(CHOOSE_ACTS, Choosing(direction=direction, request=request), attempts=20)
+    for done, move in enumerate(() if request.dry_run else chosen.moves):
+        try:
+            await _move(tenure, direction, request, move)
+        except Refusal as refusal:
+            summary = f"stopped at entry {move.entry}, after {counted(done, 'act')}"
+            failure = {"summary": summary, "acts": chosen.report.acts[:done], "not_reversed": ()}
+            return chosen.report.model_copy(update=failure | _failed(direction, move, refusal))
+    return chosen.report
+
+
+async def _move(tenure: Tenure, direction: Direction, request: CompensationRequest, move: Move) -> None:
+    skip = f"{request.by or 'an operator'}: {request.reason}" if move.entry == request.skip else None
+    port = UNDO_ACT if direction == "undo" else REDO_ACT
+    summary = f"{direction.capitalize()} entry {move.entry}: {move.summary}"
+    await tenure.holding(
+        lambda lease: ask(port, Reversing(lease=lease, entry=move.entry, skip=skip), summary, heavy=move.heavy)
+    )
+
+
+def _failed(direction: Direction, move: Move, refusal: Refusal) -> dict[str, Any]:
+    hint = "Mend that and ask again."
+    if direction == "undo":
+        hint += f" Or leave its effect as it is: add `--skip {move.entry} --reason TEXT`."
+    stuck = Problem(message=f"Could not {direction} entry {move.entry} ({move.summary}).", hint=hint)
+    return {"state": "undo_failed" if direction == "undo" else "failed", "problems": (*refusal.problems, stuck)}
+
+
+async def _walk_back(tenure: Tenure, request: WalkbackRequest) -> Report:
+    plan = await ask(PLAN_WALKBACK, request)
+    if plan.step:
+        board = Board(workflow.info().workflow_id, request.project)
+        await Dispatcher(board, tenure, Gates(board, tenure, Notifier(board))).call(plan.step, Authority())
+    return plan.report
+
+
+async def _operation(
+    port: Port[R, Report], args: Sequence[Any], work: Callable[[Tenure, R], Coroutine[Any, Any, Report]]
+) -> Report:
+    info = workflow.info()
+    try:
+        request = one_object(port.takes, args)
+        # A run hands its lease straight to its compensation, so that nobody builds on work that is about to go.
+        parent = info.parent.workflow_id if info.parent else None
+        tenure = Tenure(request.project, inherit_from=parent if parent == text_field(args, "run") else None)
+        if request.dry_run:
+            return await work(tenure, request)
+        opening = Opening(
+            run=info.workflow_id, project=request.project, workflow=port.name, input_digest=request.digest
+        )
+        opened = await to_the_end(ask(OPEN_RUN, opening))
+    except Refusal as refusal:
+        return Report(state="refused", project=text_field(args, "project") or "", problems=tuple(refusal.problems))
+    if opened.result:
+        return Report.model_validate(opened.result)
+    return await to_the_end(close_run(request.project, await _under_lease(tenure, request, work)))
+
+
+async def _under_lease(tenure: Tenure, request: R, work: Callable[[Tenure, R], Coroutine[Any, Any, Report]]) -> Report:
+    """It can be cancelled while it waits its turn. Once it has begun it finishes: half an undo is the worst state."""
+
+    try:
+        await tenure.acquire()
+        return await to_the_end(work(tenure, request))
+    except (Refusal, Stop) as error:
+        problems = tuple(error.problems)
+    except asyncio.CancelledError:
+        if workflow.cancellation_reason() is None:
+            raise
+        problems = (Problem(message="It was cancelled while it waited its turn."),)
+    return Report(state="refused", project=request.project, problems=problems)

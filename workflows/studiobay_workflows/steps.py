@@ -1,0 +1,67 @@
+"""Runs a compiled plan's steps."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from studiobay.authority import Authority
+from studiobay.compiled import CompiledGroup, CompiledStep, CompiledTool, leaves
+from studiobay.problems import Refusal
+from studiobay.requests import ProductionRequest
+from studiobay.seam import TEST_CONDITION, ConditionQuestion, Lease, Stop
+from studiobay_workflows.calling import ask
+from studiobay_workflows.dispatch import Dispatcher
+
+
+@dataclass
+class Steps:
+    dispatcher: Dispatcher
+    request: ProductionRequest
+    goal: str | None = None
+    """The plan's request, in words."""
+
+    async def run(self, steps: Sequence[CompiledStep], authority: Authority) -> None:
+        for step in steps:
+            await self._step(step, authority)
+
+    async def _step(self, step: CompiledStep, around: Authority) -> None:
+        board, authority = self.dispatcher.board, step.authority(around)
+        if not await self._is_wanted(step):
+            for leaf in leaves([step]):
+                board.tell("skipped", f"skipped, as it is only for {step.when}", leaf.id)
+        elif isinstance(step, CompiledGroup):
+            await (self._side_by_side if step.kind == "parallel" else self.run)(step.steps, authority)
+        else:
+            board.tell("started", step.summary, step.id)
+            try:
+                board.tell("done", await self._leaf(step, authority), step.id)
+            except Refusal as refusal:
+                board.tell("failed", step.summary, step.id)
+                raise Refusal.of([problem.at(step.id) for problem in refusal.problems]) from None
+
+    async def _leaf(self, step: CompiledStep, authority: Authority) -> str:
+        assert isinstance(step, CompiledTool)
+        return (await self.dispatcher.call(step, authority)).summary
+
+    async def _side_by_side(self, steps: Sequence[CompiledStep], authority: Authority) -> None:
+        """Nothing is compensated while a sibling still runs: a failure waits for them, and so does a cancellation."""
+        endings = await asyncio.gather(*(self._step(step, authority) for step in steps), return_exceptions=True)
+        failures = [ending for ending in endings if ending is not None]
+        refusals = [failure for failure in failures if isinstance(failure, Refusal)]
+        if stop := next((failure for failure in failures if isinstance(failure, Stop)), None):
+            raise stop
+        if refusals:
+            raise Refusal.of([problem for refusal in refusals for problem in refusal.problems])
+        if failures:
+            raise failures[0]
+
+    async def _is_wanted(self, step: CompiledStep) -> bool:
+        if (condition := step.when) is None:
+            return True
+
+        async def test(lease: Lease) -> bool:
+            self.dispatcher.check()
+            question = ConditionQuestion(run=lease.run, project=lease.project, condition=condition)
+            return (await ask(TEST_CONDITION, question, f"Test: {condition}")).holds
+
+        return await self.dispatcher.tenure.holding(test)
