@@ -9,8 +9,10 @@ from studiobay.cell import Cell
 from studiobay.layout import Placed
 from studiobay.problems import Refusal
 from studiobay.project import Project
+from studiobay.sound import Music, Narration
 from studiobay.timeline import Asset, Clip
 from studiobay.times import clock, on_frame, standard_rate
+from studiobay.visuals import Overlay
 
 Span = tuple[Fraction, Fraction]
 
@@ -116,6 +118,16 @@ def free_id(project: Project, kind: type[Cell], stem: str) -> str:
 def chosen_clips(project: Project, id: str | None) -> dict[str, Clip]:
     """That clip, or else all of them."""
     return {id: project.get(Clip, id)} if id else {placed.id: placed.clip for placed in filled_layout(project)}
+
+
+def assets_shown(project: Project) -> set[str]:
+    return {clip.asset for clip in project.all(Clip).values()} | {one.asset for one in project.all(Overlay).values()}
+
+
+def assets_played(project: Project) -> set[str]:
+    """Those that are shown, and those of narration and music."""
+    narrated = {narration.asset for narration in project.all(Narration).values() if narration.asset}
+    return assets_shown(project) | narrated | ({music.asset} if (music := project.find(Music)) else set())
 
 
 def filled_layout(project: Project) -> list[Placed]:

@@ -10,6 +10,8 @@ from studiobay_activities.media.ffmpeg import Ffmpeg
 
 TONE = "0.2*sin(2*PI*440*t)"
 QUICK = ("-c:v", "libx264", "-preset", "ultrafast", "-pix_fmt", "yuv420p")
+GOP = ("-c:v", "libx264", "-preset", "veryfast", "-pix_fmt", "yuv420p", "-g", 40, "-sc_threshold", 0)
+"""Reordered frames and several keyframes, as cameras make them."""
 NUMBER_BITS = 12
 
 
@@ -53,6 +55,13 @@ def still(path, colour="red", size="160x90"):
     return _made(path, "-f", "lavfi", "-i", f"color={colour}:s={size},format=rgba", "-frames:v", 1, "-update", 1)
 
 
+def turned(source, path, degrees):
+    """A copy whose header tells players to turn it anticlockwise, as a phone's does."""
+    if b"display_rotation" in ffmpeg("-h", "full"):
+        return _made(path, "-display_rotation", degrees, "-i", source, "-c", "copy")
+    return _made(path, "-i", source, "-c", "copy", "-metadata:s:v", f"rotate={degrees}")
+
+
 def bursts(spans, tone=TONE):
     return f"{tone}*({'+'.join(f'gte(t,{start})*lt(t,{end})' for start, end in spans) or 0})"
 
@@ -61,6 +70,12 @@ def streams(path):
     """What ffprobe says of the first `video` and `audio` streams."""
     listed = subprocess.check_output(["ffprobe", "-v", "error", "-show_streams", "-of", "json", str(path)])
     return {stream["codec_type"]: stream for stream in reversed(json.loads(listed)["streams"])}
+
+
+def packet_times(path):
+    """When each frame is shown, in the order of decoding."""
+    asked = ["ffprobe", "-v", "error", "-select_streams", "v", "-show_entries", "packet=pts_time", "-of", "json"]
+    return [float(packet["pts_time"]) for packet in json.loads(subprocess.check_output([*asked, path]))["packets"]]
 
 
 def frames(path, width=32, height=18):
@@ -82,6 +97,17 @@ def samples(path):
     import numpy as np
 
     return np.frombuffer(ffmpeg("-i", path, "-vn", "-af", "pan=mono|c0=c0", "-ar", 48000, "-f", "f32le", "-"), "<f4")
+
+
+def onset(samples):
+    """The second at which they first reach half their peak."""
+    return (abs(samples) > abs(samples).max() / 2).argmax() / 48000
+
+
+def pitch(samples):
+    import numpy as np
+
+    return abs(np.fft.rfft(samples)).argmax() * 48000 / len(samples)
 
 
 def loudness(path):

@@ -24,7 +24,7 @@ async def samples(shop: Workshop, ref: MediaRef, name: str, track: int = 1, spee
         if track > len(streams := source.probe.sound_streams):
             raise Refusal(f"{name} has {counted(len(streams), 'sound track')}.", f"It cannot play track {track}.")
         timed = f"asetpts=PTS-({source.probe.zero})/TB,aresample={SAMPLE_RATE}:async=1:min_hard_comp=0.02:first_pts=0"
-        chosen = ["-map", f"0:{streams[track - 1]}", "-af", timed, *RAW, to]
+        chosen = ("-map", f"0:{streams[track - 1]}", "-af", timed, *RAW, to)
         await shop.ffmpeg.run(["-copyts", *confined(source.file), *chosen], about=name)
 
     async def stretch(to: Path) -> None:

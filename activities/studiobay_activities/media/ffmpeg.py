@@ -57,10 +57,10 @@ class Ffmpeg:
         With `about`, the user's name for what is read, a failure is a `Refusal` that names it. `feed` is drawn in a
         thread and becomes standard input. `progress` is told the frames written so far.
         """
-        command = [await self._path(), "-nostdin", "-hide_banner", "-nostats", "-y", "-v", log_level]
-        command += ["-progress", "pipe:1", "-filter_threads", "1", "-filter_complex_threads", "1"]
+        command = (await self._path(), "-nostdin", "-hide_banner", "-nostats", "-y", "-v", log_level)
+        watched = ("-progress", "pipe:1", "-filter_threads", "1", "-filter_complex_threads", "1")
         async with self._slots:
-            _, log = await _execute([*command, *arguments], about, cwd, feed, progress or (lambda frames: None))
+            _, log = await _execute([*command, *watched, *arguments], about, cwd, feed, progress or (lambda _: None))
         return log
 
     async def probe(self, arguments: Sequence[Argument], *, about: str | None = None) -> tuple[str, str]:

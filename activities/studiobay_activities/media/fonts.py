@@ -51,7 +51,7 @@ async def _missing(shop: Workshop, letters: str) -> str:
         return ""
     specimen = Words(" ".join(_ALWAYS_THERE + letters), "", "caption", 0, 2)
     file.write_text(script([specimen], Canvas(*SIZES["draft"], Fraction(1), "fit")), encoding="utf-8")
-    drawn = ["-f", "lavfi", "-i", f"color,ass={file.name}", "-frames:v", 1, "-f", "null", "-"]
+    drawn = ("-f", "lavfi", "-i", f"color,ass={file.name}", "-frames:v", 1, "-f", "null", "-")
     log = await shop.ffmpeg.run(drawn, cwd=shop.folder, log_level="warning")
     codes = {int(code, 16) for code in re.findall(r"failed to find any fallback with glyph 0x(\w+)", log)}
     if codes & {0, ord(_ALWAYS_THERE)}:

@@ -87,12 +87,12 @@ async def _contact_sheet(shop: Workshop, file: Path, render: Render, times: list
     small = f"scale={width}:{height}:in_color_matrix=bt709,format=rgb24"
     tiles: list[bytes] = []
     for time in times:
-        frame = ["-an", "-frames:v", 1, "-vf", small, "-f", "rawvideo", tile := shop.scratch()]
+        frame = ("-an", "-frames:v", 1, "-vf", small, "-f", "rawvideo", tile := shop.scratch())
         await shop.ffmpeg.run(["-ss", f"{float(time):.6f}", *confined(file), *frame], about=_NAME)
         # A time within the last frame yields nothing.
         tiles.append(tile.read_bytes() or (tiles[-1] if tiles else bytes(width * height * 3)))
     raw = ["-f", "rawvideo", "-pix_fmt", "rgb24", "-s", f"{width}x{height}", "-i", "pipe:0"]
-    sheet = ["-vf", f"tile={_COLUMNS}x{_ROWS}:padding=4:color=gray", "-pix_fmt", "yuvj420p", "-q:v", 4, "-bitexact"]
+    sheet = ["-vf", f"tile={_COLUMNS}x{_ROWS}:padding=4:color=gray", "-pix_fmt", "yuvj420p", "-q:v", "4", "-bitexact"]
     await shop.ffmpeg.run([*raw, *sheet, "-f", "mjpeg", to], feed=iter(tiles))
 
 

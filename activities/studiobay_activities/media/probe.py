@@ -99,7 +99,7 @@ async def footage(shop: Workshop, ref: MediaRef, name: str) -> Footage:
         # The sound comes along so that ffmpeg shifts both alike, at the start and at any jump in the timestamps.
         streams = [part for index in (video.stream, *original.probe.sound_streams) for part in ("-map", f"0:{index}")]
         sound = ["-af", "aresample=48000:async=1", "-c:a", "pcm_s16le"]
-        copy = [*streams, *original.probe.mending, *sound, "-f", "matroska", to]
+        copy = (*streams, *original.probe.mending, *sound, "-f", "matroska", to)
         await shop.ffmpeg.run(["-fflags", "+genpts", *confined(original.file), *copy], about=name)
 
     return await _examined(shop, await shop.cached("seekable/*.mkv", ref.sha256, mend), name)
@@ -176,7 +176,7 @@ async def _video(shop: Workshop, file: Path, name: str, stream: Json, moving: pa
         raise Refusal(f"{name} is {stream['width']}×{stream['height']}.", f"Scale it to {LARGEST_SIDE} a side or less.")
     # Decoding a frame shows that it can be done, and what becomes of its size once ffmpeg has turned it upright.
     frame = shop.scratch(".y4m")
-    first = ["-map", f"0:{stream['index']}", "-frames:v", 1, "-pix_fmt", "gray", frame]
+    first = ("-map", f"0:{stream['index']}", "-frames:v", 1, "-pix_fmt", "gray", frame)
     await shop.ffmpeg.run([*confined(file), *first], about=name)
     with frame.open("rb") as content:
         fields = {field[:1]: field[1:] for field in content.readline().decode().split()}

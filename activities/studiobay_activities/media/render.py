@@ -71,7 +71,7 @@ class Renderer:
         files = [(self._files[chunk], chunk.frames) for chunk in recipe.chunks]
         picture_input, picture_output = chunks.joined(shop, files, recipe.canvas.rate)
         copied = ["-map", "0:v", "-map", "1:a", "-c", "copy", *picture_output, *sound.output]
-        container = ["-map_metadata", "-1", "-bitexact", "-movflags", "+faststart", episode := shop.scratch(".mp4")]
+        container = ("-map_metadata", "-1", "-bitexact", "-movflags", "+faststart", episode := shop.scratch(".mp4"))
         await shop.ffmpeg.run(["-copyts", *picture_input, *sound.input, *copied, *container])
         return Finished(media=await shop.media.add(episode, move=True), loudness=sound.loudness)
 

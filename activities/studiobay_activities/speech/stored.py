@@ -60,7 +60,7 @@ async def speakers(project: Project, heard: Mapping[str, Transcript]) -> list[li
     def place() -> list[list[Said]]:
         narrations, overlays = project.all(Narration).values(), project.all(Overlay).values()
         beside = [
-            *(said_over(n.asset, heard[n.asset], n.at) for n in narrations if n.asset in heard),
+            *(said_over(n.asset, heard[n.asset], n.at) for n in narrations if n.asset and n.asset in heard),
             *(
                 said_over(o.asset, heard[o.asset], o.at, o.start, o.end)
                 for o in overlays

@@ -50,9 +50,7 @@ class Assemble(Tool[AssembleArgs]):
     async def run(self, args: AssembleArgs, ctx: Context) -> Done:
         project, podcast = ctx.project, args.style == "podcast"
         clips = project.all(Clip)
-        used: set[str | None] = {cell.asset for cell in (*clips.values(), *project.all(Overlay).values())}
-        if podcast:
-            used |= {cell.asset for cell in (*project.all(Narration).values(), project.find(Music)) if cell}
+        used = edits.assets_played(project) if podcast else edits.assets_shown(project)
         unused = {name: asset for name, asset in project.all(Asset).items() if name not in used}
         wanted = [name for name, asset in unused.items() if asset.is_video or (podcast and asset.sound_tracks)]
         if not wanted and not clips:

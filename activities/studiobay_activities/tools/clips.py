@@ -112,8 +112,8 @@ class TrimClip(Tool[TrimArgs]):
             raise Refusal(f"The trim of {args.clip} has no time.", "Give `start`, `end` or both.")
         refuse_backward(args.start, args.end)
         if clip := forecast.project.find(Clip, args.clip):
-            earlier = 0 if args.start is None else max(0, clip.start - args.start)
-            later = 0 if args.end is None else max(0, args.end - clip.end)
+            earlier = 0 if args.start is None else clip.start - min(args.start, clip.start)
+            later = 0 if args.end is None else max(args.end, clip.end) - clip.end
             forecast.seconds += float((earlier + later) / clip.speed)
         else:
             longest = max(forecast.assets.values(), default=0)

@@ -75,7 +75,7 @@ class FadeClip(Tool[FadeArgs]):
         if not args.lengths:
             raise Refusal(f"The fade of {args.clip} has no length.", "Give `fade_in`, `fade_out` or `crossfade`.")
         if args.crossfade is not None and (clip := forecast.project.find(Clip, args.clip)):
-            forecast.seconds += float(max(0, clip.crossfade - args.crossfade))
+            forecast.seconds += max(0, float(clip.crossfade - args.crossfade))
         return args
 
     async def run(self, args: FadeArgs, ctx: Context) -> Done:

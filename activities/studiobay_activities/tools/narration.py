@@ -205,8 +205,7 @@ def _retire_speech(narration: Narration | None, project: Project) -> None:
     """Take out synthetic speech that nothing plays any more, so that it is neither found nor assembled later."""
     if narration is None or not narration.voice or not narration.asset:
         return
-    users = (*project.all(Clip).values(), *project.all(Overlay).values(), *project.all(Narration).values())
-    if all(user.asset != narration.asset for user in (*users, project.find(Music)) if user):
+    if narration.asset not in edits.assets_played(project):
         project.remove(Asset, narration.asset)
         project.remove(Transcribed, narration.asset)
         stored.reburn(project)

@@ -161,7 +161,7 @@ def _rounded(time: Fraction) -> float:
 
 
 def _page(rows: Iterable[Json]) -> list[Json]:
-    page, size = [], 0
+    page, size = list[Json](), 0
     for row in rows:
         if (size := size + len(json.dumps(row))) > _PAGE_BYTES and page:
             break
