@@ -12,12 +12,13 @@ from temporalio import activity
 from temporalio.common import RawValue
 from temporalio.exceptions import ApplicationError
 
-from studiobay import operations, seam
+from studiobay import agents, operations, seam
 from studiobay.port import In, Out, Port
 from studiobay.problems import Refusal
 from studiobay.redaction import Redactor
 from studiobay.seam import Call, Fenced, Nothing, Notice, Outcome, Stop
-from studiobay_activities import heartbeat, webhook
+from studiobay_activities import heartbeat, uploads, webhook
+from studiobay_activities.models import asking
 from studiobay_activities.operations import branching, choosing, intervening, reading, walkback
 from studiobay_activities.seam import gating, leasing, lifecycle, perform, planning, reverse
 from studiobay_activities.services import Services
@@ -53,11 +54,14 @@ def activities(services: Services) -> list[Activity]:
         serve(seam.REDO_ACT, partial(reverse.redo_act, services)),
         serve(seam.PLAN_WALKBACK, partial(walkback.plan_walkback, store)),
         serve(seam.SEND_WEBHOOK, send_webhook),
+        serve(agents.ASK_MODEL, partial(asking.ask_model, services)),
+        serve(agents.LOOK_AT_CUT, partial(asking.look_at_cut, services)),
         serve(operations.SNAPSHOT, partial(branching.snapshot, store)),
         serve(operations.FORK, partial(branching.fork, store)),
         serve(operations.HALT, partial(intervening.halt, store)),
         serve(operations.RESOLVE, partial(intervening.resolve, store)),
         serve(operations.LIST_RUNS, partial(intervening.list_runs, store)),
+        serve(operations.UPLOAD, partial(uploads.receive, services.media)),
         serve(operations.CHECK_PLAN, partial(planning.check_plan, services)),
         *(serve(port, answer) for port, answer in reading.answers(store, services.media).items()),
     ]

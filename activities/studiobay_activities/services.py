@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from studiobay.guards import Guard
 from studiobay.media import MediaStore
 from studiobay.money import Micros
-from studiobay.problems import Problem
 from studiobay.templates import Template
 from studiobay.tool import Toolbox
 from studiobay_activities.approvers import Approvers
+from studiobay_activities.models.access import ModelAccess
 from studiobay_activities.review_links import ReviewLinks
 from studiobay_activities.store.database import Store
 from studiobay_activities.webhook import WebhookSettings
@@ -24,8 +24,9 @@ class Services:
     approvers: Approvers
     review_links: ReviewLinks
     templates: Callable[[str], Template]
-    no_agents: Problem | None
-    """Why steps that need a model cannot run, if they cannot."""
+    model: ModelAccess
+    channels: Sequence[str]
+    """Those that the rules allow, for the producer to choose from."""
     auto_approve: Micros | None
     webhook: WebhookSettings | None
     searchable: bool = False

@@ -3,7 +3,7 @@
 This is the one place where a step gets its inverse, retries, timeout, gate and price.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,7 +14,7 @@ from studiobay.guards import Guard, Proposal, Ruling, judge
 from studiobay.model import Input, Json
 from studiobay.money import Micros, dollars, to_micros
 from studiobay.outline import Node, Outline
-from studiobay.plan import ComposeStep, Group, LoopStep, ToolStep
+from studiobay.plan import DEEPEST, ComposeStep, Group, LoopStep, ToolStep
 from studiobay.policy import combined, order_problems
 from studiobay.problems import Problem, Refusal, parse
 from studiobay.spelling import counted, did_you_mean, shortened
@@ -57,8 +57,8 @@ class Compiler:
     forecast: Forecast
     rendered: bool
     """Whether the project has a render of its timeline."""
-    no_agents: Problem | None = None
-    """Why a step that needs a model cannot run here, if it cannot."""
+    check_model: Callable[[Authority], object] = lambda _: None
+    """Refuses if a step that needs a model cannot run here, under that authority."""
     halted: str | None = None
     auto_approve: Micros | None = None
     _problems: list[Problem] = field(default_factory=list)
@@ -109,7 +109,7 @@ class Compiler:
             elif isinstance(step, Group):
                 compiled = self._group(node, step, authority, budget)
             else:
-                compiled = self._agents(node.id, step, budget)
+                compiled = self._agents(node.id, step, authority, budget)
         except Refusal as refusal:
             self._problems += [problem.at(node.id) for problem in refusal.problems]
             return None
@@ -120,6 +120,8 @@ class Compiler:
         name = step.tool.strip().lower()
         if (tool := self.tools.get(name)) is None:
             raise Refusal(f"There is no tool `{step.tool}`.", did_you_mean(name, self.tools))
+        if tool.agents_only:
+            raise Refusal(f"Only an agent can call `{name}`.", "Use an `agent_loop` step.")
         reversible = tool.effect is not Effect.IRREVERSIBLE
         if step.reversible not in (None, reversible):
             message = f"`{name}` is {'reversible' if reversible else 'not reversible'}, whatever the plan says."
@@ -190,10 +192,16 @@ class Compiler:
             seconds=sum(step.seconds for step in steps),
         )
 
-    def _agents(self, id: str, step: LoopStep | ComposeStep, budget: Micros | None) -> CompiledLoop | CompiledCompose:
-        if self.no_agents:
-            self._problems.append(self.no_agents.at(id))
+    def _agents(
+        self, id: str, step: LoopStep | ComposeStep, authority: Authority, budget: Micros | None
+    ) -> CompiledLoop | CompiledCompose:
+        try:
+            self.check_model(authority)
+        except Refusal as refusal:
+            self._problems += [problem.at(id) for problem in refusal.problems]
         if isinstance(step, ComposeStep):
+            if id.count(".") >= DEEPEST:
+                raise Refusal(f"Its sub-plan would nest more than {DEEPEST} deep.", "Flatten the plan.")
             summary = shortened(f"have the producer plan: {step.request}", _LONGEST_SUMMARY)
             return CompiledCompose(id=id, summary=summary, footprint=_ANYTHING, cost=budget, compose=step)
         summary = f"edit and review, at most {counted(step.max_iterations, 'time')}"

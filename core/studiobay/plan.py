@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Discriminator, Field, Tag, model_validator
 
+from studiobay.footprint import kind_of
 from studiobay.model import Input, Json
 from studiobay.money import Dollars
-from studiobay.footprint import kind_of
 from studiobay.project import Project
 from studiobay.times import Seconds
 
@@ -97,13 +97,21 @@ class LoopStep(_Delegating):
     request: Annotated[str, Field(max_length=10_000)] | None = None
     """What to make. By default, the plan's request."""
     max_iterations: Annotated[int, Field(ge=1, le=50)] = 5
+    """The most passes of editing and review. The count starts again when a person sends the cut back."""
     max_requests: Annotated[int, Field(ge=1, le=1000)] = 100
     """Model requests in all: the worker's, the reviewer's and their subagents'."""
     max_seconds: Seconds | None = None
+    """The longest that the cut may be. The host measures it, and no verdict overrides that."""
     min_seconds: Seconds | None = None
-    """The host measures the length against these, and no verdict overrides it."""
+    """The shortest that the cut may be, likewise."""
     gate: Literal["human_review"] | None = None
     """Wait for a person after the loop, who may send the cut back."""
+
+    @model_validator(mode="after")
+    def _can_be_met(self) -> "LoopStep":
+        if self.max_seconds is not None and (not self.max_seconds or self.max_seconds < (self.min_seconds or 0)):
+            raise ValueError("No cut can meet this `max_seconds`: it must be above 0, and no less than `min_seconds`")
+        return self
 
 
 class ComposeStep(_Delegating):

@@ -4,10 +4,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
+from studiobay.authority import Authority, Budget
 from studiobay.decision import Line, Reason
 from studiobay.model import Input, Json, Name, digest
 from studiobay.money import Dollars, to_micros
-from studiobay.authority import Authority, Budget
 from studiobay.plan import MOST_STEPS, Envelope
 
 TASK_QUEUE = "studiobay"
@@ -69,6 +69,11 @@ class PlanRequest(ProjectRequest):
         return self
 
     @property
+    def given(self) -> Any:
+        """What the limit on a plan's size applies to."""
+        return [self.sources, self.parameters] if self.plan is None else self.plan
+
+    @property
     def authority(self) -> Authority:
         budget = None if self.budget_usd is None else Budget(scope="", limit=to_micros(self.budget_usd))
         return Authority().narrowed(envelope=self.envelope, budget=budget)
@@ -82,6 +87,8 @@ class ProductionRequest(PlanRequest):
     gate_timeout_s: Annotated[float, Field(gt=0, le=366 * 86400)] = DEFAULT_GATE_TIMEOUT_S
     on_reject: Keeping = "compensate"
     on_failure: Keeping = "compensate"
+    plan_only: bool = False
+    """End once the plan is written and checked, and run none of it. The producer's plan is the status's `plan`."""
 
 
 class HaltSignal(Input):
@@ -95,8 +102,6 @@ class HaltSignal(Input):
 class ProgressQuery(Input):
     after: Annotated[int, Field(ge=0)] = 0
     """How many events the caller has seen."""
-
-
 
 
 class RedoRequest(ProjectRequest):

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from studiobay.decision import Gate, IgnoredDecision
-from studiobay.model import Model
+from studiobay.model import Json, Model
 from studiobay.problems import Problem
 from studiobay.publication import Publication
 
@@ -32,6 +32,8 @@ class Status(Model):
     """Some answer was lost, and its reservation was charged in its place."""
     problems: tuple[Problem, ...] = ()
     questions: tuple[str, ...] = ()
+    plan: Json | None = None
+    """What the producer wrote, if the run was `plan_only`."""
     ignored_decisions: tuple[IgnoredDecision, ...] = ()
     """The latest of them."""
     note: str = ""

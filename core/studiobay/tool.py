@@ -133,6 +133,8 @@ class Tool(ABC, Generic[A]):
     """The inverse in words, where "restores what it wrote" does not say it."""
     heavy: ClassVar[bool] = False
     """Works on media, so it runs on the media task queue."""
+    agents_only: ClassVar[bool] = False
+    """No plan may have it as a step."""
     retries: ClassVar[int] = 2
     timeout_s: ClassVar[int | None] = None
     """For one attempt. By default 5 minutes, or 24 hours for a heavy or irreversible tool."""

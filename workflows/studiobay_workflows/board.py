@@ -42,10 +42,12 @@ class Board:
         if facts:
             self.update(**dict(facts))
 
-    def plan(self, plan: CompiledPlan) -> None:
-        self._steps = [(step.id, step.summary) for step in leaves(plan.steps)]
+    def plan(self, plan: CompiledPlan, under: str | None = None) -> None:
+        """A sub-plan's steps go `under` the step that composed it."""
+        at = self._place[under] + 1 if under else 0
+        self._steps[at:at] = [(step.id, step.summary) for step in leaves(plan.steps)]
         self._place = {id: place for place, (id, _) in enumerate(self._steps)}
-        self.tell("planned", plan.request or "")
+        self.tell("planned", plan.request or "", under)
         self.update(steps_total=len(self._steps))
 
     def tell(self, kind: EventKind, text: str, step: str | None = None) -> None:

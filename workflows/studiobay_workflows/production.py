@@ -8,7 +8,7 @@ from temporalio import workflow
 from temporalio.exceptions import ChildWorkflowError, WorkflowAlreadyStartedError
 from temporalio.workflow import ParentClosePolicy
 
-from studiobay.compiled import CompiledPlan, leaves
+from studiobay.compiled import leaves
 from studiobay.decision import DecisionReceipt
 from studiobay.model import digest
 from studiobay.money import to_usd
@@ -17,9 +17,10 @@ from studiobay.outline import check_size
 from studiobay.problems import Problem, Refusal
 from studiobay.replies import Report
 from studiobay.requests import CompensationRequest, HaltSignal, ProductionRequest, ProgressQuery
-from studiobay.seam import COMPILE_PLAN, OPEN_RUN, RECHECK, Lease, Opening, Planning, Stop
+from studiobay.seam import OPEN_RUN, RECHECK, Opening, Planning, Stop
 from studiobay.spelling import counted
 from studiobay.status import Progress, Status
+from studiobay_workflows.agents.producer import compiled, produce
 from studiobay_workflows.board import Board
 from studiobay_workflows.calling import ask
 from studiobay_workflows.closing import close_run, to_the_end
@@ -49,7 +50,7 @@ class Production:
     async def run(self, *args: Any) -> Status:
         try:
             request = one_object(ProductionRequest, args)
-            check_size([request.plan, request.sources, request.parameters] if request.plan is None else request.plan)
+            check_size(request.given)
             stored = await to_the_end(self._open(request))
         except Refusal as refusal:
             self._board.update(state="refused", problems=tuple(refusal.problems))
@@ -78,21 +79,21 @@ class Production:
         return None
 
     async def _produce(self, request: ProductionRequest) -> None:
-        steps = Steps(self._dispatcher, request)
-
-        async def compile(lease: Lease) -> CompiledPlan:
-            self._dispatcher.check()
-            return await ask(COMPILE_PLAN, Planning(run=lease.run, request=request), attempts=10)
-
-        self._dispatcher.check()
-        plan = await self._tenure.holding(compile)
+        planning = Planning(run=self._board.status.run, request=request)
+        if request.needs_producer:
+            written, plan = await produce(self._dispatcher, planning)
+        else:
+            written, plan = None, await compiled(self._dispatcher, planning)
         self._board.plan(plan)
+        if request.plan_only:
+            self._board.update(plan=written, note="Nothing was run.")
+            return
         if plan.gate:
             count, cost = len(leaves(plan.steps)), None if plan.cost is None else to_usd(plan.cost)
             subject = {"plan": digest(plan), "steps": count, "cost_usd": cost}
             await self._dispatcher.ask_a_person("plan", "plan", f"run {counted(count, 'step')}", plan.gate, subject)
-        self._began, steps.goal = True, plan.request or request.request
-        await steps.run(plan.steps, plan.authority)
+        self._began = True
+        await Steps(self._dispatcher, plan.request or request.request).run(plan.steps, plan.authority)
         if not self._gates.irreversible_approved:
             self._dispatcher.check()
 

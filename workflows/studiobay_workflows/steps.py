@@ -2,13 +2,16 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from studiobay.authority import Authority
-from studiobay.compiled import CompiledGroup, CompiledStep, CompiledTool, leaves
+from studiobay.compiled import CompiledCompose, CompiledGroup, CompiledLoop, CompiledStep, CompiledTool, leaves
 from studiobay.problems import Refusal
-from studiobay.requests import ProductionRequest
-from studiobay.seam import TEST_CONDITION, ConditionQuestion, Lease, Stop
+from studiobay.requests import PlanRequest
+from studiobay.seam import TEST_CONDITION, ConditionQuestion, Lease, Planning, Stop
+from studiobay.spelling import counted
+from studiobay_workflows.agents.loop import EditReviewLoop
+from studiobay_workflows.agents.producer import produce
 from studiobay_workflows.calling import ask
 from studiobay_workflows.dispatch import Dispatcher
 
@@ -16,7 +19,6 @@ from studiobay_workflows.dispatch import Dispatcher
 @dataclass
 class Steps:
     dispatcher: Dispatcher
-    request: ProductionRequest
     goal: str | None = None
     """The plan's request, in words."""
 
@@ -39,9 +41,21 @@ class Steps:
                 board.tell("failed", step.summary, step.id)
                 raise Refusal.of([problem.at(step.id) for problem in refusal.problems]) from None
 
-    async def _leaf(self, step: CompiledStep, authority: Authority) -> str:
-        assert isinstance(step, CompiledTool)
+    async def _leaf(self, step: CompiledTool | CompiledLoop | CompiledCompose, authority: Authority) -> str:
+        if isinstance(step, CompiledLoop):
+            return await EditReviewLoop(self.dispatcher, step, authority, self.goal).run()
+        if isinstance(step, CompiledCompose):
+            return await self._compose(step, authority)
         return (await self.dispatcher.call(step, authority)).summary
+
+    async def _compose(self, step: CompiledCompose, authority: Authority) -> str:
+        board = self.dispatcher.board
+        request = PlanRequest(project=board.status.project, request=step.compose.request)
+        planning = Planning(run=board.status.run, request=request, authority=authority, prefix=f"{step.id}.")
+        _, plan = await produce(self.dispatcher, planning, self.goal)
+        board.plan(plan, under=step.id)
+        await replace(self, goal=step.compose.request).run(plan.steps, plan.authority)
+        return f"ran the producer's {counted(len(plan.steps), 'step')}"
 
     async def _side_by_side(self, steps: Sequence[CompiledStep], authority: Authority) -> None:
         """Nothing is compensated while a sibling still runs: a failure waits for them, and so does a cancellation."""

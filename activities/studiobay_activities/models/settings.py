@@ -1,6 +1,6 @@
 """The `[model]` table of the settings."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, SecretStr
 
@@ -19,6 +19,8 @@ class ModelSettings(Input):
     """Input and output, for a model with no known price."""
     images: bool | None = None
     """Whether the model takes images. By default a hosted one does, and one at `base_url` does not."""
+    answers: Literal["tool", "json_schema"] = "tool"
+    """How a plan or a verdict is asked for. `json_schema` holds a model that cannot call tools to the schema."""
     max_output_tokens: Annotated[int, Field(ge=16)] = 4096
     """The longest answer. Each request reserves this much of the budget."""
     timeout_s: Annotated[float, Field(gt=0, le=3600)] = 300

@@ -95,7 +95,9 @@ def _to_undo(tx: Tx, request: CompensationRequest) -> _Choice:
 def _to_redo(tx: Tx, request: CompensationRequest) -> _Choice:
     undone = (EntryState.UNDONE,)
     if request.entry or request.run:
-        chosen = _named(tx, request, undone)
+        # What a run's agents took back themselves was never part of its result.
+        discarded = journal.undone_by(tx, request.run) if request.run else set()
+        chosen = [entry for entry in _named(tx, request, undone) if entry.number not in discarded]
     else:
         chosen = list(islice(journal.latest_first(tx, undone), request.steps or 1))
         _check_count(tx, len(chosen), request.steps or 1, "redo")

@@ -61,7 +61,7 @@ async def checked(
     """The plan as written, and compiled. It changes nothing."""
     forecast, reason = await asyncio.to_thread(_forecast, services.store, request.project)
     rendered = await render_status(services.media, forecast.project) is not None
-    compiler = Compiler(services.tools, services.guards, forecast, rendered, services.no_agents, reason)
+    compiler = Compiler(services.tools, services.guards, forecast, rendered, services.model.provider_for, reason)
     compiler.auto_approve = services.auto_approve
 
     def compile() -> tuple[object, CompiledPlan]:

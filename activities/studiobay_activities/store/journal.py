@@ -44,6 +44,11 @@ def of_run(tx: Tx, run: str, states: Sequence[EntryState] = tuple(EntryState)) -
     return sorted(map(Entry.model_validate, found), key=lambda entry: -entry.moved)
 
 
+def undone_by(tx: Tx, run: str) -> set[int]:
+    query = select(moves.c.entry).where(moves.c.project == tx.project, moves.c.run == run, moves.c.move == "undone")
+    return set(tx.db.scalars(query))
+
+
 def latest_first(tx: Tx, states: Sequence[EntryState], since: int = 0) -> Iterator[Entry]:
     """Those that last moved at or after `since`. Rows are read only as far as the caller goes."""
     before = tx.head.moves + 1

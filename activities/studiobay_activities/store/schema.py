@@ -197,6 +197,17 @@ spend = Table(
     Index("spend_by_run", "run"),
 )
 
+# Agents' conversations: each question with its answer, after the one before it.
+exchanges = Table(
+    "exchanges",
+    metadata,
+    _key("key", Text),
+    Column("after", Text),
+    _required("run", Text),
+    _required("messages", _Json),
+    _required("answer", _Json),
+)
+
 publications = Table(
     "publications",
     metadata,

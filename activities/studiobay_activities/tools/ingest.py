@@ -9,6 +9,7 @@ from pydantic import Field
 
 from studiobay import edits
 from studiobay.footprint import Footprint
+from studiobay.media import MediaStore
 from studiobay.model import Input, Name
 from studiobay.problems import Refusal
 from studiobay.source import file_name
@@ -18,6 +19,7 @@ from studiobay.tool import Context, Done, Effect, Forecast
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.media.probe import probe_asset, stated_seconds
+from studiobay_activities.media.workshop import workshop
 from studiobay_activities.sources import Sources
 from studiobay_activities.tools.media_tool import MediaTool
 
@@ -57,10 +59,14 @@ class Ingest(MediaTool[IngestArgs]):
         forecast.assets[name] = stated_seconds(self._ffmpeg, path) if path else 0
         return args.model_copy(update={"name": name})
 
+    async def examine(self, src: str, media: MediaStore) -> Asset:
+        """The asset that `src` would become. The producer asks this before it plans."""
+        with workshop(self._ffmpeg, self._cache, media) as shop:
+            return await probe_asset(shop, await self._sources.fetch(src), file_name(src))
+
     async def run(self, args: IngestArgs, ctx: Context) -> Done:
         file = file_name(args.src)
-        with self.workshop(ctx) as shop:
-            asset = await probe_asset(shop, await self._sources.fetch(args.src), file)
+        asset = await self.examine(args.src, ctx.media)
         name = edits.add(ctx.project, asset.but(position=ctx.position), args.name, stem=_stem(args.src))
         kind = "video" if asset.is_video else "still" if asset.is_still else "sound"
         result = {"asset": name, "kind": kind, "seconds": float(asset.seconds), "sound_tracks": asset.sound_tracks}

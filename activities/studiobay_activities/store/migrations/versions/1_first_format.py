@@ -139,6 +139,14 @@ def upgrade() -> None:
     )
     op.create_index("spend_by_run", "spend", ["run"])
     op.create_table(
+        "exchanges",
+        sa.Column("key", sa.Text, primary_key=True),
+        sa.Column("after", sa.Text),
+        sa.Column("run", sa.Text, nullable=False),
+        sa.Column("messages", sa.JSON, nullable=False),
+        sa.Column("answer", sa.JSON, nullable=False),
+    )
+    op.create_table(
         "publications",
         sa.Column("project", sa.Text, primary_key=True),
         sa.Column("entry", sa.Integer, primary_key=True, autoincrement=False),

@@ -1,0 +1,160 @@
+"""One attempt at one model request:  guards and reservation ─▶ request ─▶ answer, cost and audit together.
+
+An attempt that dies between the two commits leaves its reservation charged, which is how a lost answer is paid for.
+"""
+
+import asyncio
+from datetime import timedelta
+from typing import NoReturn
+from uuid import uuid4
+
+from pydantic_ai import ModelMessage
+from temporalio import activity
+from temporalio.exceptions import ApplicationError
+
+from studiobay.agents import Answer, Question
+from studiobay.footprint import Footprint
+from studiobay.guards import ALLOW, Ruling, Verdict
+from studiobay.model import Json
+from studiobay.money import Micros
+from studiobay.problems import Refusal
+from studiobay.project import Project
+from studiobay.rules import MODEL_REQUEST
+from studiobay.tool import Effect
+from studiobay_activities.models import briefing, messages
+from studiobay_activities.models.desk import Desk, Form, ReviewForm
+from studiobay_activities.models.producing import PlanForm
+from studiobay_activities.models.provider import Failure, Provider
+from studiobay_activities.seam.gating import is_approved
+from studiobay_activities.seam.guarding import enforce, verdict_on
+from studiobay_activities.services import Services
+from studiobay_activities.speech.stored import references
+from studiobay_activities.store import audit, exchanges, gates, leases, spend
+
+_LONGEST_PAUSE_S = 120
+
+
+class Exchange:
+    def __init__(self, services: Services, provider: Provider, question: Question, project: Project) -> None:
+        self._services, self._store = services, services.store
+        self._provider = provider
+        self._question = question if provider.takes_images else question.model_copy(update={"image": None})
+        self._project = project
+        self._run = question.lease.run
+        self._reservation = uuid4().hex
+        """Each attempt has its own, since the provider charges for each."""
+
+    async def answer(self) -> Answer:
+        question, provider = self._question, self._provider
+        form = self._form()
+        desk = Desk(question, self._services.tools, form, transcribed=bool(references(self._project)))
+        parameters = await asyncio.to_thread(desk.parameters, json_schema=provider.settings.answers == "json_schema")
+        before = await asyncio.to_thread(self._conversation)
+        facts = None if question.after else briefing.as_data(await self._facts(form))
+        request = messages.next_request(question, before, facts)
+        sent = await messages.with_images([*before, request], self._services.media)
+
+        reserved = provider.reservation(messages.input_tokens(before, request, parameters))
+        verdict = await asyncio.to_thread(self._reserve, reserved)
+        enforce(verdict, question.id)
+        if verdict.ruling is Ruling.PAUSE:
+            return Answer(paused=verdict.reason or "a guard asks for it")
+        try:
+            response = messages.storable(await provider.request(sent, parameters))
+        except Failure as failure:
+            await asyncio.to_thread(self._record_failure, failure)
+            self._retry_or_refuse(failure)
+        answer = await asyncio.to_thread(desk.read, response)
+        details = {"input_tokens": response.usage.input_tokens, "output_tokens": response.usage.output_tokens}
+        return await asyncio.to_thread(self._keep, [request, response], answer, provider.cost(response), details)
+
+    def _form(self) -> Form | None:
+        question, services = self._question, self._services
+        if question.role == "producer":
+            return PlanForm(services.tools, services.channels, question.commission, question.authority)
+        return ReviewForm() if question.role == "reviewer" else None
+
+    def _conversation(self) -> list[ModelMessage]:
+        with self._store.connection() as db:
+            return messages.loaded(exchanges.messages_through(db, self._question.after))
+
+    async def _facts(self, form: Form | None) -> Json:
+        question = self._question
+
+        def records() -> Json:
+            with self._store.reading(self._project.name) as tx:
+                history = briefing.history(tx) if question.role == "system_agent" else {}
+                return history | briefing.budgets(tx, self._run, question.authority)
+
+        facts = await briefing.contents(self._project, self._services.media)
+        if isinstance(form, PlanForm):
+            facts["sources"] = {
+                label: await briefing.source_facts(self._services, src) for label, src in form.sources.items()
+            }
+            facts["supplied"] = question.commission.parameters
+        if question.role in ("producer", "system_agent"):
+            facts |= await asyncio.to_thread(records)
+        return facts
+
+    def _reserve(self, amount: Micros) -> Verdict:
+        question = self._question
+        with self._store.writing(self._project.name) as tx:
+            leases.fence(tx, question.lease)
+            verdict = verdict_on(
+                self._services,
+                tx,
+                run=self._run,
+                step=question.id,
+                tool=MODEL_REQUEST,
+                effect=Effect.READ,
+                args={"model": self._provider.name, "role": question.role},
+                footprint=Footprint(),
+                authority=question.authority.narrowed(actor=question.role),
+                project=self._project,
+                cost=amount,
+            )
+            if verdict.ruling is Ruling.PAUSE and (gate := gates.find(tx.db, self._run, question.id)):
+                verdict = ALLOW if is_approved(gate) else verdict
+            if verdict.ruling is Ruling.ALLOW:
+                spend.reserve(tx, self._reservation, self._run, question.id, amount)
+            return verdict
+
+    def _keep(self, pair: list[ModelMessage], answer: Answer, cost: Micros | None, details: Json) -> Answer:
+        """It is not fenced: the money is spent, whoever holds the project by now."""
+        question = self._question
+        with self._store.writing(self._project.name) as tx:
+            if cost is not None:
+                spend.settle(tx, self._reservation, cost)
+            details |= {"step": question.id, "tool": MODEL_REQUEST, "model": self._provider.name, "cost": cost}
+            audit.record(tx, "executed", self._run, f"asked the {question.role}, {_gist(answer)}", **details)
+            if first := exchanges.answer_to(tx.db, question.key):
+                return first
+            exchanges.add(tx.db, question.key, question.after, self._run, messages.dumped(pair), answer)
+            return answer
+
+    def _record_failure(self, failure: Failure) -> None:
+        question = self._question
+        with self._store.writing(self._project.name) as tx:
+            if not failure.served:
+                spend.settle(tx, self._reservation, 0)
+            text = f"asked the {question.role} in vain. {failure.message}"
+            audit.record(tx, "aborted", self._run, text, step=question.id, tool=MODEL_REQUEST)
+
+    def _retry_or_refuse(self, failure: Failure) -> NoReturn:
+        attempt = activity.info().attempt
+        if not failure.passing or attempt >= self._provider.settings.attempts:
+            raise Refusal(failure.message + (f" It was tried {attempt} times." if attempt > 1 else ""), failure.hint)
+        pause = 3 ** (attempt - 1) if failure.retry_after_s is None else failure.retry_after_s
+        raise ApplicationError(
+            self._store.redactor.text(failure.message),
+            type="ModelUnavailable",
+            next_retry_delay=timedelta(seconds=min(max(pause, 0.01), _LONGEST_PAUSE_S)),
+        ) from None
+
+
+def _gist(answer: Answer) -> str:
+    if answer.calls:
+        return "who called " + ", ".join(call.tool for call in answer.calls)
+    if answer.output and "accepted" in answer.output:
+        return f"who {'accepted' if answer.output['accepted'] else 'rejected'} the cut: {answer.output['feedback']}"
+    return f"whose answer was not usable: {answer.problems[0]}" if answer.problems else "who answered"

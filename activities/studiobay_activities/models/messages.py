@@ -1,0 +1,95 @@
+"""A conversation as Pydantic AI's messages: continued by a question, stored, and sized before it is sent."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from pydantic_ai import (
+    BinaryImage,
+    ModelMessage,
+    ModelMessagesTypeAdapter,
+    ModelRequest,
+    ModelRequestPart,
+    ModelResponse,
+    ToolReturnPart,
+    UserPromptPart,
+)
+from pydantic_ai.models import ModelRequestParameters
+
+from studiobay.agents import Question, ToolReply
+from studiobay.media import MediaRef, MediaStore
+from studiobay_activities.models.desk import FINAL_RESULT, MOST_CALLS
+from studiobay_activities.models.roles import PARTS
+
+_BYTES_A_TOKEN = 2
+"""Prose has about four, and dense JSON nearly three, so a reservation errs high."""
+_TOKENS_AN_IMAGE = 3000
+
+_NOT_RUN = ToolReply(text=f"Not run: one answer may make at most {MOST_CALLS} calls.", failed=True)
+_TOO_EARLY = ToolReply(text="Not taken: give your answer alone, once you have read the other results.", failed=True)
+
+
+def next_request(question: Question, before: Sequence[ModelMessage], briefing: str | None) -> ModelRequest:
+    """Providers insist on a reply to every call, so what is wrong with a typed answer goes as the reply to it."""
+    calls = before[-1].tool_calls if before and isinstance(before[-1], ModelResponse) else []
+    replies = iter(question.replies)
+    parts: list[ModelRequestPart] = []
+    for call in calls:
+        if call.tool_name == FINAL_RESULT:
+            reply = ToolReply(text=question.text, failed=True) if question.text else _TOO_EARLY
+        else:
+            reply = next(replies, _NOT_RUN)
+        outcome: Any = "failed" if reply.failed else "success"
+        parts.append(ToolReturnPart(call.tool_name, reply.text, call.tool_call_id, outcome=outcome))
+    if not calls:
+        parts.append(UserPromptPart("\n\n".join(filter(None, (question.text, briefing)))))
+    image = {"image": question.image.model_dump()} if question.image else None
+    return ModelRequest(parts, instructions=PARTS[question.role].instructions, metadata=image)
+
+
+async def with_images(messages: Sequence[ModelMessage], media: MediaStore) -> list[ModelMessage]:
+    """An image is a reference everywhere but on the wire."""
+    loaded = []
+    for message in messages:
+        if isinstance(message, ModelRequest) and (ref := (message.metadata or {}).get("image")):
+            image = BinaryImage((await media.path(MediaRef(**ref))).read_bytes(), media_type="image/jpeg")
+            (prompt,) = (part for part in message.parts if isinstance(part, UserPromptPart))
+            message = replace(message, parts=[UserPromptPart([str(prompt.content), image])])
+        loaded.append(message)
+    return loaded
+
+
+def input_tokens(before: Sequence[ModelMessage], request: ModelRequest, parameters: ModelRequestParameters) -> int:
+    """At most, as far as can be told. Once the provider has counted the conversation, only what is new is a guess."""
+    last = before[-1] if before else None
+    counted = last.usage.total_tokens if isinstance(last, ModelResponse) else 0
+    unknown: list[Any] = [request] if counted else [*before, request]
+    texts = [
+        str(getattr(part, "content", None) or getattr(part, "args", ""))
+        for message in unknown
+        for part in message.parts
+    ]
+    if not counted:
+        tools = (*parameters.function_tools, *parameters.output_tools)
+        texts += [json.dumps([tool.name, tool.description, tool.parameters_json_schema]) for tool in tools]
+        texts += [request.instructions or "", str(parameters.output_object)]
+    images = sum(bool(message.metadata) for message in unknown)
+    return counted + len("".join(texts).encode()) // _BYTES_A_TOKEN + images * _TOKENS_AN_IMAGE
+
+
+def storable(response: ModelResponse) -> ModelResponse:
+    """JSON can spell half a surrogate pair, which UTF-8 cannot hold."""
+    text = json.dumps(ModelMessagesTypeAdapter.dump_python([response]), ensure_ascii=False, default=str)
+    (clean,) = ModelMessagesTypeAdapter.validate_json(text.encode(errors="replace"))
+    assert isinstance(clean, ModelResponse)
+    return clean
+
+
+def dumped(messages: list[ModelMessage]) -> list[Any]:
+    stored: list[Any] = ModelMessagesTypeAdapter.dump_python(messages, mode="json")
+    return stored
+
+
+def loaded(stored: list[Any]) -> list[ModelMessage]:
+    return ModelMessagesTypeAdapter.validate_python(stored)

@@ -1,0 +1,167 @@
+"""The form that the producer fills in, made anew for each request, and the host's check of what it wrote."""
+
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from studiobay.agents import Commission
+from studiobay.authority import Authority
+from studiobay.model import Input, Json
+from studiobay.money import dollars, to_micros
+from studiobay.outline import Node, Outline
+from studiobay.plan import LoopStep, ToolStep
+from studiobay.problems import Problem, Refusal, parse
+from studiobay.source import SOURCE_ARGUMENT, file_name
+from studiobay.spelling import did_you_mean, unused_name
+from studiobay.tool import Effect, Tool, Toolbox
+from studiobay_activities.models.schemas import only, schema_of
+
+_LOOP = "agent_loop"
+
+_SUPPLIED_TO = {
+    **dict.fromkeys(("channel", "title", "description", "tags", "category", "visibility", "publish_at"), "publish"),
+    **dict.fromkeys(("max_seconds", "min_seconds", "max_iterations", "max_requests", "gate"), _LOOP),
+    "preset": "render",
+    "to": "export",
+}
+"""Each parameter that a request can have, and the step that it fixes."""
+
+
+class _Written(Input):
+    steps: list[Any] | None = None
+    questions: Annotated[list[Annotated[str, Field(max_length=1000)]], Field(max_length=20)] | None = None
+    request: Any = None
+    """Models repeat it. The user's own words stand."""
+
+
+class PlanForm:
+    def __init__(self, tools: Toolbox, channels: Sequence[str], commission: Commission, authority: Authority) -> None:
+        self._channels = list(channels)
+        self._commission = commission
+        self._authority = authority
+        self.sources: dict[str, str] = {}
+        """By the label that the producer knows each by."""
+        for src in commission.sources:
+            self.sources[unused_name(file_name(src), self.sources)] = src
+        self._tools = {name: tool for name, tool in tools.items() if self._offers(tool)}
+        if problems := list(self._faulty_parameters()):
+            raise Refusal.of(problems)
+
+    @property
+    def schema(self) -> Json:
+        loop = schema_of(LoopStep, without=("when", "envelope", "executor"))
+        step = {"anyOf": [*map(self._step_schema, self._tools.values()), loop | {"description": LoopStep.__doc__}]}
+        questions = "Only if you cannot plan without the answers, and then with no steps."
+        fields = {
+            "steps": {"type": "array", "items": step, "description": "The plan, in order."},
+            "questions": {"type": "array", "items": {"type": "string"}, "description": questions},
+        }
+        return {"type": "object", "properties": fields, "required": ["steps"], "additionalProperties": False}
+
+    def read(self, answer: Any) -> Json:
+        """`questions`, or `steps` with the real sources and all that was supplied. Policy has yet to check them."""
+        written = parse(_Written, {"steps": answer} if isinstance(answer, list) else answer)
+        if questions := [question for question in written.questions or () if question.strip()]:
+            return {"questions": questions}
+        outline = Outline.of({"steps": written.steps or []})
+        problems, steps = outline.problems, []
+        for node in outline.nodes:
+            try:
+                steps += [self._step(node)] if node.step else []
+            except Refusal as refusal:
+                problems += [problem.at(node.id) for problem in refusal.problems]
+        if problems := problems or list(self._dropped(steps)):
+            raise Refusal.of(problems)
+        return {"steps": steps}
+
+    def _offers(self, tool: Tool[Any]) -> bool:
+        if tool.effect is Effect.READ or not self._authority.allows(tool.name):
+            return False
+        if tool.effect is Effect.IRREVERSIBLE:
+            return tool.name == "publish" and self._commission.whole_run and bool(self._channels)
+        if tool.name == "export":
+            return "to" in self._commission.parameters
+        source = tool.Args.model_fields.get(SOURCE_ARGUMENT)
+        return bool(self.sources) or not (source and source.is_required())
+
+    def _supplied(self, step: str) -> Json:
+        return {name: value for name, value in self._commission.parameters.items() if _SUPPLIED_TO.get(name) == step}
+
+    def _faulty_parameters(self) -> Iterator[Problem]:
+        for name, value in self._commission.parameters.items():
+            if (step := _SUPPLIED_TO.get(name)) is None:
+                yield Problem(message=f"A request has no parameter `{name}`.", hint=did_you_mean(name, _SUPPLIED_TO))
+            elif step != _LOOP and step not in self._tools:
+                yield Problem(message=f"`{name}` is for `{step}`, which is outside the envelope.")
+            elif name == "channel" and str(value).lower() not in map(str.lower, self._channels):
+                hint = did_you_mean(str(value), self._channels)
+                yield Problem(message=f"There is no channel `{value}` that may be used.", hint=hint)
+            else:
+                try:
+                    self._parsed(step, {name: value})
+                except Refusal as refusal:
+                    yield from refusal.problems
+
+    def _parsed(self, step: str, values: Json) -> Input:
+        if step == _LOOP:
+            return parse(LoopStep, {"kind": _LOOP, **values})
+        args: Input = parse(
+            self._tools[step].Args, {"channel": self._channels[0], **values} if step == "publish" else values
+        )
+        return args
+
+    def _step_schema(self, tool: Tool[Any]) -> Json:
+        supplied = self._supplied(tool.name)
+        args = schema_of(tool.Args, without=() if self.sources else (SOURCE_ARGUMENT,))
+        choices = {SOURCE_ARGUMENT: list(self.sources), "channel": self._channels}
+        choices |= {name: [value] for name, value in supplied.items() if isinstance(value, str)}
+        fields = args["properties"]
+        fields |= {name: only(fields[name], values) for name, values in choices.items() if name in fields}
+        return {
+            "type": "object",
+            "description": tool.description,
+            "properties": {"tool": {"type": "string", "enum": [tool.name]}, "args": args},
+            "required": ["tool", "args"] if args["required"] else ["tool"],
+            "additionalProperties": False,
+        }
+
+    def _step(self, node: Node) -> Json:
+        step = node.step
+        if isinstance(step, LoopStep):
+            limit = min((budget.limit for budget in self._authority.budgets), default=None)
+            if limit is not None and to_micros(step.budget_usd or 0) > limit:
+                raise Refusal(f"`budget_usd` is more than the {dollars(limit)} that was supplied.", "Leave it out.")
+            return self._held(_LOOP, step.model_dump(mode="json", exclude_unset=True, exclude_none=True))
+        if not isinstance(step, ToolStep):
+            raise Refusal("The producer's steps are tools and loops only.", "Write them one after the other.")
+        name = step.tool.strip().lower()
+        if name not in self._tools:
+            raise Refusal(f"`{step.tool}` is not among the tools for this plan.", did_you_mean(name, self._tools))
+        # Names are folded as the tool will fold them, so that no spelling gets a value past the checks.
+        args = {str(key).strip().lower(): value for key, value in (step.args or {}).items() if value is not None}
+        if SOURCE_ARGUMENT in args:
+            if (label := str(args[SOURCE_ARGUMENT])) not in self.sources:
+                raise Refusal(f"`{label}` is not one of the sources.", did_you_mean(label, self.sources))
+            args[SOURCE_ARGUMENT] = self.sources[label]
+        kept = step.model_dump(mode="json", exclude_unset=True, exclude_none=True, exclude={"kind", "tool", "args"})
+        return {"tool": name, **({"args": args} if (args := self._held(name, args)) else {}), **kept}
+
+    def _held(self, step: str, written: Json) -> Json:
+        """What was supplied is filled in where it was left out, and refused where it was changed."""
+        supplied = self._supplied(step)
+        for name in sorted(supplied.keys() & written.keys()):
+            given, wrote = (getattr(self._parsed(step, {name: side[name]}), name) for side in (supplied, written))
+            if given != wrote:
+                raise Refusal(f"`{name}` was supplied as `{supplied[name]}`, and the plan changes it.", "Leave it out.")
+        return written | supplied
+
+    def _dropped(self, steps: list[Json]) -> Iterator[Problem]:
+        used = [step.get("args", {}).get(SOURCE_ARGUMENT) for step in steps if "when" not in step]
+        for label, src in self.sources.items():
+            if used.count(src) != self._commission.sources.count(src):
+                yield Problem(message=f"The source `{label}` must be taken in once, and with no condition.")
+        present = {step.get("tool", _LOOP) for step in steps if "when" not in step}
+        for name in self._commission.parameters:
+            if _SUPPLIED_TO[name] not in present:
+                yield Problem(message=f"`{name}` was supplied, so the plan needs a `{_SUPPLIED_TO[name]}` step.")

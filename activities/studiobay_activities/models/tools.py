@@ -1,0 +1,93 @@
+"""The tools that only agents have."""
+
+from typing import Annotated, Any, TypeVar
+
+from pydantic import Field
+
+from studiobay.agents import UNDO_EDIT
+from studiobay.footprint import EVERYTHING, Footprint
+from studiobay.model import Input
+from studiobay.spelling import shortened
+from studiobay.tool import Context, Done, Effect, Tool
+from studiobay_activities.models.briefing import CLIPS_A_PAGE, timeline
+
+A = TypeVar("A", bound=Input)
+
+
+class TimelineArgs(Input):
+    after: Annotated[int, Field(ge=0)] = 0
+    """How many clips to pass over. For the next page, give the `next` of the last answer."""
+
+
+class ReadTimeline(Tool[TimelineArgs]):
+    """List the clips in order, as they are now. `start` and `end` are in the source, and `at` is in the episode."""
+
+    name = "read_timeline"
+    effect = Effect.READ
+    Args = TimelineArgs
+
+    def footprint(self, args: TimelineArgs) -> Footprint:
+        return Footprint(reads=(EVERYTHING,))
+
+    def describe(self, args: TimelineArgs) -> str:
+        return "read the timeline"
+
+    async def run(self, args: TimelineArgs, ctx: Context) -> Done:
+        return Done(self.describe(args), timeline(ctx.project, args.after, CLIPS_A_PAGE))
+
+
+class _InTheWorkflow(Tool[A]):
+    """The seam guards and audits the call. The workflow carries it out, since it is made of further activities."""
+
+    effect = Effect.READ
+    agents_only = True
+
+    def footprint(self, args: A) -> Footprint:
+        return Footprint()
+
+    async def run(self, args: A, ctx: Context) -> Done:
+        return Done(f"allowed to {self.describe(args)}")
+
+
+class UndoArgs(Input):
+    entry: Annotated[int, Field(ge=1)] | None = None
+    """The `entry` that the edit's result gave. By default your latest edit."""
+
+
+class UndoEdit(_InTheWorkflow[UndoArgs]):
+    """Take back one of your own edits, or one that the track editor made for you."""
+
+    name = UNDO_EDIT
+    Args = UndoArgs
+
+    def describe(self, args: UndoArgs) -> str:
+        return f"undo entry {args.entry}" if args.entry else "undo its latest edit"
+
+
+class TaskArgs(Input):
+    task: Annotated[str, Field(min_length=1, max_length=10_000)]
+    """All that it needs to know, in words. It sees the project, but not your conversation."""
+
+
+class TrackEditor(_InTheWorkflow[TaskArgs]):
+    """Hand a self-contained job on the main track to the track editor: cutting, ordering and pacing clips."""
+
+    name = "track_editor"
+    Args = TaskArgs
+
+    def describe(self, args: TaskArgs) -> str:
+        return f"ask the track editor: {shortened(args.task, 200)}"
+
+
+class SystemAgent(_InTheWorkflow[TaskArgs]):
+    """Ask a question about the project's assets, its history of edits or the budget. It changes nothing."""
+
+    name = "system_agent"
+    Args = TaskArgs
+
+    def describe(self, args: TaskArgs) -> str:
+        return f"ask the system agent: {shortened(args.task, 200)}"
+
+
+def agent_tools() -> list[Tool[Any]]:
+    return [ReadTimeline(), UndoEdit(), TrackEditor(), SystemAgent()]

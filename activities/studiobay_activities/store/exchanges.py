@@ -1,0 +1,25 @@
+"""Agents' conversations, a row for each question with its answer."""
+
+from typing import Any
+
+from sqlalchemy import Connection, literal, select
+
+from studiobay.agents import Answer
+from studiobay_activities.store.schema import exchanges
+
+
+def answer_to(db: Connection, key: str) -> Answer | None:
+    stored = db.scalar(select(exchanges.c.answer).where(exchanges.c.key == key))
+    return None if stored is None else Answer.model_validate(stored)
+
+
+def add(db: Connection, key: str, after: str | None, run: str, messages: list[Any], answer: Answer) -> None:
+    db.execute(exchanges.insert(), {"key": key, "after": after, "run": run, "messages": messages, "answer": answer})
+
+
+def messages_through(db: Connection, key: str | None) -> list[Any]:
+    """From the start of the conversation. After a reset it may have branched, so each row names the one before."""
+    columns = (exchanges.c.after, exchanges.c.messages)
+    chain = select(*columns, literal(0).label("back")).where(exchanges.c.key == key).cte(recursive=True)
+    chain = chain.union_all(select(*columns, chain.c.back + 1).where(exchanges.c.key == chain.c.after))
+    return [message for pair in db.scalars(select(chain.c.messages).order_by(chain.c.back.desc())) for message in pair]

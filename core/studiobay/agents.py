@@ -1,0 +1,102 @@
+"""What an agent's two halves say to each other: the workflow runs its turns, and an activity asks the model.
+
+A question holds only what is new. The conversation so far stays in the store, so history grows by one answer a
+request, however long the conversation is.
+"""
+
+from typing import Literal
+
+from studiobay.authority import Authority
+from studiobay.compiled import CompiledTool
+from studiobay.media import MediaRef
+from studiobay.model import Input, Json, Model, digest
+from studiobay.port import Port
+from studiobay.problems import Problem
+from studiobay.seam import Lease, RunFacts, RunId
+
+Role = Literal["producer", "worker", "reviewer", "track_editor", "system_agent"]
+
+SUBAGENTS: tuple[Role, ...] = ("track_editor", "system_agent")
+"""Each is also the name of the tool that calls it."""
+
+UNDO_EDIT = "undo_edit"
+
+DRAFT = {"preset": "draft", "audio": "lossless"}
+"""The arguments of every render in a loop."""
+
+
+class Review(Input):
+    accepted: bool
+    """True if the cut meets the request, and false to send it back to the editor."""
+    feedback: str = ""
+    """If it is sent back, exactly what to change, with times. If it is accepted, a short note for whoever approves it."""
+
+
+class Commission(Model):
+    """What the producer is given, and may not change."""
+
+    sources: tuple[str, ...] = ()
+    parameters: Json = {}  # noqa: RUF012
+    whole_run: bool = False
+    """If not, it writes a sub-plan, which may hold nothing irreversible."""
+
+
+class ToolReply(Model):
+    text: str
+    failed: bool = False
+
+
+class Question(Model):
+    lease: Lease
+    id: str
+    """Its place in the run, inside the step that pays for it."""
+    role: Role
+    authority: Authority
+    commission: Commission = Commission()
+    after: str | None = None
+    """The key of the question before it. The first has none, and the activity adds the facts of the project."""
+    replies: tuple[ToolReply, ...] = ()
+    """To the calls of the answer before, in their order."""
+    text: str = ""
+    image: MediaRef | None = None
+
+    @property
+    def key(self) -> str:
+        """Made of nothing that a retry or a reset changes."""
+        return digest([self.lease.run, self.id, self.after, self.replies, self.text])
+
+
+class ToolCall(Model):
+    tool: str
+    step: CompiledTool | None = None
+    """It has no id yet."""
+    problems: tuple[Problem, ...] = ()
+    """Why there is no step."""
+
+
+class Answer(Model):
+    text: str = ""
+    calls: tuple[ToolCall, ...] = ()
+    authority: Authority = Authority()
+    """What the calls are made under: the question's, narrowed to the role."""
+    output: Json | None = None
+    """The role's typed answer."""
+    problems: tuple[Problem, ...] = ()
+    """Why there is none, where one was due."""
+    paused: str | None = None
+    """Nothing was asked: a guard wants a yes first, at a gate with the question's id."""
+    facts: RunFacts | None = None
+
+
+class Cut(Model):
+    revision: int
+    seconds: float
+    media: str | None
+    """The hash of a render that shows it."""
+    draft: CompiledTool
+    measure: CompiledTool
+    """The calls that a review needs, since a workflow has no toolbox."""
+
+
+ASK_MODEL = Port("AskModel", Question, Answer, "Ask the model")
+LOOK_AT_CUT = Port("LookAtCut", RunId, Cut, "See where the cut stands")

@@ -1,0 +1,91 @@
+"""The one place where settings become the objects that activities work with."""
+
+import os
+from functools import partial
+from pathlib import Path
+
+from studiobay.channel import Channel
+from studiobay.media import MediaStore
+from studiobay.money import to_micros
+from studiobay.plugin import Plugin
+from studiobay.problems import Refusal
+from studiobay.rules import built_in_guards
+from studiobay.tool import Toolbox, toolbox
+from studiobay_activities.approvers import Approvers
+from studiobay_activities.channels.registry import open_channels, with_built_in
+from studiobay_activities.media.bucket import MediaBucket
+from studiobay_activities.media.cache import Cache
+from studiobay_activities.media.ffmpeg import Ffmpeg
+from studiobay_activities.media.shared_cache import BucketCache
+from studiobay_activities.models.access import ModelAccess
+from studiobay_activities.models.tools import agent_tools
+from studiobay_activities.review_links import ReviewLinks
+from studiobay_activities.services import Services
+from studiobay_activities.sources import Sources
+from studiobay_activities.store.secrets import shared_secret
+from studiobay_activities.tools.delivery import delivery_tools
+from studiobay_activities.tools.speech import speech_tools
+from studiobay_activities.tools.studio import studio_tools
+from studiobay_worker.plan_files import template_named
+from studiobay_worker.plugins import load_plugins
+from studiobay_worker.programs import locate
+from studiobay_worker.settings import Settings
+from studiobay_worker.storage import open_media, open_store
+
+
+def wire(settings: Settings, plugin: Plugin | None = None) -> Services:
+    """Refuses settings that cannot work. `plugin` takes the place of those that the settings name."""
+    plugin = plugin or load_plugins(settings)
+    media = open_media(settings)
+    tools = tools_of(settings, media, plugin)
+    approvers = Approvers(settings.approvers, {name: table.approvers for name, table in settings.channels.items()})
+    store = open_store(settings)
+    limit, allowed = settings.rules.auto_approve_usd, settings.rules.channels
+    return Services(
+        store=store,
+        media=media,
+        tools=tools,
+        guards=[*built_in_guards(settings.rules), *plugin.guards],
+        approvers=approvers,
+        review_links=ReviewLinks(settings.web_url, shared_secret(store, "review")),
+        templates=partial(template_named, settings.home / "templates"),
+        model=ModelAccess(settings.model, settings.home / "studiobay.toml"),
+        channels=[name for name in with_built_in(settings.channels) if allowed is None or name in allowed],
+        auto_approve=None if limit is None else to_micros(limit),
+        webhook=settings.webhook,
+    )
+
+
+def tools_of(settings: Settings, media: MediaStore, plugin: Plugin) -> Toolbox:
+    home = settings.home
+    sources = Sources(media, home, settings.media_roots)
+    ffmpeg = Ffmpeg(partial(locate, "ffmpeg"), cores_of(settings))
+    cache = cache_of(settings, media)
+    built_in = [
+        *studio_tools(sources=sources, ffmpeg=ffmpeg, cache=cache),
+        *speech_tools(
+            sources=sources, ffmpeg=ffmpeg, cache=cache, voices=settings.voices, speech=settings.speech, home=home
+        ),
+        *agent_tools(),
+        *delivery_tools(
+            channels=channels_of(settings, plugin),
+            export_roots=[home / Path(root).expanduser() for root in settings.export_roots],
+        ),
+    ]
+    try:
+        return toolbox([*built_in, *plugin.tools])
+    except ValueError as error:
+        raise Refusal(f"A plugin's tool is refused. {error}") from None
+
+
+def channels_of(settings: Settings, plugin: Plugin) -> dict[str, Channel]:
+    return open_channels(settings.channels, settings.home, plugin.channels)
+
+
+def cache_of(settings: Settings, media: MediaStore) -> Cache:
+    return Cache(settings.home / "cache", BucketCache(media.s3) if isinstance(media, MediaBucket) else None)
+
+
+def cores_of(settings: Settings) -> int:
+    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return settings.cores or available or 1

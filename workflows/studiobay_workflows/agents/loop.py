@@ -1,0 +1,133 @@
+"""`edit_review_loop`: the worker edits, the host measures, the reviewer judges, and perhaps a person does too.
+
+The only way out that lets the plan go on is an accepted review of the cut exactly as it stands.
+"""
+
+import json
+from itertools import count
+
+from studiobay.agents import LOOK_AT_CUT, Cut, Review
+from studiobay.authority import Authority
+from studiobay.compiled import CompiledLoop, CompiledTool
+from studiobay.media import MediaRef
+from studiobay.model import Json
+from studiobay.problems import Problem
+from studiobay.seam import Lease, RunId, Stop
+from studiobay.spelling import counted
+from studiobay.times import clock
+from studiobay_workflows.agents.crew import Conversation, Crew, complaint
+from studiobay_workflows.calling import ask
+from studiobay_workflows.dispatch import Dispatcher
+
+_VERDICT_TRIES = 3
+_DEFAULT_REQUEST = "Make a clean, watchable episode from the footage."
+
+
+class EditReviewLoop:
+    def __init__(self, dispatcher: Dispatcher, step: CompiledLoop, authority: Authority, goal: str | None) -> None:
+        self._dispatcher = dispatcher
+        self._step, self._loop = step, step.loop
+        self._authority = authority
+        self._crew = Crew(dispatcher, step.id, step.loop.max_requests)
+        self._brief = [f"Request: {step.loop.request or goal or _DEFAULT_REQUEST}"]
+        if step.loop.request and goal and goal != step.loop.request:
+            self._brief.append(f"It is a part of this: {goal}")
+        limits = {"at most": step.loop.max_seconds, "at least": step.loop.min_seconds}
+        self._brief += [
+            f"The cut must last {bound} {float(s):g} seconds." for bound, s in limits.items() if s is not None
+        ]
+        self._passes = 0
+
+    async def run(self) -> str:
+        cut = await self._look()
+        for serial in count(1):
+            since = cut.revision
+            cut, review = await self._until_accepted()
+            if not self._step.gate:
+                break
+            subject = {
+                "notes": review.feedback,
+                "pass": self._passes,
+                "since_revision": since,
+                "media": cut.media,
+                "seconds": round(cut.seconds, 3),
+            }
+            gate = self._step.id if serial == 1 else f"{self._step.id}.review{serial}"
+            summary = f"accept the cut of {clock(cut.seconds)}"
+            decision = await self._dispatcher.ask_a_person(gate, "review", summary, self._step.gate, subject)
+            if decision.decision == "approve":
+                break
+            self._brief.append(
+                f"{decision.by} watched a draft and asked for this, which now counts too: {decision.reason}"
+            )
+        return f"the cut of {clock(cut.seconds)} was accepted on pass {self._passes}"
+
+    async def _until_accepted(self) -> tuple[Cut, Review]:
+        """Each pass is a new conversation on the project as it is, so a long loop needs no long context."""
+        sent_back: list[str] = []
+        for _ in range(self._loop.max_iterations):
+            self._passes += 1
+            worker = Conversation("worker", self._authority)
+            report = (await self._crew.turn(worker, "\n\n".join([*self._brief, *sent_back]))).text
+            cut, review = await self._review(report)
+            outcome = f"pass {self._passes}: {clock(cut.seconds)} {'accepted' if review.accepted else 'rejected'}."
+            self._dispatcher.board.tell("verdict", f"{outcome} {review.feedback}".strip(), self._step.id)
+            if review.accepted:
+                return cut, review
+            sent_back = [f"Your last pass ended with: {report}", f"The reviewer rejected it: {review.feedback}"]
+        tries = counted(self._loop.max_iterations, "iteration")
+        raise self._halt(
+            f"No cut was accepted in {tries}. The last review: {review.feedback}", "Raise `max_iterations`."
+        )
+
+    async def _review(self, report: str) -> tuple[Cut, Review]:
+        cut = await self._look()
+        if not cut.seconds:
+            return cut, Review(accepted=False, feedback="The timeline is empty.")
+        if cut.media is None:
+            await self._by_the_host(cut.draft)
+            cut = await self._look()
+        measured = await self._by_the_host(cut.measure)
+        sheet = MediaRef.model_validate(measured.pop("contact_sheet"))
+        facts = f"Measurements of the draft. Spans are in seconds: {json.dumps(measured)}"
+        review = await self._verdict(
+            "\n\n".join([*self._brief, f"The editor says: {json.dumps(report)}", facts]), sheet
+        )
+        if breach := self._breach(cut.seconds):
+            return cut, Review(accepted=False, feedback=breach if review.accepted else f"{breach} {review.feedback}")
+        return cut, review
+
+    async def _verdict(self, text: str, sheet: MediaRef) -> Review:
+        reviewer = Conversation("reviewer", self._authority)
+        answer = await self._crew.turn(reviewer, text, sheet)
+        for _ in range(_VERDICT_TRIES - 1):
+            if answer.output is None:
+                answer = await self._crew.turn(reviewer, complaint(answer.problems))
+        if answer.output is None:
+            message = f"The reviewer gave no usable verdict in {_VERDICT_TRIES} tries. {answer.problems[0].message}"
+            raise self._halt(message, 'Try `answers = "json_schema"` under `[model]`, or a stronger model.')
+        return Review.model_validate(answer.output)
+
+    def _breach(self, seconds: float) -> str | None:
+        most, least = self._loop.max_seconds, self._loop.min_seconds
+        if most is not None and seconds > float(most):
+            return f"The cut lasts {seconds:.3f} s, and may last at most {float(most):g} s."
+        if least is not None and seconds < float(least):
+            return f"The cut lasts {seconds:.3f} s, and must last at least {float(least):g} s."
+        return None
+
+    async def _by_the_host(self, step: CompiledTool) -> Json:
+        """The review is the loop's own, so it happens whatever tools the agents are allowed."""
+        outcome = await self._crew.call(step, Authority(budgets=self._authority.budgets))
+        self._dispatcher.board.tell("call", outcome.summary, self._step.id)
+        return dict(outcome.result)
+
+    async def _look(self) -> Cut:
+        async def look(lease: Lease) -> Cut:
+            self._dispatcher.check()
+            return await ask(LOOK_AT_CUT, RunId(run=lease.run, project=lease.project))
+
+        return await self._dispatcher.tenure.holding(look)
+
+    def _halt(self, message: str, hint: str) -> Stop:
+        return Stop("halted", Problem(message=message, hint=f"The work is kept. {hint}", step=self._step.id))

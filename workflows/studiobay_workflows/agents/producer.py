@@ -1,0 +1,55 @@
+"""The producer writes a plan. The host checks it, and sends it back with its problems a few times."""
+
+from studiobay.agents import Commission
+from studiobay.compiled import CompiledPlan
+from studiobay.model import Json
+from studiobay.problems import Problem, Refusal
+from studiobay.requests import PlanRequest
+from studiobay.seam import COMPILE_PLAN, Lease, Planning, Stop
+from studiobay_workflows.agents.crew import Conversation, Crew, complaint
+from studiobay_workflows.calling import ask
+from studiobay_workflows.dispatch import Dispatcher
+
+_TRIES = 4
+
+
+async def compiled(dispatcher: Dispatcher, planning: Planning) -> CompiledPlan:
+    async def compile(_: Lease) -> CompiledPlan:
+        dispatcher.check()
+        return await ask(COMPILE_PLAN, planning, attempts=10)
+
+    dispatcher.check()
+    return await dispatcher.tenure.holding(compile)
+
+
+async def produce(dispatcher: Dispatcher, planning: Planning, goal: str | None = None) -> tuple[Json, CompiledPlan]:
+    """The plan for `planning.request`, as written and as compiled. `goal` is what a sub-plan is a part of."""
+    request, step = planning.request, planning.prefix.removesuffix(".")
+    commission = Commission(sources=request.sources, parameters=request.parameters, whole_run=not step)
+    conversation = Conversation("producer", planning.authority or request.authority, commission)
+    crew = Crew(dispatcher, step or "producer", _TRIES)
+    text = f"Request: {request.request}"
+    if step:
+        text += "\n\nPlan this alone. It is one part of a longer plan" + (f", which is for: {goal}" if goal else ".")
+    for _ in range(_TRIES):
+        answer = await crew.turn(conversation, text)
+        problems = list(answer.problems)
+        if answer.output and (questions := answer.output.get("questions")):
+            raise Stop("needs_clarification", questions=tuple(questions))
+        if answer.output:
+            plan = {"request": request.request, "steps": answer.output["steps"]}
+            try:
+                return plan, await compiled(dispatcher, planning.model_copy(update={"request": _with(plan, request)}))
+            except Refusal as refusal:
+                problems = refusal.problems
+        dispatcher.board.tell("verdict", f"the producer's plan goes back. {complaint(problems)}", step or None)
+        text = f"That plan was refused. Write the whole plan again, without these problems:\n{complaint(problems)}"
+    failed = Problem(
+        message=f"The producer wrote no usable plan in {_TRIES} tries. The problems of its last follow.",
+        hint="Reword the request, or use a template, a plan of your own or a stronger model.",
+    )
+    raise Refusal.of([failed, *problems])
+
+
+def _with(plan: Json, request: PlanRequest) -> PlanRequest:
+    return request.model_copy(update={"plan": plan, "sources": ()})
