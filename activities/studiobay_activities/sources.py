@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 
 from studiobay.media import MediaRef, MediaStore
 from studiobay.problems import Refusal
-from studiobay.source import file_name, staged_media
+from studiobay.source import MISSING, file_name, staged_media
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.folder import plain_suffix
 from studiobay_activities.roots import within
@@ -16,13 +16,16 @@ class Sources:
     def __init__(self, media: MediaStore, home: Path, roots: Sequence[str]) -> None:
         self._media = media
         self._home = home
-        self._roots = [home / root for root in roots if not is_s3(root)]
+        self._roots = [home / Path(root).expanduser() for root in roots if not is_s3(root)]
         self._buckets = [S3Folder(root) for root in roots if is_s3(root)]
 
     def check(self, src: str) -> Path | None:
         """Refuse a source that is missing or out of bounds. Gives its path, if it is a file on this host. Blocks."""
         if staged_media(src):
             return None
+        if src.startswith(MISSING):
+            hint = "Check the name; in a plan file, relative paths start in the file's folder."
+            raise Refusal(f"There is no file {src.removeprefix(MISSING)}.", hint)
         if is_s3(src):
             bucket, name = self._in_bucket(src)
             if bucket.find(name) is None:

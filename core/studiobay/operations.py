@@ -6,6 +6,7 @@ from studiobay import replies, requests
 from studiobay.port import Port
 from studiobay.replies import Report
 from studiobay.status import Status
+from studiobay.upload import UploadReply, UploadRequest
 
 PRODUCTION = Port("Production", requests.ProductionRequest, Status, "Make an episode")
 COMPENSATION = Port("Compensation", requests.CompensationRequest, Report, "Undo acts, latest first")
@@ -17,6 +18,7 @@ FORK = Port("Fork", requests.ForkRequest, Report, "Start a project from a point 
 HALT = Port("Halt", requests.HaltRequest, Report, "Throw or lift the kill switch")
 RESOLVE = Port("Resolve", requests.ResolveRequest, Report, "Say what became of an act whose outcome is unknown")
 COLLECT = Port("CollectGarbage", requests.CollectRequest, replies.Collection, "Free media that nothing needs")
+UPLOAD = Port("Upload", UploadRequest, UploadReply, "Take a file in through presigned links")
 
 CHECK_PLAN = Port("CheckPlan", requests.PlanRequest, replies.CheckedPlan, "Check and price a plan, running nothing")
 SHOW_PROJECT = Port("ShowProject", requests.ShowRequest, replies.ProjectView, "Read a project")
@@ -34,6 +36,7 @@ SINGLE_STEP: tuple[Port[Any, Any], ...] = (
     HALT,
     RESOLVE,
     COLLECT,
+    UPLOAD,
     CHECK_PLAN,
     SHOW_PROJECT,
     READ_LOG,

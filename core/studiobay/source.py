@@ -8,6 +8,9 @@ from studiobay.media import MediaRef
 SOURCE_ARGUMENT = "src"
 """Every tool that takes a file calls it this, which is how the command line knows what to stage."""
 
+MISSING = "missing:"
+"""How the command line passes on a file that it did not find, so that policy lists it with all other problems."""
+
 _STAGED = re.compile(r"media:(?P<sha256>[0-9a-f]{64})(?P<suffix>\.[a-z0-9]{1,8})?/.+", re.DOTALL)
 
 

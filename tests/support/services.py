@@ -1,8 +1,43 @@
-"""Fixtures for the servers of a deployment on several hosts. They are for slow tests, and start on first use."""
+"""Fixtures for real servers, which start on first use. PostgreSQL and SeaweedFS are for slow tests."""
 
+import itertools
 import os
+from contextlib import AsyncExitStack
 
 import pytest
+
+
+def pytest_configure():
+    """Tests call ffmpeg and temporal by name, wherever the product would find them."""
+    from studiobay_worker.programs import locate
+
+    os.environ["PATH"] += "".join(f"{os.pathsep}{locate(name).parent}" for name in ("ffmpeg", "temporal"))
+
+
+@pytest.fixture(scope="session")
+def temporal_server(tmp_path_factory):
+    from tests.support.temporal_server import TemporalServer
+
+    with TemporalServer(tmp_path_factory.mktemp("temporal")) as server:
+        yield server
+
+
+@pytest.fixture
+async def open_bay(temporal_server, tmp_path):
+    from tests.support.bay import opened
+
+    homes = (tmp_path / f"home{number}" for number in itertools.count(1))
+    async with AsyncExitStack() as stack:
+
+        async def open_bay(settings="", *, address=temporal_server.address, **options):
+            return await stack.enter_async_context(opened(next(homes), address, settings, **options))
+
+        yield open_bay
+
+
+@pytest.fixture
+async def bay(open_bay):
+    return await open_bay()
 
 
 @pytest.fixture(scope="session")

@@ -1,10 +1,11 @@
 """Traces and metrics. Both are off, and nothing of them is loaded, until they are given an address."""
 
+import logging
 import os
 from functools import cache
 
 from temporalio.client import Interceptor
-from temporalio.runtime import PrometheusConfig, Runtime, TelemetryConfig
+from temporalio.runtime import LogForwardingConfig, LoggingConfig, PrometheusConfig, Runtime, TelemetryConfig
 
 from studiobay.problems import Refusal
 
@@ -36,13 +37,18 @@ def tracing() -> list[Interceptor]:
     return [TracingInterceptor(always_create_workflow_spans=True)]
 
 
-def metrics_runtime(address: str | None) -> Runtime | None:
-    """For a worker's Temporal client. It serves Prometheus at `http://<address>/metrics`."""
-    if not address:
-        return None
-    prometheus = PrometheusConfig(address, counters_total_suffix=True, unit_suffix=True, durations_as_seconds=True)
+@cache
+def runtime(metrics_address: str | None) -> Runtime:
+    """The SDK's core, with its logs joined to ours. It serves Prometheus at `http://<metrics_address>/metrics`."""
+    forwarding = LogForwardingConfig(logger=logging.getLogger("temporalio.core"))
+    logs = LoggingConfig(filter=LoggingConfig.default.filter, forwarding=forwarding)
+    prometheus = None
+    if metrics_address:
+        prometheus = PrometheusConfig(
+            metrics_address, counters_total_suffix=True, unit_suffix=True, durations_as_seconds=True
+        )
     try:
-        return Runtime(telemetry=TelemetryConfig(metrics=prometheus))
+        return Runtime(telemetry=TelemetryConfig(logging=logs, metrics=prometheus))
     except ValueError as error:
         hint = "Give `metrics_address` as an IP address and a free port, such as 127.0.0.1:9464."
-        raise Refusal(f"Cannot serve metrics on {address}: {error}", hint) from None
+        raise Refusal(f"Cannot serve metrics on {metrics_address}: {error}", hint) from None

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from studiobay import operations, replies, requests
+from studiobay import captions, chapters, operations, replies, requests, sound, transcript, visuals
 from studiobay.compiled import CompiledPlan
 from studiobay.diff import cell_change, describe, diff
 from studiobay.footprint import RENDER, kind_of
@@ -20,6 +20,9 @@ from studiobay.timeline import Asset, Clip
 from studiobay.tool import Effect
 from studiobay_activities.store import audit, cells, journal, points, publications, runs
 from studiobay_activities.store.database import Store, Tx, project_names
+
+_CELL_MODULES = (captions, chapters, sound, transcript, visuals)
+"""Loaded so that their cells are described in words."""
 
 _MOST_LINES = 8
 _PAGE_BYTES = 1_000_000

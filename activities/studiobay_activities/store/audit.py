@@ -36,7 +36,7 @@ def page(tx: Tx, after: int, limit: int) -> list[AuditRecord]:
 def verify(tx: Tx, head: str | None) -> Problem | None:
     query = select(audit.c.seq, audit.c.body, audit.c.hash).where(audit.c.project == tx.project).order_by(audit.c.seq)
     with tx.db.execute(query.execution_options(yield_per=1000)) as rows:
-        return first_break(rows.tuples(), tx.head.audit_length, filter(None, (tx.head.audit_head, head)))
+        return first_break(rows, tx.head.audit_length, filter(None, (tx.head.audit_head, head)))
 
 
 def _record(tx: Tx, row: Any) -> AuditRecord:

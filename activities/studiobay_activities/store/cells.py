@@ -62,7 +62,7 @@ def state_at(tx: Tx, revision: int) -> Cells:
     if known_at is None or known_at > revision:
         state = {row.key: row.value for row in tx.db.execute(_STATE, bounds)}
     else:
-        state = with_changes(known, tx.db.execute(_SINCE, bounds | {"after": known_at}).tuples())
+        state = with_changes(known, tx.db.execute(_SINCE, bounds | {"after": known_at}))
     if (known_at or 0) <= revision <= tx.as_found.revision:
         if known_at is None and len(cache) >= _CACHED_PROJECTS:
             cache.clear()

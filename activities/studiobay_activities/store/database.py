@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, create_engine, event, func, inspect, make_url, select, text
+from sqlalchemy import URL, Connection, bindparam, create_engine, event, func, inspect, make_url, select, text
 
 from studiobay.audit import GENESIS
 from studiobay.model import canonical
@@ -61,7 +61,7 @@ class Tx:
 
 
 class Store:
-    def __init__(self, url: str, redactor: Redactor | None = None) -> None:
+    def __init__(self, url: str | URL, redactor: Redactor | None = None) -> None:
         self.redactor = redactor or Redactor()
         self.cell_cache: dict[str, tuple[int, Cells]] = {}
         self._url = make_url(url)

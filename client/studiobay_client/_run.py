@@ -1,0 +1,196 @@
+"""One run of `Production`."""
+
+import asyncio
+import base64
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import aclosing, contextmanager, suppress
+from dataclasses import dataclass
+from datetime import timedelta
+
+from temporalio.client import Client, WorkflowExecutionStatus, WorkflowFailureError, WorkflowUpdateFailedError
+from temporalio.service import RPCError, RPCStatusCode
+
+from studiobay.compiled import CompiledPlan
+from studiobay.decision import Choice, Decision, DecisionReceipt, Gate
+from studiobay.operations import PRODUCTION, READ_RUN
+from studiobay.problems import Problem, Refusal, parse
+from studiobay.replies import RunRecord
+from studiobay.requests import HaltSignal, RunRequest
+from studiobay.status import Progress, Status
+from studiobay_client._calling import call, plain
+from studiobay_client._signing import Signer
+
+_QUERY_TIMEOUT = timedelta(seconds=20)
+_QUICKEST_POLL_S = 0.05
+_SLOWEST_POLL_S = 0.4
+_NO_WORKER = (RPCStatusCode.FAILED_PRECONDITION, RPCStatusCode.DEADLINE_EXCEEDED, RPCStatusCode.CANCELLED)
+_PASSING = (*_NO_WORKER, RPCStatusCode.UNAVAILABLE, RPCStatusCode.RESOURCE_EXHAUSTED, RPCStatusCode.UNKNOWN)
+
+
+@dataclass(frozen=True)
+class StepProgress:
+    tool: str
+    fraction: float
+    note: str
+
+
+class Run:
+    """Get one from `StudioBay.start` or `StudioBay.run`."""
+
+    def __init__(self, temporal: Client, id: str, *, started_here: bool = False) -> None:
+        self.id = id
+        self._temporal = temporal
+        self._handle = temporal.get_workflow_handle(id)
+        self._started_here = started_here
+
+    async def status(self) -> Status:
+        """It needs a worker while the run is going, and works after Temporal's history of the run is gone."""
+        try:
+            return await self._ending() or Status.model_validate(await self._query("status"))
+        except RPCError as error:
+            if error.status not in _NO_WORKER:
+                raise
+            raise Refusal(f"No worker answered for {self.id}.", "Start one: `studiobay worker`.") from None
+
+    async def plan(self) -> CompiledPlan | None:
+        """None until it is compiled."""
+        return (await self._record()).plan
+
+    async def wait(self) -> Status:
+        """Until the run ends, or needs a person."""
+        async with aclosing(self.follow()) as updates:
+            async for update in updates:
+                if update.status.state == "waiting":
+                    break
+        return update.status
+
+    async def result(self) -> Status:
+        """Until the run ends, however long it waits at its gates."""
+        while (ending := await self._ending()) is None:
+            await self._closed()
+        return ending
+
+    async def follow(self, after: int = 0) -> AsyncGenerator[Progress, None]:
+        """The status and any new events, a few times a second, to the run's end. It outwaits an absent worker."""
+        if not self._started_here and not after and (ending := await self._ending()):
+            yield Progress(status=ending, events=(), next=0)
+            return
+        closed, pause = asyncio.create_task(self._closed()), _QUICKEST_POLL_S
+        try:
+            while True:
+                progress = await self._progress(after)
+                after = progress.next if progress else after
+                if progress and progress.more:
+                    yield progress.model_copy(
+                        update={"status": progress.status.model_copy(update={"state": "running"})}
+                    )
+                    continue
+                if progress and progress.status.ended:
+                    await closed
+                    yield progress
+                    return
+                if closed.done():
+                    # A terminated run has no last word of its own. One that was reset goes on as a new execution.
+                    if ending := await self._ending():
+                        last = await self._progress(after)
+                        yield Progress(status=ending, events=last.events if last else (), next=after)
+                        return
+                    closed = asyncio.create_task(self._closed())
+                if progress:
+                    yield progress
+                pause = _QUICKEST_POLL_S if progress and progress.events else min(pause * 1.3, _SLOWEST_POLL_S)
+                await asyncio.wait([closed], timeout=pause)
+        finally:
+            closed.cancel()
+
+    async def working_on(self) -> list[StepProgress]:
+        """How far the running steps have got, from their heartbeats."""
+        found = []
+        with suppress(RPCError):
+            for activity in (await self._handle.describe()).raw_description.pending_activities:
+                for beat in await self._temporal.data_converter.decode(activity.heartbeat_details.payloads):
+                    if isinstance(beat, dict) and "fraction" in beat:
+                        found.append(StepProgress(activity.activity_type.name, beat["fraction"], beat["note"]))
+        return found
+
+    async def decide(
+        self, gate: Gate, decision: Choice, *, by: str, reason: str | None = None, key: Signer | None = None
+    ) -> DecisionReceipt:
+        """Answer the very gate that was shown: if anything has changed since, the decision does not count."""
+        fields = {"gate": gate.id, "digest": gate.digest, "decision": decision, "by": by}
+        message = parse(Decision, fields | ({"reason": reason} if reason else {}))
+        signed = {"signature": base64.b64encode(key.sign(message.signed_text(self.id))).decode()} if key else {}
+        with _unless_ended():
+            return DecisionReceipt.model_validate(
+                await self._handle.execute_update("submit_decision", plain(message) | signed)
+            )
+        return DecisionReceipt(counted=False, reason="The run has ended.")
+
+    async def halt(self, *, by: str, reason: str | None = None) -> None:
+        """Stop it, and keep what is done."""
+        with _unless_ended():
+            await self._handle.signal("halt", plain(parse(HaltSignal, {"by": by, "reason": reason})))
+
+    async def cancel(self) -> None:
+        """Stop it, and undo what is done."""
+        with _unless_ended():
+            await self._handle.cancel()
+
+    async def _query(self, name: str, *args: object) -> object:
+        return await self._handle.query(name, args=args, rpc_timeout=_QUERY_TIMEOUT)
+
+    async def _progress(self, after: int) -> Progress | None:
+        try:
+            return Progress.model_validate(await self._query("progress", {"after": after}))
+        except RPCError as error:
+            if error.status not in _PASSING:
+                raise
+            return None
+
+    async def _closed(self) -> None:
+        try:
+            with suppress(WorkflowFailureError):
+                await self._handle.result()
+        except RPCError:
+            await asyncio.sleep(1)  # The caller looks again, and learns whether it was a passing fault.
+
+    async def _record(self) -> RunRecord:
+        return await call(self._temporal, READ_RUN, parse(RunRequest, {"run": self.id}))
+
+    async def _ending(self) -> Status | None:
+        try:
+            execution = await self._handle.describe()
+        except RPCError as error:
+            if error.status is not RPCStatusCode.NOT_FOUND:
+                raise
+            return await self._stored()
+        if execution.workflow_type != PRODUCTION.name:
+            raise Refusal(f"`{self.id}` is a {execution.workflow_type}, not a run.", "`studiobay runs` lists the runs.")
+        if execution.status is WorkflowExecutionStatus.RUNNING:
+            return None
+        if execution.status is not WorkflowExecutionStatus.COMPLETED:
+            return await self._stored()
+        status = Status.model_validate(await self._handle.result())
+        if status.state == "refused" and not self._started_here:
+            with suppress(Refusal):  # What was refused may be a later attempt to use the run's id again.
+                return await self._stored()
+        return status
+
+    async def _stored(self) -> Status:
+        record = await self._record()
+        problem = Problem(
+            message="The run was terminated, so nothing was undone.",
+            hint=f"To undo its work: studiobay undo {record.project} --run {self.id}",
+        )
+        return record.status or Status(run=self.id, project=record.project, state="failed", problems=(problem,))
+
+
+@contextmanager
+def _unless_ended() -> Iterator[None]:
+    try:
+        yield
+    except WorkflowUpdateFailedError:
+        return
+    except RPCError as error:
+        if error.status is not RPCStatusCode.NOT_FOUND:
+            raise

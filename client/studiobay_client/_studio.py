@@ -1,0 +1,156 @@
+"""Everything that StudioBay does, as methods."""
+
+import secrets
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from temporalio.client import Client
+from temporalio.envconfig import ClientConfig
+from temporalio.exceptions import WorkflowAlreadyStartedError
+
+from studiobay import operations, replies
+from studiobay.audit import AuditRecord
+from studiobay.compiled import CompiledPlan
+from studiobay.diff import Change
+from studiobay.outline import check_size
+from studiobay.paging import whole
+from studiobay.port import In, Out, Port
+from studiobay.problems import Refusal, parse
+from studiobay.replies import Report
+from studiobay.requests import TASK_QUEUE, PlanRequest, ProductionRequest, RunRequest
+from studiobay.spelling import one_line
+from studiobay.upload import UploadReply, UploadRequest
+from studiobay_client._calling import answer, call, plain
+from studiobay_client._run import Run
+from studiobay_client._uploading import upload
+
+
+class StudioBay:
+    """Methods raise `Refusal` where nothing was done. A run that is refused says so in its status instead."""
+
+    def __init__(self, temporal: Client) -> None:
+        self._temporal = temporal
+
+    @classmethod
+    async def connect(cls, address: str | None = None) -> Self:
+        """By Temporal's standard environment settings. For anything more, give your own client to the constructor."""
+        config = ClientConfig.load_client_connect_config()
+        config["target_host"] = address or config.get("target_host") or "127.0.0.1:7233"
+        return cls(await Client.connect(**config))
+
+    async def start(self, request: ProductionRequest, *, id: str | None = None) -> Run:
+        """Safe to repeat with the same `id`: that is one run, once, for good."""
+        id = parse(RunRequest, {"run": id or f"{request.project}-{secrets.token_hex(3)}"}).run
+        check_size(request.given)
+        summary = one_line(f"{request.project}: {request.request or 'make an episode'}")[:90]
+        try:
+            await self._temporal.start_workflow(
+                operations.PRODUCTION.name, plain(request), id=id, task_queue=TASK_QUEUE, static_summary=summary
+            )
+        except WorkflowAlreadyStartedError:
+            if parse(ProductionRequest, await self._input_of(id)).digest != request.digest:
+                raise Refusal(f"The id `{id}` belongs to a run with another input.", "Use a new id.") from None
+        return Run(self._temporal, id, started_here=True)
+
+    def run(self, id: str) -> Run:
+        return Run(self._temporal, id)
+
+    async def upload(self, file: Path) -> str | None:
+        """What to call the file in `sources` or a plan. None where the workers keep their media in a folder."""
+
+        async def ask(request: UploadRequest) -> UploadReply:
+            return UploadReply.model_validate(await answer(self._temporal, operations.UPLOAD, request))
+
+        reply = await upload(file, ask)
+        if reply.problems and reply.takes_uploads:
+            raise Refusal.of(list(reply.problems))
+        return reply.src
+
+    async def check(self, request: PlanRequest) -> CompiledPlan:
+        check_size(request.given)
+        fields = {name: value for name, value in plain(request).items() if name in PlanRequest.model_fields}
+        return (await self._call(operations.CHECK_PLAN, **fields)).plan
+
+    async def undo(
+        self,
+        project: str,
+        *,
+        steps: int | None = None,
+        entry: int | None = None,
+        run: str | None = None,
+        dry_run: bool = False,
+        skip: int | None = None,
+        reason: str | None = None,
+        by: str | None = None,
+    ) -> Report:
+        """Look at the report's `state`: an undo can also be `stopped` by a publication, or be `undo_failed`."""
+        choice = {"steps": steps, "entry": entry, "run": run, "skip": skip, "reason": reason, "by": by}
+        return await self._call(operations.COMPENSATION, project=project, dry_run=dry_run, **choice)
+
+    async def redo(
+        self,
+        project: str,
+        *,
+        steps: int | None = None,
+        entry: int | None = None,
+        run: str | None = None,
+        dry_run: bool = False,
+    ) -> Report:
+        return await self._call(operations.REDO, project=project, steps=steps, entry=entry, run=run, dry_run=dry_run)
+
+    async def snapshot(self, project: str, name: str) -> Report:
+        return await self._call(operations.SNAPSHOT, project=project, name=name)
+
+    async def walkback(self, project: str, to: str, *, yes: bool = False, dry_run: bool = False) -> Report:
+        """A point, here and below, is a snapshot's name, a revision, or a date in ISO 8601."""
+        return await self._call(operations.WALKBACK, project=project, to=to, yes=yes, dry_run=dry_run)
+
+    async def fork(self, project: str, new: str, *, at: str | None = None, dry_run: bool = False) -> Report:
+        return await self._call(operations.FORK, project=project, new=new, at=at, dry_run=dry_run)
+
+    async def halt(
+        self, project: str | None = None, *, by: str, reason: str | None = None, lift: bool = False
+    ) -> Report:
+        """The kill switch of a project or, with none, of everything."""
+        return await self._call(operations.HALT, project=project, by=by, reason=reason, lift=lift)
+
+    async def resolve(
+        self, project: str, entry: int, outcome: Literal["live", "absent"], *, by: str, url: str | None = None
+    ) -> Report:
+        return await self._call(operations.RESOLVE, project=project, entry=entry, outcome=outcome, by=by, url=url)
+
+    async def collect_garbage(self, *, dry_run: bool = True) -> replies.Collection:
+        return await self._call(operations.COLLECT, dry_run=dry_run)
+
+    async def show(self, project: str, *, at: str | None = None) -> replies.ProjectView:
+        return await self._call(operations.SHOW_PROJECT, project=project, at=at)
+
+    async def log(self, project: str, *, after: int = 0) -> list[replies.LogLine]:
+        return (await self._call(operations.READ_LOG, project=project, after=after)).entries
+
+    async def diff(
+        self, project: str, *, at: str | None = None, other: str | None = None, other_at: str | None = None
+    ) -> list[Change]:
+        return (await self._call(operations.DIFF, project=project, at=at, other=other, other_at=other_at)).changes
+
+    async def audit(self, project: str, *, after: int = 0) -> list[AuditRecord]:
+        return (await self._call(operations.READ_AUDIT, project=project, after=after)).records
+
+    async def verify_audit(self, project: str, *, head: str | None = None) -> replies.AuditVerdict:
+        return await self._call(operations.VERIFY_AUDIT, project=project, head=head)
+
+    async def runs(self, project: str | None = None, *, waiting: bool = False) -> list[replies.RunLine]:
+        return (await self._call(operations.LIST_RUNS, project=project, waiting=waiting)).runs
+
+    async def projects(self) -> list[str]:
+        return (await self._call(operations.LIST_PROJECTS)).projects
+
+    async def _call(self, port: Port[In, Out], /, **fields: Any) -> Out:
+        request = parse(port.takes, {name: value for name, value in fields.items() if value is not None})
+        return await whole(partial(call, self._temporal, port), request)
+
+    async def _input_of(self, id: str) -> Any:
+        started = await anext(self._temporal.get_workflow_handle(id).fetch_history_events(page_size=1))
+        payloads = started.workflow_execution_started_event_attributes.input.payloads
+        return next(iter(await self._temporal.data_converter.decode(payloads)), None)

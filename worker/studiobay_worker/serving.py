@@ -1,0 +1,123 @@
+"""Runs the workers: one for workflows and quick activities, and one for media, so that renders delay nothing else."""
+
+import asyncio
+from collections.abc import AsyncIterator, Collection
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+import structlog
+from temporalio.api.enums.v1 import IndexedValueType
+from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest
+from temporalio.client import Client
+from temporalio.service import RPCError, RPCStatusCode
+from temporalio.worker import Worker
+from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
+
+from studiobay.problems import Refusal
+from studiobay.requests import MEDIA_TASK_QUEUE, TASK_QUEUE
+from studiobay_activities.registry import activities
+from studiobay_activities.services import Services
+from studiobay_worker.settings import Settings
+from studiobay_worker.wiring import cores_of
+from studiobay_workflows.board import PROJECT, STATE
+from studiobay_workflows.notification import Notification
+from studiobay_workflows.production import Production
+from studiobay_workflows.reversal import Compensation, Redo, Walkback
+from studiobay_workflows.single_step import SingleStep
+
+log = structlog.get_logger()
+
+WORKFLOWS = (Production, Compensation, Redo, Walkback, SingleStep, Notification)
+
+# The core is pure, so every run can share one copy of it.
+RUNNER = SandboxedWorkflowRunner(
+    restrictions=SandboxRestrictions.default.with_passthrough_modules(
+        "studiobay", "pydantic", "pydantic_core", "annotated_types"
+    )
+)
+
+_QUICK_SLOTS = 1000
+"""Many, since a run that waits for a lease sleeps in one."""
+
+_THREADS = 30
+"""As many as the store has connections."""
+
+
+@asynccontextmanager
+async def serving(
+    client: Client,
+    settings: Settings,
+    services: Services,
+    *,
+    queues: Collection[str] = (TASK_QUEUE, MEDIA_TASK_QUEUE),
+    drain: timedelta = timedelta(0),
+) -> AsyncIterator[None]:
+    """On leaving, running activities get `drain` to finish. Those that do not are retried by another worker."""
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
+    services = replace(services, searchable=await _make_searchable(client))
+    shared: dict[str, Any] = {
+        "activities": activities(services),
+        "graceful_shutdown_timeout": drain,
+        # Heartbeats carry progress out and cancellation in, so they must not be held back for long.
+        "max_heartbeat_throttle_interval": timedelta(seconds=1),
+    }
+    options: dict[str, dict[str, Any]] = {
+        TASK_QUEUE: {
+            "workflows": WORKFLOWS,
+            "workflow_runner": RUNNER,
+            "max_concurrent_activities": _QUICK_SLOTS,
+            "sticky_queue_schedule_to_start_timeout": timedelta(seconds=2),
+        },
+        MEDIA_TASK_QUEUE: {"max_concurrent_activities": max(2, cores_of(settings))},
+    }
+    workers = [Worker(client, task_queue=queue, **shared, **options[queue]) for queue in queues]
+    async with _running(workers):
+        yield
+
+
+@asynccontextmanager
+async def _running(workers: list[Worker]) -> AsyncIterator[None]:
+    """They stop side by side: one after the other, the second would take new work while the first drains."""
+    body = asyncio.current_task()
+    running = asyncio.gather(*(worker.run() for worker in workers))
+    running.add_done_callback(lambda done: body and not done.cancelled() and done.exception() and body.cancel())
+    try:
+        yield
+    finally:
+        if not running.done():
+            await asyncio.gather(*(worker.shutdown() for worker in workers))
+        elif not running.cancelled() and (error := running.exception()):
+            raise Refusal(f"The worker stopped: {error}", "Check the server and TEMPORAL_NAMESPACE.") from error
+
+
+async def _make_searchable(client: Client) -> bool:
+    """Registers the search attributes. Where that is not allowed, they may have been registered by hand."""
+    keyword = IndexedValueType.INDEXED_VALUE_TYPE_KEYWORD
+    request = AddSearchAttributesRequest(
+        namespace=client.namespace, search_attributes={PROJECT.name: keyword, STATE.name: keyword}
+    )
+    if await _has_attributes(client):
+        return True
+    try:
+        await client.operator_service.add_search_attributes(request)
+    except RPCError as error:
+        if error.status is not RPCStatusCode.ALREADY_EXISTS:
+            log.warning("runs will not be searchable", reason=error.message)
+            return False
+    # A workflow that sets them before the server's cache has them would fail its task.
+    for _ in range(100):
+        if await _has_attributes(client):
+            return True
+        await asyncio.sleep(0.15)
+    return False
+
+
+async def _has_attributes(client: Client) -> bool:
+    try:
+        await client.count_workflows(f"{PROJECT.name} = '-' AND {STATE.name} = '-'")
+    except RPCError:
+        return False
+    return True

@@ -1,0 +1,126 @@
+"""`studiobay.toml` in the home, with `STUDIOBAY_*` variables over it."""
+
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, cast
+
+from platformdirs import user_data_path
+from pydantic import Field, PrivateAttr, field_validator
+
+from studiobay.model import Input, Json
+from studiobay.problems import Problem, Refusal, parse
+from studiobay.redaction import Redactor
+from studiobay.rules import Rules
+from studiobay_activities.channels.settings import ChannelSettings
+from studiobay_activities.models.settings import ModelSettings
+from studiobay_activities.speech.settings import SpeechSettings, VoiceSettings
+from studiobay_activities.webhook import WebhookSettings
+
+WEB_PORT = 8234
+
+_PREFIX = "STUDIOBAY_"
+_HOME = "STUDIOBAY_HOME"
+_SECRET_VARIABLE = re.compile(r"(KEY|KEY_ID|TOKEN|SECRET|PASSWORD)$")
+
+
+class Settings(Input):
+    media_roots: list[str] = ["inbox"]  # noqa: RUF012
+    """All that a caller's `src` may name: folders, starting in the home if relative, or `s3://` URLs."""
+    export_roots: list[str] = ["exports"]  # noqa: RUF012
+    """All that `export` may write to. A relative `to` starts in the first."""
+    database_url: Annotated[str, Field(pattern=r"^(postgres(ql)?(\+\w+)?|sqlite)://")] | None = None
+    """A `postgresql://` URL. By default the store is SQLite, in the home."""
+    media_url: Annotated[str, Field(pattern=r"^s3://")] | None = None
+    """`s3://bucket/folder`. By default media is kept in the home."""
+    s3_public_endpoint: str | None = None
+    """Where those who are given links reach the S3 server, if not where the workers do."""
+    web_url: Annotated[str, Field(pattern=r"^https?://\S+$")] = f"http://127.0.0.1:{WEB_PORT}"
+    """Where people reach the review page."""
+    metrics_address: str | None = None
+    """An IP address and port at which a worker serves Prometheus metrics."""
+    cores: Annotated[int, Field(ge=1, le=1024)] | None = None
+    """How many cores media work may use. By default, all."""
+    cache_gb: Annotated[float, Field(ge=0)] = 20
+    """The size to which `studiobay gc` trims the render cache."""
+    plugins: list[str] = []  # noqa: RUF012
+    """Users' own tools, guards and channels, each as `module` or `module:name`. The home is searched too."""
+    redact: list[str] = []  # noqa: RUF012
+    """Regular expressions for more text to keep out of the audit, logs and errors."""
+    model: ModelSettings | None = None
+    """The model behind the agents."""
+    approvers: dict[str, str] = {}  # noqa: RUF012
+    """OpenSSH Ed25519 public keys, by name. With any listed, an unsigned decision does not count."""
+    channels: dict[str, ChannelSettings] = {}  # noqa: RUF012
+    """Where releases go, by name. `local` is built in."""
+    rules: Rules = Rules()
+    """Limits that the built-in guards hold every run to."""
+    speech: SpeechSettings = SpeechSettings()
+    """How recordings are transcribed."""
+    voices: dict[str, VoiceSettings] = {}  # noqa: RUF012
+    """Voices for narration, by name."""
+    webhook: WebhookSettings | None = None
+    """Where to announce gates and endings."""
+
+    _home: Path = PrivateAttr()
+
+    @property
+    def home(self) -> Path:
+        return self._home
+
+    @field_validator("redact")
+    @classmethod
+    def _are_patterns(cls, patterns: list[str]) -> list[str]:
+        for pattern in patterns:
+            try:
+                if re.fullmatch(pattern, ""):
+                    raise ValueError(f"`{pattern}` matches empty text, and so everywhere")
+            except re.error as error:
+                raise ValueError(f"`{pattern}` is not a regular expression: {error}") from None
+        return patterns
+
+    def redactor(self) -> Redactor:
+        """It also knows the exact keys that this process holds."""
+        named = {voice.api_key_env for voice in self.voices.values()}
+        secrets = [value for name, value in os.environ.items() if name in named or _SECRET_VARIABLE.search(name)]
+        return Redactor(self.redact, [*secrets, *([self.webhook.secret.get_secret_value()] if self.webhook else [])])
+
+
+def load_settings(home: Path | None = None) -> Settings:
+    home = (home or Path(os.environ.get(_HOME) or user_data_path("studiobay"))).expanduser().absolute()
+    file = home / "studiobay.toml"
+    try:
+        written = tomllib.loads(file.read_text("utf-8-sig")) if file.exists() else {}
+    except UnicodeDecodeError:
+        raise Refusal(f"{file} is not UTF-8.", "Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise Refusal(f"{file} is not valid TOML: {error}.", "Text needs quotes, and `\\` needs single ones.") from None
+    try:
+        settings = parse(Settings, _overlaid(written, _from_environment()))
+    except Refusal as refusal:
+        where = f"In {file} or {_PREFIX}*:"
+        raise Refusal.of([Problem(message=f"{where} {p.message}", hint=p.hint) for p in refusal.problems]) from None
+    settings._home = home
+    return settings
+
+
+def _from_environment() -> Json:
+    if not any(name.upper().startswith(_PREFIX) and name != _HOME for name in os.environ):
+        return {}  # The import alone would be a tenth of a quick command's time.
+    from pydantic_settings import EnvSettingsSource, SettingsError
+
+    options: Json = {"env_prefix": _PREFIX, "env_nested_delimiter": "__", "env_ignore_empty": True}
+    try:
+        return EnvSettingsSource(cast(Any, Settings), case_sensitive=False, **options)()
+    except SettingsError as error:
+        raise Refusal(f"{error}.", 'Write a list or a table as JSON, such as ["inbox"].') from None
+
+
+def _overlaid(under: Json, over: Json) -> Json:
+    merged = dict(under)
+    for name, value in over.items():
+        key = next((key for key in under if key.lower() == name.lower()), name)
+        nested = isinstance(value, dict) and isinstance(under.get(key), dict)
+        merged[key] = _overlaid(under[key], value) if nested else value
+    return merged

@@ -1,0 +1,37 @@
+"""Opens the store and the media store that the settings name. It loads no more than reading them needs."""
+
+from typing import TYPE_CHECKING
+
+from studiobay.problems import Refusal
+from studiobay_activities.media.folder import MediaFolder
+from studiobay_worker.settings import Settings
+
+if TYPE_CHECKING:
+    from studiobay_activities.media.bucket import MediaBucket
+    from studiobay_activities.store.database import Store
+
+
+def open_store(settings: Settings) -> "Store":
+    from sqlalchemy import URL
+    from sqlalchemy.exc import DBAPIError
+
+    from studiobay_activities.store.database import Store
+
+    in_home = URL.create("sqlite", database=str(settings.home / "studiobay.db"))
+    store = Store(settings.database_url or in_home, settings.redactor())
+    try:
+        store.migrate()
+    except DBAPIError as error:
+        hint = "Check `database_url`." if settings.database_url else f"Check {in_home.database}, and the disk."
+        raise Refusal(f"The store cannot be opened: {store.redactor.text(str(error.orig))}", hint) from None
+    return store
+
+
+def open_media(settings: Settings) -> "MediaFolder | MediaBucket":
+    if settings.media_url is None:
+        return MediaFolder(settings.home / "media")
+    from studiobay_activities.media.bucket import MediaBucket
+    from studiobay_activities.s3 import S3Folder
+
+    s3 = S3Folder(settings.media_url, public_endpoint=settings.s3_public_endpoint)
+    return MediaBucket(s3, settings.home / "cache")
