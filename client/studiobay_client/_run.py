@@ -72,8 +72,8 @@ class Run:
 
     async def follow(self, after: int = 0) -> AsyncGenerator[Progress, None]:
         """The status and any new events, a few times a second, to the run's end. It outwaits an absent worker."""
-        if not self._started_here and not after and (ending := await self._ending()):
-            yield Progress(status=ending, events=(), next=0)
+        if not self._started_here and (ending := await self._ending()):
+            yield await self._last_progress(ending, after)
             return
         closed, pause = asyncio.create_task(self._closed()), _QUICKEST_POLL_S
         try:
@@ -92,8 +92,7 @@ class Run:
                 if closed.done():
                     # A terminated run has no last word of its own. One that was reset goes on as a new execution.
                     if ending := await self._ending():
-                        last = await self._progress(after)
-                        yield Progress(status=ending, events=last.events if last else (), next=after)
+                        yield await self._last_progress(ending, after)
                         return
                     closed = asyncio.create_task(self._closed())
                 if progress:
@@ -146,6 +145,13 @@ class Run:
             if error.status not in _PASSING:
                 raise
             return None
+
+    async def _last_progress(self, ending: Status, after: int) -> Progress:
+        """The events live in the run's history, which may be gone."""
+        with suppress(RPCError):
+            if last := await self._progress(after):
+                return last.model_copy(update={"status": ending, "more": False})
+        return Progress(status=ending, events=(), next=after)
 
     async def _closed(self) -> None:
         try:

@@ -29,8 +29,12 @@ class Board:
         self._place: dict[str, int] = {}
         self._current = 0
         self._indexed: str | None = None
+        self._execution = workflow.info()
 
     def update(self, **changes: Any) -> None:
+        # A worker that shuts down leaves its cached runs to the garbage collector, which runs their `finally` blocks.
+        if not workflow.in_workflow() or workflow.info() is not self._execution:
+            return
         self.status = self.status.model_copy(update=changes)
         # Upserting an attribute that the server does not know would wedge the workflow.
         if self.searchable and self.status.state != self._indexed:

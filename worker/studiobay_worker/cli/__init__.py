@@ -1,0 +1,61 @@
+"""The command line. Each command is a module here, and imports what is heavy only once it runs."""
+
+from collections.abc import Callable
+from typing import Any
+
+import typer
+
+from studiobay_worker.cli import (
+    audit,
+    cancel,
+    check,
+    decide,
+    dev,
+    diff,
+    fork,
+    halt,
+    log,
+    plan,
+    resolve,
+    run,
+    runs,
+    show,
+    snapshot,
+    status,
+    undo,
+    walkback,
+    worker,
+)
+from studiobay_worker.cli._command import command, common_options
+
+_COMMANDS: dict[str, list[Callable[..., Any]]] = {
+    "Make an episode": [run.run, check.check, status.status, runs.runs],
+    "Decide": [decide.approve, decide.reject, decide.revise, cancel.cancel, halt.halt, resolve.resolve],
+    "Look at a project": [show.show, log.log, diff.diff],
+    "Go back": [undo.undo, undo.redo, snapshot.snapshot, walkback.walkback, fork.fork],
+    "Operate": [dev.dev, worker.worker],
+}
+
+_GROUPS: dict[str, tuple[str, dict[str, Callable[..., Any]]]] = {
+    "plan": ("Write, read and compare plans.", {"show": plan.show, "diff": plan.diff}),
+    "audit": ("Read and verify a project's audit chain.", {"show": audit.show, "verify": audit.verify}),
+}
+
+
+def application() -> typer.Typer:
+    options: dict[str, Any] = {"no_args_is_help": True, "add_completion": False, "pretty_exceptions_enable": False}
+    app = typer.Typer(context_settings={"help_option_names": ["-h", "--help"]}, **options)
+    app.callback()(common_options)
+    for panel, functions in _COMMANDS.items():
+        for function in functions:
+            app.command(rich_help_panel=panel)(command(function))
+    for name, (description, members) in _GROUPS.items():
+        group = typer.Typer(help=description, **options)
+        for member, function in members.items():
+            group.command(member)(command(function))
+        app.add_typer(group, name=name, rich_help_panel="More")
+    return app
+
+
+def main() -> None:
+    application()(prog_name="studiobay")

@@ -1,0 +1,142 @@
+"""Watching a run from a terminal, and answering its gates there."""
+
+import asyncio
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import aclosing, contextmanager
+from typing import TYPE_CHECKING
+
+from studiobay.decision import Choice, Gate
+from studiobay.problems import Problem
+from studiobay.status import Event, Status
+from studiobay_worker.cli import _output as out
+from studiobay_worker.cli import _views as views
+from studiobay_worker.cli._decider import Decider
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+    from studiobay_client import Run
+
+_MARKS = {"done": "✓", "skipped": "–", "failed": "✗", "call": "  ·", "verdict": "  ⚖", "decided": "✓", "note": "·"}
+
+
+class Follower:
+    def __init__(self, run: "Run") -> None:
+        self._run = run
+        self._seen = 0
+
+    async def skip_the_past(self) -> Status:
+        async with aclosing(self._run.follow()) as updates:
+            async for update in updates:
+                self._seen = update.next
+                if not update.more:
+                    break
+        return update.status
+
+    async def until(self, *, verbose: bool = False, past_gates: bool = False) -> Status:
+        """Prints what happens until the run ends or needs a person. `verbose` adds the start of each step."""
+        behind = None
+        with _bars() as bars:
+            async with aclosing(self._run.follow(self._seen)) as updates:
+                async for update in updates:
+                    status, self._seen = update.status, update.next
+                    if update.events:
+                        _draw(bars, [])
+                    for event in update.events:
+                        await self._tell(event, verbose)
+                    if status.waiting_for not in (None, behind):
+                        out.aside(status.note)
+                    behind = status.waiting_for
+                    if status.state == "waiting" and not past_gates:
+                        break
+                    if bars is not None and not status.ended:
+                        _draw(bars, [(f"{it.tool} {it.note}", it.fraction) for it in await self._run.working_on()])
+        return status
+
+    async def attend(self, decider: Decider, *, yes: bool) -> bool:
+        """Follow the run through each gate that can be answered here. False if it failed, or a yes did not count."""
+        with self.detachable():
+            while (status := await self.until()).gates:
+                gate = status.gates[0]
+                answer = ("approve", None) if yes else await _ask(status, gate)
+                if answer is None:
+                    break
+                receipt = await decider.decide(self._run, gate, *answer)
+                if not receipt.counted and gate in (status := await self._run.status()).gates:
+                    views.status(status)
+                    out.problems([Problem(message=f"Your decision did not count. {receipt.reason}")])
+                    return False
+        views.status(status)
+        return status.state in ("completed", "waiting", "rejected")
+
+    @contextmanager
+    def detachable(self) -> Iterator[None]:
+        try:
+            yield
+        except asyncio.CancelledError:
+            out.aside(f"\nDetached, with nothing undone. To go on: studiobay run --id {shlex.quote(self._run.id)}")
+            raise
+
+    async def _tell(self, event: Event, verbose: bool) -> None:
+        if out.mode.json:
+            return
+        if event.kind == "planned":
+            if plan := await self._run.plan():
+                views.plan(plan)
+                out.say()
+        elif event.kind in _MARKS:
+            out.say(f"{_MARKS[event.kind]} {event.text}", fg="red" if event.kind == "failed" else None)
+        elif verbose:
+            out.say(f"{'⏸' if event.kind == 'gate' else '▶'} {event.text}", dim=True)
+
+
+async def _ask(status: Status, gate: Gate) -> tuple[Choice, str | None] | None:
+    if out.mode.json or not (sys.stdin.isatty() and sys.stdout.isatty()):
+        return None
+    views.status(status.model_copy(update={"gates": (gate,)}), asking=True)
+    choices: dict[str, Choice] = {"y": "approve", "yes": "approve", "n": "reject", "no": "reject"}
+    revisable = gate.kind == "review"
+    prompt = f"\nApprove? [y]es, [n]o and undo, {'[r]evise, ' * revisable}or Enter to leave it waiting: "
+    while answer := (await _line(prompt)).lower():
+        if answer in choices:
+            return choices[answer], None
+        if revisable and answer in ("r", "revise") and (reason := await _line("What should change? ")):
+            return "revise", reason
+    return None
+
+
+async def _line(prompt: str) -> str:
+    """Not `input`: the worker shares this event loop, and a thread stuck in it would outlive Ctrl-C."""
+    out.say(prompt, nl=False)
+    loop, typed = asyncio.get_running_loop(), asyncio.Event()
+    loop.add_reader(sys.stdin, typed.set)
+    try:
+        await typed.wait()
+    finally:
+        loop.remove_reader(sys.stdin)
+    return sys.stdin.readline().strip()
+
+
+@contextmanager
+def _bars() -> Iterator["Progress | None"]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn())
+    options = {"transient": True, "auto_refresh": False, "redirect_stdout": False, "redirect_stderr": False}
+    with Progress(*columns, console=Console(stderr=True), **options) as bars:  # type: ignore[arg-type]
+        yield bars
+
+
+def _draw(bars: "Progress | None", steps: list[tuple[str, float]]) -> None:
+    if bars is not None and (bars.tasks or steps):
+        for id in bars.task_ids:
+            bars.remove_task(id)
+        for label, fraction in steps:
+            bars.add_task(label, total=1, completed=fraction)  # type: ignore[arg-type]
+        bars.refresh()

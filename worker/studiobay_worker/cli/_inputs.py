@@ -1,0 +1,99 @@
+"""Turns what is given on the command line into a request. The user's own files are staged, and sent by reference."""
+
+import os
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from studiobay.model import Json
+from studiobay.plan import field_of
+from studiobay.source import MISSING, SOURCE_ARGUMENT, staged_source
+from studiobay_worker.cli._session import is_at_hand
+
+if TYPE_CHECKING:
+    from studiobay_client import StudioBay
+    from studiobay_worker.settings import Settings
+
+Files = Annotated[list[str] | None, typer.Argument(metavar="[FILE]…", help="Recordings.", show_default=False)]
+Parameters = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="A template's parameter, or a fact for the producer."),
+]
+Budget = Annotated[float | None, typer.Option("--budget", "--budget-usd", help="The most to spend, in US dollars.")]
+
+Stage = Callable[[Path], Awaitable[str]]
+
+
+@dataclass(frozen=True)
+class Given:
+    files: list[str]
+    plan: Path | None = None
+
+    @property
+    def project(self) -> str | None:
+        """The name that a project gets if none is chosen."""
+        first = self.files[0] if self.files else self.plan
+        return Path(first).stem.replace("*", "_").encode(errors="replace").decode() if first else None
+
+    def read(self) -> Any:
+        from studiobay.outline import Outline
+        from studiobay_worker.plan_files import read_plan
+
+        plan = self.plan and read_plan(self.plan)
+        if plan is not None:
+            Outline.of(plan)  # Past a limit it refuses now, before anything is copied.
+        return plan
+
+    async def fields(self, plan: Any, stage: Stage) -> Json:
+        """`sources`, or else `plan`. Files given beside a plan are ingested before its first step."""
+        staged: dict[Path, str] = {}
+
+        async def reference(src: str, folder: Path) -> str:
+            if src.startswith(("s3://", "media:")):
+                return src
+            file = folder / os.path.expanduser(src)  # noqa: PTH111 (it leaves an unknown `~name` as it is)
+            if not os.path.isfile(file):  # noqa: PTH113 (it does not raise for an impossible name)
+                return MISSING + str(file).encode(errors="replace").decode()
+            if file not in staged:
+                staged[file] = await stage(file)
+            return staged[file]
+
+        sources = [await reference(file, Path()) for file in self.files]
+        if self.plan is None:
+            return {"sources": sources} if sources else {}
+        for args, name in list(_sources_in(plan)):
+            args[name] = await reference(args[name], self.plan.parent)
+        if isinstance(steps := field_of(plan, "steps"), list):
+            steps[:0] = [{"tool": "ingest", "args": {SOURCE_ARGUMENT: source}} for source in sources]
+        return {"plan": plan}
+
+
+def stager(settings: "Settings", studio: "StudioBay") -> Stage:
+    from studiobay_worker.storage import open_media
+
+    async def stage(file: Path) -> str:
+        if not is_at_hand(settings) and (uploaded := await studio.upload(file)):
+            return uploaded
+        return staged_source(await open_media(settings).add(file), file.name)
+
+    return stage
+
+
+def parameters(assignments: list[str] | None) -> Json:
+    for assignment in assignments or ():
+        if "=" not in assignment:
+            raise typer.BadParameter(f"write NAME=VALUE, not `{assignment}`.", param_hint="--set")
+    return dict(assignment.split("=", 1) for assignment in assignments or ())
+
+
+def _sources_in(group: Any) -> Iterator[tuple[Json, str]]:
+    steps = field_of(group, "steps")
+    for step in steps if isinstance(steps, list) else ():
+        args = field_of(step, "args")
+        for name, value in args.items() if isinstance(args, dict) else ():
+            if str(name).strip().lower() == SOURCE_ARGUMENT and isinstance(value, str):
+                yield args, name
+        yield from _sources_in(step)

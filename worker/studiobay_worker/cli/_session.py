@@ -1,0 +1,116 @@
+"""How a command reaches StudioBay: the server in TEMPORAL_ADDRESS, else the home's `dev`, else one of its own."""
+
+import asyncio
+import inspect
+import os
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
+
+from studiobay.paging import whole
+from studiobay.port import In, Out, Port
+from studiobay.problems import parse
+
+if TYPE_CHECKING:
+    from temporalio.client import Client
+
+    from studiobay_client import StudioBay
+    from studiobay_worker.embedded.server import EmbeddedServer
+    from studiobay_worker.settings import Settings
+
+
+def settings() -> "Settings":
+    from studiobay_worker.settings import load_settings
+
+    return load_settings()
+
+
+def is_embedded() -> bool:
+    return not os.environ.get("TEMPORAL_ADDRESS")
+
+
+def is_at_hand(settings: "Settings") -> bool:
+    """Whether these settings lead to the workers' own store and media."""
+    return is_embedded() or _served_note(settings).exists() or bool(settings.database_url and settings.media_url)
+
+
+def note_serving(settings: "Settings") -> None:
+    """A worker leaves word in its home, so that commands there can read the store without asking it."""
+    note = _served_note(settings)
+    note.parent.mkdir(parents=True, exist_ok=True)
+    note.touch()
+
+
+@asynccontextmanager
+async def session(settings: "Settings") -> AsyncIterator["StudioBay"]:
+    async with temporal(settings) as client:
+        from studiobay_client import StudioBay
+
+        yield StudioBay(client)
+
+
+@asynccontextmanager
+async def temporal(settings: "Settings") -> AsyncIterator["Client"]:
+    """A client, with a worker behind it if the server is the embedded one."""
+    from studiobay_worker.embedded.server import embedded_server
+
+    async with AsyncExitStack() as stack:
+        server = await stack.enter_async_context(embedded_server(settings.home)) if is_embedded() else None
+        from studiobay_worker.connection import connect
+
+        client = await connect(server.address if server else None)
+        if server and server.has_dev:
+            stand_in = asyncio.create_task(_work_after_dev(server, client, settings))
+            stack.push_async_callback(asyncio.wait, [stand_in])
+            stack.callback(stand_in.cancel)
+        elif server:
+            await stack.enter_async_context(_working(client, settings))
+        yield client
+
+
+async def read(port: Port[In, Out], /, **fields: Any) -> Out:
+    """Straight from the store where it is at hand, which needs no server and no worker."""
+    request, found = parse(port.takes, {name: value for name, value in fields.items() if value is not None}), settings()
+    if not is_at_hand(found):
+        from studiobay_client._calling import call
+
+        async with temporal(found) as client:
+            return await whole(lambda page: call(client, port, page), request)
+    from studiobay_activities.operations.reading import answers
+    from studiobay_worker.storage import open_media, open_store
+
+    with closing(open_store(found)) as store:
+        answer = answers(store, open_media(found))[port]
+
+        async def ask(page: In) -> Out:
+            reply = answer(page)
+            return cast(Out, await reply if inspect.isawaitable(reply) else reply)
+
+        return await whole(ask, request)
+
+
+@asynccontextmanager
+async def _working(client: "Client", settings: "Settings") -> AsyncIterator[None]:
+    from studiobay_worker.logs import start_logging
+    from studiobay_worker.serving import serving
+    from studiobay_worker.wiring import wire
+
+    start_logging(settings.redactor(), settings.home / "worker.log")
+    services = wire(settings)
+    with closing(services.store):
+        async with serving(client, settings, services):
+            yield
+
+
+async def _work_after_dev(server: "EmbeddedServer", client: "Client", settings: "Settings") -> None:
+    await server.dev_stopped()
+    async with _working(client, settings):
+        await asyncio.Future()
+
+
+def _served_note(settings: "Settings") -> Path:
+    from studiobay.model import digest
+
+    where = [os.environ.get("TEMPORAL_ADDRESS"), os.environ.get("TEMPORAL_NAMESPACE") or "default"]
+    return settings.home / "serves" / digest(where)[:16]

@@ -1,0 +1,125 @@
+"""Plans, statuses and reports, in words."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+
+from studiobay.compiled import CompiledPlan, CompiledStep, CompiledTool, leaves, walk
+from studiobay.decision import Gate
+from studiobay.money import Micros, dollars, to_micros
+from studiobay.publication import Publication
+from studiobay.replies import Report
+from studiobay.spelling import counted
+from studiobay.status import Status
+from studiobay.times import clock
+from studiobay_worker.cli import _output as out
+
+_COLOURS = {"completed": "green", "waiting": "yellow", "running": None, "compensating": None, "rejected": None}
+
+
+def plan(compiled: CompiledPlan, *, in_detail: bool = False) -> None:
+    about = f", about {clock(round(compiled.seconds))} of work" if compiled.seconds >= 1 else ""
+    out.say(f"Plan: {counted(len(leaves(compiled.steps)), 'step')}, {_price(compiled.cost)}{about}", bold=True)
+    if compiled.request:
+        out.say(f"  “{compiled.request}”")
+    if compiled.gate:
+        out.say(f"  Waits for a yes before any effect: {compiled.gate}.")
+    steps = list(walk(compiled.steps))
+    rows = [("  " * step.id.count(".") + step.id.rpartition(".")[2], _headline(step)) for step in steps]
+    for step, line in zip(steps, out.aligned(rows), strict=True):
+        out.say(f"  {line}")
+        if in_detail and step.kind not in ("plan", "parallel"):
+            for detail in out.aligned(_details(step)):
+                out.say(f"{'  ' * step.id.count('.')}      {detail}", dim=True)
+
+
+def status(status: Status, *, asking: bool = False) -> None:
+    """`asking` leaves out the commands that answer a gate."""
+    out.result(status)
+    out.say(f"{status.run} ({status.project}): {status.state}", bold=True, fg=_COLOURS.get(status.state, "red"))
+    facts = []
+    if not status.ended:
+        facts.append(("Steps", f"{status.steps_done} of {status.steps_total}"))
+    if status.render:
+        facts.append(("Watch", f"{status.render.path} ({clock(status.render.seconds)})"))
+    facts += (("Published", publication(it)) for it in status.publications)
+    if status.spent_usd:
+        facts.append(("Spent", dollars(to_micros(status.spent_usd)) + " (partly estimated)" * status.spent_is_estimate))
+    facts += (("Question", question) for question in status.questions)
+    facts += (("Ignored", f"{it.decision or 'a decision'}: {it.reason}") for it in status.ignored_decisions)
+    out.table(facts, "  ")
+    if status.note:
+        out.say(f"  {status.note}")
+    for gate in status.gates:
+        _gate(status, gate, asking)
+    out.problems(status.problems)
+
+
+def report(report: Report) -> bool:
+    out.result(report)
+    out.say(report.summary[:1].upper() + report.summary[1:], bold=True)
+    for act in report.acts:
+        out.say(f"  {act.entry:>3}  {act.summary}")
+        for words in act.changes if report.dry_run else ():
+            out.say(f"         {words}", dim=True)
+    for change in report.changes:
+        out.say(f"  {change}")
+    out.table(
+        [
+            *(("Still live", publication(it)) for it in report.live),
+            *(("Not reversed", it) for it in report.not_reversed),
+        ]
+    )
+    out.problems(report.problems)
+    return report.state == "completed"
+
+
+def publication(it: Publication) -> str:
+    remarks = (it.channel, it.visibility, it.state if it.state != "live" else "", *it.notes)
+    return f"{it.url} ({', '.join(filter(None, remarks))})"
+
+
+def _gate(status: Status, gate: Gate, asking: bool) -> None:
+    out.say(f"\nWaiting at {gate.id} to {gate.summary}, because {gate.reason}.", bold=True)
+    facts = [(name.replace("_", " ").capitalize(), value) for name, value in _shown(gate.subject)]
+    facts.append(("Review page", f"{gate.review_url} (served by `studiobay dev` or `web`)"))
+    facts.append(("Expires", out.when(gate.expires_at)))
+    width = max(len(name) for name, _ in facts)
+    out.table(((name, value.replace("\n", "\n" + " " * (width + 4))) for name, value in facts), "  ")
+    if not asking:
+        where = shlex.quote(status.run) + (f" --gate {gate.id}" if len(status.gates) > 1 else "")
+        where += " --key FILE" if gate.signers else ""
+        out.say(f"\n  studiobay approve {where}\n  studiobay reject {where}")
+        if gate.kind == "review":
+            out.say(f'  studiobay revise {where} "what to change"')
+
+
+def _shown(subject: dict[str, object]) -> Iterator[tuple[str, str]]:
+    for name, value in subject.items():
+        if value:
+            yield name, _words(value)
+
+
+def _words(value: object) -> str:
+    if isinstance(value, dict):
+        parts = [f"sha256 {str(value['sha256'])[:16]}…"] if "sha256" in value else map(_words, value.values())
+        return " ".join(parts)
+    if isinstance(value, Sequence) and not isinstance(value, str):
+        return ", ".join(map(_words, value))
+    return "yes" if value is True else f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _headline(step: CompiledStep) -> str:
+    return step.summary + (f", if {step.when}" if step.when else "") + ("  [needs a yes]" if step.gate else "")
+
+
+def _details(step: CompiledStep) -> Iterator[tuple[str, str]]:
+    footprint = step.footprint
+    yield "reads", ", ".join(dict.fromkeys((*footprint.needs, *footprint.reads))) or "nothing"
+    yield "writes", ", ".join(footprint.writes) or "nothing"
+    yield "inverse", step.inverse if isinstance(step, CompiledTool) else "each of its calls has its own"
+    yield "gate", step.gate or "none"
+    yield "cost", _price(step.cost) + (f", about {clock(round(step.seconds))}" if step.seconds >= 1 else "")
+
+
+def _price(cost: Micros | None) -> str:
+    return "no limit on cost" if cost is None else f"at most {dollars(cost)}" if cost else "$0.00"

@@ -1,0 +1,53 @@
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from studiobay.compiled import CompiledPlan
+from studiobay.model import Json
+from studiobay.problems import parse
+from studiobay_worker.cli import _output as out
+from studiobay_worker.cli import _views as views
+from studiobay_worker.cli._inputs import Budget, Given, stager
+from studiobay_worker.cli._session import is_embedded, session, settings
+
+if TYPE_CHECKING:
+    from studiobay_worker.settings import Settings
+
+
+async def check(
+    plan: Annotated[Path, Argument(help="A plan, in JSON or YAML.", show_default=False)],
+    project: Annotated[str | None, Option("--project", "-p", help="The project that it would run on.")] = None,
+    budget: Budget = None,
+) -> None:
+    """Check and price a plan, and show what each step reads, writes and waits for. It runs nothing."""
+    compiled = await checked(plan, project, budget)
+    out.result({"state": "completed", "problems": [], **compiled.model_dump(mode="json")})
+    views.plan(compiled, in_detail=True)
+
+
+async def checked(plan: Path, project: str | None = None, budget: float | None = None) -> CompiledPlan:
+    from studiobay.requests import PlanRequest
+
+    found, given = settings(), Given([], plan)
+    written, fields = given.read(), {"project": project or given.project, "budget_usd": budget}
+    if is_embedded():
+        return await _in_this_process(found, fields | await given.fields(written, _in_place))
+    async with session(found) as studio:
+        return await studio.check(parse(PlanRequest, fields | await given.fields(written, stager(found, studio))))
+
+
+async def _in_this_process(found: "Settings", fields: Json) -> CompiledPlan:
+    """It needs no server, and the user's own files are looked at where they lie."""
+    from studiobay.requests import PlanRequest
+    from studiobay_activities.seam.planning import check_plan
+    from studiobay_worker.wiring import wire
+
+    services = wire(found.model_copy(update={"media_roots": ["/", *found.media_roots]}))
+    with closing(services.store):
+        return (await check_plan(services, parse(PlanRequest, fields))).plan
+
+
+async def _in_place(file: Path) -> str:
+    return str(file.absolute())

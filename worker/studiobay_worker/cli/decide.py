@@ -1,0 +1,81 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from studiobay.decision import Choice, Gate
+from studiobay.problems import Refusal
+from studiobay.spelling import did_you_mean
+from studiobay.status import Status
+from studiobay_worker.cli import _views as views
+from studiobay_worker.cli._command import By, RunId
+from studiobay_worker.cli._decider import Decider, Key
+from studiobay_worker.cli._following import Follower
+from studiobay_worker.cli._session import session, settings
+
+Reason = Annotated[str | None, Option(help="Why, for the record.")]
+GateId = Annotated[str | None, Option(metavar="ID", help="Which gate, if several are open.")]
+Digest = Annotated[str | None, Option(help="Count only if the gate still has this digest.")]
+
+
+async def approve(
+    run: RunId, reason: Reason = None, by: By = None, key: Key = None, gate: GateId = None, digest: Digest = None
+) -> bool:
+    """Say yes at a run's gate. It returns when the run ends or next waits."""
+    return await _decide(run, "approve", reason, by, key, gate, digest)
+
+
+async def reject(
+    run: RunId, reason: Reason = None, by: By = None, key: Key = None, gate: GateId = None, digest: Digest = None
+) -> bool:
+    """Say no at a run's gate, which undoes the run."""
+    return await _decide(run, "reject", reason, by, key, gate, digest)
+
+
+async def revise(
+    run: RunId,
+    reason: Annotated[str, Argument(help="What should change.", show_default=False)],
+    by: By = None,
+    key: Key = None,
+    gate: GateId = None,
+    digest: Digest = None,
+) -> bool:
+    """Send the cut back to the agents for another pass."""
+    return await _decide(run, "revise", reason, by, key, gate, digest)
+
+
+async def _decide(
+    id: str, choice: Choice, reason: str | None, by: str | None, key: Path | None, gate: str | None, digest: str | None
+) -> bool:
+    found = settings()
+    decider = Decider.of(found, by, key)
+    async with session(found) as studio:
+        run = studio.run(id)
+        follower = Follower(run)
+        status = await follower.skip_the_past()
+        try:
+            chosen = _chosen(status, gate)
+        except Refusal:
+            views.status(status)
+            raise
+        receipt = await decider.decide(
+            run, chosen.model_copy(update={"digest": digest or chosen.digest}), choice, reason
+        )
+        with follower.detachable():
+            status = await follower.until()
+    views.status(status)
+    if not receipt.counted:
+        raise Refusal(f"Your decision did not count. {receipt.reason}")
+    return status.state in ("completed", "waiting", "rejected")
+
+
+def _chosen(status: Status, id: str | None) -> Gate:
+    gates = {gate.id: gate for gate in status.gates}
+    if not gates:
+        hint = "" if status.ended else f"`studiobay run --id {status.run}` follows it to its next one."
+        raise Refusal(f"{status.run} is {status.state}, and has no open gate.", hint)
+    if id is None and len(gates) > 1:
+        raise Refusal("Several gates are open.", f"Choose one with --gate: {', '.join(gates)}.")
+    if id is not None and id not in gates:
+        raise Refusal(f"The gate `{id}` is not open.", did_you_mean(id, gates))
+    return gates[id] if id else status.gates[0]

@@ -1,0 +1,37 @@
+from contextlib import AsyncExitStack, closing
+from typing import Annotated
+
+from typer import Option
+
+from studiobay_worker.cli import _output as out
+from studiobay_worker.cli._serving import until_stopped
+from studiobay_worker.cli._session import settings
+
+
+async def dev(
+    port: Annotated[int, Option(min=1, max=65535, help="Temporal's port, for clients.")] = 7233,
+    ui_port: Annotated[int, Option(min=1, max=65535, help="The port of Temporal's web UI.")] = 8233,
+    web_port: Annotated[int, Option(min=1, max=65535, help="The review page's port.")] = 8234,
+) -> None:
+    """Run everything on this machine: a Temporal server with its web UI, a worker, and the review page."""
+    from studiobay_worker.connection import connect
+    from studiobay_worker.embedded.server import embedded_server
+    from studiobay_worker.logs import start_logging
+    from studiobay_worker.serving import serving
+    from studiobay_worker.wiring import wire
+
+    found = settings()
+    if "web_url" not in found.model_fields_set:
+        found = found.model_copy(update={"web_url": f"http://127.0.0.1:{web_port}"})
+    start_logging(found.redactor())
+    async with AsyncExitStack() as stack:
+        services = wire(found)
+        stack.enter_context(closing(services.store))
+        server = await stack.enter_async_context(embedded_server(found.home, port=port, ui_port=ui_port, dev=True))
+        client = await connect(server.address, metrics_address=found.metrics_address)
+        await stack.enter_async_context(serving(client, found, services))
+        addresses = {"Temporal": server.address, "Temporal UI": server.ui_url or "", "Home": str(found.home)}
+        out.result({name.lower().replace(" ", "_"): address for name, address in addresses.items()})
+        out.table(addresses.items())
+        out.say("Ready. Commands on this home use it. Ctrl-C stops it, and runs go on where they were next time.")
+        await until_stopped()

@@ -1,0 +1,27 @@
+from typing import Annotated
+
+from typer import Argument, BadParameter, Option
+
+from studiobay_worker.cli import _views as views
+from studiobay_worker.cli._command import By, Project, who
+from studiobay_worker.cli._session import session, settings
+
+
+async def resolve(
+    project: Project,
+    entry: Annotated[int, Argument(help="The journal entry whose outcome is unknown.", show_default=False)],
+    live: Annotated[str | None, Option(metavar="URL", help="It did go out, and is here.")] = None,
+    absent: Annotated[bool, Option("--absent", help="It did not go out.")] = False,
+    by: By = None,
+) -> bool:
+    """Say what became of a publish whose outcome could not be learned."""
+    if absent == (live is not None):
+        raise BadParameter("give either --live URL or --absent.")
+    command = f"resolve {project} {entry} "
+    async with session(settings()) as studio:
+        report = await studio.resolve(project, entry, "absent" if absent else "live", by=who(by), url=live)
+        # The run that was waiting to be told may have no other worker than this command's.
+        async for update in studio.run((await studio.log(project, after=entry - 1))[0].run).follow():
+            if update.status.gates or (update.status.state == "waiting" and command not in update.status.note):
+                break
+    return views.report(report)

@@ -1,0 +1,88 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import BadParameter, Option
+
+from studiobay.model import Json
+from studiobay.problems import Refusal, parse
+from studiobay.status import Status
+from studiobay_worker.cli import _output as out
+from studiobay_worker.cli._command import By
+from studiobay_worker.cli._decider import Decider, Key
+from studiobay_worker.cli._following import Follower
+from studiobay_worker.cli._inputs import Budget, Files, Given, Parameters, parameters, stager
+from studiobay_worker.cli._session import session, settings
+
+Yes = Annotated[bool, Option("--yes", "-y", help="Send your approval at every gate.")]
+
+
+async def run(
+    files: Files = None,
+    plan: Annotated[Path | None, Option(metavar="FILE", help="A plan, in JSON or YAML.")] = None,
+    request: Annotated[str | None, Option(help="What to make, in words, for the producer.")] = None,
+    template: Annotated[str | None, Option(metavar="NAME", help="lesson (default), podcast, short, or yours.")] = None,
+    assignments: Parameters = None,
+    project: Annotated[str | None, Option("--project", "-p", help="By default, the first file's name.")] = None,
+    id: Annotated[str | None, Option(metavar="RUN", help="The run's id. A known run is attached to.")] = None,
+    yes: Yes = False,
+    by: By = None,
+    key: Key = None,
+    budget: Budget = None,
+    approve_plan: Annotated[bool, Option("--approve-plan", help="Wait for a yes before any effect.")] = False,
+    keep: Annotated[bool, Option("--keep", help="Keep the work if the run is rejected or fails.")] = False,
+    gate_timeout: Annotated[float | None, Option(metavar="SECONDS", help="By default, 14 days.")] = None,
+    earlier: Annotated[str | None, Option("--from", metavar="RUN", help="Go back into a run, on a fork.")] = None,
+    at: Annotated[str | None, Option(metavar="STEP", help="With --from: the first step to run again.")] = None,
+) -> bool:
+    """Make an episode from recordings, a plan or a request. It returns when the run ends or waits."""
+    if sum(choice is not None for choice in (plan, request, template)) > 1:
+        raise BadParameter("give only one of --plan, --request and --template.")
+    if (earlier is None) != (at is None) or (earlier and (files or request or template)):
+        raise BadParameter("--from and --at go together, and take nothing new but a --plan.")
+    is_new = bool(files or plan or request is not None or template or earlier)
+    if not is_new and id is None:
+        raise BadParameter("give recordings, a --plan or a --request; or the --id of a run to attach to.")
+    given = Given(files or [], plan)
+    project = project or (_fork_name(earlier, id) if earlier else given.project)
+    if is_new and project is None:
+        raise BadParameter("say which --project it is for.")
+    fields: dict[str, Any] = {
+        "project": project,
+        "request": request,
+        "template": template,
+        "parameters": parameters(assignments),
+        "budget_usd": budget,
+        "approve_plan": approve_plan,
+        "gate_timeout_s": gate_timeout,
+        "rerun": {"run": earlier, "step": at} if earlier else None,
+        **({"on_reject": "keep", "on_failure": "keep"} if keep else {}),
+    }
+    try:
+        return await attend(given, fields if is_new else None, id=id, yes=yes, by=by, key=key)
+    except Refusal as refusal:
+        out.result(Status(run=id or "", project=project or "", state="refused", problems=tuple(refusal.problems)))
+        raise
+
+
+async def attend(
+    given: Given, fields: Json | None, *, id: str | None, yes: bool, by: str | None, key: Path | None
+) -> bool:
+    """Start a run, or with no `fields` attach to one, and see it as far as it goes."""
+    from studiobay.requests import ProductionRequest
+
+    found, written = settings(), given.read()
+    decider = Decider.of(found, by, key)
+    async with session(found) as studio:
+        if fields is None:
+            started = studio.run(id or "")
+        else:
+            fields = {name: value for name, value in fields.items() if value is not None}
+            fields |= await given.fields(written, stager(found, studio))
+            started = await studio.start(parse(ProductionRequest, fields), id=id)
+        return await Follower(started).attend(decider, yes=yes)
+
+
+def _fork_name(earlier: str, id: str | None) -> str:
+    import secrets
+
+    return id or f"{earlier}-fork-{secrets.token_hex(2)}"

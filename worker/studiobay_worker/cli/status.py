@@ -1,0 +1,27 @@
+from contextlib import suppress
+from typing import Annotated
+
+from typer import Option
+
+from studiobay.problems import Refusal
+from studiobay_worker.cli import _views as views
+from studiobay_worker.cli._command import RunId
+from studiobay_worker.cli._following import Follower
+from studiobay_worker.cli._session import is_at_hand, read, session, settings
+
+
+async def status(
+    run: RunId,
+    follow: Annotated[bool, Option("--follow", "-f", help="Stream its steps until it ends or waits.")] = False,
+) -> None:
+    """Say where a run stands."""
+    from studiobay.operations import READ_RUN
+
+    found = settings()
+    if is_at_hand(found) and not follow:
+        with suppress(Refusal):  # The store has not heard of a run that no worker has picked up yet.
+            if ended := (await read(READ_RUN, run=run)).status:
+                return views.status(ended)
+    async with session(found) as studio:
+        handle = studio.run(run)
+        return views.status(await (Follower(handle).until(verbose=True) if follow else handle.status()))

@@ -1,0 +1,45 @@
+from typing import Annotated
+
+from typer import BadParameter, Option
+
+from studiobay_worker.cli import _views as views
+from studiobay_worker.cli._command import By, DryRun, Project, who
+from studiobay_worker.cli._session import session, settings
+
+Steps = Annotated[int | None, Option(min=1, metavar="N", help="The last N acts. By default, one.")]
+Entry = Annotated[int | None, Option(min=1, metavar="N", help="One entry of the log, out of order.")]
+Run = Annotated[str | None, Option(metavar="RUN", help="All the acts of a run.")]
+
+
+async def undo(
+    project: Project,
+    steps: Steps = None,
+    entry: Entry = None,
+    run: Run = None,
+    dry_run: DryRun = False,
+    skip: Annotated[int | None, Option(metavar="N", help="Give up on an entry whose inverse failed.")] = None,
+    reason: Annotated[str | None, Option(help="With --skip: why, for the record.")] = None,
+    by: By = None,
+) -> bool:
+    """Take acts back, outside effects included. It stops at a publish."""
+    _check_choice(steps, entry, run)
+    async with session(settings()) as studio:
+        report = await studio.undo(
+            project, steps=steps, entry=entry, run=run, dry_run=dry_run, skip=skip, reason=reason, by=who(by)
+        )
+    return views.report(report)
+
+
+async def redo(
+    project: Project, steps: Steps = None, entry: Entry = None, run: Run = None, dry_run: DryRun = False
+) -> bool:
+    """Bring undone acts back from their recorded results."""
+    _check_choice(steps, entry, run)
+    async with session(settings()) as studio:
+        report = await studio.redo(project, steps=steps, entry=entry, run=run, dry_run=dry_run)
+    return views.report(report)
+
+
+def _check_choice(*choices: object) -> None:
+    if sum(choice is not None for choice in choices) > 1:
+        raise BadParameter("give only one of --steps, --entry and --run.")
