@@ -40,6 +40,8 @@ class Status(Model):
     """What it is waiting for, or what to do next."""
     waiting_for: str | None = None
     """The run that holds the project."""
+    unresolved: tuple[int, ...] = ()
+    """The journal entries whose outcome it is waiting to be told, with `Resolve`."""
     steps_done: int = 0
     steps_total: int = 0
     audit_head: str = ""

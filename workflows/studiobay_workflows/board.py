@@ -1,12 +1,14 @@
 """What a run shows of itself: its status, its events, and its page in the Temporal web UI."""
 
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 from temporalio import workflow
 from temporalio.common import SearchAttributeKey
 
 from studiobay.compiled import CompiledPlan, leaves
-from studiobay.decision import IgnoredDecision
+from studiobay.decision import Gate, IgnoredDecision
 from studiobay.seam import RunFacts
 from studiobay.spelling import shortened
 from studiobay.status import Event, EventKind, Progress, Status
@@ -19,6 +21,14 @@ _MOST_IGNORED = 20
 _EVENTS_A_PAGE = 500
 
 
+class Pause(NamedTuple):
+    """A step that waits for something other than a decision."""
+
+    note: str
+    is_long: bool
+    unresolved: int | None = None
+
+
 class Board:
     def __init__(self, run: str, project: str) -> None:
         self.status = Status(run=run, project=project, state="running")
@@ -27,6 +37,7 @@ class Board:
         self._steps: list[tuple[str, str]] = []
         self._marks: dict[str, EventKind] = {}
         self._place: dict[str, int] = {}
+        self._pauses: list[Pause] = []
         self._current = 0
         self._indexed: str | None = None
         self._execution = workflow.info()
@@ -59,6 +70,23 @@ class Board:
         if step in self._place and kind in ("started", "done", "skipped", "failed", "gate"):
             self._marks[step], self._current = kind, self._place[step]
             self.update(steps_done=self.status.steps_done + (kind in ("done", "skipped")))
+
+    def show_gates(self, gates: tuple[Gate, ...]) -> None:
+        self.update(gates=gates, state="waiting" if gates or any(it.is_long for it in self._pauses) else "running")
+
+    @contextmanager
+    def paused(self, pause: Pause) -> Iterator[None]:
+        self._show_pauses([*self._pauses, pause])
+        try:
+            yield
+        finally:
+            self._show_pauses([other for other in self._pauses if other is not pause])
+
+    def _show_pauses(self, pauses: list[Pause]) -> None:
+        self._pauses = pauses
+        unresolved = tuple(it.unresolved for it in pauses if it.unresolved)
+        self.update(note=" ".join(dict.fromkeys(it.note for it in pauses)), unresolved=unresolved)
+        self.show_gates(self.status.gates)
 
     def ignore(self, ignored: IgnoredDecision) -> None:
         self.update(ignored_decisions=(*self.status.ignored_decisions, ignored)[-_MOST_IGNORED:])

@@ -1,6 +1,7 @@
 """The workflow side of the seam. Every call of a tool, by a plan or by an agent, goes through `Dispatcher.call`."""
 
 import asyncio
+from contextlib import AbstractContextManager
 from datetime import timedelta
 
 from temporalio import workflow
@@ -13,7 +14,7 @@ from studiobay.problems import Problem, Refusal
 from studiobay.requests import DEFAULT_GATE_TIMEOUT_S, HaltSignal
 from studiobay.seam import ASK_TO_ACT, OPEN_GATE, Call, GateOpening, Lease, Outcome, Stop
 from studiobay.tool import Effect
-from studiobay_workflows.board import Board
+from studiobay_workflows.board import Board, Pause
 from studiobay_workflows.calling import ask, execute, ui_text
 from studiobay_workflows.gate import Gates
 from studiobay_workflows.tenure import Tenure
@@ -64,10 +65,12 @@ class Dispatcher:
             return await execute(step.tool, call_under(lease), Outcome, step.summary, heavy=step.heavy, **options)
 
         try:
+            rechecks = self._gates.rechecks  # Counted before each attempt, so that one sent during it is not lost.
             outcome = await self.tenure.holding(ask_to_act if step.gate else act)
             while outcome.kind != "done":
                 self.board.learn(outcome.facts)
-                await self._wait(step, outcome)
+                await self._wait(step, outcome, rechecks)
+                rechecks = self._gates.rechecks
                 outcome = await self.tenure.holding(act, if_needed=outcome.kind in ("postponed", "unknown"))
         except Refusal as refusal:
             raise Refusal.of([problem.at(step.id) for problem in refusal.problems]) from None
@@ -93,28 +96,26 @@ class Dispatcher:
         assert outcome.gate
         return await self._gates.wait(outcome.gate)
 
-    async def _wait(self, step: CompiledTool, outcome: Outcome) -> None:
+    async def _wait(self, step: CompiledTool, outcome: Outcome, rechecks: int) -> None:
         self.check()
         if outcome.gate:
             await self._gates.wait(outcome.gate, irreversible=step.effect is Effect.IRREVERSIBLE)
         elif outcome.until:
             await self.tenure.release()
-            await self._idle(step, f"{outcome.summary} It goes on at {outcome.until:%Y-%m-%d %H:%M %Z}.", outcome)
+            note = f"{outcome.summary} It goes on at {outcome.until:%Y-%m-%d %H:%M %Z}."
+            left = max(outcome.until - workflow.now(), timedelta(milliseconds=1))
+            # A short pause is part of running; a longer one is worth a caller's leaving.
+            with self._paused(step, Pause(note, is_long=left >= timedelta(minutes=2))):
+                await workflow.sleep(left, summary=ui_text(note))
         elif outcome.kind == "unknown":
             await self.tenure.release()
             command = f"studiobay resolve {self.tenure.project} {outcome.entry}"
-            await self._idle(
-                step, f"{outcome.summary} Look, then say which: `{command} --live URL`, or `--absent`.", outcome
-            )
+            note = f"{outcome.summary} Look, then say which: `{command} --live URL`, or `--absent`."
+            with self._paused(step, Pause(note, is_long=True, unresolved=outcome.entry)):
+                await self._gates.wait_for_recheck(rechecks)
         self._gates.irreversible_approved |= step.effect is Effect.IRREVERSIBLE
 
-    async def _idle(self, step: CompiledTool, note: str, outcome: Outcome) -> None:
+    def _paused(self, step: CompiledTool, pause: Pause) -> AbstractContextManager[None]:
         self.check()
-        self.board.tell("note", note, step.id)
-        pause = outcome.until and max(outcome.until - workflow.now(), timedelta(milliseconds=1))
-        # A short pause is part of running; a longer one is worth a caller's leaving.
-        self.board.update(note=note, state="running" if pause and pause < timedelta(minutes=2) else "waiting")
-        try:
-            await (workflow.sleep(pause, summary=ui_text(note)) if pause else self._gates.wait_for_recheck())
-        finally:
-            self.board.update(note="", state="waiting" if self.board.status.gates else "running")
+        self.board.tell("note", pause.note, step.id)
+        return self.board.paused(pause)

@@ -42,14 +42,13 @@ class Gates:
         self._closed: set[str] = set()
         self._one_at_a_time = asyncio.Lock()
         self._ignored = 0
-        self._rechecks = 0
+        self.rechecks = 0
 
     def recheck(self) -> None:
-        self._rechecks += 1
+        self.rechecks += 1
 
-    async def wait_for_recheck(self) -> None:
-        seen = self._rechecks
-        await workflow.wait_condition(lambda: self._rechecks != seen)
+    async def wait_for_recheck(self, seen: int) -> None:
+        await workflow.wait_condition(lambda: self.rechecks != seen)
 
     async def wait(self, gate: Gate, *, irreversible: bool = False) -> Decision:
         """Returns a yes, or a request to revise. Anything else ends the run."""
@@ -58,7 +57,7 @@ class Gates:
             await self._tenure.release()
             await self._settle(waiting)
             if waiting.answer is None:
-                self._show((*self._board.status.gates, gate))
+                self._board.show_gates((*self._board.status.gates, gate))
                 self._board.tell("gate", f"waiting to {gate.summary}", gate.id)
                 await self._notifier.send("gate_opened", gate.id)
                 await self._outwait(waiting)
@@ -95,10 +94,10 @@ class Gates:
 
     async def _until(self, waiting: _Waiting, deadline: datetime, summary: str) -> None:
         while waiting.answer is None and (left := deadline - workflow.now()) > timedelta(0):
-            seen = self._rechecks
+            seen = self.rechecks
             with suppress(TimeoutError):
                 await workflow.wait_condition(
-                    lambda: waiting.answer is not None or self._rechecks != seen,  # noqa: B023
+                    lambda: waiting.answer is not None or self.rechecks != seen,  # noqa: B023
                     timeout=max(left, timedelta(milliseconds=1)),
                     timeout_summary=ui_text(summary),
                 )
@@ -154,7 +153,4 @@ class Gates:
 
     def _hide(self, gate: Gate) -> None:
         if gate in self._board.status.gates:
-            self._show(tuple(other for other in self._board.status.gates if other != gate))
-
-    def _show(self, gates: tuple[Gate, ...]) -> None:
-        self._board.update(gates=gates, state="waiting" if gates else "running")
+            self._board.show_gates(tuple(other for other in self._board.status.gates if other != gate))

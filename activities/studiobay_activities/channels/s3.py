@@ -1,7 +1,7 @@
 """A channel that is a folder in an S3 bucket: the origin of a site or a feed, or another system's inbox."""
 
 from pathlib import Path, PurePosixPath
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from studiobay.channel import Channel
 from studiobay.model import Input, Json
@@ -76,12 +76,14 @@ class S3Channel(Channel):
 
     async def retract(self, publication: Publication, how: Withdrawal, ctx: Context) -> None:
         """A bucket has no private shelf, so both ways delete. The video stays in the media store."""
-        if publication.url != self._url(publication.id):
+        # By its address, which is all there is of one that a person confirmed.
+        video = unquote(publication.url.rpartition("/")[2])
+        if publication.url not in (self._url(video), f"{self._s3.url}/{video}"):
             raise Refusal(f"{publication.url} is not in this channel's folder, {self._s3.url}.", "Remove it by hand.")
-        stem = PurePosixPath(publication.id).stem
+        stem = PurePosixPath(video).stem
         names = [file["path"] async for file in self._s3.files() if file["path"].startswith(f"{stem}.")]
         await ctx.confirm()
-        await self._s3.delete(publication.id, *names)
+        await self._s3.delete(video, *names)
 
     def _url(self, name: str) -> str:
         return f"{self._public_url.rstrip('/')}/{quote(name)}" if self._public_url else f"{self._s3.url}/{name}"

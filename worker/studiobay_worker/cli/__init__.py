@@ -8,15 +8,18 @@ import typer
 from studiobay_worker.cli import (
     audit,
     cancel,
+    channel,
     check,
     decide,
     dev,
     diff,
+    doctor,
     fork,
     halt,
     log,
     plan,
     resolve,
+    retract,
     run,
     runs,
     show,
@@ -32,12 +35,13 @@ _COMMANDS: dict[str, list[Callable[..., Any]]] = {
     "Make an episode": [run.run, check.check, status.status, runs.runs],
     "Decide": [decide.approve, decide.reject, decide.revise, cancel.cancel, halt.halt, resolve.resolve],
     "Look at a project": [show.show, log.log, diff.diff],
-    "Go back": [undo.undo, undo.redo, snapshot.snapshot, walkback.walkback, fork.fork],
-    "Operate": [dev.dev, worker.worker],
+    "Go back": [undo.undo, undo.redo, snapshot.snapshot, walkback.walkback, fork.fork, retract.retract],
+    "Operate": [dev.dev, worker.worker, doctor.doctor],
 }
 
 _GROUPS: dict[str, tuple[str, dict[str, Callable[..., Any]]]] = {
     "plan": ("Write, read and compare plans.", {"show": plan.show, "diff": plan.diff}),
+    "channel": ("Check channels, and sign in to them.", {"list": channel.list_channels, "login": channel.login}),
     "audit": ("Read and verify a project's audit chain.", {"show": audit.show, "verify": audit.verify}),
 }
 

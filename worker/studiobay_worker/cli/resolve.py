@@ -1,3 +1,4 @@
+from contextlib import aclosing
 from typing import Annotated
 
 from typer import Argument, BadParameter, Option
@@ -17,11 +18,14 @@ async def resolve(
     """Say what became of a publish whose outcome could not be learned."""
     if absent == (live is not None):
         raise BadParameter("give either --live URL or --absent.")
-    command = f"resolve {project} {entry} "
     async with session(settings()) as studio:
         report = await studio.resolve(project, entry, "absent" if absent else "live", by=who(by), url=live)
         # The run that was waiting to be told may have no other worker than this command's.
-        async for update in studio.run((await studio.log(project, after=entry - 1))[0].run).follow():
-            if update.status.gates or (update.status.state == "waiting" and command not in update.status.note):
-                break
-    return views.report(report)
+        run = studio.run((await studio.log(project, after=entry - 1))[0].run)
+        async with aclosing(run.follow()) as updates:
+            async for update in updates:
+                if update.status.state == "waiting" and entry not in update.status.unresolved:
+                    break
+    resolved = views.report(report)
+    views.status(update.status)
+    return resolved
