@@ -17,6 +17,12 @@ async def is_running(run: str) -> bool:
     return description.status is WorkflowExecutionStatus.RUNNING
 
 
+async def input_of(run: str) -> list[object]:
+    client = activity.client()
+    started = await anext(client.get_workflow_handle(run).fetch_history_events(page_size=1))
+    return await client.data_converter.decode(started.workflow_execution_started_event_attributes.input.payloads)
+
+
 async def signal_all(runs: Iterable[str], signal: str, *args: object) -> int:
     """How many of them were still there to be told."""
     told = 0

@@ -19,7 +19,7 @@ from studiobay.redaction import Redactor
 from studiobay.seam import Call, Fenced, Nothing, Notice, Outcome, Stop
 from studiobay_activities import heartbeat, uploads, webhook
 from studiobay_activities.models import asking
-from studiobay_activities.operations import branching, choosing, intervening, reading, walkback
+from studiobay_activities.operations import branching, choosing, collecting, intervening, reading, walkback
 from studiobay_activities.seam import gating, leasing, lifecycle, perform, planning, reverse
 from studiobay_activities.services import Services
 
@@ -61,6 +61,7 @@ def activities(services: Services) -> list[Activity]:
         serve(operations.HALT, partial(intervening.halt, store)),
         serve(operations.RESOLVE, partial(intervening.resolve, store)),
         serve(operations.LIST_RUNS, partial(intervening.list_runs, store)),
+        serve(operations.COLLECT, partial(collecting.collect, services)),
         serve(operations.UPLOAD, partial(uploads.receive, services.media)),
         serve(operations.CHECK_PLAN, partial(planning.check_plan, services)),
         *(serve(port, answer) for port, answer in reading.answers(store, services.media).items()),

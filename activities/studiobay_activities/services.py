@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from studiobay.guards import Guard
-from studiobay.media import MediaStore
 from studiobay.money import Micros
 from studiobay.templates import Template
 from studiobay.tool import Toolbox
 from studiobay_activities.approvers import Approvers
+from studiobay_activities.media.cache import Cache
+from studiobay_activities.media.inventory import MediaInventory
 from studiobay_activities.models.access import ModelAccess
 from studiobay_activities.review_links import ReviewLinks
 from studiobay_activities.store.database import Store
@@ -18,7 +19,10 @@ from studiobay_activities.webhook import WebhookSettings
 @dataclass(frozen=True, kw_only=True)
 class Services:
     store: Store
-    media: MediaStore
+    media: MediaInventory
+    cache: Cache
+    cache_bytes: int
+    """The size to which collection trims the cache."""
     tools: Toolbox
     guards: Sequence[Guard]
     approvers: Approvers

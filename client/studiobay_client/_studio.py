@@ -120,8 +120,8 @@ class StudioBay:
     ) -> Report:
         return await self._call(operations.RESOLVE, project=project, entry=entry, outcome=outcome, by=by, url=url)
 
-    async def collect_garbage(self, *, dry_run: bool = True) -> replies.Collection:
-        return await self._call(operations.COLLECT, dry_run=dry_run)
+    async def collect_garbage(self, *, dry_run: bool = True, grace_hours: float | None = None) -> replies.Collection:
+        return await self._call(operations.COLLECT, dry_run=dry_run, grace_hours=grace_hours)
 
     async def show(self, project: str, *, at: str | None = None) -> replies.ProjectView:
         return await self._call(operations.SHOW_PROJECT, project=project, at=at)

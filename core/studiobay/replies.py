@@ -163,3 +163,5 @@ class Collection(Reply):
     media_bytes: int
     cache_files: int
     cache_bytes: int
+    recent_files: int
+    """Media that nothing names, spared for being newer than the grace period or than a run at work."""

@@ -14,6 +14,7 @@ TASK_QUEUE = "studiobay"
 MEDIA_TASK_QUEUE = "studiobay-media"
 
 DEFAULT_GATE_TIMEOUT_S = 14 * 86400
+DEFAULT_GRACE_HOURS = 24
 
 MOST_ACTS = 5000
 """In one undo or redo, which keeps it inside Temporal's history limit."""
@@ -168,6 +169,8 @@ class ResolveRequest(ProjectRequest):
 
 class CollectRequest(Input):
     dry_run: bool = True
+    grace_hours: Annotated[float, Field(ge=0, le=24 * 3660)] = DEFAULT_GRACE_HOURS
+    """Newer media is spared: a file may be an upload that no run has been given yet."""
 
 
 class Paged(Input):

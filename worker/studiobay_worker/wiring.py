@@ -44,6 +44,8 @@ def wire(settings: Settings, plugin: Plugin | None = None) -> Services:
     return Services(
         store=store,
         media=media,
+        cache=cache_of(settings, media),
+        cache_bytes=round(settings.cache_gb * 1e9),
         tools=tools,
         guards=[*built_in_guards(settings.rules), *plugin.guards],
         approvers=approvers,

@@ -7,15 +7,22 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from studiobay_activities.files import durable_rename, scratch_beside
 
 _WORK = "work"
 _NEW_FOR_SECONDS = 60
+
+
+class CacheEntry(NamedTuple):
+    used: datetime
+    name: str
+    size: int
 
 
 class SharedCache(Protocol):
@@ -26,6 +33,10 @@ class SharedCache(Protocol):
 
     async def offer(self, name: str, file: Path) -> None: ...
 
+    def entries(self) -> AsyncIterator[CacheEntry]: ...
+
+    async def delete(self, name: str) -> None: ...
+
 
 class Cache:
     """A job links the entries that it uses into its own workspace, so deleting an entry never pulls it from a job."""
@@ -34,9 +45,25 @@ class Cache:
         self.root = root
         self._shared = shared
 
-    def entries(self) -> Iterator[Path]:
-        """Every cached file, for collection. Its modification time is when it was last used."""
-        return (path for path in self.root.glob("*/*") if path.parent.name != _WORK)
+    def entries(self) -> Iterator[CacheEntry]:
+        """Those on this host. A file's modification time is when it was last used."""
+        for path in self.root.glob("*/*"):
+            with suppress(FileNotFoundError):
+                if path.parent.name != _WORK and path.is_file():
+                    status, name = path.stat(), str(path.relative_to(self.root))
+                    yield CacheEntry(datetime.fromtimestamp(status.st_mtime, UTC), name, status.st_size)
+
+    async def trim(self, most_bytes: int, *, older_than: datetime, dry_run: bool) -> list[int]:
+        """Bring each level down to `most_bytes`, least recently used first. Gives the size of each file that goes."""
+        here = _beyond(most_bytes, await asyncio.to_thread(list, self.entries()), older_than)
+        for entry in () if dry_run else here:
+            await asyncio.to_thread(_delete_unused, self.root / entry.name, older_than)
+        shared = []
+        if self._shared:
+            shared = _beyond(most_bytes, [entry async for entry in self._shared.entries()], older_than)
+            for entry in () if dry_run else shared:
+                await self._shared.delete(entry.name)
+        return [entry.size for entry in (*here, *shared)]
 
     async def take(self, name: str, to: Path, *, shared: bool = False) -> bool:
         """Put the entry at `to`, if there is one."""
@@ -71,6 +98,21 @@ class Cache:
         with scratch_beside(self.root / name) as scratch:
             _link(file, scratch)
             durable_rename(scratch, self.root / name)
+
+
+def _beyond(most_bytes: int, entries: Iterable[CacheEntry], older_than: datetime) -> list[CacheEntry]:
+    total, beyond = 0, []
+    for entry in sorted(entries, reverse=True):
+        total += entry.size
+        if total > most_bytes and entry.used < older_than:
+            beyond.append(entry)
+    return beyond
+
+
+def _delete_unused(file: Path, older_than: datetime) -> None:
+    with suppress(FileNotFoundError):
+        if file.stat().st_mtime < older_than.timestamp():
+            file.unlink()
 
 
 @contextmanager

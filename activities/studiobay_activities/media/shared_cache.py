@@ -1,9 +1,9 @@
 """The cache's second level, in S3, so that a render retried on another host encodes only what is missing."""
 
 from collections.abc import AsyncIterator
-from datetime import datetime
 from pathlib import Path
 
+from studiobay_activities.media.cache import CacheEntry
 from studiobay_activities.s3 import S3Folder
 
 
@@ -23,10 +23,10 @@ class BucketCache:
     async def offer(self, name: str, file: Path) -> None:
         await self._s3.upload(f"cache/{name}", file)
 
-    async def trim(self, *, older_than: datetime, dry_run: bool) -> AsyncIterator[int]:
-        """Delete what was offered before then, giving the size of each."""
+    async def entries(self) -> AsyncIterator[CacheEntry]:
+        """S3 does not note a read, so each counts as used when it was offered."""
         async for file in self._s3.files("cache"):
-            if file["last_modified"] < older_than:
-                if not dry_run:
-                    await self._s3.delete(file["path"])
-                yield file["size"]
+            yield CacheEntry(file["last_modified"], file["path"].removeprefix("cache/"), file["size"])
+
+    async def delete(self, name: str) -> None:
+        await self._s3.delete(f"cache/{name}")

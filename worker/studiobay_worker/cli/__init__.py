@@ -15,6 +15,7 @@ from studiobay_worker.cli import (
     diff,
     doctor,
     fork,
+    gc,
     halt,
     log,
     plan,
@@ -36,7 +37,7 @@ _COMMANDS: dict[str, list[Callable[..., Any]]] = {
     "Decide": [decide.approve, decide.reject, decide.revise, cancel.cancel, halt.halt, resolve.resolve],
     "Look at a project": [show.show, log.log, diff.diff],
     "Go back": [undo.undo, undo.redo, snapshot.snapshot, walkback.walkback, fork.fork, retract.retract],
-    "Operate": [dev.dev, worker.worker, doctor.doctor],
+    "Operate": [dev.dev, worker.worker, gc.gc, doctor.doctor],
 }
 
 _GROUPS: dict[str, tuple[str, dict[str, Callable[..., Any]]]] = {

@@ -99,15 +99,15 @@ async def _ask(status: Status, gate: Gate) -> tuple[Choice, str | None] | None:
     choices: dict[str, Choice] = {"y": "approve", "yes": "approve", "n": "reject", "no": "reject"}
     revisable = gate.kind == "review"
     prompt = f"\nApprove? [y]es, [n]o and undo, {'[r]evise, ' * revisable}or Enter to leave it waiting: "
-    while answer := (await _line(prompt)).lower():
+    while answer := (await typed_line(prompt)).lower():
         if answer in choices:
             return choices[answer], None
-        if revisable and answer in ("r", "revise") and (reason := await _line("What should change? ")):
+        if revisable and answer in ("r", "revise") and (reason := await typed_line("What should change? ")):
             return "revise", reason
     return None
 
 
-async def _line(prompt: str) -> str:
+async def typed_line(prompt: str) -> str:
     """Not `input`: the worker shares this event loop, and a thread stuck in it would outlive Ctrl-C."""
     out.say(prompt, nl=False)
     loop, typed = asyncio.get_running_loop(), asyncio.Event()

@@ -1,0 +1,62 @@
+"""Which media the store's rows name.
+
+A reference is any SHA-256 in a row's text. That needs no knowledge of a plugin's cells or inverses, and at worst it
+keeps a file that a row only mentions.
+"""
+
+import re
+from collections.abc import Collection
+from typing import Any
+
+from sqlalchemy import Connection, Select, Text, cast, or_, select
+
+from studiobay.footprint import RENDER
+from studiobay.journal import EntryState
+from studiobay_activities.store.schema import cells, entries, exchanges, gates, projects, publications, runs
+
+_SHA256 = re.compile(r"[0-9a-f]{64}")
+
+
+def hashes_in(text: str) -> set[str]:
+    return set(_SHA256.findall(text))
+
+
+def for_good(db: Connection) -> set[str]:
+    """All that any past state, inverse, redo or publication needs. An act's result is left out: it only tells."""
+    acts = (entries.c.args, entries.c.inverse, entries.c.subject, entries.c.checkpoint)
+    return _named(
+        db,
+        select(cells.c.value).where(cells.c.key != RENDER),
+        select(*(cast(column, Text) for column in acts)).where(entries.c.state != EntryState.ABORTED),
+        select(cast(publications.c.publication, Text)),
+    )
+
+
+def latest_renders(db: Connection) -> set[str]:
+    latest = select(cells.c.value).where(cells.c.project == projects.c.name, cells.c.key == RENDER)
+    return _named(db, select(latest.order_by(cells.c.revision.desc()).limit(1).scalar_subquery()).select_from(projects))
+
+
+def of_runs(db: Connection, ids: Collection[str]) -> set[str]:
+    """What their gates show, and the pictures in their agents' conversations."""
+    return _named(
+        db,
+        select(cast(gates.c.gate, Text)).where(gates.c.run.in_(ids)),
+        select(cast(exchanges.c.messages, Text)).where(exchanges.c.run.in_(ids)),
+    )
+
+
+def unended_runs(db: Connection) -> list[Any]:
+    """Each one's `id`, when it `started_at`, and whether it is `working`, and so may have files that no row names yet."""
+    holds_lease = runs.c.id.in_(select(projects.c.holder).where(projects.c.holder.is_not(None)))
+    in_an_act = select(entries.c.run).where(entries.c.run == runs.c.id, entries.c.state == EntryState.PREPARED).exists()
+    working = or_(holds_lease, in_an_act).label("working")
+    return list(db.execute(select(runs.c.id, runs.c.started_at, working).where(runs.c.state.is_(None))))
+
+
+def _named(db: Connection, *queries: Select[Any]) -> set[str]:
+    found: set[str] = set()
+    for query in queries:
+        for row in db.execute(query.execution_options(yield_per=1000)):
+            found |= hashes_in(" ".join(filter(None, row)))
+    return found

@@ -1,0 +1,42 @@
+import sys
+from typing import Annotated
+
+from typer import Option
+
+from studiobay.replies import Collection
+from studiobay.requests import DEFAULT_GRACE_HOURS
+from studiobay.spelling import counted
+from studiobay_worker.cli import _output as out
+from studiobay_worker.cli._following import typed_line
+from studiobay_worker.cli._session import session, settings
+
+
+async def gc(
+    yes: Annotated[bool, Option("--yes", "-y", help="Delete, without asking.")] = False,
+    grace: Annotated[
+        float, Option(min=0, metavar="HOURS", help="Spare newer files: one may be an upload that no run has yet.")
+    ] = DEFAULT_GRACE_HOURS,
+) -> None:
+    """Free the media that nothing needs, and trim the cache. It reports first."""
+    async with session(settings()) as studio:
+        found = await studio.collect_garbage(dry_run=not yes, grace_hours=grace)
+        _tell(found)
+        if found.dry_run and (found.media_files or found.cache_files):
+            if out.mode.json or not (sys.stdin.isatty() and sys.stdout.isatty()):
+                out.say("Nothing was deleted. Add --yes to delete them.")
+            elif (await typed_line("Delete them? [y/N] ")).lower() in ("y", "yes"):
+                _tell(await studio.collect_garbage(dry_run=False, grace_hours=grace))
+
+
+def _tell(found: Collection) -> None:
+    from rich.filesize import decimal
+
+    out.result(found)
+    out.say(f"{'Would free' if found.dry_run else 'Freed'} {decimal(found.media_bytes + found.cache_bytes)}", bold=True)
+    rows = [
+        ("Media", f"{counted(found.media_files, 'file')}, {decimal(found.media_bytes)}"),
+        ("Cache", f"{counted(found.cache_files, 'file')}, {decimal(found.cache_bytes)}"),
+    ]
+    if found.recent_files:
+        rows.append(("Spared", f"{counted(found.recent_files, 'file')}, newer than --grace or than a run at work"))
+    out.table(rows, "  ")
