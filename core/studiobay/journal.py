@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from enum import StrEnum
 
-from studiobay.footprint import RENDER, in_words, patterns_covering
+from studiobay.footprint import EVERYTHING, RENDER, in_words, patterns_covering
 from studiobay.model import Json, Model, digest
 from studiobay.money import Micros
 from studiobay.ordering import Position
@@ -121,10 +121,14 @@ def stale_inverses(chosen: Sequence[Entry], standing: Iterable[Entry]) -> list[P
     return problems
 
 
-def stale_redo(entry: Entry, then: Cells, now: Cells, changed_by: Callable[[str], str]) -> Problem | None:
+def stale_redo(
+    entry: Entry, then: Cells, now: Cells, changed_by: Callable[[str], str], removes: bool
+) -> Problem | None:
     """An act's recorded result holds only while all that it read and wrote is as it found it."""
     wildcards = {pattern for pattern in entry.reads if pattern.endswith("*")}
-    matched = (key for key in then if not wildcards.isdisjoint(patterns_covering(key))) if wildcards else ()
+    # A cell that is new since then is no obstacle, unless it may lean on something that the act removes or replaces.
+    seen = {**then, **now} if removes or EVERYTHING in wildcards else then
+    matched = (key for key in seen if not wildcards.isdisjoint(patterns_covering(key))) if wildcards else ()
     for key in (*entry.changed, *entry.reads, *matched):
         if key != RENDER and then.get(key) != now.get(key):
             message = f"Cannot redo {entry.label}: {in_words(key)} has changed since, by {changed_by(key)}."

@@ -124,7 +124,7 @@ class RedoRequest(ProjectRequest):
 
 class CompensationRequest(RedoRequest):
     skip: Number | None = None
-    """An entry whose inverse failed: leave its outside effect as it is."""
+    """An entry whose inverse failed or is in conflict: leave its outside effect as it is."""
     reason: Reason | None = None
     by: Line | None = None
 

@@ -67,10 +67,12 @@ async def reverse(tenure: Tenure, direction: Direction, request: CompensationReq
     for done, move in enumerate(() if request.dry_run else chosen.moves):
         try:
             await _move(tenure, direction, request, move)
-        except Refusal as refusal:
+        except (Refusal, Stop) as error:
+            if isinstance(error, Stop) and not done:
+                raise
             summary = f"stopped at entry {move.entry}, after {counted(done, 'act')}"
             failure = {"summary": summary, "acts": chosen.report.acts[:done], "not_reversed": ()}
-            return chosen.report.model_copy(update=failure | _failed(direction, move, refusal))
+            return chosen.report.model_copy(update=failure | _failed(direction, move, error))
     return chosen.report
 
 
@@ -83,12 +85,13 @@ async def _move(tenure: Tenure, direction: Direction, request: CompensationReque
     )
 
 
-def _failed(direction: Direction, move: Move, refusal: Refusal) -> dict[str, Any]:
+def _failed(direction: Direction, move: Move, error: Refusal | Stop) -> dict[str, Any]:
     hint = "Mend that and ask again."
-    if direction == "undo":
+    inverse_failed = direction == "undo" and isinstance(error, Refusal)
+    if inverse_failed:
         hint += f" Or leave its effect as it is: add `--skip {move.entry} --reason TEXT`."
     stuck = Problem(message=f"Could not {direction} entry {move.entry} ({move.summary}).", hint=hint)
-    return {"state": "undo_failed" if direction == "undo" else "failed", "problems": (*refusal.problems, stuck)}
+    return {"state": "undo_failed" if inverse_failed else "failed", "problems": (*error.problems, stuck)}
 
 
 async def _walk_back(tenure: Tenure, request: WalkbackRequest) -> Report:
@@ -123,7 +126,6 @@ async def _operation(
 
 async def _under_lease(tenure: Tenure, request: R, work: Callable[[Tenure, R], Coroutine[Any, Any, Report]]) -> Report:
     """It can be cancelled while it waits its turn. Once it has begun it finishes: half an undo is the worst state."""
-
     try:
         await tenure.acquire()
         return await to_the_end(work(tenure, request))

@@ -46,6 +46,14 @@ def fork_at(store: Store, db: Connection, project: str, revision: int, new: str,
         audit.record(original, "forked", by, text)
 
 
+def is_untouched_fork(store: Store, db: Connection, project: str, revision: int, new: str) -> bool:
+    if new == project or not project_exists(db, new):
+        return False
+    with store.locked(db, project) as original, store.locked(db, new) as copy:
+        idle = not copy.head.entries and copy.head.revision == revision
+        return idle and cells.state_at(copy, revision) == cells.state_at(original, revision)
+
+
 def _forked_already(store: Store, db: Connection, new: str, by: str) -> bool:
     if not project_exists(db, new):
         return False

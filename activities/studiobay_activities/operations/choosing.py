@@ -5,7 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
+from temporalio import activity
+
 from studiobay.journal import STANDING, Entry, EntryState, barrier, stale_inverses, stale_redo
+from studiobay.model import Json
+from studiobay.operations import PRODUCTION
 from studiobay.problems import Problem, Refusal
 from studiobay.project import Cells, Changes
 from studiobay.publication import Publication
@@ -36,6 +40,28 @@ class _Choice:
 
 
 async def choose_acts(services: Services, choosing: Choosing) -> Chosen:
+    """An undo keeps its first choice. Reset halfway, "the last two acts" would otherwise come to mean two more."""
+    info = activity.info()
+    if choosing.request.dry_run or info.workflow_type == PRODUCTION.name:
+        return await _choose(services, choosing)  # An agent names the very entry.
+    run = info.workflow_id or ""
+
+    def look() -> Json | None:
+        with services.store.connection() as db:
+            return runs.get(db, run).written_plan
+
+    def keep(chosen: Chosen) -> None:
+        with services.store.writing(choosing.request.project) as tx:
+            runs.update(tx.db, run, written_plan=chosen)
+
+    if kept := await asyncio.to_thread(look):
+        return Chosen.model_validate(kept)
+    chosen = await _choose(services, choosing)
+    await asyncio.to_thread(keep, chosen)
+    return chosen
+
+
+async def _choose(services: Services, choosing: Choosing) -> Chosen:
     request, undoing = choosing.request, choosing.direction == "undo"
 
     def look() -> _Choice:
@@ -75,6 +101,8 @@ async def choose_acts(services: Services, choosing: Choosing) -> Chosen:
 
 
 def _to_undo(tx: Tx, request: CompensationRequest) -> _Choice:
+    if request.skip and not (request.steps or request.entry or request.run):
+        request = request.model_copy(update={"entry": request.skip})
     chosen = _named(tx, request, STANDING) if request.entry or request.run else _last_acts(tx, request.steps or 1)
     if not chosen:
         return _nothing(tx, request, "undo")
@@ -86,8 +114,8 @@ def _to_undo(tx: Tx, request: CompensationRequest) -> _Choice:
         chosen = [entry for entry in chosen if entry.moved > wall.moved]
     if conflicts := stale_inverses(chosen, later):
         raise Refusal.of(conflicts)
-    if request.skip and not any(e.number == request.skip and e.state is EntryState.UNDO_FAILED for e in chosen):
-        raise Refusal(f"Entry {request.skip} is not a failed inverse among these acts.", "Only those can be skipped.")
+    if request.skip and not any(e.number == request.skip and e.effect is Effect.OUTSIDE for e in chosen):
+        raise Refusal(f"Entry {request.skip} is not an outside effect among these acts.", "Only those can be skipped.")
     outside = (entry for entry in chosen if entry.effect is Effect.OUTSIDE and entry.number != request.skip)
     return _Choice(chosen, stopped_by, found={e.number: cells.state_at(tx, e.inverse.revision) for e in outside})
 
@@ -108,7 +136,10 @@ def _named(tx: Tx, request: CompensationRequest, states: Sequence[EntryState]) -
     if request.entry:
         entry = journal.by_number(tx, request.entry)
         if entry.state not in states:
-            raise Refusal(f"The {entry.label} is {entry.state}.", f"`studiobay log {tx.project}` shows the others.")
+            raise Refusal(
+                f"There is nothing to do: {entry.label} is {entry.state}.",
+                f"`studiobay log {tx.project}` shows the others.",
+            )
         return [entry]
     run = runs.get(tx.db, request.run or "")
     if run.project != tx.project:
@@ -142,7 +173,7 @@ def _nothing(tx: Tx, request: CompensationRequest, verb: str) -> _Choice:
 
 
 def _stop_at(tx: Tx, wall: Entry) -> Problem:
-    if wall.state is EntryState.UNKNOWN:
+    if wall.state in (EntryState.UNKNOWN, EntryState.PREPARED):
         hint = f"Look, then say which: `studiobay resolve {tx.project} {wall.number} --live URL`, or `--absent`."
         return Problem(message=f"Undo stops at {wall.label}: it is not known whether it happened.", hint=hint)
     live = ", ".join(publication.url for publication in publications.live(tx))
@@ -165,9 +196,10 @@ def _check_redo(tx: Tx, choice: _Choice) -> None:
         else:
             keys = {*entry.reads, *entry.changed}
             then = {key: text for key in keys if (text := cells.value_at(tx, key, entry.inverse.revision))}
-        if conflict := stale_redo(entry, then, now, changed_by):
+        written = [(key, after) for key, _, after in choice.changes[entry.number]]
+        if conflict := stale_redo(entry, then, now, changed_by, removes=any(after is None for _, after in written)):
             raise Refusal.of([conflict])
-        now = cells.with_changes(now, ((key, after) for key, _, after in choice.changes[entry.number]))
+        now = cells.with_changes(now, written)
 
 
 async def _outside_conflicts(services: Services, request: CompensationRequest, choice: _Choice) -> list[Problem]:
@@ -178,7 +210,7 @@ async def _outside_conflicts(services: Services, request: CompensationRequest, c
             nobody = Lease(run="", project=request.project, epoch=-1, since=0)
             ctx = looking(services, nobody, entry, choice.found[entry.number])
             if conflict := await installed(services, entry.tool).conflict(entry.inverse.outside or {}, ctx):
-                hint = "Move it away or put it back as it was, or use walkback."
+                hint = f"Move it away or put it back as it was. Or keep it: add `--skip {entry.number} --reason TEXT`."
                 problems.append(Problem(message=f"Cannot undo {entry.label}: {conflict}", hint=hint))
     return problems
 

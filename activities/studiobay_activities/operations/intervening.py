@@ -11,7 +11,9 @@ from studiobay.replies import Report, RunLine, RunsPage
 from studiobay.requests import HaltRequest, HaltSignal, ResolveRequest, RunsRequest
 from studiobay.seam import RECHECK
 from studiobay.spelling import counted
+from studiobay.tool import Effect
 from studiobay_activities.peers import is_running, signal_all
+from studiobay_activities.seam.second_commit import give_up
 from studiobay_activities.store import audit, gates, halts, journal, publications, runs
 from studiobay_activities.store.database import Store, project_names
 
@@ -42,9 +44,15 @@ async def halt(store: Store, request: HaltRequest) -> Report:
 async def resolve(store: Store, request: ResolveRequest) -> Report:
     live = request.outcome == "live"
 
-    def commit() -> tuple[str, Report]:
+    def owner() -> str:
+        with store.reading(request.project) as tx:
+            return journal.by_number(tx, request.entry).run
+
+    def commit(abandoned: bool) -> Report:
         with store.writing(request.project) as tx:
             entry = journal.by_number(tx, request.entry)
+            if abandoned and entry.effect is Effect.IRREVERSIBLE:
+                entry = give_up(tx, entry, [Problem(message="The run was terminated during this act.")], certain=False)
             summary = f"{request.by} says that {entry.label} {'happened' if live else 'did not happen'}"
             if entry.state is EntryState.UNKNOWN:
                 audit.record(tx, "resolved", entry.run, summary, entry=entry.number, url=request.url)
@@ -63,9 +71,10 @@ async def resolve(store: Store, request: ResolveRequest) -> Report:
                     )
             elif entry.state is not (EntryState.APPLIED if live else EntryState.ABORTED):
                 raise Refusal(f"The outcome of {entry.label} is known: it is {entry.state}.")
-            return entry.run, Report(project=tx.project, summary=summary, live=publications.live(tx))
+            return Report(project=tx.project, summary=summary, live=publications.live(tx))
 
-    run, report = await asyncio.to_thread(commit)
+    run = await asyncio.to_thread(owner)
+    report = await asyncio.to_thread(commit, not await is_running(run))
     await signal_all([run], RECHECK)
     return report
 

@@ -2,8 +2,8 @@
 
 import asyncio
 
-from studiobay.footprint import Footprint
-from studiobay.journal import Entry, EntryState
+from studiobay.footprint import Footprint, overlap
+from studiobay.journal import STANDING, Entry, EntryState
 from studiobay.model import Json
 from studiobay.project import Cells, Project
 from studiobay.publication import Publication
@@ -75,6 +75,17 @@ class ActContext:
         fence_act(tx, self._lease, entry)
         if entry.state is not self._state:
             raise Fenced(f"entry {entry.number} is {entry.state} by now")
+        return entry
+
+
+class LateContext(ActContext):
+    """For taking back an effect that landed after its act was compensated. It has no lease, and yields to later acts."""
+
+    def _still_mine(self, tx: Tx) -> Entry:
+        entry = journal.by_number(tx, self.entry)
+        for later in journal.latest_first(tx, STANDING, since=entry.moved):
+            if overlap(entry.reached, later.reached) and later.state is not EntryState.UNDOING:
+                raise Fenced(f"{later.label} has been there since")
         return entry
 
 

@@ -19,7 +19,7 @@ from studiobay.seam import Call, Fenced, Outcome, superseded
 from studiobay.tool import Effect, OutcomeUnknown, Postponed, Tool
 from studiobay_activities import faults
 from studiobay_activities.operations.walkback import Walkback
-from studiobay_activities.seam.context import ActContext
+from studiobay_activities.seam.context import ActContext, LateContext
 from studiobay_activities.seam.facts import run_facts
 from studiobay_activities.seam.first_commit import Act, first_commit
 from studiobay_activities.seam.guarding import enforce
@@ -108,7 +108,9 @@ async def _carry_out(services: Services, call: Call, tool: Tool[Any], act: Act) 
         return await _give_up(services, call, tool, ctx, act, refusal.problems, certain=True)
     if tool.effect is Effect.OUTSIDE and entry.state is not EntryState.APPLIED:
         # This attempt was asleep while its act was compensated, so its effect may have landed after the inverse.
-        await tool.undo(ctx.inverse, ctx)
+        late = LateContext(services, call.lease, act.entry, act.cells, act.footprint)
+        await late.confirm()
+        await tool.undo(late.inverse, late)
     faults.reach("after_commit", tool.name)
     log.info(entry.summary, entry=entry.number)
     return _outcome(services, call, entry)

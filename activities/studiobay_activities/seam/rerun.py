@@ -1,16 +1,17 @@
 """Going back into a run: the project as it was before one of its steps, and the steps that remain."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from studiobay.compiled import CompiledPlan
+from studiobay.compiled import CompiledGroup, CompiledPlan, CompiledStep, CompiledTool
 from studiobay.compiler import place_of
-from studiobay.journal import EntryState
 from studiobay.outline import Outline
 from studiobay.problems import Refusal
 from studiobay.requests import Rerun
 from studiobay.spelling import did_you_mean
+from studiobay.tool import Effect
 from studiobay_activities.store import journal, runs
 from studiobay_activities.store.database import Store
 
@@ -21,9 +22,11 @@ def fork_point(store: Store, db: Connection, rerun: Rerun) -> tuple[str, int]:
     with store.locked(db, run.project) as tx:
         entries = journal.of_run(tx, run.id)
     earlier = [entry for entry in entries if place_of(entry.step) < (first,)]
-    for entry in earlier:
-        if entry.revision is None and entry.actor == "plan" and entry.state is not EntryState.APPLIED:
-            raise Refusal(f"{run.id} never finished {entry.step}.", "Start from that step, or an earlier one.")
+    finished = {entry.step for entry in earlier if entry.revision is not None}
+    begun = (entry.step for entry in earlier if entry.actor == "plan")
+    due = (id for id in _sure_acts(CompiledPlan.model_validate(run.compiled_plan).steps) if place_of(id) < (first,))
+    if unfinished := min({*begun, *due} - finished, key=place_of, default=None):
+        raise Refusal(f"{run.id} never finished {unfinished}.", "Start from that step, or an earlier one.")
     later = [entry.inverse.revision for entry in entries if place_of(entry.step) >= (first,)]
     done = [entry.revision for entry in earlier if entry.revision is not None]
     return run.project, min(later, default=max(done, default=run.first_revision or 0))
@@ -39,6 +42,15 @@ def remaining(db: Connection, rerun: Rerun, changed_plan: object) -> tuple[objec
         message = f"The plan differs from that of {run.id} before {rerun.step}, where nothing runs again."
         raise Refusal(message, "Start from the first step that changed.")
     return plan, replace(outline, nodes=outline.nodes[first:])
+
+
+def _sure_acts(steps: Sequence[CompiledStep]) -> Iterator[str]:
+    """The steps that leave a journal entry whenever the run gets past them."""
+    for step in steps:
+        if isinstance(step, CompiledGroup) and step.when is None:
+            yield from _sure_acts(step.steps)
+        elif isinstance(step, CompiledTool) and step.when is None and step.effect is not Effect.READ:
+            yield step.id
 
 
 def _first_step(run: runs.Run, rerun: Rerun) -> int:

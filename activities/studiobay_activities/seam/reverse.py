@@ -62,10 +62,10 @@ async def undo_act(services: Services, request: Reversing) -> Nothing:
     entry, state = await asyncio.to_thread(begin)
     if state is not None:
         faults.reach("after_undoing", entry.tool)
+        ctx = looking(services, lease, entry, state)
         try:
-            await installed(services, entry.tool).undo(
-                entry.inverse.outside or {}, looking(services, lease, entry, state)
-            )
+            await ctx.confirm()  # An attempt that slept through its own undo, and a redo, must not undo that.
+            await installed(services, entry.tool).undo(ctx.inverse, ctx)
         except Exception as error:
             problems = _last_try(error)
             await asyncio.to_thread(finish, problems)

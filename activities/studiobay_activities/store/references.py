@@ -47,7 +47,7 @@ def of_runs(db: Connection, ids: Collection[str]) -> set[str]:
 
 
 def unended_runs(db: Connection) -> list[Any]:
-    """Each one's `id`, when it `started_at`, and whether it is `working`, and so may have files that no row names yet."""
+    """Each one's `id` and `started_at`, and whether it is `working`, when it may have files that no row names yet."""
     holds_lease = runs.c.id.in_(select(projects.c.holder).where(projects.c.holder.is_not(None)))
     in_an_act = select(entries.c.run).where(entries.c.run == runs.c.id, entries.c.state == EntryState.PREPARED).exists()
     working = or_(holds_lease, in_an_act).label("working")

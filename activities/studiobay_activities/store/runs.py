@@ -25,6 +25,7 @@ class Run:
     seen_revision: int | None = None
     """And when it last let go."""
     written_plan: Json | None = None
+    """For an undo or a redo, the acts that it chose."""
     compiled_plan: Json | None = None
     state: str | None = None
     result: Json | None = None

@@ -141,8 +141,10 @@ class Export(Tool[ExportArgs]):
             copy = await plan.staging.copy(await ctx.media.path(plan.replaced.media), ctx.progress)
             os.utime(copy, ns=(plan.replaced.mtime_ns, plan.replaced.mtime_ns))
             copy.chmod(plan.replaced.mode)
+            await ctx.confirm()
             await asyncio.to_thread(durable_rename, copy, plan.path)
         elif found == "written":
+            await ctx.confirm()
             plan.path.unlink(missing_ok=True)
         for folder in plan.new_folders:
             with suppress(OSError):  # It is gone already, or holds something else by now.

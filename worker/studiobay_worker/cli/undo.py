@@ -17,7 +17,7 @@ async def undo(
     entry: Entry = None,
     run: Run = None,
     dry_run: DryRun = False,
-    skip: Annotated[int | None, Option(metavar="N", help="Give up on an entry whose inverse failed.")] = None,
+    skip: Annotated[int | None, Option(metavar="N", help="Leave this entry's outside effect as it is.")] = None,
     reason: Annotated[str | None, Option(help="With --skip: why, for the record.")] = None,
     by: By = None,
 ) -> bool:
