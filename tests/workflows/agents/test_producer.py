@@ -16,9 +16,9 @@ def choices(request):
     return {one["tool"]["enum"][0]: one["args"]["properties"] for one in fields if "tool" in one}
 
 
-async def test_a_request_becomes_a_plan_that_runs_up_to_its_gate(open_bay, model):
+async def test_a_request_becomes_a_plan_that_runs_up_to_its_gate(open_bay, model, source):
     bay = await open_bay(model.settings() + CHANNEL)
-    sources = [bay.footage("monday/a.mp4", 2, rate=5), bay.footage("tuesday/a.mp4", 1, rate=5, sound=None)]
+    sources = [source(bay, "monday/a.mp4"), bay.footage("tuesday/a.mp4", 1, rate=5, sound=None)]
     ingests = [step("ingest", src="a.mp4-2"), step("ingest", src="a.mp4")]
     plan = [*ingests, step("assemble"), loop(max_seconds="4:00"), DRAFT, PUBLISH]
     model.script(producer=[answer(steps=plan)], worker=["Done."], reviewer=[ACCEPT])
@@ -38,20 +38,20 @@ async def test_a_request_becomes_a_plan_that_runs_up_to_its_gate(open_bay, model
     assert (done.state, done.spent_usd) == ("completed", pytest.approx(model.served_usd))
 
 
-async def test_problems_go_back_to_the_producer_who_may_answer_in_text(bay, model):
+async def test_problems_go_back_to_the_producer_who_may_answer_in_text(bay, model, source):
     model.script(producer=[answer(steps=[*CUT, PUBLISH]), "Sorry!", json.dumps({"steps": CUT})])
 
-    await bay.edit(sources=[bay.footage()], request="A lesson")
+    await bay.edit(sources=[source(bay)], request="A lesson")
 
     assert "Add a `render` step" in model.requests[1].last
     assert "JSON" in model.requests[2].last
 
 
-async def test_a_producer_that_changes_what_was_supplied_is_refused_with_nothing_run(open_bay, model):
+async def test_a_producer_that_changes_what_was_supplied_is_refused_with_nothing_run(open_bay, model, source):
     bay = await open_bay(model.settings() + CHANNEL)
     tail = [loop(), DRAFT, PUBLISH]
     changes = {
-        "not one of the sources": [step("ingest", SRC=bay.footage("other.mp4")), *CUT, *tail],
+        "not one of the sources": [step("ingest", SRC=source(bay, "other.mp4")), *CUT, *tail],
         "`a.mp4` must be taken in once": [step("assemble"), *tail],
         "`channel` was supplied as `local`": [*CUT, loop(), DRAFT, step("publish", Channel="archive")],
         "needs a `publish` step": [*CUT, loop()],
@@ -60,7 +60,7 @@ async def test_a_producer_that_changes_what_was_supplied_is_refused_with_nothing
         "`export` is not among the tools": [*CUT, loop(), DRAFT, step("export", to="x.mp4"), PUBLISH],
         "tools and loops only": [*CUT, {"kind": "plan", "steps": tail}],
     }
-    supplied = {"sources": [bay.footage()], "budget_usd": 1, "parameters": {"channel": "local", "max_seconds": "4:00"}}
+    supplied = {"sources": [source(bay)], "budget_usd": 1, "parameters": {"channel": "local", "max_seconds": "4:00"}}
     heard = []
     for plans in (list(changes.values())[:4], list(changes.values())[4:]):
         model.script(producer=[answer(steps=plan) for plan in plans])
@@ -73,13 +73,13 @@ async def test_a_producer_that_changes_what_was_supplied_is_refused_with_nothing
     assert await bay.states() == []
 
 
-async def test_what_was_supplied_is_filled_in_and_plan_only_runs_nothing(bay, model):
+async def test_what_was_supplied_is_filled_in_and_plan_only_runs_nothing(bay, model, source):
     model.script(
         producer=[answer(steps=[*CUT, loop(max_seconds=240), step("render"), step("export"), step("publish")])]
     )
     parameters = {"channel": "local", "title": "One", "max_seconds": "4:00", "gate": "human_review", "to": "1.mp4"}
 
-    status = await bay.edit(sources=[bay.footage()], request="A lesson", parameters=parameters, plan_only=True)
+    status = await bay.edit(sources=[source(bay)], request="A lesson", parameters=parameters, plan_only=True)
 
     assert status.plan == {
         "request": "A lesson",
@@ -95,8 +95,8 @@ async def test_what_was_supplied_is_filled_in_and_plan_only_runs_nothing(bay, mo
     assert await bay.states() == []
 
 
-async def test_no_model_is_asked_when_there_is_no_footage_or_the_input_is_at_fault(bay, model):
-    source = bay.footage()
+async def test_no_model_is_asked_when_there_is_no_footage_or_the_input_is_at_fault(bay, model, source):
+    src = source(bay)
     (bay.home / "inbox/empty.mp4").touch()
 
     status = await bay.run(request="A lesson", expect="needs_clarification")
@@ -105,16 +105,16 @@ async def test_no_model_is_asked_when_there_is_no_footage_or_the_input_is_at_fau
     for fields, told in [
         ({"sources": ["inbox/missing.mp4"]}, "There is no file"),
         ({"sources": ["inbox/empty.mp4"]}, "is empty"),
-        ({"sources": [source], "parameters": {"chanel": "local"}}, "Did you mean `channel`"),
-        ({"sources": [source], "parameters": {"channel": "nowhere"}}, "no channel `nowhere`"),
-        ({"sources": [source], "parameters": {"max_seconds": "soon"}}, "Write a time"),
+        ({"sources": [src], "parameters": {"chanel": "local"}}, "Did you mean `channel`"),
+        ({"sources": [src], "parameters": {"channel": "nowhere"}}, "no channel `nowhere`"),
+        ({"sources": [src], "parameters": {"max_seconds": "soon"}}, "Write a time"),
     ]:
         assert told in str((await bay.run(request="A lesson", **fields, expect="refused")).problems[0])
     assert model.requests == []
 
 
-async def test_the_producer_can_ask_about_a_project_that_has_footage(bay, model):
-    await bay.edit(step("ingest", src=bay.footage()))
+async def test_the_producer_can_ask_about_a_project_that_has_footage(bay, model, source):
+    await bay.edit(step("ingest", src=source(bay)))
     model.script(producer=[answer(steps=[], questions=["Which half?"])])
 
     status = await bay.run(request="Keep the good half", expect="needs_clarification")
@@ -124,12 +124,12 @@ async def test_the_producer_can_ask_about_a_project_that_has_footage(bay, model)
     assert "ingest" not in choices(model.requests[0])
 
 
-async def test_without_a_model_agents_are_refused_with_the_line_to_add(open_bay):
+async def test_without_a_model_agents_are_refused_with_the_line_to_add(open_bay, source):
     bay = await open_bay()
-    source = bay.footage()
+    src = source(bay)
 
-    asked = await bay.run(sources=[source], request="A lesson", expect="refused")
-    planned = await bay.run(step("ingest", src=source), loop(), expect="refused")
+    asked = await bay.run(sources=[src], request="A lesson", expect="refused")
+    planned = await bay.run(step("ingest", src=src), loop(), expect="refused")
 
     for status in (asked, planned):
         assert 'name = "' in status.problems[0].hint

@@ -11,8 +11,11 @@ PLAN = answer(steps=[step("ingest", src="a.mp4")])
 AT_ONCE = {"Retry-After": "0"}
 
 
-async def produce(bay, expect, **fields):
-    return await bay.run(sources=[bay.footage()], request="Take it in", plan_only=True, expect=expect, **fields)
+@pytest.fixture
+def produce(source):
+    return lambda bay, expect, **fields: bay.run(
+        sources=[source(bay)], request="Take it in", plan_only=True, expect=expect, **fields
+    )
 
 
 async def test_a_request_that_could_break_the_budget_is_never_sent(bay, model, first_cut):
@@ -27,7 +30,7 @@ async def test_a_request_that_could_break_the_budget_is_never_sent(bay, model, f
     assert not bay.published()
 
 
-async def test_an_unpriced_model_runs_but_not_under_a_budget(open_bay, model, first_cut):
+async def test_an_unpriced_model_runs_but_not_under_a_budget(open_bay, model, first_cut, produce):
     bay = await open_bay(model.settings(priced=False))
     model.script(producer=[PLAN])
 
@@ -38,7 +41,7 @@ async def test_an_unpriced_model_runs_but_not_under_a_budget(open_bay, model, fi
     assert (await produce(bay, "completed")).spent_usd == 0
 
 
-async def test_a_busy_or_failing_provider_is_tried_again_for_nothing_and_then_given_up(bay, model, first_cut):
+async def test_a_busy_or_failing_provider_is_tried_again_for_nothing_and_then_given_up(bay, model, first_cut, produce):
     model.script(producer=[Http(429, headers=AT_ONCE), Http(500, headers=AT_ONCE), PLAN])
     status = await produce(bay, "completed")
     assert (status.spent_usd, status.spent_is_estimate) == (pytest.approx(model.served_usd), False)
@@ -51,7 +54,7 @@ async def test_a_busy_or_failing_provider_is_tried_again_for_nothing_and_then_gi
         assert {state for _, state in await bay.states()} == {"undone"}
 
 
-async def test_a_hung_provider_is_given_up_and_charged_as_an_estimate(open_bay, model):
+async def test_a_hung_provider_is_given_up_and_charged_as_an_estimate(open_bay, model, produce):
     bay = await open_bay(model.settings("timeout_s = 2", "attempts = 1", "max_output_tokens = 100000"))
     model.script(producer=[HANG])
 
@@ -73,7 +76,7 @@ async def test_a_halt_does_not_wait_for_a_hung_provider(bay, model, first_cut):
     assert (status.state, status.spent_is_estimate) == ("halted", True)
 
 
-async def test_a_bad_key_is_not_tried_again_and_never_recorded(open_bay, model):
+async def test_a_bad_key_is_not_tried_again_and_never_recorded(open_bay, model, produce):
     key = "correct-horse-battery"
     bay = await open_bay(model.settings(f'api_key = "{key}"'))
     model.script(producer=lambda _: Http(401, {"error": {"message": f"Incorrect key: {key}"}}))
@@ -104,7 +107,7 @@ async def test_a_bare_endpoint_is_understood_and_gets_no_key_of_openai(bay, mode
     assert "image_url" not in str(model.requests)
 
 
-async def test_a_server_can_hold_the_answer_to_the_schema(open_bay, model):
+async def test_a_server_can_hold_the_answer_to_the_schema(open_bay, model, produce):
     bay = await open_bay(model.settings('answers = "json_schema"'))
     model.script(producer=[PLAN["function"]["arguments"]])
 
