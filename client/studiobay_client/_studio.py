@@ -18,7 +18,7 @@ from studiobay.paging import whole
 from studiobay.port import In, Out, Port
 from studiobay.problems import Refusal, parse
 from studiobay.replies import Report
-from studiobay.requests import TASK_QUEUE, PlanRequest, ProductionRequest, RunRequest
+from studiobay.requests import TASK_QUEUE, PlanRequest, ProductionRequest, RunRequest, RunsRequest
 from studiobay.spelling import one_line
 from studiobay.upload import UploadReply, UploadRequest
 from studiobay_client._calling import answer, call, plain
@@ -80,13 +80,14 @@ class StudioBay:
         entry: int | None = None,
         run: str | None = None,
         dry_run: bool = False,
+        as_of: int | None = None,
         skip: int | None = None,
         reason: str | None = None,
         by: str | None = None,
     ) -> Report:
         """Look at the report's `state`: an undo can also be `stopped` by a publication, or be `undo_failed`."""
         choice = {"steps": steps, "entry": entry, "run": run, "skip": skip, "reason": reason, "by": by}
-        return await self._call(operations.COMPENSATION, project=project, dry_run=dry_run, **choice)
+        return await self._call(operations.COMPENSATION, project=project, dry_run=dry_run, as_of=as_of, **choice)
 
     async def redo(
         self,
@@ -96,15 +97,19 @@ class StudioBay:
         entry: int | None = None,
         run: str | None = None,
         dry_run: bool = False,
+        as_of: int | None = None,
     ) -> Report:
-        return await self._call(operations.REDO, project=project, steps=steps, entry=entry, run=run, dry_run=dry_run)
+        choice = {"steps": steps, "entry": entry, "run": run}
+        return await self._call(operations.REDO, project=project, dry_run=dry_run, as_of=as_of, **choice)
 
     async def snapshot(self, project: str, name: str) -> Report:
         return await self._call(operations.SNAPSHOT, project=project, name=name)
 
-    async def walkback(self, project: str, to: str, *, yes: bool = False, dry_run: bool = False) -> Report:
+    async def walkback(
+        self, project: str, to: str, *, yes: bool = False, dry_run: bool = False, as_of: int | None = None
+    ) -> Report:
         """A point, here and below, is a snapshot's name, a revision, or a date in ISO 8601."""
-        return await self._call(operations.WALKBACK, project=project, to=to, yes=yes, dry_run=dry_run)
+        return await self._call(operations.WALKBACK, project=project, to=to, yes=yes, dry_run=dry_run, as_of=as_of)
 
     async def fork(self, project: str, new: str, *, at: str | None = None, dry_run: bool = False) -> Report:
         return await self._call(operations.FORK, project=project, new=new, at=at, dry_run=dry_run)
@@ -142,6 +147,11 @@ class StudioBay:
 
     async def runs(self, project: str | None = None, *, waiting: bool = False) -> list[replies.RunLine]:
         return (await self._call(operations.LIST_RUNS, project=project, waiting=waiting)).runs
+
+    async def latest_runs(self, project: str | None = None, *, limit: int = 20) -> list[replies.RunLine]:
+        """Only the newest, however many there are."""
+        request = parse(RunsRequest, {"project": project, "limit": limit})
+        return (await call(self._temporal, operations.LIST_RUNS, request)).runs
 
     async def projects(self) -> list[str]:
         return (await self._call(operations.LIST_PROJECTS)).projects

@@ -46,6 +46,8 @@ class Report(Reply):
     live: tuple[Publication, ...] = ()
     not_reversed: tuple[str, ...] = ()
     """Outside effects that stay as they are."""
+    as_of: int | None = None
+    """Where the journal stood. Send it back after a dry run, to get exactly what was shown or nothing."""
 
 
 class AssetView(Model):

@@ -20,6 +20,7 @@ MOST_ACTS = 5000
 """In one undo or redo, which keeps it inside Temporal's history limit."""
 
 Number = Annotated[int, Field(ge=1, le=2**31 - 1)]
+Count = Annotated[int, Field(ge=0, le=2**31 - 1)]
 Point = Annotated[str, Field(min_length=1, max_length=1100, pattern=r"^[^\x00]*$")]
 """A snapshot's name, a revision, or a date and time in ISO 8601."""
 
@@ -114,6 +115,8 @@ class RedoRequest(ProjectRequest):
     """All the acts of a run."""
     dry_run: bool = False
     """Only say what would change."""
+    as_of: Count | None = None
+    """From a dry run's report. If anything has been done, undone or redone since, it is refused."""
 
     @model_validator(mode="after")
     def _has_one_choice(self) -> "RedoRequest":
@@ -144,6 +147,8 @@ class WalkbackRequest(ProjectRequest):
     yes: bool = False
     """Go ahead even past a publication, which stays live."""
     dry_run: bool = False
+    as_of: Count | None = None
+    """From a dry run's report. If anything has been done, undone or redone since, it is refused."""
 
 
 class ForkRequest(ProjectRequest):

@@ -33,6 +33,7 @@ class _Choice:
     entries: list[Entry]
     """In the order that they are to move."""
     stopped_by: Problem | None = None
+    as_of: int = 0
     changes: dict[int, list[cells.Change]] = field(default_factory=dict)
     live: tuple[Publication, ...] = ()
     found: dict[int, Cells] = field(default_factory=dict)
@@ -66,7 +67,9 @@ async def _choose(services: Services, choosing: Choosing) -> Chosen:
 
     def look() -> _Choice:
         with services.store.reading(request.project) as tx:
+            as_of = journal.unmoved(tx, request.as_of)
             choice = _to_undo(tx, request) if undoing else _to_redo(tx, request)
+            choice.as_of = as_of
             choice.changes = changes_of(tx, choice.entries)
             choice.live = publications.live(tx)
             if not undoing:
@@ -95,6 +98,7 @@ async def _choose(services: Services, choosing: Choosing) -> Chosen:
         dry_run=request.dry_run,
         acts=tuple(acts),
         live=choice.live,
+        as_of=choice.as_of,
         not_reversed=tuple(entry.label for entry in skipped),
     )
     return Chosen(moves=tuple(moves), report=report)

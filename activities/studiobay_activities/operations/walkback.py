@@ -55,6 +55,7 @@ class Walkback(Tool[WalkbackArgs]):
 
 def plan_walkback(store: Store, request: WalkbackRequest) -> WalkbackPlan:
     with store.reading(request.project) as tx:
+        as_of = journal.unmoved(tx, request.as_of)
         point = points.resolve(tx, request.to)
         changes = diff(cells.project_at(tx), cells.project_at(tx, point.revision))
         passed = journal.latest_first(tx, (*STANDING, EntryState.SKIPPED), since=point.moved + 1)
@@ -67,6 +68,7 @@ def plan_walkback(store: Store, request: WalkbackRequest) -> WalkbackPlan:
         dry_run=request.dry_run,
         changes=tuple(changes[:_MOST_LISTED]),
         live=live,
+        as_of=as_of,
         not_reversed=tuple(f"{entry.label}, {entry.state}" for entry in beyond[:_MOST_LISTED]),
     )
     irreversible = next((entry for entry in beyond if entry.effect is Effect.IRREVERSIBLE), None)

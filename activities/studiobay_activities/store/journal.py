@@ -81,6 +81,13 @@ def move(tx: Tx, entry: Entry, kind: str, run: str, written: Mapping[str, str | 
     return update(tx, entry, moved=tx.head.moves, **changes)
 
 
+def unmoved(tx: Tx, as_of: int | None) -> int:
+    """Where the journal stands, which must be where a preview left it."""
+    if as_of not in (None, tx.head.moves):
+        raise Refusal(f"{tx.project} has changed since that preview, so nothing was done.", "Preview it again.")
+    return tx.head.moves
+
+
 def cause_of(tx: Tx, version: Any) -> str:
     """The act behind a row of `cells`, in words."""
     query = select(entries.c.summary).where(*_THIS)
