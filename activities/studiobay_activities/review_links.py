@@ -1,4 +1,4 @@
-"""The link to a gate's review page. Its token is good for that one gate, until the gate expires."""
+"""The review page's links. Each token is good for one gate or one file, until it expires."""
 
 import hmac
 import math
@@ -15,15 +15,25 @@ class ReviewLinks:
     secret: str
 
     def url(self, run: str, gate: str, expires_at: datetime) -> str:
-        query = {"run": run, "gate": gate, "token": self.token(run, gate, math.ceil(expires_at.timestamp()))}
-        return f"{self.web_url.rstrip('/')}/gate?{urlencode(query)}"
+        return f"{self.web_url.rstrip('/')}/{self.to_gate(run, gate, expires_at)}"
 
-    def token(self, run: str, gate: str, expires: int) -> str:
-        seal = hmac.digest(self.secret.encode(), canonical([run, gate, expires]).encode(), "sha256")
-        return f"{expires}.{seal[:16].hex()}"
+    def to_gate(self, run: str, gate: str, expires_at: datetime) -> str:
+        return self._link("gate", {"run": run, "gate": gate}, expires_at)
 
-    def admits(self, run: str, gate: str, token: str) -> bool:
+    def to_media(self, file: str, expires_at: datetime) -> str:
+        return self._link("media", {"file": file}, expires_at)
+
+    def admits(self, token: str, **subject: str) -> bool:
+        """`subject` is the rest of the link's query."""
         expires = token.partition(".")[0]
         if not (expires.isdecimal() and len(expires) < 20 and int(expires) > datetime.now(UTC).timestamp()):
             return False
-        return hmac.compare_digest(token.encode(), self.token(run, gate, int(expires)).encode())
+        return hmac.compare_digest(token.encode(), self._token(subject, int(expires)).encode())
+
+    def _link(self, page: str, subject: dict[str, str], expires_at: datetime) -> str:
+        """Relative to the page's root."""
+        return f"{page}?{urlencode(subject | {'token': self._token(subject, math.ceil(expires_at.timestamp()))})}"
+
+    def _token(self, subject: dict[str, str], expires: int) -> str:
+        seal = hmac.digest(self.secret.encode(), canonical([subject, expires]).encode(), "sha256")
+        return f"{expires}.{seal[:16].hex()}"

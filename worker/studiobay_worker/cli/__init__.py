@@ -28,6 +28,7 @@ from studiobay_worker.cli import (
     status,
     undo,
     walkback,
+    web,
     worker,
 )
 from studiobay_worker.cli._command import command, common_options
@@ -37,7 +38,7 @@ _COMMANDS: dict[str, list[Callable[..., Any]]] = {
     "Decide": [decide.approve, decide.reject, decide.revise, cancel.cancel, halt.halt, resolve.resolve],
     "Look at a project": [show.show, log.log, diff.diff],
     "Go back": [undo.undo, undo.redo, snapshot.snapshot, walkback.walkback, fork.fork, retract.retract],
-    "Operate": [dev.dev, worker.worker, gc.gc, doctor.doctor],
+    "Operate": [dev.dev, worker.worker, web.web, gc.gc, doctor.doctor],
 }
 
 _GROUPS: dict[str, tuple[str, dict[str, Callable[..., Any]]]] = {

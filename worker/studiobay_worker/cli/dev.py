@@ -14,23 +14,31 @@ async def dev(
     web_port: Annotated[int, Option(min=1, max=65535, help="The review page's port.")] = 8234,
 ) -> None:
     """Run everything on this machine: a Temporal server with its web UI, a worker, and the review page."""
+    from studiobay_client import StudioBay
     from studiobay_worker.connection import connect
+    from studiobay_worker.embedded.launch import LOOPBACK
     from studiobay_worker.embedded.server import embedded_server
     from studiobay_worker.logs import start_logging
     from studiobay_worker.serving import serving
+    from studiobay_worker.web.server import listen, open_site, reached_at, serving_page
     from studiobay_worker.wiring import wire
 
     found = settings()
-    if "web_url" not in found.model_fields_set:
-        found = found.model_copy(update={"web_url": f"http://127.0.0.1:{web_port}"})
     start_logging(found.redactor())
     async with AsyncExitStack() as stack:
+        listener = stack.enter_context(listen(LOOPBACK, web_port))
+        found = reached_at(found, listener)
         services = wire(found)
         stack.enter_context(closing(services.store))
         server = await stack.enter_async_context(embedded_server(found.home, port=port, ui_port=ui_port, dev=True))
         client = await connect(server.address, metrics_address=found.metrics_address)
         await stack.enter_async_context(serving(client, found, services))
-        addresses = {"Temporal": server.address, "Temporal UI": server.ui_url or "", "Home": str(found.home)}
+        addresses = {
+            "Review page": await stack.enter_async_context(serving_page(open_site(found, StudioBay(client)), listener)),
+            "Temporal UI": server.ui_url or "",
+            "Temporal": server.address,
+            "Home": str(found.home),
+        }
         out.result({name.lower().replace(" ", "_"): address for name, address in addresses.items()})
         out.table(addresses.items())
         out.say("Ready. Commands on this home use it. Ctrl-C stops it, and runs go on where they were next time.")

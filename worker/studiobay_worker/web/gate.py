@@ -1,0 +1,147 @@
+"""A gate's page: watch exactly what a yes is for, then decide."""
+
+import asyncio
+import shlex
+from contextlib import suppress
+from typing import Annotated, Any
+from urllib.parse import quote, unquote
+
+from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi.responses import RedirectResponse
+
+from studiobay.decision import Choice, Gate
+from studiobay.media import MediaRef
+from studiobay.problems import Refusal
+from studiobay.release import Release
+from studiobay.replies import LogLine
+from studiobay.status import Status
+from studiobay_worker.web.access import gate_holder, remember
+from studiobay_worker.web.media import Player, file_of, link_to
+from studiobay_worker.web.progress import Watched, watch
+from studiobay_worker.web.rendering import link, page
+from studiobay_worker.web.site import Site, TheSite
+
+router = APIRouter(dependencies=[Depends(gate_holder)])
+
+_NAME_COOKIE = "studiobay-name"
+_ENDING_S = 5
+
+Field = Annotated[str, Form()]
+
+
+@router.get("/gate")
+async def show(request: Request, site: TheSite, run: str, gate: str) -> Response:
+    return await _page(request, site, run, gate, by=unquote(request.cookies.get(_NAME_COOKIE, "")))
+
+
+@router.post("/gate")
+async def decide(
+    request: Request,
+    site: TheSite,
+    run: str,
+    gate: str,
+    digest: Field,
+    decision: Annotated[Choice, Form()],
+    by: Field = "",
+    reason: Field = "",
+) -> Response:
+    by, reason = by.strip(), "\n".join(reason.strip().splitlines())
+    objection = await _send(site, run, gate, digest, decision, by, reason)
+    if objection is not None:
+        return await _page(request, site, run, gate, by=by, reason=reason, objection=objection)
+    response = RedirectResponse(f"gate?{request.url.query}", 303)
+    remember(request, response, _NAME_COOKIE, quote(by))
+    return response
+
+
+async def _send(site: Site, id: str, gate: str, digest: str, decision: Choice, by: str, reason: str) -> str | None:
+    """Why it did not count, if it did not. The digest is the one that the page showed, never the gate's present one."""
+    run = site.studio.run(id)
+    if (open_gate := _find(await run.status(), gate)) is None:
+        return "The gate had closed before it arrived."
+    if not by:
+        return "Give your name, for the record."
+    if decision == "revise" and not reason:
+        return "Say in the note what should change: it is what the agents are told."
+    try:
+        receipt = await run.decide(open_gate.model_copy(update={"digest": digest}), decision, by=by, reason=reason)
+    except Refusal as refusal:
+        return str(refusal)
+    return None if receipt.counted else receipt.reason
+
+
+async def _page(
+    request: Request, site: Site, run: str, id: str, *, by: str, reason: str = "", objection: str | None = None
+) -> Response:
+    code = 200 if objection is None else 409
+    shared: dict[str, Any] = {"objection": objection, "by": by, "reason": reason}
+    status = await site.studio.run(run).status()
+    if gate := _find(status, id):
+        watched, journal = await asyncio.gather(watch(site, run), site.studio.log(status.project))
+        return page(request, "gate", code, **shared, **_open(site, watched, gate, journal))
+    watched = await _closed(site, run, id)
+    token = request.query_params.get("token")
+    live = link("progress", run=run, gate=id, token=token)
+    return page(request, "closed", code, **shared, watched=watched, gate=id, live=live, links=site.links)
+
+
+def _find(status: Status, id: str) -> Gate | None:
+    return next((gate for gate in status.gates if gate.id == id), None)
+
+
+def _open(site: Site, watched: Watched, gate: Gate, journal: list[LogLine]) -> dict[str, Any]:
+    status, release = watched.status, None
+    with suppress(ValueError):  # Any tool may wait at a gate, with a subject of its own.
+        release = Release.model_validate(gate.subject)
+    since = gate.subject["since_revision"] if gate.kind == "review" else -1
+    acts = [line for line in journal if line.run == status.run and line.state == "applied" and line.tool != "render"]
+    notes = [event for event in watched.events if event.kind in ("verdict", "decided")]
+    return {
+        "watched": watched,
+        "gate": gate,
+        "release": release,
+        "player": _player(site, status, gate, release),
+        "changes": [line for line in acts if (line.revision or 0) > since],
+        "notes": notes,
+        "revised": gate.kind == "review" and gate.id not in watched.marks,
+        "signing": _signing(status.run, gate),
+    }
+
+
+def _player(site: Site, status: Status, gate: Gate, release: Release | None) -> Player | None:
+    """Where the gate names a file, that very file is played."""
+
+    def signed(ref: MediaRef) -> str:
+        return link_to(site, ref, gate.expires_at)
+
+    if release:
+        captions = release.captions
+        return Player(
+            video=signed(release.media),
+            poster=release.thumbnail and signed(release.thumbnail),
+            captions=captions and signed(captions.media),
+            language=captions.language if captions else "",
+            chapters=release.chapters,
+        )
+    if gate.kind == "review":
+        return Player(signed(MediaRef.model_validate(gate.subject["media"])))
+    return Player(signed(file_of(status.render))) if status.render and gate.kind == "step" else None
+
+
+def _signing(run: str, gate: Gate) -> dict[str, str]:
+    """The commands that answer this very gate, and no later one."""
+    where = ["--key", "KEY_FILE", "--gate", gate.id, "--digest", gate.digest, *["--"] * run.startswith("-"), run]
+    endings: dict[str, list[str]] = {"approve": [], "revise": ["what to change"], "reject": []}
+    choices = (choice for choice in endings if choice != "revise" or gate.kind == "review")
+    return {choice: shlex.join(["studiobay", choice, *where, *endings[choice]]) for choice in choices}
+
+
+async def _closed(site: Site, run: str, gate: str) -> Watched:
+    """A gate that closed with no decision is ending its run, and the ending says why."""
+    watched = await watch(site, run)
+    was_open = any(event.kind == "gate" and event.step == gate for event in watched.events)
+    if watched.status.ended or watched.decision_at(gate) or not was_open:
+        return watched
+    with suppress(TimeoutError):
+        await asyncio.wait_for(site.studio.run(run).result(), _ENDING_S)
+    return await watch(site, run)

@@ -1,0 +1,69 @@
+"""Undo, redo, walkback and fork. A GET is the preview; the POST does what it showed, or nothing."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi.responses import RedirectResponse
+
+from studiobay.problems import Refusal
+from studiobay.replies import Report
+from studiobay_client import StudioBay
+from studiobay_worker.web.access import operator_only
+from studiobay_worker.web.rendering import link, page
+from studiobay_worker.web.site import TheSite
+
+router = APIRouter(dependencies=[Depends(operator_only)])
+
+Action = Literal["undo", "redo", "walkback", "fork"]
+
+
+@dataclass
+class Wish:
+    action: Action
+    project: str
+    entry: int | None = None
+    run: str | None = None
+    point: str = ""
+    """For a fork too: a point never moves, so a fork's preview cannot go stale."""
+    new: str = ""
+
+
+TheWish = Annotated[Wish, Depends()]
+
+
+@router.get("/go-back")
+async def preview(request: Request, site: TheSite, wish: TheWish) -> Response:
+    report, waiting = await asyncio.gather(
+        _ask(site.studio, wish, dry_run=True), site.studio.runs(wish.project, waiting=True)
+    )
+    at_gates = [line.run for line in waiting if line.gates and wish.action != "fork"]
+    return page(request, "preview", wish=wish, report=report, at_gates=at_gates, again=None)
+
+
+@router.post("/go-back")
+async def go_back(
+    request: Request, site: TheSite, wish: TheWish, as_of: Annotated[int | None, Form()] = None
+) -> Response:
+    if as_of is None and wish.action != "fork":
+        raise Refusal("This was not sent from a preview.", "Preview it first.")
+    report = await _ask(site.studio, wish, dry_run=False, as_of=as_of)
+    if report.state == "completed":
+        return RedirectResponse(link("project", name=report.project, done=wish.action), 303)
+    code = 200 if report.state == "stopped" else 409
+    return page(request, "preview", code, wish=wish, report=report, at_gates=(), again=f"go-back?{request.url.query}")
+
+
+async def _ask(studio: StudioBay, wish: Wish, *, dry_run: bool, as_of: int | None = None) -> Report:
+    try:
+        match wish.action:
+            case "undo" | "redo":
+                move = studio.undo if wish.action == "undo" else studio.redo
+                return await move(wish.project, entry=wish.entry, run=wish.run, dry_run=dry_run, as_of=as_of)
+            case "walkback":  # The preview lists what stays live, so its button is the yes.
+                return await studio.walkback(wish.project, wish.point, yes=True, dry_run=dry_run, as_of=as_of)
+            case "fork":
+                return await studio.fork(wish.project, wish.new.strip(), at=wish.point, dry_run=dry_run)
+    except Refusal as refusal:
+        return Report(state="refused", problems=tuple(refusal.problems))

@@ -1,0 +1,61 @@
+"""Files for the player. A page signs a link to each file that it shows, so that seeking asks nothing of Temporal."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from urllib.parse import urlsplit
+
+from fastapi import APIRouter, Depends, HTTPException, Response
+from fastapi.responses import FileResponse, RedirectResponse
+
+from studiobay.media import MediaRef, MediaStore
+from studiobay.release import ChapterMark
+from studiobay.status import RenderStatus
+from studiobay_activities.media.inventory import ref_named
+from studiobay_worker.web.access import file_holder
+from studiobay_worker.web.site import Site, TheSite
+
+router = APIRouter()
+
+_LINK_LIFETIME = timedelta(days=1)
+_TYPES = {".mp4": "video/mp4", ".jpg": "image/jpeg", ".vtt": "text/vtt"}
+"""Nothing in the store may be served as something that a browser would run."""
+
+
+@dataclass(frozen=True)
+class Player:
+    video: str
+    poster: str | None = None
+    captions: str | None = None
+    language: str = ""
+    chapters: tuple[ChapterMark, ...] = ()
+
+
+def link_to(site: Site, ref: MediaRef, until: datetime | None = None) -> str:
+    latest = datetime.now(UTC) + _LINK_LIFETIME
+    return site.links.to_media(ref.filename, min(until or latest, latest))
+
+
+def file_of(render: RenderStatus) -> MediaRef:
+    return MediaRef(sha256=render.sha256, suffix=re.findall(rf"{render.sha256}(\.\w+)?", render.path)[-1])
+
+
+async def origin_of(media: MediaStore) -> str:
+    """Where videos are played from, if not from here."""
+    return _origin(await media.location(MediaRef(sha256="0" * 64)))
+
+
+@router.api_route("/media", methods=["GET", "HEAD"], dependencies=[Depends(file_holder)])
+async def media(site: TheSite, file: str) -> Response:
+    ref = ref_named(file)
+    if ref is None or not await site.media.has(ref):
+        raise HTTPException(404, "That file is no longer in the media store.")
+    # Small files are passed through: a browser takes captions from no other origin without CORS.
+    if ref.suffix == ".mp4" and _origin(location := await site.media.location(ref)):
+        return RedirectResponse(location)
+    return FileResponse(await site.media.path(ref), media_type=_TYPES.get(ref.suffix, "application/octet-stream"))
+
+
+def _origin(location: str) -> str:
+    parts = urlsplit(location)
+    return f"{parts.scheme}://{parts.netloc}" if parts.netloc else ""

@@ -1,0 +1,88 @@
+"""How far a run has got, step by step. Watching it live costs only queries, which leave nothing in Temporal."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass, replace
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from studiobay.compiled import CompiledPlan, CompiledTool, leaves
+from studiobay.status import Event, Status
+from studiobay_client import Run, StepProgress
+from studiobay_worker.web.access import gate_holder
+from studiobay_worker.web.rendering import page
+from studiobay_worker.web.site import Site, TheSite
+
+router = APIRouter()
+
+_STATES = {"started": "running", "done": "done", "skipped": "skipped", "failed": "failed"}
+
+
+@dataclass(frozen=True)
+class Mark:
+    state: str = "ahead"
+    note: str = ""
+    """The latest that was said of the step."""
+    fraction: float | None = None
+
+
+@dataclass(frozen=True)
+class Watched:
+    status: Status
+    events: Sequence[Event]
+    plan: CompiledPlan | None
+    marks: dict[str, Mark]
+
+    def decision_at(self, gate: str) -> str | None:
+        return next((event.text for event in self.events if event.kind == "decided" and event.step == gate), None)
+
+
+async def watch(site: Site, id: str) -> Watched:
+    run = site.studio.run(id)
+    (status, events), plan, beats = await asyncio.gather(_so_far(run), site.plan_of(id), run.working_on())
+    return Watched(status, events, plan, _marks(plan, status, events, beats) if plan else {})
+
+
+@router.get("/progress", dependencies=[Depends(gate_holder)])
+async def progress(request: Request, site: TheSite, run: str) -> Response:
+    return page(request, "progress", watched=await watch(site, run))
+
+
+async def _so_far(run: Run) -> tuple[Status, list[Event]]:
+    events: list[Event] = []
+    async with aclosing(run.follow()) as updates:
+        async for update in updates:
+            events += update.events
+            if not update.more:
+                break
+    return update.status, events
+
+
+def _marks(plan: CompiledPlan, status: Status, events: Sequence[Event], beats: list[StepProgress]) -> dict[str, Mark]:
+    steps = {step.id: step for step in leaves(plan.steps)}
+    marks = dict.fromkeys(steps, Mark())
+
+    def owners(id: str | None) -> Iterator[str]:
+        """Agents' calls, later passes and sub-plans have ids under their step's."""
+        while id:
+            if id in steps:
+                yield id
+            id = id.rpartition(".")[0]
+
+    for event in events:
+        for id in owners(event.step):
+            state = _STATES.get(event.kind) if event.step == id else None
+            says_nothing_new = event.kind in ("gate", "decided") or event.text == steps[id].summary
+            marks[id] = Mark(state or marks[id].state, "" if says_nothing_new else event.text)
+    waiting = {id for gate in status.gates for id in owners(gate.id)}
+    for id, mark in marks.items():
+        if id in waiting:
+            marks[id] = replace(mark, state="waiting")
+        elif mark.state == "running" and status.state not in ("running", "waiting"):
+            marks[id] = replace(mark, state="stopped")
+        elif mark.state == "running":
+            step = steps[id]
+            own = (beat.fraction for beat in beats if not isinstance(step, CompiledTool) or beat.tool == step.tool)
+            marks[id] = replace(mark, fraction=next(own, None))
+    return marks

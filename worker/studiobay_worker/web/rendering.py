@@ -1,0 +1,56 @@
+"""Pages from templates, in which every value is escaped."""
+
+from datetime import UTC, datetime
+from typing import Any
+from urllib.parse import urlencode
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from studiobay.model import canonical
+from studiobay.money import dollars, to_micros
+from studiobay.spelling import counted
+from studiobay.times import clock
+from studiobay_worker.web.access import is_operator, remember_operator
+
+_UNITS = {"day": 86400, "hour": 3600, "minute": 60}
+
+
+def page(request: Request, template: str, status_code: int = 200, /, **values: Any) -> HTMLResponse:
+    html = _TEMPLATES.get_template(f"{template}.html").render(operator=is_operator(request), **values)
+    response = HTMLResponse(html, status_code)
+    remember_operator(request, response)
+    return response
+
+
+def link(to: str, /, **query: object) -> str:
+    """Relative, as every link here is, so that a proxy can serve the page under any path."""
+    return f"{to}?{urlencode({name: value for name, value in query.items() if value is not None})}"
+
+
+def _from_now(moment: datetime) -> str:
+    ahead = (moment - datetime.now(UTC)).total_seconds()
+    spans = (counted(round(abs(ahead) / size), unit) for unit, size in _UNITS.items() if abs(ahead) >= size)
+    span = next(spans, "a moment")
+    return f"in {span}" if ahead > 0 else f"{span} ago"
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("studiobay_worker.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.globals["link"] = link
+_TEMPLATES.filters |= {
+    "clock": clock,
+    "counted": counted,
+    "dollars": dollars,
+    "json": canonical,
+    "micros": to_micros,
+    "from_now": _from_now,
+    "sentence": lambda text: text[:1].upper() + text[1:],
+    "utc": lambda moment: f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC",
+}
