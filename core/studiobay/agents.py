@@ -29,7 +29,7 @@ class Review(Input):
     accepted: bool
     """True if the cut meets the request, and false to send it back to the editor."""
     feedback: str = ""
-    """If it is sent back, exactly what to change, with times. If it is accepted, a short note for whoever approves it."""
+    """Exactly what to change, with times; or, if it is accepted, a short note for whoever approves it."""
 
 
 class Commission(Model):

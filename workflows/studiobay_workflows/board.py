@@ -62,7 +62,10 @@ class Board:
         at = self._place[under] + 1 if under else 0
         self._steps[at:at] = [(step.id, step.summary) for step in leaves(plan.steps)]
         self._place = {id: place for place, (id, _) in enumerate(self._steps)}
-        self.tell("planned", plan.request or "", under)
+        if under:
+            self.tell("note", "the producer planned: " + "; ".join(step.summary for step in plan.steps), under)
+        else:
+            self.tell("planned", plan.request or "")
         self.update(steps_total=len(self._steps))
 
     def tell(self, kind: EventKind, text: str, step: str | None = None) -> None:

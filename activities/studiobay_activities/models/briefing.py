@@ -1,5 +1,6 @@
 """The facts that open a conversation. They are read from the store as it begins, and never enter history."""
 
+import asyncio
 import json
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -13,12 +14,13 @@ from studiobay.model import Json
 from studiobay.money import to_usd
 from studiobay.project import Project
 from studiobay.timeline import Asset, Clip
+from studiobay.tool import Forecast
 from studiobay.transcript import Word, passages, text_of
 from studiobay_activities.services import Services
 from studiobay_activities.speech import stored
 from studiobay_activities.store import journal, publications, spend
 from studiobay_activities.store.database import Tx
-from studiobay_activities.tools.ingest import Ingest
+from studiobay_activities.tools.ingest import Ingest, IngestArgs
 
 CLIPS_A_PAGE = 60
 _MOST_LISTED = 100
@@ -63,6 +65,7 @@ async def source_facts(services: Services, src: str) -> Json:
     ingest = services.tools["ingest"]
     assert isinstance(ingest, Ingest)
     if PurePosixPath(src).suffix.lower() in (".srt", ".vtt"):
+        await asyncio.to_thread(ingest.foresee, IngestArgs(src=src), Forecast.of(Project("", 0, {})))
         return {"kind": "captions"}
     return _asset_facts(await ingest.examine(src, services.media))
 

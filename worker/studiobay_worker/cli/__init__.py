@@ -19,6 +19,7 @@ from studiobay_worker.cli import (
     halt,
     log,
     plan,
+    plan_new,
     resolve,
     retract,
     run,
@@ -42,7 +43,7 @@ _COMMANDS: dict[str, list[Callable[..., Any]]] = {
 }
 
 _GROUPS: dict[str, tuple[str, dict[str, Callable[..., Any]]]] = {
-    "plan": ("Write, read and compare plans.", {"show": plan.show, "diff": plan.diff}),
+    "plan": ("Write, read and compare plans.", {"new": plan_new.new, "show": plan.show, "diff": plan.diff}),
     "channel": ("Check channels, and sign in to them.", {"list": channel.list_channels, "login": channel.login}),
     "audit": ("Read and verify a project's audit chain.", {"show": audit.show, "verify": audit.verify}),
 }
