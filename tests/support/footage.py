@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+from functools import cache
 from pathlib import Path
 
 from studiobay_activities.media.ffmpeg import Ffmpeg
@@ -15,6 +16,7 @@ GOP = ("-c:v", "libx264", "-preset", "veryfast", "-pix_fmt", "yuv420p", "-g", 40
 NUMBER_BITS = 12
 
 
+@cache
 def real_ffmpeg(cores=2):
     return Ffmpeg(lambda: Path(shutil.which("ffmpeg")), cores)
 

@@ -10,8 +10,6 @@ from contextlib import contextmanager
 from fractions import Fraction
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from studiobay.media import MediaRef
-from studiobay.timeline import Asset, Picture
 from studiobay.tool import toolbox
 from studiobay.transcript import Transcribed, Transcript, Word
 from studiobay_activities.speech.settings import SpeechSettings, VoiceSettings
@@ -33,14 +31,10 @@ class SpeechStudio(Studio):
         )
         self.tools = {**self.tools, **toolbox(tools)}
 
-    def put(self, cell, id=""):
-        self.cells[cell.key(id)] = cell.to_text()
-
     async def recording(self, name, text, language="en", place=True):
         """An asset with no file behind it, whose nth word is said from n + 0.2 to n + 0.8 seconds."""
         words = [Word(n + Fraction(1, 5), n + Fraction(4, 5), f" {word}") for n, word in enumerate(text.split())]
-        picture = Picture(width=160, height=90, rate=Fraction(50))
-        self.put(Asset(media=MediaRef(sha256="0" * 64), seconds=len(words), picture=picture, sound_tracks=1), name)
+        self.imagine(name, seconds=len(words), rate=50)
         ref = await self.media.add_bytes(Transcript(language, words).to_bytes(), ".json")
         self.put(Transcribed(media=ref, language=language, words=len(words)), name)
         if place:

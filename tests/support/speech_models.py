@@ -16,8 +16,7 @@ PIPER_VOICE = "en_US-ljspeech-medium"
 
 
 def needs_speech_libraries():
-    for library in ("faster_whisper", "safetensors", "huggingface_hub"):
-        pytest.importorskip(library, reason='pip install ".[speech,dev]"')
+    pytest.importorskip("faster_whisper", reason="make install-speech")
 
 
 @cache
@@ -37,7 +36,6 @@ def tiny_whisper():
 def _convert(repository, folder):
     from ctranslate2.specs import WhisperSpec
     from huggingface_hub import hf_hub_download
-    from safetensors.numpy import load_file
     from tokenizers import Tokenizer
 
     def fetched(name):
@@ -47,7 +45,7 @@ def _convert(repository, folder):
     spec = WhisperSpec(
         *(shape[f"{half}_{n}"] for half in ("encoder", "decoder") for n in ("layers", "attention_heads"))
     )
-    _fill(spec, {name.removeprefix("model."): array for name, array in load_file(fetched("model.safetensors")).items()})
+    _fill(spec, dict(_weights(fetched("model.safetensors").read_bytes())))
 
     tokenizer = Tokenizer.from_file(str(shutil.copyfile(fetched("tokenizer.json"), folder / "tokenizer.json")))
     spec.register_vocabulary([tokenizer.id_to_token(id) for id in range(shape["vocab_size"])])
@@ -58,6 +56,18 @@ def _convert(repository, folder):
     spec.validate()
     spec.optimize(quantization="int8")
     spec.save(str(folder))
+
+
+def _weights(safetensors):
+    """The format is a length, a JSON table of contents of that length, and the arrays."""
+    import numpy as np
+
+    data = 8 + int.from_bytes(safetensors[:8], "little")
+    for name, entry in json.loads(safetensors[8:data]).items():
+        if name != "__metadata__":
+            content = safetensors[slice(*(data + offset for offset in entry["data_offsets"]))]
+            array = np.frombuffer(content, {"F32": "<f4", "F16": "<f2"}[entry["dtype"]]).reshape(entry["shape"])
+            yield name.removeprefix("model."), array
 
 
 def _fill(spec, weights):

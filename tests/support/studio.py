@@ -2,8 +2,9 @@
 
 from functools import partial
 
+from studiobay.media import MediaRef
 from studiobay.source import staged_source
-from studiobay.timeline import Clip, Render
+from studiobay.timeline import Asset, Clip, Picture, Render
 from studiobay.tool import toolbox
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.sources import Sources
@@ -29,6 +30,15 @@ class Studio(Bench):
         """Ingest files from anywhere, as the command line does."""
         for file in files:
             await self.ingest(src=staged_source(await self.media.add(file), file.name))
+
+    def imagine(self, name, *, seconds, rate=30, sound_tracks=1):
+        """An asset with no file behind it."""
+        picture = Picture(width=160, height=90, rate=rate) if rate or not sound_tracks else None
+        traits = {"picture": picture, "sound_tracks": sound_tracks, "position": (len(self.cells),)}
+        self.put(Asset(media=MediaRef(sha256="0" * 64), seconds=seconds, **traits), name)
+
+    def put(self, cell, id=""):
+        self.cells[cell.key(id)] = cell.to_text()
 
     async def watch(self, **settings):
         """Render a draft, and give its file."""

@@ -58,8 +58,9 @@ def joined(shop: Workshop, chunks: Sequence[tuple[Path, int]], rate: Fraction) -
     """The input and output arguments that copy files of so many frames each into one stream."""
     # The list's times are in microseconds. Rounding the running total keeps the error from adding up.
     edges = (round(frames / rate * 10**6) for frames in accumulate((frames for _, frames in chunks), initial=0))
+    # Opening a file decodes a frame of it, which would be half the cost of joining. The first file tells all there is.
     lines = (
-        f"file {file.name}\nduration {end - start}us\n"
+        f"file {file.name}\nduration {end - start}us\n" + ("option codec_whitelist none\n" if start else "")
         for (file, _), (start, end) in zip(chunks, pairwise(edges), strict=True)
     )
     (listing := shop.scratch(".txt")).write_text("".join(lines))
@@ -67,7 +68,7 @@ def joined(shop: Workshop, chunks: Sequence[tuple[Path, int]], rate: Fraction) -
     tick = f"round({rate.denominator}/{rate.numerator}/TB)"
     times = f"setts=pts=round(PTS/{tick})*{tick}:dts=(N-{_REORDERED_FRAMES})*{tick}:duration={tick}"
     return (
-        ["-f", "concat", "-auto_convert", 0, "-i", listing],
+        ["-f", "concat", "-safe", 0, "-auto_convert", 0, "-i", listing],
         ["-bsf:v", times, "-video_track_timescale", _timescale(rate)],
     )
 

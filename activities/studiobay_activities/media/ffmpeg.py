@@ -89,7 +89,7 @@ async def _execute(
     progress: Callable[[int], None] | None = None,
 ) -> tuple[str, str]:
     reading, writing = os.pipe()
-    with open(reading, "rb") as stdin, open(writing, "wb") as pipe:
+    with os.fdopen(reading, "rb") as stdin, os.fdopen(writing, "wb") as pipe:
         async with _supervised(command, cwd, stdin) as process:
             assert process.stdout and process.stderr
             stdin.close()
@@ -166,6 +166,11 @@ def _check(status: int, log: str, about: str | None) -> None:
         raise Refusal(
             f"{about} is not a video, sound or picture file of a kind that StudioBay reads.",
             "A playlist or a list of other files is never followed: give the recording itself.",
+        )
+    if "moov atom not found" in log:
+        raise Refusal(
+            f"{about} is cut off: the index that an MP4 file ends with is missing.",
+            "Copy it again, or let the recorder finish saving it.",
         )
     reason = re.sub(r"^(\[.*?\] |/.*: )+", "", log.strip().partition("\n")[0])
     raise Refusal(

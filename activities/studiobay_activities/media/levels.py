@@ -24,8 +24,9 @@ ENERGY, PEAK = 0, 1
 """The columns of a table of levels: K-weighted mean square summed over the channels, and true peak."""
 
 # The K-weighting of ITU-R BS.1770 at 48 kHz. It lifts treble by 4 dB, so it is run at half level.
+# Without `adenorm`, the filters decay into subnormal numbers in digital silence, and run twenty times as slowly.
 _K_WEIGHTING = (
-    "aformat=dbl,volume=0.5:precision=double,"
+    "aformat=dblp,volume=0.5:precision=double,adenorm=level=-200:type=ac,"
     "biquad=b0=1.53512485958697:b1=-2.69169618940638:b2=1.19839281085285:a0=1:a1=-1.69065929318241:a2=0.73248077421585,"
     "biquad=b0=1:b1=-2:b2=1:a0=1:a1=-1.99004745483398:a2=0.99007225036621"
 )

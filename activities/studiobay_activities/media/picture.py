@@ -9,6 +9,7 @@ from typing import Any
 import ffmpeg
 
 from studiobay.media import MediaRef
+from studiobay_activities.media.colour import colour_table
 from studiobay_activities.media.lettering import script
 from studiobay_activities.media.presets import Canvas, scaled_size
 from studiobay_activities.media.probe import CONFINED, Footage, Video, footage
@@ -19,9 +20,6 @@ Stream = Any
 """ffmpeg-python has no types."""
 
 _BACKGROUND = "0x161a22"
-_HDR_TRANSFERS = ("smpte2084", "arib-std-b67")
-_WIDE_PRIMARIES = ("bt2020", "smpte431", "smpte432")
-_REFERENCE_WHITE_NITS = 203
 _PROBE_BYTES = 5_000_000
 
 _NUDGE = 0.002
@@ -58,9 +56,7 @@ class Painter:
         """Exactly the layer's frames, at its size, counted from 0."""
         size = layer.box[2:] if layer.box else (self._canvas.width, self._canvas.height)
         if layer.media is None:
-            plain = self._input(f"color={_BACKGROUND}:{size[0]}x{size[1]},format=rgb24", f="lavfi")
-            stream = self._to_bt709(plain.filter("trim", end_frame=1), size, "yuv420p")
-            stream = self._lettered(stream, layer.words)
+            stream = self._lettered(self._plain(_BACKGROUND, size), layer.words)
         else:
             source = await footage(self._shop, layer.media, self._names[layer.media])
             assert source.probe.video
@@ -97,15 +93,16 @@ class Painter:
         fit = self._canvas.fit
         size = box if layer.box else scaled_size(video.shown.width, video.shown.height, box, fit)
         pixels = "yuv420p" if opaque else "yuva420p"
-        if video.transfer in _HDR_TRANSFERS or video.primaries in _WIDE_PRIMARIES:
-            stream = await self._tone_mapped(stream, video, size)
+        source = {"in_color_matrix": video.matrix, "in_range": "pc" if video.full_range else "tv"}
+        if table := await colour_table(self._shop, video):
+            in_rgb = stream.filter("scale", *size, **source).filter("format", "gbrp12le")
+            stream = _in_bt709(in_rgb.filter("lut3d", table.name), size, pixels)
         elif video.shown.rate is None:
+            stream = _in_bt709(stream, size, "yuva420p", in_color_matrix=video.matrix)
             # What is transparent in a still has a colour too, which must not show.
-            stream = stream.filter("format", "gbrap").filter("premultiply", inplace=1) if opaque else stream
-            stream = self._to_bt709(stream, size, pixels, in_color_matrix=video.matrix)
+            stream = self._plain("black", size).overlay(stream.filter("setpts", 0)) if opaque else stream
         else:
-            levels = "pc" if video.full_range else "tv"
-            stream = self._to_bt709(stream, size, pixels, in_color_matrix=video.matrix, in_range=levels)
+            stream = _in_bt709(stream, size, pixels, **source)
         if size == box:
             return stream
         if fit == "crop":
@@ -113,29 +110,9 @@ class Painter:
         bars = "black" if opaque or video.shown.rate else "black@0"
         return stream.filter("pad", *box, "(ow-iw)/2", "(oh-ih)/2", bars)
 
-    async def _tone_mapped(self, stream: Stream, video: Video, size: tuple[int, int]) -> Stream:
-        hdr = video.transfer in _HDR_TRANSFERS
-        stream = stream.filter(
-            "setparams",
-            range="pc" if video.full_range else "tv",
-            colorspace={"bt601": "smpte170m", "bt709": "bt709"}.get(video.matrix, "bt2020nc")
-            if not hdr
-            else "bt2020nc",
-            color_primaries=video.primaries if video.primaries in _WIDE_PRIMARIES else "bt2020",
-            color_trc=video.transfer if hdr else "bt709",
-        )
-        if "--enable-libzimg" not in await self._shop.ffmpeg.build():
-            target = {"out_transfer": "bt709", "out_primaries": "bt709", "intent": "perceptual"}
-            return self._to_bt709(stream, size, "yuv420p", **target)
-        linear = stream.filter("scale", *size).filter("zscale", t="linear", npl=_REFERENCE_WHITE_NITS)
-        stream = linear.filter("format", "gbrpf32le").filter("zscale", p="bt709")
-        stream = stream.filter("tonemap", "mobius", desat=0, peak=1000 / _REFERENCE_WHITE_NITS) if hdr else stream
-        return stream.filter("zscale", t="bt709", m="bt709", r="tv").filter("format", "yuv420p")
-
-    def _to_bt709(self, stream: Stream, size: tuple[int, int], pixels: str, **options: str) -> Stream:
-        return stream.filter("scale", *size, out_color_matrix="bt709", out_range="tv", **options).filter(
-            "format", pixels
-        )
+    def _plain(self, colour: str, size: tuple[int, int]) -> Stream:
+        frame = self._input(f"color={colour}:{size[0]}x{size[1]},format=rgb24", f="lavfi").filter("trim", end_frame=1)
+        return _in_bt709(frame, size, "yuv420p")
 
     def _faded(self, stream: Stream, layer: Layer, *, alpha: bool) -> Stream:
         """Also moves the layer to its start. A fade may begin before the chunk, but `fade` knows no time below 0."""
@@ -159,3 +136,7 @@ class Painter:
 
     def _seconds(self, frames: float) -> str:
         return f"{float(Fraction(frames) / self._canvas.rate):.6f}"
+
+
+def _in_bt709(stream: Stream, size: tuple[int, int], pixels: str, **source: str) -> Stream:
+    return stream.filter("scale", *size, out_color_matrix="bt709", out_range="tv", **source).filter("format", pixels)

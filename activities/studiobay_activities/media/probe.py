@@ -22,6 +22,7 @@ _INDEXED = ("mov", "matroska")
 _STREAMED = ("mpegts", "flv")
 _OTHER_VIDEO = ("avi", "mpeg", "mpegvideo", "asf", "ogg", "mxf", "dv", "nut", "gif", "apng", "ivf", "yuv4mpegpipe")
 _SOUND = ("mp3", "aac", "wav", "w64", "flac", "aiff", "caf", "ac3", "eac3", "amr", "wv", "au")
+_SILENTLY_CUT_OFF = ("avi", "flac", "flv")
 
 CONFINED = {
     "format_whitelist": ",".join((*_STILLS, *_INDEXED, *_STREAMED, *_OTHER_VIDEO, *_SOUND)),
@@ -149,8 +150,12 @@ async def _probe(shop: Workshop, file: Path, name: str) -> Probe:
 
 def _refuse_if_cut_off(name: str, container: str, header: Json, timings: dict[int, packets.Timing], log: str) -> None:
     promised = float(header["format"].get("duration", 0))
+    if container == "avi":  # ffprobe shortens its duration to fit the file, but not its count of frames.
+        first = header["streams"][0]
+        promised = float(int(first.get("nb_frames", 0)) * Fraction(first["time_base"]))
     found = max((timing.end for timing in timings.values()), default=0)
-    ends_early = "partial file" in log or "ended prematurely" in log or (container == "flac" and found < promised - 1)
+    reported = "partial file" in log or "ended prematurely" in log
+    ends_early = reported or (container in _SILENTLY_CUT_OFF and found < promised - 1)
     # A recorder that crashed has promised no length, and what it saved is good.
     if ends_early and promised:
         raise Refusal(
@@ -186,6 +191,7 @@ async def _video(shop: Workshop, file: Path, name: str, stream: Json, moving: pa
     width, height = int(fields["W"]), int(fields["H"])
     # Players take untagged video for BT.709 from 720p up, and for BT.601 below.
     guess = "bt709" if moving and (max(width, height) >= 1280 or min(width, height) > 576) else "bt601"
+    guess = "bt2020" if stream.get("color_primaries") == "bt2020" else guess
     matrices = {"bt709": "bt709", "bt470bg": "bt601", "smpte170m": "bt601", "bt2020nc": "bt2020"}
     return Video(
         stream=stream["index"],

@@ -9,6 +9,7 @@ import pytest
 from tests.support import footage
 
 
+@pytest.mark.slow
 async def test_every_frame_is_the_right_one_over_100_cuts_and_the_sound_keeps_up(studio, tmp_path):
     rate, chance = Fraction(30000, 1001), random.Random(1)
     ramp = "0.3*sin(2*PI*(300*t+20*t*t))"

@@ -6,7 +6,7 @@ import pytest
 from studiobay.timeline import Render
 from tests.support import footage
 
-RED, BLUE, GREEN, BLACK = (255, 0, 0), (0, 0, 255), (0, 255, 0), (0, 0, 0)
+RED, BLUE, BLACK = (255, 0, 0), (0, 0, 255), (0, 0, 0)
 
 
 def near(colour, within=12):
@@ -81,6 +81,12 @@ async def test_a_picture_in_the_picture_sits_in_its_corner_and_keeps_what_is_tra
     frames = footage.frames(await studio.watch())
     assert (frames[4, 14, 26], frames[5, 14, 26], frames[5, 9, 16]) == (near(RED), near(BLUE), near(RED))
     assert frames[0, 3, 5] == near((128, 128, 0))
+
+
+async def test_what_is_transparent_in_a_still_on_the_timeline_is_black(studio, tmp_path):
+    await studio.bring(footage.still(tmp_path / "tint.png", "lime@0.5"))
+    await studio.place_clip(asset="tint", end=0.1)
+    assert footage.frames(await studio.watch())[0, 9, 16] == near((0, 128, 0))
 
 
 async def test_a_clip_fades_from_and_to_black_and_silence(studio, red):

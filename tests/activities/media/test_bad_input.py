@@ -1,0 +1,87 @@
+"""A file that cannot be used is refused by name, and never retried."""
+
+import os
+import random
+
+import pytest
+
+from studiobay.problems import Refusal
+from tests.support import footage
+
+
+async def refusal(studio, name):
+    with pytest.raises(Refusal) as refused:
+        await studio.ingest(src=name)
+    [problem] = refused.value.problems
+    assert name in problem.message and problem.hint
+    assert str(studio.cache.root) not in problem.message
+    assert not studio.cells
+    return problem.message
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "said"),
+    [
+        ("empty.mp4", b"", "is empty"),
+        ("notes.mp4", b"Remember to record the lesson.\n" * 50, "cannot be read"),
+        ("noise.mov", random.Random(0).randbytes(50_000), "cannot be read"),
+        ("page.mp4", b"<!doctype html><title>404</title>", "cannot be read"),
+        ("captions.srt", b"1\n00:00:01,000 --> 00:00:02,000\nHello\n", "is not a video"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+async def test_a_file_that_is_not_media(studio, tmp_path, name, content, said):
+    (tmp_path / name).write_bytes(content)
+    assert said in await refusal(studio, name)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("index last.mp4", footage.QUICK),
+        ("index first.mp4", (*footage.QUICK, "-movflags", "+faststart")),
+        ("a.mkv", footage.QUICK),
+        ("a.avi", ()),
+        ("a.flv", footage.QUICK),
+        ("a.flac", ("-vn",)),
+    ],
+)
+async def test_a_file_that_is_cut_off(studio, tmp_path, name, options):
+    file = footage.video(tmp_path / name, 4, options=options)
+    os.truncate(file, file.stat().st_size // 2)
+    assert "is cut off" in await refusal(studio, name)
+
+
+async def test_a_picture_that_is_cut_off(studio, tmp_path):
+    os.truncate(footage.still(tmp_path / "a.png"), 60)
+    await refusal(studio, "a.png")
+
+
+async def test_what_a_crashed_recorder_saved_is_kept(studio, tmp_path):
+    file = footage.numbered(tmp_path / "a.mkv", 4, options=(*footage.GOP, "-live", 1))
+    os.truncate(file, file.stat().st_size * 3 // 4)
+    await studio.ingest(src="a.mkv")
+    await studio.assemble()
+    assert footage.frame_numbers(await studio.watch())[:60] == list(range(60))
+
+
+@pytest.mark.parametrize(
+    "playlist",
+    ["#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\n{}\n#EXT-X-ENDLIST\n", "ffconcat version 1.0\nfile {}\n"],
+    ids=["hls", "concat"],
+)
+async def test_a_playlist_posing_as_a_video_opens_nothing_else(studio, tmp_path, playlist):
+    other = footage.video(tmp_path / "other.ts")
+    os.utime(other, (0, other.stat().st_mtime))
+    (tmp_path / "a.mp4").write_text(playlist.format(other))
+    await refusal(studio, "a.mp4")
+    assert other.stat().st_atime == 0
+
+
+async def test_the_original_is_left_as_it_was(studio, tmp_path):
+    file = footage.video(tmp_path / "a.ts", 0.2)
+    before = file.read_bytes(), file.stat().st_mtime_ns, file.stat().st_mode
+    await studio.ingest(src="a.ts")
+    await studio.assemble()
+    await studio.watch()
+    assert (file.read_bytes(), file.stat().st_mtime_ns, file.stat().st_mode) == before
