@@ -11,7 +11,7 @@ from studiobay.compiled import CompiledTool
 from studiobay.decision import Decision, GateKind
 from studiobay.model import Json, digest
 from studiobay.problems import Problem, Refusal
-from studiobay.requests import DEFAULT_GATE_TIMEOUT_S, HaltSignal
+from studiobay.requests import DEFAULT_GATE_TIMEOUT_S
 from studiobay.seam import ASK_TO_ACT, OPEN_GATE, Call, GateOpening, Lease, Outcome, Stop
 from studiobay.tool import Effect
 from studiobay_workflows.board import Board, Pause
@@ -31,14 +31,13 @@ class Dispatcher:
     def __init__(self, board: Board, tenure: Tenure, gates: Gates) -> None:
         self.board = board
         self.tenure = tenure
-        self.halt: HaltSignal | None = None
         self.gate_timeout_s = float(DEFAULT_GATE_TIMEOUT_S)
         self._gates = gates
         self._repeats: dict[str, int] = {}
 
     def check(self) -> None:
         """An activity that finishes anyway swallows its cancellation, so this comes before whatever is next."""
-        if self.halt or workflow.cancellation_reason() is not None:
+        if self.tenure.is_ending:
             raise asyncio.CancelledError
         info = workflow.info()
         if info.get_current_history_length() > _MOST_EVENTS or info.get_current_history_size() > _MOST_BYTES:

@@ -76,7 +76,7 @@ class Gates:
         except Refusal as refusal:
             return await self._ignore(args, f"It is malformed. {refusal}")
         # Judged as it arrives, before any waiting: a decision that was sent early must never meet a later gate.
-        if (waiting := self._open.get(decision.gate)) is None or workflow.cancellation_reason() is not None:
+        if (waiting := self._open.get(decision.gate)) is None or self._tenure.is_ending:
             was_open = decision.gate in self._closed or waiting
             return await self._ignore(args, f"The gate `{decision.gate}` is {'closed' if was_open else 'not open'}.")
         objection = waiting.gate.objection(decision) or await self._settle(waiting, decision)
@@ -120,7 +120,7 @@ class Gates:
             if answer.state != "open":
                 waiting.answer = answer
                 self._hide(waiting.gate)
-            elif decision is None and workflow.cancellation_reason() is not None:
+            elif decision is None and self._tenure.is_ending:
                 raise asyncio.CancelledError
             return answer.ignored
 

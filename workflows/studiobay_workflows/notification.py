@@ -1,5 +1,6 @@
 """Webhooks go out from a workflow of their own, so that a receiver can neither fail a run nor hold it up."""
 
+import asyncio
 from contextlib import suppress
 from datetime import timedelta
 from typing import Literal
@@ -38,6 +39,10 @@ class Notifier:
             return
         status = self._board.status
         notice = Notice(id=digest([status.run, event, gate])[:32], event=event, status=status.model_dump(mode="json"))
+        # Unshielded, a halt that came just now would cancel the child in place of the run.
+        await asyncio.shield(self._start(notice))
+
+    async def _start(self, notice: Notice) -> None:
         with suppress(WorkflowAlreadyStartedError):
             await workflow.start_child_workflow(
                 Notification.run,
@@ -45,5 +50,5 @@ class Notifier:
                 id=f"notification-{notice.id}",
                 id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
                 parent_close_policy=ParentClosePolicy.ABANDON,
-                static_summary=f"Webhook: {event}",
+                static_summary=f"Webhook: {notice.event}",
             )

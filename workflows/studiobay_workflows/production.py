@@ -108,10 +108,10 @@ class Production:
         except Refusal as refusal:
             ending = Stop("failed" if self._began else "refused", *refusal.problems)
         except asyncio.CancelledError:
-            if not self._dispatcher.halt and workflow.cancellation_reason() is None:
+            if not self._tenure.is_ending:
                 raise  # The worker is only evicting the workflow from its cache.
             ending = Stop("cancelled")
-        if halt := self._dispatcher.halt:
+        if halt := self._tenure.halt:
             return Stop("halted", Problem(message=str(halt), hint="What was done is kept."))
         return ending
 
@@ -162,8 +162,8 @@ class Production:
         halt = HaltSignal(by="an unnamed caller")
         with suppress(Refusal):
             halt = one_object(HaltSignal, args)
-        if self._dispatcher.halt is None:
-            self._dispatcher.halt = halt
+        if self._tenure.halt is None:
+            self._tenure.halt = halt
             if self._work:
                 self._work.cancel()
 

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from temporalio import workflow
 
+from studiobay.requests import HaltSignal
 from studiobay.seam import ACQUIRE_LEASE, RELEASE_LEASE, Fenced, Lease, LeaseRequest
 from studiobay_workflows.calling import ask
 
@@ -17,11 +18,17 @@ class Tenure:
         self.project = project
         self.behind: str | None = None
         """The run that this one is waiting for."""
+        self.halt: HaltSignal | None = None
         self._inherit_from = inherit_from
         self._lease: Lease | None = None
         self._last: Lease | None = None
         self._changing = asyncio.Lock()
         self._users = 0
+
+    @property
+    def is_ending(self) -> bool:
+        """Halted or cancelled. An activity that finishes anyway swallows its cancellation, so ask before waiting."""
+        return self.halt is not None or workflow.cancellation_reason() is not None
 
     async def holding(self, work: Callable[[Lease], Awaitable[T]], *, if_needed: bool = False) -> T:
         """With `if_needed`, the work is tried with the last lease first: an act that has its yes needs none."""
@@ -55,7 +62,7 @@ class Tenure:
                     )
                     answer = await ask(ACQUIRE_LEASE, request, f"Wait for {self.behind}" if self.behind else "")
                     self._lease, self.behind = answer.lease, answer.behind
-                    if self._lease is None and workflow.cancellation_reason() is not None:
+                    if self._lease is None and self.is_ending:
                         raise asyncio.CancelledError
             finally:
                 self.behind = None

@@ -17,6 +17,8 @@ async def halt(
     by: By = None,
 ) -> bool:
     """The kill switch: stop a run, a project or everything, and keep what is done."""
+    if "" in (target, project):  # A script's unset variable must not halt everything, nor lift every halt.
+        raise BadParameter("the name is empty.")
     if sum(map(bool, (target, project, everything))) > 1:
         raise BadParameter("give only one of RUN, --project and --all.")
     async with session(settings()) as studio:
