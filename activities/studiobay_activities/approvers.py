@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
-from cryptography.hazmat.primitives.serialization import load_ssh_public_key
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat, load_ssh_public_key
 
 from studiobay.decision import Decision
 from studiobay.model import Json
@@ -25,6 +25,10 @@ class Approvers:
     def signers(self, subject: Json) -> tuple[str, ...]:
         """Those who may decide about this. With none, anyone may, and the record says "unverified"."""
         return tuple(self._by_channel.get(str(subject.get("channel"))) or self._keys)
+
+    def key_of(self, name: str) -> str:
+        """For the record, so that a signature can still be checked when the settings have changed."""
+        return self._keys[name].public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH).decode()
 
     def objection(self, run: str, decision: Decision, subject: Json) -> str | None:
         """Why the decision does not count, if it does not."""

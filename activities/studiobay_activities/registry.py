@@ -108,8 +108,12 @@ def _crossing(redactor: Redactor, **bound: str | None) -> Iterator[None]:
                 details |= {"state": error.state, "questions": error.questions}
             kind = next(kind for kind in (Refusal, Stop, Fenced) if isinstance(error, kind)).__name__
             raise ApplicationError(redactor.text(str(error))[:2000], details, type=kind, non_retryable=True) from None
-        except ApplicationError:
-            raise
+        except ApplicationError as error:
+            retrying: dict[str, Any] = {
+                "non_retryable": error.non_retryable,
+                "next_retry_delay": error.next_retry_delay,
+            }
+            raise ApplicationError(redactor.text(error.message)[:2000], type=error.type, **retrying) from None
         except Exception as error:
             log.warning("attempt failed", attempt=activity.info().attempt, exc_info=error)
             raise ApplicationError(redactor.text(str(error))[:2000], type=type(error).__name__) from None

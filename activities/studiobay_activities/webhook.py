@@ -3,20 +3,35 @@
 import base64
 import hmac
 import time
-from typing import Annotated
+from contextlib import suppress
+from typing import Annotated, Self
 
-from pydantic import Field, SecretStr
+from pydantic import Field, SecretStr, model_validator
 
 from studiobay.model import Input, canonical
 from studiobay.seam import Notice
+
+_SHORTEST_KEY = 24
 
 
 class WebhookSettings(Input):
     """The `[webhook]` table of the settings."""
 
     url: Annotated[str, Field(pattern=r"^https?://\S+$")]
-    secret: Annotated[SecretStr, Field(min_length=16)]
-    """At least 16 characters. Its UTF-8 bytes are the HMAC key."""
+    """Where each notice is posted."""
+    secret: SecretStr
+    """The key that signs it, in base64, with or without `whsec_` before it. Make one: `openssl rand -base64 32`."""
+
+    @property
+    def key(self) -> bytes:
+        return base64.b64decode(self.secret.get_secret_value().removeprefix("whsec_"), validate=True)
+
+    @model_validator(mode="after")
+    def _has_a_key(self) -> Self:
+        with suppress(ValueError):
+            if len(self.key) >= _SHORTEST_KEY:
+                return self
+        raise ValueError(f"`secret` must be {_SHORTEST_KEY} bytes or more, in base64: `openssl rand -base64 32`")
 
 
 def send(settings: WebhookSettings, notice: Notice) -> None:
@@ -25,8 +40,8 @@ def send(settings: WebhookSettings, notice: Notice) -> None:
 
     body = canonical({"type": notice.event, "data": notice.status}).encode()
     sent_at = str(int(time.time()))
-    key = settings.secret.get_secret_value().encode()
-    signature = base64.b64encode(hmac.digest(key, f"{notice.id}.{sent_at}.".encode() + body, "sha256")).decode()
+    signed = f"{notice.id}.{sent_at}.".encode() + body
+    signature = base64.b64encode(hmac.digest(settings.key, signed, "sha256")).decode()
     headers = {
         "content-type": "application/json",
         "webhook-id": notice.id,

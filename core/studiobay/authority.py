@@ -12,6 +12,8 @@ class Budget(Model):
     scope: str
     """A step's id, covering all that happens inside it, or "" for the run."""
     limit: Micros
+    automatic: bool = False
+    """It is what the settings let a run spend without a yes."""
 
 
 class Authority(Model):

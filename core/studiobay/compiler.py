@@ -78,13 +78,17 @@ class Compiler:
         if self._problems:
             raise Refusal.of(sorted(self._problems, key=lambda problem: place_of(problem.step or "")))
         cost = _total(steps, min((budget.limit for budget in authority.budgets), default=None))
+        gate = "`approve_plan` is set" if approve else self._too_costly(cost)
+        if self.auto_approve is not None and not gate:
+            # A price can rise once earlier steps have run, and nobody has said yes to more than this.
+            authority = authority.narrowed(budget=Budget(scope="", limit=self.auto_approve, automatic=True))
         return CompiledPlan(
             request=outline.plan.request if outline.plan else None,
             authority=authority,
             steps=steps,
             cost=cost,
             seconds=sum(step.seconds for step in steps),
-            gate="`approve_plan` is set" if approve else self._too_costly(cost),
+            gate=gate,
         )
 
     def _steps(self, nodes: list[Node], authority: Authority) -> list[CompiledStep]:

@@ -7,7 +7,8 @@ from studiobay.compiled import CompiledGroup, CompiledPlan, CompiledStep
 
 
 def mermaid(plan: CompiledPlan) -> str:
-    return "\n".join(["flowchart TD", *_lines(plan.steps, in_order=True, indent="  ")])
+    gate = [f'  plan{{{{"a yes to the plan"}}}} --> {_node(first)}' for first in plan.steps[:1] if plan.gate]
+    return "\n".join(["flowchart TD", *gate, *_lines(plan.steps, in_order=True, indent="  ")])
 
 
 def _lines(steps: Sequence[CompiledStep], *, in_order: bool, indent: str) -> Iterator[str]:
@@ -18,7 +19,8 @@ def _lines(steps: Sequence[CompiledStep], *, in_order: bool, indent: str) -> Ite
             yield from _lines(step.steps, in_order=step.kind == "plan", indent=indent + "  ")
             yield f"{indent}end"
         else:
-            yield indent + _node(step) + (f'{{{{"{label}, after a yes"}}}}' if step.gate else f'["{label}"]')
+            yes = "then a yes" if step.kind == "agent_loop" else "after a yes"
+            yield indent + _node(step) + (f'{{{{"{label}, {yes}"}}}}' if step.gate else f'["{label}"]')
     for first, second in pairwise(steps if in_order else ()):
         yield f"{indent}{_node(first)} --> {_node(second)}"
 

@@ -1,11 +1,16 @@
 """Takes addresses, keys and tokens out of text bound for the audit, the logs or an error."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
+
+from pydantic import SecretStr
 
 _REDACTED = "[redacted]"
 _SHORTEST_SECRET = 8
+_SECRET_NAME = re.compile(
+    r"(?:^|[_-])(?:token|secret|password|authorization|(?:api|access|secret|private)[_-]?key)$", re.I
+)
 
 # Every repetition is bounded or anchored to a word's start, so the time taken grows only with the text.
 _BUILT_IN = (
@@ -14,17 +19,35 @@ _BUILT_IN = (
     r"\bA[KS]IA[0-9A-Z]{16}\b",
     r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
     r"(?<=[Bb]earer )[\w.~+/=-]{8,}",
+    r"(?:(?<=ation: Basic )|(?<=[\"']Basic ))[\w+/=]{8,}",
     r"(?<=://)[^\s/:@]{1,200}:[^\s/@]{1,200}(?=@)",
     r"(?i:(?:api[_-]?key|token|secret|password|signature|upload_id)[\"']?(?:=|[\"']: ?)[\"']?[^\s\"'&,;]{6,})",
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^-]*(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?",
 )
 
 
+def secrets_in(settings: Any) -> Iterator[str]:
+    """The values, at any depth, whose type or name says that they are secret."""
+    for name, value in settings.items() if isinstance(settings, dict) else ():
+        if isinstance(value, SecretStr):
+            yield value.get_secret_value()
+        elif _is_secret(name, value):
+            yield value
+        else:
+            yield from secrets_in(value)
+
+
+def _is_secret(name: object, value: object) -> bool:
+    return isinstance(value, str) and bool(_SECRET_NAME.search(str(name)))
+
+
 class Redactor:
     def __init__(self, patterns: Iterable[str] = (), secrets: Iterable[str] = ()) -> None:
         """`secrets` are exact values, such as the keys that this process holds."""
         exact = sorted((secret for secret in secrets if len(secret) >= _SHORTEST_SECRET), key=len, reverse=True)
-        self._patterns = [re.compile("|".join((*map(re.escape, exact), *_BUILT_IN))), *map(re.compile, patterns)]
+        # The exact values go first: a pattern that took a part of one would leave the rest.
+        ordered = ("|".join(map(re.escape, exact)), "|".join(_BUILT_IN), *patterns)
+        self._patterns = [re.compile(pattern) for pattern in ordered if pattern]
 
     def text(self, text: str) -> str:
         for pattern in self._patterns:
@@ -35,7 +58,7 @@ class Redactor:
         if isinstance(data, str):
             return self.text(data)
         if isinstance(data, dict):
-            return {key: self.data(value) for key, value in data.items()}
+            return {key: _REDACTED if _is_secret(key, value) else self.data(value) for key, value in data.items()}
         if isinstance(data, list | tuple):
             return [self.data(item) for item in data]
         return data

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, StringConstraints
 
 from studiobay.footprint import RENDER
 from studiobay.guards import ALLOW, Guard, Proposal, Ruling, Verdict
 from studiobay.model import Input
 from studiobay.money import Dollars, dollars
+from studiobay.release import Visibility
 from studiobay.times import Seconds, clock
 from studiobay.tool import Effect
 
@@ -16,18 +17,28 @@ MODEL_REQUEST = "model_request"
 WALKBACK = "walkback"
 """Guards see these calls too, but no plan can make them, so no envelope has to list them."""
 
+_ToolName = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]
+_Visibility = Annotated[Visibility, BeforeValidator(lambda given: str(given).strip().lower())]
+
 
 class Rules(Input):
     """The `[rules]` table of the settings."""
 
-    tools: tuple[str, ...] | None = None
-    """The envelope of every run."""
+    tools: tuple[_ToolName, ...] | None = None
+    """The envelope of every run. By default, all tools."""
     channels: tuple[str, ...] | None = None
-    visibility: tuple[str, ...] | None = None
+    """The channels that a call may name. By default, all."""
+    visibility: tuple[_Visibility, ...] | None = None
+    """The visibilities that a call may ask for. By default, all."""
     longest_episode: Seconds | None = None
+    """The longest render that may be exported or published."""
     most_repeats: Annotated[int, Field(ge=1)] = 3
+    """How often an agent may make the very same call with no other change in between."""
     auto_approve_usd: Dollars | None = None
-    """A plan that could cost more waits for a yes before any effect."""
+    """A plan that could cost more waits for a yes before any effect. Any other is held to this as a budget."""
+
+    def allows_channel(self, name: str) -> bool:
+        return _among(name, self.channels)
 
 
 class KillSwitch:
@@ -62,9 +73,9 @@ class AllowedValues:
 
     def check(self, proposal: Proposal) -> Verdict:
         value = proposal.args.get(self.argument)
-        if self.allowed is None or value is None or value in self.allowed:
+        if value is None or _among(str(value), self.allowed):
             return ALLOW
-        hint = f"`[rules]` in the settings allows {', '.join(self.allowed) or 'none'}."
+        hint = f"`[rules]` in the settings allows {', '.join(self.allowed or ()) or 'none'}."
         return Verdict(Ruling.DENY, f"The {self.argument} `{value}` is not allowed.", hint)
 
 
@@ -103,8 +114,13 @@ class Budgets:
                     f"`{proposal.tool}` could cost {dollars(proposal.cost)}, and {budget.scope or 'the run'} has "
                     f"{dollars(left)} left of its budget of {dollars(budget.limit)}."
                 )
-                return Verdict(Ruling.HALT, reason, "Raise `budget_usd`.")
+                hint = "Have the plan approved: set `approve_plan`." if budget.automatic else "Raise `budget_usd`."
+                return Verdict(Ruling.HALT, reason, hint)
         return ALLOW
+
+
+def _among(name: str, allowed: tuple[str, ...] | None) -> bool:
+    return allowed is None or name.strip().lower() in (other.strip().lower() for other in allowed)
 
 
 def built_in_guards(rules: Rules) -> list[Guard]:

@@ -1,8 +1,9 @@
 """What a tool is. The seam gives each one its activity, journal, guards and audit."""
 
 import inspect
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -106,7 +107,7 @@ class Context(Protocol):
         """Commit a checkpoint. Raises, to be retried, if another attempt has saved one since this one began."""
 
     async def confirm(self) -> None:
-        """Raises if the act has been given up meanwhile. Call it just before an outside effect."""
+        """Raises if the act has been given up meanwhile. Call it just before an outside effect, or its inverse."""
 
     async def publications(self) -> list[Publication]: ...
 
@@ -184,17 +185,23 @@ class Tool(ABC, Generic[A]):
 Toolbox = Mapping[str, Tool[Any]]
 
 
-def toolbox(tools: Iterable[Tool[Any]]) -> Toolbox:
+def toolbox(tools: Iterable[Tool[Any]], reserved: Container[str] = ()) -> Toolbox:
     """Tools by name. Raises ValueError for one that does not say how it is undone."""
     by_name: dict[str, Tool[Any]] = {}
     for tool in tools:
         kind = type(tool)
-        if not getattr(tool, "name", "").isidentifier() or not hasattr(tool, "Args"):
-            raise ValueError(f"{kind.__name__} needs `Args` and a `name` of letters, digits and underscores.")
+        if not isinstance(tool, Tool):
+            raise ValueError(f"{tool!r} is not an instance of `Tool`: list `MyTool()`, and not `MyTool`.")
+        if not re.fullmatch(r"[a-z][a-z0-9_]{0,59}", getattr(tool, "name", "")):
+            raise ValueError(f"{kind.__name__} needs a `name` of at most 60 small letters, digits and underscores.")
+        if not issubclass(getattr(tool, "Args", object), Input):
+            raise ValueError(f"`{tool.name}` needs `Args`, a subclass of `studiobay.model.Input`.")
         if not isinstance(getattr(tool, "effect", None), Effect):
             raise ValueError(f"`{tool.name}` declares neither an inverse nor irreversibility: set its `effect`.")
         if tool.effect is Effect.OUTSIDE and (kind.prepare is Tool.prepare or kind.undo is Tool.undo):
             raise ValueError(f"`{tool.name}` has no inverse: write `prepare` and `undo`, or declare it irreversible.")
-        if by_name.setdefault(tool.name, tool) is not tool:
+        if tool.effect is not Effect.OUTSIDE and kind.undo is not Tool.undo:
+            raise ValueError(f"The `undo` of `{tool.name}` would never be called: declare `Effect.OUTSIDE`.")
+        if tool.name in reserved or by_name.setdefault(tool.name, tool) is not tool:
             raise ValueError(f"Two tools are named `{tool.name}`: rename one.")
     return by_name

@@ -2,9 +2,8 @@
 
 import logging
 import sys
-from logging.handlers import RotatingFileHandler
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import structlog
 from structlog.typing import EventDict, Processor
@@ -18,32 +17,35 @@ def start_logging(redactor: Redactor, file: Path | None = None) -> None:
     """To standard error, or to `file` for the worker inside a command, whose terminal is for the run."""
 
     def redact(_: Any, __: str, event: EventDict) -> EventDict:
-        plain = (str, int, float, type(None))
-        return {name: redactor.data(value if isinstance(value, plain) else str(value)) for name, value in event.items()}
+        return {
+            name: value if isinstance(value, int | float | None) else redactor.text(str(value))
+            for name, value in event.items()
+        }
 
-    stamps: list[Processor] = [
+    stream = _appending(file) if file else sys.stderr
+    processors: list[Processor] = [
         structlog.contextvars.merge_contextvars,
-        structlog.stdlib.add_log_level,
-        structlog.processors.TimeStamper(fmt="iso"),
+        structlog.processors.add_log_level,
         structlog.processors.format_exc_info,
+        redact,
+        structlog.processors.TimeStamper(fmt="iso"),
+        structlog.dev.ConsoleRenderer() if stream.isatty() else structlog.processors.JSONRenderer(),
     ]
     structlog.configure(
-        processors=[*stamps, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
-        logger_factory=structlog.stdlib.LoggerFactory(),
-        cache_logger_on_first_use=True,
+        processors=processors,
+        wrapper_class=structlog.make_filtering_bound_logger(logging.INFO),
+        logger_factory=structlog.WriteLoggerFactory(stream),
     )
-    at_terminal = file is None and sys.stderr.isatty()
-    renderer: Processor = structlog.dev.ConsoleRenderer() if at_terminal else structlog.processors.JSONRenderer()
-    handler = RotatingFileHandler(file, maxBytes=_FILE_BYTES, backupCount=1) if file else logging.StreamHandler()
-    handler.setFormatter(
-        structlog.stdlib.ProcessorFormatter(
-            foreign_pre_chain=stamps,
-            processors=[structlog.stdlib.ProcessorFormatter.remove_processors_meta, redact, renderer],
-        )
-    )
-    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    libraries = logging.StreamHandler(stream)
+    without_meta = structlog.stdlib.ProcessorFormatter.remove_processors_meta
+    libraries.setFormatter(structlog.stdlib.ProcessorFormatter(processors=[without_meta, *processors]))
+    logging.basicConfig(handlers=[libraries], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
-    for package in "studiobay_activities", "studiobay_worker":
-        logging.getLogger(package).setLevel(logging.INFO)
     # It repeats every failed attempt, refusals too, with a traceback. The seam has logged those that are faults.
     logging.getLogger("temporalio.activity").setLevel(logging.ERROR)
+
+
+def _appending(file: Path) -> TextIO:
+    if file.exists() and file.stat().st_size > _FILE_BYTES:
+        file.replace(file.with_suffix(".old.log"))
+    return file.open("a", encoding="utf-8")

@@ -33,4 +33,7 @@ def _load(name: str) -> Plugin:
         found = getattr(found, "plugin", None)
     if not isinstance(found, Plugin):
         raise Refusal(f"`{name}` holds no plugin.", "Give it `plugin = studiobay.plugin.Plugin(tools=[…])`.")
+    for guard in found.guards:
+        if isinstance(guard, type) or not callable(getattr(guard, "check", None)):
+            raise Refusal(f"`{name}` lists {guard!r} as a guard.", "List an object that has `check(proposal)`.")
     return found

@@ -11,7 +11,7 @@ from pydantic import Field, PrivateAttr, field_validator
 
 from studiobay.model import Input, Json
 from studiobay.problems import Problem, Refusal, parse
-from studiobay.redaction import Redactor
+from studiobay.redaction import Redactor, secrets_in
 from studiobay.rules import Rules
 from studiobay_activities.channels.settings import ChannelSettings
 from studiobay_activities.models.settings import ModelSettings
@@ -84,7 +84,7 @@ class Settings(Input):
         """It also knows the exact keys that this process holds."""
         named = {voice.api_key_env for voice in self.voices.values()}
         secrets = [value for name, value in os.environ.items() if name in named or _SECRET_VARIABLE.search(name)]
-        return Redactor(self.redact, [*secrets, *([self.webhook.secret.get_secret_value()] if self.webhook else [])])
+        return Redactor(self.redact, [*secrets, *secrets_in(self.model_dump())])
 
 
 def load_settings(home: Path | None = None) -> Settings:

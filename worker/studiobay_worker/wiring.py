@@ -9,7 +9,8 @@ from studiobay.media import MediaStore
 from studiobay.money import to_micros
 from studiobay.plugin import Plugin
 from studiobay.problems import Refusal
-from studiobay.rules import built_in_guards
+from studiobay.rules import MODEL_REQUEST, WALKBACK, built_in_guards
+from studiobay.spelling import did_you_mean
 from studiobay.tool import Toolbox, toolbox
 from studiobay_activities.approvers import Approvers
 from studiobay_activities.channels.registry import open_channels, with_built_in
@@ -40,7 +41,7 @@ def wire(settings: Settings, plugin: Plugin | None = None) -> Services:
     tools = tools_of(settings, media, plugin)
     approvers = Approvers(settings.approvers, {name: table.approvers for name, table in settings.channels.items()})
     store = open_store(settings)
-    limit, allowed = settings.rules.auto_approve_usd, settings.rules.channels
+    limit = settings.rules.auto_approve_usd
     return Services(
         store=store,
         media=media,
@@ -52,7 +53,7 @@ def wire(settings: Settings, plugin: Plugin | None = None) -> Services:
         review_links=ReviewLinks(settings.web_url, shared_secret(store, "review")),
         templates=partial(template_named, settings.home / "templates"),
         model=ModelAccess(settings.model, settings.home / "studiobay.toml"),
-        channels=[name for name in with_built_in(settings.channels) if allowed is None or name in allowed],
+        channels=[name for name in with_built_in(settings.channels) if settings.rules.allows_channel(name)],
         auto_approve=None if limit is None else to_micros(limit),
         webhook=settings.webhook,
     )
@@ -75,9 +76,13 @@ def tools_of(settings: Settings, media: MediaStore, plugin: Plugin) -> Toolbox:
         ),
     ]
     try:
-        return toolbox([*built_in, *plugin.tools])
+        tools = toolbox([*built_in, *plugin.tools], reserved=(MODEL_REQUEST, WALKBACK))
     except ValueError as error:
         raise Refusal(f"A plugin's tool is refused. {error}") from None
+    for name in settings.rules.tools or ():
+        if name not in tools:
+            raise Refusal(f"[rules]: `tools` names `{name}`, which is no tool.", did_you_mean(name, tools))
+    return tools
 
 
 def channels_of(settings: Settings, plugin: Plugin) -> dict[str, Channel]:

@@ -55,7 +55,8 @@ def first_commit(
             if not gating.is_approved(stored):
                 return Outcome(kind="paused", gate=stored.gate)
             if not only_ask:
-                entry = entry.model_copy(update={"approval": gating.consume(services, tx, stored, entry.number)})
+                paid_for = None if tool.effect is Effect.READ else entry.number
+                entry = entry.model_copy(update={"approval": gating.consume(services, tx, stored, paid_for)})
         if only_ask:
             return Outcome(kind="cleared")
         _journal(tx, entry)

@@ -42,8 +42,8 @@ def is_approved(stored: StoredGate) -> bool:
     return stored.decision is not None and stored.decision.decision == "approve"
 
 
-def consume(services: Services, tx: Tx, stored: StoredGate, entry: int) -> Json:
-    """Checks the yes again, against the keys as they are now, and spends it on one journal entry."""
+def consume(services: Services, tx: Tx, stored: StoredGate, entry: int | None) -> Json:
+    """Checks the yes again, against the keys as they are now, and spends it on one entry. A read has none."""
     yes = stored.decision
     if yes is None or not is_approved(stored) or yes.digest != stored.gate.digest or stored.consumed_by is not None:
         raise Refusal(f"The gate {stored.id} has no unspent yes.", "Start a new run.")
@@ -96,5 +96,6 @@ def _decide(services: Services, tx: Tx, stored: StoredGate, decision: Decision) 
     identity = "verified" if services.approvers.signers(stored.gate.subject) else "unverified"
     text = f"{decision.by} ({identity}) {_PAST_TENSE[decision.decision]} {stored.id}"
     text += f": {decision.reason}" if decision.reason else ""
-    audit.record(tx, "decided", stored.run, text, identity=identity, **decision.model_dump(exclude_none=True))
+    key = {"key": services.approvers.key_of(decision.by)} if identity == "verified" else {}
+    audit.record(tx, "decided", stored.run, text, identity=identity, **key, **decision.model_dump(exclude_none=True))
     return gates.update(tx, stored, state="decided", decision=decision)

@@ -2,13 +2,15 @@
 
 import asyncio
 
+from temporalio import activity
+
 from studiobay.journal import EntryState
 from studiobay.model import Json
 from studiobay.operations import PRODUCTION
 from studiobay.problems import Problem, Refusal
 from studiobay.seam import Closed, Closing, GateOpening, Opened, Opening, Outcome
 from studiobay.tool import Effect
-from studiobay_activities.operations.branching import fork_at
+from studiobay_activities.operations.branching import fork_at, is_untouched_fork
 from studiobay_activities.seam import gating
 from studiobay_activities.seam.facts import recorded_facts, run_facts
 from studiobay_activities.seam.leasing import wake_superseded
@@ -28,7 +30,9 @@ def open_run(services: Services, opening: Opening) -> Opened:
         else:
             if opening.rerun:
                 original, revision = fork_point(store, db, opening.rerun)
-                fork_at(store, db, original, revision, opening.project, opening.run)
+                # A rerun whose plan was refused has left its fork, and the mended one may have it.
+                if not is_untouched_fork(store, db, original, revision, opening.project):
+                    fork_at(store, db, original, revision, opening.project, opening.run)
             elif opening.workflow == PRODUCTION.name and not project_exists(db, opening.project):
                 create_project(db, opening.project, opening.run)
             with store.locked(db, opening.project):
@@ -50,7 +54,8 @@ async def open_gate(services: Services, opening: GateOpening) -> Outcome:
 
 async def close_run(services: Services, closing: Closing) -> Closed:
     """The first result stored is the run's result for good."""
-    render = (await run_facts(services, closing)).render
+    is_production = activity.info().workflow_type == PRODUCTION.name
+    render = (await run_facts(services, closing)).render if is_production else None
 
     def commit() -> Json:
         with services.store.writing(closing.project) as tx:
@@ -60,8 +65,9 @@ async def close_run(services: Services, closing: Closing) -> Closed:
                 return run.result
             result: Json = closing.result | {"problems": [*closing.result["problems"], *_tie_up(tx, run.id)]}
             result["problems"] = services.store.redactor.data(result["problems"])
-            if run.workflow == PRODUCTION.name:
-                audit.record(tx, "ended", run.id, f"ended {result['state']}", problems=result["problems"])
+            if is_production:
+                text = ": ".join([f"ended {result['state']}", *(it["message"] for it in result["problems"][:1])])
+                audit.record(tx, "ended", run.id, text, problems=result["problems"])
                 result |= recorded_facts(tx, run.id).model_copy(update={"render": render}).model_dump(mode="json")
             runs.update(tx.db, run.id, state=result["state"], result=result)
             return result

@@ -41,9 +41,19 @@ async def compile_plan(services: Services, planning: Planning) -> CompiledPlan:
             text = f"started a plan of {counted(len(leaves(plan.steps)), 'step')}"
             audit.record(tx, "started", planning.run, text, once=True, plan=digest(plan), request=plan.request)
 
+    def deny(refusal: Refusal) -> None:
+        problems = [str(problem) for problem in refusal.problems]
+        with store.writing(request.project) as tx:
+            text = f"the plan may not run: {problems[0]}"
+            audit.record(tx, "denied", planning.run, text, once=problems, problems=problems)
+
     if kept := await asyncio.to_thread(look):
         return kept
-    written, plan = await checked(services, request, planning.authority, planning.prefix)
+    try:
+        written, plan = await checked(services, request, planning.authority, planning.prefix)
+    except Refusal as refusal:
+        await asyncio.to_thread(deny, refusal)
+        raise
     if not planning.prefix:
         await asyncio.to_thread(keep, written, plan)
     return plan
@@ -62,7 +72,7 @@ async def checked(
     forecast, reason = await asyncio.to_thread(_forecast, services.store, request.project)
     rendered = await render_status(services.media, forecast.project) is not None
     compiler = Compiler(services.tools, services.guards, forecast, rendered, services.model.provider_for, reason)
-    compiler.auto_approve = services.auto_approve
+    compiler.auto_approve = None if prefix else services.auto_approve  # A sub-plan is within its parent's price.
 
     def compile() -> tuple[object, CompiledPlan]:
         written, outline = _outline(services, request, prefix)

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, func, select
 
 from studiobay.audit import AuditEvent, AuditRecord, first_break, link
 from studiobay.model import canonical, digest
 from studiobay.problems import Problem
 from studiobay_activities.store.database import Tx, now
-from studiobay_activities.store.schema import audit
+from studiobay_activities.store.schema import audit, projects
 
 _INSERT = audit.insert()
 _SEEN = select(audit.c.seq).where(audit.c.once == bindparam("once"))
@@ -36,7 +36,11 @@ def page(tx: Tx, after: int, limit: int) -> list[AuditRecord]:
 def verify(tx: Tx, head: str | None) -> Problem | None:
     query = select(audit.c.seq, audit.c.body, audit.c.hash).where(audit.c.project == tx.project).order_by(audit.c.seq)
     with tx.db.execute(query.execution_options(yield_per=1000)) as rows:
-        return first_break(rows, tx.head.audit_length, filter(None, (tx.head.audit_head, head)))
+        fault = first_break(rows, tx.head.audit_length, filter(None, (tx.head.audit_head, head)))
+    # In one statement, since a run may have written more since the head was read.
+    length = select(projects.c.audit_length).where(projects.c.name == tx.project).scalar_subquery()
+    added = tx.db.scalar(select(func.min(audit.c.seq)).where(audit.c.project == tx.project, audit.c.seq > length))
+    return fault or (Problem(message=f"Audit record {added} was added from outside.") if added else None)
 
 
 def _record(tx: Tx, row: Any) -> AuditRecord:
