@@ -1,4 +1,4 @@
-"""The two bases of every model, and the one way that data is hashed."""
+"""The bases of every model, and the one way that data is hashed."""
 
 import hashlib
 import json
@@ -19,10 +19,16 @@ Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^/*\x00-\x
 class Model(BaseModel):
     """Data that StudioBay writes. Unknown fields are skipped, so an older reader survives a newer writer."""
 
-    model_config = ConfigDict(frozen=True, defer_build=True, use_attribute_docstrings=True, allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)
 
 
-class Input(Model):
+class Documented(Model):
+    """Its fields' docstrings go into schemas and hints. Reading them slows every start, so only these have it."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+class Input(Documented):
     """Data that a person or a model writes. Letter case in fields and choices is forgiven; a stray field is not."""
 
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
@@ -60,9 +66,10 @@ def _choices(annotation: Any) -> dict[str, str]:
     return {folded: choice for part in get_args(annotation) for folded, choice in _choices(part).items()}
 
 
-def canonical(value: Any) -> str:
-    """The one JSON spelling of a value."""
-    return json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False, default=to_jsonable_python)
+canonical = json.JSONEncoder(
+    sort_keys=True, separators=(",", ":"), ensure_ascii=False, default=to_jsonable_python
+).encode
+"""The one JSON spelling of a value."""
 
 
 def digest(value: Any) -> str:

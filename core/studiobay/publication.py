@@ -3,10 +3,10 @@
 from typing import Literal
 
 from studiobay.media import MediaRef
-from studiobay.model import Model
+from studiobay.model import Documented
 
 
-class Publication(Model):
+class Publication(Documented):
     channel: str
     url: str
     id: str = ""

@@ -8,14 +8,14 @@ from studiobay.compiled import CompiledPlan
 from studiobay.decision import Gate
 from studiobay.diff import Change
 from studiobay.journal import EntryState
-from studiobay.model import Json, Model
+from studiobay.model import Documented, Json, Model
 from studiobay.problems import Problem
 from studiobay.publication import Publication
 from studiobay.status import RenderStatus, Status
 from studiobay.tool import Effect
 
 
-class Reply(Model):
+class Reply(Documented):
     state: Literal["completed", "refused", "stopped", "undo_failed", "failed"] = "completed"
     """`stopped` is an undo that took back what it could before it met an irreversible act."""
     problems: tuple[Problem, ...] = ()
@@ -27,7 +27,7 @@ class Page(Reply):
     next: int | None = None
 
 
-class Act(Model):
+class Act(Documented):
     entry: int
     tool: str
     summary: str
@@ -57,7 +57,7 @@ class AssetView(Model):
     summary: str
 
 
-class ClipView(Model):
+class ClipView(Documented):
     id: str
     asset: str
     start: float

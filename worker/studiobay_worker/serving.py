@@ -13,8 +13,7 @@ from temporalio.api.enums.v1 import IndexedValueType
 from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest
 from temporalio.client import Client
 from temporalio.service import RPCError, RPCStatusCode
-from temporalio.worker import Worker
-from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
+from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from studiobay.problems import Refusal
 from studiobay.requests import MEDIA_TASK_QUEUE, TASK_QUEUE
@@ -32,12 +31,8 @@ log = structlog.get_logger()
 
 WORKFLOWS = (Production, Compensation, Redo, Walkback, SingleStep, Notification)
 
-# The core is pure, so every run can share one copy of it.
-RUNNER = SandboxedWorkflowRunner(
-    restrictions=SandboxRestrictions.default.with_passthrough_modules(
-        "studiobay", "pydantic", "pydantic_core", "annotated_types"
-    )
-)
+RUNNER = UnsandboxedWorkflowRunner()
+"""The sandbox would import the workflows again for each run, and tax every step. The replay tests run in it."""
 
 _QUICK_SLOTS = 1000
 """Many, since a run that waits for a lease sleeps in one."""

@@ -1,5 +1,7 @@
 """The command line. Each command is a module here, and imports what is heavy only once it runs."""
 
+import atexit
+import gc as collector
 from collections.abc import Callable
 from typing import Any
 
@@ -65,4 +67,7 @@ def application() -> typer.Typer:
 
 
 def main() -> None:
+    # Most of a short command's time is imports, which make many objects and no garbage.
+    collector.set_threshold(50_000)
+    atexit.register(collector.freeze)
     application()(prog_name="studiobay")
