@@ -1,13 +1,13 @@
 """Which acts an undo or a redo is about. Every conflict is found here, before anything changes."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
 from temporalio import activity
 
-from studiobay.journal import STANDING, Entry, EntryState, barrier, stale_inverses, stale_redo
+from studiobay.journal import STANDING, Entry, EntryState, barrier, stale_inverses
 from studiobay.model import Json
 from studiobay.operations import PRODUCTION
 from studiobay.problems import Problem, Refusal
@@ -15,12 +15,12 @@ from studiobay.project import Cells, Changes
 from studiobay.publication import Publication
 from studiobay.replies import Act, Report
 from studiobay.requests import MOST_ACTS, CompensationRequest
-from studiobay.seam import Choosing, Chosen, Lease, Move
+from studiobay.seam import Choosing, Chosen, Move
 from studiobay.spelling import counted, shortened
 from studiobay.tool import Effect
+from studiobay_activities.operations.conflicts import check_redo, outside_conflicts
 from studiobay_activities.operations.reading import changes_of, in_words
-from studiobay_activities.seam.perform import installed
-from studiobay_activities.seam.reverse import looking, must_run_again
+from studiobay_activities.seam.reverse import must_run_again
 from studiobay_activities.services import Services
 from studiobay_activities.store import cells, journal, publications, runs
 from studiobay_activities.store.database import Tx
@@ -73,11 +73,11 @@ async def _choose(services: Services, choosing: Choosing) -> Chosen:
             choice.changes = changes_of(tx, choice.entries)
             choice.live = publications.live(tx)
             if not undoing:
-                _check_redo(tx, choice)
+                check_redo(tx, choice.entries, choice.changes)
             return choice
 
     choice = await asyncio.to_thread(look)
-    if undoing and (conflicts := await _outside_conflicts(services, request, choice)):
+    if undoing and (conflicts := await outside_conflicts(services, request.project, choice.entries, choice.found)):
         raise Refusal.of(conflicts)
     moves, acts = [], []
     for entry in choice.entries:
@@ -184,45 +184,3 @@ def _stop_at(tx: Tx, wall: Entry) -> Problem:
     message = f"Undo stops at {wall.label}, which cannot be undone." + (f" Live: {live}" if live else "")
     hint = f"`studiobay walkback {tx.project} POINT --yes` restores the project, and leaves what is live as it is."
     return Problem(message=message, hint=hint)
-
-
-def _check_redo(tx: Tx, choice: _Choice) -> None:
-    now = dict(cells.state_at(tx, tx.head.revision))
-    then: dict[str, str] = {}
-
-    def changed_by(key: str) -> str:
-        version = cells.version_at(tx, key, tx.head.revision)
-        return journal.cause_of(tx, version) if version else "an act that is undone"
-
-    for entry in choice.entries:
-        if any(key.endswith("*") for key in entry.reads):
-            then = dict(cells.state_at(tx, entry.inverse.revision))
-        else:
-            keys = {*entry.reads, *entry.changed}
-            then = {key: text for key in keys if (text := cells.value_at(tx, key, entry.inverse.revision))}
-        written = [(key, after) for key, _, after in choice.changes[entry.number]]
-        if conflict := stale_redo(entry, then, now, changed_by, removes=any(after is None for _, after in written)):
-            raise Refusal.of([conflict])
-        now = cells.with_changes(now, written)
-
-
-async def _outside_conflicts(services: Services, request: CompensationRequest, choice: _Choice) -> list[Problem]:
-    problems = []
-    for entry in _latest_of_each_target(entry for entry in choice.entries if entry.number in choice.found):
-        # An inverse that has begun is the tool's to finish; if it cannot, the entry fails and can be skipped.
-        if entry.state is EntryState.APPLIED:
-            nobody = Lease(run="", project=request.project, epoch=-1, since=0)
-            ctx = looking(services, nobody, entry, choice.found[entry.number])
-            if conflict := await installed(services, entry.tool).conflict(entry.inverse.outside or {}, ctx):
-                hint = f"Move it away or put it back as it was. Or keep it: add `--skip {entry.number} --reason TEXT`."
-                problems.append(Problem(message=f"Cannot undo {entry.label}: {conflict}", hint=hint))
-    return problems
-
-
-def _latest_of_each_target(entries: Iterable[Entry]) -> Iterable[Entry]:
-    """An earlier act on the same target will find what the later one's inverse leaves, not what is there now."""
-    seen: set[str] = set()
-    for entry in entries:
-        if seen.isdisjoint(entry.reached):
-            yield entry
-        seen.update(entry.reached)

@@ -79,7 +79,7 @@ class ActContext:
 
 
 class LateContext(ActContext):
-    """For taking back an effect that landed after its act was compensated. It has no lease, and yields to later acts."""
+    """For taking back an effect that landed after its compensation. It has no lease, and yields to later acts."""
 
     def _still_mine(self, tx: Tx) -> Entry:
         entry = journal.by_number(tx, self.entry)
