@@ -52,7 +52,7 @@ async def eventually(look, timeout=90):
 
 def clean_environment(**variables):
     """No setting of whoever runs the tests reaches a command."""
-    return {k: v for k, v in os.environ.items() if not k.startswith(("STUDIOBAY_", "TEMPORAL_"))} | variables
+    return {k: v for k, v in os.environ.items() if not k.startswith(("STUDIOBAY_", "TEMPORAL_", "OTEL_"))} | variables
 
 
 @dataclass

@@ -27,7 +27,7 @@ class Seaweed(Daemon):
         credentials = {"AWS_ACCESS_KEY_ID": key, "AWS_SECRET_ACCESS_KEY": secret}
         self.environment = credentials | {"AWS_ENDPOINT_URL": self.endpoint}
         self._process_options = {"env": {"PATH": os.environ["PATH"], **credentials}}
-        self._store = S3Store(
+        self.bucket = S3Store(
             BUCKET,
             aws_endpoint_url_s3=self.endpoint,
             access_key_id=key,
@@ -51,7 +51,7 @@ class Seaweed(Daemon):
 
     def _answers(self):
         try:
-            self._store.put("ready", b"ready")  # It makes the bucket. The next write waits 15 s for a warm-up.
+            self.bucket.put("ready", b"ready")  # It makes the bucket. The next write waits 15 s for a warm-up.
         except (BaseError, OSError):
             return False
         return True

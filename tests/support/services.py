@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import socket
 from contextlib import AsyncExitStack
 
 import pytest
@@ -64,3 +65,24 @@ def s3_url(seaweed, monkeypatch):
     for name, value in seaweed.environment.items():
         monkeypatch.setenv(name, value)
     return seaweed.new_url()
+
+
+@pytest.fixture
+def youtube(monkeypatch):
+    """The stand-in. A request from this process for any other host fails the test before its name is looked up."""
+    from studiobay_activities.channels.youtube import patience
+    from tests.support.youtube import YouTubeStandIn
+
+    strays, resolve = [], socket.getaddrinfo
+
+    def guarded(host, *args, **kwargs):
+        if host != "127.0.0.1":
+            strays.append(host)
+            raise OSError(f"A request was meant for {host}.")
+        return resolve(host, *args, **kwargs)
+
+    monkeypatch.setattr(socket, "getaddrinfo", guarded)
+    monkeypatch.setattr(patience, "SHORTEST_PAUSE_S", 0.001)
+    with YouTubeStandIn() as standin:
+        yield standin
+    assert not strays

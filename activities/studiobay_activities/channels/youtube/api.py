@@ -89,7 +89,7 @@ class YouTube:
         """An address to upload to. No video exists until it has every byte, so an unused session is harmless."""
 
         def ask() -> Any:
-            media = MediaInMemoryUpload(b"", _ANY_TYPE, resumable=True)
+            media = MediaInMemoryUpload(b"", mimetype=_ANY_TYPE, resumable=True)
             call = self._service.videos().insert(part=",".join(video), body=video, media_body=media)
             upload = {"X-Upload-Content-Type": _ANY_TYPE, "X-Upload-Content-Length": str(size), "Slug": file_name}
             return self._transport.request(call.uri, call.method, call.body, call.headers | upload)[0]
@@ -140,14 +140,14 @@ class YouTube:
         track = {"snippet": {"videoId": video, "language": language, "name": ""}}
         await self._call(
             lambda api: api.captions().insert(
-                part="snippet", body=track, media_body=MediaInMemoryUpload(file.read_bytes(), _ANY_TYPE)
+                part="snippet", body=track, media_body=MediaInMemoryUpload(file.read_bytes(), mimetype=_ANY_TYPE)
             )
         )
 
     async def set_thumbnail(self, video: str, file: Path) -> None:
         await self._call(
             lambda api: api.thumbnails().set(
-                videoId=video, media_body=MediaInMemoryUpload(file.read_bytes(), _ANY_TYPE)
+                videoId=video, media_body=MediaInMemoryUpload(file.read_bytes(), mimetype=_ANY_TYPE)
             )
         )
 
