@@ -62,8 +62,8 @@ class Question(Model):
 
     @property
     def key(self) -> str:
-        """Made of nothing that a retry or a reset changes."""
-        return digest([self.lease.run, self.id, self.after, self.replies, self.text])
+        """Not its words: after a reset, a call that reads finds a later project, and the answer must still stand."""
+        return digest([self.lease.run, self.id, self.after])
 
 
 class ToolCall(Model):
@@ -88,6 +88,11 @@ class Answer(Model):
     facts: RunFacts | None = None
 
 
+class Look(RunId):
+    id: str
+    """Its place in the run."""
+
+
 class Cut(Model):
     revision: int
     seconds: float
@@ -96,7 +101,9 @@ class Cut(Model):
     draft: CompiledTool
     measure: CompiledTool
     """The calls that a review needs, since a workflow has no toolbox."""
+    past: bool = False
+    """The run was reset, and had gone on from this cut."""
 
 
 ASK_MODEL = Port("AskModel", Question, Answer, "Ask the model")
-LOOK_AT_CUT = Port("LookAtCut", RunId, Cut, "See where the cut stands")
+LOOK_AT_CUT = Port("LookAtCut", Look, Cut, "See where the cut stands")

@@ -148,6 +148,7 @@ class Ignoring(RunId):
 
 
 class ConditionQuestion(RunId):
+    step: str
     condition: Condition
 
 

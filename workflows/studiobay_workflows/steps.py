@@ -75,7 +75,7 @@ class Steps:
 
         async def test(lease: Lease) -> bool:
             self.dispatcher.check()
-            question = ConditionQuestion(run=lease.run, project=lease.project, condition=condition)
+            question = ConditionQuestion(run=lease.run, project=lease.project, step=step.id, condition=condition)
             return (await ask(TEST_CONDITION, question, f"Test: {condition}")).holds
 
         return await self.dispatcher.tenure.holding(test)

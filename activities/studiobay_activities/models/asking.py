@@ -2,7 +2,7 @@
 
 import asyncio
 
-from studiobay.agents import DRAFT, Answer, Cut, Question
+from studiobay.agents import DRAFT, Answer, Cut, Look, Question
 from studiobay.compiler import compile_tool
 from studiobay.problems import Problem
 from studiobay.project import Project
@@ -11,7 +11,7 @@ from studiobay.timeline import Asset
 from studiobay_activities.operations.reading import render_status
 from studiobay_activities.seam.facts import run_facts
 from studiobay_activities.services import Services
-from studiobay_activities.store import cells, exchanges
+from studiobay_activities.store import cells, exchanges, memos
 
 
 async def ask_model(services: Services, question: Question) -> Answer:
@@ -25,16 +25,23 @@ async def ask_model(services: Services, question: Question) -> Answer:
     return answer.model_copy(update={"facts": await run_facts(services, question.lease)})
 
 
-async def look_at_cut(services: Services, run: RunId) -> Cut:
-    project = await asyncio.to_thread(_project, services, run)
+async def look_at_cut(services: Services, look: Look) -> Cut:
+    project = await asyncio.to_thread(_project, services, look)
     render = await render_status(services.media, project)
-    return Cut(
+    now = Cut(
         revision=project.revision,
         seconds=float(project.seconds),
         media=render.sha256 if render else None,
         draft=compile_tool(services.tools["render"], "", DRAFT, "render a draft for review"),
         measure=compile_tool(services.tools["measure_render"], "", {}, "measure the draft"),
     )
+
+    def first_seen() -> Cut:
+        with services.store.writing(look.project) as tx:
+            return memos.first(tx, look.run, look.id, now)
+
+    cut = await asyncio.to_thread(first_seen)
+    return cut.model_copy(update={"past": cut.revision != now.revision})
 
 
 async def _ask(services: Services, question: Question) -> Answer:

@@ -19,23 +19,28 @@ from studiobay.tool import Forecast
 from studiobay_activities.operations.reading import render_status
 from studiobay_activities.seam.rerun import remaining
 from studiobay_activities.services import Services
-from studiobay_activities.store import audit, cells, halts, points, publications, runs
+from studiobay_activities.store import audit, cells, halts, memos, points, publications, runs
 from studiobay_activities.store.database import Store, project_exists
 
 
 async def compile_plan(services: Services, planning: Planning) -> CompiledPlan:
-    """A run's own plan is compiled once and kept; a sub-plan is kept only in history."""
+    """A plan is compiled once and kept, and so is a sub-plan."""
     store, request = services.store, planning.request
 
     def look() -> CompiledPlan | None:
         with store.connection() as db:
             if reason := halts.reason(db, request.project):
                 raise Stop("halted", halted(reason).problem())
-            kept = None if planning.prefix else runs.get(db, planning.run).compiled_plan
+            if planning.prefix:
+                return memos.find(db, planning.run, planning.prefix, CompiledPlan)
+            kept = runs.get(db, planning.run).compiled_plan
         return CompiledPlan.model_validate(kept) if kept else None
 
     def keep(written: object, plan: CompiledPlan) -> None:
         with store.writing(request.project) as tx:
+            if planning.prefix:
+                memos.first(tx, planning.run, planning.prefix, plan)
+                return
             runs.update(tx.db, planning.run, written_plan=written, compiled_plan=plan)
             points.snapshot(tx, f"before-{planning.run}", automatic=True)
             text = f"started a plan of {counted(len(leaves(plan.steps)), 'step')}"
@@ -54,8 +59,7 @@ async def compile_plan(services: Services, planning: Planning) -> CompiledPlan:
     except Refusal as refusal:
         await asyncio.to_thread(deny, refusal)
         raise
-    if not planning.prefix:
-        await asyncio.to_thread(keep, written, plan)
+    await asyncio.to_thread(keep, written, plan)
     return plan
 
 
@@ -82,9 +86,9 @@ async def checked(
 
 
 def test_condition(store: Store, question: ConditionQuestion) -> ConditionAnswer:
-    with store.reading(question.project) as tx:
+    with store.writing(question.project) as tx:
         value = question.condition.measure(cells.project_at(tx), len(publications.live(tx)))
-    return ConditionAnswer(holds=question.condition.holds(value))
+        return memos.first(tx, question.run, question.step, ConditionAnswer(holds=question.condition.holds(value)))
 
 
 def _forecast(store: Store, project: str) -> tuple[Forecast, str | None]:

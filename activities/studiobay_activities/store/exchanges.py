@@ -18,7 +18,7 @@ def add(db: Connection, key: str, after: str | None, run: str, messages: list[An
 
 
 def messages_through(db: Connection, key: str | None) -> list[Any]:
-    """From the start of the conversation. After a reset it may have branched, so each row names the one before."""
+    """From the start of the conversation. Each row names the one before it."""
     columns = (exchanges.c.after, exchanges.c.messages)
     chain = select(*columns, literal(0).label("back")).where(exchanges.c.key == key).cte(recursive=True)
     chain = chain.union_all(select(*columns, chain.c.back + 1).where(exchanges.c.key == chain.c.after))

@@ -208,6 +208,8 @@ exchanges = Table(
     _required("answer", _Json),
 )
 
+memos = Table("memos", metadata, _key("run", Text), _key("point", Text), _required("value", _Json))
+
 publications = Table(
     "publications",
     metadata,

@@ -50,10 +50,12 @@ class Crew:
             answer = await self._ask(conversation, replies=replies)
         return answer
 
-    async def call(self, step: CompiledTool, authority: Authority) -> Outcome:
+    def placed(self, step: CompiledTool) -> CompiledTool:
         """A call's id is its place among the step's calls, never the id that a model gave it."""
-        step = step.model_copy(update={"id": f"{self._step}.s{self._calls}_{step.tool}"})
         self._calls += 1
+        return step.model_copy(update={"id": f"{self._step}.s{self._calls - 1}_{step.tool}"})
+
+    async def _call(self, step: CompiledTool, authority: Authority) -> Outcome:
         outcome = await self._dispatcher.call(step, authority)
         if outcome.entry and outcome.changed and step.tool != "render":
             self._edits.append(outcome.entry)
@@ -84,11 +86,11 @@ class Crew:
 
     async def _reply(self, call: ToolCall, authority: Authority) -> ToolReply:
         """Whatever goes wrong with a call is the agent's to read and mend. A model that fails ends the step."""
-        who, step = _spoken(authority.actor), call.step
+        who, step = _spoken(authority.actor), call.step and self.placed(call.step)
         try:
             if step is None:
                 raise Refusal.of(list(call.problems))
-            outcome = await (self._undo if step.tool == UNDO_EDIT else self.call)(step, authority)
+            outcome = await (self._undo if step.tool == UNDO_EDIT else self._call)(step, authority)
         except Refusal as refusal:
             reason = complaint([problem.model_copy(update={"step": None}) for problem in refusal.problems])
             self._board.tell(
@@ -113,7 +115,9 @@ class Crew:
             raise Refusal(
                 "You can undo only your own edits.", f"The latest are entries {own}." if own else "None stands."
             )
-        await self.call(step.model_copy(update={"args": {"entry": entry}, "summary": f"undo entry {entry}"}), authority)
+        await self._call(
+            step.model_copy(update={"args": {"entry": entry}, "summary": f"undo entry {entry}"}), authority
+        )
         tenure = self._dispatcher.tenure
         report = await reverse(tenure, "undo", CompensationRequest(project=tenure.project, entry=entry))
         if report.problems:

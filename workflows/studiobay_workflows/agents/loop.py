@@ -6,13 +6,13 @@ The only way out that lets the plan go on is an accepted review of the cut exact
 import json
 from itertools import count
 
-from studiobay.agents import LOOK_AT_CUT, Cut, Review
+from studiobay.agents import LOOK_AT_CUT, Cut, Look, Review
 from studiobay.authority import Authority
 from studiobay.compiled import CompiledLoop, CompiledTool
 from studiobay.media import MediaRef
 from studiobay.model import Json
 from studiobay.problems import Problem
-from studiobay.seam import Lease, RunId, Stop
+from studiobay.seam import Lease, Stop
 from studiobay.spelling import counted
 from studiobay.times import clock
 from studiobay_workflows.agents.crew import Conversation, Crew, complaint
@@ -37,6 +37,7 @@ class EditReviewLoop:
             f"The cut must last {bound} {float(s):g} seconds." for bound, s in limits.items() if s is not None
         ]
         self._passes = 0
+        self._looks = 0
 
     async def run(self) -> str:
         cut = await self._look()
@@ -85,19 +86,20 @@ class EditReviewLoop:
         if not cut.seconds:
             return cut, Review(accepted=False, feedback="The timeline is empty.")
         if cut.media is None:
-            await self._by_the_host(cut.draft)
+            await self._by_the_host(self._crew.placed(cut.draft))
             cut = await self._look()
-        measured = await self._by_the_host(cut.measure)
-        sheet = MediaRef.model_validate(measured.pop("contact_sheet"))
-        facts = f"Measurements of the draft. Spans are in seconds: {json.dumps(measured)}"
-        review = await self._verdict(
-            "\n\n".join([*self._brief, f"The editor says: {json.dumps(report)}", facts]), sheet
-        )
+        measure, sheet = self._crew.placed(cut.measure), None
+        text = [*self._brief, f"The editor says: {json.dumps(report)}"]
+        if not cut.past:  # That draft is gone, but the store has the verdict on it.
+            measured = await self._by_the_host(measure)
+            sheet = MediaRef.model_validate(measured.pop("contact_sheet"))
+            text.append(f"Measurements of the draft. Spans are in seconds: {json.dumps(measured)}")
+        review = await self._verdict("\n\n".join(text), sheet)
         if breach := self._breach(cut.seconds):
             return cut, Review(accepted=False, feedback=breach if review.accepted else f"{breach} {review.feedback}")
         return cut, review
 
-    async def _verdict(self, text: str, sheet: MediaRef) -> Review:
+    async def _verdict(self, text: str, sheet: MediaRef | None) -> Review:
         reviewer = Conversation("reviewer", self._authority)
         answer = await self._crew.turn(reviewer, text, sheet)
         for _ in range(_VERDICT_TRIES - 1):
@@ -118,14 +120,17 @@ class EditReviewLoop:
 
     async def _by_the_host(self, step: CompiledTool) -> Json:
         """The review is the loop's own, so it happens whatever tools the agents are allowed."""
-        outcome = await self._crew.call(step, Authority(budgets=self._authority.budgets))
+        outcome = await self._dispatcher.call(step, Authority(budgets=self._authority.budgets))
         self._dispatcher.board.tell("call", outcome.summary, self._step.id)
         return dict(outcome.result)
 
     async def _look(self) -> Cut:
+        self._looks += 1
+        id = f"{self._step.id}.look{self._looks}"
+
         async def look(lease: Lease) -> Cut:
             self._dispatcher.check()
-            return await ask(LOOK_AT_CUT, RunId(run=lease.run, project=lease.project))
+            return await ask(LOOK_AT_CUT, Look(run=lease.run, project=lease.project, id=id))
 
         return await self._dispatcher.tenure.holding(look)
 

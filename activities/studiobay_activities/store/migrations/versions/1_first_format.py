@@ -147,6 +147,12 @@ def upgrade() -> None:
         sa.Column("answer", sa.JSON, nullable=False),
     )
     op.create_table(
+        "memos",
+        sa.Column("run", sa.Text, primary_key=True),
+        sa.Column("point", sa.Text, primary_key=True),
+        sa.Column("value", sa.JSON, nullable=False),
+    )
+    op.create_table(
         "publications",
         sa.Column("project", sa.Text, primary_key=True),
         sa.Column("entry", sa.Integer, primary_key=True, autoincrement=False),
