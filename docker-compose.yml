@@ -72,7 +72,9 @@ services:
     image: chrislusf/seaweedfs:4.18
     restart: unless-stopped
     # Its master, volume and filer servers check no credentials, so they stay on the container's own loopback.
-    command: [server, -s3, -ip=127.0.0.1, -ip.bind=127.0.0.1, -s3.ip.bind=0.0.0.0, -s3.port.iceberg=0]
+    command: >-
+      server -s3 -dir=/data -ip=127.0.0.1 -ip.bind=127.0.0.1 -s3.ip.bind=0.0.0.0 -s3.port.iceberg=0
+      -volume.max=0 -master.volumeSizeLimitMB=1024 -master.telemetry=false
     environment: *s3-credentials
     ports: ["127.0.0.1:8333:8333"]
     volumes: [s3:/data]

@@ -11,6 +11,9 @@ from studiobay.problems import Refusal
 
 _ENDPOINT_VARIABLES = ("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "OTEL_EXPORTER_OTLP_ENDPOINT")
 
+_POLLING = ("QueryWorkflow:progress", "HandleQuery:progress")
+"""Whoever follows a run asks several times a second, which would bury its steps."""
+
 
 @cache
 def tracing() -> list[Interceptor]:
@@ -21,7 +24,7 @@ def tracing() -> list[Interceptor]:
         from opentelemetry import trace
         from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
         from opentelemetry.sdk.resources import SERVICE_NAME, Resource
-        from opentelemetry.sdk.trace import TracerProvider
+        from opentelemetry.sdk.trace import ReadableSpan, TracerProvider
         from opentelemetry.sdk.trace.export import BatchSpanProcessor
         from temporalio.contrib.opentelemetry import TracingInterceptor
     except ImportError:
@@ -30,8 +33,14 @@ def tracing() -> list[Interceptor]:
 
         structlog.get_logger().warning("traces are off: install StudioBay with its `traces` extra")
         return []
+
+    class WithoutPolling(BatchSpanProcessor):
+        def on_end(self, span: ReadableSpan) -> None:
+            if not span.name.startswith(_POLLING):
+                super().on_end(span)
+
     provider = TracerProvider(resource=Resource.create({SERVICE_NAME: os.getenv("OTEL_SERVICE_NAME", "studiobay")}))
-    provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
+    provider.add_span_processor(WithoutPolling(OTLPSpanExporter()))
     trace.set_tracer_provider(provider)
     # Not Temporal's newer plugin, which holds a workflow's span back until it ends: a run can wait for weeks.
     return [TracingInterceptor(always_create_workflow_spans=True)]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
+from opentelemetry import trace
 from pydantic_ai import ModelMessage, ModelResponse, RequestUsage
 from pydantic_ai.direct import model_request
 from pydantic_ai.exceptions import (
@@ -74,11 +75,16 @@ class Provider:
             cache=not self.settings.base_url and self._model.profile.get("supports_cache", False),
         )
         try:
-            return await model_request(
+            response = await model_request(
                 self._model, messages, model_settings=limits, model_request_parameters=parameters
             )
         except (ModelAPIError, UnexpectedModelBehavior, UserError) as error:
             raise self._failure(error) from error
+        # On the activity's own span, if traces are on. What was said stays out of it.
+        trace.get_current_span().set_attributes(
+            {"gen_ai.request.model": self.name, **response.usage.opentelemetry_attributes()}
+        )
+        return response
 
     def _worst(self, input_tokens: int) -> ModelResponse:
         usage = RequestUsage(input_tokens=input_tokens, output_tokens=self.settings.max_output_tokens)
