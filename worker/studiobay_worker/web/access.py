@@ -19,9 +19,7 @@ def is_operator(request: Request) -> bool:
 
 def operator_only(request: Request) -> None:
     if not is_operator(request):
-        raise HTTPException(
-            403, "This page needs the operator's link, which `studiobay dev` or `studiobay web` prints."
-        )
+        raise HTTPException(403, "This needs the operator's link, which `studiobay dev` or `studiobay web` prints.")
 
 
 def gate_holder(request: Request, run: str = "", gate: str = "", token: str = "") -> None:

@@ -82,9 +82,7 @@ def _objection(request: Request) -> HTTPException | None:
 
 def _too_slow(request: Request) -> HTTPException:
     if request.method == "POST":
-        message = (
-            "It was sent, and is waiting for a worker or for its turn. It may still happen: look before you retry."
-        )
+        message = "It was sent, and waits for a worker or for its turn. It may still happen: look before you retry."
         return HTTPException(504, message)
     return HTTPException(504, "No worker answered. Start one with `studiobay worker`, then load this page again.")
 

@@ -16,7 +16,7 @@ from studiobay.release import Release
 from studiobay.replies import LogLine
 from studiobay.status import Status
 from studiobay_worker.web.access import gate_holder, remember
-from studiobay_worker.web.media import Player, file_of, link_to
+from studiobay_worker.web.media import Player, link_to, render_file
 from studiobay_worker.web.progress import Watched, watch
 from studiobay_worker.web.rendering import link, page
 from studiobay_worker.web.site import Site, TheSite
@@ -124,8 +124,8 @@ def _player(site: Site, status: Status, gate: Gate, release: Release | None) -> 
             chapters=release.chapters,
         )
     if gate.kind == "review":
-        return Player(signed(MediaRef.model_validate(gate.subject["media"])))
-    return Player(signed(file_of(status.render))) if status.render and gate.kind == "step" else None
+        return Player(signed(render_file(gate.subject["media"])))
+    return Player(signed(render_file(status.render.sha256))) if status.render and gate.kind == "step" else None
 
 
 def _signing(run: str, gate: Gate) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """Files for the player. A page signs a link to each file that it shows, so that seeking asks nothing of Temporal."""
 
-import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urlsplit
@@ -10,7 +9,6 @@ from fastapi.responses import FileResponse, RedirectResponse
 
 from studiobay.media import MediaRef, MediaStore
 from studiobay.release import ChapterMark
-from studiobay.status import RenderStatus
 from studiobay_activities.media.inventory import ref_named
 from studiobay_worker.web.access import file_holder
 from studiobay_worker.web.site import Site, TheSite
@@ -36,13 +34,13 @@ def link_to(site: Site, ref: MediaRef, until: datetime | None = None) -> str:
     return site.links.to_media(ref.filename, min(until or latest, latest))
 
 
-def file_of(render: RenderStatus) -> MediaRef:
-    return MediaRef(sha256=render.sha256, suffix=re.findall(rf"{render.sha256}(\.\w+)?", render.path)[-1])
+def render_file(sha256: str) -> MediaRef:
+    return MediaRef(sha256=sha256, suffix=".mp4")
 
 
 async def origin_of(media: MediaStore) -> str:
     """Where videos are played from, if not from here."""
-    return _origin(await media.location(MediaRef(sha256="0" * 64)))
+    return _origin(await media.location(render_file("0" * 64)))
 
 
 @router.api_route("/media", methods=["GET", "HEAD"], dependencies=[Depends(file_holder)])

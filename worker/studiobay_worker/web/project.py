@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from studiobay.replies import RunLine
 from studiobay_worker.web.access import operator_only
 from studiobay_worker.web.going_back import Action
-from studiobay_worker.web.media import Player, file_of, link_to
+from studiobay_worker.web.media import Player, link_to, render_file
 from studiobay_worker.web.progress import Watched, watch
 from studiobay_worker.web.rendering import page
 from studiobay_worker.web.site import Site, TheSite
@@ -38,7 +38,7 @@ async def project(
         request,
         "project",
         view=view,
-        player=view.render and Player(link_to(site, file_of(view.render))),
+        player=view.render and Player(link_to(site, render_file(view.render.sha256))),
         tracks=tracks(view),
         ticks=ticks(view.seconds),
         journal=[(id, list(lines)) for id, lines in groupby(reversed(shown), lambda line: line.run)],

@@ -48,6 +48,7 @@ _TEMPLATES.filters |= {
     "clock": clock,
     "counted": counted,
     "dollars": dollars,
+    "about": lambda usd: dollars(to_micros(round(usd, 2) or usd)),
     "json": canonical,
     "micros": to_micros,
     "from_now": _from_now,
