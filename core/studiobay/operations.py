@@ -1,11 +1,13 @@
-"""Every workflow that a caller can start. The client, the schema and the reference are all made from this table."""
+"""All that a caller can start, send or ask. The client, the schema and the reference are made from these tables."""
 
 from typing import Any
 
 from studiobay import replies, requests
+from studiobay.decision import Decision, DecisionReceipt
 from studiobay.port import Port
 from studiobay.replies import Report
-from studiobay.status import Status
+from studiobay.seam import Nothing
+from studiobay.status import Progress, Status
 from studiobay.upload import UploadReply, UploadRequest
 
 PRODUCTION = Port("Production", requests.ProductionRequest, Status, "Make an episode")
@@ -50,3 +52,16 @@ SINGLE_STEP: tuple[Port[Any, Any], ...] = (
 """Each of these is one activity, named after it."""
 
 WORKFLOWS: tuple[Port[Any, Any], ...] = (PRODUCTION, COMPENSATION, REDO, WALKBACK, *SINGLE_STEP)
+
+# A running `Production` takes these.
+SIGNALS: tuple[Port[Any, Any], ...] = (
+    Port("decide", Decision, Nothing, "Answer a gate"),
+    Port("halt", requests.HaltSignal, Nothing, "Stop the run, and keep what is done"),
+)
+UPDATES: tuple[Port[Any, Any], ...] = (
+    Port("submit_decision", Decision, DecisionReceipt, "Answer a gate, and learn whether that counted"),
+)
+QUERIES: tuple[Port[Any, Any], ...] = (
+    Port("status", Nothing, Status, "Where the run stands"),
+    Port("progress", requests.ProgressQuery, Progress, "The status, and the run's events in pages"),
+)

@@ -13,6 +13,7 @@ from studiobay.times import Seconds
 MOST_STEPS = 1000
 MOST_BYTES = 512 * 1024
 DEEPEST = 8
+SCHEMA_KEY = "$schema"
 
 Envelope = Annotated[tuple[Annotated[str, Field(max_length=100)], ...], Field(max_length=200)]
 Fact = Literal["seconds", "clips", "assets", "transcripts", "narrations", "publications", "has_render"]
@@ -165,3 +166,8 @@ class Plan(Input):
     """The only tools that the plan and its agents may use."""
     steps: list[Step]
     """A list of steps, such as `{"tool": "ingest", "args": {"src": "a.mp4"}}`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_the_editors_key(cls, data: Any) -> Any:
+        return {key: it for key, it in data.items() if key != SCHEMA_KEY} if isinstance(data, dict) else data
