@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from typing import Any
 
 from pydantic import SecretStr
@@ -15,7 +16,7 @@ _SECRET_NAME = re.compile(
 # Every repetition is bounded or anchored to a word's start, so the time taken grows only with the text.
 _BUILT_IN = (
     r"(?<![\w.+-])[\w.+-]{1,64}@[A-Za-z0-9-]{1,63}(?:\.[A-Za-z0-9-]{1,63}){0,8}\.[A-Za-z]{2,24}\b",
-    r"\b(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|xox[abprs]-|hf_|AIza|ya29\.|GOCSPX-|1//0)[\w.-]{12,}",
+    r"\b(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|xox[abprs]-|hf_|AIza|ya29\.|GOCSPX-|whsec_|1//0)[\w.-]{12,}",
     r"\bA[KS]IA[0-9A-Z]{16}\b",
     r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
     r"(?<=[Bb]earer )[\w.~+/=-]{8,}",
@@ -44,12 +45,19 @@ def _is_secret(name: object, value: object) -> bool:
 class Redactor:
     def __init__(self, patterns: Iterable[str] = (), secrets: Iterable[str] = ()) -> None:
         """`secrets` are exact values, such as the keys that this process holds."""
-        exact = sorted((secret for secret in secrets if len(secret) >= _SHORTEST_SECRET), key=len, reverse=True)
-        # The exact values go first: a pattern that took a part of one would leave the rest.
-        ordered = ("|".join(map(re.escape, exact)), "|".join(_BUILT_IN), *patterns)
-        self._patterns = [re.compile(pattern) for pattern in ordered if pattern]
+        self._exact = sorted((it for it in secrets if len(it) >= _SHORTEST_SECRET), key=len, reverse=True)
+        self._patterns = [re.compile(pattern) for pattern in ("|".join(_BUILT_IN), *patterns)]
+
+    def without_secrets(self, data: Any) -> Any:
+        """Takes out only the exact values: for what must otherwise stay as it is, such as a tool's result."""
+        if isinstance(data, str):
+            return reduce(lambda text, secret: text.replace(secret, _REDACTED), self._exact, data)
+        if isinstance(data, dict):
+            return {key: self.without_secrets(value) for key, value in data.items()}
+        return [self.without_secrets(item) for item in data] if isinstance(data, list | tuple) else data
 
     def text(self, text: str) -> str:
+        text = self.without_secrets(text)  # First, since a pattern that took a part of one would leave the rest.
         for pattern in self._patterns:
             text = pattern.sub(_REDACTED, text)
         return text

@@ -23,11 +23,12 @@ def second_commit(store: Store, lease: Lease, act: Act, project: Project, done: 
     changes = project.changes
     if changes and act.entry.effect in (Effect.READ, Effect.IRREVERSIBLE):
         raise Refusal(f"`{act.entry.tool}` changed the project, which only a reversible tool may.", "Mend the tool.")
-    too_large = len(canonical(done.result).encode()) > _LARGEST_RESULT
+    summary, result = store.redactor.without_secrets([done.summary, done.result])  # Both enter history.
+    too_large = len(canonical(result).encode()) > _LARGEST_RESULT
     outcome = {
         "state": EntryState.APPLIED,
-        "summary": one_line(done.summary),
-        "result": {"note": "The result was too large to keep. Ask for less."} if too_large else done.result,
+        "summary": one_line(summary),
+        "result": {"note": "The result was too large to keep. Ask for less."} if too_large else result,
     }
     cost = act.entry.reserved if done.cost is None else done.cost
     with store.writing(lease.project) as tx:
