@@ -1,0 +1,154 @@
+"""Collection frees old renders and strays, and nothing that any way back needs."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from studiobay.cell import Cell
+from studiobay.footprint import Footprint
+from studiobay.media import MediaRef
+from studiobay.model import Input
+from studiobay.plugin import Plugin
+from studiobay.source import staged_source
+from studiobay.tool import Done, Effect, Tool
+from tests.support.bay import DRAFT, PUBLISH, eventually, step
+from tests.support.reversal import SLOW_FRAMES, Hold, card, export, pin, trim
+
+
+class Palette(Cell):
+    kind = "palette"
+    files: dict[str, MediaRef]
+
+
+class Paint(Tool[Input]):
+    """Keep a file in a kind of cell that the product knows nothing of."""
+
+    name = "paint"
+    effect = Effect.EDIT
+    Args = Input
+
+    def __init__(self):
+        self.stored = Hold()
+
+    def footprint(self, args):
+        return Footprint(writes=(Palette.key(),))
+
+    async def run(self, args, ctx):
+        ctx.project.put(Palette(files={"warm": await ctx.media.add_bytes(b"ochre", ".txt")}))
+        await self.stored.passed()
+        return Done("painted")
+
+
+async def stored(bay):
+    return {file.ref.sha256 async for file in bay.services.media.stored()}
+
+
+async def collect(bay):
+    return await bay.client.collect_garbage(dry_run=False, grace_hours=0)
+
+
+@pytest.fixture(params=["folder", pytest.param("s3", marks=pytest.mark.slow)])
+def storage(request):
+    if request.param == "folder":
+        return ""
+    database, media = request.getfixturevalue("postgres").new_database(), request.getfixturevalue("s3_url")
+    return f'database_url = "{database}"\nmedia_url = "{media}"\n'
+
+
+async def test_only_old_renders_and_strays_go_and_every_way_back_still_works(open_bay, storage):
+    bay = await open_bay(f"{storage}cache_gb = 0", plugin=Plugin(tools=[Paint()]))
+    (file := bay.home / "exports" / "cut.mp4").parent.mkdir()
+    file.write_bytes(b"last week")
+    await bay.decide(await bay.run(SLOW_FRAMES, card("a"), DRAFT, PUBLISH))
+    await bay.edit(step("ingest", src=bay.footage(seconds=1)), step("paint"), id="undone")
+    await bay.client.undo("p", run="undone")
+    exported = (await bay.edit(trim("a", 3), DRAFT, export())).render
+    await bay.edit(trim("a", 2), DRAFT)
+    await bay.client.fork("p", "q")
+    old = (await bay.edit(trim("a", 1), DRAFT)).render
+    await bay.edit(trim("a", 0.5), DRAFT)
+    stray = await bay.services.media.add_bytes(b"never used", ".mp4")
+    before = await stored(bay)
+
+    assert (await bay.client.collect_garbage(dry_run=False)).recent_files == 2
+    report = await bay.client.collect_garbage(grace_hours=0)
+    assert (report.media_files, await stored(bay)) == (2, before)
+    freed = await collect(bay)
+
+    assert (freed.media_bytes, before - await stored(bay)) == (report.media_bytes, {old.sha256, stray.sha256})
+    assert list(bay.services.cache.entries()) == [] and (await collect(bay)).cache_files == 0
+    await bay.client.undo("p", steps=8)
+    assert file.read_bytes() == b"last week"
+    await bay.client.redo("p", steps=6)
+    assert (await bay.client.show("p")).render.sha256 == old.sha256
+    assert (
+        file.read_bytes()
+        == (await bay.services.media.path(MediaRef(sha256=exported.sha256, suffix=".mp4"))).read_bytes()
+    )
+    await bay.client.redo("p", run="undone")
+    await bay.edit(step("place_clip", asset="a", id="b"), step("silence_cut"))
+
+
+async def test_a_file_that_a_working_run_has_stored_but_not_committed_is_spared(open_bay):
+    bay = await open_bay(plugin=Plugin(tools=[paint := Paint()]))
+    paint.stored.close()
+    run = await bay.start(step("paint"))
+    await paint.stored.reached.wait()
+
+    report = await collect(bay)
+    paint.stored.open()
+
+    assert (report.media_files, report.recent_files) == (0, 1)
+    assert (await run.result()).state == "completed" and len(await stored(bay)) == 1
+
+
+async def test_the_staged_source_of_a_run_that_waits_its_turn_is_kept_and_that_of_a_terminated_run_is_not(bay, tool):
+    wanted = await bay.services.media.add(bay.home / bay.footage(seconds=1))
+    abandoned = await bay.services.media.add_bytes(b"abandoned", ".mp4")
+    for ref in (wanted, abandoned):
+        os.utime(bay.services.media.file(ref), (0, 0))
+    tool.acting.close()
+    await bay.start(pin())
+    await tool.acting.reached.wait()
+    runs = [await bay.start(step("ingest", src=staged_source(ref, "a.mp4"))) for ref in (wanted, abandoned)]
+
+    async def in_line():
+        return all([(await run.status()).waiting_for for run in runs])
+
+    await eventually(in_line)
+    await bay.temporal.get_workflow_handle(runs[1].id).terminate()
+    await collect(bay)
+    tool.acting.open()
+
+    assert await stored(bay) == {wanted.sha256}
+    assert (await runs[0].result()).state == "completed"
+
+
+async def test_what_a_gate_shows_is_kept_until_it_is_published(bay):
+    (srt := bay.home / "inbox" / "a.srt").parent.mkdir()
+    srt.write_text("1\n00:00:00,100 --> 00:00:00,900\nHello there\n")
+    words = [step("transcribe", src="inbox/a.srt"), step("captions")]
+    waiting = await bay.run(
+        step("ingest", src=bay.footage(seconds=1, rate=2)), SLOW_FRAMES, step("assemble"), *words, DRAFT, PUBLISH
+    )
+
+    await collect(bay)
+
+    assert waiting.gates[0].subject["captions"]["media"]["sha256"] in await stored(bay)
+    assert (await bay.decide(waiting)).state == "completed"
+    assert bay.published()[0].read_bytes() == Path(waiting.render.path).read_bytes()
+
+
+async def test_the_cache_is_trimmed_to_its_size_least_recently_used_first(open_bay):
+    bay = await open_bay("cache_gb = 0.0000025")
+    (chunks := bay.home / "cache" / "chunks").mkdir(parents=True)
+    for used, name in enumerate("cadb"):
+        (chunks / name).write_bytes(bytes(1000))
+        os.utime(chunks / name, (used, used))
+
+    assert (await bay.client.collect_garbage()).cache_bytes == 2000
+    assert len(list(chunks.iterdir())) == 4
+    await bay.client.collect_garbage(dry_run=False)
+
+    assert sorted(file.name for file in chunks.iterdir()) == ["b", "d"]

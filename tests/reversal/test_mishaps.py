@@ -1,0 +1,148 @@
+"""Cancellation, termination and reset, at the worst moments."""
+
+import asyncio
+
+from temporalio.api.common.v1 import WorkflowExecution
+from temporalio.api.enums.v1 import EventType
+from temporalio.api.workflowservice.v1 import ResetWorkflowExecutionRequest
+
+from studiobay_activities import faults
+from tests.support.bay import DRAFT, PUBLISH, eventually, step
+from tests.support.reversal import SLOW_FRAMES, card, clips, pin, refusal_of
+
+
+async def workflow_tasks(bay, id):
+    """The events that a reset can go back to, each with the activity that it scheduled."""
+    history = await bay.temporal.get_workflow_handle(id).fetch_history()
+    return [
+        (event.event_id, following.activity_task_scheduled_event_attributes.activity_type.name)
+        for event, following in zip(history.events, history.events[1:], strict=False)
+        if event.event_type == EventType.EVENT_TYPE_WORKFLOW_TASK_COMPLETED
+    ]
+
+
+async def reset(bay, id, event):
+    await bay.temporal.workflow_service.reset_workflow_execution(
+        ResetWorkflowExecutionRequest(
+            namespace=bay.temporal.namespace,
+            workflow_execution=WorkflowExecution(workflow_id=id),
+            workflow_task_finish_event_id=event,
+            request_id=f"{id}-{event}",
+            reason="a test",
+        )
+    )
+    return bay.temporal.get_workflow_handle(id)
+
+
+async def test_cancel_during_a_render_and_again_during_the_undo(bay, tool):
+    await bay.edit(card("kept"))
+    before = await bay.digest()
+    tool.undoing.close()
+    endless = step("add_title_card", text="endless", seconds=3600)
+    run = await bay.start(endless, pin(), step("render", preset="1080p", speed="veryslow"), PUBLISH, id="long")
+    await eventually(run.working_on)
+
+    await run.cancel()
+    await tool.undoing.reached.wait()
+    await run.cancel()
+    await bay.temporal.get_workflow_handle("long-compensation").cancel()
+    tool.undoing.open()
+
+    assert (await run.result()).state == "cancelled"
+    assert (await bay.digest(), tool.board) == (before, set())
+    assert [state for _, state in await bay.states()] == ["applied", "undone", "undone", "aborted"]
+
+
+async def test_a_yes_after_a_cancel_publishes_nothing(bay, tool):
+    waiting = await bay.run(SLOW_FRAMES, card("a"), pin(), DRAFT, PUBLISH, expect="waiting")
+    run, gate = bay.client.run(waiting.run), waiting.gates[0]
+    tool.undoing.close()
+
+    await run.cancel()
+    at_once = await run.decide(gate, "approve", by="editor")
+    await tool.undoing.reached.wait()
+    during_the_undo = await run.decide(gate, "approve", by="editor")
+    tool.undoing.open()
+    status = await run.result()
+    afterwards = await run.decide(gate, "approve", by="editor")
+
+    assert [receipt.counted for receipt in (at_once, during_the_undo, afterwards)] == [False] * 3
+    assert (status.state, bay.published(), await clips(bay)) == ("cancelled", [], [])
+
+
+async def terminated_in_the_act(bay, tool):
+    """Its attempt goes on regardless, and lands when `tool.acting` opens."""
+    tool.acting.close(deaf=True)
+    run = await bay.start(card("a"), pin(), card("b"), id="doomed")
+    await tool.acting.reached.wait()
+    await bay.temporal.get_workflow_handle(run.id).terminate()
+    assert "studiobay undo p --run doomed" in (await run.status()).problems[0].hint
+    assert (await bay.client.undo("p", run=run.id)).state == "completed"
+
+
+async def test_terminate_then_undo_and_an_effect_that_lands_afterwards_is_taken_back(bay, tool):
+    await terminated_in_the_act(bay, tool)
+    assert await bay.states() == [("add_title_card", "undone"), ("pin", "aborted")]
+
+    tool.acting.open()
+
+    await asyncio.wait([tool.acting.held])
+    assert (tool.calls, tool.board, await clips(bay)) == (["undo", "run", "undo"], set(), [])
+
+
+async def test_an_attempt_that_wakes_late_leaves_a_later_acts_effect_alone(bay, tool):
+    await terminated_in_the_act(bay, tool)
+    await bay.edit(pin())
+
+    tool.acting.open()
+
+    await asyncio.wait([tool.acting.held])
+    assert (tool.calls, tool.board) == (["undo", "run", "run"], {"x"})
+
+
+async def test_a_publish_whose_run_was_terminated_blocks_undo_until_someone_says_what_happened(bay, monkeypatch):
+    def never_starts(point, tool):
+        if (point, tool) == ("after_inverse", "publish"):
+            raise ConnectionError
+
+    monkeypatch.setattr(faults, "hooks", [never_starts])
+    waiting = await bay.run(SLOW_FRAMES, card("a"), DRAFT, PUBLISH, expect="waiting")
+    await bay.client.run(waiting.run).decide(waiting.gates[0], "approve", by="editor")
+
+    async def begun():
+        return ("publish", "prepared") in await bay.states()
+
+    await eventually(begun)
+    await refusal_of(bay.client.resolve("p", 4, "absent", by="ops"))
+    await bay.temporal.get_workflow_handle(waiting.run).terminate()
+
+    assert "studiobay resolve p 4" in await refusal_of(bay.client.undo("p"))
+    await bay.client.resolve("p", 4, "absent", by="ops")
+    await bay.client.undo("p", run=waiting.run)
+    assert (await clips(bay), bay.published()) == ([], [])
+
+
+async def test_a_reset_after_a_publish_publishes_nothing_more(bay):
+    done = await bay.decide(await bay.run(SLOW_FRAMES, card("a"), DRAFT, PUBLISH))
+    log = await bay.client.log("p")
+    (file,) = bay.published()
+    file.unlink()  # Taken away by whatever watches the folder, so that a second publish would show.
+
+    for before in ("publish", "studiobay.SettleGate", "render", "studiobay.OpenRun"):
+        event = next(event for event, activity in await workflow_tasks(bay, done.run) if activity == before)
+        result = await (await reset(bay, done.run, event)).result()
+        assert (result["state"], len(result["publications"])) == ("completed", 1), before
+
+    assert (bay.published(), await bay.client.log("p")) == ([], log)
+
+
+async def test_an_undo_that_is_reset_halfway_takes_back_no_more_than_was_asked(bay, tool):
+    await bay.edit(card("a"), pin(), card("b"))
+    tool.undoing.close()
+    await bay.workflow("Compensation", {"project": "p", "steps": 2}, id="undo")
+    await tool.undoing.reached.wait()
+
+    (first, _), *_ = await workflow_tasks(bay, "undo")
+    result = await (await reset(bay, "undo", first)).result()
+
+    assert (result["summary"], await clips(bay), tool.board) == ("undid 2 acts", [("a", 4)], set())
