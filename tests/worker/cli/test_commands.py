@@ -1,0 +1,103 @@
+"""The real command line, against a worker that is running."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import footage
+from tests.support.bay import DRAFT, PUBLISH, step
+
+
+def plan_file(folder, *steps):
+    (folder / "plan.json").write_text(json.dumps({"steps": list(steps)}))
+    return folder / "plan.json"
+
+
+async def test_a_plans_sources_are_found_beside_it_and_left_unchanged(bay, tmp_path):
+    original = footage.video(tmp_path / "raw" / "my take.mp4").read_bytes()
+    plan = plan_file(tmp_path, step("ingest", src="raw/my take.mp4"), step("assemble"), DRAFT, PUBLISH)
+
+    waiting = await bay.cli("run", "--plan", plan, "--project", "p", "--id", "r", "--json", cwd="/")
+    attached = await bay.cli("run", "--id", "r", "--yes", "--by", "editor", "--json")
+    again = await bay.cli("approve", "r", "--json")
+
+    assert (waiting.code, waiting.json["state"]) == (0, "waiting")
+    assert (attached.code, attached.json["state"]) == (0, "completed")
+    assert (again.code, again.json) == (1, attached.json)
+    assert len(bay.published()) == 1
+    assert (tmp_path / "raw" / "my take.mp4").read_bytes() == original
+
+
+async def test_show_log_and_undo_keep_to_their_shapes(bay):
+    await bay.edit(step("ingest", src=bay.footage()), step("assemble"), step("trim_clip", clip="a", start=0.5, end=1.5))
+
+    shown = (await bay.cli("show", "p", "--json")).json
+    undone = await bay.cli("undo", "p")
+    log = (await bay.cli("log", "p", "--json")).json
+
+    assert shown.keys() >= {"revision", "digest", "assets", "clips", "publications"}
+    assert shown["clips"][0].items() >= {"id": "a", "asset": "a", "start": 0.5, "end": 1.5}.items()
+    assert (undone.code, undone.out) == (0, "Undid 1 act\n    3  trimmed a to 0:00.5–0:01.5\n")
+    assert [(line["entry"], line["tool"], line["state"]) for line in log] == [
+        (1, "ingest", "applied"),
+        (2, "assemble", "applied"),
+        (3, "trim_clip", "undone"),
+    ]
+
+
+async def test_a_missing_file_is_listed_with_the_other_problems(bay, tmp_path):
+    ran = await bay.cli("run", "--plan", plan_file(tmp_path, step("ingest", src="gone.mp4"), step("rendre")), "--json")
+
+    assert (ran.code, ran.json["state"]) == (1, "refused")
+    assert [problem["step"] for problem in ran.json["problems"]] == ["s0_ingest", "s1_rendre"]
+    assert "There is no file" in ran.err
+
+
+async def test_cancel_undoes_a_waiting_run(bay):
+    await bay.run(step("ingest", src=bay.footage()), step("assemble") | {"gate": "human_review"}, id="r")
+
+    ran = await bay.cli("cancel", "r")
+
+    assert ran.code == 0
+    assert "r (p): cancelled" in ran.out
+    assert await bay.states() == [("ingest", "undone")]
+
+
+async def test_a_title_cannot_drive_the_terminal(bay):
+    steps = [step("ingest", src=bay.footage()), step("assemble"), DRAFT]
+    await bay.run(*steps, step("publish", channel="local", description="[red]\x1b[2Jplain"), id="r", expect="waiting")
+
+    ran = await bay.cli("status", "r")
+
+    assert "[red]\ufffd[2Jplain" in ran.out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "words"),
+    [
+        (["status", "nobody"], 1, "There is no run `nobody`"),
+        (["undo", "p", "--steps", "1", "--entry", "1"], 2, "only one of"),
+        (["run"], 2, "give recordings"),
+    ],
+)
+async def test_refusals_exit_with_1_and_wrong_usage_with_2(bay, arguments, code, words):
+    ran = await bay.cli(*arguments)
+
+    assert ran.code == code
+    assert words in ran.err
+
+
+@pytest.mark.parametrize(
+    ("module", "heavy"),
+    [
+        ("studiobay_worker.cli", ["temporalio", "sqlalchemy", "numpy", "pydantic_ai", "fastapi"]),
+        ("studiobay_activities.operations.reading", ["temporalio", "numpy", "alembic"]),
+        ("studiobay_client", ["ffmpeg", "sqlalchemy", "pydantic_ai", "studiobay_activities"]),
+    ],
+)
+def test_what_must_start_quickly_imports_nothing_heavy(module, heavy):
+    loaded = subprocess.check_output([sys.executable, "-c", f"import sys, {module}; print(*sys.modules)"], text=True)
+
+    assert set(heavy).isdisjoint(loaded.split())

@@ -1,0 +1,49 @@
+import pytest
+
+from studiobay.problems import Refusal
+from studiobay_worker.settings import load_settings
+
+CLEAN = 'media_roots = ["a"]\n[model]\nname = "m"\n[channels.Web]\nkind = "folder"\n'
+
+
+def load(home, content):
+    (home / "studiobay.toml").write_bytes(content if isinstance(content, bytes) else content.encode())
+    return load_settings(home)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "\ufeff" + CLEAN,
+        CLEAN.replace("\n", "\r\n\r\n"),
+        CLEAN.replace("media_roots", "Media_Roots").replace("[model]", "[MODEL]"),
+    ],
+)
+def test_a_file_as_people_save_it_gives_the_same_settings(tmp_path, content):
+    assert load(tmp_path, content) == load(tmp_path, CLEAN)
+
+
+def test_variables_override_single_keys(tmp_path, monkeypatch):
+    monkeypatch.setenv("STUDIOBAY_MODEL__BASE_URL", "http://127.0.0.1:1/v1")
+    monkeypatch.setenv("STUDIOBAY_MEDIA_ROOTS", '["b", "c"]')
+    monkeypatch.setenv("STUDIOBAY_CACHE_GB", "1.5")
+    monkeypatch.setenv("STUDIOBAY_SOMETHING_ELSE", "of another program's")
+
+    settings = load(tmp_path, CLEAN)
+
+    assert (settings.model.name, settings.model.base_url) == ("m", "http://127.0.0.1:1/v1")
+    assert (settings.media_roots, settings.cache_gb) == (["b", "c"], 1.5)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('media_root = ["a"]', "Did you mean `media_roots`"),
+        ("media_roots = inbox", "line 1"),
+        ('redact = ["("]', "not a regular expression"),
+        (CLEAN.encode("utf-16"), "Save it as UTF-8"),
+    ],
+)
+def test_bad_settings_are_refused_with_the_file_and_the_cause(tmp_path, content, cause):
+    with pytest.raises(Refusal, match=rf"studiobay\.toml.*{cause}"):
+        load(tmp_path, content)

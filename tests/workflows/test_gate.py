@@ -1,0 +1,103 @@
+"""Only a well-formed yes to the open gate, with its digest, publishes."""
+
+import asyncio
+
+from temporalio.api.common.v1 import Payload
+from temporalio.common import RawValue
+
+from tests.support.bay import DRAFT, PUBLISH, eventually, step
+
+
+def plan(bay):
+    return [step("ingest", src=bay.footage()), step("assemble"), DRAFT, PUBLISH]
+
+
+def yes(gate, **changes):
+    return {"gate": gate.id, "digest": gate.digest, "decision": "approve", "by": "editor", **changes}
+
+
+async def ignored(run, count):
+    async def look():
+        status = await run.status()
+        return len(status.ignored_decisions) >= count and status
+
+    return await eventually(look)
+
+
+async def test_wrong_and_malformed_signals_are_shown_and_ignored(bay):
+    run = await bay.start(*plan(bay))
+    gate, handle = (await run.wait()).gates[0], bay.temporal.get_workflow_handle(run.id)
+    wrong = {
+        "digest is not this gate's": [yes(gate, digest="0" * 64)],
+        "is not open": [yes(gate, gate="s9_publish")],
+        "only at a loop's gate": [yes(gate, decision="revise", reason="shorter")],
+        "`decision`": [yes(gate, decision="maybe")],
+        "`by`": [yes(gate, by=" ")],
+        "must be one JSON object": [],
+        "one JSON object": [True],
+        "JSON object": [RawValue(Payload(metadata={"encoding": b"json/plain"}, data=b"{not json"))],
+    }
+    for args in wrong.values():
+        await handle.signal("decide", args=args)
+
+    status = await ignored(run, len(wrong))
+    assert status.state == "waiting"
+    assert [reason in it.reason for reason, it in zip(wrong, status.ignored_decisions, strict=True)] == [True] * 8
+    assert bay.published() == []
+
+    await handle.signal("decide", yes(gate))
+    assert (await run.result()).state == "completed"
+    assert [record.event for record in await bay.client.audit("p")].count("ignored") == len(wrong)
+
+
+async def test_an_early_yes_never_meets_the_gate_even_with_the_right_digest(bay, open_bay):
+    rehearsal = await bay.run(*plan(bay), id="same")
+    other = await open_bay(worker=False)
+    run = await other.start(*plan(other), id="same")
+    await other.temporal.get_workflow_handle("same").signal("decide", yes(rehearsal.gates[0]))
+    await other.serve()
+
+    status = await run.wait()
+
+    assert status.gates[0].digest == rehearsal.gates[0].digest
+    assert status.state == "waiting"
+    assert len(status.ignored_decisions) == 1
+    assert other.published() == []
+
+
+async def test_of_racing_decisions_one_counts(bay):
+    run = await bay.start(*plan(bay))
+    gate = (await run.wait()).gates[0]
+
+    receipts = await asyncio.gather(*(run.decide(gate, "approve", by=f"editor {number}") for number in range(4)))
+
+    assert sorted(receipt.counted for receipt in receipts) == [False, False, False, True]
+    assert (await run.result()).state == "completed"
+    assert len(bay.published()) == 1
+    assert not (await run.decide(gate, "reject", by="late")).counted
+
+
+async def test_the_update_says_why_a_decision_did_not_count(bay):
+    run = await bay.start(*plan(bay))
+    gate = (await run.wait()).gates[0]
+
+    receipt = await bay.temporal.get_workflow_handle(run.id).execute_update("submit_decision", yes(gate, digest="0"))
+
+    assert receipt["counted"] is False
+    assert "digest" in receipt["reason"]
+
+
+async def test_expiry_keeps_the_work_and_publishes_nothing(bay):
+    status = await (await bay.start(*plan(bay), gate_timeout_s=0.5)).result()
+
+    assert status.state == "expired"
+    assert await bay.states() == [("ingest", "applied"), ("assemble", "applied"), ("render", "applied")]
+    assert bay.published() == []
+
+
+async def test_a_gate_before_an_edit_holds_it_back(bay):
+    waiting = await bay.run(step("ingest", src=bay.footage()), step("assemble") | {"gate": "human_review"})
+    assert await bay.states() == [("ingest", "applied")]
+
+    assert (await bay.decide(waiting)).state == "completed"
+    assert await bay.states() == [("ingest", "applied"), ("assemble", "applied")]
