@@ -21,12 +21,14 @@ class Postgres(Daemon):
 
     _stop_signal = signal.SIGINT  # Its "fast" shutdown, which does not wait for clients to leave.
 
-    def __init__(self):
+    def __init__(self, *, fsync=False):
+        """Tests end the server, never the machine, so they have no need of `fsync`."""
         # Not under pytest's folder, which only its owner may enter: as root, the server runs as `nobody`.
         super().__init__(Path(tempfile.mkdtemp(prefix="studiobay-postgres-")))
         (self.port,) = free_ports(None)
         self._names = (f"test{number}" for number in count())
         self._bin = postgres_folder()
+        self._fsync = fsync
         if os.geteuid() == 0:
             nobody = pwd.getpwnam("nobody")
             os.chown(self.folder, nobody.pw_uid, nobody.pw_gid)
@@ -52,8 +54,8 @@ class Postgres(Daemon):
         return f"postgresql://studiobay@{LOOPBACK}:{self.port}/{database}"
 
     def _command(self):
-        # Tests end the server, never the machine, so what the kernel has is safe.
-        settings = [f"listen_addresses={LOOPBACK}", f"port={self.port}", "unix_socket_directories=", "fsync=off"]
+        settings = [f"listen_addresses={LOOPBACK}", f"port={self.port}", "unix_socket_directories="]
+        settings.append(f"fsync={self._fsync}")
         return [self._bin / "postgres", "-D", "data", *(f"--{setting}" for setting in settings)]
 
     def _answers(self):

@@ -1,3 +1,4 @@
+import asyncio
 from contextlib import AsyncExitStack, closing
 from datetime import timedelta
 from enum import StrEnum
@@ -24,6 +25,7 @@ async def worker(
     from studiobay.requests import MEDIA_TASK_QUEUE, TASK_QUEUE
     from studiobay_worker.connection import connect
     from studiobay_worker.embedded.server import embedded_server
+    from studiobay_worker.housekeeping import keep_trimming
     from studiobay_worker.logs import start_logging
     from studiobay_worker.serving import serving
     from studiobay_worker.wiring import wire
@@ -40,6 +42,8 @@ async def worker(
         server = await stack.enter_async_context(embedded_server(found.home)) if is_embedded() else None
         client = await connect(server.address if server else None, metrics_address=found.metrics_address)
         await stack.enter_async_context(serving(client, found, services, queues=queues, drain=timedelta(seconds=drain)))
+        if found.media_url:
+            stack.callback(asyncio.create_task(keep_trimming(services)).cancel)
         log.info("worker ready", namespace=client.namespace, queues=" ".join(queues))
         await until_stopped()
         log.info("draining")
