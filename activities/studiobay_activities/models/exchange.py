@@ -32,6 +32,7 @@ from studiobay_activities.speech.stored import references
 from studiobay_activities.store import audit, exchanges, gates, leases, spend
 
 _LONGEST_PAUSE_S = 120
+_CHARGED_ATTEMPTS = 2
 
 
 class Exchange:
@@ -141,8 +142,9 @@ class Exchange:
             audit.record(tx, "aborted", self._run, text, step=question.id, tool=MODEL_REQUEST)
 
     def _retry_or_refuse(self, failure: Failure) -> NoReturn:
-        attempt = activity.info().attempt
-        if not failure.passing or attempt >= self._provider.settings.attempts:
+        attempt, attempts = activity.info().attempt, self._provider.settings.attempts
+        allowed = min(attempts, _CHARGED_ATTEMPTS) if failure.served else attempts
+        if not failure.passing or attempt >= allowed:
             raise Refusal(failure.message + (f" It was tried {attempt} times." if attempt > 1 else ""), failure.hint)
         pause = 3 ** (attempt - 1) if failure.retry_after_s is None else failure.retry_after_s
         raise ApplicationError(

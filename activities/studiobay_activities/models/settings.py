@@ -23,7 +23,7 @@ class ModelSettings(Input):
     """How a plan or a verdict is asked for. `json_schema` holds a model that cannot call tools to the schema."""
     max_output_tokens: Annotated[int, Field(ge=16)] = 4096
     """The longest answer. Each request reserves this much of the budget."""
-    timeout_s: Annotated[float, Field(gt=0, le=3600)] = 300
+    timeout_s: Annotated[float, Field(gt=0, le=3600)] = 120
     """The longest wait for one answer."""
     attempts: Annotated[int, Field(ge=1, le=20)] = 4
-    """For each request, when the provider is busy, failing or silent."""
+    """For each request, when the provider is busy, failing or out of reach."""

@@ -55,14 +55,14 @@ async def test_a_busy_or_failing_provider_is_tried_again_for_nothing_and_then_gi
 
 
 async def test_a_hung_provider_is_given_up_and_charged_as_an_estimate(open_bay, model, produce):
-    bay = await open_bay(model.settings("timeout_s = 2", "attempts = 1", "max_output_tokens = 100000"))
-    model.script(producer=[HANG])
+    bay = await open_bay(model.settings("timeout_s = 1", "max_output_tokens = 100000"))
+    model.script(producer=lambda _: HANG)
 
     status = await produce(bay, "refused")
 
-    assert "gave no answer in 2 s" in status.problems[0].message
+    assert "gave no answer in 1 s. It was tried 2 times." in status.problems[0].message
     assert status.spent_is_estimate
-    assert 1.5 < status.spent_usd < 1.6
+    assert 3 < status.spent_usd < 3.2
 
 
 async def test_a_halt_does_not_wait_for_a_hung_provider(bay, model, first_cut):

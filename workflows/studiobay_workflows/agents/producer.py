@@ -35,7 +35,8 @@ async def produce(dispatcher: Dispatcher, planning: Planning, goal: str | None =
         answer = await crew.turn(conversation, text)
         problems = list(answer.problems)
         if answer.output and (questions := answer.output.get("questions")):
-            raise Stop("needs_clarification", questions=tuple(questions))
+            unclear = Problem(message="The producer has questions.", hint="Ask again, with the answers in the request.")
+            raise Stop("needs_clarification", unclear.at(step or None), questions=tuple(questions))
         if answer.output:
             plan = {"request": request.request, "steps": answer.output["steps"]}
             try:
