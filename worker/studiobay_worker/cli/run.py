@@ -43,7 +43,7 @@ async def run(
     if not is_new and id is None:
         raise BadParameter("give recordings, a --plan or a --request; or the --id of a run to attach to.")
     given = Given(files or [], plan)
-    project = project or (_fork_name(earlier, id) if earlier else given.project)
+    project = project or (_fork_name(earlier, id) if earlier else given.project) or (request and "untitled") or None
     if is_new and project is None:
         raise BadParameter("say which --project it is for.")
     fields: dict[str, Any] = {
