@@ -67,7 +67,7 @@ def _weights(safetensors):
         if name != "__metadata__":
             content = safetensors[slice(*(data + offset for offset in entry["data_offsets"]))]
             array = np.frombuffer(content, {"F32": "<f4", "F16": "<f2"}[entry["dtype"]]).reshape(entry["shape"])
-            yield name.removeprefix("model."), array
+            yield name.removeprefix("model."), array.copy()
 
 
 def _fill(spec, weights):

@@ -63,7 +63,7 @@ def _write(transfer: str, primaries: str, to: Path) -> None:
 
 
 def _compressed(light: Colours) -> Colours:
-    """Bends smoothly at the knee and reaches 1 at the peak. The three channels are scaled alike, which keeps the hue."""
+    """Bends smoothly at the knee and reaches 1 at the peak. All channels are scaled alike, to keep the hue."""
     brightest = np.maximum(light.max(axis=1, keepdims=True), _KNEE)
     bend = 1 / (1 - _KNEE) - 1 / (_PEAK_NITS / _WHITE_NITS - _KNEE)
     bent = _KNEE + (brightest - _KNEE) / (1 + bend * (brightest - _KNEE))

@@ -158,10 +158,8 @@ async def test_a_recording_that_changes_size_midway_loses_no_frame(studio, tmp_p
 
 
 async def test_cover_art_is_not_a_video_and_is_shown_over_its_sound(studio, tmp_path):
-    art = ("-i", footage.still(tmp_path / "art.png"), "-map", 0, "-map", 1, "-c:v", "copy")
-    footage.ffmpeg(
-        "-i", footage.sound(tmp_path / "s.wav", 1), *art, "-disposition:v", "attached_pic", tmp_path / "a.mp3"
-    )
+    sound, art = footage.sound(tmp_path / "s.wav", 1), footage.still(tmp_path / "art.png")
+    footage.ffmpeg("-i", sound, "-i", art, "-map", 0, "-map", 1, "-c:v", "copy", tmp_path / "a.mp3")
     await studio.bring(tmp_path / "a.mp3")
     assert not studio.project.get(Asset, "a").is_video
     await studio.assemble(style="podcast")
