@@ -46,7 +46,7 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" fo
         ("plan.yaml", "steps:\n\t- tool: render", "line 2"),
         ("plan.yaml", "steps: []\nsteps: []", "`steps` is given twice"),
         ("plan.yaml", "steps: !!python/object/apply:print []", "not valid YAML"),
-        ("plan.yaml", "request: café".encode("latin-1"), "utf-8"),
+        ("plan.yaml", "request: café".encode("latin-1"), "UTF-8"),
         ("plan.yaml", "", "holds no plan"),
         ("plan.yaml", "steps: &again [*again]", "too deep"),
         ("plan.yaml", LAUGHS, "larger than 512 KB"),

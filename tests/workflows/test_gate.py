@@ -12,7 +12,7 @@ def plan(bay):
     return [step("ingest", src=bay.footage()), step("assemble"), DRAFT, PUBLISH]
 
 
-def yes(gate, **changes):
+def yes(gate, /, **changes):
     return {"gate": gate.id, "digest": gate.digest, "decision": "approve", "by": "editor", **changes}
 
 

@@ -46,9 +46,11 @@ def read_plan(file: Path) -> Any:
         data = json.loads(raw, object_pairs_hook=_fields) if is_json else yaml.load(raw, _Loader)
         _check_bounds(file, data)
         json.dumps(data, allow_nan=False, ensure_ascii=False).encode()
+    except (UnicodeDecodeError, yaml.reader.ReaderError):
+        raise Refusal(f"{file} has bytes that are not text.", "Save it as UTF-8.") from None
     except (ValueError, TypeError, yaml.YAMLError) as error:
         reason = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
-        raise Refusal(f"{file} is not valid {'JSON' if is_json else 'YAML'}: {reason}", "Mend it there.") from None
+        raise Refusal(f"{file} is not valid {'JSON' if is_json else 'YAML'}: {reason.rstrip('.')}.") from None
     except RecursionError:
         raise _too_deep(file) from None
     if not isinstance(data, dict):

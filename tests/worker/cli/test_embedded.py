@@ -8,10 +8,11 @@ import signal
 from functools import partial
 
 import pytest
+import yaml
 
 from studiobay_worker.embedded.locks import is_held
 from tests.support import footage
-from tests.support.bay import PROGRAM, clean_environment, command, eventually
+from tests.support.bay import DRAFT, PROGRAM, PUBLISH, clean_environment, command, eventually, step
 
 pytestmark = pytest.mark.slow
 
@@ -52,8 +53,8 @@ async def test_two_commands_share_the_server(studiobay, tmp_path):
 
 async def test_check_shows_each_step_and_runs_nothing(studiobay, tmp_path):
     footage.video(tmp_path / "a.mp4")
-    steps = "[{tool: ingest, args: {src: a.mp4}}, {tool: assemble}, {tool: render}, {tool: publish, args: {channel: local}}]"
-    (tmp_path / "plan.yaml").write_text(f"steps: {steps}")
+    steps = [step("ingest", src="a.mp4"), step("assemble"), DRAFT, PUBLISH]
+    (tmp_path / "plan.yaml").write_text(yaml.safe_dump({"steps": steps}))
 
     ran = await studiobay("check", tmp_path / "plan.yaml")
 

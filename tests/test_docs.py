@@ -1,0 +1,110 @@
+"""The manual's examples are real: plans compile, settings load, commands parse, links lead somewhere."""
+
+import re
+import shlex
+import tomllib
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+import typer
+import yaml
+
+from studiobay.outline import Outline
+from studiobay.plugin import Plugin
+from studiobay.problems import parse
+from studiobay.templates import Template
+from studiobay_worker.cli import application
+from studiobay_worker.plan_files import read_plan
+from studiobay_worker.settings import Settings, load_settings
+from studiobay_worker.storage import open_media
+from studiobay_worker.wiring import tools_of
+from tests.support import footage
+from tests.support.bay import clean_environment, command
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PLUGIN_TOOLS = {"create_draft"}
+
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+
+
+def blocks(page, *languages):
+    found = re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+    return [text for language, text in found if language in languages]
+
+
+def commands(page):
+    lines = (line for block in blocks(page, "sh") for line in block.replace("\\\n", " ").splitlines())
+    for line in lines:
+        if line.startswith("studiobay "):
+            words = shlex.split(line, comments=True)[1:]
+            yield words[: next((at for at, word in enumerate(words) if word in (">", "|", "&", "&&")), None)]
+
+
+def tool_steps(nodes):
+    for node in nodes:
+        yield from [node.step] if node.step.kind == "tool" else tool_steps(node.children)
+
+
+def test_plans_use_real_tools_and_arguments(tmp_path):
+    settings = load_settings(tmp_path)
+    tools, checked = tools_of(settings, open_media(settings), Plugin()), 0
+    for text in (text for page in PAGES for text in blocks(page, "yaml", "json")):
+        if not isinstance(data := yaml.safe_load(text), dict) or not isinstance(data.get("steps"), list):
+            continue
+        (tmp_path / "plan.yaml").write_text(text)
+        plan = read_plan(tmp_path / "plan.yaml")
+        if "parameters" in plan:
+            given = {name: "1" for name, default in plan["parameters"].items() if default is None}
+            plan = parse(Template, plan).plan("p", [], given)
+        outline = Outline.of(plan)
+        assert outline.problems == [], text
+        for step in tool_steps(outline.nodes):
+            if step.tool not in PLUGIN_TOOLS:
+                parse(tools[step.tool].Args, step.args or {})
+                checked += 1
+    assert checked > 20
+
+
+def test_settings_load():
+    tables = [tomllib.loads(text) for page in PAGES for text in blocks(page, "toml")]
+    settings = [parse(Settings, table) for table in tables if "project" not in table]
+
+    assert len(settings) > 3
+
+
+def test_commands_parse():
+    lines = [words for page in PAGES for words in commands(page)]
+    for words in lines:
+        found, rest = typer.main.get_command(application()), list(words)
+        while hasattr(found, "commands") and not rest[0].startswith("-"):
+            found = found.commands[rest.pop(0)]
+        with suppress(typer.Exit):  # --help
+            found.make_context(shlex.join(words), rest)
+    assert len(lines) > 30
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else []
+        assert not anchor or anchor in [re.sub(r"[^\w -]", "", it.lower()).replace(" ", "-") for it in headings], anchor
+
+
+@pytest.mark.slow
+async def test_the_tutorial_runs(tmp_path):
+    page, home = ROOT / "docs" / "tutorial.md", tmp_path / "home"
+    footage.talk(tmp_path / "take.mp4", 12, speaking=((0, 5), (7, 12)))
+    (tmp_path / "polish.yaml").write_text(*blocks(page, "yaml"))
+
+    for words in commands(page):
+        ran = await command(*words, env=clean_environment(STUDIOBAY_HOME=str(home)), cwd=tmp_path)
+        assert ran.code == 0, (words, ran.err)
+
+    assert "Still live" in ran.out
+    [published] = (home / "published").rglob("*.mp4")
+    assert published.read_bytes() == (home / "exports" / "week1.mp4").read_bytes()
