@@ -29,16 +29,18 @@ async def acquire_lease(store: Store, request: LeaseRequest) -> LeaseAnswer:
 
     started = time.monotonic()
     while (lease := await asyncio.to_thread(take)) is None:
-        checked = time.monotonic() - (0 if request.behind else _BETWEEN_CHECKS_S)
+        checked = time.monotonic() if request.behind else None
         while request.run in (ahead := await asyncio.to_thread(line))[1:]:
-            if time.monotonic() - checked >= _BETWEEN_CHECKS_S:
+            # Those far back look less often, or a long line would spend the workers on looking.
+            place = ahead.index(request.run)
+            if checked is None or time.monotonic() - checked >= _BETWEEN_CHECKS_S * min(place, 10):
                 checked = time.monotonic()
                 if not await is_running(ahead[0]):
                     await asyncio.to_thread(evict, ahead[0])
                     break
                 if ahead[0] != request.behind or checked - started > _LONGEST_WAIT_S:
                     return LeaseAnswer(behind=ahead[0])
-            await asyncio.sleep(0.05 if request.run in ahead[:3] else 0.5)
+            await asyncio.sleep(min(0.05 * place**1.5, 2))
     return LeaseAnswer(lease=lease)
 
 
