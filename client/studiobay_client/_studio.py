@@ -19,7 +19,7 @@ from studiobay.port import In, Out, Port
 from studiobay.problems import Refusal, parse
 from studiobay.replies import Report
 from studiobay.requests import TASK_QUEUE, PlanRequest, ProductionRequest, RunRequest, RunsRequest
-from studiobay.spelling import one_line
+from studiobay.spelling import one_line, plain_in_markdown
 from studiobay.upload import UploadReply, UploadRequest
 from studiobay_client._calling import answer, call, plain
 from studiobay_client._run import Run
@@ -43,7 +43,7 @@ class StudioBay:
         """Safe to repeat with the same `id`: that is one run, once, for good."""
         id = parse(RunRequest, {"run": id or f"{request.project}-{secrets.token_hex(3)}"}).run
         check_size(request.given)
-        summary = one_line(f"{request.project}: {request.request or 'make an episode'}")[:90]
+        summary = plain_in_markdown(one_line(f"{request.project}: {request.request or 'make an episode'}")[:90])
         try:
             await self._temporal.start_workflow(
                 operations.PRODUCTION.name, plain(request), id=id, task_queue=TASK_QUEUE, static_summary=summary

@@ -1,5 +1,6 @@
 """Small helpers for the words of messages."""
 
+import re
 from collections.abc import Container, Iterable
 from difflib import get_close_matches
 from itertools import count
@@ -29,6 +30,11 @@ def shortened(text: str, most: int) -> str:
 def one_line(text: str) -> str:
     """Safe to store and to print: no control character, and nothing that UTF-8 cannot hold."""
     return " ".join("".join(char if char.isprintable() else " " for char in shortened(text, 1000)).split())
+
+
+def plain_in_markdown(text: str) -> str:
+    """Temporal's web UI shows some text as Markdown and some as it is, so no more is escaped than must be."""
+    return re.sub(r"[\\`*\[\]<>~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
 
 
 def unused_name(stem: str, taken: Container[str]) -> str:

@@ -13,7 +13,7 @@ from studiobay.port import In, Out, Port
 from studiobay.problems import Problem, Refusal
 from studiobay.requests import MEDIA_TASK_QUEUE
 from studiobay.seam import Fenced, Stop
-from studiobay.spelling import one_line, shortened
+from studiobay.spelling import one_line, plain_in_markdown, shortened
 
 # This is how long a dead worker's activity takes to move to another.
 HEARTBEAT_TIMEOUT = timedelta(seconds=8)
@@ -51,7 +51,7 @@ async def execute(
 
 def ui_text(text: str, most: int = 150) -> str:
     """The web UI reads summaries as Markdown, and the server takes at most 400 bytes of one."""
-    escaped = "".join(f"\\{char}" if char in "\\`*[]<>" else char for char in shortened(one_line(text), most))
+    escaped = plain_in_markdown(shortened(one_line(text), most))
     return escaped.encode()[: most * 2].decode(errors="ignore")
 
 

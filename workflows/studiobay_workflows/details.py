@@ -12,34 +12,56 @@ from studiobay_workflows.calling import ui_text
 _WINDOW = 20
 """Steps listed. The page is rebuilt at every step, so its cost must not grow with the plan."""
 
-_MARKS = {"started": "▶", "done": "✓", "skipped": "–", "failed": "✗", "gate": "⏸"}
+_FINISHED = {"done": "✓", "skipped": "–", "failed": "✗"}
 
 
 def details(status: Status, steps: Sequence[tuple[str, str]], marks: Mapping[str, str], current: int) -> str:
     headline = f"**{status.state}** · {_escaped(status.project)} · {status.steps_done} of {status.steps_total} steps"
-    first = max(0, min(current - _WINDOW // 2, len(steps) - _WINDOW))
-    listed = (
-        f"- {_MARKS.get(marks.get(id, ''), '·')} `{id}` {_escaped(summary)}"
-        for id, summary in steps[first : first + _WINDOW]
-    )
     parts = [
         f"{headline} · spent {dollars(to_micros(status.spent_usd))}",
         ui_text(status.note, 1000),
         *(part for gate in status.gates for part in _gate(gate)),
+        *(f"Question: {ui_text(question, 1000)}" for question in status.questions[:10]),
         *(f"Problem: {ui_text(str(problem), 1000)}" for problem in status.problems[:10]),
         *(f"Ignored a decision: {ui_text(ignored.reason, 300)}" for ignored in status.ignored_decisions[-3:]),
-        "\n".join(listed),
+        *(f"Published ({it.state}): {ui_text(it.url, 500)}" for it in status.publications[-3:]),
+        "\n".join(_plan(status, steps, marks, current)),
     ]
     return "\n\n".join(filter(None, parts))
 
 
 def _gate(gate: Gate) -> Iterator[str]:
-    yield f"**Waiting at `{gate.id}`** to {ui_text(gate.summary)}, until {gate.expires_at:%Y-%m-%d %H:%M} UTC."
-    yield f"[Open the review page]({gate.review_url}), or send the signal `decide` with this, and your name in `by`:"
+    why = f"because {ui_text(gate.reason, 300)}. It expires at {gate.expires_at:%Y-%m-%d %H:%M} UTC."
+    yield f"**Waiting at `{gate.id}`** to {ui_text(gate.summary)}, {why}"
+    review = f"[Open the review page](<{gate.review_url}>)"
+    if gate.signers:
+        signers = ui_text(" or ".join(gate.signers), 300)
+        yield f"{review}. Only a decision signed by {signers} counts, and that page has the command to sign with."
+        return
+    others = "`reject`, or `revise` with a `reason`" if gate.kind == "review" else "`reject`"
+    yield f"{review}, or send the signal `decide` with this. Put your name in `by`; `decision` may also be {others}."
     decision = {"gate": gate.id, "digest": gate.digest, "decision": "approve", "by": "operator"}
     yield f"```json\n{json.dumps(decision, indent=2)}\n```"
-    if gate.signers:
-        yield "It also needs a `signature`, which `studiobay approve RUN --key FILE` makes."
+
+
+def _plan(status: Status, steps: Sequence[tuple[str, str]], marks: Mapping[str, str], current: int) -> Iterator[str]:
+    first = max(0, min(current - _WINDOW // 2, len(steps) - _WINDOW))
+    if first:
+        yield f"- … {first:,} before these"
+    for id, summary in steps[first : first + _WINDOW]:
+        yield f"- {_mark(status, id, marks.get(id))} {_escaped(summary)} `{id}`"
+    if (later := len(steps) - first - _WINDOW) > 0:
+        yield f"- … {later:,} after these"
+
+
+def _mark(status: Status, step: str, told: str | None) -> str:
+    if told is None:
+        return "○"
+    if told in _FINISHED:
+        return _FINISHED[told]
+    if any(f"{gate.id}.".startswith(f"{step}.") for gate in status.gates):
+        return "⏸"
+    return "▶" if status.state in ("running", "waiting") else "■"
 
 
 _escaped = lru_cache(maxsize=4096)(ui_text)

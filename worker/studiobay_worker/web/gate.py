@@ -24,7 +24,7 @@ from studiobay_worker.web.site import Site, TheSite
 router = APIRouter(dependencies=[Depends(gate_holder)])
 
 _NAME_COOKIE = "studiobay-name"
-_ENDING_S = 5
+_ENDING_S = 10
 
 Field = Annotated[str, Form()]
 
@@ -93,19 +93,29 @@ def _open(site: Site, watched: Watched, gate: Gate, journal: list[LogLine]) -> d
     status, release = watched.status, None
     with suppress(ValueError):  # Any tool may wait at a gate, with a subject of its own.
         release = Release.model_validate(gate.subject)
-    since = gate.subject["since_revision"] if gate.kind == "review" else -1
-    acts = [line for line in journal if line.run == status.run and line.state == "applied" and line.tool != "render"]
-    notes = [event for event in watched.events if event.kind in ("verdict", "decided")]
+    acts = [line for line in journal if line.run == status.run and line.state == "applied"]
+    seen = _last_seen(watched, acts)
+    since = gate.subject["since_revision"] if gate.kind == "review" else seen
     return {
         "watched": watched,
         "gate": gate,
         "release": release,
         "player": _player(site, status, gate, release),
-        "changes": [line for line in acts if (line.revision or 0) > since],
-        "notes": notes,
-        "revised": gate.kind == "review" and gate.id not in watched.marks,
+        "changes": [line for line in acts if line.tool != "render" and (line.revision or 0) > since],
+        "notes": [event for event in watched.events if event.kind in ("verdict", "decided")],
+        "seen_before": gate.id.rpartition(".")[0] in _answered(watched) if gate.kind == "review" else bool(seen),
         "signing": _signing(status.run, gate),
     }
+
+
+def _answered(watched: Watched) -> set[str | None]:
+    return {event.step for event in watched.events if event.kind == "decided"}
+
+
+def _last_seen(watched: Watched, acts: list[LogLine]) -> int:
+    """The last revision made in a loop at whose gate somebody has already answered, or 0."""
+    loops = tuple(f"{gate}." for gate in _answered(watched))
+    return max((line.revision or 0 for line in acts if line.step.startswith(loops)), default=0)
 
 
 def _player(site: Site, status: Status, gate: Gate, release: Release | None) -> Player | None:

@@ -2,9 +2,11 @@
 
 const video = document.querySelector("video");
 
-// The operator's token is in a cookie by now, and must not travel with a copied address.
-if (location.pathname.endsWith("/") && location.search && document.querySelector("[data-reload-on-return]")) {
-  history.replaceState(null, "", location.pathname);
+// The operator's token is in a cookie by now, and must not travel with a copied address. Nor is a notice for twice.
+for (const { dataset } of document.querySelectorAll("[data-forget]")) {
+  const address = new URL(location);
+  address.searchParams.delete(dataset.forget);
+  history.replaceState(null, "", address);
 }
 
 if (document.querySelector("[data-reload-on-return]")) {
