@@ -12,9 +12,7 @@ class Part(StrEnum):
 
 
 async def schema(
-    part: Annotated[
-        Part | None, Argument(help="Only the schema of plans, for an editor.", case_sensitive=False)
-    ] = None,
+    part: Annotated[Part | None, Argument(help="Only the plan's, for an editor.", case_sensitive=False)] = None,
 ) -> None:
     """Print JSON Schema for every workflow, signal, update and query, and for plans with each tool's arguments."""
     from studiobay_worker.plugins import load_plugins
