@@ -1,0 +1,38 @@
+"""An act taken out of a real run's journal."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Self
+
+from studiobay.model import Json, Model
+from studiobay_activities.store import cells, journal
+from studiobay_worker.settings import load_settings
+from studiobay_worker.storage import open_store
+
+
+class RecordedAct(Model):
+    """Keep one beside your tests, and every later version of the tool is held to the inverse that it stored."""
+
+    project: str
+    tool: str
+    key: str
+    args: Json
+    cells: dict[str, str]
+    """The project as the act found it."""
+    inverse: Json
+
+    @classmethod
+    def from_journal(cls, project: str, entry: int, home: Path | None = None) -> Self:
+        """`entry` is its number in `studiobay log`. The store is the one that the home's settings name."""
+        with closing(open_store(load_settings(home))) as store, store.reading(project) as tx:
+            act = journal.by_number(tx, entry)
+            found = dict(cells.state_at(tx, act.inverse.revision))
+        inverse = act.inverse.outside or {}
+        return cls(project=project, tool=act.tool, key=act.effect_key, args=act.args, cells=found, inverse=inverse)
+
+    @classmethod
+    def load(cls, file: Path | str) -> Self:
+        return cls.model_validate_json(Path(file).read_text("utf-8-sig"))
+
+    def save(self, file: Path | str) -> None:
+        Path(file).write_text(self.model_dump_json(indent=2) + "\n", "utf-8")
