@@ -17,12 +17,10 @@ def docker_compose():
 
 
 def node_folder():
-    """Where `node` and `npm` are. Debian's Node is too old for Temporal's client."""
+    """Where `node` and `npm` are. Temporal's client needs Node 20."""
     node = shutil.which("npm") and shutil.which("node")
-    is_recent = (
-        node and subprocess.run([node, "-e", "process.exit(+(parseInt(process.versions.node) < 20))"]).returncode == 0
-    )
-    return Path(node).parent if is_recent else fetch("nodejs >=22")
+    version = subprocess.check_output([node, "--version"], text=True) if node else "v0"
+    return Path(node).parent if int(version[1:].split(".")[0]) >= 20 else fetch("nodejs >=22")
 
 
 def postgres_folder():
