@@ -86,7 +86,7 @@ class PlanRequest(ProjectRequest):
 
 
 class ProductionRequest(PlanRequest):
-    gate_timeout_s: Annotated[float, Field(gt=0, le=366 * 86400)] = DEFAULT_GATE_TIMEOUT_S
+    gate_timeout_s: Annotated[float, Field(gt=0, le=25 * 365 * 86400)] = DEFAULT_GATE_TIMEOUT_S
     on_reject: Keeping = "compensate"
     on_failure: Keeping = "compensate"
     plan_only: bool = False

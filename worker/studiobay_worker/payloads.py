@@ -1,10 +1,12 @@
-"""How a worker reads payloads."""
+"""How a worker reads payloads, and writes failures."""
 
 from typing import Any
 
 from temporalio.api.common.v1 import Payload
+from temporalio.api.failure.v1 import Failure
 from temporalio.contrib.pydantic import PydanticPayloadConverter
-from temporalio.converter import DataConverter
+from temporalio.converter import DataConverter, DefaultFailureConverter, PayloadConverter
+from temporalio.exceptions import ApplicationError
 
 
 class _Tolerant(PydanticPayloadConverter):
@@ -25,4 +27,13 @@ class _Tolerant(PydanticPayloadConverter):
             return "an unreadable payload"
 
 
-CONVERTER = DataConverter(payload_converter_class=_Tolerant)
+class _WithoutTraces(DefaultFailureConverter):
+    """Whoever can read a run's history has no use for a worker's stack. Real faults have theirs in its log."""
+
+    def to_failure(self, exception: BaseException, payload_converter: PayloadConverter, failure: Failure) -> None:
+        super().to_failure(exception, payload_converter, failure)
+        if isinstance(exception, ApplicationError):
+            failure.ClearField("stack_trace")
+
+
+CONVERTER = DataConverter(payload_converter_class=_Tolerant, failure_converter_class=_WithoutTraces)
