@@ -7,7 +7,7 @@ SOURCE := core workflows activities client worker
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile
 PIN := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --quiet $(UV_ARGS)
 
-.PHONY: demo test test-slow lint install install-dev install-speech pins
+.PHONY: demo test test-slow lint install install-dev install-speech pins reference
 
 # make demo FILES="a.mp4 b.mp4" uses your own recordings.
 demo: install
@@ -24,6 +24,9 @@ lint: install-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+reference: install
+	$(BIN)/python -m docs.generate
 
 install: .venv/.requirements
 install-dev: .venv/.requirements-dev

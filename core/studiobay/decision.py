@@ -47,11 +47,13 @@ class Decision(Input):
     digest: Line
     """The gate's digest, from the status."""
     decision: Choice
+    """`revise` counts only at a loop's gate."""
     by: Line
     """Who decides."""
     reason: Reason | None = None
+    """Why, for the record. For `revise`, what should change."""
     signature: Annotated[str, Field(max_length=200)] | None = None
-    """Base64 Ed25519 over `signed_text`."""
+    """Base64 Ed25519 over six lines: `studiobay-decision-v1`, the run, `gate`, `digest`, `decision` and `by`."""
 
     def signed_text(self, run: str) -> bytes:
         return "\n".join(("studiobay-decision-v1", run, self.gate, self.digest, self.decision, self.by)).encode()

@@ -23,9 +23,13 @@ class Condition(Input):
     """A test of one fact about the project, made just before the step."""
 
     fact: Fact
+    """What is measured."""
     above: Seconds | None = None
+    """It must be more than this."""
     below: Seconds | None = None
+    """It must be less than this."""
     equals: bool | float | None = None
+    """It must be exactly this."""
 
     @model_validator(mode="after")
     def _tests_something(self) -> "Condition":

@@ -25,6 +25,7 @@ class Page(Reply):
     """Its lists go on in the next page."""
 
     next: int | None = None
+    """Ask again with this as `after`. The last page has null."""
 
 
 class Act(Documented):

@@ -52,9 +52,11 @@ class PlanRequest(ProjectRequest):
     request: Annotated[str, Field(max_length=10_000)] | None = None
     """What to make, in words, for the producer."""
     template: Name | None = None
+    """For `sources`: `lesson` (the default), `podcast`, `short`, or one of the workers' own."""
     parameters: Json = {}  # noqa: RUF012
     """For the template; for the producer, facts that it may not change, such as `channel`."""
     budget_usd: Dollars | None = None
+    """The most that the run may spend."""
     envelope: Envelope | None = None
     """The only tools that the run may use."""
     approve_plan: bool = False
@@ -87,15 +89,20 @@ class PlanRequest(ProjectRequest):
 
 class ProductionRequest(PlanRequest):
     gate_timeout_s: Annotated[float, Field(gt=0, le=25 * 365 * 86400)] = DEFAULT_GATE_TIMEOUT_S
+    """How long each gate waits before the run ends as `expired`."""
     on_reject: Keeping = "compensate"
+    """Whether a no undoes the run's work."""
     on_failure: Keeping = "compensate"
+    """Whether a failure does."""
     plan_only: bool = False
     """End once the plan is written and checked, and run none of it. The producer's plan is the status's `plan`."""
 
 
 class HaltSignal(Input):
     by: Line
+    """Who asks, for the record."""
     reason: Reason | None = None
+    """Why, for the record."""
 
     def __str__(self) -> str:
         return f"Halted by {self.by}" + (f": {self.reason}" if self.reason else ".")
@@ -129,7 +136,9 @@ class CompensationRequest(RedoRequest):
     skip: Number | None = None
     """An entry whose inverse failed or is in conflict: leave its outside effect as it is."""
     reason: Reason | None = None
+    """Why it is skipped, for the record."""
     by: Line | None = None
+    """Who asks, for the record."""
 
     @model_validator(mode="after")
     def _explains_a_skip(self) -> "CompensationRequest":
@@ -140,40 +149,52 @@ class CompensationRequest(RedoRequest):
 
 class SnapshotRequest(ProjectRequest):
     name: Name
+    """What to call it."""
 
 
 class WalkbackRequest(ProjectRequest):
     to: Point
+    """The point: a snapshot's name, a revision, or a date and time in ISO 8601."""
     yes: bool = False
     """Go ahead even past a publication, which stays live."""
     dry_run: bool = False
+    """Only say what would change."""
     as_of: Count | None = None
     """From a dry run's report. If anything has been done, undone or redone since, it is refused."""
 
 
 class ForkRequest(ProjectRequest):
     new: Name
+    """The new project's name."""
     at: Point | None = None
+    """The point: a snapshot's name, a revision, or a date and time in ISO 8601. By default, now."""
     dry_run: bool = False
+    """Only say what would change."""
 
 
 class HaltRequest(HaltSignal):
     project: Name | None = None
     """With none, everything."""
     lift: bool = False
+    """Let work start again."""
 
 
 class ResolveRequest(ProjectRequest):
     """Says what became of an irreversible act whose outcome is unknown."""
 
     entry: Number
+    """The act's number in the journal."""
     outcome: Literal["live", "absent"]
+    """Whether it happened."""
     url: Line | None = None
+    """Where it is, if it is live."""
     by: Line
+    """Who asks, for the record."""
 
 
 class CollectRequest(Input):
     dry_run: bool = True
+    """Only say what would be freed."""
     grace_hours: Annotated[float, Field(ge=0, le=24 * 3660)] = DEFAULT_GRACE_HOURS
     """Newer media is spared: a file may be an upload that no run has been given yet."""
 
@@ -182,6 +203,7 @@ class Paged(Input):
     after: Annotated[int, Field(ge=0, le=2**31 - 1)] = 0
     """The `next` of the page before."""
     limit: Annotated[int, Field(ge=1, le=1000)] = 500
+    """The most items in each of a page's lists."""
 
 
 class ProjectPage(ProjectRequest, Paged):
@@ -190,13 +212,16 @@ class ProjectPage(ProjectRequest, Paged):
 
 class ShowRequest(ProjectPage):
     at: Point | None = None
+    """The point: a snapshot's name, a revision, or a date and time in ISO 8601. By default, now."""
 
 
 class DiffRequest(ShowRequest):
     """From `project` at `at`, to `other` at `other_at`. Each defaults to the project as it is now."""
 
     other: Name | None = None
+    """The project to compare with."""
     other_at: Point | None = None
+    """The point in that project."""
 
 
 class VerifyRequest(ProjectRequest):
@@ -206,9 +231,11 @@ class VerifyRequest(ProjectRequest):
 
 class RunRequest(Input):
     run: Line
+    """The run's id."""
 
 
 class RunsRequest(Paged):
     project: Name | None = None
+    """Only this project's."""
     waiting: bool = False
     """Only runs that need a person, oldest first. Otherwise, newest first."""

@@ -25,6 +25,7 @@ class Status(Documented):
     project: str
     state: State
     gates: tuple[Gate, ...] = ()
+    """Those that are open."""
     render: RenderStatus | None = None
     publications: tuple[Publication, ...] = ()
     spent_usd: float = 0
@@ -45,6 +46,7 @@ class Status(Documented):
     steps_done: int = 0
     steps_total: int = 0
     audit_head: str = ""
+    """The hash of the project's latest audit record. Keep the result's, to verify the chain against later."""
 
     @property
     def ended(self) -> bool:

@@ -13,7 +13,7 @@ class ChannelSettings(Input):
     kind: str
     """`folder`, `s3`, `youtube`, or a kind that a plugin brings."""
     approvers: list[str] = []  # noqa: RUF012
-    """Those in `[approvers]` whose yes counts for this channel. With none listed, anyone's does."""
+    """Those in `[approvers]` whose yes counts for this channel. By default, all of them."""
 
     @property
     def options(self) -> Json:

@@ -20,7 +20,9 @@ class Format(StrEnum):
     MERMAID = "mermaid"
 
 
-async def show(run: RunOrFile, format: Annotated[Format, Option(case_sensitive=False)] = Format.TEXT) -> None:
+async def show(
+    run: RunOrFile, format: Annotated[Format, Option(help="How to print it.", case_sensitive=False)] = Format.TEXT
+) -> None:
     """Show the compiled plan that a run kept."""
     from studiobay.mermaid import mermaid
 
