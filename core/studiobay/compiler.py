@@ -10,6 +10,7 @@ from typing import Any
 from studiobay.authority import Authority, Budget, inside
 from studiobay.compiled import CompiledCompose, CompiledGroup, CompiledLoop, CompiledPlan, CompiledStep, CompiledTool
 from studiobay.footprint import EVERYTHING, Footprint
+from studiobay.foreseen import Foreseen
 from studiobay.guards import Guard, Proposal, Ruling, judge
 from studiobay.model import Input, Json
 from studiobay.money import Micros, dollars, to_micros
@@ -63,7 +64,7 @@ class Compiler:
     auto_approve: Micros | None = None
     _problems: list[Problem] = field(default_factory=list)
     _costs: dict[str, Micros] = field(default_factory=dict)
-    _timeline_changed: bool = False
+    _written: set[str] = field(default_factory=set)
     _left_out: bool = False
 
     def compile(self, outline: Outline, authority: Authority, *, approve: bool = False) -> CompiledPlan:
@@ -117,7 +118,7 @@ class Compiler:
         except Refusal as refusal:
             self._problems += [problem.at(node.id) for problem in refusal.problems]
             return None
-        self._timeline_changed |= compiled.footprint.changes_what_is_shown
+        self._written.update(compiled.footprint.writes)
         return compiled.model_copy(update={"budget": budget, "envelope": envelope, "when": step.when})
 
     def _tool(self, id: str, step: ToolStep, authority: Authority) -> CompiledTool:
@@ -178,7 +179,7 @@ class Compiler:
             args=args.model_dump(mode="json"),
             footprint=step.footprint,
             authority=authority,
-            project=None if self._timeline_changed else self.forecast.project,
+            project=Foreseen(self.forecast.project, self._written),
             cost=cost,
             committed=lambda scope: sum(cost for id, cost in self._costs.items() if inside(id, scope)),
             halted=self.halted,

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from studiobay.authority import Authority
 from studiobay.footprint import Footprint
+from studiobay.foreseen import NotKnownYet
 from studiobay.model import Json
 from studiobay.money import Micros
 from studiobay.problems import Problem
@@ -48,8 +49,8 @@ class Proposal:
     """With their defaults filled in."""
     footprint: Footprint
     authority: Authority
-    project: Project | None
-    """None before the run, if earlier steps will have changed the timeline."""
+    project: Project
+    """Before the run, a guard that reads what an earlier step will write is asked again later instead."""
     cost: Micros
     committed: Callable[[str], Micros]
     """What is spent or reserved so far, in a budget's scope."""
@@ -73,6 +74,8 @@ def _verdict(guard: Guard, proposal: Proposal) -> Verdict:
     try:
         verdict = guard.check(proposal)
         return Verdict(Ruling(verdict.ruling), verdict.reason, verdict.hint)
+    except NotKnownYet:
+        return ALLOW
     except Exception as error:
         reason = f"The guard {type(guard).__name__} failed: {error!r}."
         return Verdict(Ruling.DENY, reason, "A guard that fails denies.")

@@ -84,7 +84,7 @@ class LongestEpisode:
     seconds: Seconds | None
 
     def check(self, proposal: Proposal) -> Verdict:
-        if self.seconds is None or proposal.project is None or RENDER not in proposal.footprint.needs:
+        if self.seconds is None or RENDER not in proposal.footprint.needs:
             return ALLOW
         if (length := proposal.project.seconds) <= self.seconds:
             return ALLOW

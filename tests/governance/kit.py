@@ -123,7 +123,7 @@ class OnceThereIsAMemo:
     ruling: Ruling
 
     def check(self, proposal):
-        if proposal.tool == "buy" and proposal.project and proposal.project.all(Memo):
+        if proposal.tool == "buy" and proposal.project.all(Memo):
             return Verdict(self.ruling, "There is a memo.", "Read it.")
         return ALLOW
 

@@ -10,9 +10,12 @@ from hypothesis import strategies as st
 
 from studiobay.authority import Authority, Budget
 from studiobay.footprint import RENDER, Footprint
+from studiobay.foreseen import Foreseen
 from studiobay.guards import ALLOW, Proposal, Ruling, Verdict, judge
 from studiobay.problems import Refusal, parse
+from studiobay.project import Project
 from studiobay.rules import Rules, built_in_guards
+from studiobay.timeline import Asset
 from studiobay.tool import Effect
 
 CALL = Proposal(
@@ -22,7 +25,7 @@ CALL = Proposal(
     args={},
     footprint=Footprint(),
     authority=Authority(),
-    project=None,
+    project=Project("p", 0, {}),
     cost=0,
     committed=lambda scope: 0,
 )
@@ -103,6 +106,23 @@ def test_a_misspelt_visibility_in_the_rules_is_refused():
 def test_an_episode_may_be_as_long_as_the_limit_and_no_longer(seconds, expected):
     call = {"project": SimpleNamespace(seconds=seconds), "footprint": Footprint(needs=(RENDER,))}
     assert ruling({"longest_episode": "10:00"}, **call) is expected
+
+
+@pytest.mark.parametrize(
+    ("look", "depends_on"),
+    [
+        (lambda project: project.seconds, {"clip/*", "format", "*"}),
+        (lambda project: project.all(Asset), {"asset/a", "*"}),
+        (lambda project: project.find(Asset, "b"), {"*"}),
+        (lambda project: project.current_render(), {"render", "*"}),
+        (lambda project: project.cells, {"clip/*", "format", "asset/a", "render", "*"}),
+    ],
+)
+def test_before_the_run_a_guard_rules_only_on_what_no_earlier_step_writes(look, depends_on):
+    guard = SimpleNamespace(check=lambda proposal: Verdict(Ruling.DENY, repr(look(proposal.project))))
+    for written in "clip/*", "format", "asset/a", "render", "*":
+        verdict = judge([guard], replace(CALL, project=Foreseen(CALL.project, [written])))
+        assert verdict.ruling is (Ruling.ALLOW if written in depends_on else Ruling.DENY), written
 
 
 def test_only_an_agent_is_stopped_from_repeating_itself():

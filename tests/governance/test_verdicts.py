@@ -2,6 +2,7 @@
 
 import pytest
 
+from studiobay.footprint import Footprint
 from studiobay.guards import Ruling
 from studiobay.tool import Done, Effect
 from studiobay_client import PlanRequest, Refusal
@@ -40,9 +41,9 @@ async def test_a_guard_that_pauses_opens_a_gate_that_outlives_the_worker(governe
 
 async def test_what_can_be_known_ahead_is_refused_before_any_effect(governed):
     guard = OnceThereIsAMemo(Ruling.DENY)
-    bay = await governed(guards=[guard])
+    bay = await governed(guards=[guard], tools=[Peek()])
     await bay.edit(JOT)
-    steps = [step("jot", id="b"), BUY]
+    steps = [step("peek"), BUY]
 
     with pytest.raises(Refusal, match="s1_buy: There is a memo"):
         await bay.client.check(PlanRequest(project="p", plan={"steps": steps}))
@@ -87,6 +88,9 @@ class Peek(Jot):
     name = "peek"
     effect = Effect.READ
     attempts = 0
+
+    def footprint(self, args):
+        return Footprint()
 
     async def run(self, args, ctx):
         self.attempts += 1
