@@ -33,7 +33,7 @@ async def test_it_stops_at_the_entry_and_fails_the_run_until_an_operator_retries
 
 async def test_an_operator_skips_it_with_a_recorded_reason(bay, tool):
     await bay.edit(card("a"), pin())
-    await bay.serve()  # The plugin is gone, and its inverse with it.
+    tool.undo_faults = 99
     failed = await bay.client.undo("p", steps=2)
     assert (failed.state, failed.acts) == ("undo_failed", ())
     assert "--skip 2" in failed.problems[-1].hint

@@ -12,6 +12,7 @@ from studiobay.model import Input
 from studiobay.plugin import Plugin
 from studiobay.source import staged_source
 from studiobay.tool import Done, Effect, Tool
+from studiobay_activities.staging import sha256_of
 from tests.support.bay import DRAFT, PUBLISH, eventually, step
 from tests.support.reversal import SLOW_FRAMES, Hold, card, export, pin, trim
 
@@ -69,14 +70,15 @@ async def test_only_old_renders_and_strays_go_and_every_way_back_still_works(ope
     old = (await bay.edit(trim("a", 1), DRAFT)).render
     await bay.edit(trim("a", 0.5), DRAFT)
     stray = await bay.services.media.add_bytes(b"never used", ".mp4")
+    receipt = sha256_of(bay.published()[0].with_suffix(".json"))  # The channel has its own copy.
     before = await stored(bay)
 
-    assert (await bay.client.collect_garbage(dry_run=False)).recent_files == 2
+    assert (await bay.client.collect_garbage(dry_run=False)).recent_files == 3
     report = await bay.client.collect_garbage(grace_hours=0)
-    assert (report.media_files, await stored(bay)) == (2, before)
+    assert (report.media_files, await stored(bay)) == (3, before)
     freed = await collect(bay)
 
-    assert (freed.media_bytes, before - await stored(bay)) == (report.media_bytes, {old.sha256, stray.sha256})
+    assert (freed.media_bytes, before - await stored(bay)) == (report.media_bytes, {old.sha256, stray.sha256, receipt})
     assert list(bay.services.cache.entries()) == [] and (await collect(bay)).cache_files == 0
     await bay.client.undo("p", steps=8)
     assert file.read_bytes() == b"last week"

@@ -3,7 +3,6 @@
 import asyncio
 
 from temporalio.api.common.v1 import WorkflowExecution
-from temporalio.api.enums.v1 import EventType
 from temporalio.api.workflowservice.v1 import ResetWorkflowExecutionRequest
 
 from studiobay_activities import faults
@@ -11,14 +10,11 @@ from tests.support.bay import DRAFT, PUBLISH, eventually, step
 from tests.support.reversal import SLOW_FRAMES, card, clips, pin, refusal_of
 
 
-async def workflow_tasks(bay, id):
-    """The events that a reset can go back to, each with the activity that it scheduled."""
+async def reset_points(bay, id):
+    """For each type of activity in a history, the event to go back to so that its last call is made again."""
     history = await bay.temporal.get_workflow_handle(id).fetch_history()
-    return [
-        (event.event_id, following.activity_task_scheduled_event_attributes.activity_type.name)
-        for event, following in zip(history.events, history.events[1:], strict=False)
-        if event.event_type == EventType.EVENT_TYPE_WORKFLOW_TASK_COMPLETED
-    ]
+    scheduled = (event.activity_task_scheduled_event_attributes for event in history.events)
+    return {it.activity_type.name: it.workflow_task_completed_event_id for it in scheduled}
 
 
 async def reset(bay, id, event):
@@ -124,13 +120,12 @@ async def test_a_publish_whose_run_was_terminated_blocks_undo_until_someone_says
 
 async def test_a_reset_after_a_publish_publishes_nothing_more(bay):
     done = await bay.decide(await bay.run(SLOW_FRAMES, card("a"), DRAFT, PUBLISH))
-    log = await bay.client.log("p")
+    log, points = await bay.client.log("p"), await reset_points(bay, done.run)
     (file,) = bay.published()
     file.unlink()  # Taken away by whatever watches the folder, so that a second publish would show.
 
     for before in ("publish", "studiobay.SettleGate", "render", "studiobay.OpenRun"):
-        event = next(event for event, activity in await workflow_tasks(bay, done.run) if activity == before)
-        result = await (await reset(bay, done.run, event)).result()
+        result = await (await reset(bay, done.run, points[before])).result()
         assert (result["state"], len(result["publications"])) == ("completed", 1), before
 
     assert (bay.published(), await bay.client.log("p")) == ([], log)
@@ -142,7 +137,7 @@ async def test_an_undo_that_is_reset_halfway_takes_back_no_more_than_was_asked(b
     await bay.workflow("Compensation", {"project": "p", "steps": 2}, id="undo")
     await tool.undoing.reached.wait()
 
-    (first, _), *_ = await workflow_tasks(bay, "undo")
+    first = (await reset_points(bay, "undo"))["studiobay.OpenRun"]
     result = await (await reset(bay, "undo", first)).result()
 
     assert (result["summary"], await clips(bay), tool.board) == ("undid 2 acts", [("a", 4)], set())
