@@ -18,6 +18,7 @@ from pathlib import Path
 
 from sqlalchemy import select
 
+from studiobay_activities.store import gates
 from studiobay_activities.store.schema import projects
 from studiobay_worker.settings import load_settings
 from studiobay_worker.storage import open_store
@@ -32,7 +33,7 @@ MOST_IN_FLIGHT = 30
 RESUMES_WITHIN_S = 15
 
 
-async def play(bay, project, script):
+async def play(bay, store, project, script):
     """A run, a decision, and some ways back. The same `script` always makes the same choices."""
     draw, studio, approves = random.Random(script), bay.client, script % 2
     edits = [trim("a", 1), trim("b", 2), step("move_clip", clip="b", before="a"), step("set_speed", clip="a", speed=2)]
@@ -40,6 +41,8 @@ async def play(bay, project, script):
     (old := bay.home / "exports" / project / "cut.mp4").parent.mkdir(parents=True)
     old.write_bytes(b"last week")
     run = await bay.start(*plan, project=project, id=project)
+    while not is_at_a_gate(store, project):  # Thirty callers that follow their runs would be most of the load.
+        await asyncio.sleep(0.5)
     await run.decide((await run.wait()).gates[0], "approve" if approves else "reject", by="editor")
     answers = [await run.result()]
     if approves:
@@ -49,6 +52,11 @@ async def play(bay, project, script):
         answers.append(await studio.redo(project, run=project))
         answers.append(await studio.undo(project, steps=draw.randint(1, 3)))
     return [answer.state for answer in answers]
+
+
+def is_at_a_gate(store, run):
+    with store.connection() as db:
+        return bool(gates.still_open(db, run=run))
 
 
 async def outcome(bay, project, answers):
@@ -79,7 +87,7 @@ async def kill_at_random(bay, store, scripts, kills, draw):
         for kill in range(kills):
             if sum(not task.done() for _, task in playing.values()) < MOST_IN_FLIGHT:
                 project, script = f"p{kill}", draw.choice(scripts)
-                playing[project] = script, asyncio.create_task(play(bay, project, script))
+                playing[project] = script, asyncio.create_task(play(bay, store, project, script))
             due = commits(store).total() + draw.randint(1, 12)
             worker = await workers.start()
             await eventually(lambda: commits(store).total() >= due, timeout=300)  # noqa: B023
@@ -107,12 +115,13 @@ async def seconds_to_resume(bay, store, playing):
 async def soak(home, address, kills, seed):
     scripts = range(seed * SCRIPTS, (seed + 1) * SCRIPTS)
     async with opened(home, address, worker=False) as bay:
-        async with workers_of(bay, restarting=True):
-            twins = {it: await outcome(bay, f"twin{it}", await play(bay, f"twin{it}", it)) for it in scripts}
         with closing(open_store(load_settings(home))) as store:
+            async with workers_of(bay, restarting=True):
+                answers = await asyncio.gather(*(play(bay, store, f"twin{it}", it) for it in scripts))
+                twins = {it: await outcome(bay, f"twin{it}", said) for it, said in zip(scripts, answers, strict=True)}
             playing = await kill_at_random(bay, store, scripts, kills, random.Random(seed))
             resumed = await seconds_to_resume(bay, store, playing)
-        await asyncio.wait([task for _, task in playing.values()], timeout=900)
+            await asyncio.wait([task for _, task in playing.values()], timeout=900)
         violations = [f"{file} was left behind" for file in (home / "published").glob(".*")]
         for project, (script, task) in playing.items():
             if not task.done() or task.exception():

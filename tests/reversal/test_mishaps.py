@@ -124,7 +124,7 @@ async def test_a_reset_after_a_publish_publishes_nothing_more(bay):
     (file,) = bay.published()
     file.unlink()  # Taken away by whatever watches the folder, so that a second publish would show.
 
-    for before in ("publish", "studiobay.SettleGate", "render", "studiobay.OpenRun"):
+    for before in ("publish", "studiobay.settle_gate", "render", "studiobay.open_run"):
         result = await (await reset(bay, done.run, points[before])).result()
         assert (result["state"], len(result["publications"])) == ("completed", 1), before
 
@@ -137,7 +137,7 @@ async def test_an_undo_that_is_reset_halfway_takes_back_no_more_than_was_asked(b
     await bay.workflow("Compensation", {"project": "p", "steps": 2}, id="undo")
     await tool.undoing.reached.wait()
 
-    first = (await reset_points(bay, "undo"))["studiobay.OpenRun"]
+    first = (await reset_points(bay, "undo"))["studiobay.open_run"]
     result = await (await reset(bay, "undo", first)).result()
 
     assert (result["summary"], await clips(bay), tool.board) == ("undid 2 acts", [("a", 4)], set())
