@@ -54,7 +54,7 @@ class StudioBay:
         return Run(self._temporal, id, started_here=True)
 
     def run(self, id: str) -> Run:
-        return Run(self._temporal, id)
+        return Run(self._temporal, parse(RunRequest, {"run": id}).run)
 
     async def upload(self, file: Path) -> str | None:
         """What to call the file in `sources` or a plan. None where the workers keep their media in a folder."""

@@ -10,6 +10,8 @@ from studiobay.model import Documented, Input, Json, Model, digest
 GateKind = Literal["plan", "step", "review"]
 Choice = Literal["approve", "reject", "revise"]
 
+PAST_TENSE = {"approve": "approved", "reject": "rejected", "revise": "sent back"}
+
 # The signed text is lines, so nothing in it may hold a line break.
 Line = Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00-\x1f]*[^\s\x00-\x1f][^\x00-\x1f]*$")]
 Reason = Annotated[str, Field(max_length=10_000, pattern=r"^[^\x00]*$")]

@@ -9,7 +9,7 @@ from typing import Any
 
 from temporalio import workflow
 
-from studiobay.decision import Decision, DecisionReceipt, Gate, IgnoredDecision
+from studiobay.decision import PAST_TENSE, Decision, DecisionReceipt, Gate, IgnoredDecision
 from studiobay.problems import Problem, Refusal
 from studiobay.seam import RECORD_IGNORED, SETTLE_GATE, GateAnswer, GateQuestion, Ignoring, Stop, superseded
 from studiobay_workflows.board import Board
@@ -145,7 +145,7 @@ class Gates:
             message = "Nobody decided in time, so nothing was published. The work is kept."
             raise Stop("expired", Problem(message=message, hint="Start a new run to be asked again.", step=gate.id))
         decision = answer.decision
-        told = f"{decision.by}: {decision.decision}" + (f" ({decision.reason})" if decision.reason else "")
+        told = f"{PAST_TENSE[decision.decision]} by {decision.by}" + (f": {decision.reason}" if decision.reason else "")
         self._board.tell("decided", told, gate.id)
         if decision.decision == "reject":
             raise Stop("rejected")

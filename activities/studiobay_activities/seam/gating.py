@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from studiobay.decision import Decision, Gate, gate_digest
+from studiobay.decision import PAST_TENSE, Decision, Gate, gate_digest
 from studiobay.model import Json
 from studiobay.problems import Refusal
 from studiobay.seam import GateAnswer, GateOpening, GateQuestion, Ignoring, Nothing, Stop, superseded
@@ -10,8 +10,6 @@ from studiobay_activities.services import Services
 from studiobay_activities.store import audit, gates, runs
 from studiobay_activities.store.database import Tx, now
 from studiobay_activities.store.gates import StoredGate
-
-_PAST_TENSE = {"approve": "approved", "reject": "rejected", "revise": "sent back"}
 
 
 def gate_for(services: Services, tx: Tx, opening: GateOpening) -> StoredGate:
@@ -94,7 +92,7 @@ def _objection(services: Services, stored: StoredGate, decision: Decision) -> st
 
 def _decide(services: Services, tx: Tx, stored: StoredGate, decision: Decision) -> StoredGate:
     identity = "verified" if services.approvers.signers(stored.gate.subject) else "unverified"
-    text = f"{decision.by} ({identity}) {_PAST_TENSE[decision.decision]} {stored.id}"
+    text = f"{decision.by} ({identity}) {PAST_TENSE[decision.decision]} {stored.id}"
     text += f": {decision.reason}" if decision.reason else ""
     key = {"key": services.approvers.key_of(decision.by)} if identity == "verified" else {}
     audit.record(tx, "decided", stored.run, text, identity=identity, **key, **decision.model_dump(exclude_none=True))
