@@ -1,0 +1,52 @@
+import shutil
+from contextlib import AsyncExitStack
+from dataclasses import replace
+
+import pytest
+
+from studiobay_worker.web.server import listen, open_site, serving_page
+from tests.support.review import Page
+
+
+@pytest.fixture
+async def open_page(open_bay):
+    """A bay whose review page is served on a free port."""
+    async with AsyncExitStack() as stack:
+
+        async def open_page(settings="", *, patience_s=120, **options):
+            listener = stack.enter_context(listen("127.0.0.1", 0))
+            bay = await open_bay(f'web_url = "http://127.0.0.1:{listener.getsockname()[1]}"\n{settings}', **options)
+            site = replace(open_site(bay.settings, bay.client), patience_s=patience_s)
+            return Page(bay, site, await stack.enter_async_context(serving_page(site, listener)))
+
+        yield open_page
+
+
+@pytest.fixture
+async def page(open_page):
+    return await open_page()
+
+
+@pytest.fixture(scope="session")
+async def chromium():
+    from playwright.async_api import async_playwright
+
+    program = shutil.which("chromium")
+    assert program, "These tests need `chromium` on PATH."
+    async with async_playwright() as playwright, await playwright.chromium.launch(executable_path=program) as browser:
+        yield browser
+
+
+@pytest.fixture
+async def open_tab(chromium):
+    from playwright.async_api import expect
+
+    expect.set_options(timeout=120_000)
+    async with AsyncExitStack() as stack:
+
+        async def open_tab(**options):
+            context = await stack.enter_async_context(await chromium.new_context(**options))
+            context.set_default_timeout(120_000)
+            return await context.new_page()
+
+        yield open_tab

@@ -1,0 +1,90 @@
+"""A project's page, and going back from it."""
+
+from sqlalchemy import delete
+
+from studiobay_activities.store.schema import audit
+from tests.support import footage
+from tests.support.bay import step
+
+TRIM = step("trim_clip", clip="a", end=1)
+
+
+async def test_a_project_shows_its_tracks_its_plan_its_journal_and_a_broken_chain(page):
+    footage.sound(page.bay.home / "inbox" / "theme.wav", 1)
+    edits = [
+        step("split_clip", clip="a", at=1),
+        step("add_title", text="Waves", at=2, seconds=1),
+        step("ingest", src="inbox/theme.wav"),
+        step("mix_audio", music="theme", music_at=3),
+    ]
+    await page.waiting(*edits, seconds=4)
+
+    shown = await page.get("project", name="p")
+
+    blocks = [(float(it["x"][:-1]), float(it["width"][:-1])) for it in shown.all("svg") if "data-seek" in it]
+    assert blocks == [(50, 25), (0, 25), (25, 75), (75, 25)]
+    assert [it["class"] for it in shown.all("li") if "data-step" in it] == [*["step done"] * 7, "step waiting"]
+    assert "Changes added title" in shown.text
+    assert "Inverse removed title" in shown.text
+    assert "audit chain verifies" in shown.text
+    with page.bay.store.writing("p") as tx:
+        tx.db.execute(delete(audit).where(audit.c.seq == 2))
+    broken = await page.get("project", name="p")
+    assert "Audit record 2 is missing" in broken.text
+    assert "does not verify" in broken.text
+
+
+async def test_undo_and_redo_do_what_their_preview_showed_once(page):
+    await page.bay.edit(*page.cut())
+    whole = await page.bay.digest()
+    await page.bay.edit(TRIM)
+    trimmed = await page.bay.digest()
+
+    for action, before, after in ("undo", trimmed, whole), ("redo", whole, trimmed):
+        preview = await page.get("go-back", action=action, project="p")
+        assert "Trimmed a to 0:00–0:01" in preview.text
+        assert await page.bay.digest() == before
+        assert f"{action.capitalize()}ne." in (await page.submit(preview)).text
+        assert (await page.submit(preview)).code == 409
+        assert await page.bay.digest() == after
+
+
+async def test_a_preview_that_went_stale_does_not_count(page):
+    await page.bay.edit(*page.cut(), TRIM)
+    await page.bay.client.undo("p")
+    wishes = [{"action": "undo"}, {"action": "redo"}, {"action": "walkback", "point": "1"}]
+    previews = [await page.get("go-back", project="p", **wish) for wish in wishes]
+    await page.bay.edit(step("add_title", text="Waves"))
+    before = await page.bay.states()
+
+    for preview in previews:
+        stale = await page.submit(preview)
+        assert stale.code == 409
+        assert "has changed since that preview" in stale.text
+        assert (await page.submit(preview, as_of="")).code == 400
+
+    assert await page.bay.states() == before
+
+
+async def test_past_a_publication_undo_stops_and_walkback_says_what_stays_live(page):
+    status = await page.waiting()
+    assert f"the cut that {status.run} is asking about" in (await page.get("go-back", action="undo", project="p")).text
+    (live,) = (await page.bay.decide(status)).publications
+    published = await page.bay.digest()
+
+    undo = await page.get("go-back", action="undo", project="p")
+    assert "cannot be undone" in undo.text
+    assert undo.all("button") == []
+    fork = await page.get(
+        "go-back", action="fork", project="p", point=(await page.bay.client.show("p")).revision, new="q"
+    )
+    walkback = await page.get("go-back", action="walkback", project="p", point=f"before-{status.run}")
+    assert "removed clip a" in walkback.text
+    assert live.url in walkback.text.partition("Stays live")[2]
+
+    after = await page.submit(walkback)
+
+    assert "The timeline is empty" in after.text
+    assert live.url in after.text.partition("What is live")[2]
+    assert "Forked." in (await page.submit(fork)).text
+    assert await page.bay.digest("q") == published
