@@ -97,6 +97,11 @@ async def test_with_every_render_slot_busy_a_gate_and_an_undo_still_go_through(c
     assert (await bay.client.undo("edited", run=edited.run)).state == "completed"
 
 
+async def test_a_worker_that_cannot_write_to_the_bucket_does_not_start(cluster):
+    ran = await cluster.caller.cli("worker", **cluster.new_host() | {"AWS_SECRET_ACCESS_KEY": "wrong-secret"})
+    assert (ran.code, "AWS credentials" in ran.err, "wrong-secret" in ran.err) == (1, True, False)
+
+
 async def test_each_host_trims_its_own_copies_and_spares_what_may_be_in_use(cluster):
     host = cluster.new_host("cache_gb = 0")
     (copies := Path(host["STUDIOBAY_HOME"], "cache", "media")).mkdir(parents=True)

@@ -1,0 +1,53 @@
+import socket
+
+import pytest
+
+from tests.support.bay import clean_environment, command
+
+
+@pytest.fixture
+def doctor(tmp_path):
+    async def doctor(settings, *parts, **variables):
+        (tmp_path / "studiobay.toml").write_text(settings)
+        env = {name: value for name, value in clean_environment().items() if not name.endswith("_API_KEY")}
+        only = (word for part in parts for word in ("--only", part))
+        return await command("doctor", *only, env=env | {"STUDIOBAY_HOME": str(tmp_path), **variables})
+
+    return doctor
+
+
+@pytest.fixture
+def closed_port():
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]
+
+
+async def test_a_new_home_is_ready(doctor):
+    ran = await doctor("")
+    assert ran.code == 0
+    assert [line.split()[:2] for line in ran.out.splitlines()] == [
+        ["✓", name] for name in ("server", "store", "media", "ffmpeg", "model", "speech", "channel")
+    ]
+
+
+async def test_every_fault_is_reported_with_what_to_do_and_no_password(doctor, closed_port):
+    settings = f"""
+        database_url = "postgresql://studiobay:hunter2-canary@127.0.0.1:{closed_port}/studiobay"
+        [model]
+        name = "local"
+        base_url = "http://127.0.0.1:{closed_port}/v1"
+        [channels.yt]
+        kind = "youtube"
+        api_url = "http://127.0.0.1:{closed_port}"
+    """
+    ran = await doctor(settings, TEMPORAL_ADDRESS=f"127.0.0.1:{closed_port}")
+    failed = [line.split()[1] for line in ran.out.splitlines() if line.startswith("✗")]
+    assert (ran.code, failed) == (1, ["server", "store", "model", "channel"])
+    assert all(hint in ran.out for hint in ("TEMPORAL_ADDRESS", "database_url", "model's server", "channel login"))
+    assert "canary" not in ran.out + ran.err
+
+
+async def test_a_server_with_no_worker_is_not_ready(open_bay):
+    ran = await (await open_bay(worker=False)).cli("doctor", "--only", "SERVER")
+    assert (ran.code, "no worker serves" in ran.out) == (1, True)
