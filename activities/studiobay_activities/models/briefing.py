@@ -60,11 +60,15 @@ async def contents(project: Project, media: MediaStore) -> Json:
     }
 
 
+def is_captions(src: str) -> bool:
+    return PurePosixPath(src).suffix.lower() in (".srt", ".vtt")
+
+
 async def source_facts(services: Services, src: str) -> Json:
     """Refuses a source that its tool would, before a model is paid to plan with it."""
     ingest = services.tools["ingest"]
     assert isinstance(ingest, Ingest)
-    if PurePosixPath(src).suffix.lower() in (".srt", ".vtt"):
+    if is_captions(src):
         await asyncio.to_thread(ingest.foresee, IngestArgs(src=src), Forecast.of(Project("", 0, {})))
         return {"kind": "captions"}
     return _asset_facts(await ingest.examine(src, services.media))

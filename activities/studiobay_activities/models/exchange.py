@@ -72,7 +72,9 @@ class Exchange:
     def _form(self) -> Form | None:
         question, services = self._question, self._services
         if question.role == "producer":
-            return PlanForm(services.tools, services.channels, question.commission, question.authority)
+            return PlanForm(
+                services.tools, services.channels, question.commission, question.authority, bool(self._project.seconds)
+            )
         return ReviewForm() if question.role == "reviewer" else None
 
     def _conversation(self) -> list[ModelMessage]:

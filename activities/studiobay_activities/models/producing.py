@@ -1,6 +1,7 @@
 """The form that the producer fills in, made anew for each request, and the host's check of what it wrote."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -15,9 +16,11 @@ from studiobay.problems import Problem, Refusal, parse
 from studiobay.source import SOURCE_ARGUMENT, file_name
 from studiobay.spelling import did_you_mean, unused_name
 from studiobay.tool import Effect, Tool, Toolbox
+from studiobay_activities.models.briefing import is_captions
 from studiobay_activities.models.schemas import only, schema_of
 
 _LOOP = "agent_loop"
+_PLACES_NOTHING = ("ingest", "transcribe", "silence_cut")
 
 _SUPPLIED_TO = {
     **dict.fromkeys(("channel", "title", "description", "tags", "category", "visibility", "publish_at"), "publish"),
@@ -36,7 +39,10 @@ class _Written(Input):
 
 
 class PlanForm:
-    def __init__(self, tools: Toolbox, channels: Sequence[str], commission: Commission, authority: Authority) -> None:
+    def __init__(
+        self, tools: Toolbox, channels: Sequence[str], commission: Commission, authority: Authority, has_clips: bool
+    ) -> None:
+        self._has_clips = has_clips
         self._channels = list(channels)
         self._commission = commission
         self._authority = authority
@@ -71,7 +77,8 @@ class PlanForm:
                 steps += [self._step(node)] if node.step else []
             except Refusal as refusal:
                 problems += [problem.at(node.id) for problem in refusal.problems]
-        if problems := problems or list(self._dropped(steps)):
+        steps = self._with_every_source(steps)
+        if problems := problems or [*self._dropped(steps), *self._nothing_to_render(steps)]:
             raise Refusal.of(problems)
         return {"steps": steps}
 
@@ -156,11 +163,28 @@ class PlanForm:
                 raise Refusal(f"`{name}` was supplied as `{supplied[name]}`, and the plan changes it.", "Leave it out.")
         return written | supplied
 
+    def _with_every_source(self, steps: list[Json]) -> list[Json]:
+        """Sources that the plan does not mention are ingested after those that it opens with."""
+        named = [step.get("args", {}).get(SOURCE_ARGUMENT) for step in steps]
+        left_out = [src for src in self._commission.sources if src not in named and not is_captions(src)]
+        at = len(list(takewhile(lambda step: step.get("tool") == "ingest", steps)))
+        return [*steps[:at], *({"tool": "ingest", "args": {SOURCE_ARGUMENT: src}} for src in left_out), *steps[at:]]
+
+    def _nothing_to_render(self, steps: list[Json]) -> Iterator[Problem]:
+        """A person's plan would simply fail at the render. The producer can be told while it costs nothing."""
+        before = list(takewhile(lambda step: step.get("tool") != "render", steps))
+        if (
+            len(before) < len(steps)
+            and not self._has_clips
+            and all(step.get("tool") in _PLACES_NOTHING for step in before)
+        ):
+            yield Problem(message="The timeline would be empty at `render`.", hint="Add an `assemble` step before it.")
+
     def _dropped(self, steps: list[Json]) -> Iterator[Problem]:
         used = [step.get("args", {}).get(SOURCE_ARGUMENT) for step in steps if "when" not in step]
         for label, src in self.sources.items():
             if used.count(src) != self._commission.sources.count(src):
-                yield Problem(message=f"The source `{label}` must be taken in once, and with no condition.")
+                yield Problem(message=f"The source `{label}` must be the `src` of exactly one step, with no `when`.")
         present = {step.get("tool", _LOOP) for step in steps if "when" not in step}
         for name in self._commission.parameters:
             if _SUPPLIED_TO[name] not in present:

@@ -36,8 +36,8 @@ PARTS: dict[Role, Part] = {
     "producer": Part(
         "You are the producer in a video studio. Write the plan that turns the footage into what is requested. It is "
         "checked, then run step by step without you.\n"
-        "- Ingest every source once, and give it a short `name` if later steps refer to it. Captions go to "
-        "`transcribe` instead.\n"
+        "- Ingest each source once, in the order wanted, with a short `name` if later steps refer to it. Captions go "
+        "to `transcribe` instead.\n"
         "- A usual plan is: ingest, assemble, silence_cut, agent_loop, render, publish. Leave out what is not needed.\n"
         "- `agent_loop` is an editor and a reviewer who see the actual cut. Use it for whatever takes judgement, and "
         "for any limit on length, which you give as `max_seconds` or `min_seconds`. To edit by what is said they need "

@@ -39,12 +39,13 @@ async def test_a_request_becomes_a_plan_that_runs_up_to_its_gate(open_bay, model
 
 
 async def test_problems_go_back_to_the_producer_who_may_answer_in_text(bay, model, source):
-    model.script(producer=[answer(steps=[*CUT, PUBLISH]), "Sorry!", json.dumps({"steps": CUT})])
+    model.script(producer=[answer(steps=[*CUT, PUBLISH]), "Sorry!", answer(steps=[DRAFT]), json.dumps({"steps": CUT})])
 
     await bay.edit(sources=[source(bay)], request="A lesson")
 
     assert "Add a `render` step" in model.requests[1].last
     assert "JSON" in model.requests[2].last
+    assert "Add an `assemble` step" in model.requests[3].last
 
 
 async def test_a_producer_that_changes_what_was_supplied_is_refused_with_nothing_run(open_bay, model, source):
@@ -52,7 +53,7 @@ async def test_a_producer_that_changes_what_was_supplied_is_refused_with_nothing
     tail = [loop(), DRAFT, PUBLISH]
     changes = {
         "not one of the sources": [step("ingest", SRC=source(bay, "other.mp4")), *CUT, *tail],
-        "`a.mp4` must be taken in once": [step("assemble"), *tail],
+        "`a.mp4` must be the `src` of exactly one": [*CUT, *CUT, *tail],
         "`channel` was supplied as `local`": [*CUT, loop(), DRAFT, step("publish", Channel="archive")],
         "needs a `publish` step": [*CUT, loop()],
         "more than the $1.00": [*CUT, loop(budget_usd=50), DRAFT, PUBLISH],
@@ -75,7 +76,9 @@ async def test_a_producer_that_changes_what_was_supplied_is_refused_with_nothing
 
 async def test_what_was_supplied_is_filled_in_and_plan_only_runs_nothing(bay, model, source):
     model.script(
-        producer=[answer(steps=[*CUT, loop(max_seconds=240), step("render"), step("export"), step("publish")])]
+        producer=[
+            answer(steps=[step("assemble"), loop(max_seconds=240), step("render"), step("export"), step("publish")])
+        ]
     )
     parameters = {"channel": "local", "title": "One", "max_seconds": "4:00", "gate": "human_review", "to": "1.mp4"}
 

@@ -13,7 +13,7 @@ from studiobay.model import Json
 from studiobay.problems import Problem, Refusal
 from studiobay.requests import CompensationRequest
 from studiobay.seam import Lease, Outcome, Stop
-from studiobay.spelling import counted, shortened
+from studiobay.spelling import counted, one_line, shortened
 from studiobay_workflows.calling import ask
 from studiobay_workflows.dispatch import Dispatcher
 from studiobay_workflows.reversal import reverse
@@ -94,7 +94,9 @@ class Crew:
         except Refusal as refusal:
             reason = complaint([problem.model_copy(update={"step": None}) for problem in refusal.problems])
             self._board.tell(
-                "call", f"{who}: could not {step.summary if step else f'call {call.tool}'}. {reason}", self._step
+                "call",
+                f"{who}: could not {step.summary if step else f'call {call.tool}'}. {one_line(reason)}",
+                self._step,
             )
             return ToolReply(text=reason, failed=True)
         if subagent := next((role for role in SUBAGENTS if role == step.tool), None):

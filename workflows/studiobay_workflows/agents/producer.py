@@ -6,6 +6,7 @@ from studiobay.model import Json
 from studiobay.problems import Problem, Refusal
 from studiobay.requests import PlanRequest
 from studiobay.seam import COMPILE_PLAN, Lease, Planning, Stop
+from studiobay.spelling import one_line
 from studiobay_workflows.agents.crew import Conversation, Crew, complaint
 from studiobay_workflows.calling import ask
 from studiobay_workflows.dispatch import Dispatcher
@@ -43,7 +44,9 @@ async def produce(dispatcher: Dispatcher, planning: Planning, goal: str | None =
                 return plan, await compiled(dispatcher, planning.model_copy(update={"request": _with(plan, request)}))
             except Refusal as refusal:
                 problems = refusal.problems
-        dispatcher.board.tell("verdict", f"the producer's plan goes back. {complaint(problems)}", step or None)
+        dispatcher.board.tell(
+            "verdict", f"the producer's plan goes back. {one_line(complaint(problems))}", step or None
+        )
         text = f"That plan was refused. Write the whole plan again, without these problems:\n{complaint(problems)}"
     failed = Problem(
         message=f"The producer wrote no usable plan in {_TRIES} tries. The problems of its last follow.",
