@@ -7,7 +7,7 @@ from studiobay.media import MediaRef, MediaStore
 from studiobay.problems import Refusal
 from studiobay.source import MISSING, file_name, staged_media
 from studiobay_activities.media.cache import Cache
-from studiobay_activities.media.folder import plain_suffix
+from studiobay_activities.media.folder import MediaFolder, plain_suffix
 from studiobay_activities.roots import within
 from studiobay_activities.s3 import S3Folder, is_s3
 
@@ -21,8 +21,9 @@ class Sources:
 
     def check(self, src: str) -> Path | None:
         """Refuse a source that is missing or out of bounds. Gives its path, if it is a file on this host. Blocks."""
-        if staged_media(src):
-            return None
+        if ref := staged_media(src):
+            file = self._media.file(ref) if isinstance(self._media, MediaFolder) else None
+            return file if file and file.exists() else None
         if src.startswith(MISSING):
             hint = "Check the name; in a plan file, relative paths start in the file's folder."
             raise Refusal(f"There is no file {src.removeprefix(MISSING)}.", hint)
@@ -39,9 +40,8 @@ class Sources:
     async def fetch(self, src: str) -> MediaRef:
         if is_s3(src):
             return await self._download(src)
-        if path := self.check(src):
+        if (ref := staged_media(src)) is None and (path := self.check(src)):
             return await self._media.add(path)
-        ref = staged_media(src)
         if ref is None or not await self._media.has(ref):
             raise Refusal(f"{file_name(src)} is not in the media store.", "Stage or upload it again.")
         return ref
