@@ -75,9 +75,9 @@ def main():
             if not peaks:
                 peer = peak_mb(one_command, source, cuts, folder / "one-command.mp4")
             peaks.append(studiobay(folder, source, cuts))
-        episode = sum(end - start for start, end in cuts) / 60
+        case = f"{sum(end - start for start, end in cuts) / 60:.0f} minutes, {clips:,} clips"
         print(
-            f"| {episode:.0f} minutes, {clips:,} clips | {peaks[-1]:.0f} MB | {peaks[-1] / peaks[0]:.2f} × |",
+            f"| {case} | {peaks[-1]:.0f} MB | {peaks[-1] / peaks[0]:.2f} × |",
             flush=True,
         )
     print(f"| One ffmpeg command, the first case | {peer:.0f} MB | {peer / peaks[0]:.2f} × |")

@@ -159,6 +159,11 @@ def _check(status: int, log: str, about: str | None) -> None:
             raise OSError(code, os.strerror(code))
     if status == 0:
         return
+    if lacking := re.search(r"(?:Unknown encoder|No such filter:|Unrecognized option) '(.+?)'", log):
+        raise Refusal(
+            f"The worker's ffmpeg was built without `{lacking[1]}`.",
+            "Put a build from 5.1 on, with libx264 and libass, on its PATH. With none there, StudioBay fetches one.",
+        )
     # ffmpeg exits with 255 when it catches a signal.
     if about is None or status < 0 or status == 255:
         raise FfmpegFailed(f"ffmpeg ended with status {status}: {log[-1000:].strip()}")

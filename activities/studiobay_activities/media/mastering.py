@@ -29,6 +29,9 @@ _LIMITER_ATTACK, _LIMITER_RELEASE = 0.015, 0.08
 _DUCK_ATTACK, _DUCK_HOLD, _DUCK_RELEASE = 0.25, 0.3, 0.8
 _SPEECH_RANGE_LU = 20
 
+_STRETCH = 60 * BLOCKS_PER_SECOND
+"""Blocks worked on at a time, so that a long episode needs few arrays of its whole length."""
+
 
 @dataclass(frozen=True)
 class Master:
@@ -38,6 +41,13 @@ class Master:
 
 
 def master(score: Score, levels: Mapping[Track, Floats]) -> Master:
+    mix, gains = _balanced(score, levels)
+    curve, reached = _to_target(mix, score.loudness)
+    return Master({bus: np.multiply(gain, curve, out=gain) for bus, gain in gains.items()}, reached)
+
+
+def _balanced(score: Score, levels: Mapping[Track, Floats]) -> tuple[Floats, dict[Bus, Floats]]:
+    """The levels of the whole mix, and the gain of each bus in it."""
     blocks = -(-score.length // BLOCK)
     mix = np.zeros((blocks, 2), np.float32)
     gains: dict[Bus, Floats] = {}
@@ -50,9 +60,10 @@ def master(score: Score, levels: Mapping[Track, Floats]) -> Master:
             gains[bus] = np.full(blocks + 1, gain_of(level), np.float32)
             if bus == "music" and score.music:
                 gains[bus] *= _music_curve(score.music, voices[0].start, voices[-1].end, mix[:, ENERGY], speech)
-            mix += _scaled(own, gains[bus])
-    curve, reached = _to_target(mix, score.loudness)
-    return Master({bus: gain * curve for bus, gain in gains.items()}, reached)
+            for first in range(0, blocks, _STRETCH):
+                last = first + _STRETCH
+                mix[first:last] += _scaled(own[first:last], gains[bus][first : last + 1])
+    return mix, gains
 
 
 def faded(at: NDArray[np.int64], start: int, end: int, fade_in: int, fade_out: int) -> Floats:
@@ -66,8 +77,8 @@ def _summed(voices: Iterable[Voice], levels: Mapping[Track, Floats], blocks: int
     total = np.zeros((blocks, 2), np.float32)
     for voice in voices:
         table = levels[voice.track]
-        for first in range(voice.start // BLOCK, last := -(-voice.end // BLOCK), step := 60 * BLOCKS_PER_SECOND):
-            edges = np.arange(first, min(first + step, last) + 1) * BLOCK
+        for first in range(voice.start // BLOCK, last := -(-voice.end // BLOCK), _STRETCH):
+            edges = np.arange(first, min(first + _STRETCH, last) + 1) * BLOCK
             # A block of the episode straddles two of the track.
             rows = table.take((edges + voice.shift) // BLOCK, axis=0, mode="clip")
             share = voice.shift % BLOCK / BLOCK
@@ -84,7 +95,10 @@ def _scaled(levels: Floats, gain: Floats) -> Floats:
 
 
 def _scaled_energy(levels: Floats, gain: Floats) -> Floats:
-    return np.asarray(levels[:, ENERGY] * np.square((gain[:-1] + gain[1:]) / 2), np.float32)
+    energy = gain[:-1] + gain[1:]
+    energy *= energy / 4
+    energy *= levels[:, ENERGY]
+    return energy
 
 
 def _music_curve(music: Music, start: int, end: int, speech: Floats, speech_loudness: float | None) -> Floats:
@@ -94,38 +108,43 @@ def _music_curve(music: Music, start: int, end: int, speech: Floats, speech_loud
         return curve
     speaking = np.append(above(speech, speech_loudness - _SPEECH_RANGE_LU), False)
     # Starting below zero holds the music down between words: it must climb to zero before it is heard to rise.
-    openness = _eased(np.where(speaking, -_DUCK_HOLD / _DUCK_RELEASE, 1), _DUCK_ATTACK, _DUCK_RELEASE).clip(0, 1)
+    wanted = np.where(speaking, np.float32(-_DUCK_HOLD / _DUCK_RELEASE), np.float32(1))
+    openness = _ease(wanted, _DUCK_ATTACK, _DUCK_RELEASE).clip(0, 1)
     floor = gain_of(-music.duck_db)
     return np.asarray(curve * (floor + (1 - floor) * openness) * gain_of(music.gain_db), np.float32)
 
 
 def _to_target(mix: Floats, target: float) -> tuple[Floats, float | None]:
     """The limited gain that brings the mix nearest the target, and the loudness that it reaches."""
-    padded = np.pad(mix[:, PEAK], 1, mode="edge")
-    allowed = gain_of(CEILING_DB) / np.maximum(np.maximum(padded[:-1], padded[1:]), np.float32(1e-9))
+    curve = np.empty(len(mix) + 1, np.float32)
 
-    def attempt(steps: int) -> tuple[Floats, float | None]:
+    def attempt(steps: int) -> float | None:
         gain = gain_of(steps * GAIN_STEP_DB)
-        curve = _eased(np.minimum(allowed / gain, 1), _LIMITER_ATTACK, _LIMITER_RELEASE) * np.float32(gain)
-        return curve, loudness(_scaled_energy(mix, curve))
+        # At each edge, the share of the gain that the higher of its two blocks can take.
+        ceiling = gain_of(CEILING_DB) / gain
+        curve.fill(ceiling)
+        for edges in (curve[:-1], curve[1:]):
+            np.maximum(edges, mix[:, PEAK], out=edges)
+        np.divide(ceiling, curve, out=curve)
+        np.multiply(_ease(curve, _LIMITER_ATTACK, _LIMITER_RELEASE), gain, out=curve)
+        return loudness(_scaled_energy(mix, curve))
 
     if (plain := loudness(mix[:, ENERGY])) is None:
-        return attempt(0)
+        return curve, attempt(0)
     # Limiting only takes loudness away, so the gain is found by adding what is still missing.
     steps, missing, most = 0, target - plain, round(MOST_GAIN_DB / GAIN_STEP_DB)
     while True:
         steps = min(most, steps + round(missing / GAIN_STEP_DB))
-        curve, reached = attempt(steps)
+        reached = attempt(steps)
         if reached is None or steps == most or (missing := target - reached) <= GAIN_STEP_DB * 0.6:
             return curve, reached
 
 
-def _eased(limit: NDArray[np.floating], attack: float, release: float) -> Floats:
-    """The highest curve under `limit` that takes at least `attack` seconds to fall by 1, and `release` to rise."""
-    curve = limit.astype(np.float64)
-    for seconds, view in ((release, curve), (attack, curve[::-1])):
-        ramp = np.arange(len(curve)) / (seconds * BLOCKS_PER_SECOND)
-        view -= ramp
-        np.minimum.accumulate(view, out=view)
-        view += ramp
-    return curve.astype(np.float32)
+def _ease(limit: Floats, attack: float, release: float) -> Floats:
+    """Lower `limit`, in place, to the highest curve that takes `attack` seconds to fall by 1 and `release` to rise."""
+    for seconds, view in ((release, limit), (attack, limit[::-1])):
+        ramp = np.arange(_STRETCH + 1) / (seconds * BLOCKS_PER_SECOND)
+        for first in range(0, len(view), _STRETCH):
+            part = view[first : first + len(ramp)]  # It starts with the last value of the part before.
+            part[:] = np.minimum.accumulate(part - ramp[: len(part)]) + ramp[: len(part)]
+    return limit

@@ -25,6 +25,7 @@ _WORD_TIME = re.compile(rf"<({_TIME})>", re.ASCII)
 _LINE_BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
 _MARKUP = re.compile(r"<rt>[^<]*|</?(?:[biusvc]|font|lang|ruby|rt)(?:[.\s][^<>]*)?>", re.IGNORECASE)
 _SRT_OVERRIDE = re.compile(r"\{\\[^{}]*\}")
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f]")
 _ENTITY = re.compile(r"&#?\w{1,10};")
 _NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
 
@@ -51,7 +52,7 @@ def _text(file: Path, name: str) -> str:
 
 
 def _cues(text: str, name: str) -> Iterator[Cue]:
-    lines = [line.strip().strip("\ufeff\x1a") for line in text.splitlines()]
+    lines = [line.strip().strip("\ufeff") for line in _CONTROL.sub("", text).splitlines()]
     is_vtt = next(filter(None, lines), "").upper().startswith("WEBVTT")
     timings = [index for index, line in enumerate(lines) if _MEANT_AS_TIMING.match(line)]
     for at, following in pairwise([*timings, len(lines)]):

@@ -51,7 +51,8 @@ class AddOverlay(Tool[OverlayArgs]):
 
     def describe(self, args: OverlayArgs) -> str:
         where = args.place.replace("_", " ")
-        return f"overlay {args.asset} {span_words(args.start, args.end)} at {clock(args.at)}, {where}"
+        part = f" {span_words(args.start, args.end)}" if args.start or args.end else ""
+        return f"overlay {args.asset}{part} at {clock(args.at)}, {where}"
 
     def foresee(self, args: OverlayArgs, forecast: Forecast) -> OverlayArgs:
         refuse_backward(args.start, args.end)

@@ -22,7 +22,7 @@ from studiobay_activities.media.storyboard import Storyboard
 from studiobay_activities.speech.burned import burned_cues
 from studiobay_activities.tools.media_tool import MediaTool
 
-_PIXELS_PER_CORE_SECOND = 150e6
+_PIXELS_PER_CORE_SECOND = 70e6
 """At `veryfast`. Each step toward `veryslow` is taken to cost half as much again."""
 
 _MOST_NOTES = 10

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from studiobay.problems import Refusal
 from studiobay_activities.media.ffmpeg import FfmpegFailed
 from tests.support import footage
 from tests.support.recordings import REPOSITORY
@@ -70,4 +71,10 @@ async def test_a_full_disk_is_not_blamed_on_the_footage():
 
 async def test_a_failure_that_is_not_about_footage_carries_the_log():
     with pytest.raises(FfmpegFailed, match="nonesuch"):
-        await footage.real_ffmpeg().run(["-f", "lavfi", "-i", "nonesuch", "-f", "null", "-"])
+        await footage.real_ffmpeg().run(["-f", "lavfi", "-i", "color=nonesuch", "-f", "null", "-"])
+
+
+@pytest.mark.parametrize("option", [("-c:v", "nonesuch"), ("-vf", "nonesuch"), ("-nonesuch", 1)])
+async def test_what_a_build_of_ffmpeg_lacks_is_not_blamed_on_the_footage(option):
+    with pytest.raises(Refusal, match="ffmpeg was built without `nonesuch`"):
+        await footage.real_ffmpeg().run(["-f", "lavfi", "-i", "color=d=1", *option, "-f", "null", "-"], about="a.mp4")

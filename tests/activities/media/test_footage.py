@@ -1,5 +1,7 @@
 """Any footage comes out upright, in proportion, in its own colours and in sync."""
 
+import struct
+
 import numpy as np
 import pytest
 
@@ -10,6 +12,7 @@ from tests.support.recordings import recording
 
 COLOURS = np.array([[(200, 40, 40), (40, 180, 60)], [(40, 60, 200), (220, 220, 220)]])
 MPEG2 = ("-c:v", "mpeg2video", "-bf", 2, "-b:v", "2M", "-minrate", "2M", "-maxrate", "2M", "-bufsize", "1M")
+ONE_FRAME = ("-frames:v", 1, "-update", 1, "-q:v", 2)
 QUARTERS = (
     "color=0xC82828,format=rgb24,"
     "geq=r='if(lt(Y,H/2),if(lt(X,W/2),200,40),if(lt(X,W/2),40,220))'"
@@ -20,6 +23,13 @@ QUARTERS = (
 
 def quarters(path, then="", **traits):
     return footage.video(path, 0.1, picture=",".join(filter(None, (QUARTERS, then))), sound=None, **traits)
+
+
+def with_orientation(jpeg, code):
+    """Give it the Exif tag with which a phone says how it was held."""
+    exif = b"Exif\0\0MM" + struct.pack(">HIHHHIHHI", 42, 8, 1, 0x112, 3, 1, code, 0, 0)
+    jpeg.write_bytes(b"\xff\xd8\xff\xe1" + struct.pack(">H", len(exif) + 2) + exif + jpeg.read_bytes()[2:])
+    return jpeg
 
 
 def tagged(matrix, levels="tv", pixels="yuv420p"):
@@ -52,8 +62,10 @@ async def test_every_kind_of_picture_keeps_its_shape_and_colours_in_one_timeline
         footage.turned(sideways, tmp_path / "rotated.mp4", 90): 16 / 9,
         quarters(tmp_path / "mjpeg.avi", options=("-c:v", "mjpeg", "-q:v", 2)): 16 / 9,
         quarters(tmp_path / "rgb.mov", options=("-c:v", "qtrle")): 16 / 9,
-        quarters(tmp_path / "still.png", options=("-frames:v", 1, "-update", 1)): 16 / 9,
-        quarters(tmp_path / "photo.jpg", size="121x91", options=("-frames:v", 1, "-update", 1, "-q:v", 2)): 4 / 3,
+        quarters(tmp_path / "animation.gif", "split[a][b];[a]palettegen[p];[b][p]paletteuse", options=()): 16 / 9,
+        quarters(tmp_path / "still.png", options=ONE_FRAME): 16 / 9,
+        with_orientation(quarters(tmp_path / "photo.jpg", "transpose=cclock", size="121x91", options=ONE_FRAME), 6): 4
+        / 3,
     }
     await studio.bring(*kinds)
     for file in kinds:

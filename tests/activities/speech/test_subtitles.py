@@ -30,6 +30,7 @@ def read(tmp_path):
         SRT.replace("\n", "\r"),
         SRT.replace("\n", "\r\r\n"),
         SRT.encode("utf-16"),
+        SRT.replace("Bye", "\x1b[32mBye\x1b[0m\0") + "\x1a",
         SRT.replace("\n", " \t\n\n"),
         SRT.replace("\n\n", "\n"),
         "\n\n" + SRT.replace(",", ".").replace("00:0", "0:0").replace(" --> ", "-->").rstrip(),
