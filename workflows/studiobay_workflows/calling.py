@@ -6,7 +6,7 @@ from typing import Any
 
 from temporalio import workflow
 from temporalio.common import RetryPolicy
-from temporalio.exceptions import ActivityError, ApplicationError, CancelledError
+from temporalio.exceptions import ActivityError, ApplicationError, CancelledError, RetryState
 from temporalio.workflow import ActivityCancellationType
 
 from studiobay.port import In, Out, Port
@@ -45,7 +45,7 @@ async def execute(
             cancellation_type=ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
         )
     except ActivityError as error:
-        raise _as_raised(error.cause) from None
+        raise _as_raised(error) from None
     return answer
 
 
@@ -55,7 +55,8 @@ def ui_text(text: str, most: int = 150) -> str:
     return escaped.encode()[: most * 2].decode(errors="ignore")
 
 
-def _as_raised(cause: BaseException | None) -> BaseException:
+def _as_raised(error: ActivityError) -> BaseException:
+    cause = error.cause
     if isinstance(cause, CancelledError):
         return asyncio.CancelledError()
     if isinstance(cause, ApplicationError) and cause.type in (Refusal.__name__, Stop.__name__, Fenced.__name__):
@@ -64,4 +65,6 @@ def _as_raised(cause: BaseException | None) -> BaseException:
         if cause.type == Stop.__name__:
             return Stop(details["state"], *problems, questions=tuple(details["questions"]))
         return Refusal.of(problems) if problems else Fenced(cause.message)
+    if error.retry_state is RetryState.CANCEL_REQUESTED:
+        return asyncio.CancelledError()  # Its worker was dead or frozen, and never heard.
     return Refusal(f"It kept failing: {cause}.", "The worker's log has more.")
