@@ -22,9 +22,11 @@ _NO_BUCKET = Problem(
 
 
 async def receive(media: MediaStore, request: UploadRequest) -> UploadReply:
-    if not isinstance(media, MediaBucket):
-        return UploadReply(state="refused", problems=(_NO_BUCKET,), takes_uploads=False)
     ref = MediaRef(sha256=request.sha256.lower(), suffix=plain_suffix(PurePosixPath(request.name).suffix))
+    if not isinstance(media, MediaBucket):
+        if await media.has(ref):
+            return UploadReply(src=staged_source(ref, request.name))
+        return UploadReply(state="refused", problems=(_NO_BUCKET,), takes_uploads=False)
     ticket = request.ticket or secrets.token_hex(16)
     offsets = {f"uploads/{ticket}/{offset}": offset for offset in range(0, request.size, PART_BYTES)}
     arrived = {file["path"]: file["size"] async for file in media.s3.files(f"uploads/{ticket}")}

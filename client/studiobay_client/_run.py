@@ -127,13 +127,15 @@ class Run:
 
     async def halt(self, *, by: str, reason: str | None = None) -> None:
         """Stop it, and keep what is done."""
-        with _unless_ended():
-            await self._handle.signal("halt", plain(parse(HaltSignal, {"by": by, "reason": reason})))
+        if await self._ending() is None:
+            with _unless_ended():
+                await self._handle.signal("halt", plain(parse(HaltSignal, {"by": by, "reason": reason})))
 
     async def cancel(self) -> None:
         """Stop it, and undo what is done."""
-        with _unless_ended():
-            await self._handle.cancel()
+        if await self._ending() is None:
+            with _unless_ended():
+                await self._handle.cancel()
 
     async def _query(self, name: str, *args: object) -> object:
         return await self._handle.query(name, args=args, rpc_timeout=_QUERY_TIMEOUT)

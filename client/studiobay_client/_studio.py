@@ -57,7 +57,7 @@ class StudioBay:
         return Run(self._temporal, parse(RunRequest, {"run": id}).run)
 
     async def upload(self, file: Path) -> str | None:
-        """What to call the file in `sources` or a plan. None where the workers keep their media in a folder."""
+        """What to call the file in `sources` or a plan. None if the workers use a media folder, and lack it."""
 
         async def ask(request: UploadRequest) -> UploadReply:
             return UploadReply.model_validate(await answer(self._temporal, operations.UPLOAD, request))

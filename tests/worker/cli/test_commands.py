@@ -101,3 +101,14 @@ def test_what_must_start_quickly_imports_nothing_heavy(module, heavy):
     loaded = subprocess.check_output([sys.executable, "-c", f"import sys, {module}; print(*sys.modules)"], text=True)
 
     assert set(heavy).isdisjoint(loaded.split())
+
+
+async def test_a_caller_with_another_home_is_told_where_its_file_must_lie(bay, tmp_path):
+    inside, outside = bay.home / bay.footage(), footage.video(tmp_path / "b.mp4", 1)
+    plan = plan_file(tmp_path, step("ingest", src=str(inside)), step("ingest", src=str(outside)))
+
+    ran = await bay.cli("check", plan, "--json", STUDIOBAY_HOME=str(tmp_path / "elsewhere"))
+
+    assert [(problem["step"], "media_roots" in problem["message"]) for problem in ran.json["problems"]] == [
+        ("s1_ingest", True)
+    ]

@@ -5,6 +5,7 @@ import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import aclosing, contextmanager
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
 from studiobay.decision import Choice, Gate
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
     from studiobay_client import Run
 
+_MOMENT = timedelta(seconds=2)
 _MARKS = {"done": "✓", "skipped": "–", "failed": "✗", "call": "  ·", "verdict": "  ⚖", "decided": "✓", "note": "·"}
 
 
@@ -28,12 +30,16 @@ class Follower:
         self._seen = 0
 
     async def skip_the_past(self) -> Status:
+        """Where the run stands. One that a new server has just woken may be about to end, so it gets a moment."""
+        until = None
         async with aclosing(self._run.follow()) as updates:
             async for update in updates:
-                self._seen = update.next
-                if not update.more:
+                status, self._seen, now = update.status, update.next, datetime.now(UTC)
+                until = until or now + _MOMENT
+                at_rest = status.state == "waiting" and all(gate.expires_at > now for gate in status.gates)
+                if not update.more and (at_rest or now > until):
                     break
-        return update.status
+        return status
 
     async def until(self, *, verbose: bool = False, past_gates: bool = False) -> Status:
         """Prints what happens until the run ends or needs a person. `verbose` adds the start of each step."""

@@ -75,9 +75,12 @@ def stager(settings: "Settings", studio: "StudioBay") -> Stage:
     from studiobay_worker.storage import open_media
 
     async def stage(file: Path) -> str:
-        if not is_at_hand(settings) and (uploaded := await studio.upload(file)):
+        at_hand = is_at_hand(settings)
+        if not at_hand and (uploaded := await studio.upload(file)):
             return uploaded
-        return staged_source(await open_media(settings).add(file), file.name)
+        staged = staged_source(await open_media(settings).add(file), file.name)
+        # Workers that take no uploads may share this home's media. If not, the file must lie under their roots.
+        return staged if at_hand or await studio.upload(file) else str(file.absolute())
 
     return stage
 

@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any, cast
 from studiobay.paging import whole
 from studiobay.port import In, Out, Port
 from studiobay.problems import parse
+from studiobay.requests import TASK_QUEUE
+from studiobay_worker.cli._output import aside
 
 if TYPE_CHECKING:
     from temporalio.client import Client
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
     from studiobay_client import StudioBay
     from studiobay_worker.embedded.server import EmbeddedServer
     from studiobay_worker.settings import Settings
+
+_PATIENCE_S = 3
 
 
 def settings() -> "Settings":
@@ -61,11 +65,11 @@ async def temporal(settings: "Settings") -> AsyncIterator["Client"]:
 
         client = await connect(server.address if server else None)
         if server and server.has_dev:
-            stand_in = asyncio.create_task(_work_after_dev(server, client, settings))
-            stack.push_async_callback(asyncio.wait, [stand_in])
-            stack.callback(stand_in.cancel)
+            await stack.enter_async_context(_meanwhile(_work_after_dev(server, client, settings)))
         elif server:
             await stack.enter_async_context(_working(client, settings))
+        else:
+            await stack.enter_async_context(_meanwhile(_say_if_unserved(client)))
         yield client
 
 
@@ -107,6 +111,26 @@ async def _work_after_dev(server: "EmbeddedServer", client: "Client", settings: 
     await server.dev_stopped()
     async with _working(client, settings):
         await asyncio.Future()
+
+
+async def _say_if_unserved(client: "Client") -> None:
+    from temporalio.api.taskqueue.v1 import TaskQueue
+    from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
+
+    await asyncio.sleep(_PATIENCE_S)
+    question = DescribeTaskQueueRequest(namespace=client.namespace, task_queue=TaskQueue(name=TASK_QUEUE))
+    if not (await client.workflow_service.describe_task_queue(question)).pollers:
+        aside(f"Waiting for a worker: none serves `{TASK_QUEUE}` on this server. `studiobay worker` starts one.")
+
+
+@asynccontextmanager
+async def _meanwhile(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+    task = asyncio.create_task(work)
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.gather(task, return_exceptions=True)
 
 
 def _served_note(settings: "Settings") -> Path:

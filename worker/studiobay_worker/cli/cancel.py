@@ -1,7 +1,6 @@
 from studiobay.problems import Refusal
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._command import RunId
-from studiobay_worker.cli._following import Follower
 from studiobay_worker.cli._session import session, settings
 
 
@@ -9,10 +8,8 @@ async def cancel(run: RunId) -> None:
     """Stop a run, and undo what it did."""
     async with session(settings()) as studio:
         handle = studio.run(run)
-        follower = Follower(handle)
-        await follower.skip_the_past()
         await handle.cancel()
-        status = await follower.until(past_gates=True)
+        status = await handle.result()
     views.status(status)
     if status.state != "cancelled":
         raise Refusal(f"{run} ended {status.state}, not cancelled.")

@@ -1,4 +1,5 @@
 from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Annotated
 
 from typer import Option
@@ -24,4 +25,7 @@ async def status(
                 return views.status(ended)
     async with session(found) as studio:
         handle = studio.run(run)
-        return views.status(await (Follower(handle).until(verbose=True) if follow else handle.status()))
+        standing = await (Follower(handle).until(verbose=True) if follow else handle.status())
+        if any(gate.expires_at <= datetime.now(UTC) for gate in standing.gates):
+            standing = await handle.result()  # Its time ran out while no server was up to say so.
+    return views.status(standing)
