@@ -105,6 +105,22 @@ async def test_a_file_that_a_working_run_has_stored_but_not_committed_is_spared(
     assert (await run.result()).state == "completed" and len(await stored(bay)) == 1
 
 
+async def test_an_old_render_that_an_undo_brings_back_during_collection_is_spared(bay, monkeypatch):
+    old = (await bay.edit(SLOW_FRAMES, card("a"), DRAFT)).render
+    await bay.edit(trim("a", 1), DRAFT, id="short")
+    listing = bay.services.media.stored
+
+    async def listing_after_an_undo():
+        await bay.client.undo("p", run="short")
+        async for file in listing():
+            yield file
+
+    monkeypatch.setattr(bay.services.media, "stored", listing_after_an_undo)
+
+    assert (await collect(bay)).media_files == 0
+    assert (await bay.client.show("p")).render == old
+
+
 async def test_the_staged_source_of_a_run_that_waits_its_turn_is_kept_and_that_of_a_terminated_run_is_not(bay, tool):
     wanted = await bay.services.media.add(bay.home / bay.footage(seconds=1))
     abandoned = await bay.services.media.add_bytes(b"abandoned", ".mp4")

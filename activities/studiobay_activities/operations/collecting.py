@@ -37,10 +37,11 @@ async def collect(services: Services, request: CollectRequest) -> Collection:
     in_use_since = min([began, *(run.started_at for run in live if run.working)])
     cutoff = min(in_use_since, began - timedelta(hours=request.grace_hours))
 
+    revisions = await _read(store, references.revisions)
     needed = await _needed(store, [run.id for run in live])
     unneeded = [file async for file in services.media.stored() if file.ref.sha256 not in needed]
     old = [file for file in unneeded if file.modified < cutoff]
-    freed = old if request.dry_run else [file for file in old if await _delete(services, file, cutoff)]
+    freed = old if request.dry_run else [file for file in old if await _delete(services, file, cutoff, revisions)]
     if not request.dry_run:
         await services.media.sweep(older_than=min(cutoff, began - _LEFTOVERS_STAY))
     trimmed = await services.cache.trim(services.cache_bytes, older_than=in_use_since, dry_run=request.dry_run)
@@ -55,7 +56,6 @@ async def collect(services: Services, request: CollectRequest) -> Collection:
 
 
 async def _needed(store: Store, live: list[str]) -> set[str]:
-    # In the order that a render passes through them: it is the latest, then at a gate, then exported or published.
     needed = await _read(store, references.latest_renders)
     needed |= await _read(store, lambda db: references.of_runs(db, live))
     needed |= await _read(store, references.for_good)
@@ -65,9 +65,9 @@ async def _needed(store: Store, live: list[str]) -> set[str]:
     return needed
 
 
-async def _delete(services: Services, file: StoredMedia, cutoff: datetime) -> bool:
+async def _delete(services: Services, file: StoredMedia, cutoff: datetime, revisions: dict[str, int]) -> bool:
     """An undo, a walkback or a fork can make an old render the latest without storing it again, so look once more."""
-    if file.ref.sha256 in await _read(services.store, references.latest_renders):
+    if file.ref.sha256 in await _read(services.store, lambda db: references.renders_since(db, revisions)):
         return False
     return await services.media.delete(file.ref, older_than=cutoff)
 

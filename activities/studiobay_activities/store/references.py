@@ -5,7 +5,7 @@ keeps a file that a row only mentions.
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from sqlalchemy import Connection, Select, Text, cast, or_, select
@@ -35,6 +35,17 @@ def for_good(db: Connection) -> set[str]:
 def latest_renders(db: Connection) -> set[str]:
     latest = select(cells.c.value).where(cells.c.project == projects.c.name, cells.c.key == RENDER)
     return _named(db, select(latest.order_by(cells.c.revision.desc()).limit(1).scalar_subquery()).select_from(projects))
+
+
+def revisions(db: Connection) -> dict[str, int]:
+    return {row.name: row.revision for row in db.execute(select(projects.c.name, projects.c.revision))}
+
+
+def renders_since(db: Connection, then: Mapping[str, int]) -> set[str]:
+    """Those that became some project's latest after it had that revision, if only for a moment."""
+    renders = select(cells.c.value).where(cells.c.key == RENDER)
+    moved = (project for project, revision in revisions(db).items() if revision != then.get(project))
+    return _named(db, *(renders.where(cells.c.project == it, cells.c.revision > then.get(it, -1)) for it in moved))
 
 
 def of_runs(db: Connection, ids: Collection[str]) -> set[str]:
