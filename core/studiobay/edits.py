@@ -1,6 +1,5 @@
 """The editor's verbs. Each reads as little as it can, because what an act read decides which undos it blocks."""
 
-import math
 import re
 from collections.abc import Iterable
 from fractions import Fraction
@@ -11,7 +10,7 @@ from studiobay.problems import Refusal
 from studiobay.project import Project
 from studiobay.sound import Music, Narration
 from studiobay.timeline import Asset, Clip
-from studiobay.times import clock, on_frame, standard_rate
+from studiobay.times import STANDARD_RATES, clock, on_frame, standard_rate
 from studiobay.visuals import Overlay
 
 Span = tuple[Fraction, Fraction]
@@ -146,7 +145,9 @@ def own_rate(asset: Asset) -> Fraction:
     """The standard rate nearest the asset's. Slow footage, such as 15 a second, gets a multiple and so moves evenly."""
     if not (rate := asset.picture and asset.picture.rate):
         return RATE_WITHOUT_VIDEO
-    return standard_rate(rate * math.ceil(_SLOW_RATE / rate))
+    if rate >= _SLOW_RATE:
+        return standard_rate(rate)
+    return min(sorted(STANDARD_RATES), key=lambda standard: abs(round(standard / rate) * rate / standard - 1))
 
 
 def source_span(name: str, asset: Asset | None, start: Fraction | None, end: Fraction | None, rate: Fraction) -> Span:

@@ -10,6 +10,8 @@ from tests.support import footage
 from tests.support.footage import QUICK
 from tests.support.recordings import recording
 
+pytestmark = pytest.mark.slow
+
 COLOURS = np.array([[(200, 40, 40), (40, 180, 60)], [(40, 60, 200), (220, 220, 220)]])
 MPEG2 = ("-c:v", "mpeg2video", "-bf", 2, "-b:v", "2M", "-minrate", "2M", "-maxrate", "2M", "-bufsize", "1M")
 ONE_FRAME = ("-frames:v", 1, "-update", 1, "-q:v", 2)
@@ -47,7 +49,6 @@ def shape_and_colours(frame):
     return len(columns) / len(rows), frame[np.ix_(*middles)]
 
 
-@pytest.mark.slow
 async def test_every_kind_of_picture_keeps_its_shape_and_colours_in_one_timeline(studio, tmp_path):
     sideways = quarters(tmp_path / "sideways.mp4", "transpose=clock")
     kinds = {
@@ -128,7 +129,6 @@ CONTAINERS = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", CONTAINERS)
 async def test_a_cut_from_any_container_has_the_right_frames_with_the_sound_in_sync(studio, tmp_path, name):
     file = footage.numbered(tmp_path / name, 3, sound=footage.bursts([(2, 3)]), options=CONTAINERS[name])
@@ -188,7 +188,6 @@ async def test_any_file_name_will_do(studio, tmp_path, name):
     assert footage.frame_numbers(await studio.watch()) == [0, 1, 2]
 
 
-@pytest.mark.slow
 async def test_real_recordings_of_every_kind_render_in_one_timeline(studio):
     names = ("SAR-2by3.mp4", "fire2.mp4", "no_duration.webm", "hlg10-color-test.mp4", "sample_portrait.mp4")
     await studio.set_format(rate=30)

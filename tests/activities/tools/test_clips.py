@@ -60,7 +60,7 @@ async def test_speed_and_crossfades_change_the_length(studio):
 
 
 @pytest.mark.parametrize(
-    ("recorded", "rate"), [("29.98", "30000/1001"), ("25.1", 25), (15, 30), (120, 60), ("12.5", 25)]
+    ("recorded", "rate"), [("29.98", "30000/1001"), ("25.1", 25), (15, 30), (120, 60), ("12.5", 25), (20, 60), (1, 24)]
 )
 async def test_the_frame_rate_is_the_first_clips_snapped_to_a_standard_unless_set(tmp_path, recorded, rate):
     studio = Studio(tmp_path)
