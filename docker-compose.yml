@@ -43,7 +43,7 @@ services:
     healthcheck:
       test: [CMD, studiobay, doctor, --only, server, --only, store]
       interval: 1m
-      timeout: 30s
+      timeout: 1m
 
   web:
     <<: *studiobay

@@ -16,7 +16,7 @@ from studiobay_worker.settings import Settings
 
 Check = Callable[[], Awaitable[str]]
 
-_PATIENCE_S = 25
+_PATIENCE_S = 60
 
 
 class Finding(Model):

@@ -38,7 +38,7 @@ _QUICK_SLOTS = 1000
 """Many, since a run that waits for a lease sleeps in one."""
 
 _THREADS = 30
-"""As many as the store has connections."""
+"""As many as the store has connections. Media work, which feeds ffmpeg and hashes files, brings its own."""
 
 
 @asynccontextmanager
@@ -51,7 +51,7 @@ async def serving(
     drain: timedelta = timedelta(0),
 ) -> AsyncIterator[None]:
     """On leaving, running activities get `drain` to finish. Those that do not are retried by another worker."""
-    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS + 2 * cores_of(settings)))
     services = replace(services, searchable=await _make_searchable(client))
     shared: dict[str, Any] = {
         "activities": activities(services),

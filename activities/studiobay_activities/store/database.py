@@ -23,6 +23,8 @@ FORMAT = "1"
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _CATALOGUE_LOCK = 0x5374_7564_696F
+# After a failover the old server says nothing at all, and the system's defaults would wait two hours for it.
+_NOTICE_A_LOST_SERVER = {"connect_timeout": 10, "keepalives_idle": 20, "tcp_user_timeout": 40_000}
 
 _HEAD = select(projects).where(projects.c.name == bindparam("project"))
 _LOCKED_HEAD = _HEAD.with_for_update()
@@ -72,9 +74,11 @@ class Store:
             self._url,
             json_serializer=canonical,
             hide_parameters=True,
-            pool_size=10,
-            max_overflow=20,
-            connect_args={"timeout": 30} if self._sqlite else {"connect_timeout": 10},
+            # None is overflow, which would be closed and opened again, a new server process each time, under load.
+            pool_size=30,
+            max_overflow=0,
+            pool_use_lifo=True,
+            connect_args={"timeout": 30} if self._sqlite else _NOTICE_A_LOST_SERVER,
         )
         event.listen(self._engine, "connect", _tune_sqlite if self._sqlite else _tune_postgres)
 
