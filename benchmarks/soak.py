@@ -80,23 +80,25 @@ def commits(store):
         return Counter(dict(db.execute(select(projects.c.name, projects.c.audit_length)).all()))
 
 
-async def kill_at_random(bay, store, scripts, kills, draw):
-    """Gives each project's script and its task. Every kill comes just after a commit, so it falls among real work."""
+async def kill_at_random(bay, store, scripts, kills, draw, deadline):
+    """Gives each project's script and task, and the kills made. Each comes just after a commit, among real work."""
     playing = {}
     async with workers_of(bay) as workers:
         for kill in range(kills):
             if sum(not task.done() for _, task in playing.values()) < MOST_IN_FLIGHT:
                 project, script = f"p{kill}", draw.choice(scripts)
                 playing[project] = script, asyncio.create_task(play(bay, store, project, script))
-            due = commits(store).total() + draw.randint(1, 12)
+            due = commits(store).total() + draw.randint(1, 8)
             worker = await workers.start()
             await eventually(lambda: commits(store).total() >= due, timeout=300)  # noqa: B023
             await asyncio.sleep(draw.uniform(0, 0.05))
             worker.kill()
             await ended(worker)
             print(f"kill {kill + 1} of {kills}", end="\r", file=sys.stderr)
-        assert workers.killed == kills, workers.log.read_text()[-4000:]
-    return playing
+            if time.monotonic() > deadline:
+                break
+        assert workers.killed == len(workers.started), workers.log.read_text()[-4000:]
+    return playing, workers.killed
 
 
 async def seconds_to_resume(bay, store, playing):
@@ -112,14 +114,14 @@ async def seconds_to_resume(bay, store, playing):
     return time.perf_counter() - began
 
 
-async def soak(home, address, kills, seed):
+async def soak(home, address, kills, seed, deadline):
     scripts = range(seed * SCRIPTS, (seed + 1) * SCRIPTS)
     async with opened(home, address, worker=False) as bay:
         with closing(open_store(load_settings(home))) as store:
             async with workers_of(bay, restarting=True):
                 answers = await asyncio.gather(*(play(bay, store, f"twin{it}", it) for it in scripts))
                 twins = {it: await outcome(bay, f"twin{it}", said) for it, said in zip(scripts, answers, strict=True)}
-            playing = await kill_at_random(bay, store, scripts, kills, random.Random(seed))
+            playing, killed = await kill_at_random(bay, store, scripts, kills, random.Random(seed), deadline)
             resumed = await seconds_to_resume(bay, store, playing)
             await asyncio.wait([task for _, task in playing.values()], timeout=900)
         violations = [f"{file} was left behind" for file in (home / "published").glob(".*")]
@@ -129,7 +131,7 @@ async def soak(home, address, kills, seed):
                 continue
             found, twin = await outcome(bay, project, task.result()), twins[script]
             violations += (f"{project}: {it} is {found[it]}, not {twin[it]}" for it in twin if found[it] != twin[it])
-        return len(playing), await retried_activities(bay), resumed, violations
+        return killed, len(playing), await retried_activities(bay), resumed, violations
 
 
 async def retried_activities(bay):
@@ -146,19 +148,21 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--minutes", type=float, default=60, help="stop killing then, and check what there is")
     given = parser.parse_args()
+    deadline = time.monotonic() + given.minutes * 60
     with tempfile.TemporaryDirectory() as folder, TemporalServer(Path(folder) / "server") as server:
-        played, retried, resumed, violations = asyncio.run(
-            soak(Path(folder) / "home", server.address, given.kills, given.seed)
+        killed, played, retried, resumed, violations = asyncio.run(
+            soak(Path(folder) / "home", server.address, given.kills, given.seed, deadline)
         )
     print(*violations, sep="\n", file=sys.stderr)
     print("| Measure | Result | Target |\n|---|---|---|")
-    print(f"| Kills (seed {given.seed}) | {given.kills} | |")
+    print(f"| Kills (seed {given.seed}) | {killed} | {given.kills} |")
     print(f"| Projects held against an unbroken twin | {played} | |")
     print(f"| Activities cut off and tried again | {retried} | |")
     print(f"| Violations | {len(violations)} | 0 |")
     print(f"| From the last restart until every run has moved | {resumed:.1f} s | at most {RESUMES_WITHIN_S} s |")
-    sys.exit(bool(violations) or resumed > RESUMES_WITHIN_S)
+    sys.exit(bool(violations) or killed < given.kills or resumed > RESUMES_WITHIN_S)
 
 
 if __name__ == "__main__":
