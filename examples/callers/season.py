@@ -1,0 +1,43 @@
+"""A workflow of your own that runs `Production` as a child. It needs only `temporalio`.
+
+python season.py autumn inbox/one.mp4 inbox/two.mp4
+"""
+
+import asyncio
+import json
+import sys
+
+from temporalio import workflow
+from temporalio.client import Client
+from temporalio.envconfig import ClientConfig
+from temporalio.worker import Worker
+
+
+@workflow.defn
+class Season:
+    @workflow.run
+    async def run(self, recordings: list[str]) -> dict[str, str]:
+        """How each episode ended. A rejected or failed episode is a result, not an exception."""
+        endings = await asyncio.gather(*(self.episode(number, src) for number, src in enumerate(recordings, 1)))
+        return {status["run"]: status["state"] for status in endings}
+
+    async def episode(self, number: int, recording: str) -> dict:
+        name = f"{workflow.info().workflow_id}-{number}"
+        return await workflow.execute_child_workflow(
+            "Production",
+            {"project": name, "sources": [recording]},
+            id=name,
+            task_queue="studiobay",
+            # A cancelled run undoes its work. By default Temporal would terminate it, which undoes nothing.
+            parent_close_policy=workflow.ParentClosePolicy.REQUEST_CANCEL,
+        )
+
+
+async def main(season: str, *recordings: str) -> None:
+    client = await Client.connect(**{"target_host": "127.0.0.1:7233", **ClientConfig.load_client_connect_config()})
+    async with Worker(client, task_queue="seasons", workflows=[Season]):
+        print(json.dumps(await client.execute_workflow(Season.run, list(recordings), id=season, task_queue="seasons")))
+
+
+if __name__ == "__main__":
+    asyncio.run(main(*sys.argv[1:]))
