@@ -56,7 +56,7 @@ async def test_runs_and_steps_side_by_side_make_one_chain(bay):
 
 
 async def test_the_command_tells_the_story_and_anyone_can_recompute_the_chain(bay):
-    await bay.decide(await bay.run(step("jot", text="café"), step("announce"), id="r"), "reject", reason="too soon")
+    await bay.decide(await bay.run(step("jot", text="café"), step("announce"), id="r"), "reject", reason="too\r\nsoon")
 
     story, records = await asyncio.gather(bay.cli("audit", "show", "p"), bay.cli("audit", "show", "p", "--json"))
 

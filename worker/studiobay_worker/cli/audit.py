@@ -14,7 +14,10 @@ async def show(project: Project) -> None:
 
     records = (await read(READ_AUDIT, project=project)).records
     out.result(records)
-    out.table((f"{it.seq:>4}", it.at[:19].replace("T", " "), it.run, it.event, it.text) for it in records)
+    # One line each, so that a reason with a line break in it cannot pass for another record.
+    out.table(
+        (f"{it.seq:>4}", it.at[:19].replace("T", " "), it.run, it.event, " ".join(it.text.split())) for it in records
+    )
 
 
 async def verify(
