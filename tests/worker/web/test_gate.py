@@ -16,6 +16,7 @@ async def test_the_inbox_lists_what_waits_oldest_first(page):
     assert inbox.links("project?") == [page.url("project", name=name) for name in ("a", "c", "b")]
     plan = await fetch(inbox.links("gate?")[0])
     assert "Ingest a.mp4 as a" in plan.text
+    assert '"src":"inbox/a.mp4"' in plan.text
     assert "at most $0.00" in plan.text
 
 

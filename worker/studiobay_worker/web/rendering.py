@@ -8,6 +8,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from studiobay.compiled import leaves
 from studiobay.model import canonical
 from studiobay.money import dollars, to_micros
 from studiobay.spelling import counted
@@ -50,6 +51,7 @@ _TEMPLATES.filters |= {
     "dollars": dollars,
     "about": lambda usd: dollars(to_micros(round(usd, 2) or usd)),
     "json": canonical,
+    "leaves": leaves,
     "micros": to_micros,
     "from_now": _from_now,
     "sentence": lambda text: text[:1].upper() + text[1:],
