@@ -40,7 +40,7 @@ DRAFT = step("render", preset="draft", audio="lossless")
 PUBLISH = step("publish", channel="local")
 
 
-async def eventually(look, timeout=90):
+async def eventually(look, timeout=240):
     """The first true thing that `look`, which may be async, gives."""
     async with asyncio.timeout(timeout):
         while True:

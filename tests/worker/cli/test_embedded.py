@@ -20,7 +20,7 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def env(tmp_path):
     yield clean_environment(STUDIOBAY_HOME=str(tmp_path / "home"), TERM="xterm")
-    assert not is_held(tmp_path / "home" / "temporal" / "server.lock")
+    assert not any(map(is_held, tmp_path.glob("home/temporal/server.lock")))
 
 
 @pytest.fixture
@@ -74,7 +74,8 @@ class Terminal:
     async def start(self, *arguments, env):
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), self._theirs)
         self.screen = ""
-        return await asyncio.create_subprocess_exec(PROGRAM, *map(str, arguments), env=env, **streams)
+        self._process = await asyncio.create_subprocess_exec(PROGRAM, *map(str, arguments), env=env, **streams)
+        return self._process
 
     async def shows(self, words):
         await eventually(lambda: words in self.screen)
@@ -82,7 +83,10 @@ class Terminal:
     def type(self, line):
         os.write(self._ours, f"{line}\n".encode())
 
-    def close(self):
+    async def close(self):
+        if self._process.returncode is None:
+            self._process.kill()
+            await self._process.wait()
         asyncio.get_running_loop().remove_reader(self._ours)
         os.close(self._ours)
         os.close(self._theirs)
@@ -91,8 +95,13 @@ class Terminal:
         self.screen += os.read(self._ours, 1 << 16).decode(errors="replace")
 
 
-async def test_at_a_terminal_it_asks_and_ctrl_c_only_detaches(env, tmp_path):
-    terminal = Terminal()
+@pytest.fixture
+async def terminal():
+    yield (terminal := Terminal())
+    await terminal.close()
+
+
+async def test_at_a_terminal_it_asks_and_ctrl_c_only_detaches(env, terminal, tmp_path):
     first = await terminal.start("run", footage.talk(tmp_path / "a.mp4"), "--id", "r", env=env)
     await terminal.shows("Approve?")
     first.send_signal(signal.SIGINT)
@@ -105,4 +114,3 @@ async def test_at_a_terminal_it_asks_and_ctrl_c_only_detaches(env, tmp_path):
 
     assert await second.wait() == 0
     await terminal.shows("r (a): completed")
-    terminal.close()
