@@ -2,7 +2,7 @@
 
 from html import escape
 
-WIDTH, LABELS, LONGEST_BAR, ROW, TOP = 760, 250, 400, 30, 64
+WIDTH, LABELS, LONGEST_BAR, ROW, TOP = 800, 250, 380, 30, 64
 PEER, OURS = "#9aa3af", "#2563eb"
 
 
@@ -11,8 +11,8 @@ def chart(title, peers, ours, baseline):
     rows = [(*row, PEER) for row in peers.items()] + [(*row, OURS) for row in ours.items()]
     scale, height = LONGEST_BAR / max(seconds for _, seconds, _ in rows), TOP + ROW * len(rows) + 10
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" width="{WIDTH}" role="img"'
-        ' font-family="sans-serif" font-size="14" fill="#1f2937">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" width="{WIDTH}" height="{height}"'
+        ' role="img" font-family="sans-serif" font-size="14" fill="#1f2937">',
         f"<title>Render times: {escape(title)}</title>",
         f'<rect width="{WIDTH}" height="{height}" rx="6" fill="white"/>',
         f'<text x="16" y="26" font-weight="bold">Wall time of <tspan fill="{OURS}">StudioBay</tspan> and of others,'
