@@ -7,7 +7,13 @@ from contextlib import aclosing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
-from temporalio.client import Client, WorkflowExecutionStatus, WorkflowFailureError, WorkflowUpdateFailedError
+from temporalio.client import (
+    Client,
+    WorkflowExecutionStatus,
+    WorkflowFailureError,
+    WorkflowQueryFailedError,
+    WorkflowUpdateFailedError,
+)
 from temporalio.service import RPCError, RPCStatusCode
 
 from studiobay.compiled import CompiledPlan
@@ -149,8 +155,8 @@ class Run:
             return None
 
     async def _last_progress(self, ending: Status, after: int) -> Progress:
-        """The events live in the run's history, which may be gone."""
-        with suppress(RPCError):
+        """The events live in the run's history, which may be gone, or too old for this release to replay."""
+        with suppress(RPCError, WorkflowQueryFailedError):
             if last := await self._progress(after):
                 return last.model_copy(update={"status": ending, "more": False})
         return Progress(status=ending, events=(), next=after)

@@ -26,11 +26,11 @@ async def dev(
     found = settings()
     start_logging(found.redactor())
     async with AsyncExitStack() as stack:
+        server = await stack.enter_async_context(embedded_server(found.home, port=port, ui_port=ui_port, dev=True))
         listener = stack.enter_context(listen(LOOPBACK, web_port))
         found = reached_at(found, listener)
         services = wire(found)
         stack.enter_context(closing(services.store))
-        server = await stack.enter_async_context(embedded_server(found.home, port=port, ui_port=ui_port, dev=True))
         client = await connect(server.address, metrics_address=found.metrics_address)
         await stack.enter_async_context(serving(client, found, services))
         addresses = {

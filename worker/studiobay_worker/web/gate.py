@@ -128,8 +128,8 @@ def _player(site: Site, status: Status, gate: Gate, release: Release | None) -> 
         captions = release.captions
         return Player(
             video=signed(release.media),
-            poster=release.thumbnail and signed(release.thumbnail),
-            captions=captions and signed(captions.media),
+            poster=signed(release.thumbnail) if release.thumbnail else None,
+            captions=signed(captions.media) if captions else None,
             language=captions.language if captions else "",
             chapters=release.chapters,
         )

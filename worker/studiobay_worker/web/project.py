@@ -5,13 +5,12 @@ from itertools import groupby
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from studiobay.replies import RunLine
 from studiobay_worker.web.access import operator_only
 from studiobay_worker.web.going_back import Action
 from studiobay_worker.web.media import Player, link_to, render_file
-from studiobay_worker.web.progress import Watched, watch
+from studiobay_worker.web.progress import watch
 from studiobay_worker.web.rendering import page
-from studiobay_worker.web.site import Site, TheSite
+from studiobay_worker.web.site import TheSite
 from studiobay_worker.web.tracks import ticks, tracks
 
 router = APIRouter(dependencies=[Depends(operator_only)])
@@ -29,9 +28,11 @@ async def project(
     done: Action | None = None,
 ) -> Response:
     studio = site.studio
-    view, journal, audit, (runs, watched) = await asyncio.gather(
-        studio.show(name), studio.log(name), studio.verify_audit(name), _runs(site, name, run)
-    )
+    # The run is read first: once it is seen to have ended, nothing will refresh the rest.
+    runs = await studio.latest_runs(name)
+    chosen = run or next((line.run for line in runs), None)
+    watched = await watch(site, chosen) if chosen else None
+    view, journal, audit = await asyncio.gather(studio.show(name), studio.log(name), studio.verify_audit(name))
     earlier = [line for line in journal if before is None or line.entry < before]
     shown = earlier[-_ACTS_A_PAGE:]
     return page(
@@ -50,9 +51,3 @@ async def project(
         done=done,
         links=site.links,
     )
-
-
-async def _runs(site: Site, project: str, chosen: str | None) -> tuple[list[RunLine], Watched | None]:
-    runs = await site.studio.latest_runs(project)
-    id = chosen or next((line.run for line in runs), None)
-    return runs, await watch(site, id) if id else None

@@ -19,7 +19,7 @@ from studiobay_worker.web.site import Site
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Apart from serving, so that a port in use is found before anything slow has started."""
+    """Apart from serving, since the worker must know the address before it makes any link."""
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         return socket.create_server(address, family=family)
