@@ -84,6 +84,7 @@ def test_it_describes_every_handler_that_a_run_has(schema):
     assert (set(schema["updates"]), set(schema["queries"])) == (set(run.updates), set(run.queries))
 
 
+@pytest.mark.slow
 async def test_the_command_prints_one_value_of_valid_schemas_with_no_server(tmp_path):
     printed = (await command("schema", env=clean_environment(STUDIOBAY_HOME=str(tmp_path)))).json
     ports = [port for kind in ("workflows", "signals", "updates", "queries") for port in printed[kind].values()]

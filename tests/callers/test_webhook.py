@@ -44,8 +44,7 @@ def receiver():
 @pytest.fixture
 async def bay(open_bay, receiver):
     settings = f'[webhook]\nurl = "http://127.0.0.1:{receiver.server_port}/hook"\nsecret = "{SECRET}"'
-    yield await open_bay(settings, plugin=Plugin(tools=[Announce()]))
-    receiver.closing.set()
+    return await open_bay(settings, plugin=Plugin(tools=[Announce()]))
 
 
 async def notices(receiver, count):
@@ -70,6 +69,7 @@ async def test_a_gate_and_an_ending_are_announced_signed_and_once(bay, receiver)
     assert SECRET[6:].encode() not in await all_history(bay)
 
 
+@pytest.mark.slow
 async def test_a_gate_that_nears_its_expiry_is_announced(bay, receiver):
     await bay.start(step("announce"), gate_timeout_s=8)
     await eventually(lambda: any(b"run_ended" in body for _, body, _ in receiver.posts))
@@ -92,6 +92,7 @@ async def test_a_receiver_that_fails_or_hangs_neither_fails_nor_holds_a_run(bay,
     await notices(receiver, 1)
     done = await bay.decide(waiting)
     assert (done.state, done.problems) == ("completed", ())
+    await eventually(lambda: any(b"run_ended" in body for _, body, _ in receiver.posts))
 
 
 @pytest.mark.parametrize("secret", ["c2hvcnQ=", "not base64, though it is long enough to be a key"])

@@ -17,6 +17,7 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (DOCS / page).read_text(), re.MULTILINE | re.DOTALL)
 
 
+@pytest.mark.slow
 async def test_the_page_on_extending_is_a_plugin(open_bay, monkeypatch, request):
     monkeypatch.setattr(sys, "path", list(sys.path))
     request.addfinalizer(lambda: sys.modules.pop("mine", None))

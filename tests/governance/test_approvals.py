@@ -127,6 +127,7 @@ def test_approvers_that_cannot_work_are_refused(keys, by_channel, message):
         Approvers(keys, by_channel)
 
 
+@pytest.mark.slow
 async def test_approve_signs_with_a_key_file_and_yes_is_no_way_round(governed, kit, tmp_path):
     bay = await governed(approvers(EDITOR, LEGAL))
     waiting = await bay.run(ANNOUNCE, expect="waiting")

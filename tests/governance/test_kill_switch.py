@@ -53,6 +53,7 @@ async def test_a_halted_project_can_only_be_undone_until_the_halt_is_lifted(bay,
     assert [event for event in await events(bay) if event in ("halted", "lifted")] == ["halted", "lifted"]
 
 
+@pytest.mark.slow
 async def test_halting_everything_reaches_runs_that_work_wait_their_turn_or_come_later(bay, kit):
     working = await bay.start(LINGER)
     await eventually(lambda: kit.linger.running)
@@ -107,6 +108,7 @@ def encoders():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It looks for ffmpeg in /proc")
+@pytest.mark.slow
 async def test_the_command_stops_a_running_render(bay):
     await bay.edit(step("ingest", src=bay.footage(seconds=60)), step("assemble"))
     before = await bay.digest()

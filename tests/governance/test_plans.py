@@ -3,11 +3,14 @@
 import asyncio
 import json
 
+import pytest
+
 from studiobay.plugin import Plugin
 from tests.governance.kit import Buy, together, told
 from tests.support.bay import step
 
 
+@pytest.mark.slow
 async def test_plan_show_gives_a_kept_plan_as_text_json_and_mermaid(bay):
     group = together(step("jot", text='say "hi"]'), step("buy", usd=1.5))
     await bay.decide(await bay.run(group, step("announce"), id="r", approve_plan=True), "reject")
@@ -30,6 +33,7 @@ async def test_plan_show_gives_a_kept_plan_as_text_json_and_mermaid(bay):
     ]
 
 
+@pytest.mark.slow
 async def test_plan_diff_shows_what_changed_and_not_what_only_moved_down(bay, tmp_path):
     await bay.edit(step("jot"), step("buy", usd=1), id="old")
     steps = [step("jot", id="first"), step("jot"), step("buy", usd=2) | {"retries": 5}]
