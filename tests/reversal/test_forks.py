@@ -55,7 +55,7 @@ async def test_a_rejected_run_is_rerun_with_a_changed_plan_under_the_name_that_a
 
     refused = await bay.run(card("other"), trim("other", 2), **rerun, expect="refused")
     assert "differs from that of first before s1_trim_clip" in refused.problems[0].message
-    await bay.edit(card("a"), trim("a", 2), **rerun)
+    await bay.edit(step("add_title_card", text="a", id="a", seconds="0:04"), trim("a", 2), **rerun)
 
     assert (await clips(bay), await clips(bay, "q")) == ([], [("a", 2)])
     assert "already a project `q`" in (await bay.run(**rerun, expect="refused")).problems[0].message

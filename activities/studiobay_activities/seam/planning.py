@@ -103,7 +103,7 @@ def _forecast(store: Store, project: str) -> tuple[Forecast, str | None]:
 def _outline(services: Services, request: PlanRequest, prefix: str) -> tuple[object, Outline]:
     if request.rerun:
         with services.store.connection() as db:
-            return remaining(db, request.rerun, request.plan)
+            return remaining(db, services.tools, request.rerun, request.plan)
     plan = request.plan
     if plan is None:
         template = services.templates(request.template or DEFAULT_TEMPLATE)

@@ -1,17 +1,20 @@
 """Going back into a run: the project as it was before one of its steps, and the steps that remain."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import zip_longest
 
 from sqlalchemy import Connection
 
 from studiobay.compiled import CompiledGroup, CompiledPlan, CompiledStep, CompiledTool
 from studiobay.compiler import place_of
-from studiobay.outline import Outline
-from studiobay.problems import Refusal
+from studiobay.outline import Node, Outline
+from studiobay.plan import ToolStep
+from studiobay.problems import Refusal, parse
 from studiobay.requests import Rerun
 from studiobay.spelling import did_you_mean
-from studiobay.tool import Effect
+from studiobay.tool import Effect, Toolbox
 from studiobay_activities.store import journal, runs
 from studiobay_activities.store.database import Store
 
@@ -32,16 +35,25 @@ def fork_point(store: Store, db: Connection, rerun: Rerun) -> tuple[str, int]:
     return run.project, min(later, default=max(done, default=run.first_revision or 0))
 
 
-def remaining(db: Connection, rerun: Rerun, changed_plan: object) -> tuple[object, Outline]:
+def remaining(db: Connection, tools: Toolbox, rerun: Rerun, changed_plan: object) -> tuple[object, Outline]:
     """The plan as written, and its outline from that step on. Steps keep their names."""
     run = runs.get(db, rerun.run)
     first = _first_step(run, rerun)
     plan = run.written_plan if changed_plan is None else changed_plan
     outline = Outline.of(plan)
-    if not outline.problems and outline.nodes[:first] != Outline.of(run.written_plan).nodes[:first]:
-        message = f"The plan differs from that of {run.id} before {rerun.step}, where nothing runs again."
-        raise Refusal(message, "Start from the first step that changed.")
+    for old, new in zip_longest(Outline.of(run.written_plan).nodes[:first], outline.nodes[:first]):
+        if not outline.problems and (new is None or _meaning(tools, old) != _meaning(tools, new)):
+            message = f"The plan differs from that of {run.id} before {rerun.step}, where nothing runs again."
+            raise Refusal(message, f"Start from {old.id}, the first step that changed.")
     return plan, replace(outline, nodes=outline.nodes[first:])
+
+
+def _meaning(tools: Toolbox, node: Node) -> object:
+    """The same for every spelling of a step: 90, "90" and "1:30" are one time."""
+    if isinstance(node.step, ToolStep) and (tool := tools.get(node.step.tool.strip().lower())):
+        with suppress(Refusal):
+            return tool.name, node.step.when, dict(parse(tool.Args, node.step.args or {}))
+    return node.step, [_meaning(tools, child) for child in node.children]
 
 
 def _sure_acts(steps: Sequence[CompiledStep]) -> Iterator[str]:
