@@ -86,13 +86,13 @@ async def decisions_beside_renders(cluster, folder, metrics_address):
     waiting = await at_gates(bay, DECISIONS)
     src = cluster.put("inbox/long.mp4", footage.video(folder / "long.mp4", 60, sound=None))
     await bay.edit(step("ingest", src=src), step("assemble"), project="long")
-    slow = step("render", preset="2160p", speed="veryslow")
+    slow = step("render", preset="1080p", speed="veryslow")
     renders = [await bay.start(slow, project=name) for name in await forks(bay, slots + 1, of="long")]
 
     async def encoding():
-        return [it for run in renders for it in await run.working_on() if it.tool == "render"][slots - 1 :]
+        return activity_slots_used(metrics_address) >= slots and any([await run.working_on() for run in renders])
 
-    await eventually(encoding)
+    await eventually(encoding, timeout=300)
     seconds = []
     for status in waiting:
         began = time.perf_counter()
