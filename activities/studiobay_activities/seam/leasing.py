@@ -38,7 +38,8 @@ async def acquire_lease(store: Store, request: LeaseRequest) -> LeaseAnswer:
                 if not await is_running(ahead[0]):
                     await asyncio.to_thread(evict, ahead[0])
                     break
-                if ahead[0] != request.behind or checked - started > _LONGEST_WAIT_S:
+                is_news = ahead[0] != request.behind and (place <= 2 or request.behind is None)
+                if is_news or checked - started > _LONGEST_WAIT_S:
                     return LeaseAnswer(behind=ahead[0])
             await asyncio.sleep(min(0.05 * place**1.5, 2))
     return LeaseAnswer(lease=lease)
