@@ -1,5 +1,6 @@
 """The manual's examples are real: plans compile, settings load, commands parse, links lead somewhere."""
 
+import importlib
 import re
 import shlex
 import tomllib
@@ -24,6 +25,7 @@ from tests.support.bay import clean_environment, command
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PUBLIC = ("studiobay", "studiobay_client", "studiobay_worker.testing")
 PLUGIN_TOOLS = {"create_draft"}
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
@@ -108,3 +110,13 @@ async def test_the_tutorial_runs(tmp_path):
     assert "Still live" in ran.out
     [published] = (home / "published").rglob("*.mp4")
     assert published.read_bytes() == (home / "exports" / "week1.mp4").read_bytes()
+
+
+def test_the_public_names_are_those_that_are_listed():
+    sections = re.split(r"^### `(.*)`$", (ROOT / "docs/reference/python.md").read_text(), flags=re.MULTILINE)[1:]
+    listed = {
+        package: sorted(re.findall(r"`(\w+)`", text))
+        for package, text in zip(sections[::2], sections[1::2], strict=True)
+    }
+
+    assert listed == {package: sorted(importlib.import_module(package).__all__) for package in PUBLIC}
