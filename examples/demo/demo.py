@@ -15,7 +15,7 @@ from pathlib import Path
 
 from rich.console import Console
 
-from studiobay.problems import Refusal
+from studiobay import Refusal
 from studiobay_worker.programs import locate
 
 console = Console(highlight=False, markup=False, soft_wrap=True)

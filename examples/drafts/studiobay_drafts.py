@@ -5,11 +5,7 @@ import os
 
 import urllib3
 
-from studiobay.footprint import Footprint
-from studiobay.model import Input, Json
-from studiobay.plugin import Plugin
-from studiobay.problems import Refusal
-from studiobay.tool import Context, Done, Effect, Tool
+from studiobay import Context, Done, Effect, Footprint, Input, Json, Plugin, Refusal, Tool
 
 
 class DraftArgs(Input):
