@@ -71,8 +71,9 @@ def schemas_of(
     models: Iterable[type[BaseModel]], mode: Literal["validation", "serialization"] = "validation"
 ) -> tuple[dict[type[BaseModel], Json], Json]:
     """A reference to each model, and the definitions that they lead to."""
-    refs, whole = models_json_schema([(model, mode) for model in dict.fromkeys(models)], schema_generator=_Untitled)
-    return {model: ref for (model, _), ref in refs.items()}, whole["$defs"]
+    distinct = dict.fromkeys(models)
+    refs, whole = models_json_schema([(model, mode) for model in distinct], schema_generator=_Untitled)
+    return {model: refs[model, mode] for model in distinct}, whole["$defs"]
 
 
 def name_of(ref: Json) -> str:
