@@ -1,10 +1,12 @@
 """A project's page, and going back from it."""
 
 from sqlalchemy import delete
+from temporalio.api.common.v1 import WorkflowExecution
+from temporalio.api.workflowservice.v1 import DeleteWorkflowExecutionRequest
 
 from studiobay_activities.store.schema import audit
 from tests.support import footage
-from tests.support.bay import step
+from tests.support.bay import eventually, step
 
 TRIM = step("trim_clip", clip="a", end=1)
 
@@ -32,6 +34,19 @@ async def test_a_project_shows_its_tracks_its_plan_its_journal_and_a_broken_chai
     broken = await page.get("project", name="p")
     assert "Audit record 2 is missing" in broken.text
     assert "does not verify" in broken.text
+
+
+async def test_a_project_outlives_temporals_history_of_its_run(page):
+    status = await page.bay.edit(*page.cut())
+    temporal, execution = page.bay.temporal, WorkflowExecution(workflow_id=status.run)
+    request = DeleteWorkflowExecutionRequest(namespace=temporal.namespace, workflow_execution=execution)
+    await temporal.workflow_service.delete_workflow_execution(request)
+
+    async def without_history():
+        shown = await page.get("project", name="p")
+        return shown if "no longer has this run’s history" in shown.text else None
+
+    assert "Assembled 1 clip" in (await eventually(without_history)).text
 
 
 async def test_undo_and_redo_do_what_their_preview_showed_once(page):

@@ -1,0 +1,18 @@
+"""A run's details in the Temporal web UI. tests/worker/web/test_temporal_ui.py looks at them there."""
+
+from studiobay.status import Status
+from studiobay_workflows.details import details
+
+
+def test_a_long_plan_is_listed_around_where_it_stopped():
+    steps = [(f"s{n}_trim_clip", f"trim *{n}*") for n in range(1000)]
+    marks = {id: "done" for id, _ in steps[:500]} | {"s500_trim_clip": "started"}
+
+    listed = details(Status(run="r", project="p", state="halted"), steps, marks, 500).split("\n\n")[-1].splitlines()
+
+    assert (listed[0], listed[-1], len(listed)) == ("- … 490 before these", "- … 490 after these", 22)
+    assert listed[10:13] == [
+        r"- ✓ trim \*499\* `s499_trim_clip`",
+        r"- ■ trim \*500\* `s500_trim_clip`",
+        r"- ○ trim \*501\* `s501_trim_clip`",
+    ]
