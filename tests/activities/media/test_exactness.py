@@ -72,6 +72,7 @@ async def test_speed_changes_the_pace_of_picture_and_sound_but_not_the_pitch(stu
     assert footage.pitch(heard) == pytest.approx(440, abs=3)
 
 
+@pytest.mark.slow
 async def test_aac_is_in_step_and_seamless_across_the_pieces_that_it_is_made_in(studio, tmp_path):
     await studio.bring(footage.sound(tmp_path / "a.wav", 45, "0.2*sin(2*PI*(200*t+5*t*t))"))
     await studio.set_format(rate=1)

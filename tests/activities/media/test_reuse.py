@@ -62,6 +62,7 @@ async def test_ffmpeg_is_not_even_started_after_an_undo_or_a_change_of_metadata(
     assert await studio.watch(audio="aac") == first
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("audio", ["aac", "lossless"])
 async def test_the_bytes_are_the_same_cached_or_not_and_on_any_number_of_cores(studio, tmp_path, audio):
     await studio.trim_clip(clip="a", start=7, end=10)

@@ -59,6 +59,7 @@ async def test_a_split_that_removes_nothing_cannot_be_heard(studio, tmp_path):
     assert np.array_equal(footage.samples(await studio.watch()), whole)
 
 
+@pytest.mark.slow
 async def test_music_loops_fades_and_ducks_under_speech(studio, tmp_path):
     await play(studio, tmp_path, footage.bursts([(4, 6)]), 14)
     await studio.bring(footage.sound(tmp_path / "tune.wav", 3, "0.9*sin(2*PI*700*t)"))
