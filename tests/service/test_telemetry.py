@@ -3,6 +3,7 @@ import json
 import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
@@ -69,10 +70,13 @@ async def test_a_worker_serves_prometheus_metrics_where_it_is_told_to(open_bay):
     address = f"127.0.0.1:{free_ports(None)[0]}"
     bay = await open_bay(f'metrics_address = "{address}"', worker=False)
     await bay.worker_process()
+    await bay.run(step("ingest", src="inbox/missing.mp4"), expect="refused")
     await bay.edit(step("ingest", src=bay.footage(seconds=1)))
 
     ingested = r'temporal_activity_execution_latency_seconds_count\{[^}]*activity_type="ingest"[^}]*\} 1\n'
     metrics = (await eventually(lambda: re.search(ingested, download(f"http://{address}/metrics").decode()))).string
     assert re.search(r'temporal_worker_task_slots_available\{[^}]*task_queue="studiobay-media"', metrics)
+    documented = re.findall(r"`(temporal_\w+)`", (Path(__file__).parents[2] / "docs" / "deploying.md").read_text())
+    assert [name for name in documented if f"# TYPE {name} " in metrics] == documented != []
     second = await bay.cli("worker")
     assert (second.code, "Cannot serve metrics" in second.err) == (1, True)

@@ -54,9 +54,10 @@ async def test_a_retry_sends_nothing_again_and_retracting_takes_only_that_episod
     assert (await channel.publish(release, ctx), ctx.fractions) == (publication, [])
 
     await S3Folder(s3_url).touch("index.html")
-    for _ in range(2):
-        await channel.retract(publication, "remove", ctx)
-    assert set(await files_at(s3_url)) == {"index.html"}
+    confirmed_by_a_person = publication.model_copy(update={"id": ""})
+    for known in confirmed_by_a_person, publication:
+        await channel.retract(known, "remove", ctx)
+        assert set(await files_at(s3_url)) == {"index.html"}
 
 
 async def test_an_attempt_that_was_given_up_puts_nothing_out(s3_url, tmp_path, ctx, release):
