@@ -6,6 +6,7 @@ import socket
 from contextlib import AsyncExitStack
 
 import pytest
+import structlog
 
 
 def pytest_configure():
@@ -13,6 +14,9 @@ def pytest_configure():
     from studiobay_worker.programs import locate
 
     os.environ["PATH"] += "".join(f"{os.pathsep}{locate(name).parent}" for name in ("ffmpeg", "temporal"))
+    # By default structlog draws each traceback with Rich, which holds a worker in this process up for seconds.
+    renderer = structlog.dev.ConsoleRenderer(colors=False, exception_formatter=structlog.dev.plain_traceback)
+    structlog.configure(processors=[*structlog.get_config()["processors"][:-1], renderer])
 
 
 @pytest.fixture(scope="session")
