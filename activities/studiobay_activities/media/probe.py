@@ -100,8 +100,8 @@ async def footage(shop: Workshop, ref: MediaRef, name: str) -> Footage:
         # The sound comes along so that ffmpeg shifts both alike, at the start and at any jump in the timestamps.
         streams = [part for index in (video.stream, *original.probe.sound_streams) for part in ("-map", f"0:{index}")]
         sound = ["-af", "aresample=48000:async=1", "-c:a", "pcm_s16le"]
-        copy = (*streams, *original.probe.mending, *sound, "-f", "matroska", to)
-        await shop.ffmpeg.run(["-fflags", "+genpts", *confined(original.file), *copy], about=name)
+        copy = [*streams, *original.probe.mending, *sound, "-f", "matroska"]
+        await shop.ffmpeg.run(["-fflags", "+genpts", *confined(original.file), *copy, to], about=name)
 
     return await _examined(shop, await shop.cached("seekable/*.mkv", ref.sha256, mend), name)
 
