@@ -1,5 +1,6 @@
 """Workers that die, histories that are replayed or reset, and the command line."""
 
+import json
 import subprocess
 import sys
 
@@ -16,6 +17,7 @@ from tests.support.models import ACCEPT, HANG, answer, call, loop, reject
 TRIM = call("trim_clip", clip="a", end=1)
 
 
+@pytest.mark.slow
 async def test_a_reset_asks_nothing_again_and_a_worker_with_no_model_can_finish(bay, model, first_cut):
     model.script(
         producer=[answer(steps=[step("split_clip", clip="a", at=1, id="b"), step("remove_clip", clip="b")])],
@@ -47,6 +49,7 @@ async def test_a_reset_asks_nothing_again_and_a_worker_with_no_model_can_finish(
     assert await bay.states() == acts
 
 
+@pytest.mark.slow
 async def test_a_loop_that_nears_the_history_limit_halts(open_bay, model, first_cut, monkeypatch):
     monkeypatch.setattr(dispatch, "_MOST_EVENTS", 80)
     monkeypatch.setattr("studiobay_worker.serving.RUNNER", UnsandboxedWorkflowRunner())
@@ -117,3 +120,16 @@ async def test_plan_new_writes_a_plan_that_runs_and_revise_sends_its_cut_back(ba
     assert "pass 1: 0:02 accepted" in ran.out
     revised = await bay.cli("revise", "one", "Half of it", "--json")
     assert revised.json["gates"][0]["subject"]["seconds"] == 1
+
+
+@pytest.mark.slow
+async def test_a_conversation_is_kept_in_order_on_postgresql(open_bay, model, first_cut, postgres):
+    bay = await open_bay(f'database_url = "{postgres.new_database()}"\n' + model.settings())
+    model.script(worker=[call("read_timeline"), TRIM, "Done.\0"], reviewer=[ACCEPT])
+
+    await bay.edit(*first_cut(bay), loop())
+
+    assert [json.loads(reply)["done"] for reply in model.requests[2].replies] == [
+        "read the timeline",
+        "trimmed a to 0:00–0:01",
+    ]

@@ -247,6 +247,7 @@ async def test_every_argument_that_a_model_sees_is_described(bay, model, source)
     assert {name for name, field in fields(tools) if not field.get("description")} == {"tool", "args", "kind"}
 
 
+@pytest.mark.slow
 async def test_a_long_conversation_adds_only_what_is_new_to_history(bay, model, first_cut):
     titles = [call("add_title", text=f"Part {n} " + "x" * 150, at=0, seconds=1) for n in range(30)]
     model.script(worker=[titles, *(call("read_timeline", after=n) for n in range(12))])
