@@ -42,7 +42,8 @@ async def test_an_operator_skips_it_with_a_recorded_reason(bay, tool):
     assert "Only those can be skipped" in await refusal_of(bay.client.undo("p", skip=1, reason="why not"))
     report = await bay.client.undo("p", steps=2, skip=2, reason="unpinned by hand", by="ops")
 
-    assert report.not_reversed == ("entry 2 (pinned x)",)
+    assert (report.summary, report.not_reversed) == ("undid 1 act, skipping entry 2", ("entry 2 (pinned x)",))
+    assert (report.acts[0].summary, report.acts[0].changes) == ("skipped: pinned x", ())
     assert await bay.states() == [("add_title_card", "undone"), ("pin", "skipped")]
     skipped = [record.text for record in await bay.client.audit("p") if record.event == "skipped"]
     assert skipped == ["left the outside effect of entry 2 (pinned x): ops: unpinned by hand"]

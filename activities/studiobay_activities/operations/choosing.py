@@ -79,7 +79,7 @@ async def _choose(services: Services, choosing: Choosing) -> Chosen:
     choice = await asyncio.to_thread(look)
     if undoing and (conflicts := await outside_conflicts(services, request.project, choice.entries, choice.found)):
         raise Refusal.of(conflicts)
-    moves, acts = [], []
+    moves, acts = [], list[Act]()
     for entry in choice.entries:
         changes = choice.changes[entry.number]
         written: Changes = {key: after for key, _, after in changes}
@@ -87,14 +87,18 @@ async def _choose(services: Services, choosing: Choosing) -> Chosen:
         moves.append(Move(entry=entry.number, summary=shortened(entry.summary, 80), heavy=heavy))
         if len(acts) < _MOST_DESCRIBED:
             words = in_words(entry, changes, backward=undoing)
-            acts.append(Act(entry=entry.number, tool=entry.tool, summary=entry.summary, changes=words))
+            told = entry.summary
+            if entry.number == request.skip:
+                told, words = f"skipped: {told}", words[:-1]  # The last line is the outside effect.
+            acts.append(Act(entry=entry.number, tool=entry.tool, summary=told, changes=words))
     verb = f"would {choosing.direction}" if request.dry_run else "undid" if undoing else "redid"
     skipped = [entry for entry in choice.entries if entry.number == request.skip]
     report = Report(
         state=("stopped" if moves else "refused") if choice.stopped_by else "completed",
         problems=(choice.stopped_by,) if choice.stopped_by else (),
         project=request.project,
-        summary=f"{verb} {counted(len(moves), 'act')}",
+        summary=f"{verb} {counted(len(moves) - len(skipped), 'act')}"
+        + f", skipping entry {request.skip}" * len(skipped),
         dry_run=request.dry_run,
         acts=tuple(acts),
         live=choice.live,
