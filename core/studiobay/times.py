@@ -2,7 +2,8 @@
 
 import math
 import re
-from datetime import date, datetime, time as time_of_day
+from datetime import date, datetime
+from datetime import time as time_of_day
 from fractions import Fraction
 from typing import Annotated, Any
 

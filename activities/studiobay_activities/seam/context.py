@@ -4,6 +4,7 @@ import asyncio
 
 from studiobay.footprint import Footprint, overlap
 from studiobay.journal import STANDING, Entry, EntryState
+from studiobay.media import MediaStore
 from studiobay.model import Json
 from studiobay.project import Cells, Project
 from studiobay.publication import Publication
@@ -20,7 +21,7 @@ class ActContext:
 
     def __init__(self, services: Services, lease: Lease, entry: Entry, cells: Cells, footprint: Footprint) -> None:
         self.project = Project(lease.project, entry.inverse.revision, cells, footprint)
-        self.media = services.media
+        self.media: MediaStore = services.media
         self.run = entry.run
         self.entry = entry.number
         self.key = entry.effect_key
