@@ -20,6 +20,7 @@ def beating() -> Iterator[None]:
     details: Json = {}
     _details.set(details)
     loop = asyncio.get_running_loop()
+    timer: asyncio.TimerHandle
 
     def beat() -> None:
         nonlocal timer

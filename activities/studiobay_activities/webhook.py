@@ -8,7 +8,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, SecretStr, model_validator
 
-from studiobay.model import Input, canonical
+from studiobay.model import Input, Json, canonical
 from studiobay.seam import Notice
 
 _SHORTEST_KEY = 24
@@ -48,7 +48,7 @@ def send(settings: WebhookSettings, notice: Notice) -> None:
         "webhook-timestamp": sent_at,
         "webhook-signature": f"v1,{signature}",
     }
-    options = {"timeout": 15, "retries": False, "preload_content": False}
+    options: Json = {"timeout": 15, "retries": False, "preload_content": False}
     with urllib3.PoolManager().request("POST", settings.url, body=body, headers=headers, **options) as answer:
         if not 200 <= answer.status < 300:
             raise ConnectionError(f"The webhook's receiver answered {answer.status}")

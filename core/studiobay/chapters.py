@@ -54,7 +54,9 @@ def episode_chapters(project: Project) -> list[Chapter]:
 def _start(mark: Mark, marks: Sequence[Mark], layout: Sequence[Placed]) -> Fraction | None:
     if not mark.asset:  # A title card has no recording, only its id.
         card = next((placed for placed in layout if placed.id == mark.clip), None)
-        return card and card.episode_time(mark.at if card.clip.start <= mark.at < card.clip.end else card.clip.start)
+        if card is None:
+            return None
+        return card.episode_time(mark.at if card.clip.start <= mark.at < card.clip.end else card.clip.start)
     later = [placed for placed in layout if placed.clip.asset == mark.asset and placed.clip.end > mark.at]
     if not later:
         return None

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from sqlalchemy import Row, and_, bindparam, func, literal, select
+from sqlalchemy import ColumnElement, Row, and_, bindparam, func, literal, select
 
 from studiobay.project import Cells, Project
 from studiobay_activities.store.database import Tx
@@ -113,6 +113,6 @@ def write(tx: Tx, changes: Mapping[str, str | None], entry: int, move: str) -> N
 def copy_state(tx: Tx, revision: int, to: str) -> None:
     """Each cell keeps the name of the act that made it."""
     state = _STATE.params(of=tx.project, up_to=revision).subquery()
-    replaced = {"project": literal(to), "revision": literal(revision)}
+    replaced: dict[str, ColumnElement[Any]] = {"project": literal(to), "revision": literal(revision)}
     copies = select(*(replaced.get(name, column) for name, column in state.c.items()))
     tx.db.execute(cells.insert().from_select(state.c.keys(), copies))

@@ -65,7 +65,7 @@ def unended_runs(db: Connection) -> list[Any]:
     return list(db.execute(select(runs.c.id, runs.c.started_at, working).where(runs.c.state.is_(None))))
 
 
-def _named(db: Connection, *queries: Select[Any]) -> set[str]:
+def _named(db: Connection, *queries: Select[*tuple[Any, ...]]) -> set[str]:
     found: set[str] = set()
     for query in queries:
         for row in db.execute(query.execution_options(yield_per=1000)):

@@ -11,7 +11,7 @@ import typer
 from studiobay.model import Json
 from studiobay.plan import field_of
 from studiobay.source import MISSING, SOURCE_ARGUMENT, staged_source
-from studiobay_worker.cli._session import is_at_hand
+from studiobay_worker.cli._reaching import is_at_hand
 
 if TYPE_CHECKING:
     from studiobay_client import StudioBay

@@ -1,12 +1,12 @@
 from studiobay.problems import Refusal
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._command import RunId
-from studiobay_worker.cli._session import session, settings
+from studiobay_worker.cli._reaching import connected, settings
 
 
 async def cancel(run: RunId) -> None:
     """Stop a run, and undo what it did."""
-    async with session(settings()) as studio:
+    async with connected(settings()) as studio:
         handle = studio.run(run)
         await handle.cancel()
         status = await handle.result()

@@ -10,7 +10,7 @@ from studiobay.problems import parse
 from studiobay_worker.cli import _output as out
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._inputs import Budget, Given, stager
-from studiobay_worker.cli._session import is_embedded, session, settings
+from studiobay_worker.cli._reaching import connected, is_embedded, settings
 
 if TYPE_CHECKING:
     from studiobay_worker.settings import Settings
@@ -34,7 +34,7 @@ async def checked(plan: Path, project: str | None = None, budget: float | None =
     written, fields = given.read(), {"project": project or given.project, "budget_usd": budget}
     if is_embedded():
         return await _in_this_process(found, fields | await given.fields(written, _in_place))
-    async with session(found) as studio:
+    async with connected(found) as studio:
         return await studio.check(parse(PlanRequest, fields | await given.fields(written, stager(found, studio))))
 
 

@@ -11,7 +11,7 @@ from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._command import By, RunId
 from studiobay_worker.cli._decider import Decider, Key
 from studiobay_worker.cli._following import Follower
-from studiobay_worker.cli._session import session, settings
+from studiobay_worker.cli._reaching import connected, settings
 
 Reason = Annotated[str | None, Option(help="Why, for the record.")]
 GateId = Annotated[str | None, Option(metavar="ID", help="Which gate, if several are open.")]
@@ -49,7 +49,7 @@ async def _decide(
 ) -> bool:
     found = settings()
     decider = Decider.of(found, by, key)
-    async with session(found) as studio:
+    async with connected(found) as studio:
         run = studio.run(id)
         follower = Follower(run)
         status = await follower.skip_the_past()

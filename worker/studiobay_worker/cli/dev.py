@@ -4,8 +4,8 @@ from typing import Annotated
 from typer import Option
 
 from studiobay_worker.cli import _output as out
+from studiobay_worker.cli._reaching import settings
 from studiobay_worker.cli._serving import until_stopped
-from studiobay_worker.cli._session import settings
 
 
 async def dev(

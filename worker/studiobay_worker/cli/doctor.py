@@ -8,7 +8,7 @@ from typer import Option
 
 from studiobay.problems import Refusal
 from studiobay_worker.cli import _output as out
-from studiobay_worker.cli._session import is_at_hand, is_embedded, settings
+from studiobay_worker.cli._reaching import is_at_hand, is_embedded, settings
 
 if TYPE_CHECKING:
     from studiobay_worker.checkup import Check, Finding

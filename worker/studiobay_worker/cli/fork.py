@@ -4,7 +4,7 @@ from typer import Argument, Option
 
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._command import POINT, DryRun, Project
-from studiobay_worker.cli._session import session, settings
+from studiobay_worker.cli._reaching import connected, settings
 
 
 async def fork(
@@ -14,6 +14,6 @@ async def fork(
     dry_run: DryRun = False,
 ) -> bool:
     """Start a new project from any point of another. They share their media."""
-    async with session(settings()) as studio:
+    async with connected(settings()) as studio:
         report = await studio.fork(project, new, at=at, dry_run=dry_run)
     return views.report(report)

@@ -8,7 +8,7 @@ from studiobay.requests import DEFAULT_GRACE_HOURS
 from studiobay.spelling import counted
 from studiobay_worker.cli import _output as out
 from studiobay_worker.cli._following import typed_line
-from studiobay_worker.cli._session import session, settings
+from studiobay_worker.cli._reaching import connected, settings
 
 
 async def gc(
@@ -18,7 +18,7 @@ async def gc(
     ] = DEFAULT_GRACE_HOURS,
 ) -> None:
     """Free the media that nothing needs, and trim the cache. It reports first."""
-    async with session(settings()) as studio:
+    async with connected(settings()) as studio:
         found = await studio.collect_garbage(dry_run=not yes, grace_hours=grace)
         _tell(found)
         if found.dry_run and (found.media_files or found.cache_files):

@@ -5,7 +5,7 @@ from typer import Argument, BadParameter, Option
 from studiobay.problems import Refusal
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._command import By, who
-from studiobay_worker.cli._session import session, settings
+from studiobay_worker.cli._reaching import connected, settings
 
 
 async def halt(
@@ -21,7 +21,7 @@ async def halt(
         raise BadParameter("the name is empty.")
     if sum(map(bool, (target, project, everything))) > 1:
         raise BadParameter("give only one of RUN, --project and --all.")
-    async with session(settings()) as studio:
+    async with connected(settings()) as studio:
         if target is None or target in await studio.projects():
             return views.report(await studio.halt(project or target, by=who(by), reason=reason, lift=lift))
         run = studio.run(target)

@@ -8,7 +8,7 @@ from studiobay.compiled import CompiledPlan
 from studiobay.problems import Refusal
 from studiobay_worker.cli import _output as out
 from studiobay_worker.cli import _views as views
-from studiobay_worker.cli._session import read
+from studiobay_worker.cli._reaching import read
 from studiobay_worker.cli.check import checked
 
 RunOrFile = Annotated[str, Argument(metavar="RUN", help="A run's id, or a plan file.", show_default=False)]

@@ -12,7 +12,7 @@ from studiobay.source import SOURCE_ARGUMENT
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._following import Follower
 from studiobay_worker.cli._inputs import Budget, Files, Given, Parameters, parameters, stager
-from studiobay_worker.cli._session import session, settings
+from studiobay_worker.cli._reaching import connected, settings
 
 
 async def new(
@@ -38,7 +38,7 @@ async def new(
     output = output or Path(f"{project}.yaml")
     _check_writable(output, force)
     fields = {"project": project, "request": request, "parameters": parameters(assignments), "budget_usd": budget}
-    async with session(found) as studio:
+    async with connected(found) as studio:
         staged = await given.fields(None, stager(found, studio))
         follower = Follower(await studio.start(parse(ProductionRequest, fields | staged | {"plan_only": True})))
         with follower.detachable():

@@ -5,7 +5,7 @@ from typer import Argument, BadParameter, Option
 
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._command import By, Project, who
-from studiobay_worker.cli._session import session, settings
+from studiobay_worker.cli._reaching import connected, settings
 
 
 async def resolve(
@@ -18,7 +18,7 @@ async def resolve(
     """Say what became of a publish whose outcome could not be learned."""
     if absent == (live is not None):
         raise BadParameter("give either --live URL or --absent.")
-    async with session(settings()) as studio:
+    async with connected(settings()) as studio:
         report = await studio.resolve(project, entry, "absent" if absent else "live", by=who(by), url=live)
         # The run that was waiting to be told may have no other worker than this command's.
         run = studio.run((await studio.log(project, after=entry - 1))[0].run)

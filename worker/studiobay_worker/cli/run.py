@@ -11,7 +11,7 @@ from studiobay_worker.cli._command import By
 from studiobay_worker.cli._decider import Decider, Key
 from studiobay_worker.cli._following import Follower
 from studiobay_worker.cli._inputs import Budget, Files, Given, Parameters, parameters, stager
-from studiobay_worker.cli._session import session, settings
+from studiobay_worker.cli._reaching import connected, settings
 
 Yes = Annotated[bool, Option("--yes", "-y", help="Send your approval at every gate.")]
 
@@ -72,7 +72,7 @@ async def attend(
 
     found, written = settings(), given.read()
     decider = Decider.of(found, by, key)
-    async with session(found) as studio:
+    async with connected(found) as studio:
         if fields is None:
             started = studio.run(id or "")
         else:

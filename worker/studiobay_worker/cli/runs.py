@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from studiobay_worker.cli import _output as out
-from studiobay_worker.cli._session import session, settings
+from studiobay_worker.cli._reaching import connected, settings
 
 
 async def runs(
@@ -11,7 +11,7 @@ async def runs(
     waiting: Annotated[bool, Option("--waiting", help="Only those that need a person, oldest first.")] = False,
 ) -> None:
     """List runs, newest first."""
-    async with session(settings()) as studio:
+    async with connected(settings()) as studio:
         lines = await studio.runs(project, waiting=waiting)
     out.result(lines)
     out.table(

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument
 
 from studiobay_worker.cli import _output as out
-from studiobay_worker.cli._session import settings
+from studiobay_worker.cli._reaching import settings
 
 
 class Part(StrEnum):

@@ -8,7 +8,7 @@ from studiobay.problems import Refusal
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._command import RunId
 from studiobay_worker.cli._following import Follower
-from studiobay_worker.cli._session import is_at_hand, read, session, settings
+from studiobay_worker.cli._reaching import connected, is_at_hand, read, settings
 
 
 async def status(
@@ -23,7 +23,7 @@ async def status(
         with suppress(Refusal):  # The store has not heard of a run that no worker has picked up yet.
             if ended := (await read(READ_RUN, run=run)).status:
                 return views.status(ended)
-    async with session(found) as studio:
+    async with connected(found) as studio:
         handle = studio.run(run)
         standing = await (Follower(handle).until(verbose=True) if follow else handle.status())
         if any(gate.expires_at <= datetime.now(UTC) for gate in standing.gates):

@@ -4,7 +4,7 @@ from typer import BadParameter, Option
 
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._command import By, DryRun, Project, who
-from studiobay_worker.cli._session import session, settings
+from studiobay_worker.cli._reaching import connected, settings
 
 Steps = Annotated[int | None, Option(min=1, metavar="N", help="The last N acts. By default, one.")]
 Entry = Annotated[int | None, Option(min=1, metavar="N", help="One entry of the log, out of order.")]
@@ -23,7 +23,7 @@ async def undo(
 ) -> bool:
     """Take acts back, outside effects included. It stops at a publish."""
     _check_choice(steps, entry, run)
-    async with session(settings()) as studio:
+    async with connected(settings()) as studio:
         report = await studio.undo(
             project, steps=steps, entry=entry, run=run, dry_run=dry_run, skip=skip, reason=reason, by=who(by)
         )
@@ -35,7 +35,7 @@ async def redo(
 ) -> bool:
     """Bring undone acts back from their recorded results."""
     _check_choice(steps, entry, run)
-    async with session(settings()) as studio:
+    async with connected(settings()) as studio:
         report = await studio.redo(project, steps=steps, entry=entry, run=run, dry_run=dry_run)
     return views.report(report)
 

@@ -3,8 +3,8 @@ from typing import Annotated
 from typer import Option
 
 from studiobay_worker.cli import _output as out
+from studiobay_worker.cli._reaching import connected, is_at_hand, settings
 from studiobay_worker.cli._serving import until_stopped
-from studiobay_worker.cli._session import is_at_hand, session, settings
 
 
 async def web(
@@ -20,7 +20,7 @@ async def web(
         if not is_at_hand(found):
             out.aside(f"No worker has used {found.home}. Links and videos need the workers' home, or their")
             out.aside("`database_url` and `media_url`.")
-        async with session(found) as studio, serving_page(open_site(found, studio), listener) as link:
+        async with connected(found) as studio, serving_page(open_site(found, studio), listener) as link:
             start_logging(found.redactor())
             out.result({"review_page": link})
             out.say(f"Review page  {link}")

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Option
 
+from studiobay_worker.cli._reaching import is_embedded, note_serving, settings
 from studiobay_worker.cli._serving import until_stopped
-from studiobay_worker.cli._session import is_embedded, note_serving, settings
 
 
 class Queue(StrEnum):

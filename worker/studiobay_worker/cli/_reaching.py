@@ -47,7 +47,7 @@ def note_serving(settings: "Settings") -> None:
 
 
 @asynccontextmanager
-async def session(settings: "Settings") -> AsyncIterator["StudioBay"]:
+async def connected(settings: "Settings") -> AsyncIterator["StudioBay"]:
     async with temporal(settings) as client:
         from studiobay_client import StudioBay
 
