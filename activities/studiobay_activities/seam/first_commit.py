@@ -18,7 +18,7 @@ from studiobay_activities.seam.context import fence_act
 from studiobay_activities.seam.guarding import verdict_on
 from studiobay_activities.services import Services
 from studiobay_activities.store import audit, cells, journal, leases, publications, spend
-from studiobay_activities.store.database import Tx, now
+from studiobay_activities.store.database import Head, Tx, now
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,8 @@ class Act:
     gate: str | None = None
     committed: bool = False
     """If not, this is a draft, and the tool has yet to say what a yes is for, or what its inverse is."""
+    head: Head | None = None
+    """The project's row as this attempt's first commit left it."""
 
 
 def first_commit(
@@ -60,7 +62,7 @@ def first_commit(
         if only_ask:
             return Outcome(kind="cleared")
         _journal(tx, entry)
-        return replace(act, entry=entry, committed=True)
+        return replace(act, entry=entry, committed=True, head=tx.head)
 
 
 def _resumed(tx: Tx, call: Call, tool: Tool[Any], entry: Entry) -> Act:

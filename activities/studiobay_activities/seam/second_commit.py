@@ -12,7 +12,7 @@ from studiobay.spelling import one_line
 from studiobay.tool import Done, Effect
 from studiobay_activities.seam.context import fence_act
 from studiobay_activities.seam.first_commit import Act
-from studiobay_activities.store import audit, journal, publications, spend
+from studiobay_activities.store import audit, cells, journal, publications, spend
 from studiobay_activities.store.database import Store, Tx
 
 _LARGEST_RESULT = 16 * 1024
@@ -36,7 +36,8 @@ def second_commit(store: Store, lease: Lease, act: Act, project: Project, done: 
             entry = act.entry.model_copy(update=outcome)
             _account(tx, entry, cost, once=entry.key)
             return entry
-        entry = journal.by_number(tx, act.entry.number)
+        # Whatever ends an act also changes its project's row, so an unchanged row saves reading the entry again.
+        entry = act.entry if tx.head == act.head else journal.by_number(tx, act.entry.number)
         if entry.state not in (EntryState.PREPARED, EntryState.UNKNOWN):
             return entry
         fence_act(tx, lease, entry)
@@ -46,7 +47,8 @@ def second_commit(store: Store, lease: Lease, act: Act, project: Project, done: 
         footprint = {"reads": reads, "changed": tuple(changes), "revision": revision}
         entry = journal.move(tx, entry, "applied", lease.run, changes or None, problems=(), **footprint, **outcome)
         _account(tx, entry, cost, entry=entry.number, revision=revision)
-        return entry
+    cells.remember(store, lease.project, revision, changes)
+    return entry
 
 
 def count_failure(store: Store, lease: Lease, act: Act) -> int:

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Row, and_, bindparam, func, literal, select
 
 from studiobay.project import Cells, Project
-from studiobay_activities.store.database import Tx
+from studiobay_activities.store.database import Store, Tx
 from studiobay_activities.store.schema import cells
 
 _CACHED_PROJECTS = 64
@@ -68,6 +68,13 @@ def state_at(tx: Tx, revision: int) -> Cells:
             cache.clear()
         cache[tx.project] = (revision, state)
     return state
+
+
+def remember(store: Store, project: str, revision: int, changes: Mapping[str, str | None]) -> None:
+    """Once a revision is committed, so that the next act need not read it back."""
+    known_at, known = store.cell_cache.get(project, (None, {}))
+    if changes and known_at == revision - 1:
+        store.cell_cache[project] = (revision, with_changes(known, changes.items()))
 
 
 def with_changes(state: Cells, changes: Iterable[tuple[str, str | None]]) -> dict[str, str]:
