@@ -21,7 +21,7 @@ from tests.support.reversal import card, trim
 from tests.support.temporal_server import TemporalServer
 
 CLIPS = 20
-EDITS = 200
+EDITS = 100
 
 
 def trims(count):
@@ -58,7 +58,7 @@ async def undo_of_the_last_act(bay):
     for entries in times:
         await with_clips(bay, f"of-{entries}", CLIPS)
         await journal(bay, f"of-{entries}", trims(entries - CLIPS))
-    for _ in range(21):
+    for _ in range(11):
         for entries, taken in times.items():
             bay.store.cell_cache.clear()  # As on a worker that has not seen the project lately.
             taken.append(await milliseconds(bay.client.undo(f"of-{entries}")))

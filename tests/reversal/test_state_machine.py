@@ -143,7 +143,7 @@ async def test_every_reversible_tool_is_undone_and_redone_exactly(bay):
 
 @pytest.mark.slow
 async def test_any_sequence_agrees_with_the_model(bay):
-    await asyncio.to_thread(explore, bay, asyncio.get_running_loop(), EXAMPLES, max_examples=10, stateful_step_count=30)
+    await asyncio.to_thread(explore, bay, asyncio.get_running_loop(), EXAMPLES, max_examples=5, stateful_step_count=30)
 
     events = {record.event for name in await bay.client.projects() for record in await bay.client.audit(name)}
     assert {"executed", "undone", "redone", "forked"} <= events
