@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import signal
 import socket
 from contextlib import AsyncExitStack
 
@@ -14,6 +15,8 @@ def pytest_configure():
     from studiobay_worker.programs import locate
 
     os.environ["PATH"] += "".join(f"{os.pathsep}{locate(name).parent}" for name in ("ffmpeg", "temporal"))
+    # A shell starts background jobs with SIGINT ignored, which the commands that tests interrupt would inherit.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # By default structlog draws each traceback with Rich, which holds a worker in this process up for seconds.
     renderer = structlog.dev.ConsoleRenderer(colors=False, exception_formatter=structlog.dev.plain_traceback)
     structlog.configure(processors=[*structlog.get_config()["processors"][:-1], renderer])

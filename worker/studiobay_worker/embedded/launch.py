@@ -27,6 +27,8 @@ _DYNAMIC_CONFIG = {
     "history.visibilityProcessorUpdateAckInterval": '"1s"',
     # So that the retention and search attributes set on a new server hold for its very first run.
     "system.namespaceCacheRefreshInterval": '"250ms"',
+    # A run whose worker has died under it several times in a row is otherwise left for up to ten minutes.
+    "history.workflowTaskRetryMaxInterval": '"1s"',
     # Otherwise the server reports to temporal.io.
     "frontend.enableServerVersionCheck": "false",
 }
