@@ -21,7 +21,9 @@ class TemporalServer(Daemon):
         self.ui_url = f"http://{launch.LOOPBACK}:{ui_port}" if ui else None
 
     def _command(self):
-        return launch.command(locate("temporal"), self.folder / "temporal.db", self._port, self._ui_port)
+        command = launch.command(locate("temporal"), self.folder / "temporal.db", self._port, self._ui_port)
+        # Each test has a namespace, and the server would keep a worker of its own polling in every one.
+        return [*command, "--dynamic-config-value=worker.perNamespaceWorkerCount=0"]
 
     def _answers(self):
         with ThreadPoolExecutor(1) as thread:  # Async tests start servers too.
