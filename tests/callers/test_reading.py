@@ -12,6 +12,8 @@ from studiobay_worker.schema import whole_schema
 from tests.governance.kit import Announce, Jot
 from tests.support.bay import step
 
+pytestmark = pytest.mark.slow
+
 JOTS = [step("jot", id=id) for id in "abcde"]
 
 
@@ -79,7 +81,6 @@ async def test_single_answers_refusals_and_a_runs_messages_fit_the_schema(bay):
     assert (await caller.ask("ReadLog", project="none"))["state"] == "refused"
 
 
-@pytest.mark.slow
 async def test_the_command_line_says_the_same_far_from_the_store_as_beside_it(bay, tmp_path, monkeypatch):
     await bay.edit(*JOTS, id="r")
     for name in "TEMPORAL_ADDRESS", "TEMPORAL_NAMESPACE":

@@ -14,6 +14,8 @@ from studiobay_activities.webhook import WebhookSettings
 from tests.governance.kit import Announce, all_history
 from tests.support.bay import eventually, step
 
+pytestmark = pytest.mark.slow
+
 SECRET = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
 HANG = object()
 
@@ -69,7 +71,6 @@ async def test_a_gate_and_an_ending_are_announced_signed_and_once(bay, receiver)
     assert SECRET[6:].encode() not in await all_history(bay)
 
 
-@pytest.mark.slow
 async def test_a_gate_that_nears_its_expiry_is_announced(bay, receiver):
     await bay.start(step("announce"), gate_timeout_s=8)
     await eventually(lambda: any(b"run_ended" in body for _, body, _ in receiver.posts))

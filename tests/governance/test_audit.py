@@ -16,6 +16,8 @@ from studiobay_activities.store.database import Store, create_project
 from tests.governance.kit import events, together
 from tests.support.bay import step
 
+pytestmark = pytest.mark.slow
+
 
 async def test_each_event_is_recorded_once_though_every_attempt_fails_once_at_every_point(bay, monkeypatch):
     reached = set()
@@ -55,7 +57,6 @@ async def test_runs_and_steps_side_by_side_make_one_chain(bay):
         assert (verdict.state, verdict.records) == ("completed", 3 * (2 + 2 * 3))
 
 
-@pytest.mark.slow
 async def test_the_command_tells_the_story_and_anyone_can_recompute_the_chain(bay):
     await bay.decide(await bay.run(step("jot", text="café"), step("announce"), id="r"), "reject", reason="too\r\nsoon")
 
@@ -78,7 +79,6 @@ async def test_the_command_tells_the_story_and_anyone_can_recompute_the_chain(ba
         assert previous == stated
 
 
-@pytest.mark.slow
 async def test_the_command_fails_on_a_broken_chain(bay):
     head = (await bay.edit(step("jot"))).audit_head
     assert (await bay.cli("audit", "verify", "p", "--head", head.upper())).code == 0

@@ -1,8 +1,12 @@
 """Money is priced ahead, reserved before it is spent, and settled after."""
 
+import pytest
+
 from studiobay_client import PlanRequest
 from tests.governance.kit import events, together, told
 from tests.support.bay import step
+
+pytestmark = pytest.mark.slow
 
 JOT = step("jot")
 

@@ -10,6 +10,8 @@ from temporalio.api.workflowservice.v1 import ResetWorkflowExecutionRequest
 from tests.support.bay import PUBLISH, eventually, step
 from tests.support.youtube import DROP, error
 
+pytestmark = pytest.mark.slow
+
 
 def assert_published_once(youtube, status):
     video = youtube.only_video
@@ -32,7 +34,6 @@ async def events(bay, run):
     return (await bay.temporal.get_workflow_handle(run).fetch_history()).events
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("request_", ["chunk", "last", "videos_update"])
 async def test_a_worker_killed_once_a_request_has_landed_is_followed_by_one_video(bay, youtube, waiting, request_):
     await bay.stop()

@@ -1,7 +1,11 @@
 """Forks, diffs, and going back into a run."""
 
+import pytest
+
 from tests.support.bay import DRAFT, PUBLISH, step
 from tests.support.reversal import SLOW_FRAMES, card, clips, files_under, pin, refusal_of, trim
+
+pytestmark = pytest.mark.slow
 
 
 async def test_a_fork_starts_from_a_past_point_shares_media_and_goes_its_own_way(bay):

@@ -16,6 +16,8 @@ from studiobay_activities.staging import sha256_of
 from tests.support.bay import DRAFT, PUBLISH, eventually, step
 from tests.support.reversal import SLOW_FRAMES, Hold, card, export, pin, trim
 
+pytestmark = pytest.mark.slow
+
 
 class Palette(Cell):
     kind = "palette"

@@ -18,6 +18,8 @@ from tests.support.history_model import ModelledProject
 from tests.support.reversal import SLOW_FRAMES, export, trim
 from tests.support.speech import speech_endpoint
 
+pytestmark = pytest.mark.slow
+
 WORDS = ("one", "um", "two", "three")
 NARRATION = step("set_narration", text="Hello")
 
@@ -141,7 +143,6 @@ async def test_every_reversible_tool_is_undone_and_redone_exactly(bay):
     assert project.undone == []
 
 
-@pytest.mark.slow
 async def test_any_sequence_agrees_with_the_model(bay):
     await asyncio.to_thread(explore, bay, asyncio.get_running_loop(), EXAMPLES, max_examples=5, stateful_step_count=30)
 

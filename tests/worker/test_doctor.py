@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.bay import clean_environment, command
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def doctor(tmp_path):

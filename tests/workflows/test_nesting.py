@@ -12,6 +12,8 @@ from studiobay.tool import Done, Effect, Tool
 from tests.support.bay import DRAFT, PUBLISH, eventually, step
 from tests.support.models import ScriptedModel, answer
 
+pytestmark = pytest.mark.slow
+
 
 def group(kind, *steps, **fields):
     return {"kind": kind, "steps": list(steps), **fields}

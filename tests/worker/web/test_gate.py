@@ -1,8 +1,12 @@
 """The inbox and a gate's page, with no JavaScript."""
 
+import pytest
+
 from tests.support.bay import step
 from tests.support.models import ScriptedModel, answer, call, loop
 from tests.support.review import fetch
+
+pytestmark = pytest.mark.slow
 
 
 async def test_the_inbox_lists_what_waits_oldest_first(page):

@@ -1,5 +1,6 @@
 """A project's page, and going back from it."""
 
+import pytest
 from sqlalchemy import delete
 from temporalio.api.common.v1 import WorkflowExecution
 from temporalio.api.workflowservice.v1 import DeleteWorkflowExecutionRequest
@@ -7,6 +8,8 @@ from temporalio.api.workflowservice.v1 import DeleteWorkflowExecutionRequest
 from studiobay_activities.store.schema import audit
 from tests.support import footage
 from tests.support.bay import eventually, step
+
+pytestmark = pytest.mark.slow
 
 TRIM = step("trim_clip", clip="a", end=1)
 

@@ -7,6 +7,8 @@ from studiobay.plugin import Plugin
 from tests.support.bay import DRAFT, PUBLISH, eventually, step
 from tests.support.models import ACCEPT, HANG, Http, answer, call, loop
 
+pytestmark = pytest.mark.slow
+
 PLAN = answer(steps=[step("ingest", src="a.mp4")])
 AT_ONCE = {"Retry-After": "0"}
 
@@ -117,7 +119,6 @@ async def test_a_server_can_hold_the_answer_to_the_schema(open_bay, model, produ
     assert (request.tools, request.body["response_format"]["json_schema"]["schema"]["required"]) == ({}, ["steps"])
 
 
-@pytest.mark.slow
 async def test_a_hosted_model_is_asked_in_its_own_protocol_and_priced_from_the_list(
     open_bay, model, first_cut, monkeypatch
 ):
@@ -142,7 +143,6 @@ async def test_a_hosted_model_is_asked_in_its_own_protocol_and_priced_from_the_l
     assert [block["type"] for block in model.requests[-1].last] == ["text", "image"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("name", "told"), [("gpt", "names no provider"), ("anthropic:claude", "ANTHROPIC_API_KEY")])
 async def test_a_model_that_cannot_be_opened_refuses_the_plan(open_bay, model, first_cut, monkeypatch, name, told):
     for variable in ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"):
