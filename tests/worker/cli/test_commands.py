@@ -112,3 +112,12 @@ async def test_a_caller_with_another_home_is_told_where_its_file_must_lie(bay, t
     assert [(problem["step"], "media_roots" in problem["message"]) for problem in ran.json["problems"]] == [
         ("s1_ingest", True)
     ]
+
+
+async def test_a_terminal_that_is_not_utf_8_still_gets_its_answer(bay):
+    await bay.edit(step("add_title_card", text="語"))
+
+    ran = await bay.cli("log", "p", PYTHONIOENCODING="latin-1")
+
+    assert ran.code == 0
+    assert "title card ???" in ran.out

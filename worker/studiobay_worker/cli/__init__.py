@@ -2,6 +2,8 @@
 
 import atexit
 import gc as collector
+import io
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -71,4 +73,6 @@ def main() -> None:
     # Most of a short command's time is imports, which make many objects and no garbage.
     collector.set_threshold(50_000)
     atexit.register(collector.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A terminal that is not UTF-8 loses a mark, and not the command.
     application()(prog_name="studiobay")
