@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from typing import Literal
 
-from studiobay.model import Documented, Json
+from studiobay.model import Json, Model
 from studiobay.problems import Problem
 
 GENESIS = "0" * 64
@@ -15,7 +15,7 @@ AuditEvent = Literal[
 ]  # fmt: skip
 
 
-class AuditRecord(Documented):
+class AuditRecord(Model):
     seq: int
     project: str
     at: str

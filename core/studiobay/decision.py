@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from studiobay.model import Documented, Input, Json, Model, digest
+from studiobay.model import Input, Json, Model, digest
 
 GateKind = Literal["plan", "step", "review"]
 Choice = Literal["approve", "reject", "revise"]
@@ -17,7 +17,7 @@ Line = Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00-\x1
 Reason = Annotated[str, Field(max_length=10_000, pattern=r"^[^\x00]*$")]
 
 
-class Gate(Documented):
+class Gate(Model):
     id: str
     digest: str
     kind: GateKind
@@ -61,7 +61,7 @@ class Decision(Input):
         return "\n".join(("studiobay-decision-v1", run, self.gate, self.digest, self.decision, self.by)).encode()
 
 
-class DecisionReceipt(Documented):
+class DecisionReceipt(Model):
     counted: bool
     reason: str = ""
     """Why not."""

@@ -6,13 +6,13 @@ from typing import Literal
 
 from studiobay.cell import Cell
 from studiobay.footprint import RENDER, id_of, in_words, kind_of
-from studiobay.model import Documented
+from studiobay.model import Model
 from studiobay.project import Project, content_of
 from studiobay.spelling import shortened
 from studiobay.timeline import Clip
 
 
-class Change(Documented):
+class Change(Model):
     key: str
     change: Literal["added", "removed", "changed", "moved"]
     before: str | None = None

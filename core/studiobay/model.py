@@ -5,9 +5,10 @@ import json
 from functools import cache
 from typing import Annotated, Any, Literal, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
-from pydantic_core import PydanticCustomError, to_jsonable_python
+from pydantic import BaseModel, ConfigDict, Field, GetJsonSchemaHandler, model_validator
+from pydantic_core import CoreSchema, PydanticCustomError, to_jsonable_python
 
+from studiobay.field_docs import field_docs
 from studiobay.spelling import did_you_mean
 
 Json = dict[str, Any]
@@ -21,14 +22,16 @@ class Model(BaseModel):
 
     model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)
 
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core_schema: CoreSchema, handler: GetJsonSchemaHandler, /) -> Json:
+        schema = handler(core_schema)
+        for name, field in handler.resolve_ref_schema(schema).get("properties", {}).items():
+            if name in field_docs(cls):
+                field.setdefault("description", field_docs(cls)[name])
+        return schema
 
-class Documented(Model):
-    """Its fields' docstrings go into schemas and hints. Reading them slows every start, so only these have it."""
 
-    model_config = ConfigDict(use_attribute_docstrings=True)
-
-
-class Input(Documented):
+class Input(Model):
     """Data that a person or a model writes. Letter case in fields and choices is forgiven; a stray field is not."""
 
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError, field_validator
 from pydantic_core import ErrorDetails
 
+from studiobay.field_docs import field_docs
 from studiobay.model import Input, Model
 from studiobay.spelling import shortened
 
@@ -62,8 +63,7 @@ def parse(model: type[M], data: Any) -> M:
 def _problem(model: type[BaseModel], fault: ErrorDetails) -> Problem:
     field = ".".join(map(str, fault["loc"]))
     at_top = len(fault["loc"]) == 1
-    known = model.model_fields.get(field)
-    hint = (known.description or "") if known else ""
+    hint = field_docs(model).get(field, "")
     match fault["type"]:
         case "extra_forbidden":
             hint = model.hint_for(field) if at_top and issubclass(model, Input) else "Remove it."

@@ -3,10 +3,10 @@
 from typing import Literal
 
 from studiobay.media import MediaRef
-from studiobay.model import Documented
+from studiobay.model import Model
 
 
-class Publication(Documented):
+class Publication(Model):
     channel: str
     url: str
     id: str = ""

@@ -8,14 +8,14 @@ from studiobay.compiled import CompiledPlan
 from studiobay.decision import Gate
 from studiobay.diff import Change
 from studiobay.journal import EntryState
-from studiobay.model import Documented, Json, Model
+from studiobay.model import Json, Model
 from studiobay.problems import Problem
 from studiobay.publication import Publication
 from studiobay.status import RenderStatus, Status
 from studiobay.tool import Effect
 
 
-class Reply(Documented):
+class Reply(Model):
     state: Literal["completed", "refused", "stopped", "undo_failed", "failed"] = "completed"
     """`stopped` is an undo that took back what it could before it met an irreversible act."""
     problems: tuple[Problem, ...] = ()
@@ -28,7 +28,7 @@ class Page(Reply):
     """Ask again with this as `after`. The last page has null."""
 
 
-class Act(Documented):
+class Act(Model):
     entry: int
     tool: str
     summary: str
@@ -58,7 +58,7 @@ class AssetView(Model):
     summary: str
 
 
-class ClipView(Documented):
+class ClipView(Model):
     id: str
     asset: str
     start: float

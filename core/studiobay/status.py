@@ -3,7 +3,7 @@
 from typing import Literal
 
 from studiobay.decision import Gate, IgnoredDecision
-from studiobay.model import Documented, Json, Model
+from studiobay.model import Json, Model
 from studiobay.problems import Problem
 from studiobay.publication import Publication
 
@@ -13,14 +13,14 @@ Ending = Literal[
 State = Literal["running", "waiting", "compensating"] | Ending
 
 
-class RenderStatus(Documented):
+class RenderStatus(Model):
     sha256: str
     seconds: float
     path: str
     """A file on the worker's machine, or a link that expires."""
 
 
-class Status(Documented):
+class Status(Model):
     run: str
     project: str
     state: State
@@ -62,7 +62,7 @@ class Event(Model):
     step: str | None = None
 
 
-class Progress(Documented):
+class Progress(Model):
     """The answer to the `progress` query."""
 
     status: Status

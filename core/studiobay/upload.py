@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from studiobay.model import Documented, Input
+from studiobay.model import Input, Model
 from studiobay.replies import Reply
 
 LARGEST_UPLOAD_BYTES = 200 << 30
@@ -21,7 +21,7 @@ class UploadRequest(Input):
     """That of the first reply, once the parts are sent."""
 
 
-class UploadPart(Documented):
+class UploadPart(Model):
     url: str
     """PUT the part here, within a day."""
     offset: int

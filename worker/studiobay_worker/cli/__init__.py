@@ -54,14 +54,16 @@ _GROUPS: dict[str, tuple[str, dict[str, Callable[..., Any]]]] = {
 }
 
 
-def application() -> typer.Typer:
+def application(wanted: str | None = None) -> typer.Typer:
+    """Building every command takes a while, so one that is `wanted` by name is built alone."""
+    alone = [function for functions in _COMMANDS.values() for function in functions if function.__name__ == wanted]
     options: dict[str, Any] = {"no_args_is_help": True, "add_completion": False, "pretty_exceptions_enable": False}
     app = typer.Typer(context_settings={"help_option_names": ["-h", "--help"]}, **options)
     app.callback()(common_options)
-    for panel, functions in _COMMANDS.items():
+    for panel, functions in ({"": alone} if alone else _COMMANDS).items():
         for function in functions:
             app.command(rich_help_panel=panel)(command(function))
-    for name, (description, members) in _GROUPS.items():
+    for name, (description, members) in () if alone else _GROUPS.items():
         group = typer.Typer(help=description, **options)
         for member, function in members.items():
             group.command(member)(command(function))
@@ -75,4 +77,4 @@ def main() -> None:
     atexit.register(collector.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A terminal that is not UTF-8 loses a mark, and not the command.
-    application()(prog_name="studiobay")
+    application(next(iter(sys.argv[1:]), None))(prog_name="studiobay")
