@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import secrets
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing, contextmanager, suppress
 from dataclasses import dataclass
@@ -126,9 +127,7 @@ class Run:
         message = parse(Decision, fields | ({"reason": reason} if reason else {}))
         signed = {"signature": base64.b64encode(key.sign(message.signed_text(self.id))).decode()} if key else {}
         with _unless_ended():
-            return DecisionReceipt.model_validate(
-                await self._handle.execute_update("submit_decision", plain(message) | signed)
-            )
+            return DecisionReceipt.model_validate(await self._update("submit_decision", plain(message) | signed))
         return DecisionReceipt(counted=False, reason="The run has ended.")
 
     async def halt(self, *, by: str, reason: str | None = None) -> None:
@@ -145,6 +144,17 @@ class Run:
 
     async def _query(self, name: str, *args: object) -> object:
         return await self._handle.query(name, args=args, rpc_timeout=_QUERY_TIMEOUT)
+
+    async def _update(self, name: str, argument: object) -> object:
+        """The server turns updates away from a run whose workers keep dying. The one id makes asking again safe."""
+        id = secrets.token_hex(16)
+        while True:
+            try:
+                return await self._handle.execute_update(name, argument, id=id)
+            except RPCError as error:
+                if error.status not in _PASSING:
+                    raise
+            await asyncio.sleep(1)
 
     async def _progress(self, after: int) -> Progress | None:
         try:

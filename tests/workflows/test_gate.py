@@ -3,8 +3,11 @@
 import asyncio
 
 from temporalio.api.common.v1 import Payload
+from temporalio.client import WorkflowHandle
 from temporalio.common import RawValue
+from temporalio.service import RPCError
 
+from studiobay_workflows.gate import Gates
 from tests.support.bay import DRAFT, PUBLISH, eventually, step
 
 
@@ -101,3 +104,30 @@ async def test_a_gate_before_an_edit_holds_it_back(bay):
 
     assert (await bay.decide(waiting)).state == "completed"
     assert await bay.states() == [("ingest", "applied"), ("assemble", "applied")]
+
+
+async def test_a_decision_outwaits_workers_that_keep_failing_the_run(bay, monkeypatch):
+    run = await bay.start(*plan(bay))
+    gate, handle = (await run.wait()).gates[0], bay.temporal.get_workflow_handle(run.id)
+    turned_away, send = [], WorkflowHandle.execute_update
+
+    async def watched(*args, **options):
+        try:
+            return await send(*args, **options)
+        except RPCError as error:
+            turned_away.append(error)
+            raise
+
+    async def keeps_failing():
+        return (await handle.describe()).raw_description.pending_workflow_task.attempt >= 3
+
+    monkeypatch.setattr(WorkflowHandle, "execute_update", watched)
+    with monkeypatch.context() as broken:
+        broken.setattr(Gates, "recheck", lambda _: 1 / 0)
+        await handle.signal("recheck")
+        await eventually(keeps_failing)
+        deciding = asyncio.create_task(run.decide(gate, "approve", by="editor"))
+        await eventually(lambda: turned_away)
+
+    assert (await deciding).counted
+    assert (await run.result()).state == "completed"
