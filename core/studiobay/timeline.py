@@ -69,8 +69,8 @@ class Clip(Cell):
     """Episode seconds by which it overlaps the clip before it."""
     gain_db: float = 0
     muted: bool = False
-    track: int = 1
-    """Which of the asset's sound tracks plays, counted from 1."""
+    track: int | None = None
+    """The one sound track that plays, counted from 1. With none chosen, they all do."""
 
     @property
     def seconds(self) -> Fraction:
@@ -86,7 +86,7 @@ class Clip(Cell):
             f"crossfades in over {clock(self.crossfade)}": self.crossfade,
             f"{self.gain_db:+g} dB": self.gain_db,
             "muted": self.muted,
-            f"track {self.track}": self.track != 1,
+            f"track {self.track}": self.track,
         }
         return ", ".join([f"{source} {clock(self.start)}–{clock(self.end)}", *filter(traits.get, traits)])
 

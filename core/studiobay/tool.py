@@ -42,6 +42,8 @@ class Done:
     """For an agent or a caller. It enters Temporal's history, so it is held to 16 KB."""
     cost: Micros | None = None
     """What it really cost, if that is less than the estimate."""
+    warnings: Sequence[str] = ()
+    """What whoever approves the episode should know, each as a clause. The log and later gates show them."""
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,7 @@ class Context(Protocol):
     inverse: Json
     """What `prepare` returned, once it is committed."""
     subject: Json
-    """What the yes was given for, if the act had a gate."""
+    """What its gate shows, and so what the yes is for. It is empty until a gate has opened."""
     approval: Json
     """Who gave it: `by`, `verified`, `gate`, `digest`, and the `audit_head` at that moment."""
     checkpoint: Json
@@ -168,6 +170,10 @@ class Tool(ABC, Generic[A]):
     async def subject(self, args: A, ctx: Context) -> Json:
         """Exactly what a yes is for. The gate shows it and its digest covers it."""
         return args.model_dump(mode="json")
+
+    def warnings(self, subject: Json, project: Project) -> list[str]:
+        """What whoever decides should know that the subject does not say, each as a sentence."""
+        return []
 
     async def prepare(self, args: A, ctx: Context) -> Json:
         """The data that `undo` will need. It is committed before `run` starts, so change nothing here."""

@@ -11,8 +11,10 @@ from studiobay.tool import Effect, Forecast
 from studiobay.transcript import Transcribed, Transcript, Word
 from studiobay_activities.channels.registry import open_channels
 from studiobay_activities.channels.settings import ChannelSettings
+from studiobay_activities.media.cache import Cache
 from studiobay_activities.tools.delivery import delivery_tools
 from tests.support.context import Bench
+from tests.support.footage import real_ffmpeg
 
 
 class Killed(BaseException):
@@ -26,7 +28,7 @@ class DeliveryBench(Bench):
         settings = {name: ChannelSettings(**table) for name, table in channels.items()}
         self.channels = open_channels(settings, home)
         self.export, self.publish, self.retract = delivery_tools(
-            channels=self.channels, export_roots=[home / "exports"]
+            channels=self.channels, export_roots=[home / "exports"], ffmpeg=real_ffmpeg(), cache=Cache(home / "cache")
         )
 
     def put(self, cell, id=""):

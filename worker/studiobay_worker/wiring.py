@@ -73,6 +73,8 @@ def tools_of(settings: Settings, media: MediaStore, plugin: Plugin) -> Toolbox:
         *delivery_tools(
             channels=channels_of(settings, plugin),
             export_roots=[home / Path(root).expanduser() for root in settings.export_roots],
+            ffmpeg=ffmpeg,
+            cache=cache,
         ),
     ]
     try:

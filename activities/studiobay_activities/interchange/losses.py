@@ -20,7 +20,7 @@ def not_carried(project: Project) -> list[str]:
             *(id for id, overlay in overlays.items() if overlay.fade),
         ],
         "the gain of clips": [id for id, clip in clips.items() if clip.gain_db],
-        "the choice of sound track": [id for id, clip in clips.items() if clip.track != 1],
+        "the choice of sound track": [id for id, clip in clips.items() if clip.track],
         "the size and place of overlays": [id for id, overlay in overlays.items() if overlay.place != "full"],
         "narration that is not yet spoken": [id for id, one in project.all(Narration).items() if not one.asset],
     }

@@ -16,15 +16,17 @@ RAW = ("-f", "s16le", "-ar", str(SAMPLE_RATE), "-ac", "2")
 SAMPLE_BYTES = 4
 
 
-async def samples(shop: Workshop, ref: MediaRef, name: str, track: int = 1, speed: Fraction = Fraction(1)) -> Path:
+async def samples(
+    shop: Workshop, ref: MediaRef, name: str, track: int | None = None, speed: Fraction = Fraction(1)
+) -> Path:
     """The whole track as `RAW`, played at `speed` with its pitch kept."""
 
     async def decode(to: Path) -> None:
         source = await footage(shop, ref, name)
-        if track > len(streams := source.probe.sound_streams):
+        if (track or 1) > len(streams := source.probe.sound_streams):
             raise Refusal(f"{name} has {counted(len(streams), 'sound track')}.", f"It cannot play track {track}.")
         timed = f"asetpts=PTS-({source.probe.zero})/TB,aresample={SAMPLE_RATE}:async=1:min_hard_comp=0.02:first_pts=0"
-        chosen = ("-map", f"0:{streams[track - 1]}", "-af", timed, *RAW, to)
+        chosen = ("-map", f"0:{streams[(track or 1) - 1]}", "-af", timed, *RAW, to)
         await shop.ffmpeg.run(["-copyts", *confined(source.file), *chosen], about=name)
 
     async def stretch(to: Path) -> None:
@@ -36,7 +38,7 @@ async def samples(shop: Workshop, ref: MediaRef, name: str, track: int = 1, spee
     return await shop.cached("samples/*.pcm", [ref.sha256, track, speed], decode if speed == 1 else stretch)
 
 
-async def speech_wav(shop: Workshop, ref: MediaRef, name: str, track: int = 1) -> Path:
+async def speech_wav(shop: Workshop, ref: MediaRef, name: str, track: int | None = None) -> Path:
     """The track as a 16 kHz mono WAV file, which is what speech recognisers take. It lasts as long as the workshop."""
     wav = shop.scratch(".wav")
     await shop.ffmpeg.run(

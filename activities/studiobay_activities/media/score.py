@@ -23,7 +23,7 @@ DECLICK = 240
 @dataclass(frozen=True)
 class Track:
     media: MediaRef
-    number: int = 1
+    number: int | None = None
     speed: Fraction = Fraction(1)
 
 

@@ -8,7 +8,7 @@ from studiobay.problems import Problem
 from studiobay.project import Project
 from studiobay.seam import RunId, Stop
 from studiobay.timeline import Asset
-from studiobay_activities.operations.reading import render_status
+from studiobay_activities.operations.showing import render_status
 from studiobay_activities.seam.facts import run_facts
 from studiobay_activities.services import Services
 from studiobay_activities.store import cells, exchanges, memos

@@ -5,7 +5,7 @@ import asyncio
 from studiobay.money import to_usd
 from studiobay.project import Project
 from studiobay.seam import RunFacts, RunId
-from studiobay_activities.operations.reading import render_status
+from studiobay_activities.operations.showing import render_status
 from studiobay_activities.services import Services
 from studiobay_activities.store import cells, publications, spend
 from studiobay_activities.store.database import Tx

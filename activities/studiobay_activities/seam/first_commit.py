@@ -17,7 +17,7 @@ from studiobay_activities.seam import gating
 from studiobay_activities.seam.context import fence_act
 from studiobay_activities.seam.guarding import verdict_on
 from studiobay_activities.services import Services
-from studiobay_activities.store import audit, cells, journal, leases, publications, spend
+from studiobay_activities.store import audit, cells, gates, journal, leases, publications, spend
 from studiobay_activities.store.database import Head, Tx, now
 
 
@@ -50,7 +50,9 @@ def first_commit(
         paused = (verdict.reason or "a guard asks for it") if verdict.ruling is Ruling.PAUSE else None
         gate = "it cannot be undone" if tool.effect is Effect.IRREVERSIBLE else call.step.gate or paused
         if (gate and not act.gate) or (tool.effect is Effect.OUTSIDE and not draft):
-            return replace(act, gate=gate)
+            shown = gates.find(tx.db, act.entry.run, act.entry.step) if gate else None
+            entry = act.entry.model_copy(update={"subject": shown.gate.subject}) if shown else act.entry
+            return replace(act, entry=entry, gate=gate)
         entry = act.entry.model_copy(update={"number": tx.head.entries + 1, "moved": tx.head.moves + 1})
         if gate:
             stored = gating.gate_for(services, tx, _opening(call, entry, gate))

@@ -16,7 +16,7 @@ from studiobay.seam import ConditionAnswer, ConditionQuestion, Planning, Stop
 from studiobay.spelling import counted
 from studiobay.templates import DEFAULT_TEMPLATE
 from studiobay.tool import Forecast
-from studiobay_activities.operations.reading import render_status
+from studiobay_activities.operations.showing import render_status
 from studiobay_activities.seam.rerun import remaining
 from studiobay_activities.services import Services
 from studiobay_activities.store import audit, cells, halts, memos, points, publications, runs

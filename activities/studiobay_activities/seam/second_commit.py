@@ -16,6 +16,7 @@ from studiobay_activities.store import audit, cells, journal, publications, spen
 from studiobay_activities.store.database import Store, Tx
 
 _LARGEST_RESULT = 16 * 1024
+_MOST_WARNINGS = 10
 
 
 def second_commit(store: Store, lease: Lease, act: Act, project: Project, done: Done) -> Entry:
@@ -23,12 +24,15 @@ def second_commit(store: Store, lease: Lease, act: Act, project: Project, done: 
     changes = project.changes
     if changes and act.entry.effect in (Effect.READ, Effect.IRREVERSIBLE):
         raise Refusal(f"`{act.entry.tool}` changed the project, which only a reversible tool may.", "Mend the tool.")
-    summary, result = store.redactor.without_secrets([done.summary, done.result])  # Both enter history.
+    # All of these enter history.
+    summary, result, warnings = store.redactor.without_secrets([done.summary, done.result, list(done.warnings)])
+    warnings = [one_line(warning) for warning in warnings[:_MOST_WARNINGS]]
     too_large = len(canonical(result).encode()) > _LARGEST_RESULT
     outcome = {
         "state": EntryState.APPLIED,
-        "summary": one_line(summary),
-        "result": {"note": "The result was too large to keep. Ask for less."} if too_large else result,
+        "summary": one_line("; ".join([summary, *warnings])),
+        "result": ({"note": "The result was too large to keep. Ask for less."} if too_large else result)
+        | ({"warnings": warnings} if warnings else {}),
     }
     cost = act.entry.reserved if done.cost is None else done.cost
     with store.writing(lease.project) as tx:

@@ -10,7 +10,7 @@ from studiobay_activities.media.workshop import Workshop
 _SHORTEST = Fraction(1, 10)
 
 
-async def pauses_in(shop: Workshop, asset: Asset, name: str, track: int = 1) -> list[Span]:
+async def pauses_in(shop: Workshop, asset: Asset, name: str, track: int | None = None) -> list[Span]:
     # Imported here because they bring NumPy, which most commands never need.
     from studiobay_activities.media.levels import ENERGY, levels
     from studiobay_activities.media.silence import silent_spans

@@ -14,13 +14,14 @@ from studiobay.release import CaptionTrack, ChapterMark, Listing, Release
 from studiobay.sound import Narration
 from studiobay.timeline import Clip, Render
 from studiobay.tool import Context
-from studiobay.visuals import Thumbnail
 from studiobay_activities.interchange.otio import to_otio
+from studiobay_activities.media.workshop import Workshop
 from studiobay_activities.speech.sidecar import CAPTION_READS, caption_cues, caption_language
+from studiobay_activities.tools.thumbnail import THUMBNAIL_READS, current_thumbnail
 
 RELEASE_FOOTPRINT = Footprint(
     needs=(RENDER,),
-    reads=tuple(dict.fromkeys((Clip.key("*"), Chapters.key(), Thumbnail.key(), Narration.key("*"), *CAPTION_READS))),
+    reads=tuple(dict.fromkeys((Clip.key("*"), Chapters.key(), Narration.key("*"), *THUMBNAIL_READS, *CAPTION_READS))),
 )
 
 _CAPTION_WRITERS = {".srt": to_srt, ".vtt": to_vtt}
@@ -57,14 +58,13 @@ async def file_for(name: str, ctx: Context) -> Deliverable:
     return Deliverable((await _finished_render(ctx)).media)
 
 
-async def release_of(listing: Listing, channel: str, ctx: Context) -> Release:
+async def release_of(listing: Listing, channel: str, shop: Workshop, ctx: Context) -> Release:
     project, render = ctx.project, await _finished_render(ctx)
     chapters = [ChapterMark(seconds=float(it.start), title=it.title) for it in episode_chapters(project)]
     captions = None
     if cues := await caption_cues(project, ctx.media):
         track = await ctx.media.add_bytes(to_vtt(cues).encode(), ".vtt")
         captions = CaptionTrack(media=track, language=caption_language(project))
-    thumbnail = project.find(Thumbnail)
     completed = {
         "description": _with_chapters(listing.description, chapters),
         "synthetic": listing.synthetic or any(it.voice and it.asset for it in project.all(Narration).values()),
@@ -76,7 +76,7 @@ async def release_of(listing: Listing, channel: str, ctx: Context) -> Release:
         seconds=float(render.seconds),
         chapters=tuple(chapters),
         captions=captions,
-        thumbnail=thumbnail.media if thumbnail else None,
+        thumbnail=await current_thumbnail(shop, project),
     )
 
 

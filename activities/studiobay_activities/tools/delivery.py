@@ -6,10 +6,14 @@ from typing import Any
 
 from studiobay.channel import Channel
 from studiobay.tool import Tool
+from studiobay_activities.media.cache import Cache
+from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.tools.export import Export
 from studiobay_activities.tools.publish import Publish
 from studiobay_activities.tools.retract import Retract
 
 
-def delivery_tools(*, channels: Mapping[str, Channel], export_roots: Sequence[Path]) -> list[Tool[Any]]:
-    return [Export(export_roots), Publish(channels), Retract(channels)]
+def delivery_tools(
+    *, channels: Mapping[str, Channel], export_roots: Sequence[Path], ffmpeg: Ffmpeg, cache: Cache
+) -> list[Tool[Any]]:
+    return [Export(export_roots), Publish(channels, ffmpeg, cache), Retract(channels)]

@@ -11,9 +11,12 @@ from studiobay.footprint import Footprint
 from studiobay.model import Input, Json
 from studiobay.problems import Problem, Refusal
 from studiobay.release import Listing, Release, Visibility
-from studiobay.tool import Context, Done, Effect, Forecast, OutcomeUnknown, Tool
+from studiobay.tool import Context, Done, Effect, Forecast, OutcomeUnknown
 from studiobay_activities.channels.registry import channel_named
+from studiobay_activities.media.cache import Cache
+from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.tools.deliverables import RELEASE_FOOTPRINT, release_of
+from studiobay_activities.tools.media_tool import MediaTool
 
 
 class PublishArgs(Input):
@@ -67,7 +70,7 @@ class PublishArgs(Input):
         )
 
 
-class Publish(Tool[PublishArgs]):
+class Publish(MediaTool[PublishArgs]):
     """Send the current render to a channel, with the project's chapters, captions and thumbnail.
 
     It cannot be undone, so it waits for a yes to exactly what will go out.
@@ -77,8 +80,10 @@ class Publish(Tool[PublishArgs]):
     effect = Effect.IRREVERSIBLE
     Args = PublishArgs
     retries = 5
+    heavy = False  # An upload must not wait behind renders.
 
-    def __init__(self, channels: Mapping[str, Channel]) -> None:
+    def __init__(self, channels: Mapping[str, Channel], ffmpeg: Ffmpeg, cache: Cache) -> None:
+        super().__init__(ffmpeg, cache)
         self._channels = channels
 
     def describe(self, args: PublishArgs) -> str:
@@ -103,8 +108,11 @@ class Publish(Tool[PublishArgs]):
         return args.model_copy(update={"channel": channel, "title": listing.title, "visibility": listing.visibility})
 
     async def subject(self, args: PublishArgs, ctx: Context) -> Json:
+        if ctx.subject:
+            return ctx.subject  # The project is as it was, and it is this release that is sent.
         channel = channel_named(self._channels, args.channel)
-        release = await release_of(args.listing(ctx.project.name), channel, ctx)
+        with self.workshop(ctx) as shop:
+            release = await release_of(args.listing(ctx.project.name), channel, shop, ctx)
         if problems := self._channels[channel].problems(release):
             raise Refusal.of(problems)
         return release.model_dump(mode="json")

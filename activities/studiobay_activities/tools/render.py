@@ -5,16 +5,16 @@ from typing import Annotated, Literal, get_args
 from pydantic import Field
 
 from studiobay import edits
-from studiobay.footprint import EVERYTHING, RENDER, Footprint, in_words
+from studiobay.anchors import left_out
+from studiobay.footprint import EVERYTHING, RENDER, Footprint
 from studiobay.layout import Placed
 from studiobay.model import Input
 from studiobay.project import Project
-from studiobay.sound import Narration
 from studiobay.spelling import counted
 from studiobay.timeline import Asset, Fit, Preset, Render
 from studiobay.times import clock
 from studiobay.tool import Context, Done, Effect, Estimate, Forecast
-from studiobay.visuals import Framing, Overlay, Title
+from studiobay.visuals import Framing
 from studiobay_activities.media.fonts import legible
 from studiobay_activities.media.presets import SIZES, Canvas, Encoding, Speed, default_encoding, preset_for
 from studiobay_activities.media.score import score_of
@@ -78,7 +78,7 @@ class RenderTool(MediaTool[RenderArgs]):
         seconds = layout[-1].ends
         size = {"preset": preset, "width": canvas.width, "height": canvas.height}
         project.put(Render(media=finished.media, timeline=project.timeline_digest(), seconds=seconds, **size))
-        notes += _overruns(project, assets)[:_MOST_NOTES]
+        notes += left_out(project)[:_MOST_NOTES]
         reused = len(recipe.chunks) - renderer.encoded
         result = {
             "sha256": finished.media.sha256,
@@ -90,7 +90,7 @@ class RenderTool(MediaTool[RenderArgs]):
             "notes": notes,
         }
         work = f"{counted(renderer.encoded, 'chunk')} encoded, {reused:,} reused"
-        return Done("; ".join([f"rendered {clock(seconds)} in {preset} ({work})", *notes]), result)
+        return Done(f"rendered {clock(seconds)} in {preset} ({work})", result, warnings=notes)
 
 
 def canvas_for(project: Project, layout: list[Placed], preset: Preset | None, fit: Fit | None) -> tuple[Preset, Canvas]:
@@ -98,14 +98,3 @@ def canvas_for(project: Project, layout: list[Placed], preset: Preset | None, fi
     shown = [project.get(Asset, name) for name in {placed.clip.asset for placed in layout} if name]
     preset = preset or framing.preset or preset_for(shown)
     return preset, Canvas(*SIZES[preset], layout[0].rate, fit or framing.fit)
-
-
-def _overruns(project: Project, assets: dict[str, Asset]) -> list[str]:
-    """What was placed at a time that later cuts have put beyond the end."""
-    ends = {Title.key(id): title.at for id, title in project.all(Title).items()}
-    ends |= {Overlay.key(id): overlay.at for id, overlay in project.all(Overlay).items()}
-    ends |= {
-        Narration.key(id): one.at + assets[one.asset].seconds for id, one in project.all(Narration).items() if one.asset
-    }
-    length = project.seconds
-    return [f"{in_words(key)} runs past the end" for key, end in ends.items() if end > length]

@@ -52,10 +52,10 @@ class SilenceCut(MediaTool[SilenceArgs]):
         heard = {
             id: clip for id, clip in clips.items() if clip.asset and assets[clip.asset].sound_tracks and not clip.muted
         }
-        pauses: dict[tuple[str, int], list[edits.Span]] = {}
+        pauses: dict[tuple[str, int | None], list[edits.Span]] = {}
         with self.workshop(ctx) as shop:
 
-            async def listen(track: tuple[str, int]) -> None:
+            async def listen(track: tuple[str, int | None]) -> None:
                 pauses[track] = await _pauses(shop, *track, assets[track[0]], args)
 
             await shop.each(listen, {(clip.asset, clip.track) for clip in heard.values()})
@@ -77,7 +77,7 @@ class SilenceCut(MediaTool[SilenceArgs]):
         return Done(summary if cuts else "found no silence to cut", result)
 
 
-async def _pauses(shop: Workshop, name: str, track: int, asset: Asset, args: SilenceArgs) -> list[edits.Span]:
+async def _pauses(shop: Workshop, name: str, track: int | None, asset: Asset, args: SilenceArgs) -> list[edits.Span]:
     """What may be removed from a recording. No margin is needed at its very start or end."""
     from studiobay_activities.media.levels import ENERGY, levels
     from studiobay_activities.media.silence import silent_spans

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from studiobay import edits
 from studiobay.footprint import Footprint
+from studiobay.media import MediaRef
 from studiobay.model import Input, Name
 from studiobay.problems import Refusal
 from studiobay.project import Project
@@ -15,10 +16,19 @@ from studiobay.visuals import Backdrop, Framing, Overlay, Thumbnail, Title
 from studiobay_activities.media.fonts import legible
 from studiobay_activities.media.presets import SIZES, Canvas
 from studiobay_activities.media.storyboard import Chunk, Layer, Storyboard, Words
+from studiobay_activities.media.workshop import Workshop
 from studiobay_activities.tools.clips import NoArgs
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.render import canvas_for
 from studiobay_activities.tools.titles import Line
+
+THUMBNAIL_READS = (Thumbnail.key(),)
+"""What a tool must declare in order to call `current_thumbnail`."""
+
+
+async def current_thumbnail(shop: Workshop, project: Project) -> MediaRef | None:
+    thumbnail = project.find(Thumbnail)
+    return thumbnail.media if thumbnail else None
 
 
 class ThumbnailArgs(Input):

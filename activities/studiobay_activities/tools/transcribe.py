@@ -44,8 +44,8 @@ class TranscribeArgs(Input):
     """The language spoken, such as `en` or `de`. By default it is detected, except in an imported file."""
     vocabulary: Annotated[tuple[Annotated[str, Field(min_length=1, max_length=60)], ...], Field(max_length=40)] = ()
     """Names and terms that are said, spelt as they should be written."""
-    track: Annotated[int, Field(ge=1, le=64)] = 1
-    """Which sound track to listen to, counted from 1."""
+    track: Annotated[int, Field(ge=1, le=64)] | None = None
+    """The one sound track to listen to, counted from 1. By default all of them."""
     reburn: bool = False
     """Put the new words into burned-in captions too. By default true where the project has those."""
 
