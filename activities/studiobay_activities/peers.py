@@ -3,18 +3,42 @@
 from collections.abc import Iterable
 
 from temporalio import activity
-from temporalio.client import WorkflowExecutionStatus
+from temporalio.client import Client, WorkflowExecutionDescription, WorkflowExecutionStatus
 from temporalio.service import RPCError, RPCStatusCode
+
+from studiobay.operations import COMPENSATION
+from studiobay.seam import CLOSE_RUN, SETTLE_GATE
+
+_STUCK_AFTER_ATTEMPTS = 3
 
 
 async def is_running(run: str) -> bool:
+    return await _running(run) is not None
+
+
+async def may_be_ending(run: str) -> bool:
+    """Whether a run that was waiting has been woken, and has yet to go back to rest, to work, or to its end.
+
+    Temporal records a cancel or a signal before its sender hears back, so this is true from that moment on.
+    """
+    if (description := await _running(run)) is None:
+        return False
+    raw = description.raw_description
+    return (
+        (raw.HasField("pending_workflow_task") and raw.pending_workflow_task.attempt <= _STUCK_AFTER_ATTEMPTS)
+        or any(it.activity_type.name in (SETTLE_GATE.activity, CLOSE_RUN.activity) for it in raw.pending_activities)
+        or any(child.workflow_type_name == COMPENSATION.name for child in raw.pending_children)
+    )
+
+
+async def _running(run: str) -> WorkflowExecutionDescription | None:
     try:
         description = await activity.client().get_workflow_handle(run).describe()
     except RPCError as error:
         if error.status is not RPCStatusCode.NOT_FOUND:
             raise
-        return False
-    return description.status is WorkflowExecutionStatus.RUNNING
+        return None
+    return description if description.status is WorkflowExecutionStatus.RUNNING else None
 
 
 async def input_of(run: str) -> list[object]:
@@ -23,12 +47,12 @@ async def input_of(run: str) -> list[object]:
     return await client.data_converter.decode(started.workflow_execution_started_event_attributes.input.payloads)
 
 
-async def signal_all(runs: Iterable[str], signal: str, *args: object) -> int:
+async def signal_all(runs: Iterable[str], signal: str, *args: object, client: Client | None = None) -> int:
     """How many of them were still there to be told."""
     told = 0
     for run in runs:
         try:
-            await activity.client().get_workflow_handle(run).signal(signal, args=args)
+            await (client or activity.client()).get_workflow_handle(run).signal(signal, args=args)
             told += 1
         except RPCError as error:
             if error.status is not RPCStatusCode.NOT_FOUND:

@@ -16,11 +16,14 @@ from studiobay import agents, operations, seam
 from studiobay.port import In, Out, Port
 from studiobay.problems import Refusal
 from studiobay.redaction import Redactor
+from studiobay.requests import RunRequest
 from studiobay.seam import Call, Fenced, Nothing, Notice, Outcome, Stop
+from studiobay.status import Status
 from studiobay_activities import heartbeat, uploads, webhook
 from studiobay_activities.models import asking
 from studiobay_activities.operations import branching, choosing, collecting, intervening, reading, walkback
-from studiobay_activities.seam import gating, leasing, lifecycle, perform, planning, reverse
+from studiobay_activities.planning import compiling
+from studiobay_activities.seam import gating, leasing, lifecycle, perform, reverse
 from studiobay_activities.services import Services
 
 log = structlog.get_logger()
@@ -32,9 +35,13 @@ def activities(services: Services) -> list[Activity]:
     store = services.store
     serve = partial(activity_for, store.redactor)
 
-    def send_webhook(notice: Notice) -> Nothing:
+    async def send_webhook(notice: Notice) -> Nothing:
+        """A delivery can come a day late, and still says what is live at that moment."""
         if services.webhook:
-            webhook.send(services.webhook, notice)
+            status = Status.model_validate(notice.status)
+            record = await reading.read_run(store, services.media, RunRequest(run=status.run))
+            notice = notice.model_copy(update={"status": record.update(status).model_dump(mode="json")})
+            await asyncio.to_thread(webhook.send, services.webhook, notice)
         return Nothing()
 
     return [
@@ -42,8 +49,8 @@ def activities(services: Services) -> list[Activity]:
         serve(seam.OPEN_RUN, partial(lifecycle.open_run, services)),
         serve(seam.ACQUIRE_LEASE, partial(leasing.acquire_lease, store)),
         serve(seam.RELEASE_LEASE, partial(leasing.release_lease, store)),
-        serve(seam.COMPILE_PLAN, partial(planning.compile_plan, services)),
-        serve(seam.TEST_CONDITION, partial(planning.test_condition, store)),
+        serve(seam.COMPILE_PLAN, partial(compiling.compile_plan, services)),
+        serve(seam.TEST_CONDITION, partial(compiling.test_condition, store)),
         serve(seam.ASK_TO_ACT, partial(perform.ask_to_act, services)),
         serve(seam.OPEN_GATE, partial(lifecycle.open_gate, services)),
         serve(seam.SETTLE_GATE, partial(gating.settle_gate, services)),
@@ -63,7 +70,7 @@ def activities(services: Services) -> list[Activity]:
         serve(operations.LIST_RUNS, partial(intervening.list_runs, store)),
         serve(operations.COLLECT, partial(collecting.collect, services)),
         serve(operations.UPLOAD, partial(uploads.receive, services.media)),
-        serve(operations.CHECK_PLAN, partial(planning.check_plan, services)),
+        serve(operations.CHECK_PLAN, partial(compiling.check_plan, services)),
         *(serve(port, answer) for port, answer in reading.answers(store, services.media).items()),
     ]
 

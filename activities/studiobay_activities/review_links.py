@@ -3,10 +3,13 @@
 import hmac
 import math
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from urllib.parse import urlencode
 
 from studiobay.model import canonical
+
+SHOWS_THE_ENDING = timedelta(days=7)
+"""How long the link of a gate that has closed still shows how its run ended."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,8 @@ class ReviewLinks:
     def admits(self, token: str, **subject: str) -> bool:
         """`subject` is the rest of the link's query."""
         expires = token.partition(".")[0]
-        if not (expires.isdecimal() and len(expires) < 20 and int(expires) > datetime.now(UTC).timestamp()):
+        earliest = datetime.now(UTC) - (SHOWS_THE_ENDING if "gate" in subject else timedelta(0))
+        if not (expires.isdecimal() and len(expires) < 20 and int(expires) > earliest.timestamp()):
             return False
         return hmac.compare_digest(token.encode(), self._token(subject, int(expires)).encode())
 

@@ -1,7 +1,12 @@
 """How a tool's `src` argument becomes a file in the media store."""
 
+import asyncio
+import hashlib
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
+from types import SimpleNamespace
+from typing import BinaryIO, cast
 
 from studiobay.media import MediaRef, MediaStore
 from studiobay.problems import Refusal
@@ -37,6 +42,16 @@ class Sources:
             raise Refusal(f"There is no file {src}.", f"Check the name; relative paths start in {self._home}.")
         return path
 
+    def sha256(self, src: str) -> str:
+        """The hash of a source that `check` has passed. Blocks while it reads one that is not in the store yet."""
+        if ref := staged_media(src):
+            return ref.sha256
+        if path := self.check(src):
+            status = path.stat()
+            return _hash_of_file(path, status.st_size, status.st_ctime_ns)
+        bucket, name = self._in_bucket(src)
+        return _hash_of_object(bucket, name, str(bucket.find(name)))
+
     async def fetch(self, src: str) -> MediaRef:
         if is_s3(src):
             return await self._download(src)
@@ -63,6 +78,19 @@ class Sources:
                 return bucket, name
         listed = ", ".join(bucket.url for bucket in self._buckets) or "none are in S3"
         raise Refusal(f"{src} is outside `media_roots` ({listed}).", "Use a URL under one, or add to `media_roots`.")
+
+
+@lru_cache(maxsize=1024)
+def _hash_of_file(path: Path, size: int, changed: int) -> str:
+    with path.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+@lru_cache(maxsize=1024)
+def _hash_of_object(bucket: S3Folder, name: str, version: str) -> str:
+    sha256 = hashlib.sha256()
+    asyncio.run(bucket.download(name, cast(BinaryIO, SimpleNamespace(write=sha256.update))))
+    return sha256.hexdigest()
 
 
 def _no_object(src: str) -> Refusal:

@@ -15,6 +15,7 @@ from temporalio.client import (
     WorkflowQueryFailedError,
     WorkflowUpdateFailedError,
 )
+from temporalio.exceptions import ApplicationError, CancelledError
 from temporalio.service import RPCError, RPCStatusCode
 
 from studiobay.compiled import CompiledPlan
@@ -23,6 +24,7 @@ from studiobay.operations import PRODUCTION, READ_RUN
 from studiobay.problems import Problem, Refusal, parse
 from studiobay.replies import RunRecord
 from studiobay.requests import HaltSignal, RunRequest
+from studiobay.seam import KEEP_WORK
 from studiobay.status import Progress, Status
 from studiobay_client._calling import call, plain
 from studiobay_client._signing import Signer
@@ -30,6 +32,8 @@ from studiobay_client._signing import Signer
 _QUERY_TIMEOUT = timedelta(seconds=20)
 _QUICKEST_POLL_S = 0.05
 _SLOWEST_POLL_S = 0.4
+_CATCHING_UP = 40
+"""How often a status is asked for again, while the run is behind the store."""
 _NO_WORKER = (RPCStatusCode.FAILED_PRECONDITION, RPCStatusCode.DEADLINE_EXCEEDED, RPCStatusCode.CANCELLED)
 _PASSING = (*_NO_WORKER, RPCStatusCode.UNAVAILABLE, RPCStatusCode.RESOURCE_EXHAUSTED, RPCStatusCode.UNKNOWN)
 
@@ -51,13 +55,20 @@ class Run:
         self._started_here = started_here
 
     async def status(self) -> Status:
-        """It needs a worker while the run is going, and works after Temporal's history of the run is gone."""
+        """What is live, the render's link and the gates' signers are read from the store. It needs a worker."""
         try:
-            return await self._ending() or Status.model_validate(await self._query("status"))
+            for _ in range(_CATCHING_UP):
+                if ending := await self._ending():
+                    return ending
+                status = Status.model_validate(await self._query("status"))
+                if not status.ended and (current := await self._current(status)):
+                    return current
+                await asyncio.sleep(_QUICKEST_POLL_S)
         except RPCError as error:
             if error.status not in _NO_WORKER:
                 raise
             raise Refusal(f"No worker answered for {self.id}.", "Start one: `studiobay worker`.") from None
+        return status if status.ended else _between_gates(status)
 
     async def plan(self) -> CompiledPlan | None:
         """None until it is compiled."""
@@ -77,8 +88,19 @@ class Run:
             await self._closed()
         return ending
 
-    async def follow(self, after: int = 0) -> AsyncGenerator[Progress, None]:
-        """The status and any new events, a few times a second, to the run's end. It outwaits an absent worker."""
+    async def follow(self, after: int = 0, *, queries_only: bool = False) -> AsyncGenerator[Progress, None]:
+        """The status and any new events, a few times a second, to the run's end. It outwaits an absent worker.
+
+        Each time that the run comes to wait, the store is read, which is a workflow. `queries_only` saves that.
+        """
+        told, current = None, None
+        async with aclosing(self._as_the_run_tells_it(after)) as updates:
+            async for update in updates:
+                if update.status != told and not queries_only:
+                    told, current = update.status, await self._current(update.status) or _between_gates(update.status)
+                yield update.model_copy(update={"status": current}) if current else update
+
+    async def _as_the_run_tells_it(self, after: int) -> AsyncGenerator[Progress, None]:
         if not self._started_here and (ending := await self._ending()):
             yield await self._last_progress(ending, after)
             return
@@ -136,10 +158,12 @@ class Run:
             with _unless_ended():
                 await self._handle.signal("halt", plain(parse(HaltSignal, {"by": by, "reason": reason})))
 
-    async def cancel(self) -> None:
-        """Stop it, and undo what is done."""
+    async def cancel(self, *, keep: bool = False) -> None:
+        """Stop it, and undo what is done, unless told to `keep` that here or by the request's `on_reject`."""
         if await self._ending() is None:
             with _unless_ended():
+                if keep:
+                    await self._handle.signal(KEEP_WORK)
                 await self._handle.cancel()
 
     async def _query(self, name: str, *args: object) -> object:
@@ -181,24 +205,47 @@ class Run:
     async def _record(self) -> RunRecord:
         return await call(self._temporal, READ_RUN, parse(RunRequest, {"run": self.id}))
 
-    async def _ending(self) -> Status | None:
+    async def _current(self, status: Status) -> Status | None:
+        """None if the store has closed a gate that the run still shows, as it does for a moment after it is woken."""
+        if status.state != "waiting":
+            return status
+        record = await self._record()
+        return record.update(status) if {it.id for it in status.gates} <= {it.id for it in record.gates} else None
+
+    async def _execution(self) -> WorkflowExecutionStatus | None:
+        """None once Temporal has dropped its history, or if it never had any."""
         try:
             execution = await self._handle.describe()
         except RPCError as error:
             if error.status is not RPCStatusCode.NOT_FOUND:
                 raise
-            return await self._stored()
+            return None
         if execution.workflow_type != PRODUCTION.name:
             raise Refusal(f"`{self.id}` is a {execution.workflow_type}, not a run.", "`studiobay runs` lists the runs.")
-        if execution.status is WorkflowExecutionStatus.RUNNING:
+        return execution.status
+
+    async def _ending(self) -> Status | None:
+        if (execution := await self._execution()) is WorkflowExecutionStatus.RUNNING:
             return None
-        if execution.status is not WorkflowExecutionStatus.COMPLETED:
+        if execution is None or (last := await self._last_word()) is None:
             return await self._stored()
-        status = Status.model_validate(await self._handle.result())
-        if status.state == "refused" and not self._started_here:
-            with suppress(Refusal):  # What was refused may be a later attempt to use the run's id again.
-                return await self._stored()
-        return status
+        if last.state == "refused" and self._started_here:
+            return last  # What was refused may be this attempt to use an earlier run's id.
+        try:
+            return await asyncio.wait_for(self._stored(), _QUERY_TIMEOUT.total_seconds())
+        except Refusal:
+            return last  # Its input was malformed, so the store never heard of it.
+        except TimeoutError:
+            note = f"{last.note} No worker answered, so this is how things stood when the run ended."
+            return last.model_copy(update={"note": note.strip()})
+
+    async def _last_word(self) -> Status | None:
+        """The status that the workflow ended with. One that was terminated has none."""
+        try:
+            return Status.model_validate(await self._handle.result())
+        except WorkflowFailureError as failure:
+            details = failure.cause.details if isinstance(failure.cause, ApplicationError | CancelledError) else ()
+            return Status.model_validate(details[0]) if details else None
 
     async def _stored(self) -> Status:
         record = await self._record()
@@ -206,7 +253,12 @@ class Run:
             message="The run was terminated, so nothing was undone.",
             hint=f"To undo its work: studiobay undo {record.project} --run {self.id}",
         )
-        return record.status or Status(run=self.id, project=record.project, state="failed", problems=(problem,))
+        terminated = Status(run=self.id, project=record.project, state="failed", problems=(problem,))
+        return record.status or record.update(terminated)
+
+
+def _between_gates(status: Status) -> Status:
+    return status.model_copy(update={"state": "running", "gates": ()})
 
 
 @contextmanager

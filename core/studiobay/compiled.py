@@ -26,6 +26,8 @@ class _Compiled(Model):
     when: Condition | None = None
     gate: str | None = None
     """Why it waits for a person, if it does."""
+    done_by: str | None = None
+    """The earlier run of the same request whose work on this step still stands, so that it is not done twice."""
 
     def authority(self, around: Authority) -> Authority:
         if self.budget is None and self.envelope is None:
@@ -67,6 +69,7 @@ CompiledStep = Annotated[CompiledTool | CompiledGroup | CompiledLoop | CompiledC
 class CompiledPlan(Model):
     version: int = 1
     request: str | None = None
+    template: str | None = None
     authority: Authority = Authority()
     steps: list[CompiledStep]
     cost: Micros | None = 0

@@ -3,7 +3,7 @@
 This is the one place where a step gets its inverse, retries, timeout, gate and price.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -62,6 +62,8 @@ class Compiler:
     """Refuses if a step that needs a model cannot run here, under that authority."""
     halted: str | None = None
     auto_approve: Micros | None = None
+    done: Mapping[str, str] = field(default_factory=dict)
+    """The steps that need not run, each with the run that did it."""
     _problems: list[Problem] = field(default_factory=list)
     _costs: dict[str, Micros] = field(default_factory=dict)
     _written: set[str] = field(default_factory=set)
@@ -102,6 +104,8 @@ class Compiler:
         if step is None:
             self._steps(node.children, authority)
             return None
+        if node.id in self.done and not isinstance(step, Group):
+            return self._done_before(node.id, step)
         budget = None if step.budget_usd is None else to_micros(step.budget_usd)
         envelope = None if isinstance(step, ToolStep) else step.envelope
         self._check_envelope(envelope, node.id)
@@ -120,6 +124,16 @@ class Compiler:
             return None
         self._written.update(compiled.footprint.writes)
         return compiled.model_copy(update={"budget": budget, "envelope": envelope, "when": step.when})
+
+    def _done_before(self, id: str, step: ToolStep | LoopStep | ComposeStep) -> CompiledStep:
+        by = self.done[id]
+        if isinstance(step, LoopStep):
+            return CompiledLoop(id=id, summary="edit and review", loop=step, done_by=by)
+        if isinstance(step, ComposeStep):
+            return CompiledCompose(id=id, summary=shortened(step.request, _LONGEST_SUMMARY), compose=step, done_by=by)
+        tool = self.tools[step.tool.strip().lower()]
+        declared = self._declared(tool, id, parse(tool.Args, step.args or {}))
+        return declared.model_copy(update={"footprint": Footprint(), "done_by": by})
 
     def _tool(self, id: str, step: ToolStep, authority: Authority) -> CompiledTool:
         name = step.tool.strip().lower()

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from studiobay.model import Input, Json, Model, digest
+from studiobay.publication import Publication
 
 GateKind = Literal["plan", "step", "review"]
 Choice = Literal["approve", "reject", "revise"]
@@ -31,6 +32,17 @@ class Gate(Model):
     review_url: str = ""
     signers: tuple[str, ...] = ()
     """If there are any, only a decision signed by one of them counts."""
+    warnings: tuple[str, ...] = ()
+    """What whoever decides should know: who can see it, that it is a draft, and what earlier steps warned of."""
+    live: tuple[Publication, ...] = ()
+    """What the project already has live on the channel that this would publish to. It stays live after a yes."""
+    spent_usd: float = 0
+    """What the run had spent when the gate opened."""
+
+    @property
+    def publishes_to(self) -> str | None:
+        """The channel, if the subject is a release."""
+        return str(self.subject["channel"]) if {"channel", "media"} <= self.subject.keys() else None
 
     def objection(self, decision: "Decision") -> str | None:
         """Why the decision is not an answer to this gate, if it is not."""
@@ -67,6 +79,15 @@ class DecisionReceipt(Model):
     """Why not."""
 
 
+class Rejection(Model):
+    gate: str
+    by: str
+    reason: str | None = None
+
+    def __str__(self) -> str:
+        return f"Rejected by {self.by}" + (f": {self.reason}" if self.reason else ".")
+
+
 class IgnoredDecision(Model):
     reason: str
     gate: str | None = None
@@ -74,5 +95,6 @@ class IgnoredDecision(Model):
     by: str | None = None
 
 
-def gate_digest(run: str, gate: str, project: str, revision: int, subject: Json) -> str:
-    return digest({"run": run, "gate": gate, "project": project, "revision": revision, "subject": subject})
+def gate_digest(run: str, gate: str, project: str, revision: int, subject: Json, opened_at: datetime) -> str:
+    """With the moment in it, a signature from an earlier gate's history is good for no gate that is otherwise alike."""
+    return digest([run, gate, project, revision, subject, opened_at])

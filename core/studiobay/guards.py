@@ -54,6 +54,8 @@ class Proposal:
     cost: Micros
     committed: Callable[[str], Micros]
     """What is spent or reserved so far, in a budget's scope."""
+    spent_at_last_decision: Callable[[], Micros] = lambda: 0
+    """What the run had spent when a person last answered one of its gates."""
     halted: str | None = None
     """Who threw the kill switch, and why."""
     repeats: int = 0

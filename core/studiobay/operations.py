@@ -6,7 +6,7 @@ from studiobay import replies, requests
 from studiobay.decision import Decision, DecisionReceipt
 from studiobay.port import Port
 from studiobay.replies import Report
-from studiobay.seam import Nothing
+from studiobay.seam import KEEP_WORK, Nothing
 from studiobay.status import Progress, Status
 from studiobay.upload import UploadReply, UploadRequest
 
@@ -56,6 +56,7 @@ WORKFLOWS: tuple[Port[Any, Any], ...] = (PRODUCTION, COMPENSATION, REDO, WALKBAC
 # A running `Production` takes these.
 SIGNALS: tuple[Port[Any, Any], ...] = (
     Port("decide", Decision, Nothing, "Answer a gate"),
+    Port(KEEP_WORK, Nothing, Nothing, "Have the run keep its work if it is cancelled; send it before the cancel"),
     Port("halt", requests.HaltSignal, Nothing, "Stop the run, and keep what is done"),
 )
 UPDATES: tuple[Port[Any, Any], ...] = (

@@ -1,5 +1,6 @@
 """Reads a plan one step at a time, so that a fault in one step does not hide those in the others."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -81,6 +82,11 @@ class Outline:
         except Refusal as refusal:
             self.problems += [problem.at(id) for problem in refusal.problems]
             return None
+
+
+def leaf_nodes(nodes: list[Node]) -> Iterator[Node]:
+    for node in nodes:
+        yield from leaf_nodes(node.children) if isinstance(node.step, Group | None) else [node]
 
 
 def check_size(plan: Any) -> None:

@@ -148,12 +148,23 @@ class ProjectsPage(Page):
 
 
 class RunRecord(Reply):
-    """What the store keeps of a run, for good."""
+    """What the store keeps of a run, for good. Its render, publications and gates are as they are now."""
 
     project: str
     status: Status | None
     """None until it ends."""
     plan: CompiledPlan | None
+    render: RenderStatus | None = None
+    publications: tuple[Publication, ...] = ()
+    live: tuple[Publication, ...] = ()
+    gates: tuple[Gate, ...] = ()
+    """Those that are open."""
+
+    def update(self, status: Status) -> Status:
+        """A status from the run's history, with what has changed in the store since."""
+        now = {gate.id: gate for gate in self.gates}
+        changes = {name: getattr(self, name) for name in ("render", "publications", "live")}
+        return status.model_copy(update=changes | {"gates": tuple(now.get(gate.id, gate) for gate in status.gates)})
 
 
 class CheckedPlan(Reply):

@@ -9,6 +9,7 @@ from studiobay.decision import Line, Reason
 from studiobay.model import Input, Json, Name, digest
 from studiobay.money import Dollars, to_micros
 from studiobay.plan import MOST_STEPS, Envelope
+from studiobay.templates import DEFAULT_TEMPLATE
 
 TASK_QUEUE = "studiobay"
 MEDIA_TASK_QUEUE = "studiobay-media"
@@ -63,6 +64,10 @@ class PlanRequest(ProjectRequest):
     """Wait for a yes to the compiled plan before any effect."""
     rerun: Rerun | None = None
     """Make `project` a fork of another run's, as it was before a step, and go on from there."""
+    new_project: bool = False
+    """Never use a project that exists: if `project` is taken, the run makes `project-2`, and so on."""
+    existing: Literal["replace", "append"] | None = None
+    """What becomes of the episode that the project already has. Without it, other `sources` are refused."""
 
     @model_validator(mode="after")
     def _has_one_plan(self) -> "PlanRequest":
@@ -70,6 +75,10 @@ class PlanRequest(ProjectRequest):
             raise ValueError("Give either `plan`, or `sources` with a `request` or a `template`")
         if self.plan is None and not (self.sources or self.request or self.template or self.rerun):
             raise ValueError("There is nothing to do: give `plan`, or `sources` with a `request` or a `template`")
+        if self.existing and self.rerun:
+            raise ValueError("A `rerun` makes a fork, which has no `existing` episode to replace or append to")
+        if self.existing == "replace" and self.plan is None and not self.sources:
+            raise ValueError("`existing: replace` needs the `sources` to make the new episode from")
         return self
 
     @property
@@ -83,6 +92,13 @@ class PlanRequest(ProjectRequest):
         return Authority().narrowed(envelope=self.envelope, budget=budget)
 
     @property
+    def template_name(self) -> str | None:
+        """None if the plan comes from elsewhere."""
+        if self.plan is not None or self.rerun or self.needs_producer:
+            return None
+        return (self.template or DEFAULT_TEMPLATE).strip().lower()
+
+    @property
     def needs_producer(self) -> bool:
         return bool(self.request) and self.plan is None and self.template is None and self.rerun is None
 
@@ -91,7 +107,7 @@ class ProductionRequest(PlanRequest):
     gate_timeout_s: Annotated[float, Field(gt=0, le=25 * 365 * 86400)] = DEFAULT_GATE_TIMEOUT_S
     """How long each gate waits before the run ends as `expired`."""
     on_reject: Keeping = "compensate"
-    """Whether a no undoes the run's work."""
+    """Whether a no, or a cancel, undoes the run's work."""
     on_failure: Keeping = "compensate"
     """Whether a failure does."""
     plan_only: bool = False

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, StringConstraints
 from studiobay.footprint import RENDER
 from studiobay.guards import ALLOW, Guard, Proposal, Ruling, Verdict
 from studiobay.model import Input
-from studiobay.money import Dollars, dollars
+from studiobay.money import Dollars, Micros, dollars, to_micros
 from studiobay.release import Visibility
 from studiobay.times import Seconds, clock
 from studiobay.tool import Effect
@@ -16,6 +16,8 @@ from studiobay.tool import Effect
 MODEL_REQUEST = "model_request"
 WALKBACK = "walkback"
 """Guards see these calls too, but no plan can make them, so no envelope has to list them."""
+
+CLEAR_PROJECT = "clear_project"
 
 _ToolName = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]
 _Visibility = Annotated[Visibility, BeforeValidator(lambda given: str(given).strip().lower())]
@@ -36,6 +38,9 @@ class Rules(Input):
     """How often an agent may make the very same call with no other change in between."""
     auto_approve_usd: Dollars | None = None
     """A plan that could cost more waits for a yes before any effect. Any other is held to this as a budget."""
+
+    agent_budget_usd: Dollars = 2
+    """What a run's agents may spend, where no budget covers them, before they pause for a yes to as much again."""
 
     def allows_channel(self, name: str) -> bool:
         return _among(name, self.channels)
@@ -119,6 +124,23 @@ class Budgets:
         return ALLOW
 
 
+@dataclass(frozen=True)
+class DefaultAgentBudget:
+    limit: Micros
+
+    def check(self, proposal: Proposal) -> Verdict:
+        if not (proposal.cost and proposal.authority.is_agent) or proposal.authority.budgets:
+            return ALLOW
+        spent = proposal.committed("")
+        if spent - proposal.spent_at_last_decision() + proposal.cost <= self.limit:
+            return ALLOW
+        return Verdict(
+            Ruling.PAUSE,
+            f"the run has spent {dollars(spent)}, the next call could cost {dollars(proposal.cost)}, and agents "
+            f"with no budget need a yes for each {dollars(self.limit)}",
+        )
+
+
 def _among(name: str, allowed: tuple[str, ...] | None) -> bool:
     return allowed is None or name.strip().lower() in (other.strip().lower() for other in allowed)
 
@@ -132,4 +154,5 @@ def built_in_guards(rules: Rules) -> list[Guard]:
         LongestEpisode(rules.longest_episode),
         Thrash(rules.most_repeats),
         Budgets(),
+        DefaultAgentBudget(to_micros(rules.agent_budget_usd)),
     ]

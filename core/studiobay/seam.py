@@ -15,6 +15,9 @@ from studiobay.replies import Report
 from studiobay.requests import CompensationRequest, PlanRequest, Rerun, WalkbackRequest
 from studiobay.status import Ending, RenderStatus
 
+KEEP_WORK = "keep_work"
+"""The signal that has a run keep its work if it is cancelled."""
+
 RECHECK = "recheck"
 """The signal that tells a waiting run to look at the store again. It carries nothing and decides nothing."""
 
@@ -29,8 +32,9 @@ class Stop(Exception):
         self.questions = questions
 
 
-def superseded(project: str) -> Stop:
-    message = f"{project} changed while this run was waiting, so what it waited for no longer holds."
+def superseded(project: str, by: str | None = None) -> Stop:
+    what = f"{by} changed {project}" if by else f"{project} changed"
+    message = f"{what} while this run was waiting, so what it waited for no longer holds."
     return Stop("superseded", Problem(message=message, hint="Start a new run on the project as it is now."))
 
 
@@ -57,11 +61,17 @@ class Opening(RunId):
     workflow: str
     input_digest: str
     rerun: Rerun | None = None
+    new_project: bool = False
 
 
 class Opened(Model):
     result: Json | None = None
     """If the run has ended already."""
+    ended_here: bool = False
+    """It was refused as it was opened, which the webhook has yet to say."""
+    project: str | None = None
+    """The name that it got, for a new one."""
+    live: tuple[Publication, ...] = ()
     searchable: bool = False
     notifies: bool = False
 
@@ -83,6 +93,8 @@ class Planning(Model):
     authority: Authority | None = None
     prefix: str = ""
     """For a sub-plan: its step's id, and a point."""
+    from_sources: bool = False
+    """The producer wrote the plan for recordings that were given, so it must use them all."""
 
 
 class Call(Model):
@@ -104,6 +116,8 @@ class RunFacts(Model):
     spent_usd: float
     spent_is_estimate: bool
     audit_head: str
+    live: tuple[Publication, ...] | None = None
+    """Left out where the step cannot have changed it, to keep history small."""
 
 
 class Outcome(Model):
@@ -135,8 +149,15 @@ class GateQuestion(RunId):
     expire: bool = False
 
 
+GateState = Literal["open", "decided", "expired", "superseded", "withdrawn"]
+"""A gate is withdrawn when another of its run gets a no."""
+
+
 class GateAnswer(Model):
-    state: Literal["open", "decided", "expired", "superseded"]
+    state: GateState
+    gate: Gate | None = None
+    """As it now stands, while it is open."""
+    facts: RunFacts | None = None
     decision: Decision | None = None
     ignored: str | None = None
     """Why the decision that was sent did not count."""
@@ -170,6 +191,8 @@ Direction = Literal["undo", "redo"]
 class Choosing(Model):
     direction: Direction
     request: CompensationRequest
+    by_itself: bool = False
+    """A run that is ending asks for its own acts."""
 
 
 class Move(Model):

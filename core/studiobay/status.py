@@ -1,8 +1,9 @@
 """What a run says of itself."""
 
+from datetime import datetime
 from typing import Literal
 
-from studiobay.decision import Gate, IgnoredDecision
+from studiobay.decision import Gate, IgnoredDecision, Rejection
 from studiobay.model import Json, Model
 from studiobay.problems import Problem
 from studiobay.publication import Publication
@@ -17,7 +18,7 @@ class RenderStatus(Model):
     sha256: str
     seconds: float
     path: str
-    """A file on the worker's machine, or a link that expires."""
+    """A file on the worker's machine, or a link that lasts 15 minutes. `ReadRun` gives a new one."""
 
 
 class Status(Model):
@@ -27,7 +28,15 @@ class Status(Model):
     gates: tuple[Gate, ...] = ()
     """Those that are open."""
     render: RenderStatus | None = None
+    """That of the project as this run left it, whatever others have done since."""
     publications: tuple[Publication, ...] = ()
+    """This run's, each with its `state`."""
+    live: tuple[Publication, ...] = ()
+    """All that the project has live, from any run; the latest 50, if there are more."""
+    rejection: Rejection | None = None
+    """Who said no, and why."""
+    superseded_by: str | None = None
+    """The run, undo or walkback that took this one's place."""
     spent_usd: float = 0
     spent_is_estimate: bool = False
     """Some answer was lost, and its reservation was charged in its place."""
@@ -45,6 +54,7 @@ class Status(Model):
     """The journal entries whose outcome it is waiting to be told, with `Resolve`."""
     steps_done: int = 0
     steps_total: int = 0
+    ended_at: datetime | None = None
     audit_head: str = ""
     """The hash of the project's latest audit record. Keep the result's, to verify the chain against later."""
 

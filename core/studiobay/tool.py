@@ -65,6 +65,8 @@ class Forecast:
     seconds: float
     """The timeline's length, at most, as far as can be known."""
     publications: Sequence[Publication] = ()
+    ingested: set[str] = field(default_factory=set)
+    """The assets that the plan's earlier steps bring in, or find there already."""
 
     @classmethod
     def of(cls, project: Project, publications: Sequence[Publication] = ()) -> "Forecast":
@@ -111,6 +113,9 @@ class Context(Protocol):
     async def confirm(self) -> None:
         """Raises if the act has been given up meanwhile. Call it just before an outside effect, or its inverse."""
 
+    async def taken_out(self) -> set[str]:
+        """The assets that were once a part of the episode, unless that was undone."""
+
     async def publications(self) -> list[Publication]: ...
 
     async def report(self, publication: Publication) -> None:
@@ -136,6 +141,11 @@ class Tool(ABC, Generic[A]):
     """The inverse in words, where "restores what it wrote" does not say it."""
     heavy: ClassVar[bool] = False
     """Works on media, so it runs on the media task queue."""
+    repeatable: ClassVar[bool] = False
+    """It works on whatever the project holds, and leaves alone what it has done before, as `silence_cut` does.
+
+    When a request is sent again to a project that has changed, such an edit runs again. Others are made only once.
+    """
     agents_only: ClassVar[bool] = False
     """No plan may have it as a step."""
     retries: ClassVar[int] = 2

@@ -10,6 +10,7 @@ import sys
 from temporalio import workflow
 from temporalio.client import Client
 from temporalio.envconfig import ClientConfig
+from temporalio.exceptions import ChildWorkflowError
 from temporalio.worker import Worker
 
 
@@ -17,20 +18,26 @@ from temporalio.worker import Worker
 class Season:
     @workflow.run
     async def run(self, recordings: list[str]) -> dict[str, str]:
-        """How each episode ended. A rejected or failed episode is a result, not an exception."""
+        """How each episode ended."""
         endings = await asyncio.gather(*(self.episode(number, src) for number, src in enumerate(recordings, 1)))
         return {status["run"]: status["state"] for status in endings}
 
     async def episode(self, number: int, recording: str) -> dict:
         name = f"{workflow.info().workflow_id}-{number}"
-        return await workflow.execute_child_workflow(
-            "Production",
-            {"project": name, "sources": [recording]},
-            id=name,
-            task_queue="studiobay",
-            # A cancelled run undoes its work. By default Temporal would terminate it, which undoes nothing.
-            parent_close_policy=workflow.ParentClosePolicy.REQUEST_CANCEL,
-        )
+        try:
+            return await workflow.execute_child_workflow(
+                "Production",
+                {"project": name, "sources": [recording]},
+                id=name,
+                task_queue="studiobay",
+                # A cancelled run undoes its work. By default Temporal would terminate it, which undoes nothing.
+                parent_close_policy=workflow.ParentClosePolicy.REQUEST_CANCEL,
+            )
+        except ChildWorkflowError as error:
+            # An episode that failed, was refused or was cancelled has its status in the details.
+            if workflow.cancellation_reason() is None and (details := getattr(error.cause, "details", None)):
+                return details[0]
+            raise
 
 
 async def main(season: str, *recordings: str) -> None:

@@ -38,6 +38,9 @@ class BenchContext:
     async def confirm(self):
         pass
 
+    async def taken_out(self):
+        return set()
+
     async def publications(self):
         return list(self.reported.values())
 

@@ -13,12 +13,16 @@ from temporalio.api.enums.v1 import IndexedValueType
 from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest
 from temporalio.client import Client
 from temporalio.service import RPCError, RPCStatusCode
-from temporalio.worker import UnsandboxedWorkflowRunner, Worker
+from temporalio.worker import Worker
 
 from studiobay.problems import Refusal
 from studiobay.requests import MEDIA_TASK_QUEUE, TASK_QUEUE
+from studiobay.seam import RECHECK
+from studiobay_activities.peers import signal_all
 from studiobay_activities.registry import activities
+from studiobay_activities.seam.gating import apply_settings
 from studiobay_activities.services import Services
+from studiobay_worker.runner import Runner
 from studiobay_worker.settings import Settings
 from studiobay_worker.wiring import cores_of
 from studiobay_workflows.board import PROJECT, STATE
@@ -31,8 +35,7 @@ log = structlog.get_logger()
 
 WORKFLOWS = (Production, Compensation, Redo, Walkback, SingleStep, Notification)
 
-RUNNER = UnsandboxedWorkflowRunner()
-"""The sandbox would import the workflows again for each run, and tax every step. The replay tests run in it."""
+RUNNER = Runner()
 
 _QUICK_SLOTS = 1000
 """Many, since a run that waits for a lease sleeps in one."""
@@ -53,6 +56,7 @@ async def serving(
     """On leaving, running activities get `drain` to finish. Those that do not are retried by another worker."""
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS + 2 * cores_of(settings)))
     services = replace(services, searchable=await _make_searchable(client))
+    await signal_all(await asyncio.to_thread(apply_settings, services), RECHECK, client=client)
     shared: dict[str, Any] = {
         "activities": activities(services),
         "graceful_shutdown_timeout": drain,

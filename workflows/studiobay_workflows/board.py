@@ -55,7 +55,7 @@ class Board:
 
     def learn(self, facts: RunFacts | None) -> None:
         if facts:
-            self.update(**dict(facts))
+            self.update(**{name: value for name, value in facts if name != "live" or value is not None})
 
     def plan(self, plan: CompiledPlan, under: str | None = None) -> None:
         """A sub-plan's steps go `under` the step that composed it."""

@@ -5,12 +5,16 @@ from collections.abc import Coroutine
 from typing import Any, TypeVar
 
 from temporalio import workflow
+from temporalio.exceptions import ApplicationError
 
 from studiobay.problems import M
 from studiobay.seam import CLOSE_RUN, Closing
+from studiobay.status import Status
 from studiobay_workflows.calling import ask
 
 T = TypeVar("T")
+
+_ENDED = {"failed": "failed", "refused": "was refused", "cancelled": "was cancelled"}
 
 
 async def to_the_end(work: Coroutine[Any, Any, T]) -> T:
@@ -28,3 +32,13 @@ async def close_run(project: str, result: M) -> M:
     """Gives the result that the store holds, which after a reset is the one from before it."""
     closing = Closing(run=workflow.info().workflow_id, project=project, result=result.model_dump(mode="json"))
     return type(result).model_validate((await ask(CLOSE_RUN, closing)).result)
+
+
+def result_or_failure(status: Status) -> Status:
+    """A run that went wrong must not look like a success, in Temporal's web UI or to a parent workflow."""
+    if status.state not in _ENDED or not workflow.patched("ends-as-its-state"):
+        return status
+    if status.state == "cancelled" and workflow.cancellation_reason() is not None:
+        raise asyncio.CancelledError  # The worker's runner adds the status, which the SDK has no way to pass.
+    message = " ".join([f"The run {_ENDED[status.state]}.", *map(str, status.problems[:1])])
+    raise ApplicationError(message, status, type=status.state, non_retryable=True)

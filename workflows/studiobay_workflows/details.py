@@ -19,12 +19,14 @@ def details(status: Status, steps: Sequence[tuple[str, str]], marks: Mapping[str
     headline = f"**{status.state}** · {_escaped(status.project)} · {status.steps_done} of {status.steps_total} steps"
     parts = [
         f"{headline} · spent {dollars(to_micros(status.spent_usd))}",
+        ui_text(str(status.rejection or ""), 1000),
         ui_text(status.note, 1000),
         *(part for gate in status.gates for part in _gate(gate)),
         *(f"Question: {ui_text(question, 1000)}" for question in status.questions[:10]),
         *(f"Problem: {ui_text(str(problem), 1000)}" for problem in status.problems[:10]),
         *(f"Ignored a decision: {ui_text(ignored.reason, 300)}" for ignored in status.ignored_decisions[-3:]),
-        *(f"Published ({it.state}): {ui_text(it.url, 500)}" for it in status.publications[-3:]),
+        # This page is fixed once the run ends, so it says what happened and not what is live.
+        *(f"Published: {ui_text(it.url, 500)}" for it in status.publications[-3:]),
         "\n".join(_plan(status, steps, marks, current)),
     ]
     return "\n\n".join(filter(None, parts))
@@ -33,6 +35,8 @@ def details(status: Status, steps: Sequence[tuple[str, str]], marks: Mapping[str
 def _gate(gate: Gate) -> Iterator[str]:
     why = f"because {ui_text(gate.reason, 300)}. It expires at {gate.expires_at:%Y-%m-%d %H:%M} UTC."
     yield f"**Waiting at `{gate.id}`** to {ui_text(gate.summary)}, {why}"
+    yield from (f"⚠ {ui_text(warning, 500)}" for warning in gate.warnings[:10])
+    yield from (f"Already live there: {ui_text(it.title)}, {ui_text(it.url, 500)}" for it in gate.live[-3:])
     review = f"[Open the review page](<{gate.review_url}>)"
     if gate.signers:
         signers = ui_text(" or ".join(gate.signers), 300)

@@ -57,7 +57,7 @@ class Gates:
             await self._tenure.release()
             await self._settle(waiting)
             if waiting.answer is None:
-                self._board.show_gates((*self._board.status.gates, gate))
+                self._board.show_gates((*self._board.status.gates, waiting.gate))
                 self._board.tell("gate", f"waiting to {gate.summary}", gate.id)
                 await self._notifier.send("gate_opened", gate.id)
                 await self._outwait(waiting)
@@ -120,8 +120,14 @@ class Gates:
             if answer.state != "open":
                 waiting.answer = answer
                 self._hide(waiting.gate)
+                if answer.decision and answer.decision.decision == "reject" and workflow.patched("a-no-closes-all"):
+                    self.recheck()
             elif decision is None and self._tenure.is_ending:
                 raise asyncio.CancelledError
+            elif now := answer.gate:
+                waiting.gate = now
+                self._board.learn(answer.facts)
+                self._board.update(gates=tuple(now if it.id == now.id else it for it in self._board.status.gates))
             return answer.ignored
 
     async def _ignore(self, args: Sequence[Any], reason: str) -> DecisionReceipt:
@@ -141,9 +147,12 @@ class Gates:
             raise answer
         if answer is None or answer.state == "superseded":
             raise superseded(self._board.status.project)
+        if answer.state == "withdrawn":
+            raise Stop("rejected")
         if answer.decision is None:
-            message = "Nobody decided in time, so nothing was published. The work is kept."
-            raise Stop("expired", Problem(message=message, hint="Start a new run to be asked again.", step=gate.id))
+            message = f"Nobody decided in time whether to {gate.summary}, so that was not done. The work is kept."
+            hint = "To be asked again, send the same request for the same project: what is done is not done twice."
+            raise Stop("expired", Problem(message=message, hint=hint, step=gate.id))
         decision = answer.decision
         told = f"{PAST_TENSE[decision.decision]} by {decision.by}" + (f": {decision.reason}" if decision.reason else "")
         self._board.tell("decided", told, gate.id)
@@ -152,5 +161,6 @@ class Gates:
         return decision
 
     def _hide(self, gate: Gate) -> None:
-        if gate in self._board.status.gates:
-            self._board.show_gates(tuple(other for other in self._board.status.gates if other != gate))
+        shown = self._board.status.gates
+        if (others := tuple(other for other in shown if other.id != gate.id)) != shown:
+            self._board.show_gates(others)

@@ -17,13 +17,13 @@ from studiobay.outline import check_size
 from studiobay.problems import Problem, Refusal
 from studiobay.replies import Report
 from studiobay.requests import CompensationRequest, HaltSignal, ProductionRequest, ProgressQuery
-from studiobay.seam import OPEN_RUN, RECHECK, Opening, Planning, Stop
+from studiobay.seam import KEEP_WORK, OPEN_RUN, RECHECK, Opened, Opening, Planning, Stop
 from studiobay.spelling import counted
 from studiobay.status import Progress, Status
 from studiobay_workflows.agents.producer import compiled, produce
 from studiobay_workflows.board import Board
 from studiobay_workflows.calling import ask
-from studiobay_workflows.closing import close_run, to_the_end
+from studiobay_workflows.closing import close_run, result_or_failure, to_the_end
 from studiobay_workflows.dispatch import Dispatcher
 from studiobay_workflows.gate import Gates
 from studiobay_workflows.inputs import one_object, text_field
@@ -43,6 +43,7 @@ class Production:
         self._dispatcher = Dispatcher(self._board, self._tenure, self._gates)
         self._work: asyncio.Task[None] | None = None
         self._began = False
+        self._keep = False
         # A new seed is how a workflow learns that it was reset, and the store may have moved on since.
         workflow.register_random_seed_callback(lambda _: self._gates.recheck())
 
@@ -51,32 +52,38 @@ class Production:
         try:
             request = one_object(ProductionRequest, args)
             check_size(request.given)
-            stored = await to_the_end(self._open(request))
+            opened = await to_the_end(self._open(request))
         except Refusal as refusal:
             self._board.update(state="refused", problems=tuple(refusal.problems))
         else:
-            if stored:
-                self._board.update(**dict(stored))
-            else:
+            if opened.result is None:
+                request = request.model_copy(update={"project": self._tenure.project})
                 ending = await self._ending_of(request)
                 await to_the_end(self._finish(request, ending))
+            elif opened.ended_here:
+                await to_the_end(self._notifier.send("run_ended"))
         await to_the_end(workflow.wait_condition(workflow.all_handlers_finished))
-        return self.status()
+        return result_or_failure(self.status())
 
-    async def _open(self, request: ProductionRequest) -> Status | None:
-        run = self._board.status.run
+    async def _open(self, request: ProductionRequest) -> Opened:
         self._board.update(project=request.project)
-        self._tenure.project, self._dispatcher.gate_timeout_s = request.project, request.gate_timeout_s
         opening = Opening(
-            run=run, project=request.project, workflow=PRODUCTION.name, input_digest=request.digest, rerun=request.rerun
+            run=self._board.status.run,
+            project=request.project,
+            workflow=PRODUCTION.name,
+            input_digest=request.digest,
+            rerun=request.rerun,
+            new_project=request.new_project,
         )
         opened = await ask(OPEN_RUN, opening)
-        self._board.searchable = opened.searchable
+        self._board.searchable, self._notifier.enabled = opened.searchable, opened.notifies
         if opened.result:
-            return Status.model_validate(opened.result)
-        self._notifier.enabled, self._gates.recording = opened.notifies, True
-        self._board.update(state="running")
-        return None
+            self._board.update(**dict(Status.model_validate(opened.result)))
+            return opened
+        self._tenure.project = opened.project or request.project
+        self._dispatcher.gate_timeout_s, self._gates.recording = request.gate_timeout_s, True
+        self._board.update(state="running", project=self._tenure.project, live=opened.live)
+        return opened
 
     async def _produce(self, request: ProductionRequest) -> None:
         planning = Planning(run=self._board.status.run, request=request)
@@ -117,12 +124,16 @@ class Production:
 
     async def _finish(self, request: ProductionRequest, ending: Stop) -> None:
         wanted = {"rejected": request.on_reject, "failed": request.on_failure, "cancelled": "compensate"}
+        if ending.state == "cancelled" and (self._keep or request.on_reject == "keep") and workflow.patched("keep"):
+            wanted["cancelled"] = "keep"
         changes: dict[str, Any] = {"state": ending.state, "problems": ending.problems, "questions": ending.questions}
         if self._began and ending.state in wanted:
             where = f"{request.project} --run {self._board.status.run}"
             if wanted[ending.state] == "keep" or self._gates.irreversible_approved:
                 changes["note"] = "Its work is kept."
-            elif (report := await self._compensate(request.project)).state == "completed":
+            elif (report := await self._compensate(request.project)).not_reversed:
+                changes["note"] = f"Its work is kept, since {report.not_reversed[0]}."
+            elif report.state == "completed":
                 changes["note"] = f"Its work is undone. To bring it back: studiobay redo {where}"
             else:
                 note = f"It was {ending.state}, and its work is NOT all undone. To try again: studiobay undo {where}"
@@ -166,6 +177,10 @@ class Production:
             self._tenure.halt = halt
             if self._work:
                 self._work.cancel()
+
+    @workflow.signal(name=KEEP_WORK)
+    def keep_work(self, *_: Any) -> None:
+        self._keep = True
 
     @workflow.signal(name=RECHECK)
     def recheck(self, *_: Any) -> None:

@@ -63,7 +63,8 @@ class Walkback:
 
 async def reverse(tenure: Tenure, direction: Direction, request: CompensationRequest) -> Report:
     """Walks the chosen entries, one activity each."""
-    chosen = await ask(CHOOSE_ACTS, Choosing(direction=direction, request=request), attempts=20)
+    choosing = Choosing(direction=direction, request=request, by_itself=tenure.inherit_from is not None)
+    chosen = await ask(CHOOSE_ACTS, choosing, attempts=20)
     for done, move in enumerate(() if request.dry_run else chosen.moves):
         try:
             await _move(tenure, direction, request, move)

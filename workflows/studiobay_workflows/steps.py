@@ -28,7 +28,9 @@ class Steps:
 
     async def _step(self, step: CompiledStep, around: Authority) -> None:
         board, authority = self.dispatcher.board, step.authority(around)
-        if not await self._is_wanted(step):
+        if step.done_by:
+            board.tell("skipped", f"{step.summary}: done already, by {step.done_by}", step.id)
+        elif not await self._is_wanted(step):
             for leaf in leaves([step]):
                 board.tell("skipped", f"skipped, as it is only for {step.when}", leaf.id)
         elif isinstance(step, CompiledGroup):
@@ -62,8 +64,8 @@ class Steps:
         endings = await asyncio.gather(*(self._step(step, authority) for step in steps), return_exceptions=True)
         failures = [ending for ending in endings if ending is not None]
         refusals = [failure for failure in failures if isinstance(failure, Refusal)]
-        if stop := next((failure for failure in failures if isinstance(failure, Stop)), None):
-            raise stop
+        if stops := [failure for failure in failures if isinstance(failure, Stop)]:
+            raise next((stop for stop in stops if stop.state == "rejected"), stops[0])
         if refusals:
             raise Refusal.of([problem for refusal in refusals for problem in refusal.problems])
         if failures:

@@ -19,7 +19,7 @@ class Tenure:
         self.behind: str | None = None
         """The run that this one is waiting for."""
         self.halt: HaltSignal | None = None
-        self._inherit_from = inherit_from
+        self.inherit_from = inherit_from
         self._lease: Lease | None = None
         self._last: Lease | None = None
         self._changing = asyncio.Lock()
@@ -58,7 +58,7 @@ class Tenure:
                 while self._lease is None:
                     run = workflow.info().workflow_id
                     request = LeaseRequest(
-                        run=run, project=self.project, behind=self.behind, inherit_from=self._inherit_from
+                        run=run, project=self.project, behind=self.behind, inherit_from=self.inherit_from
                     )
                     answer = await ask(ACQUIRE_LEASE, request, f"Wait for {self.behind}" if self.behind else "")
                     self._lease, self.behind = answer.lease, answer.behind

@@ -22,7 +22,9 @@ async def ask_model(services: Services, question: Question) -> Answer:
             return exchanges.answer_to(db, question.key)
 
     answer = await asyncio.to_thread(answered) or await _ask(services, question)
-    return answer.model_copy(update={"facts": await run_facts(services, question.lease)})
+    return answer.model_copy(
+        update={"facts": await run_facts(services.store, services.media, question.lease, with_live=False)}
+    )
 
 
 async def look_at_cut(services: Services, look: Look) -> Cut:

@@ -33,6 +33,7 @@ from studiobay_activities.store import audit, exchanges, gates, leases, spend
 
 _LONGEST_PAUSE_S = 120
 _CHARGED_ATTEMPTS = 2
+_UNPRICED_REQUESTS = 50
 
 
 class Exchange:
@@ -116,6 +117,8 @@ class Exchange:
                 project=self._project,
                 cost=amount,
             )
+            if verdict.ruling is Ruling.ALLOW and not self._provider.is_priced:
+                verdict = _without_a_price(exchanges.count(tx.db, self._run))
             if verdict.ruling is Ruling.PAUSE and (gate := gates.find(tx.db, self._run, question.id)):
                 verdict = ALLOW if is_approved(gate) else verdict
             if verdict.ruling is Ruling.ALLOW:
@@ -154,6 +157,13 @@ class Exchange:
             type="ModelUnavailable",
             next_retry_delay=timedelta(seconds=min(max(pause, 0.01), _LONGEST_PAUSE_S)),
         ) from None
+
+
+def _without_a_price(requests: int) -> Verdict:
+    """No budget can hold a model whose price is not known, so its requests are counted instead."""
+    if not requests or requests % _UNPRICED_REQUESTS:
+        return ALLOW
+    return Verdict(Ruling.PAUSE, f"the run has made {requests:,} requests to a model whose price is not known")
 
 
 def _gist(answer: Answer) -> str:

@@ -13,6 +13,7 @@ from studiobay.money import dollars, to_micros
 from studiobay.outline import Node, Outline
 from studiobay.plan import LoopStep, ToolStep
 from studiobay.problems import Problem, Refusal, parse
+from studiobay.rules import CLEAR_PROJECT
 from studiobay.source import SOURCE_ARGUMENT, file_name
 from studiobay.spelling import did_you_mean, unused_name
 from studiobay.tool import Effect, Tool, Toolbox
@@ -83,7 +84,7 @@ class PlanForm:
         return {"steps": steps}
 
     def _offers(self, tool: Tool[Any]) -> bool:
-        if tool.effect is Effect.READ or not self._authority.allows(tool.name):
+        if tool.effect is Effect.READ or tool.name == CLEAR_PROJECT or not self._authority.allows(tool.name):
             return False
         if tool.effect is Effect.IRREVERSIBLE:
             return tool.name == "publish" and self._commission.whole_run and bool(self._channels)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from studiobay.agents import Role
+from studiobay.rules import CLEAR_PROJECT
 from studiobay.source import SOURCE_ARGUMENT
 from studiobay.tool import Effect, Tool
 
@@ -23,9 +24,10 @@ class Part:
 
 
 def _stays_in_the_project(tool: Tool[Any]) -> bool:
-    """So nothing leaves a loop unreviewed, and no model names a file."""
+    """So nothing leaves a loop unreviewed, and no model names a file or throws the footage away."""
     source = tool.Args.model_fields.get(SOURCE_ARGUMENT)
-    return tool.effect in (Effect.READ, Effect.EDIT) and not (source and source.is_required())
+    is_barred = tool.name == CLEAR_PROJECT or (source and source.is_required())
+    return tool.effect in (Effect.READ, Effect.EDIT) and not is_barred
 
 
 def _only_looks(tool: Tool[Any]) -> bool:

@@ -7,8 +7,11 @@ from studiobay.diff import diff
 from studiobay.problems import Refusal
 from studiobay.replies import Report
 from studiobay.requests import ForkRequest, SnapshotRequest
-from studiobay_activities.store import audit, cells, points
-from studiobay_activities.store.database import Store, create_project, project_exists
+from studiobay.spelling import unused_name
+from studiobay_activities.store import audit, cells, past, points
+from studiobay_activities.store.database import Store, create_project, project_exists, project_names
+
+_LONGEST_STEM = 190  # Leaves room in a name for the number that makes it unique.
 
 
 def snapshot(store: Store, request: SnapshotRequest) -> Report:
@@ -41,9 +44,17 @@ def fork_at(store: Store, db: Connection, project: str, revision: int, new: str,
     create_project(db, new, by, revision)
     with store.locked(db, project) as original, store.locked(db, new) as copy:
         cells.copy_state(original, revision, new)
+        past.hand_down(original, revision, copy)
         text = f"forked {project} at revision {revision} as {new}"
         audit.record(copy, "forked", by, text, original_audit_head=original.head.audit_head)
         audit.record(original, "forked", by, text)
+
+
+def unused_project(db: Connection, stem: str) -> str:
+    """Inside `Store.catalogue`, so that two runs never get one name."""
+    if not project_exists(db, stem):
+        return stem
+    return unused_name(stem[:_LONGEST_STEM], set(project_names(db)))
 
 
 def is_untouched_fork(store: Store, db: Connection, project: str, revision: int, new: str) -> bool:

@@ -33,6 +33,7 @@ class _Choice:
     entries: list[Entry]
     """In the order that they are to move."""
     stopped_by: Problem | None = None
+    built_on_by: str | None = None
     as_of: int = 0
     changes: dict[int, list[cells.Change]] = field(default_factory=dict)
     live: tuple[Publication, ...] = ()
@@ -68,7 +69,7 @@ async def _choose(services: Services, choosing: Choosing) -> Chosen:
     def look() -> _Choice:
         with services.store.reading(request.project) as tx:
             as_of = journal.unmoved(tx, request.as_of)
-            choice = _to_undo(tx, request) if undoing else _to_redo(tx, request)
+            choice = _to_undo(tx, request, choosing.by_itself) if undoing else _to_redo(tx, request)
             choice.as_of = as_of
             choice.changes = changes_of(tx, choice.entries)
             choice.live = publications.live(tx)
@@ -105,16 +106,21 @@ async def _choose(services: Services, choosing: Choosing) -> Chosen:
         as_of=choice.as_of,
         not_reversed=tuple(entry.label for entry in skipped),
     )
+    if choice.built_on_by:
+        report = report.model_copy(update={"not_reversed": (f"{choice.built_on_by} has built on it",)})
     return Chosen(moves=tuple(moves), report=report)
 
 
-def _to_undo(tx: Tx, request: CompensationRequest) -> _Choice:
+def _to_undo(tx: Tx, request: CompensationRequest, by_itself: bool) -> _Choice:
     if request.skip and not (request.steps or request.entry or request.run):
         request = request.model_copy(update={"entry": request.skip})
     chosen = _named(tx, request, STANDING) if request.entry or request.run else _last_acts(tx, request.steps or 1)
     if not chosen:
         return _nothing(tx, request, "undo")
     later = list(journal.latest_first(tx, STANDING, since=chosen[-1].moved))
+    other = next((entry.run for entry in later if entry.run != request.run), None)
+    if by_itself and other and (barrier(later) or stale_inverses(chosen, later)):
+        return _Choice([], built_on_by=other)  # The work is another run's by now, which is no failure of this one.
     stopped_by = None
     if wall := barrier(later):
         stopped_by = _stop_at(tx, wall)

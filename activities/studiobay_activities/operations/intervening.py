@@ -88,9 +88,9 @@ async def list_runs(store: Store, request: RunsRequest) -> RunsPage:
                     project=row.project,
                     state=row.state or ("waiting" if row.waiting else "running"),
                     started_at=row.started_at,
-                    # Without their subjects, which the run's status has, so that a page stays small.
+                    # Without their subjects and warnings, which the run's status has, so that a page stays small.
                     gates=tuple(
-                        stored.gate.model_copy(update={"subject": {}})
+                        stored.gate.model_copy(update={"subject": {}, "warnings": ()})
                         for stored in (gates.still_open(db, run=row.id) if row.waiting else ())
                     ),
                 )

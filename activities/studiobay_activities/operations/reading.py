@@ -1,21 +1,25 @@
 """Questions that the store can answer alone. The command line asks them directly when the store is at hand."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 from studiobay import operations, replies, requests
 from studiobay.compiled import CompiledPlan
+from studiobay.decision import Gate
 from studiobay.diff import cell_change, diff
 from studiobay.journal import Entry
 from studiobay.media import MediaStore
 from studiobay.port import Port
 from studiobay.problems import Refusal
+from studiobay.seam import RunId
 from studiobay.status import Status
 from studiobay.tool import Effect
 from studiobay_activities.operations.showing import show_project
-from studiobay_activities.store import audit, cells, journal, points, runs
-from studiobay_activities.store.database import Store, Tx, project_names
+from studiobay_activities.seam.facts import gate_now, run_facts
+from studiobay_activities.store import audit, cells, gates, journal, points, runs
+from studiobay_activities.store.database import Store, Tx, project_exists, project_names
 
 _MOST_LINES = 8
 _PAGE_BYTES = 1_000_000
@@ -29,7 +33,7 @@ def answers(store: Store, media: MediaStore) -> dict[Port[Any, Any], Callable[[A
         operations.DIFF: partial(compare, store),
         operations.READ_AUDIT: partial(read_audit, store),
         operations.VERIFY_AUDIT: partial(verify_audit, store),
-        operations.READ_RUN: partial(read_run, store),
+        operations.READ_RUN: partial(read_run, store, media),
         operations.LIST_PROJECTS: partial(list_projects, store),
     }
 
@@ -76,16 +80,26 @@ def verify_audit(store: Store, request: requests.VerifyRequest) -> replies.Audit
         return verdict.model_copy(update={"state": "failed", "problems": (fault,)}) if fault else verdict
 
 
-def read_run(store: Store, request: requests.RunRequest) -> replies.RunRecord:
-    with store.connection() as db:
-        run = runs.get(db, request.run)
-    if run.workflow != operations.PRODUCTION.name:
-        raise Refusal(f"`{run.id}` is a {run.workflow}, not a run.", "`studiobay runs` lists the runs.")
-    return replies.RunRecord(
-        project=run.project,
-        status=Status.model_validate(run.result) if run.result else None,
-        plan=CompiledPlan.model_validate(run.compiled_plan) if run.compiled_plan else None,
-    )
+async def read_run(store: Store, media: MediaStore, request: requests.RunRequest) -> replies.RunRecord:
+    def look() -> tuple[runs.Run, tuple[Gate, ...] | None]:
+        with store.connection() as db:
+            run = runs.get(db, request.run)
+            if run.workflow != operations.PRODUCTION.name:
+                raise Refusal(f"`{run.id}` is a {run.workflow}, not a run.", "`studiobay runs` lists the runs.")
+            if not project_exists(db, run.project):
+                return run, None
+        with store.reading(run.project) as tx:
+            return run, tuple(gate_now(tx, stored.gate) for stored in gates.still_open(tx.db, run=run.id))
+
+    run, open_gates = await asyncio.to_thread(look)
+    plan = CompiledPlan.model_validate(run.compiled_plan) if run.compiled_plan else None
+    record = replies.RunRecord(project=run.project, status=None, plan=plan)
+    if open_gates is not None:
+        facts = await run_facts(store, media, RunId(run=run.id, project=run.project))
+        now = {"render": plan and facts.render, "publications": facts.publications, "live": facts.live}
+        record = record.model_copy(update=now | {"gates": open_gates})
+    status = record.update(Status.model_validate(run.result)) if run.result else None
+    return record.model_copy(update={"status": status})
 
 
 def list_projects(store: Store, request: requests.Paged) -> replies.ProjectsPage:

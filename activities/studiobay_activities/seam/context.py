@@ -12,7 +12,7 @@ from studiobay.seam import Fenced, Lease
 from studiobay.tool import Effect
 from studiobay_activities import heartbeat
 from studiobay_activities.services import Services
-from studiobay_activities.store import journal, leases, publications
+from studiobay_activities.store import journal, leases, past, publications
 from studiobay_activities.store.database import Tx
 
 
@@ -54,6 +54,13 @@ class ActContext:
                 self._still_mine(tx)
 
         await asyncio.to_thread(look)
+
+    async def taken_out(self) -> set[str]:
+        def look() -> set[str]:
+            with self._store.reading(self._lease.project) as tx:
+                return past.taken_out(tx, self.project.revision)
+
+        return await asyncio.to_thread(look)
 
     async def publications(self) -> list[Publication]:
         def look() -> list[Publication]:

@@ -17,7 +17,7 @@ from studiobay_activities.seam import gating
 from studiobay_activities.seam.context import fence_act
 from studiobay_activities.seam.guarding import verdict_on
 from studiobay_activities.services import Services
-from studiobay_activities.store import audit, cells, gates, journal, leases, publications, spend
+from studiobay_activities.store import audit, cells, gates, journal, leases, publications, runs, spend
 from studiobay_activities.store.database import Head, Tx, now
 
 
@@ -55,6 +55,8 @@ def first_commit(
             return replace(act, entry=entry, gate=gate)
         entry = act.entry.model_copy(update={"number": tx.head.entries + 1, "moved": tx.head.moves + 1})
         if gate:
+            if out := _out_already(tx, entry):
+                return Outcome(kind="done", summary=f"{out.summary}, in {out.run}; not sent again", result=out.result)
             stored = gating.gate_for(services, tx, _opening(call, entry, gate))
             if not gating.is_approved(stored):
                 return Outcome(kind="paused", gate=stored.gate)
@@ -125,6 +127,17 @@ def _verdict(services: Services, tx: Tx, call: Call, act: Act) -> Verdict:
         cost=0 if entry.reserved and spend.is_reserved(tx.db, entry.key) else entry.reserved,
         repeats=call.repeats,
     )
+
+
+def _out_already(tx: Tx, entry: Entry) -> Entry | None:
+    """The live publication of this very release by a run that did not complete, which this run is taking up."""
+    for publication in publications.live(tx) if entry.effect is Effect.IRREVERSIBLE else ():
+        if publication.entry and publication.channel == entry.subject.get("channel"):
+            earlier = journal.by_number(tx, publication.entry)
+            is_the_same = (earlier.tool, earlier.subject) == (entry.tool, entry.subject) and not earlier.problems
+            if is_the_same and earlier.run != entry.run and runs.get(tx.db, earlier.run).state != "completed":
+                return earlier
+    return None
 
 
 def _opening(call: Call, entry: Entry, reason: str) -> GateOpening:

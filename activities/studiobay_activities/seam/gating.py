@@ -1,13 +1,17 @@
 """The store's side of a gate: opening it, taking its decision, and consuming its yes."""
 
+import asyncio
 from datetime import timedelta
 
 from studiobay.decision import PAST_TENSE, Decision, Gate, gate_digest
-from studiobay.model import Json
+from studiobay.model import Json, Model, canonical
+from studiobay.money import to_usd
 from studiobay.problems import Refusal
 from studiobay.seam import GateAnswer, GateOpening, GateQuestion, Ignoring, Nothing, Stop, superseded
+from studiobay_activities.seam.facts import gate_now, run_facts
+from studiobay_activities.seam.gate_warnings import warnings_for
 from studiobay_activities.services import Services
-from studiobay_activities.store import audit, gates, runs
+from studiobay_activities.store import audit, gates, memos, runs, spend
 from studiobay_activities.store.database import Tx, now
 from studiobay_activities.store.gates import StoredGate
 
@@ -15,25 +19,69 @@ from studiobay_activities.store.gates import StoredGate
 def gate_for(services: Services, tx: Tx, opening: GateOpening) -> StoredGate:
     """Opens it the first time. After that, the thing asked about must be the very thing that was shown."""
     run = opening.lease.run
-    digest = gate_digest(run, opening.id, tx.project, tx.head.revision, opening.subject)
     if stored := gates.find(tx.db, run, opening.id):
-        if stored.gate.digest != digest:
+        if (stored.revision, canonical(stored.gate.subject)) != (tx.head.revision, canonical(opening.subject)):
             raise superseded(tx.project)
         return stored
-    expires_at = now() + timedelta(seconds=opening.timeout_s)
+    if gates.rejection(tx.db, run):
+        raise Stop("rejected")
+    opened_at = now()
     gate = Gate(
         **opening.model_dump(include={"id", "kind", "summary", "reason", "subject"}),
-        digest=digest,
-        opened_at=now(),
-        expires_at=expires_at,
-        review_url=services.review_links.url(run, opening.id, expires_at),
-        signers=services.approvers.signers(opening.subject),
+        digest=gate_digest(run, opening.id, tx.project, tx.head.revision, opening.subject, opened_at),
+        opened_at=opened_at,
+        expires_at=opened_at + timedelta(seconds=opening.timeout_s),
+        spent_usd=to_usd(spend.committed(tx.db, run)),
     )
+    gate = _by_the_settings(services, tx, run, gate)
+    _close_earlier(tx, run, gate)
     stored = StoredGate(run=run, id=gate.id, project=tx.project, revision=tx.head.revision, gate=gate)
     gates.add(tx, stored)
     text = f"waits at {gate.id} to {gate.summary}, because {gate.reason}"
-    audit.record(tx, "paused", run, text, gate=gate.id, digest=digest, subject=gate.subject)
+    audit.record(tx, "paused", run, text, gate=gate.id, digest=gate.digest, subject=gate.subject)
     return stored
+
+
+def apply_settings(services: Services) -> set[str]:
+    """Bring every open gate in line with the settings that a worker starts with. Gives the runs to be told."""
+    with services.store.connection() as db:
+        stale = [it for it in gates.still_open(db) if not _is_current(services, it.run, it.gate)]
+    for stored in stale:
+        with services.store.writing(stored.project) as tx:
+            gates.update(tx, stored, gate=_by_the_settings(services, tx, stored.run, stored.gate))
+    return {stored.run for stored in stale}
+
+
+def _access(services: Services, run: str, gate: Gate) -> Json:
+    return {
+        "review_url": services.review_links.url(run, gate.id, gate.expires_at),
+        "signers": services.approvers.signers(gate.subject),
+    }
+
+
+def _is_current(services: Services, run: str, gate: Gate) -> bool:
+    return "warnings" in gate.model_fields_set and gate == gate.model_copy(update=_access(services, run, gate))
+
+
+def _by_the_settings(services: Services, tx: Tx, run: str, gate: Gate) -> Gate:
+    return gate.model_copy(update=_access(services, run, gate) | {"warnings": warnings_for(services, tx, run, gate)})
+
+
+class Successor(Model):
+    run: str
+    channel: str
+
+
+SUCCESSOR = "successor"
+
+
+def _close_earlier(tx: Tx, run: str, gate: Gate) -> None:
+    """Only the latest run asks about publishing a project to a channel, so two versions cannot both get a yes."""
+    for earlier in gates.still_open(tx.db, project=tx.project) if gate.publishes_to else ():
+        if earlier.run != run and (channel := earlier.gate.publishes_to) and channel == gate.publishes_to:
+            gates.update(tx, earlier, state="superseded")
+            if earlier.revision == tx.head.revision:
+                memos.first(tx, earlier.run, SUCCESSOR, Successor(run=run, channel=channel))
 
 
 def is_approved(stored: StoredGate) -> bool:
@@ -58,7 +106,14 @@ def consume(services: Services, tx: Tx, stored: StoredGate, entry: int | None) -
     }
 
 
-def settle_gate(services: Services, question: GateQuestion) -> GateAnswer:
+async def settle_gate(services: Services, question: GateQuestion) -> GateAnswer:
+    answer = await asyncio.to_thread(_settle, services, question)
+    if answer.gate is None:
+        return answer
+    return answer.model_copy(update={"facts": await run_facts(services.store, services.media, question)})
+
+
+def _settle(services: Services, question: GateQuestion) -> GateAnswer:
     with services.store.writing(question.project) as tx:
         stored = gates.find(tx.db, question.run, question.gate)
         if stored is None or runs.get(tx.db, question.run).result is not None:
@@ -72,6 +127,8 @@ def settle_gate(services: Services, question: GateQuestion) -> GateAnswer:
                 if objection := _objection(services, stored, decision):
                     return GateAnswer(state="open", ignored=objection)
                 stored = _decide(services, tx, stored, decision)
+            else:
+                return GateAnswer(state="open", gate=gate_now(tx, stored.gate))
         too_late = question.decision not in (None, stored.decision)
         ignored = f"The gate was {stored.state} before it arrived." if too_late else None
         return GateAnswer(state=stored.state, decision=stored.decision, ignored=ignored)
@@ -96,4 +153,6 @@ def _decide(services: Services, tx: Tx, stored: StoredGate, decision: Decision) 
     text += f": {decision.reason}" if decision.reason else ""
     key = {"key": services.approvers.key_of(decision.by)} if identity == "verified" else {}
     audit.record(tx, "decided", stored.run, text, identity=identity, **key, **decision.model_dump(exclude_none=True))
+    for other in gates.still_open(tx.db, run=stored.run) if decision.decision == "reject" else ():
+        gates.update(tx, other, state="withdrawn")
     return gates.update(tx, stored, state="decided", decision=decision)

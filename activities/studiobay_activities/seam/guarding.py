@@ -10,7 +10,7 @@ from studiobay.project import Project
 from studiobay.seam import Stop
 from studiobay.tool import Effect
 from studiobay_activities.services import Services
-from studiobay_activities.store import audit, halts, spend
+from studiobay_activities.store import audit, gates, halts, spend
 from studiobay_activities.store.database import Tx
 
 
@@ -39,6 +39,7 @@ def verdict_on(
         project=project,
         cost=cost,
         committed=lambda scope: spend.committed(tx.db, run, scope),
+        spent_at_last_decision=lambda: gates.spent_at_last_decision(tx.db, run),
         halted=halts.reason(tx.db, tx.project),
         repeats=repeats,
     )

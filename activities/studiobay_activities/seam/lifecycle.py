@@ -1,6 +1,7 @@
 """The start and the end of a run, as the store sees them."""
 
 import asyncio
+from dataclasses import replace
 
 from temporalio import activity
 
@@ -8,38 +9,65 @@ from studiobay.journal import EntryState
 from studiobay.model import Json
 from studiobay.operations import PRODUCTION
 from studiobay.problems import Problem, Refusal
-from studiobay.seam import Closed, Closing, GateOpening, Opened, Opening, Outcome
+from studiobay.requests import RunRequest
+from studiobay.seam import Closed, Closing, GateOpening, Opened, Opening, Outcome, superseded
+from studiobay.status import Status
 from studiobay.tool import Effect
-from studiobay_activities.operations.branching import fork_at, is_untouched_fork
+from studiobay_activities.operations.branching import fork_at, is_untouched_fork, unused_project
+from studiobay_activities.operations.reading import read_run
+from studiobay_activities.planning.rerun import fork_point
 from studiobay_activities.seam import gating
 from studiobay_activities.seam.facts import recorded_facts, run_facts
-from studiobay_activities.seam.leasing import wake_superseded
-from studiobay_activities.seam.rerun import fork_point
+from studiobay_activities.seam.leasing import wake_waiting
 from studiobay_activities.seam.second_commit import give_up
 from studiobay_activities.services import Services
-from studiobay_activities.store import audit, gates, journal, leases, runs
-from studiobay_activities.store.database import Tx, create_project, now, project_exists
+from studiobay_activities.store import audit, gates, journal, leases, memos, runs
+from studiobay_activities.store.database import Store, Tx, create_project, now, project_exists
 
 
-def open_run(services: Services, opening: Opening) -> Opened:
-    store = services.store
+async def open_run(services: Services, opening: Opening) -> Opened:
+    run, is_known = await asyncio.to_thread(_recorded, services.store, opening)
+    opened = Opened(result=run.result, searchable=services.searchable, notifies=bool(services.webhook))
+    if run.workflow != PRODUCTION.name:
+        return opened
+    record = await read_run(services.store, services.media, RunRequest(run=run.id))
+    result = record.status and record.status.model_dump(mode="json")
+    ended_here = result is not None and not is_known
+    return opened.model_copy(
+        update={"project": run.project, "result": result, "ended_here": ended_here, "live": record.live}
+    )
+
+
+def _recorded(store: Store, opening: Opening) -> tuple[runs.Run, bool]:
+    """The run's row, and whether it was there before."""
     with store.catalogue() as db:
         if known := runs.find(db, opening.run):
             if (known.workflow, known.input_digest) != (opening.workflow, opening.input_digest):
                 raise Refusal(f"The id `{opening.run}` belongs to a run with another input.", "Use a new id.")
-        else:
-            if opening.rerun:
+            return known, True
+        project = unused_project(db, opening.project) if opening.new_project else opening.project
+        run = runs.Run(opening.run, opening.workflow, project, opening.input_digest, now())
+        if opening.rerun:
+            try:
                 original, revision = fork_point(store, db, opening.rerun)
                 # A rerun whose plan was refused has left its fork, and the mended one may have it.
-                if not is_untouched_fork(store, db, original, revision, opening.project):
-                    fork_at(store, db, original, revision, opening.project, opening.run)
-            elif opening.workflow == PRODUCTION.name and not project_exists(db, opening.project):
-                create_project(db, opening.project, opening.run)
-            with store.locked(db, opening.project):
-                runs.add(db, runs.Run(opening.run, opening.workflow, opening.project, opening.input_digest, now()))
-    return Opened(
-        result=known.result if known else None, searchable=services.searchable, notifies=bool(services.webhook)
-    )
+                if not is_untouched_fork(store, db, original, revision, project):
+                    fork_at(store, db, original, revision, project, run.id)
+            except Refusal as refusal:
+                runs.add(db, run := _refused(store, run, refusal))
+                return run, False
+        elif opening.workflow == PRODUCTION.name and not project_exists(db, project):
+            create_project(db, project, run.id)
+        with store.locked(db, project):
+            runs.add(db, run)
+        return run, False
+
+
+def _refused(store: Store, run: runs.Run, refusal: Refusal) -> runs.Run:
+    """It is on record like any other run, though it has no project."""
+    problems = store.redactor.data([dict(problem) for problem in refusal.problems])
+    status = Status(run=run.id, project=run.project, state="refused", problems=problems, ended_at=now())
+    return replace(run, state=status.state, result=status.model_dump(mode="json"))
 
 
 async def open_gate(services: Services, opening: GateOpening) -> Outcome:
@@ -49,13 +77,14 @@ async def open_gate(services: Services, opening: GateOpening) -> Outcome:
             return Outcome(kind="paused", gate=gating.gate_for(services, tx, opening).gate)
 
     outcome = await asyncio.to_thread(commit)
-    return outcome.model_copy(update={"facts": await run_facts(services, opening.lease)})
+    return outcome.model_copy(update={"facts": await run_facts(services.store, services.media, opening.lease)})
 
 
 async def close_run(services: Services, closing: Closing) -> Closed:
     """The first result stored is the run's result for good."""
     is_production = activity.info().workflow_type == PRODUCTION.name
-    render = (await run_facts(services, closing)).render if is_production else None
+    has_render = is_production and closing.result["state"] != "refused"
+    render = (await run_facts(services.store, services.media, closing)).render if has_render else None
 
     def commit() -> Json:
         with services.store.writing(closing.project) as tx:
@@ -63,7 +92,8 @@ async def close_run(services: Services, closing: Closing) -> Closed:
             leases.give_up(tx, run.id)
             if run.result is not None:
                 return run.result
-            result: Json = closing.result | {"problems": [*closing.result["problems"], *_tie_up(tx, run.id)]}
+            result = closing.result | (_how_it_ended(tx, run, closing.result["state"]) if is_production else {})
+            result["problems"] = [*result["problems"], *_tie_up(tx, run.id)]
             result["problems"] = services.store.redactor.data(result["problems"])
             if is_production:
                 text = ": ".join([f"ended {result['state']}", *(it["message"] for it in result["problems"][:1])])
@@ -73,8 +103,25 @@ async def close_run(services: Services, closing: Closing) -> Closed:
             return result
 
     result = await asyncio.to_thread(commit)
-    await wake_superseded(services.store, closing.project)
+    # What is live may have changed, and other runs' gates say what is.
+    await wake_waiting(services.store, closing.project, everyone=is_production)
     return Closed(result=result)
+
+
+def _how_it_ended(tx: Tx, run: runs.Run, state: str) -> Json:
+    """What only the store knows: who said no, and who took the run's place."""
+    rejection = gates.rejection(tx.db, run.id)
+    told: Json = {"ended_at": now().isoformat(), "rejection": rejection and rejection.model_dump()}
+    if state != "superseded":
+        return told
+    if later := memos.find(tx.db, run.id, gating.SUCCESSOR, gating.Successor):
+        by: str | None = later.run
+        message = f"{by} has since asked to publish {tx.project} to {later.channel}, which closed this run's gate."
+        problem = Problem(message=message, hint="Answer that run instead.")
+    else:
+        by = journal.first_to_change(tx, run.seen_revision or 0)
+        (problem,) = superseded(tx.project, by).problems
+    return told | {"superseded_by": by, "problems": [problem.model_dump()]}
 
 
 def _tie_up(tx: Tx, run: str) -> list[Json]:

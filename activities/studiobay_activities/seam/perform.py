@@ -155,7 +155,8 @@ def _outcome(services: Services, call: Call, entry: Entry) -> Outcome:
 
 
 async def _with_facts(services: Services, call: Call, outcome: Outcome) -> Outcome:
-    return outcome.model_copy(update={"facts": await run_facts(services, call.lease)})
+    facts = await run_facts(services.store, services.media, call.lease, with_live=call.step.gate is not None)
+    return outcome.model_copy(update={"facts": facts})
 
 
 def failure(error: Exception) -> Problem:

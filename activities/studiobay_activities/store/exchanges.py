@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import Connection, literal, select
+from sqlalchemy import Connection, func, literal, select
 
 from studiobay.agents import Answer
 from studiobay_activities.store.schema import exchanges
@@ -11,6 +11,10 @@ from studiobay_activities.store.schema import exchanges
 def answer_to(db: Connection, key: str) -> Answer | None:
     stored = db.scalar(select(exchanges.c.answer).where(exchanges.c.key == key))
     return None if stored is None else Answer.model_validate(stored)
+
+
+def count(db: Connection, run: str) -> int:
+    return db.scalar(select(func.count()).select_from(exchanges).where(exchanges.c.run == run)) or 0
 
 
 def add(db: Connection, key: str, after: str | None, run: str, messages: list[Any], answer: Answer) -> None:

@@ -1,11 +1,13 @@
 """Gates, and the decision that each one got."""
 
-from typing import Any, Literal
+from typing import Any
 
 from sqlalchemy import Connection, select
 
-from studiobay.decision import Decision, Gate
+from studiobay.decision import Decision, Gate, Rejection
 from studiobay.model import Model
+from studiobay.money import Micros, to_micros
+from studiobay.seam import GateState
 from studiobay_activities.store.database import Tx
 from studiobay_activities.store.schema import gates
 
@@ -16,7 +18,7 @@ class StoredGate(Model):
     project: str
     revision: int
     gate: Gate
-    state: Literal["open", "decided", "expired", "superseded"] = "open"
+    state: GateState = "open"
     decision: Decision | None = None
     consumed_by: int | None = None
     """The journal entry that its yes paid for."""
@@ -27,15 +29,28 @@ def find(db: Connection, run: str, id: str) -> StoredGate | None:
     return StoredGate.model_validate(row._asdict()) if row else None
 
 
+def listed(db: Connection, **matching: str) -> list[StoredGate]:
+    return [StoredGate.model_validate(row._asdict()) for row in db.execute(select(gates).filter_by(**matching))]
+
+
 def still_open(db: Connection, **matching: str) -> list[StoredGate]:
-    rows = db.execute(select(gates).filter_by(state="open", **matching))
-    return [StoredGate.model_validate(row._asdict()) for row in rows]
+    return listed(db, state="open", **matching)
+
+
+def rejection(db: Connection, run: str) -> Rejection | None:
+    decisions = (gate.decision for gate in listed(db, run=run, state="decided"))
+    no = next((it for it in decisions if it and it.decision == "reject"), None)
+    return Rejection(gate=no.gate, by=no.by, reason=no.reason) if no else None
+
+
+def spent_at_last_decision(db: Connection, run: str) -> Micros:
+    return to_micros(max((stored.gate.spent_usd for stored in listed(db, run=run, state="decided")), default=0))
 
 
 def add(tx: Tx, gate: StoredGate) -> None:
     tx.db.execute(gates.insert(), dict(gate))
 
 
-def update(tx: Tx, gate: StoredGate, **changes: Any) -> StoredGate:
+def update(tx: Tx, gate: StoredGate, /, **changes: Any) -> StoredGate:
     tx.db.execute(gates.update().where(gates.c.run == gate.run, gates.c.id == gate.id).values(**changes))
     return gate.model_copy(update=changes)

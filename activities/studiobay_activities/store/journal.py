@@ -49,6 +49,13 @@ def undone_by(tx: Tx, run: str) -> set[int]:
     return set(tx.db.scalars(query))
 
 
+def first_to_change(tx: Tx, revision: int) -> str | None:
+    """The run, undo or walkback that took the project on from that revision."""
+    query = select(moves.c.run).where(moves.c.project == tx.project, moves.c.revision > revision)
+    run: str | None = tx.db.scalar(query.order_by(moves.c.seq).limit(1))
+    return run
+
+
 def latest_first(tx: Tx, states: Sequence[EntryState], since: int = 0) -> Iterator[Entry]:
     """Those that last moved at or after `since`. Rows are read only as far as the caller goes."""
     before = tx.head.moves + 1

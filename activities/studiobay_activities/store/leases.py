@@ -20,8 +20,8 @@ def line(tx: Tx) -> list[str]:
     return [*filter(None, [tx.head.holder]), *tx.db.scalars(waiting)]
 
 
-def take(tx: Tx, run: str, inherit_from: str | None = None) -> Lease | None:
-    """The lease, or else a place in the line."""
+def take(tx: Tx, run: str, inherit_from: str | None = None, *, only_queue: bool = False) -> Lease | None:
+    """The lease, or else a place in the line. A run's own compensation goes ahead of all who wait."""
     record = runs.get(tx.db, run)
     if record.result is not None:
         raise Stop("failed", Problem(message=f"{run} has ended already."))
@@ -29,9 +29,10 @@ def take(tx: Tx, run: str, inherit_from: str | None = None) -> Lease | None:
         if record.seen_revision not in (None, tx.head.revision):
             raise superseded(tx.project)
         ahead = line(tx)
-        if ahead and ahead[0] not in (run, inherit_from):
+        is_next = tx.head.holder in (None, inherit_from) if inherit_from else ahead[:1] in ([], [run])
+        if only_queue or not is_next:
             if run not in ahead:
-                ticket = (tx.db.scalar(select(func.max(lease_queue.c.ticket))) or 0) + 1
+                ticket = 0 if inherit_from else (tx.db.scalar(select(func.max(lease_queue.c.ticket))) or 0) + 1
                 tx.db.execute(lease_queue.insert(), {"project": tx.project, "run": run, "ticket": ticket})
             return None
         for leaving in filter(None, (inherit_from, run)):

@@ -55,6 +55,12 @@ def unfinished(db: Connection, project: str | None) -> list[str]:
     return list(db.scalars(query if project is None else query.where(runs.c.project == project)))
 
 
+def let_go(db: Connection, project: str) -> list[str]:
+    """The unfinished runs that have held the project and let go of it."""
+    unended = (runs.c.project == project, runs.c.state.is_(None), runs.c.workflow == PRODUCTION.name)
+    return list(db.scalars(select(runs.c.id).where(*unended, runs.c.seen_revision.is_not(None))))
+
+
 def listing(db: Connection, project: str | None, waiting: bool, after: int, limit: int) -> list[Any]:
     at_gate = exists().where(gates.c.run == runs.c.id, gates.c.state == "open")
     in_doubt = exists().where(entries.c.run == runs.c.id, entries.c.state == EntryState.UNKNOWN)

@@ -8,37 +8,51 @@ from pydantic import Field
 from studiobay import edits
 from studiobay.footprint import ORDER, Footprint
 from studiobay.model import Input, Name
+from studiobay.plan import MOST_STEPS
 from studiobay.problems import Refusal
 from studiobay.project import Project
 from studiobay.sound import Music, Narration
-from studiobay.spelling import counted
+from studiobay.spelling import counted, shortened
 from studiobay.timeline import Asset, Clip, Fit, Format, Preset
 from studiobay.times import clock, standard_rate
 from studiobay.tool import Context, Done, Effect, Forecast, Tool
 from studiobay.visuals import Backdrop, Framing, Overlay
+from studiobay_activities.media.kinds import Kind, kind_of_asset
 
 MOST_LISTED = 50
 
+Style = Literal["lesson", "podcast", "short"]
+
+
+def is_placed_by(style: Style, kind: Kind) -> bool:
+    return kind == "video" or (kind, style) == ("sound", "podcast")
+
 
 class AssembleArgs(Input):
-    style: Literal["lesson", "podcast", "short"] = "lesson"
+    style: Style = "lesson"
     """`lesson` takes the videos. `podcast` also takes sound files, and shows them over the project's first still, their
     cover art or a plain background. `short` takes the videos and makes renders vertical and cropped."""
+    assets: Annotated[tuple[Name, ...], Field(max_length=MOST_STEPS)] | None = None
+    """Consider only these. By default all of the project's; in a template, the files that it was given."""
 
 
 class Assemble(Tool[AssembleArgs]):
-    """Append each video that is not yet in use to the timeline, whole, in the order they were ingested."""
+    """Append each video that has never been used to the timeline, whole, in the order they were ingested.
+
+    One that was taken out stays out, until `place_clip` or an undo brings it back.
+    """
 
     name = "assemble"
     effect = Effect.EDIT
     Args = AssembleArgs
+    repeatable = True
 
     def footprint(self, args: AssembleArgs) -> Footprint:
-        reads = (Asset.key("*"), Overlay.key("*"))
+        reads = (Asset.key("*"), Overlay.key("*"), Narration.key("*"), Music.key())
+        needs = tuple(map(Asset.key, args.assets or ()))
         writes = (Clip.key("*"), ORDER)
-        if args.style == "podcast":
-            return Footprint(reads=(*reads, Narration.key("*"), Music.key()), writes=(*writes, Backdrop.key()))
-        return Footprint(reads=reads, writes=(*writes, Framing.key()) if args.style == "short" else writes)
+        of_style = {"podcast": (Backdrop.key(),), "short": (Framing.key(),)}.get(args.style, ())
+        return Footprint(needs=needs, reads=reads, writes=(*writes, *of_style))
 
     def describe(self, args: AssembleArgs) -> str:
         return f"assemble the {args.style}"
@@ -50,11 +64,17 @@ class Assemble(Tool[AssembleArgs]):
     async def run(self, args: AssembleArgs, ctx: Context) -> Done:
         project, podcast = ctx.project, args.style == "podcast"
         clips = project.all(Clip)
-        used = edits.assets_played(project) if podcast else edits.assets_shown(project)
-        unused = {name: asset for name, asset in project.all(Asset).items() if name not in used}
-        wanted = [name for name, asset in unused.items() if asset.is_video or (podcast and asset.sound_tracks)]
+        used = edits.assets_played(project)
+        asked = project.all(Asset).keys() if args.assets is None else set(args.assets)
+        unused = {name: asset for name, asset in project.all(Asset).items() if name in asked and name not in used}
+        removed = sorted(unused.keys() & await ctx.taken_out()) if unused else []
+        unused = {name: asset for name, asset in unused.items() if name not in removed}
+        wanted = [name for name, asset in unused.items() if is_placed_by(args.style, kind_of_asset(asset))]
+        left_out = shortened(", ".join(removed), 200)
         if not wanted and not clips:
             hint = "Ingest a recording first." + ("" if podcast else " For sound alone, use the `podcast` style.")
+            if removed:
+                hint = f"What was taken out stays out: {left_out}. Use `place_clip`, or start over with --replace."
             raise Refusal(f"{project.name} has no {'recording' if podcast else 'video'} to assemble.", hint)
         ids = [edits.place(project, name)[0] for name in wanted]
         still = next((name for name, asset in unused.items() if asset.is_still), None)
@@ -64,7 +84,8 @@ class Assemble(Tool[AssembleArgs]):
             project.put(Framing(preset="vertical", fit="crop"))
         seconds = project.seconds
         result = {"added": len(ids), "clips": ids[:MOST_LISTED], "seconds": round(float(seconds), 3)}
-        return Done(f"assembled {counted(len(ids), 'clip')} into a {args.style} of {clock(seconds)}", result)
+        summary = f"assembled {counted(len(ids), 'clip')} into a {args.style} of {clock(seconds)}"
+        return Done(summary + f", without what was taken out: {left_out}" * bool(removed), result)
 
 
 class FormatArgs(Input):

@@ -1,5 +1,6 @@
 """Bringing a recording into a project."""
 
+import asyncio
 import re
 import unicodedata
 from pathlib import PurePosixPath
@@ -18,6 +19,7 @@ from studiobay.timeline import Asset
 from studiobay.tool import Context, Done, Effect, Forecast
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
+from studiobay_activities.media.kinds import Kind, kind_of_asset, stated_kind
 from studiobay_activities.media.probe import probe_asset, stated_seconds
 from studiobay_activities.media.workshop import workshop
 from studiobay_activities.sources import Sources
@@ -32,7 +34,10 @@ class IngestArgs(Input):
 
 
 class Ingest(MediaTool[IngestArgs]):
-    """Copy a video, sound or picture file into the project as an asset. This puts nothing on the timeline."""
+    """Copy a video, sound or picture file into the project as an asset. This puts nothing on the timeline.
+
+    A file that the project already has, under any name, is not copied again unless `name` asks for a new asset.
+    """
 
     name = "ingest"
     effect = Effect.EDIT
@@ -49,15 +54,35 @@ class Ingest(MediaTool[IngestArgs]):
         return f"ingest {file_name(args.src)}" + (f" as {args.name}" if args.name else "")
 
     def foresee(self, args: IngestArgs, forecast: Forecast) -> IngestArgs:
-        taken = args.name in forecast.assets
-        name = args.name or unused_name(_stem(args.src), forecast.assets)
-        # Even if this step is refused, those that use its asset are not at fault.
-        forecast.assets.setdefault(name, 0)
-        path = self._sources.check(args.src)
-        if taken:
-            raise Refusal(f"There is already an asset `{name}`.", "Choose another `name`, or give none.")
-        forecast.assets[name] = stated_seconds(self._ffmpeg, path) if path else 0
+        name = args.name or unused_name(stem_of(args.src), forecast.assets)
+        try:
+            path = self._sources.check(args.src)
+            if same := self._in_project(args, forecast):
+                name = same
+            elif name in forecast.assets:
+                raise Refusal(f"There is already an asset `{name}`.", "Choose another `name`, or give none.")
+            else:
+                forecast.assets[name] = stated_seconds(self._ffmpeg, path) if path else 0
+        finally:
+            # Even if this step is refused, those that use its asset are not at fault.
+            forecast.assets.setdefault(name, 0)
+            forecast.ingested.add(name)
         return args.model_copy(update={"name": name})
+
+    def _in_project(self, args: IngestArgs, forecast: Forecast) -> str | None:
+        """The asset that has these bytes. A file that one plan names twice is meant twice, so each is found once."""
+        assets = {
+            name: asset
+            for name, asset in forecast.project.all(Asset).items()
+            if name not in forecast.ingested and args.name in (None, name)
+        }
+        sha256 = self._sources.sha256(args.src) if assets else None
+        same = [name for name, asset in assets.items() if asset.media.sha256 == sha256]
+        return min(same, key=lambda name: name != stem_of(args.src), default=None)
+
+    async def kind(self, src: str, media: MediaStore) -> Kind | None:
+        file = await asyncio.to_thread(self._sources.check, src) or await media.path(await self._sources.fetch(src))
+        return await asyncio.to_thread(stated_kind, self._ffmpeg, file)
 
     async def examine(self, src: str, media: MediaStore) -> Asset:
         """The asset that `src` would become. The producer asks this before it plans."""
@@ -67,13 +92,15 @@ class Ingest(MediaTool[IngestArgs]):
     async def run(self, args: IngestArgs, ctx: Context) -> Done:
         file = file_name(args.src)
         asset = await self.examine(args.src, ctx.media)
-        name = edits.add(ctx.project, asset.but(position=ctx.position), args.name, stem=_stem(args.src))
-        kind = "video" if asset.is_video else "still" if asset.is_still else "sound"
-        result = {"asset": name, "kind": kind, "seconds": float(asset.seconds), "sound_tracks": asset.sound_tracks}
-        return Done(f"ingested {file} as {name} ({asset.describe()})", result)
+        kind = kind_of_asset(asset)
+        result = {"kind": kind, "seconds": float(asset.seconds), "sound_tracks": asset.sound_tracks}
+        if args.name and (held := ctx.project.find(Asset, args.name)) and held.media.sha256 == asset.media.sha256:
+            return Done(f"found {file} in the project already, as {args.name}", {"asset": args.name, **result})
+        name = edits.add(ctx.project, asset.but(position=ctx.position), args.name, stem=stem_of(args.src))
+        return Done(f"ingested {file} as {name} ({asset.describe()})", {"asset": name, **result})
 
 
-def _stem(src: str) -> str:
+def stem_of(src: str) -> str:
     # macOS spells accents in file names as separate marks, unlike what people type.
     stem = unicodedata.normalize("NFC", PurePosixPath(file_name(src)).stem)
     return re.sub(r"[*\x00-\x1f\x7f\ud800-\udfff]", "_", stem).strip()[:190] or "asset"

@@ -7,6 +7,7 @@ from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.sources import Sources
 from studiobay_activities.tools.assemble import Assemble, SetBackdrop, SetFormat
+from studiobay_activities.tools.clear_project import ClearProject
 from studiobay_activities.tools.clips import MoveClip, PlaceClip, RemoveClip, SplitClip, TrimClip
 from studiobay_activities.tools.effects import FadeClip, SetSpeed
 from studiobay_activities.tools.ingest import Ingest
@@ -23,6 +24,7 @@ def studio_tools(*, sources: Sources, ffmpeg: Ffmpeg, cache: Cache) -> list[Tool
     return [
         Ingest(sources, ffmpeg, cache),
         Assemble(),
+        ClearProject(),
         PlaceClip(),
         TrimClip(),
         SplitClip(),

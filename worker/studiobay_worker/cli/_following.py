@@ -70,7 +70,7 @@ class Follower:
                 if answer is None:
                     break
                 receipt = await decider.decide(self._run, gate, *answer)
-                if not receipt.counted and gate in (status := await self._run.status()).gates:
+                if not receipt.counted and gate.digest in _digests(status := await self._run.status()):
                     views.status(status)
                     out.problems([Problem(message=f"Your decision did not count. {receipt.reason}")])
                     return False
@@ -96,6 +96,10 @@ class Follower:
             out.say(f"{_MARKS[event.kind]} {event.text}", fg="red" if event.kind == "failed" else None)
         elif verbose:
             out.say(f"{'⏸' if event.kind == 'gate' else '▶'} {event.text}", dim=True)
+
+
+def _digests(status: Status) -> list[str]:
+    return [gate.digest for gate in status.gates]
 
 
 async def _ask(status: Status, gate: Gate) -> tuple[Choice, str | None] | None:

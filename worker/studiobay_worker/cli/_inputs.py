@@ -1,6 +1,7 @@
 """Turns what is given on the command line into a request. The user's own files are staged, and sent by reference."""
 
 import os
+import re
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,9 +35,9 @@ class Given:
 
     @property
     def project(self) -> str | None:
-        """The name that a project gets if none is chosen."""
+        """What a new project is named after, if none is chosen."""
         first = self.files[0] if self.files else self.plan
-        return Path(first).stem.replace("*", "_").encode(errors="replace").decode() if first else None
+        return re.sub(r"[*\x00-\x1f\x7f\ud800-\udfff]", "_", Path(first).stem)[:190] or "untitled" if first else None
 
     def read(self) -> Any:
         from studiobay.outline import Outline

@@ -41,12 +41,17 @@ def status(status: Status, *, asking: bool = False) -> None:
         facts.append(("Steps", f"{status.steps_done} of {status.steps_total}"))
     if status.render:
         facts.append(("Watch", f"{status.render.path} ({clock(status.render.seconds)})"))
-    facts += (("Published", publication(it)) for it in status.publications)
+    facts += (("Published" if it.state == "live" else "Taken down", publication(it)) for it in status.publications)
+    own = {it.entry for it in status.publications}
+    shown = own | {it.entry for gate in status.gates for it in gate.live}
+    facts += (("Still live", publication(it)) for it in status.live if it.entry not in shown)
     if status.spent_usd:
         facts.append(("Spent", dollars(to_micros(status.spent_usd)) + " (partly estimated)" * status.spent_is_estimate))
     facts += (("Question", question) for question in status.questions)
     facts += (("Ignored", f"{it.decision or 'a decision'}: {it.reason}") for it in status.ignored_decisions)
     out.table(facts, "  ")
+    if status.rejection:
+        out.say(f"  {status.rejection}")
     if status.note:
         out.say(f"  {status.note}")
     for gate in status.gates:
@@ -81,6 +86,8 @@ def publication(it: Publication) -> str:
 def _gate(status: Status, gate: Gate, asking: bool) -> None:
     out.say(f"\nWaiting at {gate.id} to {gate.summary}, because {gate.reason}.", bold=True)
     facts = [(name.replace("_", " ").capitalize(), value) for name, value in _shown(gate.subject)]
+    facts += (("Already live", f"“{it.title}” at {it.url}, which stays up") for it in gate.live)
+    facts += (("Warning", warning) for warning in gate.warnings)
     facts.append(("Review page", f"{gate.review_url} (served by `studiobay dev` or `web`)"))
     facts.append(("Expires", out.when(gate.expires_at)))
     width = max(len(name) for name, _ in facts)
@@ -109,6 +116,8 @@ def _words(value: object) -> str:
 
 
 def _headline(step: CompiledStep) -> str:
+    if step.done_by:
+        return f"{step.summary}  [done already, by {step.done_by}]"
     return step.summary + (f", if {step.when}" if step.when else "") + ("  [needs a yes]" if step.gate else "")
 
 
@@ -122,4 +131,10 @@ def _details(step: CompiledStep) -> Iterator[tuple[str, str]]:
 
 
 def _price(cost: Micros | None) -> str:
-    return "no limit on cost" if cost is None else f"at most {dollars(cost)}" if cost else "$0.00"
+    return (
+        "no budget, so agents pause for a yes as they spend"
+        if cost is None
+        else f"at most {dollars(cost)}"
+        if cost
+        else "$0.00"
+    )

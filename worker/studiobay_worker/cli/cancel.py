@@ -1,14 +1,18 @@
+from typing import Annotated
+
+from typer import Option
+
 from studiobay.problems import Refusal
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._command import RunId
 from studiobay_worker.cli._reaching import connected, settings
 
 
-async def cancel(run: RunId) -> None:
-    """Stop a run, and undo what it did."""
+async def cancel(run: RunId, keep: Annotated[bool, Option("--keep", help="Keep its work.")] = False) -> None:
+    """Stop a run and undo what it did, unless it was started with --keep."""
     async with connected(settings()) as studio:
         handle = studio.run(run)
-        await handle.cancel()
+        await handle.cancel(keep=keep)
         status = await handle.result()
     views.status(status)
     if status.state != "cancelled":

@@ -31,7 +31,10 @@ async def checked(plan: Path, project: str | None = None, budget: float | None =
     from studiobay.requests import PlanRequest
 
     found, given = settings(), Given([], plan)
-    written, fields = given.read(), {"project": project or given.project, "budget_usd": budget}
+    written, fields = (
+        given.read(),
+        {"project": project or given.project, "new_project": not project, "budget_usd": budget},
+    )
     if is_embedded():
         return await _in_this_process(found, fields | await given.fields(written, _in_place))
     async with connected(found) as studio:
@@ -41,7 +44,7 @@ async def checked(plan: Path, project: str | None = None, budget: float | None =
 async def _in_this_process(found: "Settings", fields: Json) -> CompiledPlan:
     """It needs no server, and the user's own files are looked at where they lie."""
     from studiobay.requests import PlanRequest
-    from studiobay_activities.seam.planning import check_plan
+    from studiobay_activities.planning.compiling import check_plan
     from studiobay_worker.wiring import wire
 
     services = wire(found.model_copy(update={"media_roots": ["/", *found.media_roots]}))

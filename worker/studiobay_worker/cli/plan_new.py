@@ -23,7 +23,9 @@ async def new(
         Option("--output", "--out", "-o", metavar="FILE", help="JSON, or YAML by its suffix. By default PROJECT.yaml."),
     ] = None,
     assignments: Parameters = None,
-    project: Annotated[str | None, Option("--project", "-p", help="By default, the first file's name.")] = None,
+    project: Annotated[
+        str | None, Option("--project", "-p", help="By default a new one, named after the first file.")
+    ] = None,
     budget: Budget = None,
     force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
 ) -> bool:
@@ -33,11 +35,13 @@ async def new(
     given, found = Given(files or []), settings()
     if not request.strip():
         raise BadParameter("say what to make.", param_hint="--request")
+    is_derived = not project
     if (project := project or given.project) is None:
         raise BadParameter("give recordings, or the --project that has them.")
     output = output or Path(f"{project}.yaml")
     _check_writable(output, force)
     fields = {"project": project, "request": request, "parameters": parameters(assignments), "budget_usd": budget}
+    fields |= {"new_project": is_derived}
     async with connected(found) as studio:
         staged = await given.fields(None, stager(found, studio))
         follower = Follower(await studio.start(parse(ProductionRequest, fields | staged | {"plan_only": True})))
@@ -47,7 +51,7 @@ async def new(
         views.status(status)
         return False
     _write(output, _with_files(status.plan, dict(zip(staged.get("sources", ()), given.files, strict=True)), output))
-    command = ["studiobay", "run", "--plan", str(output), "--project", project]
+    command = ["studiobay", "run", "--plan", str(output), "--project", status.project]
     command += [] if budget is None else ["--budget", f"{budget:g}"]
     views.status(status.model_copy(update={"note": f"Wrote {output}. To run it: {shlex.join(command)}"}))
     return True

@@ -22,14 +22,18 @@ async def run(
     request: Annotated[str | None, Option(help="What to make, in words, for the producer.")] = None,
     template: Annotated[str | None, Option(metavar="NAME", help="lesson (default), podcast, short, or yours.")] = None,
     assignments: Parameters = None,
-    project: Annotated[str | None, Option("--project", "-p", help="By default, the first file's name.")] = None,
+    project: Annotated[
+        str | None, Option("--project", "-p", help="By default a new one, named after the first file.")
+    ] = None,
+    replace: Annotated[bool, Option("--replace", help="Make the project's episode anew, from these files.")] = False,
+    append: Annotated[bool, Option("--append", help="Add these files to the project's episode.")] = False,
     id: Annotated[str | None, Option(metavar="RUN", help="The run's id. A known run is attached to.")] = None,
     yes: Yes = False,
     by: By = None,
     key: Key = None,
     budget: Budget = None,
     approve_plan: Annotated[bool, Option("--approve-plan", help="Wait for a yes before any effect.")] = False,
-    keep: Annotated[bool, Option("--keep", help="Keep the work if the run is rejected or fails.")] = False,
+    keep: Annotated[bool, Option("--keep", help="Keep the work if it is rejected, cancelled or fails.")] = False,
     gate_timeout: Annotated[float | None, Option(metavar="SECONDS", help="By default, 14 days.")] = None,
     earlier: Annotated[str | None, Option("--from", metavar="RUN", help="Go back into a run, on a fork.")] = None,
     at: Annotated[str | None, Option(metavar="STEP", help="With --from: the first step to run again.")] = None,
@@ -43,11 +47,18 @@ async def run(
     if not is_new and id is None:
         raise BadParameter("give recordings, a --plan or a --request; or the --id of a run to attach to.")
     given = Given(files or [], plan)
-    project = project or (_fork_name(earlier, id) if earlier else given.project) or (request and "untitled") or None
+    if replace and append:
+        raise BadParameter("give only one of --replace and --append.")
+    if (replace or append) and not project:
+        raise BadParameter("say which --project has the episode.")
+    is_derived = not project
+    project = project or ((id or f"{earlier}-fork") if earlier else given.project) or (request and "untitled") or None
     if is_new and project is None:
         raise BadParameter("say which --project it is for.")
     fields: dict[str, Any] = {
         "project": project,
+        "new_project": is_derived or None,
+        "existing": "replace" if replace else "append" if append else None,
         "request": request,
         "template": template,
         "parameters": parameters(assignments),
@@ -80,9 +91,3 @@ async def attend(
             fields |= await given.fields(written, stager(found, studio))
             started = await studio.start(parse(ProductionRequest, fields), id=id)
         return await Follower(started).attend(decider, yes=yes)
-
-
-def _fork_name(earlier: str, id: str | None) -> str:
-    import secrets
-
-    return id or f"{earlier}-fork-{secrets.token_hex(2)}"

@@ -46,6 +46,9 @@ class MemoryContext:
     async def confirm(self) -> None:
         pass
 
+    async def taken_out(self) -> set[str]:
+        return set()
+
     async def publications(self) -> list[Publication]:
         return list(self.reported)
 

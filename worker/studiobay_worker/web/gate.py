@@ -3,6 +3,7 @@
 import asyncio
 import shlex
 from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Annotated, Any
 from urllib.parse import quote, unquote
 
@@ -17,7 +18,7 @@ from studiobay.replies import LogLine
 from studiobay.status import Status
 from studiobay_worker.web.access import gate_holder, remember
 from studiobay_worker.web.media import Player, link_to, render_file
-from studiobay_worker.web.progress import Watched, watch
+from studiobay_worker.web.progress import Watched, refuse_long_ended, watch
 from studiobay_worker.web.rendering import link, page
 from studiobay_worker.web.site import Site, TheSite
 
@@ -80,13 +81,15 @@ async def _page(
         watched, journal = await asyncio.gather(watch(site, run), site.studio.log(status.project))
         return page(request, "gate", code, **shared, **_open(site, watched, gate, journal))
     watched = await _closed(site, run, id)
+    refuse_long_ended(request, watched.status)
     token = request.query_params.get("token")
     live = link("progress", run=run, gate=id, token=token)
     return page(request, "closed", code, **shared, watched=watched, gate=id, live=live, links=site.links)
 
 
 def _find(status: Status, id: str) -> Gate | None:
-    return next((gate for gate in status.gates if gate.id == id), None)
+    """One whose time ran out while no server was up is shown as open for a moment longer."""
+    return next((gate for gate in status.gates if gate.id == id and gate.expires_at > datetime.now(UTC)), None)
 
 
 def _open(site: Site, watched: Watched, gate: Gate, journal: list[LogLine]) -> dict[str, Any]:

@@ -20,7 +20,8 @@ async def inbox(request: Request, site: TheSite) -> Response:
         studio.runs(waiting=True), studio.latest_runs(limit=_LATEST_RUNS), studio.projects()
     )
     waiting.sort(key=lambda line: min((gate.opened_at for gate in line.gates), default=line.started_at))
+    known = set(names)  # A rerun that was refused never got its project.
     latest = {line.project: line for line in reversed(runs)}
-    recent_first = dict.fromkeys([*(line.project for line in runs), *names])
+    recent_first = dict.fromkeys([*(line.project for line in runs if line.project in known), *names])
     projects = {name: latest.get(name) for name in recent_first}
     return page(request, "inbox", waiting=waiting, projects=projects, links=site.links)

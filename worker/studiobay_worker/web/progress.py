@@ -4,13 +4,15 @@ import asyncio
 from collections.abc import Iterator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
 
 from studiobay.compiled import CompiledPlan, CompiledTool, leaves
 from studiobay.status import Event, Status
+from studiobay_activities.review_links import SHOWS_THE_ENDING
 from studiobay_client import Run, StepProgress
-from studiobay_worker.web.access import gate_holder
+from studiobay_worker.web.access import gate_holder, is_operator
 from studiobay_worker.web.rendering import page
 from studiobay_worker.web.site import Site, TheSite
 
@@ -46,12 +48,19 @@ async def watch(site: Site, id: str) -> Watched:
 
 @router.get("/progress", dependencies=[Depends(gate_holder)])
 async def progress(request: Request, site: TheSite, run: str) -> Response:
-    return page(request, "progress", watched=await watch(site, run))
+    watched = await watch(site, run)
+    refuse_long_ended(request, watched.status)
+    return page(request, "progress", watched=watched)
+
+
+def refuse_long_ended(request: Request, status: Status) -> None:
+    if status.ended_at and status.ended_at + SHOWS_THE_ENDING < datetime.now(UTC) and not is_operator(request):
+        raise HTTPException(403, "This link has expired: its run ended over a week ago.")
 
 
 async def _so_far(run: Run) -> tuple[Status, list[Event]]:
     events: list[Event] = []
-    async with aclosing(run.follow()) as updates:
+    async with aclosing(run.follow(queries_only=True)) as updates:
         async for update in updates:
             events += update.events
             if not update.more:

@@ -41,7 +41,8 @@ async def produce(dispatcher: Dispatcher, planning: Planning, goal: str | None =
         if answer.output:
             plan = {"request": request.request, "steps": answer.output["steps"]}
             try:
-                return plan, await compiled(dispatcher, planning.model_copy(update={"request": _with(plan, request)}))
+                written = {"request": _with(plan, request), "from_sources": bool(request.sources)}
+                return plan, await compiled(dispatcher, planning.model_copy(update=written))
             except Refusal as refusal:
                 problems = refusal.problems
         dispatcher.board.tell(

@@ -42,18 +42,18 @@ def remaining(db: Connection, tools: Toolbox, rerun: Rerun, changed_plan: object
     plan = run.written_plan if changed_plan is None else changed_plan
     outline = Outline.of(plan)
     for old, new in zip_longest(Outline.of(run.written_plan).nodes[:first], outline.nodes[:first]):
-        if not outline.problems and (new is None or _meaning(tools, old) != _meaning(tools, new)):
+        if not outline.problems and (new is None or meaning(tools, old) != meaning(tools, new)):
             message = f"The plan differs from that of {run.id} before {rerun.step}, where nothing runs again."
             raise Refusal(message, f"Start from {old.id}, the first step that changed.")
     return plan, replace(outline, nodes=outline.nodes[first:])
 
 
-def _meaning(tools: Toolbox, node: Node) -> object:
+def meaning(tools: Toolbox, node: Node) -> object:
     """The same for every spelling of a step: 90, "90" and "1:30" are one time."""
     if isinstance(node.step, ToolStep) and (tool := tools.get(node.step.tool.strip().lower())):
         with suppress(Refusal):
             return tool.name, node.step.when, dict(parse(tool.Args, node.step.args or {}))
-    return node.step, [_meaning(tools, child) for child in node.children]
+    return node.step, [meaning(tools, child) for child in node.children]
 
 
 def _sure_acts(steps: Sequence[CompiledStep]) -> Iterator[str]:
@@ -61,7 +61,7 @@ def _sure_acts(steps: Sequence[CompiledStep]) -> Iterator[str]:
     for step in steps:
         if isinstance(step, CompiledGroup) and step.when is None:
             yield from _sure_acts(step.steps)
-        elif isinstance(step, CompiledTool) and step.when is None and step.effect is not Effect.READ:
+        elif isinstance(step, CompiledTool) and not (step.when or step.done_by) and step.effect is not Effect.READ:
             yield step.id
 
 

@@ -1,0 +1,59 @@
+"""Which of a project's acts still shape it, and what they took out of it."""
+
+import json
+from collections.abc import Iterator
+from itertools import islice
+
+from studiobay.footprint import kind_of
+from studiobay.journal import Entry, EntryState
+from studiobay.model import Model
+from studiobay.rules import CLEAR_PROJECT, WALKBACK
+from studiobay.sound import Music, Narration
+from studiobay.timeline import Clip
+from studiobay.visuals import Backdrop, Overlay
+from studiobay_activities.store import cells, journal, memos
+from studiobay_activities.store.database import Tx
+
+_PLAY_AN_ASSET = frozenset(kind.kind for kind in (Clip, Overlay, Music, Narration, Backdrop))
+_BATCH = 200
+_FORKED = "forked"
+
+
+class _Inherited(Model):
+    taken_out: list[str]
+
+
+def acts_in_effect(tx: Tx, revision: int | None = None) -> Iterator[Entry]:
+    """Latest first, without those that were undone or walked back past. A `clear_project` is the last one given."""
+    horizon = tx.head.revision if revision is None else revision
+    for entry in journal.latest_first(tx, (EntryState.APPLIED,)):
+        if (entry.revision or 0) > horizon:
+            continue
+        if entry.tool == WALKBACK:
+            horizon = entry.args["revision"]
+            continue
+        yield entry
+        if entry.tool == CLEAR_PROJECT:
+            return
+
+
+def taken_out(tx: Tx, revision: int | None = None) -> set[str]:
+    """The assets of every clip, overlay and sound that an act in effect removed or wrote over."""
+    inherited = memos.find(tx.db, tx.head.created_by, _FORKED, _Inherited)
+    names, revisions = set(inherited.taken_out if inherited else ()), list[int]()
+    for entry in acts_in_effect(tx, revision):
+        if entry.tool == CLEAR_PROJECT:
+            names.clear()
+        elif entry.revision and not _PLAY_AN_ASSET.isdisjoint(map(kind_of, entry.changed)):
+            revisions.append(entry.revision)
+    waiting = iter(revisions)
+    while batch := list(islice(waiting, _BATCH)):
+        for changes in cells.changes_at(tx, batch).values():
+            earlier = (before for key, before, _ in changes if before and kind_of(key) in _PLAY_AN_ASSET)
+            names.update(filter(None, (json.loads(cell).get("asset") for cell in earlier)))
+    return names
+
+
+def hand_down(original: Tx, revision: int, fork: Tx) -> None:
+    """A fork starts with no journal, and what was taken out of the original must stay out of it too."""
+    memos.first(fork, fork.head.created_by, _FORKED, _Inherited(taken_out=sorted(taken_out(original, revision))))

@@ -1,0 +1,36 @@
+"""Starting a project over."""
+
+from studiobay.footprint import EVERYTHING, Footprint
+from studiobay.project import Project
+from studiobay.rules import CLEAR_PROJECT
+from studiobay.times import clock
+from studiobay.tool import Context, Done, Effect, Forecast, Tool
+from studiobay_activities.tools.clips import NoArgs
+
+
+class ClearProject(Tool[NoArgs]):
+    """Take everything out of the project: its timeline, assets and settings. What is published stays live.
+
+    It is the first step of a run with `existing: replace`. No agent is given it.
+    """
+
+    name = CLEAR_PROJECT
+    effect = Effect.EDIT
+    Args = NoArgs
+
+    def footprint(self, args: NoArgs) -> Footprint:
+        return Footprint(writes=(EVERYTHING,))
+
+    def describe(self, args: NoArgs) -> str:
+        return "clear the project"
+
+    def foresee(self, args: NoArgs, forecast: Forecast) -> NoArgs:
+        forecast.project = Project(forecast.project.name, forecast.project.revision, {})
+        forecast.assets, forecast.seconds, forecast.ingested = {}, 0, set()
+        return args
+
+    async def run(self, args: NoArgs, ctx: Context) -> Done:
+        seconds = ctx.project.seconds
+        for key in list(ctx.project.cells):
+            ctx.project.write(key, None)
+        return Done(f"cleared the project, and its episode of {clock(seconds)}")

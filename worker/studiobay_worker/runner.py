@@ -1,0 +1,38 @@
+"""How a worker runs workflows."""
+
+from typing import Any, cast
+
+from temporalio.bridge.proto.workflow_activation import WorkflowActivation
+from temporalio.bridge.proto.workflow_completion import WorkflowActivationCompletion
+from temporalio.worker import UnsandboxedWorkflowRunner, WorkflowInstance, WorkflowInstanceDetails
+
+from studiobay.operations import PRODUCTION
+
+
+class Runner(UnsandboxedWorkflowRunner):
+    """The sandbox would import the workflows again for each run, and tax every step. The replay tests run in it."""
+
+    def create_instance(self, det: WorkflowInstanceDetails) -> WorkflowInstance:
+        instance = super().create_instance(det)
+        is_a_run = det.info.workflow_type == PRODUCTION.name
+        return cast(WorkflowInstance, _CancelledWithStatus(instance)) if is_a_run else instance
+
+
+class _CancelledWithStatus:
+    """Temporal keeps details with a cancellation, but the Python SDK sends none. This sends the run's status."""
+
+    def __init__(self, instance: WorkflowInstance) -> None:
+        self._instance = instance
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._instance, name)
+
+    def activate(self, act: WorkflowActivation) -> WorkflowActivationCompletion:
+        completion = self._instance.activate(act)
+        for command in completion.successful.commands:
+            if command.HasField("cancel_workflow_execution"):
+                query = WorkflowActivation(run_id=act.run_id, timestamp=act.timestamp, is_replaying=act.is_replaying)
+                query.jobs.add().query_workflow.query_type = "status"
+                (answer,) = self._instance.activate(query).successful.commands
+                command.cancel_workflow_execution.details.payloads.append(answer.respond_to_query.succeeded.response)
+        return completion
