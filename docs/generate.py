@@ -137,7 +137,9 @@ def workflows() -> Iterator[str]:
     yield "# Workflows and messages"
     yield (
         "Workflows start on the task queue `studiobay`, and every payload is one JSON object. A reply whose `state` is "
-        "`refused` has only its `problems`. [Calling StudioBay](../calling.md) shows them in use, and "
+        "`refused` has only its `problems`. A `Production` that is `failed`, `refused` or `cancelled` has its status "
+        "in [the failure's details](../calling.md#how-the-workflow-ends). "
+        "[Calling StudioBay](../calling.md) shows them in use, and "
         "`studiobay schema` prints the same as JSON Schema. In a compiled plan, `cost`, `budget` and `limit` are "
         "millionths of a dollar, and a `cost` of null has no bound."
     )

@@ -1,13 +1,16 @@
 """Only a well-formed yes to the open gate, with its digest, publishes."""
 
 import asyncio
+import base64
 
 from temporalio.api.common.v1 import Payload
 from temporalio.client import WorkflowHandle
 from temporalio.common import RawValue
 from temporalio.service import RPCError
 
+from studiobay.decision import Decision
 from studiobay_workflows.gate import Gates
+from tests.governance.kit import Person, approvers
 from tests.support.bay import DRAFT, PUBLISH, eventually, step
 
 
@@ -53,18 +56,23 @@ async def test_wrong_and_malformed_signals_are_shown_and_ignored(bay):
     assert [record.event for record in await bay.client.audit("p")].count("ignored") == len(wrong)
 
 
-async def test_an_early_yes_never_meets_the_gate_even_with_the_right_digest(bay, open_bay):
-    rehearsal = await bay.run(*plan(bay), id="same")
-    other = await open_bay(worker=False)
-    run = await other.start(*plan(other), id="same")
-    await other.temporal.get_workflow_handle("same").signal("decide", yes(rehearsal.gates[0]))
+async def test_a_signed_yes_from_the_history_of_an_identical_run_counts_neither_early_nor_late(open_bay):
+    editor = Person("editor")
+    rehearsal, other = await open_bay(approvers(editor)), await open_bay(approvers(editor), worker=False)
+    shown = (await rehearsal.run(*plan(rehearsal), id="same")).gates[0]
+    text = Decision(**yes(shown)).signed_text("same")
+    signed = yes(shown, signature=base64.b64encode(editor.key.sign(text)).decode())
+    assert (await rehearsal.temporal.get_workflow_handle("same").execute_update("submit_decision", signed))["counted"]
+    run, handle = await other.start(*plan(other), id="same"), other.temporal.get_workflow_handle("same")
+    await handle.signal("decide", signed)
     await other.serve()
+    (gate,) = (await run.wait()).gates
 
-    status = await run.wait()
+    await handle.signal("decide", signed)
+    await handle.signal("decide", signed | {"digest": gate.digest})
 
-    assert status.gates[0].digest == rehearsal.gates[0].digest
-    assert status.state == "waiting"
-    assert len(status.ignored_decisions) == 1
+    status = await ignored(run, 3)
+    assert (status.state, gate.subject) == ("waiting", shown.subject)
     assert other.published() == []
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 from temporalio.api.common.v1 import Payload
+from temporalio.client import WorkflowFailureError
 from temporalio.common import RawValue
 
 from studiobay.plan import MOST_BYTES, MOST_STEPS
@@ -23,7 +24,9 @@ MALFORMED = {
 async def test_malformed_input_is_refused_with_its_reason(bay):
     for reason, inputs in MALFORMED.items():
         for args in inputs:
-            status = await (await bay.workflow("Production", *args)).result()
+            with pytest.raises(WorkflowFailureError) as failure:
+                await (await bay.workflow("Production", *args)).result()
+            (status,) = failure.value.cause.details
             assert status["state"] == "refused", args
             assert reason in " ".join(f"{it['message']} {it['hint']}" for it in status["problems"]), status
 

@@ -1,6 +1,7 @@
 """Waiting for a person. The store decides what counts; this side only carries decisions to it, one at a time."""
 
 import asyncio
+import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -151,7 +152,8 @@ class Gates:
             raise Stop("rejected")
         if answer.decision is None:
             message = f"Nobody decided in time whether to {gate.summary}, so that was not done. The work is kept."
-            hint = "To be asked again, send the same request for the same project: what is done is not done twice."
+            project = shlex.quote(self._board.status.project)
+            hint = f"To be asked again, send the same request with `--project {project}`. Nothing is done twice."
             raise Stop("expired", Problem(message=message, hint=hint, step=gate.id))
         decision = answer.decision
         told = f"{PAST_TENSE[decision.decision]} by {decision.by}" + (f": {decision.reason}" if decision.reason else "")

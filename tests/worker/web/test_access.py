@@ -49,7 +49,7 @@ async def test_a_token_opens_its_own_gate_and_files_and_nothing_else(page):
         page.url("media", file=file),
         page.url("gate", run=status.run, gate=gate.id),
         page.url("gate", run=status.run, gate=gate.id, token=f"9{token}"),
-        page.site.links.url(status.run, gate.id, past),
+        page.site.links.url(status.run, gate.id, past - timedelta(days=7)),
         urljoin(page.operator_link, page.site.links.to_media(file, past)),
     ]
     assert {url: code for url in closed if (code := (await fetch(url)).code) != 403} == {}

@@ -19,7 +19,7 @@ def server(tmp_path_factory):
 
 async def test_a_waiting_run_is_listed_explains_itself_and_is_approved_from_the_dialog(server, open_page, open_tab):
     page = await open_page(address=server.address)
-    temporal, query = page.bay.temporal, 'StudioState="waiting"'
+    temporal, query = page.bay.temporal, 'StudioState="waiting" AND ExecutionStatus="Running"'
     finished = await page.bay.edit(*page.cut(), project="other")
     status = await page.waiting(title=TITLE)
 

@@ -1,0 +1,36 @@
+"""The link of a gate that has closed shows what is true now, and decides nothing."""
+
+import re
+from datetime import timedelta
+
+from studiobay_worker.web import progress
+from tests.support.bay import DRAFT, PUBLISH, step
+from tests.support.review import fetch
+
+
+async def test_an_expired_link_shows_the_ending_for_a_week_and_decides_nothing(page, monkeypatch):
+    run = await page.bay.start(*page.cut(), DRAFT, PUBLISH, gate_timeout_s=0.001)
+    gate = "s3_publish"
+    link = page.site.links.url(run.id, gate, (await run.result()).ended_at - timedelta(days=6))
+
+    shown = await fetch(link)
+    sent = await fetch(link, {"digest": "0" * 64, "decision": "approve", "by": "editor"})
+
+    assert (shown.code, sent.code, shown.choices, shown.all("video")) == (200, 409, [], [])
+    assert "Nobody decided in time" in shown.text
+    assert page.bay.published() == []
+    monkeypatch.setattr(progress, "SHOWS_THE_ENDING", timedelta(0))
+    assert (await fetch(link)).code == 403
+    assert (await page.get("gate", run=run.id, gate=gate)).code == 200
+
+
+async def test_pages_say_what_is_live_from_the_store(page):
+    first = await page.waiting(title="First")
+    await page.bay.decide(first)
+    second = await page.bay.run(step("publish", channel="local", title="Second"), expect="waiting")
+    assert re.search("Already live there.*First", (await fetch(second.gates[0].review_url)).text)
+
+    await page.bay.decide(await page.bay.run(step("retract")))
+
+    assert "First retracted" in (await fetch(first.gates[0].review_url)).text
+    assert "Already live" not in (await fetch(second.gates[0].review_url)).text
