@@ -11,6 +11,7 @@ from pydantic import AfterValidator, Field
 
 from studiobay.cell import Cell
 from studiobay.cues import Cue
+from studiobay.footprint import BURNED_CAPTIONS
 from studiobay.media import MediaRef
 from studiobay.spelling import counted
 from studiobay.transcript import Said, Word, by_recording, passages
@@ -48,10 +49,10 @@ class Captions(CaptionStyle):
 
 
 class BurnedCaptions(CaptionStyle):
-    kind = "burned_captions"
+    kind = BURNED_CAPTIONS
 
-    transcripts: dict[str, MediaRef]
-    """By asset. They are named here so that the timeline's digest covers the words in the picture."""
+    transcripts: dict[str, MediaRef] = {}  # noqa: RUF012
+    """Only in cells of the first format, whose digests hold it. The words shown are the project's transcripts."""
 
 
 def set_in_cues(said: Sequence[Said], style: CaptionStyle, until: Fraction) -> list[Cue]:

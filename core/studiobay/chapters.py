@@ -1,23 +1,19 @@
 """Chapters are tied to moments of the recordings, not to times in the episode, so that they follow later cuts."""
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections import defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
 
 from studiobay.cell import Cell
-from studiobay.layout import Placed
-from studiobay.model import Model
+from studiobay.fastening import Anchor
 from studiobay.project import Project
+from studiobay.resolver import Resolver
 from studiobay.spelling import counted, shortened
 
 
-class Mark(Model):
+class Mark(Anchor):
     title: str
-    asset: str
-    at: Fraction
-    """Seconds in the source."""
-    clip: str
-    """Where it was set, which decides between clips that show the same moment."""
     opens: bool = False
     """It was set at the very start, so it takes in whatever is put before it."""
 
@@ -44,24 +40,21 @@ def episode_chapters(project: Project) -> list[Chapter]:
     if chapters is None:
         return []
     layout = project.layout()
-    starts = {start: mark for mark in chapters.marks if (start := _start(mark, chapters.marks, layout)) is not None}
+    resolver, moments = Resolver(layout), defaultdict(list)
+    for mark in sorted(chapters.marks, key=lambda mark: mark.at):
+        if mark.beyond is None:
+            moments[mark.asset or (mark.clip,)].append(mark.at)
+    starts = {}
+    for mark in chapters.marks:
+        # Its footage runs up to the next mark in the same recording.
+        marked = moments[mark.asset or (mark.clip,)]
+        following = bisect_right(marked, mark.at)
+        start = resolver.time_of(mark, marked[following] if following < len(marked) else None)
+        if start is None and not mark.asset:  # A title card is the same throughout.
+            start = resolver.time_of(mark.model_copy(update={"at": Fraction(0)}))
+        if start is not None and start < layout[-1].ends:
+            starts[start] = mark
     return [
         Chapter(Fraction(0) if mark.opens and place == 0 else start, mark.title)
         for place, (start, mark) in enumerate(sorted(starts.items()))
     ]
-
-
-def _start(mark: Mark, marks: Sequence[Mark], layout: Sequence[Placed]) -> Fraction | None:
-    if not mark.asset:  # A title card has no recording, only its id.
-        card = next((placed for placed in layout if placed.id == mark.clip), None)
-        if card is None:
-            return None
-        return card.episode_time(mark.at if card.clip.start <= mark.at < card.clip.end else card.clip.start)
-    later = [placed for placed in layout if placed.clip.asset == mark.asset and placed.clip.end > mark.at]
-    if not later:
-        return None
-    placed = min(later, key=lambda placed: (max(placed.clip.start, mark.at), placed.id != mark.clip))
-    moment = max(placed.clip.start, mark.at)
-    if any(other.asset == mark.asset and mark.at < other.at <= moment for other in marks):
-        return None
-    return placed.episode_time(moment)

@@ -179,7 +179,7 @@ def _replace(project: Project, id: str, clip: Clip, spans: list[Span], second_id
     stem = id if id == clip.asset else re.sub(r"(?<=.)-\d+$", "", id)
     limit = project.position_after(clip.position) if len(spans) > 1 else None
     pieces: dict[str, Clip] = {}
-    position = clip.position
+    position, reserved = clip.position, project.clips_passed_over() if len(spans) > 1 else ()
     for index, (start, end) in enumerate(spans):
         piece = clip.but(start=start, end=end, fade_out=clip.fade_out if index == len(spans) - 1 else 0)
         if index == 0:
@@ -188,5 +188,6 @@ def _replace(project: Project, id: str, clip: Clip, spans: list[Span], second_id
         else:
             position = project.position_between(position, limit)
             piece = piece.but(position=position, fade_in=0, crossfade=0)
-            pieces[add(project, piece, second_id, stem=stem)] = piece
+            name = second_id or project.free_id(Clip, stem[:_LONGEST_STEM], reserved)
+            pieces[add(project, piece, name, stem=stem)] = piece
     return pieces

@@ -4,7 +4,7 @@ A project is a map of keys to cells. A key is `kind/id`, or `kind` alone for a c
 pattern is a key, `kind/*` or `*`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from studiobay.model import Model
 
@@ -21,6 +21,9 @@ SHOWN_KINDS = frozenset(
 )
 """The kinds of cell that a render shows or plays."""
 
+BURNED_CAPTIONS = "burned_captions"
+"""While a project has this cell, a render shows its transcripts too."""
+
 
 class Footprint(Model):
     reads: tuple[str, ...] = ()
@@ -28,14 +31,22 @@ class Footprint(Model):
     """A tool may also read whatever it may write."""
     needs: tuple[str, ...] = ()
     """Keys that it reads and that must exist, which lets policy catch a misspelt name before the run."""
+    amends: tuple[str, ...] = ()
+    """Keys among its writes that it never makes: it changes them only if they are there."""
+    removes: tuple[str, ...] = ()
+    """Keys among its writes that are gone afterwards."""
 
     @property
     def readable(self) -> tuple[str, ...]:
         return (*self.needs, *self.reads, *self.writes)
 
-    @property
-    def changes_what_is_shown(self) -> bool:
-        return any(pattern == EVERYTHING or kind_of(pattern) in SHOWN_KINDS for pattern in self.writes)
+    def writes_given(self, there: Container[str]) -> list[str]:
+        """What it may write in a project that has those keys."""
+        return [key for key in self.writes if key in there or key not in (*self.amends, *self.removes)]
+
+    def changes_what_is_shown(self, there: Container[str]) -> bool:
+        shown = SHOWN_KINDS | {"transcript"} if BURNED_CAPTIONS in there else SHOWN_KINDS
+        return any(pattern == EVERYTHING or kind_of(pattern) in shown for pattern in self.writes_given(there))
 
 
 def kind_of(key: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from studiobay.footprint import overlap
 from studiobay.project import C, Project
-from studiobay.timeline import Format
+from studiobay.timeline import Asset, Format
 
 
 class NotKnownYet(BaseException):
@@ -27,6 +27,10 @@ class Foreseen(Project):
         if self._unknown:
             raise NotKnownYet
         return super()._content(keys)
+
+    def _asset(self, name: str) -> Asset | None:
+        self._read(Asset.key(name))
+        return super()._asset(name)
 
     def _all(self, kind: type[C]) -> dict[str, C]:
         self._read(kind.key("*"))

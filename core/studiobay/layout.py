@@ -1,11 +1,15 @@
 """Where each clip of the main track falls in the episode."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from studiobay.timeline import Clip
 from studiobay.times import nearest_frame
+
+NUDGE = Fraction(1, 500)
+"""Seconds. When 60 frames become 30, every other one is a tie, which rounded timestamps would break unevenly."""
 
 
 @dataclass(frozen=True)
@@ -21,14 +25,24 @@ class Placed:
     """Its first frames, which it shares with the clip before it in a crossfade."""
     overlapped: int = 0
     """Its last frames, which it shares with the clip after it."""
+    held: int = 0
+    """Frames after its own for which its last one stays, because narration outlasts the footage."""
 
     @property
     def starts(self) -> Fraction:
         return self.first_frame / self.rate
 
     @property
-    def ends(self) -> Fraction:
+    def footage_ends(self) -> Fraction:
         return (self.first_frame + self.frames) / self.rate
+
+    @property
+    def ends(self) -> Fraction:
+        return (self.first_frame + self.frames + self.held) / self.rate
+
+    def source_time(self, episode_time: Fraction) -> Fraction:
+        """Always inside the clip, though its last frame may have been rounded past its end."""
+        return min(self.clip.start + (episode_time - self.starts) * self.clip.speed, self.clip.end - NUDGE)
 
     def episode_time(self, source_time: Fraction) -> Fraction:
         return self.starts + (source_time - self.clip.start) / self.clip.speed
@@ -48,6 +62,12 @@ def lay_out(clips: Mapping[str, Clip], rate: Fraction) -> list[Placed]:
         placed.append(Placed(id, clip, at - overlap, frames, rate, first, overlap))
         at, previous = at - overlap + frames, frames
     return placed
+
+
+def held_until(layout: list[Placed], time: Fraction) -> list[Placed]:
+    if not layout or time <= (last := layout[-1]).ends:
+        return layout
+    return [*layout[:-1], replace(last, held=math.ceil((time - last.footage_ends) * last.rate))]
 
 
 def _played_frame(time: Fraction, speed: Fraction, rate: Fraction) -> int:

@@ -14,7 +14,7 @@ def order_problems(steps: Sequence[CompiledStep], keys: set[str], rendered: bool
     parallel = (step for step in walk(steps) if isinstance(step, CompiledGroup) and step.kind == "parallel")
     return [
         *_unmet_needs(leaves(steps), keys),
-        *_stale_renders(leaves(steps), rendered),
+        *_stale_renders(leaves(steps), keys, rendered),
         *_after_irreversible(leaves(steps)),
         *(problem for group in parallel for problem in _races(group)),
     ]
@@ -35,17 +35,20 @@ def _unmet_needs(steps: list[CompiledStep], keys: set[str]) -> Iterator[Problem]
         possible.update(step.footprint.writes)
 
 
-def _stale_renders(steps: list[CompiledStep], rendered: bool) -> Iterator[Problem]:
+def _stale_renders(steps: list[CompiledStep], keys: set[str], rendered: bool) -> Iterator[Problem]:
+    there = set(keys)
     stale = None if rendered else "The project has no render of its timeline"
     for step in steps:
         if RENDER in step.footprint.needs and stale:
             yield Problem(message=f"{stale}.", hint="Add a `render` step just before this one.", step=step.id)
         if not isinstance(step, CompiledTool) and step.kind == "compose":
             stale = None  # Its sub-plan may well render. If it does not, the step that needs a render refuses.
-        elif step.footprint.changes_what_is_shown:
+        elif step.footprint.changes_what_is_shown(there):
             stale = f"No render shows the timeline as {step.id} leaves it"
         elif RENDER in step.footprint.writes:
             stale = None
+        there.update(step.footprint.writes_given(there))
+        there.difference_update(step.footprint.removes)
 
 
 def _after_irreversible(steps: list[CompiledStep]) -> Iterator[Problem]:

@@ -1,18 +1,23 @@
 """A project at one revision, as a tool sees it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from fractions import Fraction
 from typing import Any, TypeVar
 
 from studiobay.cell import Cell
-from studiobay.footprint import EVERYTHING, RENDER, SHOWN_KINDS, Footprint, covers, id_of, kind_of
-from studiobay.layout import Placed, lay_out
+from studiobay.footprint import BURNED_CAPTIONS, EVERYTHING, RENDER, SHOWN_KINDS, Footprint, covers, id_of, kind_of
+from studiobay.intervals import Interval
+from studiobay.layout import Placed, held_until, lay_out
 from studiobay.model import digest
 from studiobay.ordering import Position, between
 from studiobay.problems import Refusal
+from studiobay.resolver import Resolver
+from studiobay.sound import CHARACTERS_A_SECOND, Narration
 from studiobay.spelling import did_you_mean, unused_name
 from studiobay.timeline import Asset, Clip, Format, Render
+from studiobay.transcript import Transcribed
+from studiobay.visuals import Overlay, Title
 
 C = TypeVar("C", bound=Cell)
 
@@ -28,7 +33,7 @@ _READ_ONLY = Footprint(reads=(EVERYTHING,))
 class Project:
     """A private draft, held to a footprint. It notes what was really read, and `changes` is all that was written.
 
-    Order, frame rate, length and free names can be asked without counting as reads: they are recomputed from
+    Order, frame rate, length, anchors and free names can be asked without counting as reads: they are recomputed from
     whatever clips there are, so no undo can leave them dangling.
     """
 
@@ -82,8 +87,14 @@ class Project:
         else:
             self._cells[key] = text
 
-    def free_id(self, kind: type[Cell], stem: str) -> str:
-        return id_of(unused_name(kind.key(stem), self._cells))
+    def free_id(self, kind: type[Cell], stem: str, reserved: Collection[str] = ()) -> str:
+        taken = {*self._cells, *map(kind.key, reserved)} if reserved else self._cells
+        return id_of(unused_name(kind.key(stem), taken))
+
+    def clips_passed_over(self) -> set[str]:
+        """The ids that anchors never go to. A new piece that took one would lose what lies over it."""
+        cells = (cell for kind in (Title, Overlay, Narration) for cell in self._all(kind).values())
+        return {id for cell in cells for anchor in cell.anchors for id in anchor.others}
 
     def position_before(self, clip: str | None) -> Position:
         """A new position just before that clip, or at the end."""
@@ -110,11 +121,38 @@ class Project:
 
     @property
     def seconds(self) -> Fraction:
-        return max((placed.ends for placed in self._layout()), default=Fraction(0))
+        """The episode runs on after its footage until the narration has ended."""
+        return layout[-1].ends if (layout := self._layout()) else Fraction(0)
 
     def layout(self) -> list[Placed]:
         self._read(Clip.key("*"))
         return self._layout()
+
+    def unnoted(self) -> "Project":
+        """The same cells, to be read without that standing in the way of an undo."""
+        return Project(self.name, self.revision, self._cells, Footprint(reads=self._footprint.readable))
+
+    def resolver(self) -> Resolver:
+        """For making anchors. They name footage, and so hold whichever edit of the clips is undone."""
+        return Resolver(self._layout())
+
+    def picture_rate(self, asset: str) -> Fraction | None:
+        found = self._asset(asset)
+        return found.picture.rate if found and found.picture else None
+
+    def narration_seconds(self, narration: Narration) -> Fraction:
+        """How long it is, or will be about once it is spoken."""
+        spoken = self._asset(narration.asset or "")
+        return spoken.seconds if spoken else Fraction(len(narration.text), CHARACTERS_A_SECOND)
+
+    def narration_times(self, resolver: Resolver) -> dict[str, Interval]:
+        """By id, for those whose footage is not all cut. Text takes no time until it is spoken."""
+        times = {}
+        for id, narration in self._all(Narration).items():
+            seconds = self.narration_seconds(narration)
+            if (start := resolver.start_of(narration, seconds)) is not None:
+                times[id] = (start, start + seconds if narration.asset else start)
+        return times
 
     def current_render(self) -> Render | None:
         """The last render, if it still shows the timeline."""
@@ -128,16 +166,36 @@ class Project:
     def timeline_digest(self) -> str:
         """Covers all that a render shows, down to the bytes behind each asset's name, and nothing else."""
         content = self._content({key for key in self._cells if kind_of(key) in SHOWN_KINDS})
+        if (burned := content["cells"].get(BURNED_CAPTIONS)) is not None:
+            burned["transcripts"] = self._burned_transcripts(burned.get("transcripts", {}))
         assets = self._all(Asset)
         used = {cell.get("asset") for cell in content["cells"].values()}
         return digest([content, {name: asset.media.sha256 for name, asset in assets.items() if name in used}])
+
+    def _burned_transcripts(self, stored: dict[str, Any]) -> dict[str, Any]:
+        """Those of all that may speak. A cell of the first format lists others too, which its digest must keep."""
+        heard = {
+            *(clip.asset for clip in self._all(Clip).values() if not clip.muted),
+            *(overlay.asset for overlay in self._all(Overlay).values() if overlay.sound),
+            *(narration.asset for narration in self._all(Narration).values()),
+        }
+        now = {asset: content_of(self._cells[Transcribed.key(asset)])["media"] for asset in self._all(Transcribed)}
+        return {asset: media for asset, media in stored.items() if asset not in heard} | {
+            asset: media for asset, media in now.items() if asset in heard
+        }
 
     def _content(self, keys: set[str]) -> dict[str, Any]:
         return {"cells": {key: content_of(self._cells[key]) for key in keys}, "order": list(self._all(Clip))}
 
     def _layout(self) -> list[Placed]:
         rate = self.rate
-        return lay_out(self._all(Clip), rate) if rate else []
+        layout = lay_out(self._all(Clip), rate) if rate else []
+        heard = self.narration_times(Resolver(layout)).values()
+        return held_until(layout, max((end for start, end in heard if start < end), default=Fraction(0)))
+
+    def _asset(self, name: str) -> Asset | None:
+        text = self._cells.get(Asset.key(name))
+        return Asset.from_text(text) if text else None
 
     def _all(self, kind: type[C]) -> dict[str, C]:
         prefix = f"{kind.kind}/"

@@ -3,24 +3,28 @@
 from fractions import Fraction
 
 from studiobay.cell import Cell
+from studiobay.fastening import Fastened
 from studiobay.spelling import shortened
 from studiobay.times import clock
 
+CHARACTERS_A_SECOND = 15
+"""About how fast text is spoken."""
 
-class Narration(Cell):
+
+class Narration(Fastened):
     kind = "narration"
 
-    at: Fraction
-    """Seconds in the episode."""
     text: str = ""
     asset: str | None = None
     """The recording, or the text once spoken. Until there is one, nothing is heard."""
     voice: str | None = None
     """Set when the speech is synthetic."""
+    pinned: bool = False
+    """It was asked to keep its time, and so does when it is moved or reworded."""
 
-    def describe(self) -> str:
-        words = f"“{shortened(self.text, 60)}”" if self.text else self.asset
-        return f"{words} at {clock(self.at)}"
+    @property
+    def label(self) -> str:
+        return f"“{shortened(self.text, 60)}”" if self.text else str(self.asset)
 
 
 class Music(Cell):

@@ -125,12 +125,17 @@ def said_in(layout: Iterable[Placed], transcripts: Mapping[str, Transcript]) -> 
 
 
 def said_over(
-    asset: str, transcript: Transcript, at: Fraction, start: Fraction = Fraction(0), end: Fraction | None = None
+    asset: str, transcript: Transcript, at: Fraction, start: Fraction, end: Fraction, speed: Fraction = Fraction(1)
 ) -> list[Said]:
     """The words of a recording, from `start` to `end`, that plays over the main track from `at`."""
-    kept = [(index, w) for index, w in enumerate(transcript.words) if start <= (w.start + w.end) / 2 < (end or w.end)]
-    shift = at - start
-    return [Said(replace(w, start=max(at, w.start + shift), end=w.end + shift), asset, index) for index, w in kept]
+    touching = ((index, transcript.words[index]) for index in transcript.touching(start, end))
+    return [
+        Said(
+            replace(w, start=at + (max(w.start, start) - start) / speed, end=at + (w.end - start) / speed), asset, index
+        )
+        for index, w in touching
+        if start <= (w.start + w.end) / 2 < end
+    ]
 
 
 def by_recording(said: Iterable[Said]) -> list[list[Said]]:

@@ -1,40 +1,43 @@
-"""The cells of what is seen besides the main track. Their `at` is a time in the episode."""
+"""The cells of what is seen besides the main track."""
 
 from fractions import Fraction
 from typing import Literal
 
 from studiobay.cell import Cell
+from studiobay.fastening import Anchor, Fastened
 from studiobay.media import MediaRef
 from studiobay.spelling import shortened
 from studiobay.timeline import Fit, Preset
-from studiobay.times import clock
+from studiobay.times import clock, on_frame
 
 TitleStyle = Literal["lower_third", "centre", "top"]
 Corner = Literal["full", "top_left", "top_right", "bottom_left", "bottom_right", "centre"]
 
 
-class Title(Cell):
+class Title(Fastened):
     """Words over the picture. A title card, which takes time of its own, is a `Clip`."""
 
     kind = "title"
 
     text: str
-    at: Fraction
     seconds: Fraction
     subtitle: str = ""
     style: TitleStyle = "lower_third"
 
+    @property
+    def label(self) -> str:
+        return f"“{shortened(self.text, 60)}”"
+
     def describe(self) -> str:
-        return f"“{shortened(self.text, 60)}” {clock(self.at)}–{clock(self.at + self.seconds)}"
+        return f"{super().describe()}, for {clock(self.seconds)}"
 
 
-class Overlay(Cell):
+class Overlay(Fastened):
     """B-roll or a picture in the picture. The main track's sound goes on beneath it."""
 
     kind = "overlay"
 
     asset: str
-    at: Fraction
     start: Fraction
     end: Fraction
     """Seconds in the source."""
@@ -46,9 +49,18 @@ class Overlay(Cell):
     layer: int = 0
     """A higher one lies on top. Within a layer, so does a small one over a full one, and then a later one."""
 
-    def describe(self) -> str:
-        where = self.place.replace("_", " ")
-        return f"{self.asset} {clock(self.start)}–{clock(self.end)} at {clock(self.at)}, {where}"
+    @property
+    def label(self) -> str:
+        return f"{self.asset} {clock(self.start)}–{clock(self.end)} ({self.place.replace('_', ' ')})"
+
+    @property
+    def depth(self) -> tuple[int, bool, Fraction]:
+        """The greater lies on top. No cut changes it."""
+        return self.layer, self.place != "full", self.at
+
+    def seconds_at(self, rate: Fraction) -> Fraction:
+        """Its length in whole frames."""
+        return max(1 / rate, on_frame(self.end, rate) - on_frame(self.start, rate))
 
 
 class Backdrop(Cell):
@@ -75,10 +87,24 @@ class Framing(Cell):
 
 
 class Thumbnail(Cell):
+    """What was asked for, from which the picture is made again when it is published."""
+
     kind = "thumbnail"
 
     media: MediaRef
-    """A JPEG under 2 MB."""
+    """The JPEG as it was first made."""
+    at: Fraction | None = None
+    """Seconds in `asset`, or else in the episode as it was then. None where only the JPEG was kept."""
+    asset: str | None = None
+    text: str = ""
+    anchor: Anchor | None = None
+    """The moment. There is none for a still, or for footage of `asset` that was chosen though it was already cut."""
+    without: tuple[str, ...] = ()
+    """The overlays that lay over that moment already, and that taking it from `asset` was meant to leave out."""
 
     def describe(self) -> str:
-        return self.media.filename
+        if self.at is None:
+            return self.media.filename
+        source = self.asset or (self.anchor and (self.anchor.asset or self.anchor.clip))
+        at = self.anchor.at if self.anchor else self.at
+        return f"{source} at {clock(at)}" + (f", “{shortened(self.text, 60)}”" if self.text else "")

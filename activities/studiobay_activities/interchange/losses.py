@@ -1,5 +1,6 @@
 """What OpenTimelineIO has no standard way to say."""
 
+from studiobay.anchors import Placement
 from studiobay.captions import BurnedCaptions, Captions
 from studiobay.project import Project
 from studiobay.sound import Mix, Music, Narration
@@ -11,6 +12,7 @@ def not_carried(project: Project) -> list[str]:
     """Each thing of the project that another editor will not get, in words."""
     layout, overlays = project.layout(), project.all(Overlay)
     clips = {placed.id: placed.clip for placed in layout}
+    timings = Placement(project).timings
     named = {
         "the lettering of title cards (each is a black clip)": [id for id, clip in clips.items() if not clip.asset],
         "the lettering of titles (each is a marker)": list(project.all(Title)),
@@ -23,6 +25,7 @@ def not_carried(project: Project) -> list[str]:
         "the choice of sound track": [id for id, clip in clips.items() if clip.track],
         "the size and place of overlays": [id for id, overlay in overlays.items() if overlay.place != "full"],
         "narration that is not yet spoken": [id for id, one in project.all(Narration).items() if not one.asset],
+        "what is neither shown nor heard": [key for key, one in timings.items() if not one.intervals],
     }
     whole = {
         "the music's level, fades and ducking": project.find(Music),

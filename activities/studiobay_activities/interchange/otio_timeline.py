@@ -1,20 +1,25 @@
 """Builds the OpenTimelineIO objects. All times are frames at the episode's rate."""
 
+from bisect import bisect_left, insort
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 from opentimelineio import core, opentime, schema
 
+from studiobay.anchors import Placement
 from studiobay.chapters import episode_chapters
 from studiobay.layout import Placed
 from studiobay.project import Project
-from studiobay.sound import Music, Narration
+from studiobay.sound import Music
 from studiobay.timeline import Asset
 from studiobay.times import nearest_frame
-from studiobay.visuals import Backdrop, Overlay, Title
+from studiobay.visuals import Backdrop
 
 Kind = Literal["Video", "Audio"]
+
+_AT = attrgetter("at")
 
 
 class _Piece(NamedTuple):
@@ -25,6 +30,7 @@ class _Piece(NamedTuple):
     at: int
     start: int
     frames: int
+    speed: Fraction = Fraction(1)
 
 
 class OtioTimeline:
@@ -33,13 +39,24 @@ class OtioTimeline:
         self._urls = urls
         self._assets = project.all(Asset)
         self._layout = project.layout()
+        self._placement = Placement(project)
         self._rate = self._layout[0].rate
         self._length = self._frames(project.seconds)
 
     def text(self, losses: Sequence[str]) -> str:
-        project, overlays = self._project, self._project.all(Overlay)
-        seen = [self._piece(id, one.asset, one.at, one.start, one.end) for id, one in overlays.items()]
-        narrations = [self._piece(id, one.asset, one.at) for id, one in project.all(Narration).items() if one.asset]
+        project, overlays = self._project, self._placement.overlays
+        seen = [
+            self._piece(id, one.asset, span.start, max(Fraction(0), one.start + span.into), span.end, span.speed)
+            for id, (one, spans) in sorted(overlays.items(), key=lambda item: item[1][0].depth)
+            for span in spans
+        ]
+        heard = (piece for piece in seen if overlays[piece.name][0].sound and piece.speed)
+        narrations = [
+            self._piece(id, one.asset, start)
+            for id, (one, times) in self._placement.narrations.items()
+            for start, _ in times
+            if one.asset
+        ]
         timeline = schema.Timeline(project.name, global_start_time=self._time(0))
         timeline.metadata["studiobay"] = {"revision": project.revision, "not_carried": list(losses)}
         timeline.tracks.extend(
@@ -47,7 +64,7 @@ class OtioTimeline:
                 self._main("Picture", "Video"),
                 *self._lanes("Overlays", "Video", seen),
                 self._main("Sound", "Audio"),
-                *self._lanes("Overlay sound", "Audio", (piece for piece in seen if overlays[piece.name].sound)),
+                *self._lanes("Overlay sound", "Audio", heard),
                 *self._lanes("Narration", "Audio", narrations),
                 *self._lanes("Music", "Audio", self._music()),
             ]
@@ -65,12 +82,15 @@ class OtioTimeline:
             if placed.overlap:
                 items.append(self._dissolve(head, placed.overlap - head))
             start = nearest_frame((placed.source_frame + head) * placed.clip.speed, Fraction(1))
-            items.append(self._item(placed, kind, self._range(start, placed.frames - head - tail)))
+            items.append(self._item(placed, kind, self._range(start, placed.frames - head - tail), placed.clip.speed))
+        if last.held and kind == "Video":
+            start = nearest_frame((last.source_frame + last.frames - 1) * last.clip.speed, Fraction(1))
+            items.append(self._item(last, kind, self._range(start, last.held), Fraction(0)))
         if last.clip.fade_out:
-            items.append(self._dissolve(min(self._frames(last.clip.fade_out), last.frames // 2), 0))
+            items.append(self._dissolve(min(self._frames(last.clip.fade_out), (last.held or last.frames) // 2), 0))
         return schema.Track(name, items, kind=kind)
 
-    def _item(self, placed: Placed, kind: Kind, used: Any) -> Any:
+    def _item(self, placed: Placed, kind: Kind, used: Any, speed: Fraction) -> Any:
         clip, asset = placed.clip, self._assets.get(placed.clip.asset)
         if kind == "Audio":
             reference = self._reference(clip.asset) if asset and asset.sound_tracks else None
@@ -82,8 +102,7 @@ class OtioTimeline:
             reference = self._reference(backdrop.asset) if (backdrop := self._project.find(Backdrop)) else None
         if reference is None:
             return schema.Gap(duration=used.duration)
-        effects = [] if clip.speed == 1 else [schema.LinearTimeWarp(time_scalar=float(clip.speed))]
-        item = schema.Clip(placed.id, reference, used, effects=effects)
+        item = schema.Clip(placed.id, reference, used, effects=_retimed(speed))
         item.enabled = not (kind == "Audio" and clip.muted)
         return item
 
@@ -91,17 +110,17 @@ class OtioTimeline:
         """A track holds one thing at a time, so a piece goes on the first track above all that it overlaps."""
         lanes: list[list[_Piece]] = []
         for piece in (piece for piece in pieces if piece.frames > 0):
-            above = max((n + 1 for n, lane in enumerate(lanes) if any(_overlap(piece, p) for p in lane)), default=0)
+            above = max((n + 1 for n, lane in enumerate(lanes) if _overlaps(piece, lane)), default=0)
             if above == len(lanes):
                 lanes.append([])
-            lanes[above].append(piece)
+            insort(lanes[above], piece, key=_AT)
         for number, lane in enumerate(lanes, 1):
             items, reached = [], 0
-            for piece in sorted(lane, key=lambda piece: piece.at):
+            for piece in lane:
                 if piece.at > reached:
                     items.append(schema.Gap(duration=self._time(piece.at - reached)))
                 used = self._range(piece.start, piece.frames)
-                items.append(schema.Clip(piece.name, self._reference(piece.asset), used))
+                items.append(schema.Clip(piece.name, self._reference(piece.asset), used, effects=_retimed(piece.speed)))
                 reached = piece.at + piece.frames
             yield schema.Track(name if number == 1 else f"{name} {number}", items, kind=kind)
 
@@ -115,15 +134,22 @@ class OtioTimeline:
         for chapter in episode_chapters(self._project):
             marked = self._range(self._frames(chapter.start), 0)
             yield schema.Marker(chapter.title, marked, schema.MarkerColor.BLUE, comment="Chapter")
-        for title in self._project.all(Title).values():
-            marked = self._range(self._frames(title.at), self._frames(title.seconds))
-            yield schema.Marker(title.text, marked, schema.MarkerColor.YELLOW, comment=title.subtitle or "Title")
+        for title, times in self._placement.titles.values():
+            for start, end in times:
+                marked = self._range(self._frames(start), self._frames(end - start))
+                yield schema.Marker(title.text, marked, schema.MarkerColor.YELLOW, comment=title.subtitle or "Title")
 
     def _piece(
-        self, name: str, asset: str, at: Fraction, start: Fraction = Fraction(0), end: Fraction | None = None
+        self,
+        name: str,
+        asset: str,
+        at: Fraction,
+        start: Fraction = Fraction(0),
+        until: Fraction | None = None,
+        speed: Fraction = Fraction(1),
     ) -> _Piece:
-        first, frames = self._frames(at), self._whole(asset) if end is None else self._frames(end - start)
-        return _Piece(name, asset, first, self._frames(start), min(frames, self._length - first))
+        first, frames = self._frames(at), self._whole(asset) if until is None else self._frames(until - at)
+        return _Piece(name, asset, first, self._frames(start), min(frames, self._length - first), speed)
 
     def _reference(self, name: str) -> Any:
         available = None if self._assets[name].is_still else self._range(0, self._whole(name))
@@ -147,5 +173,10 @@ class OtioTimeline:
         return opentime.TimeRange(self._time(start), self._time(frames))
 
 
-def _overlap(first: _Piece, second: _Piece) -> bool:
-    return first.at < second.at + second.frames and second.at < first.at + first.frames
+def _retimed(speed: Fraction) -> list[Any]:
+    return [] if speed == 1 else [schema.LinearTimeWarp(time_scalar=float(speed)) if speed else schema.FreezeFrame()]
+
+
+def _overlaps(piece: _Piece, lane: Sequence[_Piece]) -> bool:
+    earlier = bisect_left(lane, piece.at + piece.frames, key=_AT)
+    return earlier > 0 and piece.at < lane[earlier - 1].at + lane[earlier - 1].frames

@@ -8,6 +8,7 @@ from typing import Any
 
 import ffmpeg
 
+from studiobay.layout import NUDGE
 from studiobay.media import MediaRef
 from studiobay_activities.media.colour import colour_table
 from studiobay_activities.media.lettering import script
@@ -21,9 +22,6 @@ Stream = Any
 
 _BACKGROUND = "0x161a22"
 _PROBE_BYTES = 5_000_000
-
-_NUDGE = 0.002
-"""Seconds. When 60 frames become 30, every other one is a tie, which rounded timestamps would break unevenly."""
 
 
 class Painter:
@@ -61,7 +59,7 @@ class Painter:
             source = await footage(self._shop, layer.media, self._names[layer.media])
             assert source.probe.video
             stream = await self._sized(self._frames(source, layer), source.probe.video, size, layer, opaque)
-        if layer.source_frame is None:
+        if layer.source_frame is None or layer.held:
             stream = stream.filter("loop", loop=layer.end - layer.start - 1, size=1)
         return stream.filter("settb", 1 / self._canvas.rate).filter("setpts", "N")
 
@@ -83,10 +81,10 @@ class Painter:
             stream = stream.filter("bwdif", mode="send_field", deint="interlaced")
         return (
             stream.filter("settb", "AVTB")
-            .filter("setpts", f"(PTS+({_NUDGE - source.probe.zero:.6f})/TB)/({layer.speed})")
+            .filter("setpts", f"(PTS+({float(NUDGE) - source.probe.zero:.6f})/TB)/({layer.speed})")
             .filter("fps", fps=rate, start_time=self._seconds(begins), eof_action="pass")
             .filter("tpad", stop=-1, stop_mode="clone")  # The sound may outlast the picture.
-            .filter("trim", start_pts=first, end_pts=first + layer.end - layer.start)
+            .filter("trim", start_pts=first, end_pts=first + (1 if layer.held else layer.end - layer.start))
         )
 
     async def _sized(self, stream: Stream, video: Video, box: tuple[int, int], layer: Layer, opaque: bool) -> Stream:

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
+from studiobay.anchors import Placement
 from studiobay.layout import Placed
 from studiobay.media import MediaRef
 from studiobay.project import Project
-from studiobay.sound import Mix, Music, Narration
+from studiobay.resolver import Span
+from studiobay.sound import Mix, Music
 from studiobay.timeline import Asset
-from studiobay.times import on_frame
 from studiobay.visuals import Overlay
 from studiobay_activities.media.decode import SAMPLE_RATE
 
@@ -52,16 +53,14 @@ class Score:
 
 
 def score_of(project: Project, layout: Sequence[Placed], assets: Mapping[str, Asset]) -> Score:
-    length, rate = in_samples(layout[-1].ends), layout[-1].rate
+    length, placement = in_samples(layout[-1].ends), Placement(project)
     voices = _joined(_clip_voices(layout, assets))
-    for overlay in project.all(Overlay).values():
+    for overlay, spans in placement.overlays.values():
         if overlay.sound:
-            at, fade = on_frame(overlay.at, rate), in_samples(overlay.fade)
-            span = (in_samples(at), in_samples(at + overlay.end - overlay.start), in_samples(overlay.start - at))
-            voices.append(Voice(Track(assets[overlay.asset].media), "footage", *span, fade_in=fade, fade_out=fade))
-    for narration in project.all(Narration).values():
+            voices += [_overlay_voice(overlay, span, assets[overlay.asset]) for span in spans if span.speed]
+    for narration, times in placement.narrations.values():
         if narration.asset and assets[narration.asset].sound_tracks:
-            voices.append(_whole(assets[narration.asset], "narration", in_samples(narration.at)))
+            voices += [_whole(assets[narration.asset], "narration", in_samples(start)) for start, _ in times]
     if music := project.find(Music):
         starts = range(in_samples(music.at), length, in_samples(assets[music.asset].seconds))
         voices += [_whole(assets[music.asset], "music", start) for start in (starts if music.loop else starts[:1])]
@@ -77,6 +76,15 @@ def _whole(asset: Asset, bus: Bus, start: int) -> Voice:
     return Voice(Track(asset.media), bus, start, start + in_samples(asset.seconds), -start)
 
 
+def _overlay_voice(overlay: Overlay, span: Span, asset: Asset) -> Voice:
+    left = overlay.end - overlay.start - span.played_at(span.end)
+    fade_in, fade_out = (in_samples(max(Fraction(0), overlay.fade - gone) / span.speed) for gone in (span.into, left))
+    start = in_samples(span.start)
+    shift = max(0, in_samples((overlay.start + span.into) / span.speed)) - start
+    track = Track(asset.media, speed=span.speed)
+    return Voice(track, "footage", start, in_samples(span.end), shift, fade_in=fade_in, fade_out=fade_out)
+
+
 def _clip_voices(layout: Sequence[Placed], assets: Mapping[str, Asset]) -> Iterator[Voice]:
     for placed in layout:
         clip = placed.clip
@@ -85,7 +93,7 @@ def _clip_voices(layout: Sequence[Placed], assets: Mapping[str, Asset]) -> Itera
                 Track(assets[clip.asset].media, clip.track, clip.speed),
                 "footage",
                 start=in_samples(placed.starts),
-                end=in_samples(placed.ends),
+                end=in_samples(placed.footage_ends),
                 shift=in_samples((placed.source_frame - placed.first_frame) / placed.rate),
                 gain_db=clip.gain_db,
                 fade_in=in_samples(placed.overlap / placed.rate or clip.fade_in),

@@ -10,13 +10,16 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Literal
 
+from studiobay.anchors import Placement
 from studiobay.cues import Cue
+from studiobay.intervals import IntervalIndex
 from studiobay.layout import Placed
 from studiobay.media import MediaRef
 from studiobay.project import Project
+from studiobay.resolver import Span
 from studiobay.timeline import Asset
-from studiobay.times import nearest_frame
-from studiobay.visuals import Backdrop, Overlay, Title, TitleStyle
+from studiobay.times import nearest_frame, on_frame
+from studiobay.visuals import Backdrop, Overlay, TitleStyle
 from studiobay_activities.media.presets import Canvas, scaled_size
 
 GRID = 250
@@ -60,15 +63,18 @@ class Layer:
     fades: tuple[Fade, ...] = ()
     words: tuple[Words, ...] = ()
     """Those of a title card, which are drawn once and fade with the layer."""
+    held: bool = False
+    """It shows `source_frame` throughout."""
 
     def during(self, start: int, end: int) -> "Layer":
         first, last = max(self.start, start), min(self.end, end)
         fades = (fade for fade in self.fades if fade.start < last and first <= fade.end)
+        played = 0 if self.held else first - self.start
         return replace(
             self,
             start=first - start,
             end=last - start,
-            source_frame=None if self.source_frame is None else self.source_frame + first - self.start,
+            source_frame=None if self.source_frame is None else self.source_frame + played,
             fades=tuple(Fade(fade.direction, fade.start - start, fade.end - start) for fade in fades),
         )
 
@@ -86,8 +92,8 @@ class Chunk:
 @dataclass(frozen=True)
 class Storyboard:
     clips: Sequence[tuple[Placed, Layer]]
-    overlays: Sequence[Layer]
-    words: Sequence[Words]
+    overlays: IntervalIndex[Layer]
+    words: IntervalIndex[Words]
 
     @classmethod
     def of(cls, project: Project, layout: Sequence[Placed], canvas: Canvas, cues: Sequence[Cue]) -> "Storyboard":
@@ -97,14 +103,20 @@ class Storyboard:
         def frames(start: Fraction, end: Fraction) -> tuple[int, int]:
             return nearest_frame(start, canvas.rate), nearest_frame(end, canvas.rate)
 
-        titles = project.all(Title).values()
-        words = [Words(one.text, one.subtitle, one.style, *frames(one.at, one.at + one.seconds)) for one in titles]
+        placement = Placement(project)
+        titles = ((title, time) for title, times in placement.titles.values() for time in times)
+        words = [Words(title.text, title.subtitle, title.style, *frames(*time)) for title, time in titles]
         words += [Words(cue.text, "", "caption", *frames(cue.start, cue.end)) for cue in cues]
-        overlays = sorted(project.all(Overlay).values(), key=lambda one: (one.layer, one.place != "full", one.at))
+        overlays = sorted(placement.overlays.values(), key=lambda pair: pair[0].depth)
+        layers = (
+            _overlay_layer(one, span, assets[one.asset], canvas, leaves=bool(spans[-1].speed))
+            for one, spans in overlays
+            for span in spans
+        )
         return cls(
             [(placed, _clip_layer(placed, assets, backdrop)) for placed in layout],
-            [_overlay_layer(overlay, assets[overlay.asset], canvas) for overlay in overlays],
-            [one for one in words if one.start < one.end],
+            IntervalIndex((layer.start, layer.end, layer) for layer in layers),
+            IntervalIndex((one.start, one.end, one) for one in words if one.start < one.end),
         )
 
     def chunks(self) -> Iterator[Chunk]:
@@ -112,6 +124,9 @@ class Storyboard:
             owned = placed.frames - placed.overlapped
             lines = range(_SLIVER + -(placed.source_frame + _SLIVER) % GRID, owned - _SLIVER, GRID)
             for start, end in pairwise([0, *lines, owned]):
+                yield self._chunk(index, placed.first_frame + start, placed.first_frame + end)
+            for start in range(owned, owned + placed.held, GRID):
+                end = min(start + GRID, owned + placed.held)
                 yield self._chunk(index, placed.first_frame + start, placed.first_frame + end)
 
     def frame(self, number: int) -> Chunk:
@@ -121,6 +136,8 @@ class Storyboard:
     def _chunk(self, index: int, start: int, end: int) -> Chunk:
         placed, base = self.clips[index]
         outgoing = None
+        if start >= placed.first_frame + placed.frames and base.source_frame is not None:
+            base = replace(base, source_frame=base.source_frame + placed.frames - 1, held=True)
         if start < placed.first_frame + placed.overlap:
             before = self.clips[index - 1][1]
             outgoing = replace(before, fades=(Fade("out", placed.first_frame, before.end),)).during(start, end)
@@ -128,17 +145,16 @@ class Storyboard:
             end - start,
             base.during(start, end),
             outgoing,
-            tuple(layer.during(start, end) for layer in self.overlays if layer.start < end and start < layer.end),
+            tuple(layer.during(start, end) for layer in self.overlays.overlapping(start, end)),
             tuple(
                 replace(words, start=max(words.start, start) - start, end=min(words.end, end) - start)
-                for words in self.words
-                if words.start < end and start < words.end
+                for words in self.words.overlapping(start, end)
             ),
         )
 
 
 def _clip_layer(placed: Placed, assets: Mapping[str, Asset], backdrop: Asset | None) -> Layer:
-    clip, start, end = placed.clip, placed.first_frame, placed.first_frame + placed.frames
+    clip, start, end = placed.clip, placed.first_frame, placed.first_frame + placed.frames + placed.held
     # A crossfade takes the place of a fade at the same edge.
     fade_in = 0 if placed.overlap else nearest_frame(clip.fade_in, placed.rate)
     fade_out = 0 if placed.overlapped else nearest_frame(clip.fade_out, placed.rate)
@@ -152,12 +168,18 @@ def _clip_layer(placed: Placed, assets: Mapping[str, Asset], backdrop: Asset | N
     return replace(layer, media=shown.media if shown.picture else None)
 
 
-def _overlay_layer(overlay: Overlay, asset: Asset, canvas: Canvas) -> Layer:
-    start, first, last, fade = (
-        nearest_frame(time, canvas.rate) for time in (overlay.at, overlay.start, overlay.end, overlay.fade)
-    )
-    end = start + max(1, last - first)
-    layer = Layer(asset.media, start, end, first if asset.is_video else None, fades=_fades(start, end, fade, fade))
+def _overlay_layer(overlay: Overlay, span: Span, asset: Asset, canvas: Canvas, *, leaves: bool) -> Layer:
+    rate, speed = canvas.rate, span.speed or Fraction(1)
+    start, end = nearest_frame(span.start, rate), nearest_frame(span.end, rate)
+    layer = Layer(asset.media, start, end, None)
+    if asset.is_video:
+        first = max(0, nearest_frame((on_frame(overlay.start, rate) + span.into) / speed, rate))
+        layer = replace(layer, source_frame=first, speed=speed, held=not span.speed)
+    if span.speed:
+        # The fades stay where they were on the footage. One at a new edge would let show what was hidden.
+        opens, closes = (start + nearest_frame((at - span.into) / speed, rate) for at in (0, overlay.seconds_at(rate)))
+        fade = nearest_frame(overlay.fade / speed, rate)
+        layer = replace(layer, fades=_fades(opens, closes, fade, fade if leaves else 0))
     if overlay.place == "full" or not asset.picture:
         return layer
     room = (canvas.width * overlay.size, canvas.height * overlay.size)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from pathlib import PurePosixPath
 
+from studiobay.anchors import Placement
 from studiobay.authority import Authority
 from studiobay.diff import describe
 from studiobay.footprint import RENDER, kind_of
@@ -48,14 +49,20 @@ def timeline(project: Project, after: int, most: int) -> Json:
     )
 
 
+def over_the_clips(project: Project) -> dict[str, str]:
+    """When each title, overlay and narration plays now."""
+    return {key: timing.describe() for key, timing in sorted(Placement(project).timings.items())[:_MOST_LISTED]}
+
+
 async def contents(project: Project, media: MediaStore) -> Json:
     assets = list(project.all(Asset).items())[:_MOST_LISTED]
     others = [key for key in sorted(project.cells) if kind_of(key) not in (Asset.kind, Clip.kind, RENDER)]
+    timed = over_the_clips(project)
     return {
         "project": project.name,
         "assets": {name: _asset_facts(asset) for name, asset in assets},
         "timeline": timeline(project, 0, CLIPS_A_PAGE),
-        "also": {key: describe(key, project.cells[key]) for key in others[:_MOST_LISTED]},
+        "also": {key: timed.get(key) or describe(key, project.cells[key]) for key in others[:_MOST_LISTED]},
         **await _transcript(project, media),
     }
 

@@ -5,6 +5,7 @@ import json
 from typing import Any
 
 from studiobay import captions, chapters, replies, requests, sound, transcript, visuals
+from studiobay.anchors import Placement, Timing
 from studiobay.diff import describe
 from studiobay.footprint import RENDER, kind_of
 from studiobay.media import MediaStore
@@ -16,6 +17,8 @@ from studiobay_activities.store.database import Store
 
 _CELL_MODULES = (captions, chapters, sound, transcript, visuals)
 """Loaded so that their cells are described in words."""
+
+_MOST_TIMES = 100
 
 
 async def show_project(store: Store, media: MediaStore, request: requests.ShowRequest) -> replies.ProjectView:
@@ -48,6 +51,7 @@ async def render_status(media: MediaStore, project: Project) -> RenderStatus | N
 
 
 def _contents(project: Project) -> dict[str, list[Any]]:
+    timings = Placement(project).timings
     return {
         "assets": [
             replies.AssetView(name=name, sha256=asset.media.sha256, seconds=asset.seconds, summary=asset.describe())
@@ -58,8 +62,20 @@ def _contents(project: Project) -> dict[str, list[Any]]:
             for p in project.layout()
         ],
         "others": [
-            replies.CellView(key=key, summary=describe(key, text), value=json.loads(text))
+            _cell_view(key, text, timings.get(key))
             for key, text in sorted(project.cells.items())
             if kind_of(key) not in (Asset.kind, Clip.kind, RENDER)
         ],
     }
+
+
+def _cell_view(key: str, text: str, timing: Timing | None) -> replies.CellView:
+    value = json.loads(text)
+    if timing is None:
+        return replies.CellView(key=key, summary=describe(key, text), value=value)
+    # Anchors are as many as the clips beneath, and a reply must stay small.
+    value["pinned"] = not value.pop("anchors", None)
+    value["times"] = [[float(start), float(end)] for start, end in timing.intervals[:_MOST_TIMES]]
+    if timing.intervals:
+        value["at"] = str(timing.intervals[0][0])
+    return replies.CellView(key=key, summary=timing.describe(), value=value)

@@ -7,7 +7,7 @@ from studiobay.cues import Cue
 from studiobay.media import MediaStore
 from studiobay.project import Project
 from studiobay.transcript import UNKNOWN_LANGUAGE, Transcribed
-from studiobay_activities.speech.stored import SPEECH_READS, episode_cues, heard_assets, references
+from studiobay_activities.speech.stored import SPEECH_READS, episode_cues, heard_assets
 
 CAPTION_READS = (Captions.key(), *SPEECH_READS)
 """What a tool must declare in order to call the functions here."""
@@ -16,7 +16,7 @@ CAPTION_READS = (Captions.key(), *SPEECH_READS)
 async def caption_cues(project: Project, media: MediaStore) -> list[Cue]:
     """None until the `captions` tool asks for them."""
     captions = project.find(Captions)
-    return await episode_cues(project, references(project), media, captions) if captions else []
+    return await episode_cues(project, media, captions) if captions else []
 
 
 def caption_language(project: Project) -> str:

@@ -1,13 +1,16 @@
 """A project's transcripts, in and out of the media store, and what they make the episode say."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
 
-from studiobay.captions import BurnedCaptions, CaptionStyle, set_in_cues
+from studiobay.anchors import Placement
+from studiobay.captions import CaptionStyle, set_in_cues
 from studiobay.cues import Cue
 from studiobay.media import MediaRef, MediaStore
 from studiobay.problems import Refusal
 from studiobay.project import Project
+from studiobay.resolver import Span
 from studiobay.sound import Narration
 from studiobay.timeline import Asset, Clip
 from studiobay.transcript import Said, Transcribed, Transcript, said_in, said_over
@@ -24,12 +27,6 @@ async def keep(project: Project, media: MediaStore, asset: str, transcript: Tran
 
 def references(project: Project) -> dict[str, MediaRef]:
     return {asset: cell.media for asset, cell in project.all(Transcribed).items()}
-
-
-def reburn(project: Project) -> None:
-    """Bring burned-in captions, if there are any, up to date with the transcripts."""
-    if burned := project.find(BurnedCaptions):
-        project.put(burned.but(transcripts=references(project)))
 
 
 async def load(refs: Mapping[str, MediaRef], media: MediaStore) -> dict[str, Transcript]:
@@ -58,28 +55,36 @@ async def speakers(project: Project, heard: Mapping[str, Transcript]) -> list[li
     """The words of the main track, then of each narration and overlay, as far as the episode goes."""
 
     def place() -> list[list[Said]]:
-        narrations, overlays = project.all(Narration).values(), project.all(Overlay).values()
-        beside = [
-            *(said_over(n.asset, heard[n.asset], n.at) for n in narrations if n.asset and n.asset in heard),
-            *(
-                said_over(o.asset, heard[o.asset], o.at, o.start, o.end)
-                for o in overlays
-                if o.sound and o.asset in heard
-            ),
-        ]
-        until = project.seconds
-        return [said_in(project.layout(), heard), *([s for s in said if s.word.start < until] for said in beside)]
+        placement = Placement(project)
+        narrated = (
+            said_over(one.asset, heard[one.asset], start, Fraction(0), end - start)
+            for one, times in placement.narrations.values()
+            for start, end in times
+            if one.asset and one.asset in heard
+        )
+        overlaid = (
+            list(_said_in_overlay(one, spans, heard[one.asset]))
+            for one, spans in placement.overlays.values()
+            if one.sound and one.asset in heard
+        )
+        layout = project.layout()
+        return [said_in(layout, heard), *narrated, *overlaid] if layout else []
 
     return await asyncio.to_thread(place)
 
 
-async def episode_cues(
-    project: Project, refs: Mapping[str, MediaRef], media: MediaStore, style: CaptionStyle
-) -> list[Cue]:
-    everyone, until = await speakers(project, await load_heard(project, refs, media)), project.seconds
+async def episode_cues(project: Project, media: MediaStore, style: CaptionStyle) -> list[Cue]:
+    everyone, until = await speakers(project, await load_heard(project, references(project), media)), project.seconds
     cues = (cue for said in everyone for cue in set_in_cues(said, style, until))
     return await asyncio.to_thread(sorted, cues, key=lambda cue: cue.start)
 
 
 def no_transcript(of: str) -> Refusal:
     return Refusal(f"There is no transcript of {of}.", "Run `transcribe` first.")
+
+
+def _said_in_overlay(overlay: Overlay, spans: list[Span], transcript: Transcript) -> Iterator[Said]:
+    for span in spans:
+        if span.speed:
+            start, end = (overlay.start + span.played_at(time) for time in (span.start, span.end))
+            yield from said_over(overlay.asset, transcript, span.start, start, end, span.speed)

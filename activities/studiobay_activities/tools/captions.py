@@ -38,8 +38,14 @@ class SetCaptions(Tool[CaptionsArgs]):
     Args = CaptionsArgs
 
     def footprint(self, args: CaptionsArgs) -> Footprint:
-        burned = () if args.burn is None else (BurnedCaptions.key(),)
-        return Footprint(reads=(Transcribed.key("*"),), writes=(Captions.key(), *burned))
+        reads, plain, burned = (Transcribed.key("*"),), (Captions.key(),), (BurnedCaptions.key(),)
+        if args.burn:
+            return Footprint(reads=reads, writes=plain + burned)
+        if args.remove or args.burn is False:
+            return Footprint(reads=reads, writes=plain + burned, removes=burned)
+        if args.line_length or args.lines:
+            return Footprint(reads=reads, writes=plain + burned, amends=burned)
+        return Footprint(reads=reads, writes=plain)
 
     def describe(self, args: CaptionsArgs) -> str:
         return "remove the captions" if args.remove else "burn in captions" if args.burn else "add captions"
@@ -47,15 +53,11 @@ class SetCaptions(Tool[CaptionsArgs]):
     def foresee(self, args: CaptionsArgs, forecast: Forecast) -> CaptionsArgs:
         if args.remove and args.burn:
             raise Refusal("Captions cannot be both burned in and removed.", "Give `burn` or `remove`.")
-        # `burn` is settled only where the picture changes, so that captions beside it never call for a new render.
-        changes_them = args.remove or args.line_length or args.lines
-        if args.burn is None and changes_them and forecast.project.find(BurnedCaptions):
-            return args.model_copy(update={"burn": not args.remove})
         return args
 
     async def run(self, args: CaptionsArgs, ctx: Context) -> Done:
         project = ctx.project
-        if args.burn is False:
+        if args.remove or args.burn is False:
             project.remove(BurnedCaptions)
         if args.remove:
             project.remove(Captions)
@@ -64,8 +66,8 @@ class SetCaptions(Tool[CaptionsArgs]):
             raise stored.no_transcript("any recording")
         given = args.model_dump(include={*CaptionStyle.model_fields, "language"}, exclude_none=True)
         project.put(captions := (project.find(Captions) or Captions()).but(**given))
-        if args.burn:
-            project.put(BurnedCaptions(transcripts=transcripts, line_length=captions.line_length, lines=captions.lines))
+        if args.burn or ((args.line_length or args.lines) and project.find(BurnedCaptions)):
+            project.put(BurnedCaptions(line_length=captions.line_length, lines=captions.lines))
         # It reads no clip: captions depend on none, and so must not stand in the way of undoing a cut.
         summary = f"{'burned in' if args.burn else 'added'} captions of {shortened(', '.join(transcripts), 200)}"
         return Done(f"{summary} ({captions.describe()})")

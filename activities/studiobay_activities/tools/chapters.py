@@ -12,6 +12,7 @@ from studiobay.layout import Placed
 from studiobay.model import Input, Name
 from studiobay.problems import Refusal
 from studiobay.project import Project
+from studiobay.resolver import Resolver
 from studiobay.spelling import counted, did_you_mean, shortened
 from studiobay.timeline import Clip
 from studiobay.times import Seconds, clock
@@ -94,6 +95,7 @@ def _by_footage(layout: Sequence[Placed]) -> Iterator[ChapterArgs]:
 
 def _marks(wanted: Sequence[ChapterArgs], layout: Sequence[Placed], project: Project) -> tuple[Mark, ...]:
     starts, marks = {placed.id: placed.starts for placed in layout}, {}
+    resolver = Resolver(layout)
     for chapter in wanted:
         title, at = " ".join(chapter.title.split()), starts.get(chapter.clip or "", chapter.at)
         if at is None:
@@ -103,7 +105,5 @@ def _marks(wanted: Sequence[ChapterArgs], layout: Sequence[Placed], project: Pro
             raise Refusal(f"“{title}” starts at {clock(at)}, but the episode is {length} long.", "Start it earlier.")
         if at in marks:
             raise Refusal(f"Two chapters start at {clock(at)}.", f"Give “{title}” another time.")
-        placed = next(placed for placed in reversed(layout) if placed.starts <= at)
-        moment = placed.clip.start + (at - placed.starts) * placed.clip.speed
-        marks[at] = Mark(title=title, asset=placed.clip.asset, at=moment, clip=placed.id, opens=at == 0)
+        marks[at] = Mark(**dict(resolver.anchor_at(at)), title=title, opens=at == 0)
     return tuple(marks[at] for at in sorted(marks))

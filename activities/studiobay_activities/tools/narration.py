@@ -9,13 +9,13 @@ from pydantic import Field
 
 from studiobay import edits
 from studiobay.alignment import read_aloud
-from studiobay.captions import BurnedCaptions
+from studiobay.anchors import FASTENING_READS, fastened, unfastened
 from studiobay.footprint import Footprint
 from studiobay.model import Input, Name
 from studiobay.phrases import Wordy
 from studiobay.problems import Refusal
 from studiobay.project import Project
-from studiobay.sound import Music, Narration
+from studiobay.sound import CHARACTERS_A_SECOND, Music, Narration
 from studiobay.spelling import counted, shortened
 from studiobay.timeline import Asset, Clip
 from studiobay.times import Seconds, clock
@@ -30,9 +30,10 @@ from studiobay_activities.speech.pauses import pauses_in
 from studiobay_activities.speech.voices import Voices
 from studiobay_activities.tools.media_tool import MediaTool
 
-_CHARACTERS_A_SECOND = 15
+_AS_SHOWN = Fraction(1, 200)
+"""Times are shown to a hundredth of a second."""
 _MOST_LISTED = 20
-_SPEECH = (Asset.key("*"), Transcribed.key("*"), BurnedCaptions.key())
+_SPEECH = (Asset.key("*"), Transcribed.key("*"))
 _USERS_OF_SOUND = (Clip.key("*"), Overlay.key("*"), Narration.key("*"), Music.key())
 
 
@@ -42,7 +43,9 @@ class SetNarrationArgs(Input):
     asset: Name | None = None
     """A recording to play instead of text."""
     at: Seconds | None = None
-    """When it starts, as a time in the episode. By default 0:00, or where that narration already is."""
+    """When it starts, as a time in the episode as it is now. By default 0:00, or where that narration already is."""
+    pinned: bool | None = None
+    """True keeps it at its time in the episode, whatever is cut later. At first it stays with the footage there."""
     id: Name | None = None
     """Names it, or the one to change. By default it replaces the one that starts at that time, if there is one."""
     remove: bool = False
@@ -52,7 +55,7 @@ class SetNarrationArgs(Input):
 class SetNarration(Tool[SetNarrationArgs]):
     """Put narration over the episode at a time: text for `narrate` to speak, or a recording. Also moves or removes it.
 
-    It does not lengthen the episode.
+    If it outlasts the footage, the last frame is held until it has ended.
     """
 
     name = "set_narration"
@@ -61,7 +64,8 @@ class SetNarration(Tool[SetNarrationArgs]):
 
     def footprint(self, args: SetNarrationArgs) -> Footprint:
         needs = (Asset.key(args.asset),) if args.asset else ()
-        return Footprint(needs=needs, reads=_USERS_OF_SOUND, writes=(Narration.key(args.id or "*"), *_SPEECH))
+        reads = tuple(dict.fromkeys((*_USERS_OF_SOUND, *FASTENING_READS)))
+        return Footprint(needs=needs, reads=reads, writes=(Narration.key(args.id or "*"), *_SPEECH))
 
     def describe(self, args: SetNarrationArgs) -> str:
         which = f"the narration {args.id}" if args.id else "the narration"
@@ -69,23 +73,29 @@ class SetNarration(Tool[SetNarrationArgs]):
         if args.remove:
             return f"remove {which}{at}"
         content = f"“{shortened(args.text, 60)}”" if args.text else args.asset
-        return f"set {which}{at} to {content}" if content else f"move {which} to {clock(args.at or 0)}"
+        if content:
+            return f"set {which}{at} to {content}"
+        return (
+            f"{'pin' if args.pinned else 'unpin'} {which}" if args.at is None else f"move {which} to {clock(args.at)}"
+        )
 
     def foresee(self, args: SetNarrationArgs, forecast: Forecast) -> SetNarrationArgs:
         given = sum(map(bool, (args.text, args.asset, args.remove)))
-        if given > 1 or not (given or (args.id and args.at is not None)):
+        if given > 1 or not (given or (args.id and (args.at, args.pinned) != (None, None))):
             raise Refusal("Narration takes one of `text`, `asset` and `remove`.", "To move it, give `id` and `at`.")
         if given:
             # The speech is an asset with no name yet, so it is forecast under the narration's key.
             id = _existing(args, forecast.project) or args.id or clock(args.at or 0)
-            forecast.assets[Narration.key(id)] = len(args.text or "") / _CHARACTERS_A_SECOND
+            forecast.assets[Narration.key(id)] = len(args.text or "") / CHARACTERS_A_SECOND
+        if not args.remove:
+            seconds = forecast.assets.get(args.asset or "", len(args.text or "") / CHARACTERS_A_SECOND)
+            forecast.seconds = max(forecast.seconds, float(args.at or 0) + seconds)
         return args
 
     async def run(self, args: SetNarrationArgs, ctx: Context) -> Done:
         project = ctx.project
         id = _existing(args, project) or args.id or project.free_id(Narration, "narration")
         old = project.find(Narration, id)
-        at = args.at if args.at is not None else old.at if old else Fraction(0)
         if args.remove:
             old = project.get(Narration, id)
             project.remove(Narration, id)
@@ -93,12 +103,18 @@ class SetNarration(Tool[SetNarrationArgs]):
             return Done(f"removed the narration {old.describe()}", {"narration": id})
         if args.asset and not project.get(Asset, args.asset).sound_tracks:
             raise Refusal(f"{args.asset} has no sound.", "Name a recording that has, or give `text`.")
-        if args.asset or (args.text and args.text != (old and old.text)):
-            project.put(new := Narration(at=at, text=args.text or "", asset=args.asset), id)
+        reworded = args.asset or (args.text and args.text != (old and old.text))
+        new = old or Narration(at=Fraction(0)) if reworded else project.get(Narration, id)
+        if reworded:
+            new = new.but(text=args.text or "", asset=args.asset, voice=None)
+        project.put(new := _placed(new, id, args, project), id)
+        if reworded:
             _retire_speech(old, project)
-        else:
-            project.put(new := project.get(Narration, id).but(at=at), id)
-        return Done(f"set the narration {new.describe()}", {"narration": id, "needs_narrate": new.asset is None})
+        start = _starts(project).get(id)
+        summary = f"set the narration {new.label}" + ("" if start is None else f" at {clock(start)}")
+        lost = ["it is not heard, since its footage is cut"] if start is None else []
+        warnings = [] if project.seconds else unfastened(new, pinned=new.pinned)
+        return Done(summary, {"narration": id, "needs_narrate": new.asset is None}, warnings=lost + warnings)
 
 
 class NarrateArgs(Input):
@@ -134,25 +150,27 @@ class Narrate(MediaTool[NarrateArgs]):
     def estimate(self, args: NarrateArgs, forecast: Forecast) -> Estimate:
         if not (characters := _characters_ahead(args, forecast)):
             return Estimate()
-        return Estimate(self._voices.cost(args.voice, characters), characters / _CHARACTERS_A_SECOND / 5)
+        return Estimate(self._voices.cost(args.voice, characters), characters / CHARACTERS_A_SECOND / 5)
 
     async def run(self, args: NarrateArgs, ctx: Context) -> Done:
         if args.narration:
             ctx.project.get(Narration, args.narration)
         if not (waiting := _unspoken(args, ctx.project)):
             return Done("found no narration to speak", {"narrations": []}, cost=0)
-        voice, spoken = self._voices.resolve(args.voice), []
+        voice, spoken = self._voices.resolve(args.voice), dict[str, Fraction]()
         self._voices.named(voice).check()
         for place, (id, narration) in enumerate(waiting.items()):
             ctx.progress(place / len(waiting), f"speaking {id}")
-            seconds = await self._speak(id, narration, voice, ctx)
-            over = max(Fraction(0), narration.at + seconds - ctx.project.seconds)
-            spoken.append((id, seconds, over))
-        stored.reburn(ctx.project)
-        summary = f"spoke {counted(len(spoken), 'narration')} ({clock(sum(s[1] for s in spoken))}) in the voice {voice}"
-        if late := [id for id, _, over in spoken if over and ctx.project.seconds]:
-            summary += f"; the episode ends before {shortened(', '.join(late), 100)} does"
-        rows = [{"id": id, "seconds": round(float(s), 2), "past_end": round(float(o), 2)} for id, s, o in spoken]
+            spoken[id] = await self._speak(id, narration, voice, ctx)
+        resolver = ctx.project.resolver()
+        ends = {id: end for id, (_, end) in ctx.project.narration_times(resolver).items()}
+        over = {id: max(Fraction(0), ends.get(id, 0) - resolver.footage_ends) for id in spoken}
+        summary = f"spoke {counted(len(spoken), 'narration')} ({clock(sum(spoken.values()))}) in the voice {voice}"
+        if resolver.layout and (late := [id for id in spoken if over[id]]):
+            summary += f"; the last frame is held until {shortened(', '.join(late), 100)} has ended"
+        rows = [
+            {"id": id, "seconds": round(float(s), 2), "past_end": round(float(over[id]), 2)} for id, s in spoken.items()
+        ]
         cost = self._voices.cost(voice, sum(len(narration.text) for narration in waiting.values()))
         return Done(summary, {"narrations": rows[:_MOST_LISTED]}, cost)
 
@@ -179,7 +197,27 @@ def _existing(args: SetNarrationArgs, project: Project) -> str | None:
     narrations = project.all(Narration)
     if args.remove and args.at is None and len(narrations) == 1:
         return next(iter(narrations))
-    return next((id for id, narration in narrations.items() if narration.at == (args.at or 0)), None)
+    return next((id for id, start in _starts(project).items() if abs(start - (args.at or 0)) <= _AS_SHOWN), None)
+
+
+def _starts(project: Project) -> dict[str, Fraction]:
+    return {id: start for id, (start, _) in project.narration_times(project.resolver()).items()}
+
+
+def _placed(narration: Narration, id: str, args: SetNarrationArgs, project: Project) -> Narration:
+    """At the time given, or else where the one of that id is now."""
+    pinned = narration.pinned if args.pinned is None else args.pinned
+    if args.at is not None or not project.find(Narration, id):
+        at = args.at or Fraction(0)
+    elif (now := _starts(project).get(id)) is None:
+        if pinned:
+            raise Refusal(f"The footage of the narration {id} is cut, so it has no time to keep.", "Give `at`.")
+        return narration
+    elif args.pinned is None and not narration.anchors:
+        return narration
+    else:
+        at = now
+    return fastened(project, narration.but(at=at, pinned=pinned), pinned=pinned)
 
 
 def _unspoken(args: NarrateArgs, project: Project) -> dict[str, Narration]:
@@ -197,7 +235,7 @@ def _characters_ahead(args: NarrateArgs, forecast: Forecast) -> int:
     lengths = {Narration.key(id): len(narration.text) for id, narration in _unspoken(args, forecast.project).items()}
     for key, seconds in forecast.assets.items():
         if key.startswith(f"{Narration.kind}/"):
-            lengths[key] = round(seconds * _CHARACTERS_A_SECOND)
+            lengths[key] = round(seconds * CHARACTERS_A_SECOND)
     return sum(lengths.values())
 
 
@@ -208,4 +246,3 @@ def _retire_speech(narration: Narration | None, project: Project) -> None:
     if narration.asset not in edits.assets_played(project):
         project.remove(Asset, narration.asset)
         project.remove(Transcribed, narration.asset)
-        stored.reburn(project)

@@ -1,15 +1,18 @@
 """The track above the main one."""
 
 from fractions import Fraction
+from itertools import pairwise
 from typing import Annotated
 
 from pydantic import Field
 
 from studiobay import edits
+from studiobay.anchors import FASTENING_READS, fastened, unfastened
 from studiobay.footprint import Footprint
 from studiobay.model import Input, Name
 from studiobay.problems import Refusal
-from studiobay.timeline import Asset
+from studiobay.project import Project
+from studiobay.timeline import Asset, Clip
 from studiobay.times import Seconds, clock
 from studiobay.tool import Context, Done, Effect, Forecast, Tool
 from studiobay.visuals import Corner, Overlay
@@ -20,7 +23,7 @@ class OverlayArgs(Input):
     asset: Name
     """A video or a still. What is transparent in a still stays so."""
     at: Seconds = Fraction(0)
-    """When it appears, as a time in the episode. It stays at that time if clips are cut later."""
+    """When it appears, as a time in the episode as it is now. It stays over the footage there through later cuts."""
     start: Seconds | None = None
     """Where it starts in its source. By default its beginning."""
     end: Seconds | None = None
@@ -35,6 +38,8 @@ class OverlayArgs(Input):
     """Whether its own sound is mixed in."""
     layer: Annotated[int, Field(ge=0, le=100)] = 0
     """Where overlays meet, a higher layer lies on top. Within a layer, a small one lies over a full one."""
+    pinned: bool = False
+    """Keep it at its time in the episode, whatever is cut later, as a watermark is."""
     id: Name | None = None
     """Its id; an overlay that has this id already is replaced. By default the asset's name, made unique."""
 
@@ -47,7 +52,8 @@ class AddOverlay(Tool[OverlayArgs]):
     Args = OverlayArgs
 
     def footprint(self, args: OverlayArgs) -> Footprint:
-        return Footprint(needs=(Asset.key(args.asset),), writes=(Overlay.key(args.id or "*"),))
+        reads = () if args.pinned else FASTENING_READS
+        return Footprint(needs=(Asset.key(args.asset),), reads=reads, writes=(Overlay.key(args.id or "*"),))
 
     def describe(self, args: OverlayArgs) -> str:
         where = args.place.replace("_", " ")
@@ -77,8 +83,18 @@ class AddOverlay(Tool[OverlayArgs]):
             layer=args.layer,
         )
         id = args.id or edits.free_id(project, Overlay, args.asset)
-        project.put(overlay, id)
-        return Done(f"overlaid {overlay.describe()}", {"overlay": id, "seconds": round(float(end - start), 3)})
+        project.put(overlay := fastened(project, overlay, pinned=args.pinned), id)
+        _read_cuts_beneath(overlay, project)
+        summary = f"overlaid {args.asset} {span_words(start, end)} at {clock(args.at)}, {args.place.replace('_', ' ')}"
+        result = {"overlay": id, "seconds": round(float(end - start), 3)}
+        return Done(summary, result, warnings=unfastened(overlay, pinned=args.pinned))
+
+
+def _read_cuts_beneath(overlay: Overlay, project: Project) -> None:
+    """Undoing such a cut would bring footage back, bare, into the middle of what the overlay hides."""
+    for before, after in pairwise(overlay.anchors):
+        if after.asset and before.asset == after.asset and before.end is not None and before.end < after.at:
+            project.find(Clip, after.clip)
 
 
 class OneOverlay(Input):

@@ -154,15 +154,15 @@ def _is_guessed(phrase: Sequence[Said]) -> bool:
 def _cut(
     phrases: Sequence[Sequence[Said]], args: _TextCutArgs, transcripts: Mapping[str, Transcript], project: Project
 ) -> Json:
-    before = project.seconds
+    before = project.resolver().footage_ends
     unwanted = (one for phrase in phrases for one in phrase)
     for id, spans in spans_to_cut(unwanted, transcripts, project.all(Clip), Fraction(str(args.margin))).items():
         edits.cut_out(project, id, spans)
-    if not (after := project.seconds):
+    if not (after := project.resolver().footage_ends):
         raise Refusal("That would leave nothing on the timeline.", "Cut less, or use `remove_clip`.")
     return {
         "cuts": len(phrases),
         "at": [round(float(phrase[0].word.start), 2) for phrase in phrases[:_MOST_LISTED]],
         "removed": round(float(before - after), 3),
-        "seconds": round(float(after), 3),
+        "seconds": round(float(project.seconds), 3),
     }

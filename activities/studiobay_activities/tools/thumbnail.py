@@ -1,34 +1,57 @@
 """The picture that stands for the episode."""
 
+import asyncio
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from pathlib import Path
 
 from studiobay import edits
+from studiobay.anchors import FASTENING_READS, Placement
+from studiobay.fastening import Anchor
 from studiobay.footprint import Footprint
+from studiobay.intervals import joined
+from studiobay.layout import Placed
 from studiobay.media import MediaRef
 from studiobay.model import Input, Name
 from studiobay.problems import Refusal
 from studiobay.project import Project
-from studiobay.timeline import Asset, Clip
-from studiobay.times import Seconds, clock, nearest_frame
+from studiobay.resolver import Resolver
+from studiobay.sound import Narration
+from studiobay.timeline import Asset, Clip, Format
+from studiobay.times import Seconds, clock, nearest_frame, on_frame
 from studiobay.tool import Context, Done, Effect, Tool
 from studiobay.visuals import Backdrop, Framing, Overlay, Thumbnail, Title
 from studiobay_activities.media.fonts import legible
 from studiobay_activities.media.presets import SIZES, Canvas
 from studiobay_activities.media.storyboard import Chunk, Layer, Storyboard, Words
 from studiobay_activities.media.workshop import Workshop
+from studiobay_activities.staging import sha256_of
 from studiobay_activities.tools.clips import NoArgs
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.render import canvas_for
 from studiobay_activities.tools.titles import Line
 
-THUMBNAIL_READS = (Thumbnail.key(),)
+_SHOWN = (
+    *(kind.key("*") for kind in (Asset, Clip, Overlay, Title, Narration)),
+    *(kind.key() for kind in (Backdrop, Framing, Format)),
+)
+
+THUMBNAIL_READS = (Thumbnail.key(), *_SHOWN)
 """What a tool must declare in order to call `current_thumbnail`."""
+
+Shot = tuple[Chunk, Canvas]
 
 
 async def current_thumbnail(shop: Workshop, project: Project) -> MediaRef | None:
-    thumbnail = project.find(Thumbnail)
-    return thumbnail.media if thumbnail else None
+    """What was asked for, made from the project as it is now."""
+    if (thumbnail := project.find(Thumbnail)) is None:
+        return None
+    if thumbnail.at is None:
+        return await _without_recipe(shop, project, thumbnail.media)
+    file, _ = await _drawn(shop, project.all(Asset), _shot_now(project, thumbnail, thumbnail.at), thumbnail.text)
+    return await shop.media.add(file, move=True)
 
 
 class ThumbnailArgs(Input):
@@ -41,7 +64,10 @@ class ThumbnailArgs(Input):
 
 
 class MakeThumbnail(MediaTool[ThumbnailArgs]):
-    """Make the JPEG that is published with the episode, from a frame of the timeline or from an asset."""
+    """Make the JPEG that is published with the episode, from a frame of the timeline or from an asset.
+
+    It follows later edits: it never shows footage that was cut or covered since.
+    """
 
     name = "thumbnail"
     effect = Effect.EDIT
@@ -49,53 +75,128 @@ class MakeThumbnail(MediaTool[ThumbnailArgs]):
 
     def footprint(self, args: ThumbnailArgs) -> Footprint:
         if args.asset:
-            return Footprint(needs=(Asset.key(args.asset),), writes=(Thumbnail.key(),))
-        shown = (*(kind.key("*") for kind in (Asset, Clip, Overlay, Title)), Backdrop.key(), Framing.key())
-        return Footprint(reads=shown, writes=(Thumbnail.key(),))
+            reads = (*FASTENING_READS, Overlay.key("*"))
+            return Footprint(needs=(Asset.key(args.asset),), reads=reads, writes=(Thumbnail.key(),))
+        return Footprint(reads=_SHOWN, writes=(Thumbnail.key(),))
 
     def describe(self, args: ThumbnailArgs) -> str:
         return f"make a thumbnail from {self._origin(args)}"
 
     async def run(self, args: ThumbnailArgs, ctx: Context) -> Done:
-        from studiobay_activities.media.stills import jpeg
-
-        project = ctx.project
-        assets = {args.asset: project.get(Asset, args.asset)} if args.asset else project.all(Asset)
-        frame, canvas = (
-            _of_asset(args.asset, assets[args.asset], args.at) if args.asset else _of_timeline(project, args.at)
-        )
-        if args.text:
-            frame = replace(frame, words=(Words(args.text, "", "centre", 0, 1),))
+        # It is made again from whatever the timeline then is, so it need not stand in the way of undoing an edit.
+        project, without = ctx.project.unnoted(), list[str]()
+        anchor: Anchor | None = None
+        if args.asset:
+            assets = {args.asset: (asset := ctx.project.get(Asset, args.asset))}
+            at = _moment_in(args.asset, asset, args.at)
+            shot, clips = _of_asset(asset, at), _clips_of(project, args.asset)
+            showing = _showing(clips, at)
+            if asset.is_video and (showing or not clips):
+                anchor = Anchor(asset=args.asset, at=at, clip=showing[0].id if showing else "")
+                without = _overlays_on(project, showing, at)
+        else:
+            assets, layout = project.all(Asset), edits.filled_layout(project)
+            at = layout[-1].ends / 3 if args.at is None else args.at
+            edits.refuse_past_end(project, at)
+            at = min(on_frame(at, layout[0].rate), layout[-1].ends - 1 / layout[0].rate)
+            shot, anchor = _of_timeline(project, at), Resolver(layout).anchor_at(at)
         with self.workshop(ctx) as shop:
-            [frame], notes = await legible(shop, [frame])
-            file = await jpeg(shop, frame, canvas, {asset.media: name for name, asset in assets.items()})
+            file, notes = await _drawn(shop, assets, shot, args.text)
             media = await ctx.media.add(file, move=True)
-        project.put(Thumbnail(media=media))
-        result = {"sha256": media.sha256, "width": canvas.width, "height": canvas.height}
-        return Done("; ".join([f"made a thumbnail from {self._origin(args)}", *notes]), result)
+        ctx.project.put(Thumbnail(media=media, at=at, asset=args.asset, text=args.text, anchor=anchor, without=without))
+        result = {"sha256": media.sha256, "width": shot[1].width, "height": shot[1].height}
+        return Done(f"made a thumbnail from {self._origin(args)}", result, warnings=notes)
 
     def _origin(self, args: ThumbnailArgs) -> str:
         return (args.asset or "the episode") + ("" if args.at is None else f" at {clock(args.at)}")
 
 
-def _of_timeline(project: Project, at: Fraction | None) -> tuple[Chunk, Canvas]:
+async def _drawn(shop: Workshop, assets: Mapping[str, Asset], shot: Shot, text: str) -> tuple[Path, list[str]]:
+    from studiobay_activities.media.stills import jpeg
+
+    frame, canvas = shot
+    if text:
+        frame = replace(frame, words=(Words(text, "", "centre", 0, 1),))
+    [frame], notes = await legible(shop, [frame])
+    return await jpeg(shop, frame, canvas, {asset.media: name for name, asset in assets.items()}), notes
+
+
+def _shot_now(project: Project, thumbnail: Thumbnail, at: Fraction) -> Shot:
+    anchor = thumbnail.anchor
+    if thumbnail.asset and (asset := project.find(Asset, thumbnail.asset)) and asset.picture:
+        clips = _clips_of(project, thumbnail.asset)
+        if not anchor or not (anchor.clip or clips):
+            return _of_asset(asset, at)
+        if (showing := _showing(clips, at)) and set(_overlays_on(project, showing, at)) <= set(thumbnail.without):
+            return _of_asset(asset, at)
+    time = Resolver(project.layout()).nearest_time(anchor) if anchor else None
+    return _of_timeline(project, at if time is None else time)
+
+
+def _clips_of(project: Project, asset: str) -> list[Placed]:
+    return [placed for placed in project.layout() if placed.clip.asset == asset]
+
+
+def _showing(clips: list[Placed], at: Fraction) -> list[Placed]:
+    return [placed for placed in clips if placed.clip.start <= at < placed.clip.end]
+
+
+def _overlays_on(project: Project, clips: list[Placed], at: Fraction) -> list[str]:
+    """Those that lie over that moment of the clips' source."""
+    times = [min(on_frame(p.episode_time(at), p.rate), p.footage_ends - 1 / p.rate) for p in clips]
+    overlays = Placement(project).overlays.items()
+    return [id for id, (_, spans) in overlays if any(s.start <= time < s.end for s in spans for time in times)]
+
+
+async def _without_recipe(shop: Workshop, project: Project, media: MediaRef) -> MediaRef:
+    """Only the JPEG was kept. It is safe if the episode hides nothing, or if the project still gives that very file."""
+    assets = project.all(Asset)
+    if _hides_nothing(project, assets):
+        with suppress(Refusal):  # It is missing or damaged.
+            await shop.media.path(media)
+            return media
+    stills = (_of_asset(asset, Fraction(0)) for asset in assets.values() if asset.picture and not asset.is_video)
+    for shot in (_of_timeline(project, project.seconds / 3), *stills):
+        file, _ = await _drawn(shop, assets, shot, "")
+        if await asyncio.to_thread(sha256_of, file) == media.sha256:
+            return await shop.media.add(file, move=True)
+    raise Refusal(
+        f"The thumbnail of {project.name} was stored without its moment, and may show footage that is cut or covered.",
+        "Add a `thumbnail` step to make it again, or `remove_thumbnail`.",
+    )
+
+
+def _hides_nothing(project: Project, assets: Mapping[str, Asset]) -> bool:
+    shown: dict[str, list[edits.Span]] = {name: [] for name, asset in assets.items() if asset.is_video}
+    for placed in project.layout():
+        # A clip of the whole recording ends on the frame nearest to its end.
+        shown.get(placed.clip.asset, []).append((placed.clip.start, placed.clip.end + 1 / placed.rate / 2))
+    firsts = {name: next(joined(parts), None) for name, parts in shown.items()}
+    whole = all(first and first[0] == 0 and first[1] >= assets[name].seconds for name, first in firsts.items())
+    return whole and not project.all(Overlay)
+
+
+def _of_timeline(project: Project, at: Fraction) -> Shot:
     layout = edits.filled_layout(project)
-    at = layout[-1].ends / 3 if at is None else at
-    edits.refuse_past_end(project, at)
     _, canvas = canvas_for(project, layout, None, None)
     if canvas.width > canvas.height:
         _, canvas = canvas_for(project, layout, "720p", None)
-    last = layout[-1].first_frame + layout[-1].frames - 1
+    last = nearest_frame(layout[-1].ends, canvas.rate) - 1
     return Storyboard.of(project, layout, canvas, cues=()).frame(min(nearest_frame(at, canvas.rate), last)), canvas
 
 
-def _of_asset(name: str, asset: Asset, at: Fraction | None) -> tuple[Chunk, Canvas]:
+def _moment_in(name: str, asset: Asset, at: Fraction | None) -> Fraction:
     if not asset.picture:
         raise Refusal(f"{name} has no picture.", "Name a still or a video.")
-    rate, number = edits.own_rate(asset), None
-    if asset.is_video:
-        start, _ = edits.source_span(name, asset, asset.seconds / 3 if at is None else at, None, rate)
-        number = nearest_frame(start, rate)
+    if not asset.is_video:
+        return Fraction(0)
+    return edits.source_span(name, asset, asset.seconds / 3 if at is None else at, None, edits.own_rate(asset))[0]
+
+
+def _of_asset(asset: Asset, at: Fraction) -> Shot:
+    assert asset.picture
+    rate = edits.own_rate(asset)
+    number = nearest_frame(at, rate) if asset.is_video else None
     width, height = asset.picture.width, asset.picture.height
     size = SIZES["720p" if width > height else "square" if width == height else "vertical"]
     return Chunk(1, Layer(asset.media, 0, 1, number), None, (), ()), Canvas(*size, rate, "fit")

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field, StringConstraints
 
 from studiobay import edits
+from studiobay.anchors import FASTENING_READS, fastened, unfastened
 from studiobay.footprint import ORDER, Footprint
 from studiobay.model import Input, Name
 from studiobay.problems import Refusal
@@ -63,11 +64,13 @@ class AddTitleCard(Tool[CardArgs]):
 
 class TitleArgs(Wording):
     at: Seconds = Fraction(0)
-    """When it appears, as a time in the episode. It stays at that time if clips are cut later."""
+    """When it appears, as a time in the episode as it is now. It stays with the footage there through later cuts."""
     seconds: Seconds = Fraction(4)
     """How long it stays."""
     style: TitleStyle = "lower_third"
     """Where it sits in the frame."""
+    pinned: bool = False
+    """Keep it at its time in the episode, whatever is cut later."""
     id: Name | None = None
     """Its id; a title that has this id already is replaced. By default `title`, made unique."""
 
@@ -80,7 +83,7 @@ class AddTitle(Tool[TitleArgs]):
     Args = TitleArgs
 
     def footprint(self, args: TitleArgs) -> Footprint:
-        return Footprint(writes=(Title.key(args.id or "*"),))
+        return Footprint(reads=() if args.pinned else FASTENING_READS, writes=(Title.key(args.id or "*"),))
 
     def describe(self, args: TitleArgs) -> str:
         return f"add the title {args.quoted} at {clock(args.at)}"
@@ -90,10 +93,10 @@ class AddTitle(Tool[TitleArgs]):
             raise Refusal(f"The title {args.quoted} would never be seen.", "Give `seconds` above 0.")
         edits.refuse_past_end(ctx.project, args.at)
         id = args.id or ctx.project.free_id(Title, "title")
-        ctx.project.put(
-            Title(**args.model_dump(include={"text", "subtitle", "style"}), at=args.at, seconds=args.seconds), id
-        )
-        return Done(f"added the title {args.quoted} at {clock(args.at)}", {"title": id})
+        title = Title(**args.model_dump(include={"text", "subtitle", "style"}), at=args.at, seconds=args.seconds)
+        ctx.project.put(title := fastened(ctx.project, title, pinned=args.pinned), id)
+        summary = f"added the title {args.quoted} at {clock(args.at)}"
+        return Done(summary, {"title": id}, warnings=unfastened(title, pinned=args.pinned))
 
 
 class OneTitle(Input):

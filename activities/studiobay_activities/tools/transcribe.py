@@ -9,7 +9,7 @@ from typing import Annotated
 from pydantic import Field
 
 from studiobay.alignment import fitted, spread
-from studiobay.captions import BurnedCaptions, Language
+from studiobay.captions import Language
 from studiobay.footprint import Footprint
 from studiobay.model import Input, Name
 from studiobay.problems import Refusal
@@ -47,7 +47,7 @@ class TranscribeArgs(Input):
     track: Annotated[int, Field(ge=1, le=64)] | None = None
     """The one sound track to listen to, counted from 1. By default all of them."""
     reburn: bool = False
-    """Put the new words into burned-in captions too. By default true where the project has those."""
+    """Changes nothing: burned-in captions always have the transcripts' words."""
 
 
 class Transcribe(MediaTool[TranscribeArgs]):
@@ -66,11 +66,9 @@ class Transcribe(MediaTool[TranscribeArgs]):
         self._whisper = whisper
 
     def footprint(self, args: TranscribeArgs) -> Footprint:
-        burned = (BurnedCaptions.key(),) if args.reburn else ()
-        reads = (Transcribed.key("*"),) if args.reburn else ()
         if args.asset:
-            return Footprint(needs=(Asset.key(args.asset),), reads=reads, writes=(Transcribed.key(args.asset), *burned))
-        return Footprint(reads=(Asset.key("*"),), writes=(Transcribed.key("*"), *burned))
+            return Footprint(needs=(Asset.key(args.asset),), writes=(Transcribed.key(args.asset),))
+        return Footprint(reads=(Asset.key("*"),), writes=(Transcribed.key("*"),))
 
     def describe(self, args: TranscribeArgs) -> str:
         what = args.asset or ("the recording" if args.src else "the recordings")
@@ -82,8 +80,6 @@ class Transcribe(MediaTool[TranscribeArgs]):
                 self._whisper.check()
         elif file := self._sources.check(args.src):
             read_subtitles(file, file_name(args.src))
-        if "reburn" not in args.model_fields_set and forecast.project.find(BurnedCaptions):
-            return args.model_copy(update={"reburn": True})
         return args
 
     def estimate(self, args: TranscribeArgs, forecast: Forecast) -> Estimate:
@@ -108,8 +104,6 @@ class Transcribe(MediaTool[TranscribeArgs]):
             done, words = done + float(asset.seconds), words + len(transcript.words)
         if not assets:
             return Done("found nothing to transcribe", {"transcripts": []})
-        if args.reburn:
-            stored.reburn(ctx.project)
         what = f"{shortened(', '.join(assets), 200)} ({counted(words, 'word')})"
         summary = f"imported the transcript of {what} from {file_name(args.src)}" if args.src else f"transcribed {what}"
         return Done(summary, {"transcripts": results[:_MOST_LISTED]})

@@ -1,10 +1,18 @@
 import pytest
 
+from studiobay.authority import Authority
+from studiobay.captions import BurnedCaptions
+from studiobay.compiler import Compiler
+from studiobay.model import digest
+from studiobay.outline import Outline
 from studiobay.problems import Refusal, parse
-from studiobay.timeline import Clip
+from studiobay.project import content_of
+from studiobay.timeline import Asset, Clip
 from studiobay.tool import Forecast
 from studiobay_activities.speech.burned import burned_cues
 from studiobay_activities.speech.sidecar import caption_language
+from studiobay_activities.speech.stored import references
+from studiobay_activities.tools.export import Export
 from tests.support import footage
 from tests.support.speech import SpeechStudio
 
@@ -18,7 +26,9 @@ async def studio(tmp_path):
 
 def outdates_a_render(studio, name, **given):
     tool = studio.tools[name]
-    return tool.footprint(tool.foresee(parse(tool.Args, given), Forecast.of(studio.project))).changes_what_is_shown
+    return tool.footprint(tool.foresee(parse(tool.Args, given), Forecast.of(studio.project))).changes_what_is_shown(
+        studio.cells
+    )
 
 
 async def test_captions_follow_cuts_made_after_them(studio):
@@ -83,3 +93,76 @@ async def test_corrected_words_reach_the_picture_and_only_while_they_are_said(tm
     assert studio.project.timeline_digest() != misspelt
     lit = footage.frames(await studio.watch(), 160, 90).max(axis=(1, 2, 3)) > 100
     assert list(lit.nonzero()[0]) == list(range(30, 45))
+
+
+def compiled(studio, *steps):
+    outline = Outline.of({"steps": [{"tool": tool, "args": args} for tool, args in steps]}, "")
+    return Compiler(studio.tools, [], Forecast.of(studio.project), rendered=False).compile(outline, Authority())
+
+
+async def run_plan(studio, *steps):
+    """Every step is foreseen before the first one runs, unlike calls one by one."""
+    for step in compiled(studio, *steps).steps:
+        tool = studio.tools[step.tool]
+        ctx = studio.context(tool, args := parse(tool.Args, step.args))
+        await tool.run(args, ctx)
+        studio.cells = {key: text for key, text in (studio.cells | ctx.project.changes).items() if text}
+
+
+@pytest.fixture
+async def recorded(tmp_path):
+    studio = SpeechStudio(tmp_path)
+    await studio.bring(footage.video(tmp_path / "a.mp4", 2))
+    await studio.assemble()
+    for name, text in ("wrong", "Helo to all of you"), ("right", "Hello to all of you"):
+        (tmp_path / f"{name}.srt").write_text(f"1\n00:00:00,000 --> 00:00:02,000\n{text}\n")
+    await studio.transcribe(src="wrong.srt")
+    studio.tools["export"] = Export([tmp_path])
+    return studio
+
+
+BURN, RENDER, CHECK = ("captions", {"burn": True}), ("render", {}), ("export", {"to": "a.mp4"})
+CORRECT, NARROW = ("transcribe", {"src": "right.srt"}), ("captions", {"line_length": 10})
+REMOVE, UNBURN = ("captions", {"remove": True}), ("captions", {"burn": False})
+
+
+@pytest.mark.parametrize(
+    ("later", "shown"),
+    [
+        ([CORRECT], ["Hello to all of you"]),
+        ([("transcribe", {"src": "right.srt", "reburn": False})], ["Hello to all of you"]),
+        ([NARROW], ["Helo to\nall of you"]),
+        ([REMOVE], []),
+        ([UNBURN, NARROW], []),
+    ],
+)
+@pytest.mark.parametrize("same_plan", [True, False])
+async def test_burned_captions_are_as_the_last_step_leaves_them(recorded, later, shown, same_plan):
+    for steps in [[BURN, *later]] if same_plan else [[BURN], later]:
+        await run_plan(recorded, *steps)
+    assert [cue.text for cue in await burned_cues(recorded.project, recorded.media)] == shown
+
+
+@pytest.mark.parametrize("late", [CORRECT, NARROW, REMOVE, UNBURN])
+async def test_a_plan_is_refused_only_if_it_changes_captions_that_its_render_shows(recorded, late):
+    for steps in [RENDER, late], [NARROW, RENDER, late], [BURN, UNBURN, RENDER, late]:
+        assert len(compiled(recorded, *steps, CHECK).steps) == len(steps) + 1
+    with pytest.raises(Refusal, match="No render shows the timeline as s2_"):
+        compiled(recorded, BURN, RENDER, late, CHECK)
+    await recorded.captions(burn=True)
+    assert compiled(recorded, RENDER, ("captions", {"language": "de"}), CHECK)
+    with pytest.raises(Refusal, match="No render shows the timeline as s1_"):
+        compiled(recorded, RENDER, late, CHECK)
+
+
+async def test_stored_burned_captions_keep_their_digest_until_their_words_change(studio):
+    await studio.recording("unused", "Never heard.", place=False)
+    studio.put(BurnedCaptions(transcripts=references(studio.project)))
+    shown = {key: content_of(studio.cells[key]) for key in ("clip/a", "burned_captions")}
+    as_stored = digest([{"cells": shown, "order": ["a"]}, {"a": studio.project.get(Asset, "a").media.sha256}])
+    assert studio.project.timeline_digest() == as_stored
+    await studio.recording("unused", "Other words.", place=False)
+    assert studio.project.timeline_digest() == as_stored
+    await studio.recording("a", "Hello here. Not this. Goodbye.", place=False)
+    assert studio.project.timeline_digest() != as_stored
+    assert (await burned_cues(studio.project, studio.media))[0].text == "Hello here."

@@ -52,7 +52,7 @@ async def test_text_is_spoken_once_priced_and_captioned(studio, endpoint):
     assert endpoint.requests == [{"path": "/v1/audio/speech", "authorization": f"Bearer {KEY}", **sent}]
     assert done.cost == 9 * 15
     assert done.result == {"narrations": [{"id": "narration", "seconds": 1, "past_end": 0.5}]}
-    assert "the episode ends before narration does" in done.summary
+    assert "the last frame is held until narration has ended" in done.summary
     await studio.set_narration(id="narration", at=3)
     await studio.captions()
     assert (await studio.cues())[-1] == (3, 4.3, 'Say "hi".')
@@ -70,7 +70,8 @@ async def test_new_text_or_another_voice_replaces_the_speech_and_leaves_none_beh
     assert list(studio.project.all(Asset)) == ["a", "narration-speech"]
     assert studio.project.get(Narration, "narration").voice == "keyless"
     await studio.set_narration(text="Second.")
-    assert studio.project.all(Narration) == {"narration": Narration(at=0, text="Second.")}
+    [(id, reworded)] = studio.project.all(Narration).items()
+    assert (id, reworded.but(anchors=())) == ("narration", Narration(at=0, text="Second."))
     await studio.set_narration(remove=True)
     assert studio.cells == before
 

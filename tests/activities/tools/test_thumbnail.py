@@ -1,6 +1,11 @@
 import pytest
 
+from studiobay.footprint import Footprint
+from studiobay.problems import Refusal
+from studiobay.project import Project
 from studiobay.visuals import Thumbnail
+from studiobay_activities.media.workshop import workshop
+from studiobay_activities.tools.thumbnail import THUMBNAIL_READS, current_thumbnail
 from tests.support import footage
 from tests.support.studio import Studio
 
@@ -25,3 +30,90 @@ async def test_a_thumbnail_is_a_jpeg_of_a_moment_in_the_episode_or_of_an_asset(t
 
     await studio.remove_thumbnail()
     assert studio.project.find(Thumbnail) is None
+
+
+WHITE = 2**footage.NUMBER_BITS - 1
+
+
+@pytest.fixture
+async def studio(tmp_path):
+    studio = Studio(tmp_path)
+    await studio.bring(footage.numbered(tmp_path / "a.mp4"), footage.still(tmp_path / "box.png", "white"))
+    await studio.assemble()
+    return studio
+
+
+async def published(studio):
+    project = Project("bench", studio.revision, studio.cells, Footprint(reads=THUMBNAIL_READS))
+    with workshop(studio.ffmpeg, studio.cache, studio.media) as shop:
+        return await current_thumbnail(shop, project)
+
+
+async def frame_published(studio):
+    [number] = footage.frame_numbers(studio.media.file(await published(studio)))
+    return number
+
+
+@pytest.mark.parametrize("origin", [{}, {"asset": "a"}], ids=["timeline", "recording"])
+async def test_it_follows_its_moment_and_shows_nothing_that_was_cut_or_covered_since(studio, origin):
+    await studio.thumbnail(at=1, **origin)
+    assert not any(key.startswith("clip/") for key in studio.last.project.reads)
+    await studio.trim_clip(clip="a", start=0.5)
+    assert await frame_published(studio) == 30
+    await studio.add_overlay(asset="box", at=0.4, end=0.2)
+    assert await frame_published(studio) == WHITE
+    await studio.trim_clip(clip="a", end=0.8)
+    assert await frame_published(studio) == 23
+    await studio.trim_clip(clip="a", start=1.5, end=2)
+    assert await frame_published(studio) == 45
+    await studio.remove_clip(clip="a")
+    await studio.place_clip(asset="box")
+    assert await frame_published(studio) == WHITE
+
+
+async def test_footage_that_was_chosen_though_cut_or_covered_stays(studio):
+    await studio.trim_clip(clip="a", end=1)
+    await studio.add_overlay(asset="box")
+    for at, number in (1.5, 45), (0.5, 15):
+        await studio.thumbnail(asset="a", at=at)
+        assert await frame_published(studio) == number
+
+
+async def test_one_made_before_its_recording_was_placed_follows_it_too(studio):
+    await studio.remove_clip(clip="a")
+    await studio.thumbnail(asset="a", at=0.5)
+    assert await frame_published(studio) == 15
+    await studio.place_clip(asset="a", start=1)
+    assert await frame_published(studio) == 30
+
+
+async def test_a_lost_file_is_made_again_with_its_words(studio):
+    await studio.thumbnail(text="Lesson 1")
+    made = studio.project.get(Thumbnail).media
+    studio.media.file(made).unlink()
+    assert await published(studio) == made
+    assert await studio.media.has(made)
+
+
+async def stored(studio, **args):
+    await studio.thumbnail(**args)
+    studio.put(cell := Thumbnail(media=studio.project.get(Thumbnail).media))
+    return cell.media
+
+
+@pytest.mark.parametrize(("tool", "args"), [("trim_clip", {"clip": "a", "end": 1}), ("add_overlay", {"asset": "box"})])
+async def test_a_stored_one_goes_out_while_the_episode_hides_nothing(studio, tool, args):
+    media = await stored(studio, at=1.5, text="Lesson 1")
+    assert await published(studio) == media
+    await getattr(studio, tool)(**args)
+    with pytest.raises(Refusal, match="may show footage that is cut or covered"):
+        await published(studio)
+
+
+@pytest.mark.parametrize("args", [{}, {"asset": "box"}])
+async def test_a_stored_one_goes_out_if_the_project_still_gives_that_file(studio, args):
+    await studio.trim_clip(clip="a", end=1)
+    media = await stored(studio, **args)
+    studio.media.file(media).unlink()
+    assert await published(studio) == media
+    assert await studio.media.has(media)

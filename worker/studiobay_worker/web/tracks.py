@@ -11,6 +11,7 @@ from studiobay.times import clock
 from studiobay.visuals import Overlay, Title
 
 _TRACKS = ("Titles", "Overlays", "Clips", "Narration", "Music")
+_TIMED = {Title.kind: "Titles", Overlay.kind: "Overlays", Narration.kind: "Narration"}
 _SHADES = 4
 _TICK_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 18000, 72000)
 _MOST_TICKS = 6
@@ -55,14 +56,10 @@ def ticks(seconds: float) -> list[tuple[str, float]]:
 
 def _span(cell: CellView, lengths: dict[str, float], whole: float) -> Iterator[tuple[str, str, float, float]]:
     match kind_of(cell.key):
-        case Title.kind:
-            title = Title.model_validate(cell.value)
-            yield "Titles", title.text, float(title.at), float(title.seconds)
-        case Overlay.kind:
-            overlay = Overlay.model_validate(cell.value)
-            yield "Overlays", overlay.asset, float(overlay.at), float(overlay.end - overlay.start)
-        case Narration.kind if (said := Narration.model_validate(cell.value)).asset:
-            yield "Narration", said.text or said.asset, float(said.at), lengths.get(said.asset, 0)
+        case kind if track := _TIMED.get(kind):
+            for start, end in cell.value["times"]:
+                if start < end:
+                    yield track, cell.value.get("text") or cell.value["asset"], start, end - start
         case Music.kind:
             music = Music.model_validate(cell.value)
             yield "Music", music.asset, float(music.at), whole if music.loop else lengths.get(music.asset, 0)

@@ -1,0 +1,76 @@
+"""Ranges of time, each from its start up to but not including its end."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from heapq import heappop, heappush
+from operator import itemgetter
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
+
+Interval = tuple[Fraction, Fraction]
+
+Time = Fraction | int
+"""Seconds, or frames."""
+
+_START, _END = itemgetter(0), itemgetter(1)
+
+
+class IntervalIndex(Generic[T]):
+    """Finds the items that overlap a range without looking at the rest."""
+
+    def __init__(self, items: Iterable[tuple[Time, Time, T]]) -> None:
+        # Nothing overlaps within a lane, so both its starts and its ends are in order.
+        self._lanes: list[list[tuple[Time, Time, int, T]]] = []
+        ends: list[tuple[Time, int]] = []
+        for row in sorted(((start, end, number, item) for number, (start, end, item) in enumerate(items)), key=_START):
+            if ends and ends[0][0] <= row[0]:
+                _, lane = heappop(ends)
+            else:
+                lane = len(self._lanes)
+                self._lanes.append([])
+            self._lanes[lane].append(row)
+            heappush(ends, (row[1], lane))
+
+    def overlapping(self, start: Time, end: Time) -> list[T]:
+        """In the order that they were given."""
+        rows = (row for lane in self._lanes for row in lane[_overlap(lane, start, end)])
+        return [row[3] for row in sorted(rows, key=itemgetter(2))]
+
+
+class Unclaimed:
+    """What is left of a range as parts of it are claimed."""
+
+    def __init__(self, start: Fraction, end: Fraction) -> None:
+        self._left = [(start, end)]
+
+    def within(self, start: Fraction, end: Fraction) -> list[Interval]:
+        parts = self._left[_overlap(self._left, start, end)] if start < end else []
+        return [(max(low, start), min(high, end)) for low, high in parts]
+
+    def claim(self, start: Fraction, end: Fraction) -> list[Interval]:
+        """Gives the parts that nothing had claimed before."""
+        if claimed := self.within(start, end):
+            touched = _overlap(self._left, start, end)
+            outer = ((self._left[touched.start][0], start), (end, self._left[touched.stop - 1][1]))
+            self._left[touched] = [(low, high) for low, high in outer if low < high]
+        return claimed
+
+
+def joined(intervals: Iterable[Interval]) -> Iterator[Interval]:
+    """Their union, in order."""
+    current = None
+    for start, end in sorted(intervals):
+        if current and start <= current[1]:
+            current = (current[0], max(current[1], end))
+        else:
+            if current:
+                yield current
+            current = (start, end)
+    if current:
+        yield current
+
+
+def _overlap(apart: Sequence[tuple[Any, ...]], start: Time, end: Time) -> slice:
+    return slice(bisect_right(apart, start, key=_END), bisect_left(apart, end, key=_START))
