@@ -49,15 +49,10 @@ def timeline(project: Project, after: int, most: int) -> Json:
     )
 
 
-def over_the_clips(project: Project) -> dict[str, str]:
-    """When each title, overlay and narration plays now."""
-    return {key: timing.describe() for key, timing in sorted(Placement(project).timings.items())[:_MOST_LISTED]}
-
-
 async def contents(project: Project, media: MediaStore) -> Json:
     assets = list(project.all(Asset).items())[:_MOST_LISTED]
     others = [key for key in sorted(project.cells) if kind_of(key) not in (Asset.kind, Clip.kind, RENDER)]
-    timed = over_the_clips(project)
+    timed = {key: timing.describe() for key, timing in Placement(project).timings.items()}
     return {
         "project": project.name,
         "assets": {name: _asset_facts(asset) for name, asset in assets},

@@ -1,6 +1,5 @@
 """The tools that only agents have."""
 
-from itertools import islice
 from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
@@ -10,11 +9,9 @@ from studiobay.footprint import EVERYTHING, Footprint
 from studiobay.model import Input
 from studiobay.spelling import shortened
 from studiobay.tool import Context, Done, Effect, Tool
-from studiobay_activities.models.briefing import CLIPS_A_PAGE, over_the_clips, timeline
+from studiobay_activities.models.briefing import CLIPS_A_PAGE, timeline
 
 A = TypeVar("A", bound=Input)
-
-_MOST_OVER = 20
 
 
 class TimelineArgs(Input):
@@ -23,10 +20,7 @@ class TimelineArgs(Input):
 
 
 class ReadTimeline(Tool[TimelineArgs]):
-    """List the clips in order, as they are now. `start` and `end` are in the source, and `at` is in the episode.
-
-    The first page also says when titles, overlays and narration play, since they move with their footage.
-    """
+    """List the clips in order, as they are now. `start` and `end` are in the source, and `at` is in the episode."""
 
     name = "read_timeline"
     effect = Effect.READ
@@ -39,9 +33,7 @@ class ReadTimeline(Tool[TimelineArgs]):
         return "read the timeline"
 
     async def run(self, args: TimelineArgs, ctx: Context) -> Done:
-        over = {} if args.after else dict(islice(over_the_clips(ctx.project).items(), _MOST_OVER))
-        page = timeline(ctx.project, args.after, CLIPS_A_PAGE)
-        return Done(self.describe(args), page | ({"over": over} if over else {}))
+        return Done(self.describe(args), timeline(ctx.project, args.after, CLIPS_A_PAGE))
 
 
 class _InTheWorkflow(Tool[A]):
