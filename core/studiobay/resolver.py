@@ -17,6 +17,7 @@ from studiobay.layout import NUDGE, Placed
 from studiobay.times import LONGEST_SECONDS, on_frame
 
 _HALF = Fraction(1, 2)
+_SLOWEST_SOUND = Fraction(1, 4)
 _FOREVER = Fraction(2 * LONGEST_SECONDS)
 
 
@@ -30,6 +31,11 @@ class Span:
     """How many of its own seconds have played at `start`."""
     speed: Fraction = Fraction(1)
     """It changes speed with its footage. At 0 it is held."""
+
+    @property
+    def audible(self) -> bool:
+        """Sound cannot be stretched further than a clip's can."""
+        return self.speed >= _SLOWEST_SOUND
 
     def played_at(self, time: Fraction) -> Fraction:
         return self.into + (time - self.start) * self.speed

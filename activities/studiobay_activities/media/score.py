@@ -57,7 +57,7 @@ def score_of(project: Project, layout: Sequence[Placed], assets: Mapping[str, As
     voices = _joined(_clip_voices(layout, assets))
     for overlay, spans in placement.overlays.values():
         if overlay.sound:
-            voices += [_overlay_voice(overlay, span, assets[overlay.asset]) for span in spans if span.speed]
+            voices += [_overlay_voice(overlay, span, assets[overlay.asset]) for span in spans if span.audible]
     for narration, times in placement.narrations.values():
         if narration.asset and assets[narration.asset].sound_tracks:
             voices += [_whole(assets[narration.asset], "narration", in_samples(start)) for start, _ in times]

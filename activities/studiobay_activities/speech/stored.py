@@ -85,6 +85,6 @@ def no_transcript(of: str) -> Refusal:
 
 def _said_in_overlay(overlay: Overlay, spans: list[Span], transcript: Transcript) -> Iterator[Said]:
     for span in spans:
-        if span.speed:
+        if span.audible:
             start, end = (overlay.start + span.played_at(time) for time in (span.start, span.end))
             yield from said_over(overlay.asset, transcript, span.start, start, end, span.speed)

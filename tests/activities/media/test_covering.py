@@ -131,6 +131,17 @@ async def test_a_cut_into_a_fading_overlay_does_not_fade_it_in_again(studio, hid
     assert darkest[-1] < 20
 
 
+async def test_an_overlay_that_is_slowed_beyond_what_sound_allows_still_covers(studio, tmp_path):
+    await studio.bring(
+        footage.numbered(tmp_path / "a.mp4", 1), footage.video(tmp_path / "b.mp4", 1, picture="color=white")
+    )
+    await studio.place_clip(asset="a")
+    await studio.set_speed(clip="a", speed=10)
+    await studio.add_overlay(asset="b", sound=True)
+    await studio.set_speed(clip="a", speed=1)
+    assert footage.frame_numbers(await studio.watch()) == [WHITE] * 30
+
+
 async def test_a_video_over_the_footage_stays_in_step_with_it(studio, tmp_path):
     beep = footage.bursts([(3.5, 4)])
     await studio.bring(
