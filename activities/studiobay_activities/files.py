@@ -1,5 +1,6 @@
-"""Writing a file so that a crash leaves the old one or the new one, never a part."""
+"""Hashing a file, and writing one so that a crash leaves the old one or the new one, never a part."""
 
+import hashlib
 import os
 import secrets
 from collections.abc import Iterator
@@ -23,6 +24,11 @@ def durable_rename(scratch: Path, target: Path) -> None:
     _flush(scratch)
     scratch.replace(target)
     _flush(target.parent)
+
+
+def sha256_of(file: Path) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
 
 
 def _flush(path: Path) -> None:

@@ -4,15 +4,15 @@ import asyncio
 import mimetypes
 import re
 import secrets
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Literal
 
 from studiobay.problems import Refusal
 from studiobay.spelling import shortened
+from studiobay_activities.media.checking import CheckedFile
 
 if TYPE_CHECKING:
     from obstore import ObjectMeta
@@ -22,6 +22,8 @@ _URL = re.compile(r"s3://(?P<bucket>[\w.-]+)(/(?P<key>[^\x00-\x1f\x7f\ud800-\udf
 _LONGEST_KEY_BYTES = 1024
 _BLOCK_BYTES = 8 << 20
 _MOST_PARTS = 10_000
+
+Watch = Callable[[float], Awaitable[None]]
 
 
 def is_s3(url: str) -> bool:
@@ -63,37 +65,48 @@ class S3Folder:
             for file in page:
                 yield file
 
-    async def download(self, name: str, to: BinaryIO) -> None:
-        """Raises FileNotFoundError."""
+    async def download(self, name: str, to: BinaryIO) -> Mapping[str, str]:
+        """Gives the file's metadata. Raises FileNotFoundError."""
         with self._refusing_denials():
-            async for block in (await self._store.get_async(name)).stream(_BLOCK_BYTES):
+            answer = await self._store.get_async(name)
+            metadata = dict(answer.attributes)
+            async for block in answer.stream(_BLOCK_BYTES):
                 await asyncio.to_thread(to.write, block)
+        return metadata
 
-    async def upload(self, name: str, file: Path, watch: Callable[[float], Awaitable[None]] | None = None) -> None:
-        """The file appears whole or not at all.
+    async def upload(
+        self,
+        name: str,
+        content: CheckedFile,
+        watch: Watch | None = None,
+        metadata: Mapping[str, str] | None = None,
+    ) -> str | None:
+        """The file appears whole or not at all. Gives its entity tag.
 
         `watch` hears the fraction read. It hears 1 just once, before the file can appear, and raising stops the upload.
         """
-        size = file.stat().st_size
+        size = content.size
         part_bytes = max(_BLOCK_BYTES, size // _MOST_PARTS + 1)
 
         async def blocks() -> AsyncIterator[bytes]:
-            with file.open("rb") as content:
-                while block := await asyncio.to_thread(content.read, part_bytes):
-                    if watch:
-                        await watch((content.tell() - len(block)) / size)
-                    yield block
+            for start in range(0, size or 1, part_bytes):
+                block = await asyncio.to_thread(content.read, start, part_bytes)
+                if watch:
+                    await watch(start / (size or 1))
+                yield block
             if watch:
                 await watch(1)
 
+        kind = mimetypes.guess_type(f"/{name}")[0] or "application/octet-stream"
         with self._refusing_denials():
-            await self._store.put_async(
+            stored = await self._store.put_async(
                 name,
                 blocks() if size > part_bytes else b"".join([block async for block in blocks()]),
-                attributes={"Content-Type": mimetypes.guess_type(f"/{name}")[0] or "application/octet-stream"},
+                attributes={"Content-Type": kind, **(metadata or {})},
                 chunk_size=part_bytes,
                 max_concurrency=4,
             )
+        return stored["e_tag"]
 
     async def touch(self, name: str) -> None:
         with self._refusing_denials():

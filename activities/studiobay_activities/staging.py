@@ -1,13 +1,15 @@
 """Copies that wait beside their destination, under names that let a later attempt find what a crash left."""
 
 import asyncio
-import hashlib
 import io
 import os
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+
+from studiobay.media import MediaRef
+from studiobay_activities.media.checking import CheckedFile
 
 _BLOCK_BYTES = 8 << 20
 
@@ -18,14 +20,14 @@ class Staging:
     tag: str
     """The same on every attempt of one act. Attempts can overlap, so each copy also has a random part."""
 
-    async def copy(self, source: Path, progress: Callable[[float], None] = lambda _: None) -> Path:
-        """A hidden copy, whole and on disk. It goes block by block, so that cancelling stops it."""
+    async def copy(self, source: Path, ref: MediaRef, progress: Callable[[float], None] = lambda _: None) -> Path:
+        """A hidden copy with the content of `ref`, on disk. It goes block by block, so that cancelling stops it."""
         scratch = await asyncio.to_thread(self._unused)
         try:
-            with source.open("rb") as reader, scratch.open("xb") as writer:
-                size = os.fstat(reader.fileno()).st_size
-                while await asyncio.to_thread(_copy_block, reader, writer):
-                    progress(reader.tell() / size)
+            with CheckedFile(source, ref) as reader, scratch.open("xb") as writer:
+                for start in range(0, reader.size or 1, _BLOCK_BYTES):
+                    await asyncio.to_thread(_copy_block, reader, start, writer)
+                    progress(writer.tell() / (reader.size or 1))
                 await asyncio.to_thread(os.fsync, writer)
         except BaseException:
             scratch.unlink(missing_ok=True)
@@ -44,12 +46,6 @@ class Staging:
         return self.folder / f".{self.tag}.{secrets.token_hex(4)}.part"
 
 
-def sha256_of(file: Path) -> str:
-    with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()
-
-
-def _copy_block(reader: io.BufferedReader, writer: io.BufferedWriter) -> int:
-    written = writer.write(reader.read(_BLOCK_BYTES))
+def _copy_block(reader: CheckedFile, start: int, writer: io.BufferedWriter) -> None:
+    writer.write(reader.read(start, _BLOCK_BYTES))
     writer.flush()
-    return written

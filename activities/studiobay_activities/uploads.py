@@ -1,10 +1,11 @@
 """The worker's side of an upload. Links lead only to a ticket's own parts, and only a worker can name content."""
 
 import secrets
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import PurePosixPath
 
-from studiobay.media import MediaRef, MediaStore
+from studiobay.media import BadMedia, MediaRef, MediaStore
 from studiobay.problems import Problem, Refusal
 from studiobay.source import staged_source
 from studiobay.upload import UploadPart, UploadReply, UploadRequest
@@ -24,7 +25,8 @@ _NO_BUCKET = Problem(
 async def receive(media: MediaStore, request: UploadRequest) -> UploadReply:
     ref = MediaRef(sha256=request.sha256.lower(), suffix=plain_suffix(PurePosixPath(request.name).suffix))
     if not isinstance(media, MediaBucket):
-        if await media.has(ref):
+        with suppress(BadMedia):
+            await media.check(ref)
             return UploadReply(src=staged_source(ref, request.name))
         return UploadReply(state="refused", problems=(_NO_BUCKET,), takes_uploads=False)
     ticket = request.ticket or secrets.token_hex(16)
@@ -39,9 +41,12 @@ async def receive(media: MediaStore, request: UploadRequest) -> UploadReply:
         if missing:
             return UploadReply(ticket=ticket, parts=tuple(missing))
         # What is hashed and stored is our own copy, since the links could still replace the parts.
-        if await media.fetch(list(offsets), ref.suffix) != ref:
+        try:
+            await media.fetch(list(offsets), ref)
+        except BadMedia:
             await media.s3.delete(*arrived)
-            raise Refusal(f"What arrived of {request.name} does not match its `sha256`.", "Upload it again.")
+            message = f"What arrived of {request.name} does not match its `sha256`."
+            raise Refusal(message, "Upload it again.") from None
         await media.share(ref)
     await media.s3.delete(*arrived)
     return UploadReply(src=staged_source(ref, request.name))

@@ -19,6 +19,14 @@ class Channel(ABC):
     on the worker's event loop, so blocking work belongs in a thread.
     """
 
+    visible_to: str | None = None
+    """Set it if the channel has no visibility, to who can see what is put there: "anyone who can read /srv/www".
+
+    The gate then says that, and shows no visibility. A release's `visibility` means nothing to such a channel.
+    """
+    can_make_private: bool = True
+    """If not, a publication can only be removed, and a `retract` that asks for less is refused before its gate."""
+
     @abstractmethod
     async def publish(self, release: Release, ctx: Context) -> Publication:
         """Send the release. If work remains once it is out, call `ctx.report` first."""

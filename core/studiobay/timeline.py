@@ -100,6 +100,15 @@ class Format(Cell):
         return f"{float(self.rate):.5g} frames a second"
 
 
+class RenderSettings(Model):
+    """With its preset and the timeline, all that it takes to make a render again."""
+
+    crf: float
+    speed: str
+    audio: str
+    fit: Fit
+
+
 class Render(Cell):
     kind = "render"
 
@@ -110,6 +119,8 @@ class Render(Cell):
     preset: str
     width: int
     height: int
+    settings: RenderSettings | None = None
+    """None for a render that was stored without them."""
 
     def describe(self) -> str:
         return f"{self.preset}, {clock(self.seconds)}"

@@ -36,7 +36,7 @@ async def test_refused_then_paused_then_forged_then_signed_then_verified(governe
 
     receipt = json.loads(bay.published()[0].with_suffix(".json").read_text())
     assert receipt["description"] == f"Questions to {address}"
-    assert (receipt["approval"]["by"], receipt["approval"]["verified"]) == ("editor", True)
+    assert receipt["approval"]["verified"] and "editor" not in json.dumps(receipt)
     for head in done.audit_head, receipt["approval"]["audit_head"]:
         assert (await bay.client.verify_audit("p", head=head)).state == "completed"
 

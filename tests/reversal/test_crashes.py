@@ -13,6 +13,7 @@ from studiobay_activities.faults import FaultPoint
 from tests.support import footage
 from tests.support.bay import DRAFT, PUBLISH, eventually, step
 from tests.support.crashing import ended, workers_of
+from tests.support.delivery import publish_to_a_shared_folder
 from tests.support.reversal import SLOW_FRAMES, card, clips, export, files_under, pin, trim
 from tests.support.temporal_server import TemporalServer
 
@@ -87,7 +88,7 @@ async def test_a_worker_killed_at_each_fault_point_ends_as_an_unbroken_run(open_
     matrix, new_store = backend
 
     async def lane(points):
-        bay = await open_bay(new_store(), worker=False)
+        publish_to_a_shared_folder(bay := await open_bay(new_store(), worker=False))
         async with workers_of(bay, restarting=True) as workers:
             for point, tool in points:
                 workers.arm(point, tool)

@@ -12,8 +12,9 @@ from studiobay.model import Input
 from studiobay.plugin import Plugin
 from studiobay.source import staged_source
 from studiobay.tool import Done, Effect, Tool
-from studiobay_activities.staging import sha256_of
+from studiobay_activities.files import sha256_of
 from tests.support.bay import DRAFT, PUBLISH, eventually, step
+from tests.support.delivery import publish_to_a_shared_folder
 from tests.support.reversal import SLOW_FRAMES, Hold, card, export, pin, trim
 
 pytestmark = pytest.mark.slow
@@ -31,14 +32,15 @@ class Paint(Tool[Input]):
     effect = Effect.EDIT
     Args = Input
 
-    def __init__(self):
+    def __init__(self, content=b"ochre"):
+        self.content = content
         self.stored = Hold()
 
     def footprint(self, args):
         return Footprint(writes=(Palette.key(),))
 
     async def run(self, args, ctx):
-        ctx.project.put(Palette(files={"warm": await ctx.media.add_bytes(b"ochre", ".txt")}))
+        ctx.project.put(Palette(files={"warm": await ctx.media.add_bytes(self.content, ".txt")}))
         await self.stored.passed()
         return Done("painted")
 
@@ -60,7 +62,9 @@ def storage(request):
 
 
 async def test_only_old_renders_and_strays_go_and_every_way_back_still_works(open_bay, storage):
-    bay = await open_bay(f"{storage}cache_gb = 0", plugin=Plugin(tools=[Paint()]))
+    bay = await open_bay(f"{storage}cache_gb = 0", worker=False)
+    publish_to_a_shared_folder(bay)
+    await bay.serve(Plugin(tools=[Paint()]))
     (file := bay.home / "exports" / "cut.mp4").parent.mkdir()
     file.write_bytes(b"last week")
     await bay.decide(await bay.run(SLOW_FRAMES, card("a"), DRAFT, PUBLISH))
@@ -105,6 +109,20 @@ async def test_a_file_that_a_working_run_has_stored_but_not_committed_is_spared(
 
     assert (report.media_files, report.recent_files) == (0, 1)
     assert (await run.result()).state == "completed" and len(await stored(bay)) == 1
+
+
+async def test_a_file_that_is_named_only_inside_a_plugins_file_is_kept(open_bay):
+    bay = await open_bay(plugin=Plugin(tools=[paint := Paint()]))
+    add = bay.services.media.add_bytes
+    swatch, lost = await add(b"ochre", ".png"), await add(b"umber", ".png")
+    index, stray = await add(swatch.filename.encode(), ".txt"), await add(lost.filename.encode(), ".txt")
+    paint.content = b"\xff" + index.model_dump_json().encode()
+    await bay.edit(step("paint"))
+    before = await stored(bay)
+
+    await collect(bay)
+
+    assert before - await stored(bay) == {stray.sha256, lost.sha256}
 
 
 async def test_an_old_render_that_an_undo_brings_back_during_collection_is_spared(bay, monkeypatch):

@@ -1,6 +1,7 @@
 """A bench with a render, for tests of the tools that deliver it. Delivery never decodes, so any bytes will do."""
 
 import hashlib
+import os
 import random
 from fractions import Fraction
 
@@ -22,11 +23,11 @@ class Killed(BaseException):
 
 
 class DeliveryBench(Bench):
-    def __init__(self, home, **channels):
+    def __init__(self, home, *, several_hosts=False, **channels):
         super().__init__(home)
         self.home = home
         settings = {name: ChannelSettings(**table) for name, table in channels.items()}
-        self.channels = open_channels(settings, home)
+        self.channels = open_channels(settings, home, several_hosts=several_hosts)
         self.export, self.publish, self.retract = delivery_tools(
             channels=self.channels, export_roots=[home / "exports"], ffmpeg=real_ffmpeg(), cache=Cache(home / "cache")
         )
@@ -44,12 +45,13 @@ class DeliveryBench(Bench):
         self.put(Transcribed(media=transcript, language="en", words=2), "talk")
         self.put(Captions())
 
-    async def render(self, size=1000, seed=0, seconds=60):
+    async def render(self, size=1000, seed=0, seconds=60, **traits):
         self.content = random.Random(seed).randbytes(size)
         self.sha256 = hashlib.sha256(self.content).hexdigest()
         media = await self.media.add_bytes(self.content, ".mp4")
         timeline = self.project.timeline_digest()
-        self.put(Render(media=media, timeline=timeline, seconds=seconds, preset="draft", width=160, height=90))
+        render = Render(media=media, timeline=timeline, seconds=seconds, preset="draft", width=160, height=90)
+        self.put(render.but(**traits))
         return self
 
     def foresee(self, tool, **given):
@@ -91,6 +93,23 @@ def kill_at(ctx, call, *, after=False):
         return wrapped
 
     ctx.save, ctx.confirm, ctx.report = dying(ctx.save), dying(ctx.confirm), dying(ctx.report)
+
+
+def publish_to_a_shared_folder(bay):
+    """With media in S3, `local` needs a full path. Call it before the bay's worker starts."""
+    with (bay.home / "studiobay.toml").open("a") as settings:
+        settings.write(f'\n[channels.local]\nkind = "folder"\npath = "{bay.home / "published"}"\n')
+
+
+def damage(file, how="flipped"):
+    """In place and with its times as they were, as a failing disk would."""
+    if how == "missing":
+        return file.unlink()
+    status, content = file.stat(), bytearray(file.read_bytes())
+    content[len(content) // 2] ^= 1
+    file.chmod(0o644)
+    file.write_bytes(content[: len(content) // 2] if how == "cut" else content)
+    return os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
 def files_in(folder):

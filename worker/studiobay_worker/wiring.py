@@ -20,6 +20,7 @@ from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.media.shared_cache import BucketCache
 from studiobay_activities.models.access import ModelAccess
 from studiobay_activities.models.tools import agent_tools
+from studiobay_activities.operations.ownership import ActMarker
 from studiobay_activities.review_links import ReviewLinks
 from studiobay_activities.services import Services
 from studiobay_activities.sources import Sources
@@ -41,6 +42,8 @@ def wire(settings: Settings, plugin: Plugin | None = None) -> Services:
     tools = tools_of(settings, media, plugin)
     approvers = Approvers(settings.approvers, {name: table.approvers for name, table in settings.channels.items()})
     store = open_store(settings)
+    media.before_use = ActMarker(store, media)
+    usable = settings.channels if settings.media_url else with_built_in(settings.channels)
     limit = settings.rules.auto_approve_usd
     return Services(
         store=store,
@@ -53,7 +56,7 @@ def wire(settings: Settings, plugin: Plugin | None = None) -> Services:
         review_links=ReviewLinks(settings.web_url, shared_secret(store, "review")),
         templates=partial(template_named, settings.home / "templates"),
         model=ModelAccess(settings.model, settings.home / "studiobay.toml"),
-        channels=[name for name in with_built_in(settings.channels) if settings.rules.allows_channel(name)],
+        channels=[name for name in usable if settings.rules.allows_channel(name)],
         auto_approve=None if limit is None else to_micros(limit),
         webhook=settings.webhook,
     )
@@ -88,7 +91,7 @@ def tools_of(settings: Settings, media: MediaStore, plugin: Plugin) -> Toolbox:
 
 
 def channels_of(settings: Settings, plugin: Plugin) -> dict[str, Channel]:
-    return open_channels(settings.channels, settings.home, plugin.channels)
+    return open_channels(settings.channels, settings.home, plugin.channels, several_hosts=bool(settings.media_url))
 
 
 def cache_of(settings: Settings, media: MediaStore) -> Cache:

@@ -7,19 +7,26 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from studiobay.channel import Channel
+from studiobay.media import MediaRef
 from studiobay.model import Input, Json, digest
 from studiobay.problems import Problem, Refusal, parse
 from studiobay.publication import Publication
 from studiobay.release import Listing, Release, Withdrawal
 from studiobay.tool import Context, OutcomeUnknown
-from studiobay_activities.channels.parcel import approved_file, episode_stem, sidecars
-from studiobay_activities.files import durable_rename
-from studiobay_activities.staging import Staging, sha256_of
+from studiobay_activities.channels.parcel import episode_stem, sidecars
+from studiobay_activities.files import durable_rename, sha256_of
+from studiobay_activities.staging import Staging
+
+_ON_ONE_HOST = Problem(
+    message="With media in S3 the workers share no home, so this channel's folder would be on whichever took the step.",
+    hint='Under [channels.NAME] in studiobay.toml, set `kind = "s3"` and a `url`, '
+    'or `kind = "folder"` and the full `path` of a folder that every worker mounts.',
+)
 
 
 class _Options(Input):
     path: str = "published"
-    """The folder. A relative path starts in the home."""
+    """The folder. A relative path starts in the home. With several hosts, it is a full path that they all share."""
 
 
 class FolderChannel(Channel):
@@ -29,17 +36,25 @@ class FolderChannel(Channel):
     so the episode goes out once even if a watcher has already taken it away.
     """
 
-    def __init__(self, options: Json, home: Path) -> None:
-        self._folder = (home / Path(parse(_Options, options).path).expanduser()).absolute()
+    def __init__(self, options: Json, home: Path, *, several_hosts: bool = False) -> None:
+        path = Path(parse(_Options, options).path)
+        self._folder = (home / path.expanduser()).absolute()
+        self._on_one_host = several_hosts and not path.is_absolute()
         # Outside the folder, since whatever serves or synchronises it would carry a subfolder along.
         self._private = home / "retracted"
+        self.can_make_private = not several_hosts  # The files would be in the home of whichever worker moved them.
+        self.visible_to = f"anyone who can read {self._folder}"
 
     def problems(self, listing: Listing) -> list[Problem]:
+        if self._on_one_host:
+            return [_ON_ONE_HOST]
         if listing.publish_at:
             return [Problem(message="A folder cannot publish on a schedule.", hint="Leave out `publish_at`.")]
         return []
 
     async def probe(self) -> str:
+        if self._on_one_host:
+            raise Refusal.of([_ON_ONE_HOST])
         nearest = next(folder for folder in (self._folder, *self._folder.parents) if os.path.lexists(folder))
         if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
             raise Refusal(f"{nearest} is not a folder that can be written.", "Mend that, or set the channel's `path`.")
@@ -67,11 +82,13 @@ class FolderChannel(Channel):
         if staged and not await asyncio.to_thread(os.path.lexists, staged):
             raise OutcomeUnknown(_taken_away(video))
         try:
-            if not staged:
-                staged = await staging.copy(await approved_file(release.media, ctx), ctx.progress)
+            if staged:
+                await asyncio.to_thread(_check_copy, staged, release.media)
+            else:
+                staged = await staging.copy(await ctx.media.path(release.media), release.media, ctx.progress)
                 await ctx.save({"staged": staged.name})
             beside = await sidecars(release, video.stem, ctx)
-            copies = {name: await staging.copy(await ctx.media.path(ref)) for name, ref in beside.items()}
+            copies = {name: await staging.copy(await ctx.media.path(ref), ref) for name, ref in beside.items()}
             await ctx.confirm()
             for name, copy in copies.items():
                 await asyncio.to_thread(durable_rename, copy, self._folder / name)
@@ -98,6 +115,13 @@ class FolderChannel(Channel):
         stem = video.stem
         if video.parent != self._folder:
             raise Refusal(f"{publication.url} is not in this channel's folder, {self._folder}.", "Remove it by hand.")
+        # Not finding the files must not pass for having taken them down.
+        if not await asyncio.to_thread(os.path.isdir, self._folder):
+            hint = "Mount it on every worker. If it is gone for good, make it again, empty."
+            raise Refusal(f"This worker does not see the channel's folder, {self._folder}.", hint)
+        if how == "private" and not any(map(os.path.lexists, (video, self._private / video.name))):
+            hint = "Find where it went. To record that it is gone, retract it with `--remove`."
+            raise Refusal(f"{publication.url} is no longer there, so it cannot be made private.", hint)
         try:
             files = await asyncio.to_thread(_parcel, self._folder, stem)
             await ctx.confirm()
@@ -106,13 +130,20 @@ class FolderChannel(Channel):
                 return
             staging = Staging(self._private, digest(ctx.key)[:16])
             for file in files:
-                await asyncio.to_thread(durable_rename, await staging.copy(file), self._private / file.name)
+                copy = await staging.copy(file, MediaRef(sha256=await asyncio.to_thread(sha256_of, file)))
+                await asyncio.to_thread(durable_rename, copy, self._private / file.name)
             await asyncio.to_thread(_remove, files)
             await staging.sweep()
         except OSError as error:
             if not os.path.lexists(video):
                 raise
             raise Refusal(f"{publication.url} is still there ({error.strerror}).", "Mend that, then retry.") from None
+
+
+def _check_copy(staged: Path, ref: MediaRef) -> None:
+    """An earlier attempt made it, and anything may have happened to it since."""
+    if sha256_of(staged) != ref.sha256:
+        raise Refusal(f"Nothing was published: the copy in {staged.parent} was damaged.", "Publish again.")
 
 
 def _parcel(folder: Path, stem: str) -> list[Path]:

@@ -1,27 +1,18 @@
 """The files of a release, and their names for channels that keep files."""
 
-import asyncio
 import json
 import re
 import unicodedata
-from pathlib import Path
 
 from studiobay.media import MediaRef
 from studiobay.model import digest
-from studiobay.problems import Refusal
 from studiobay.release import Release
 from studiobay.tool import Context
-from studiobay_activities.staging import sha256_of
 
 _LONGEST_SLUG_BYTES = 120
 
-
-async def approved_file(ref: MediaRef, ctx: Context) -> Path:
-    """The yes was for a hash, so the bytes are held to it before they go anywhere."""
-    file = await ctx.media.path(ref)
-    if await asyncio.to_thread(sha256_of, file) != ref.sha256:
-        raise Refusal(f"{file} is damaged: it is not what was approved.", "Delete it, then render again.")
-    return file
+_PUBLIC_OF_APPROVAL = ("verified", "digest", "audit_head")
+"""Whoever sees the episode sees its receipt. So it names no person, project or run: the store knows those."""
 
 
 def episode_stem(release: Release, key: str) -> str:
@@ -40,14 +31,12 @@ async def sidecars(release: Release, stem: str, ctx: Context) -> dict[str, Media
     if release.thumbnail:
         files[stem + release.thumbnail.suffix] = release.thumbnail
     receipt = {
-        "version": 1,
-        "project": ctx.project.name,
-        "run": ctx.run,
+        "version": 2,
         "entry": ctx.entry,
         "file": stem + release.media.suffix,
         "sidecars": list(files),
-        **release.model_dump(mode="json"),
-        "approval": ctx.approval,
+        **release.model_dump(mode="json", exclude={"visibility", "publish_at"}),
+        "approval": {name: value for name, value in ctx.approval.items() if name in _PUBLIC_OF_APPROVAL},
     }
     text = json.dumps(receipt, indent=2, ensure_ascii=False) + "\n"
     return files | {f"{stem}.json": await ctx.media.add_bytes(text.encode(), ".json")}

@@ -1,6 +1,7 @@
 """From settings to channels."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from types import MappingProxyType
 
@@ -12,22 +13,25 @@ from studiobay_activities.channels.s3 import S3Channel
 from studiobay_activities.channels.settings import ChannelSettings
 from studiobay_activities.channels.youtube.channel import YouTubeChannel
 
-_BUILT_IN_KINDS: Mapping[str, ChannelKind] = {
-    "folder": FolderChannel,
-    "s3": S3Channel,
-    "youtube": YouTubeChannel,
-}
-
 
 def with_built_in(settings: Mapping[str, ChannelSettings]) -> dict[str, ChannelSettings]:
     return {"local": ChannelSettings(kind="folder"), **settings}
 
 
 def open_channels(
-    settings: Mapping[str, ChannelSettings], home: Path, kinds: Mapping[str, ChannelKind] = MappingProxyType({})
+    settings: Mapping[str, ChannelSettings],
+    home: Path,
+    kinds: Mapping[str, ChannelKind] = MappingProxyType({}),
+    *,
+    several_hosts: bool = False,
 ) -> dict[str, Channel]:
     """Channels by name, or a refusal with every fault in their settings. `kinds` are users' own."""
-    known = {name.lower(): kind for name, kind in {**_BUILT_IN_KINDS, **kinds}.items()}
+    built_in: dict[str, ChannelKind] = {
+        "folder": partial(FolderChannel, several_hosts=several_hosts),
+        "s3": S3Channel,
+        "youtube": YouTubeChannel,
+    }
+    known = {name.lower(): kind for name, kind in {**built_in, **kinds}.items()}
     channels: dict[str, Channel] = {}
     problems: list[Problem] = []
     for name, table in with_built_in(settings).items():

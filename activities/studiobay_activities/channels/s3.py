@@ -4,13 +4,15 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import quote, unquote
 
 from studiobay.channel import Channel
+from studiobay.media import MediaRef
 from studiobay.model import Input, Json
 from studiobay.problems import Problem, Refusal, parse
 from studiobay.publication import Publication
 from studiobay.release import Listing, Release, Withdrawal
 from studiobay.tool import Context, OutcomeUnknown
 from studiobay_activities.channels.parcel import episode_stem, sidecars
-from studiobay_activities.s3 import S3Folder
+from studiobay_activities.media.checking import CheckedFile
+from studiobay_activities.s3 import S3Folder, Watch
 
 
 class _Options(Input):
@@ -27,10 +29,13 @@ class S3Channel(Channel):
     upload from one that a watcher has already taken away, and asks rather than sends it twice.
     """
 
+    can_make_private = False
+
     def __init__(self, options: Json, home: Path) -> None:
         given = parse(_Options, options)
         self._s3 = S3Folder(given.url)
         self._public_url = given.public_url
+        self.visible_to = f"anyone who can read {self._s3.url}" + (f" or {self._public_url}" * bool(self._public_url))
 
     def problems(self, listing: Listing) -> list[Problem]:
         if listing.publish_at:
@@ -53,13 +58,19 @@ class S3Channel(Channel):
     async def _place(self, release: Release, stem: str, video: str, ctx: Context) -> None:
         may_be_out = "sent" in ctx.checkpoint
 
+        async def send(name: str, file: Path, ref: MediaRef, watch: Watch | None = None) -> None:
+            with CheckedFile(file, ref) as content:
+                await self._s3.upload(name, content, watch)
+
         async def watch(fraction: float) -> None:
             nonlocal may_be_out
             ctx.progress(fraction)
             if fraction == 1:
                 await ctx.confirm()
-                for name, ref in (await sidecars(release, stem, ctx)).items():
-                    await self._s3.upload(name, await ctx.media.path(ref))
+                beside = await sidecars(release, stem, ctx)
+                files = {name: await ctx.media.path(ref) for name, ref in beside.items()}  # All, before any goes.
+                for name, ref in beside.items():
+                    await send(name, files[name], ref)
                 await ctx.save({"sent": video})
                 may_be_out = True
 
@@ -68,14 +79,14 @@ class S3Channel(Channel):
                 return
             if may_be_out:
                 raise OutcomeUnknown(f"{self._url(video)} may have been published and then taken away.")
-            await self._s3.upload(video, await ctx.media.path(release.media), watch)
+            await send(video, await ctx.media.path(release.media), release.media, watch)
         except Refusal as refusal:
             if may_be_out:  # A refusal would promise that nothing went out.
                 raise OutcomeUnknown(f"{self._url(video)} may have been published. {refusal}") from None
             raise
 
     async def retract(self, publication: Publication, how: Withdrawal, ctx: Context) -> None:
-        """A bucket has no private shelf, so both ways delete. The video stays in the media store."""
+        """It deletes the files. The video stays in the media store."""
         # By its address, which is all there is of one that a person confirmed.
         video = unquote(publication.url.rpartition("/")[2])
         if publication.url not in (self._url(video), f"{self._s3.url}/{video}"):

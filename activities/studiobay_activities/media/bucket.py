@@ -2,40 +2,51 @@
 
 files/<hash><suffix>    the content
 fresh/<hash><suffix>    empty; written when content is added again, since S3 cannot change a file's time
+marks/                  empty files that say whose it is; see `ownership`
 cache/                  encoded chunks, which `BucketCache` keeps
 uploads/                what callers have sent and no worker has checked yet
 """
 
 import asyncio
+import io
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from studiobay.media import MediaRef
-from studiobay.problems import Refusal
+from studiobay.media import BadMedia, MediaRef
 from studiobay_activities.files import scratch_beside
+from studiobay_activities.media.checking import CheckedFile
 from studiobay_activities.media.folder import MediaFolder
-from studiobay_activities.media.inventory import StoredMedia, ref_named
+from studiobay_activities.media.inventory import FILE_MARKS, MARKS, StoredMedia, no_store, ref_named
 from studiobay_activities.s3 import S3Folder
 
-LINK_LIFETIME = timedelta(days=7)
-"""The longest that S3 allows."""
+LINK_LIFETIME = timedelta(minutes=15)
+"""Whoever has a link can watch, and a render may never be approved."""
+
+_MOST_REMEMBERED = 10_000
 
 
 class _Copies(MediaFolder):
     def file(self, ref: MediaRef) -> Path:
         return self.root / ref.filename  # With no subfolders, these are cache entries like any other.
 
+    def _mark(self, kind: str, name: str) -> None:
+        """They belong to no store."""
+
 
 class MediaBucket:
     def __init__(self, s3: S3Folder, cache_root: Path) -> None:
         """This host keeps a copy of each file that it uses in the cache, to be trimmed with the rest."""
         self.s3 = s3
+        self.marks_location = f"{s3.url}/{MARKS}"
+        self.before_use: Callable[[], Awaitable[None]] = no_store
         self._copies = _Copies(cache_root / "media")
         self._downloads: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._whole: dict[MediaRef, str] = {}
+        """The entity tags of files that were seen whole. S3 changes one whenever the content changes."""
 
     async def add(self, file: Path, *, move: bool = False) -> MediaRef:
         return await self.share(await self._copies.add(file, move=move))
@@ -44,59 +55,77 @@ class MediaBucket:
         return await self.share(await self._copies.add_bytes(content, suffix))
 
     async def share(self, ref: MediaRef) -> MediaRef:
-        """Put in the bucket a file that is among the copies."""
+        """Put in the bucket a file that is among the copies, and count it as just added."""
+        await self.before_use()
         if not await self.refresh(ref):
-            await self.s3.upload(_content(ref), self._copies.file(ref))
+            await self._upload(ref)
         return ref
 
     async def refresh(self, ref: MediaRef) -> bool:
-        """Count a file as just added, if it is there."""
-        if not await self.has(ref):
+        """Count a file as just added, if it is there and whole."""
+        try:
+            await self._check_bucket(ref)
+        except BadMedia:
             return False
-        await self.s3.touch(_mark(ref))
+        await self.s3.touch(_fresh(ref))
         return await self.has(ref)  # Collection may have come in between.
 
     async def has(self, ref: MediaRef) -> bool:
         return await self.s3.head(_content(ref)) is not None
 
-    async def path(self, ref: MediaRef) -> Path:
-        copy = self._copies.file(ref)
-        async with self._downloads.setdefault(ref.filename, asyncio.Lock()):
-            with suppress(FileNotFoundError):
-                os.utime(copy)  # Trimming takes the least recently used first.
-                return copy
+    async def check(self, ref: MediaRef) -> None:
+        """Links lead to the bucket's file, so a good copy on this host is not enough. It mends that one, though."""
+        await self.before_use()
+        try:
+            await self._check_bucket(ref)
+        except BadMedia as bad:
             try:
-                found = await self.fetch([_content(ref)], ref.suffix)
-            except FileNotFoundError:
-                raise Refusal(f"The media store has no file {ref.filename}.", "Ingest or render it again.") from None
-        if found != ref:
-            where = f"{self.s3.url}/{_content(ref)}"
-            raise Refusal(f"{where} no longer has the content that it is named for.", "Restore it from a backup.")
-        return copy
+                await self._upload(ref)
+            except BadMedia:
+                raise bad from None
 
-    async def fetch(self, parts: list[str], suffix: str) -> MediaRef:
-        """Join files of the bucket into one of the copies, named by what really arrived."""
+    async def path(self, ref: MediaRef) -> Path:
+        await self.before_use()
+        async with self._downloads.setdefault(ref.filename, asyncio.Lock()):
+            with suppress(FileNotFoundError, BadMedia):
+                os.utime(self._copies.file(ref))  # Trimming takes the least recently used first.
+                return await self._copies.path(ref)
+            await self.fetch([_content(ref)], ref)
+        return self._copies.file(ref)
+
+    async def fetch(self, parts: list[str], ref: MediaRef) -> None:
+        """Join files of the bucket into one of the copies. Raises `BadMedia` unless they make that content."""
         with scratch_beside(self._copies.root / "incoming") as scratch:
             with scratch.open("wb") as content:
-                for part in parts:
-                    await self.s3.download(part, content)
-            return await asyncio.to_thread(self._copies.keep, scratch, suffix)
+                try:
+                    for part in parts:
+                        await self.s3.download(part, content)
+                except FileNotFoundError:
+                    raise BadMedia(ref, "missing") from None
+            with CheckedFile(scratch, ref) as arrived:
+                await asyncio.to_thread(arrived.check)
+            await asyncio.to_thread(self._copies.keep, scratch, ref)
 
     async def location(self, ref: MediaRef) -> str:
         return await self.s3.link("GET", _content(ref), LINK_LIFETIME)
 
     async def stored(self) -> AsyncIterator[StoredMedia]:
-        marks = {mark["path"]: mark["last_modified"] async for mark in self.s3.files("fresh")}
+        fresh = {file["path"]: file["last_modified"] async for file in self.s3.files("fresh")}
         async for file in self.s3.files("files"):
             if ref := ref_named(file["path"].removeprefix("files/")):
                 written = file["last_modified"]
-                yield StoredMedia(ref, file["size"], max(written, marks.get(_mark(ref), written)))
+                yield StoredMedia(ref, file["size"], max(written, fresh.get(_fresh(ref), written)))
+
+    async def unchecked_content(self, ref: MediaRef) -> bytes:
+        await self.s3.download(_content(ref), content := io.BytesIO())
+        return content.getvalue()
 
     async def delete(self, ref: MediaRef, *, older_than: datetime) -> bool:
-        content, mark = await self.s3.head(_content(ref)), await self.s3.head(_mark(ref))
-        if content is None or any(file and file["last_modified"] >= older_than for file in (content, mark)):
+        content, fresh = await self.s3.head(_content(ref)), await self.s3.head(_fresh(ref))
+        if content is None or any(file and file["last_modified"] >= older_than for file in (content, fresh)):
             return False
-        await self.s3.delete(_content(ref), _mark(ref))
+        await self.s3.delete(_content(ref), _fresh(ref))
+        await self.unmark(FILE_MARKS, ref.filename)
         self._copies.file(ref).unlink(missing_ok=True)
         return True
 
@@ -105,15 +134,42 @@ class MediaBucket:
             if file["last_modified"] < older_than:
                 await self.s3.delete(file["path"])
 
+    async def marks(self, kind: str) -> list[str]:
+        return [file["path"].rpartition("/")[2] async for file in self.s3.files(f"{MARKS}/{kind}")]
+
+    async def mark(self, kind: str, name: str) -> None:
+        await self.s3.touch(f"{MARKS}/{kind}/{name}")
+
+    async def unmark(self, kind: str, name: str) -> None:
+        await self.s3.delete(f"{MARKS}/{kind}/{name}")
+
     async def probe(self) -> str:
         await self._copies.probe()
         await self.s3.probe(write=True)
         return self.s3.url
+
+    async def _check_bucket(self, ref: MediaRef) -> None:
+        if (stored := await self.s3.head(_content(ref))) is None:
+            raise BadMedia(ref, "missing")
+        if stored["e_tag"] != self._whole.get(ref, ""):
+            await self.fetch([_content(ref)], ref)
+            self._seen_whole(ref, stored["e_tag"])
+
+    async def _upload(self, ref: MediaRef) -> None:
+        with CheckedFile(self._copies.file(ref), ref) as content:
+            if not await self.has(ref):
+                await self.mark(FILE_MARKS, ref.filename)
+            self._seen_whole(ref, await self.s3.upload(_content(ref), content))
+
+    def _seen_whole(self, ref: MediaRef, tag: str | None) -> None:
+        if len(self._whole) >= _MOST_REMEMBERED:
+            self._whole.clear()
+        self._whole[ref] = tag or ""
 
 
 def _content(ref: MediaRef) -> str:
     return f"files/{ref.filename}"
 
 
-def _mark(ref: MediaRef) -> str:
+def _fresh(ref: MediaRef) -> str:
     return f"fresh/{ref.filename}"

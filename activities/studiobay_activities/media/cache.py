@@ -1,4 +1,7 @@
-"""Files derived from media, named by what they were made from. Any of them may be deleted at any time."""
+"""Files derived from media, named by what they were made from. Any of them may be deleted or damaged at any time.
+
+An entry counts only if it has the hash that was noted when it was made. That also covers a crash in mid-write.
+"""
 
 import asyncio
 import errno
@@ -13,9 +16,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from studiobay_activities.files import durable_rename, scratch_beside
+from studiobay_activities.files import scratch_beside, sha256_of
 
-_WORK = "work"
+_WORK, _HASHES = "work", "hashes"
 _NEW_FOR_SECONDS = 60
 
 
@@ -29,7 +32,7 @@ class SharedCache(Protocol):
     """A second level, which the workers of several hosts share. Names look like `chunks/<hash>.mp4`."""
 
     async def fetch(self, name: str, to: Path) -> bool:
-        """Write the whole file to `to`, or answer False."""
+        """Write the file to `to`, exactly as it was offered, or answer False."""
 
     async def offer(self, name: str, file: Path) -> None: ...
 
@@ -49,7 +52,7 @@ class Cache:
         """Those on this host. A file's modification time is when it was last used."""
         for path in self.root.glob("*/*"):
             with suppress(FileNotFoundError):
-                if path.parent.name != _WORK and path.is_file():
+                if path.parent.name not in (_WORK, _HASHES) and path.is_file():
                     status, name = path.stat(), str(path.relative_to(self.root))
                     yield CacheEntry(datetime.fromtimestamp(status.st_mtime, UTC), name, status.st_size)
 
@@ -57,7 +60,7 @@ class Cache:
         """Bring each level down to `most_bytes`, least recently used first. Gives the size of each file that goes."""
         here = _beyond(most_bytes, await asyncio.to_thread(list, self.entries()), older_than)
         for entry in () if dry_run else here:
-            await asyncio.to_thread(_delete_unused, self.root / entry.name, older_than)
+            await asyncio.to_thread(self._delete_unused, entry.name, older_than)
         shared = []
         if self._shared:
             shared = _beyond(most_bytes, [entry async for entry in self._shared.entries()], older_than)
@@ -66,10 +69,8 @@ class Cache:
         return [entry.size for entry in (*here, *shared)]
 
     async def take(self, name: str, to: Path, *, shared: bool = False) -> bool:
-        """Put the entry at `to`, if there is one."""
-        with suppress(FileNotFoundError):
-            os.utime(self.root / name)
-            _link(self.root / name, to)
+        """Put the entry at `to`, if there is one and it is whole."""
+        if await asyncio.to_thread(self._take, name, to):
             return True
         if shared and self._shared and await self._shared.fetch(name, to):
             await self.keep(name, to)
@@ -94,10 +95,31 @@ class Cache:
         with tempfile.TemporaryDirectory(dir=work, ignore_cleanup_errors=True) as folder, _locked(Path(folder)):
             yield Path(folder)
 
+    def _take(self, name: str, to: Path) -> bool:
+        with suppress(FileNotFoundError):
+            noted = self._hash_file(name).read_bytes()
+            os.utime(self.root / name)
+            _link(self.root / name, to)
+            if sha256_of(to).encode() == noted:
+                return True
+            to.unlink()
+        return False
+
     def _keep(self, name: str, file: Path) -> None:
-        with scratch_beside(self.root / name) as scratch:
+        with scratch_beside(self.root / name) as scratch, scratch_beside(self._hash_file(name)) as note:
+            note.write_text(sha256_of(file))
             _link(file, scratch)
-            durable_rename(scratch, self.root / name)
+            note.replace(self._hash_file(name))
+            scratch.replace(self.root / name)
+
+    def _delete_unused(self, name: str, older_than: datetime) -> None:
+        with suppress(FileNotFoundError):
+            if (self.root / name).stat().st_mtime < older_than.timestamp():
+                (self.root / name).unlink()
+                self._hash_file(name).unlink()
+
+    def _hash_file(self, name: str) -> Path:
+        return self.root / _HASHES / name.replace("/", "-")
 
 
 def _beyond(most_bytes: int, entries: Iterable[CacheEntry], older_than: datetime) -> list[CacheEntry]:
@@ -107,12 +129,6 @@ def _beyond(most_bytes: int, entries: Iterable[CacheEntry], older_than: datetime
         if total > most_bytes and entry.used < older_than:
             beyond.append(entry)
     return beyond
-
-
-def _delete_unused(file: Path, older_than: datetime) -> None:
-    with suppress(FileNotFoundError):
-        if file.stat().st_mtime < older_than.timestamp():
-            file.unlink()
 
 
 @contextmanager

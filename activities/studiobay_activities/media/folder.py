@@ -1,19 +1,23 @@
-"""The media store as a folder."""
+"""The media store as a folder.
+
+ab/<hash><suffix>    the content, under the first two digits of its hash
+marks/               empty files that say whose it is; see `ownership`
+"""
 
 import asyncio
-import hashlib
 import os
 import re
 import shutil
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 from studiobay.media import MediaRef
 from studiobay.problems import Refusal
-from studiobay_activities.files import durable_rename, scratch_beside
-from studiobay_activities.media.inventory import StoredMedia, ref_named
+from studiobay_activities.files import durable_rename, scratch_beside, sha256_of
+from studiobay_activities.media.checking import Checker
+from studiobay_activities.media.inventory import FILE_MARKS, MARKS, StoredMedia, no_store, ref_named
 
 
 class MediaFolder:
@@ -21,21 +25,30 @@ class MediaFolder:
 
     def __init__(self, root: Path) -> None:
         self.root = root
+        self.marks_location = str(root / MARKS)
+        self.before_use: Callable[[], Awaitable[None]] = no_store
+        self._checker = Checker()
 
     async def add(self, file: Path, *, move: bool = False) -> MediaRef:
+        await self.before_use()
         return await asyncio.to_thread(self._add, file, move)
 
     async def add_bytes(self, content: bytes, suffix: str) -> MediaRef:
+        await self.before_use()
         with scratch_beside(self.root / "incoming") as scratch:
             scratch.write_bytes(content)
-            return await asyncio.to_thread(self.keep, scratch, suffix)
+            return await asyncio.to_thread(self._name, scratch, suffix)
 
     async def has(self, ref: MediaRef) -> bool:
         return self.file(ref).exists()
 
+    async def check(self, ref: MediaRef) -> None:
+        await self.before_use()
+        await asyncio.to_thread(self._checker.check, self.file(ref), ref)
+
     async def path(self, ref: MediaRef) -> Path:
-        if not await self.has(ref):
-            raise Refusal(f"The media store has no file {ref.filename}.", "Ingest or render it again.")
+        await self.before_use()
+        await asyncio.to_thread(self._checker.check_unless_recent, self.file(ref), ref)
         return self.file(ref)
 
     async def location(self, ref: MediaRef) -> str:
@@ -47,12 +60,28 @@ class MediaFolder:
                 if ref := ref_named(file.name):
                     yield StoredMedia(ref, file.stat().st_size, _modified(file))
 
+    async def unchecked_content(self, ref: MediaRef) -> bytes:
+        return await asyncio.to_thread(self.file(ref).read_bytes)
+
     async def delete(self, ref: MediaRef, *, older_than: datetime) -> bool:
-        return _delete(self.file(ref), older_than)
+        if deleted := _delete(self.file(ref), older_than):
+            await self.unmark(FILE_MARKS, ref.filename)
+        return deleted
 
     async def sweep(self, *, older_than: datetime) -> None:
         for scratch in self.root.glob(".*.part"):
             _delete(scratch, older_than)
+
+    async def marks(self, kind: str) -> list[str]:
+        with suppress(FileNotFoundError):
+            return await asyncio.to_thread(os.listdir, self.root / MARKS / kind)
+        return []
+
+    async def mark(self, kind: str, name: str) -> None:
+        await asyncio.to_thread(self._mark, kind, name)
+
+    async def unmark(self, kind: str, name: str) -> None:
+        (self.root / MARKS / kind / name).unlink(missing_ok=True)
 
     async def probe(self) -> str:
         try:
@@ -65,24 +94,31 @@ class MediaFolder:
     def file(self, ref: MediaRef) -> Path:
         return self.root / ref.sha256[:2] / ref.filename
 
+    def keep(self, scratch: Path, ref: MediaRef) -> None:
+        """Store a scratch file in the root that has that content. Blocks.
+
+        It takes the place of one that is there, which may be damaged.
+        """
+        if not self.file(ref).exists():
+            self._mark(FILE_MARKS, ref.filename)
+        os.utime(scratch)  # Collection spares recent files, which is what makes it safe beside live runs.
+        scratch.chmod(0o444)
+        durable_rename(scratch, self.file(ref))
+
     def _add(self, file: Path, move: bool) -> MediaRef:
         # The copy is what gets hashed, so an original that changes meanwhile cannot end up under a wrong name.
         with scratch_beside(self.root / "incoming") as scratch:
             (shutil.move if move else shutil.copyfile)(file, scratch)
-            return self.keep(scratch, file.suffix)
+            return self._name(scratch, file.suffix)
 
-    def keep(self, scratch: Path, suffix: str) -> MediaRef:
-        """Give a scratch file in the root the name of its content. Blocks."""
-        with scratch.open("rb") as content:
-            ref = MediaRef(sha256=hashlib.file_digest(content, "sha256").hexdigest(), suffix=plain_suffix(suffix))
-        target = self.file(ref)
-        try:
-            os.utime(target)  # Collection spares recent files, which is what makes it safe beside live runs.
-        except FileNotFoundError:
-            os.utime(scratch)  # A file that was moved here has kept its old time.
-            scratch.chmod(0o444)
-            durable_rename(scratch, target)
+    def _name(self, scratch: Path, suffix: str) -> MediaRef:
+        self.keep(scratch, ref := MediaRef(sha256=sha256_of(scratch), suffix=plain_suffix(suffix)))
         return ref
+
+    def _mark(self, kind: str, name: str) -> None:
+        with scratch_beside(self.root / "incoming") as scratch:
+            scratch.touch()
+            durable_rename(scratch, self.root / MARKS / kind / name)
 
 
 def plain_suffix(suffix: str) -> str:

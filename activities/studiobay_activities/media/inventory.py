@@ -1,11 +1,14 @@
 """What collecting garbage needs of a media store."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
 
 from studiobay.media import MediaRef, MediaStore
+
+MARKS = "marks"
+ACT_MARKS, FILE_MARKS = "acts", "files"
 
 
 @dataclass(frozen=True)
@@ -17,7 +20,14 @@ class StoredMedia:
 
 
 class MediaInventory(MediaStore, Protocol):
+    before_use: Callable[[], Awaitable[None]]
+    """Awaited before a file is added, checked or read. With it, a worker marks the media as its store's."""
+    marks_location: str
+
     def stored(self) -> AsyncIterator[StoredMedia]: ...
+
+    async def unchecked_content(self, ref: MediaRef) -> bytes:
+        """Whatever is stored under that name. Raises FileNotFoundError."""
 
     async def delete(self, ref: MediaRef, *, older_than: datetime) -> bool:
         """Delete a file, unless a run has added it again since `older_than`. Says whether it did."""
@@ -25,8 +35,18 @@ class MediaInventory(MediaStore, Protocol):
     async def sweep(self, *, older_than: datetime) -> None:
         """Delete what interrupted copies and uploads left behind."""
 
+    async def marks(self, kind: str) -> list[str]: ...
+
+    async def mark(self, kind: str, name: str) -> None: ...
+
+    async def unmark(self, kind: str, name: str) -> None: ...
+
     async def probe(self) -> str:
         """Where the files are. Refuses if they cannot be written."""
+
+
+async def no_store() -> None:
+    """The `before_use` of a command that only stages or shows files."""
 
 
 def ref_named(filename: str) -> MediaRef | None:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
-from studiobay.media import MediaRef
+from studiobay.media import BadMedia, MediaRef
 from studiobay.model import Json, Model
 from studiobay.problems import Refusal
 from studiobay.timeline import Asset, Picture
@@ -92,7 +92,11 @@ async def probe_asset(shop: Workshop, ref: MediaRef, name: str) -> Asset:
 
 
 async def footage(shop: Workshop, ref: MediaRef, name: str) -> Footage:
-    original = await _examined(shop, await shop.original(ref), name)
+    try:
+        file = await shop.original(ref)
+    except BadMedia as bad:
+        raise bad.called(name, "Ingest the original again, into any project: that mends it.") from None
+    original = await _examined(shop, file, name)
     if not (video := original.probe.video) or not original.probe.mending:
         return original
 

@@ -1,10 +1,11 @@
 """A render: chunks of picture and the sound, each taken from the cache or made, and then copied into one file."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from studiobay.media import MediaRef
+from studiobay.media import BadMedia, MediaRef
 from studiobay.model import Model
 from studiobay_activities.media import chunks
 from studiobay_activities.media.picture import Painter
@@ -51,7 +52,8 @@ class Renderer:
         name, note = await shop.entry("renders/*.json", self._recipe), shop.scratch()
         if await shop.cache.take(name, note, shared=True):
             finished = Finished.model_validate_json(note.read_text())
-            if await shop.media.has(finished.media):
+            with suppress(BadMedia):
+                await shop.media.check(finished.media)
                 return finished
         finished = await self._make()
         (note := shop.scratch()).write_text(finished.model_dump_json())

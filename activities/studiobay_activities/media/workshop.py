@@ -33,9 +33,10 @@ class Workshop:
 
     async def original(self, ref: MediaRef) -> Path:
         """A stored file under a name with no suffix, so that only its content decides how ffmpeg reads it."""
-        link, stored = self.folder / ref.sha256, await self.media.path(ref)
-        if not link.is_symlink():
-            link.symlink_to(stored.absolute())
+        link = self.folder / ref.sha256
+        async with self._making[link]:  # It is checked once for the job, not once for each chunk.
+            if not link.is_symlink():
+                link.symlink_to((await self.media.path(ref)).absolute())
         return link
 
     async def entry(self, pattern: str, key: object) -> str:

@@ -4,17 +4,33 @@ A reference is any SHA-256 in a row's text. That needs no knowledge of a plugin'
 keeps a file that a row only mentions.
 """
 
+import asyncio
 import re
-from collections.abc import Collection, Mapping
-from typing import Any
+from collections.abc import Callable, Collection, Mapping
+from datetime import datetime
+from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Select, Text, cast, or_, select
 
 from studiobay.footprint import RENDER
 from studiobay.journal import EntryState
+from studiobay.timeline import Asset
+from studiobay.transcript import Transcribed
+from studiobay.visuals import Thumbnail
+from studiobay_activities.store.database import Store
 from studiobay_activities.store.schema import cells, entries, exchanges, gates, projects, publications, runs
 
+T = TypeVar("T")
+
 _SHA256 = re.compile(r"[0-9a-f]{64}")
+
+
+async def read(store: Store, query: Callable[[Connection], T]) -> T:
+    def look() -> T:
+        with store.connection() as db:
+            return query(db)
+
+    return await asyncio.to_thread(look)
 
 
 def hashes_in(text: str) -> set[str]:
@@ -63,6 +79,27 @@ def unended_runs(db: Connection) -> list[Any]:
     in_an_act = select(entries.c.run).where(entries.c.run == runs.c.id, entries.c.state == EntryState.PREPARED).exists()
     working = or_(holds_lease, in_an_act).label("working")
     return list(db.execute(select(runs.c.id, runs.c.started_at, working).where(runs.c.state.is_(None))))
+
+
+def naming_nothing(db: Connection) -> set[str]:
+    """Recordings, transcripts, thumbnails and renders, inside which no other file is named."""
+    kinds = (cells.c.key.startswith(kind.key("*").removesuffix("*")) for kind in (Asset, Transcribed))
+    return _named(db, select(cells.c.value).where(or_(*kinds, cells.c.key.in_((RENDER, Thumbnail.key())))))
+
+
+def in_cells_before(db: Connection, time: datetime) -> set[str]:
+    wrote = (entries.c.project == cells.c.by_project, entries.c.number == cells.c.by_entry)
+    return _named(db, select(cells.c.value).where(*wrote, entries.c.at < time))
+
+
+def acts_under_way(db: Connection) -> list[Any]:
+    """Each one's key and time."""
+    unended = entries.c.run.in_(select(runs.c.id).where(runs.c.state.is_(None)))
+    return list(db.execute(select(entries.c.key, entries.c.at).where(unended, entries.c.state == EntryState.PREPARED)))
+
+
+def acts_since(db: Connection, time: datetime) -> list[Any]:
+    return list(db.execute(select(entries.c.key, entries.c.at).where(entries.c.at >= time)))
 
 
 def _named(db: Connection, *queries: Select[*tuple[Any, ...]]) -> set[str]:

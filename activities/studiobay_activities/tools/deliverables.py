@@ -1,23 +1,24 @@
 """What a project has to deliver: files for `export`, and the release for `publish`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
 from studiobay.chapters import Chapters, episode_chapters
 from studiobay.cues import to_srt, to_vtt
 from studiobay.footprint import EVERYTHING, RENDER, Footprint
-from studiobay.media import MediaRef
-from studiobay.problems import Refusal
+from studiobay.media import BadMedia, MediaRef
+from studiobay.problems import Problem, Refusal
 from studiobay.release import CaptionTrack, ChapterMark, Listing, Release
 from studiobay.sound import Narration
-from studiobay.timeline import Clip, Render
+from studiobay.timeline import Clip
 from studiobay.tool import Context
 from studiobay_activities.interchange.otio import to_otio
 from studiobay_activities.media.workshop import Workshop
 from studiobay_activities.speech.sidecar import CAPTION_READS, caption_cues, caption_language
 from studiobay_activities.tools.thumbnail import THUMBNAIL_READS, current_thumbnail
+from studiobay_activities.tools.whole_render import whole_render
 
 RELEASE_FOOTPRINT = Footprint(
     needs=(RENDER,),
@@ -26,6 +27,7 @@ RELEASE_FOOTPRINT = Footprint(
 
 _CAPTION_WRITERS = {".srt": to_srt, ".vtt": to_vtt}
 _OTIO = ".otio"
+_VIDEO = (".mp4", ".m4v")
 _OPENS_A_CHAPTER_LIST = re.compile(r"^\W*(0?0:)?0?0:00\b", re.MULTILINE)
 # YouTube takes no angle brackets, and a chapter's title is not checked against any channel when it is set.
 _ANGLE_BRACKETS = str.maketrans("<>", "\u2039\u203a")
@@ -38,6 +40,15 @@ class Deliverable:
     """What the format could not carry."""
 
 
+def check_suffix(name: str) -> None:
+    if (suffix := PurePath(name).suffix).lower() not in (*_VIDEO, *_CAPTION_WRITERS, _OTIO):
+        raise Refusal(
+            f"`export` cannot write {suffix} files." if suffix else f"{name} has no suffix to say what it should hold.",
+            f"It writes the render as {' or '.join(_VIDEO)}, the captions as {' or '.join(_CAPTION_WRITERS)}, "
+            f"and the timeline as {_OTIO}.",
+        )
+
+
 def file_footprint(name: str) -> Footprint:
     suffix = PurePath(name).suffix.lower()
     if suffix in _CAPTION_WRITERS:
@@ -45,7 +56,7 @@ def file_footprint(name: str) -> Footprint:
     return Footprint(reads=(EVERYTHING,)) if suffix == _OTIO else Footprint(needs=(RENDER,))
 
 
-async def file_for(name: str, ctx: Context) -> Deliverable:
+async def file_for(name: str, shop: Workshop, ctx: Context) -> Deliverable:
     """What a file of that name should hold."""
     suffix = PurePath(name).suffix.lower()
     if write := _CAPTION_WRITERS.get(suffix):
@@ -55,16 +66,12 @@ async def file_for(name: str, ctx: Context) -> Deliverable:
     if suffix == _OTIO:
         text, left_out = await to_otio(ctx.project, ctx.media)
         return Deliverable(await ctx.media.add_bytes(text.encode(), suffix), left_out)
-    return Deliverable((await _finished_render(ctx)).media)
+    return Deliverable((await whole_render(shop, ctx)).media)
 
 
 async def release_of(listing: Listing, channel: str, shop: Workshop, ctx: Context) -> Release:
-    project, render = ctx.project, await _finished_render(ctx)
+    project, render = ctx.project, await whole_render(shop, ctx)
     chapters = [ChapterMark(seconds=float(it.start), title=it.title) for it in episode_chapters(project)]
-    captions = None
-    if cues := await caption_cues(project, ctx.media):
-        track = await ctx.media.add_bytes(to_vtt(cues).encode(), ".vtt")
-        captions = CaptionTrack(media=track, language=caption_language(project))
     completed = {
         "description": _with_chapters(listing.description, chapters),
         "synthetic": listing.synthetic or any(it.voice and it.asset for it in project.all(Narration).values()),
@@ -75,18 +82,44 @@ async def release_of(listing: Listing, channel: str, shop: Workshop, ctx: Contex
         media=render.media,
         seconds=float(render.seconds),
         chapters=tuple(chapters),
-        captions=captions,
+        captions=await _caption_track(ctx),
         thumbnail=await current_thumbnail(shop, project),
     )
 
 
-async def _finished_render(ctx: Context) -> Render:
-    render = ctx.project.current_render()
-    if render is None:
-        raise Refusal(f"{ctx.project.name} has no render of its current timeline.", "Add a `render` step first.")
-    if not await ctx.media.has(render.media):
-        raise Refusal(f"The render of {ctx.project.name} is no longer in the media store.", "Render it again.")
-    return render
+async def mend(release: Release, shop: Workshop, ctx: Context, *, video: bool = True) -> None:
+    """Make again each file of a release that is damaged or missing. Refuses unless that gives the very same bytes."""
+    parts: list[tuple[str, MediaRef | None, Callable[[], Awaitable[object]]]] = [
+        ("captions", release.captions.media if release.captions else None, lambda: _caption_track(ctx)),
+        ("thumbnail", release.thumbnail, lambda: current_thumbnail(shop, ctx.project)),
+        ("video", release.media if video else None, lambda: whole_render(shop, ctx)),
+    ]
+    for what, ref, make in parts:
+        if ref and (bad := await _fault_in(ref, ctx)):
+            why: list[Problem] = []
+            try:
+                await make()
+            except Refusal as refusal:
+                why = refusal.problems
+            if await _fault_in(ref, ctx):
+                message = f"Nothing was published: the stored {what} is {bad.state}, and cannot be made the same again."
+                step = "render" if what == "video" else what
+                raise Refusal.of([Problem(message=message, hint=f"Run `{step}` and `publish` again."), *why])
+
+
+async def _fault_in(ref: MediaRef, ctx: Context) -> BadMedia | None:
+    try:
+        await ctx.media.check(ref)
+    except BadMedia as bad:
+        return bad
+    return None
+
+
+async def _caption_track(ctx: Context) -> CaptionTrack | None:
+    if not (cues := await caption_cues(ctx.project, ctx.media)):
+        return None
+    media = await ctx.media.add_bytes(to_vtt(cues).encode(), ".vtt")
+    return CaptionTrack(media=media, language=caption_language(ctx.project))
 
 
 def _with_chapters(description: str, chapters: Sequence[ChapterMark]) -> str:

@@ -16,4 +16,4 @@ from studiobay_activities.tools.retract import Retract
 def delivery_tools(
     *, channels: Mapping[str, Channel], export_roots: Sequence[Path], ffmpeg: Ffmpeg, cache: Cache
 ) -> list[Tool[Any]]:
-    return [Export(export_roots), Publish(channels, ffmpeg, cache), Retract(channels)]
+    return [Export(export_roots, ffmpeg, cache), Publish(channels, ffmpeg, cache), Retract(channels)]

@@ -11,14 +11,17 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from studiobay.footprint import Footprint
-from studiobay.media import MediaRef
+from studiobay.media import BadMedia, MediaRef
 from studiobay.model import Input, Json, Model, digest
 from studiobay.problems import Refusal
-from studiobay.tool import Context, Done, Effect, Forecast, Tool
-from studiobay_activities.files import durable_rename
+from studiobay.tool import Context, Done, Effect, Forecast
+from studiobay_activities.files import durable_rename, sha256_of
+from studiobay_activities.media.cache import Cache
+from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.roots import within
-from studiobay_activities.staging import Staging, sha256_of
-from studiobay_activities.tools.deliverables import file_footprint, file_for
+from studiobay_activities.staging import Staging
+from studiobay_activities.tools.deliverables import check_suffix, file_footprint, file_for
+from studiobay_activities.tools.media_tool import MediaTool
 
 
 class ExportArgs(Input):
@@ -58,8 +61,8 @@ class _Inverse(Model):
         return "replaced" if self.replaced and sha256 == self.replaced.media.sha256 else "foreign"
 
 
-class Export(Tool[ExportArgs]):
-    """Write the current render to a file, or the captions (.srt, .vtt), or the timeline for another editor (.otio).
+class Export(MediaTool[ExportArgs]):
+    """Write to a file the current render (.mp4), the captions (.srt, .vtt) or the timeline for another editor (.otio).
 
     Undo removes the file, or brings back the one that it replaced.
     """
@@ -68,9 +71,9 @@ class Export(Tool[ExportArgs]):
     effect = Effect.OUTSIDE
     Args = ExportArgs
     inverse = "removes the file, or restores the one it replaced"
-    heavy = True
 
-    def __init__(self, roots: Sequence[Path]) -> None:
+    def __init__(self, roots: Sequence[Path], ffmpeg: Ffmpeg, cache: Cache) -> None:
+        super().__init__(ffmpeg, cache)
         self._roots = roots
 
     def describe(self, args: ExportArgs) -> str:
@@ -82,11 +85,13 @@ class Export(Tool[ExportArgs]):
     def foresee(self, args: ExportArgs, forecast: Forecast) -> ExportArgs:
         # One spelling for each file, since conflicts between exports are found by comparing their footprints.
         path, first = self._target(args.to), self._roots[0].resolve()
+        check_suffix(path.name)
         return ExportArgs(to=str(path.relative_to(first) if path.is_relative_to(first) else path))
 
     async def prepare(self, args: ExportArgs, ctx: Context) -> Json:
         path = self._target(args.to)
-        deliverable = await file_for(args.to, ctx)
+        with self.workshop(ctx) as shop:
+            deliverable = await file_for(args.to, shop, ctx)
         replaced = None
         with _refusing(f"{path} cannot be kept for undo"):
             if path.exists():
@@ -107,14 +112,15 @@ class Export(Tool[ExportArgs]):
         moved = Refusal(f"{plan.path} changed while it was being exported.", "It is left as it is; export again.")
         if self._target(args.to) != plan.path:
             raise moved
+        file = await self._stored(args, plan.written, ctx)
         with _refusing(f"{plan.path} cannot be written"):
             try:
-                copy = await plan.staging.copy(await ctx.media.path(plan.written), ctx.progress)
+                copy = await plan.staging.copy(file, plan.written, ctx.progress)
                 if plan.replaced:
                     copy.chmod(plan.replaced.mode)
                 if await asyncio.to_thread(plan.found) == "foreign":
                     raise moved
-                await ctx.save({"may_have_landed": True})
+                await ctx.save({"may_have_landed": True, "root_inode": self._root_of(plan).stat().st_ino})
                 await ctx.confirm()
                 await asyncio.to_thread(durable_rename, copy, plan.path)
             finally:
@@ -127,7 +133,17 @@ class Export(Tool[ExportArgs]):
     async def conflict(self, inverse: Json, ctx: Context) -> str | None:
         plan = _Inverse.model_validate(inverse)
         with _refusing(f"{plan.path} cannot be read"):
-            return _changed(plan) if await asyncio.to_thread(plan.found) == "foreign" else None
+            found = await asyncio.to_thread(plan.found)
+        if found == "foreign":
+            return _changed(plan)
+        if found == "nothing" and (unseen := self._unseen_root(plan, ctx)):
+            return unseen
+        try:
+            if plan.replaced and found != "replaced":
+                await _replaced_file(plan, plan.replaced, ctx)
+        except Refusal as refusal:
+            return refusal.problems[0].message
+        return None
 
     async def undo(self, inverse: Json, ctx: Context) -> None:
         plan = _Inverse.model_validate(inverse)
@@ -137,8 +153,11 @@ class Export(Tool[ExportArgs]):
             raise Refusal(_changed(plan), "Move it away, then undo again.")
         if found == "foreign":
             return  # Someone else got there first, and this export never landed.
+        if found == "nothing" and (unseen := self._unseen_root(plan, ctx)):
+            raise Refusal(unseen, "Mount it on every worker, then undo again.")
         if plan.replaced and found != "replaced":
-            copy = await plan.staging.copy(await ctx.media.path(plan.replaced.media), ctx.progress)
+            file = await _replaced_file(plan, plan.replaced, ctx)
+            copy = await plan.staging.copy(file, plan.replaced.media, ctx.progress)
             os.utime(copy, ns=(plan.replaced.mtime_ns, plan.replaced.mtime_ns))
             copy.chmod(plan.replaced.mode)
             await ctx.confirm()
@@ -146,9 +165,31 @@ class Export(Tool[ExportArgs]):
         elif found == "written":
             await ctx.confirm()
             plan.path.unlink(missing_ok=True)
+        # The root stays even if this export made it: it is how an undo knows that it looks in the right place.
         for folder in plan.new_folders:
             with suppress(OSError):  # It is gone already, or holds something else by now.
-                folder.rmdir()
+                if self._root_of(plan) in folder.parents:
+                    folder.rmdir()
+
+    async def _stored(self, args: ExportArgs, ref: MediaRef, ctx: Context) -> Path:
+        """It was whole when the inverse was journaled, but this attempt may come much later."""
+        with suppress(BadMedia):
+            return await ctx.media.path(ref)
+        with self.workshop(ctx) as shop:
+            await file_for(args.to, shop, ctx)
+        return await ctx.media.path(ref)
+
+    def _root_of(self, plan: _Inverse) -> Path:
+        """For a file that is no longer under any root, its own folder."""
+        roots = (root.resolve() for root in self._roots)
+        return next((root for root in roots if plan.path.is_relative_to(root)), plan.path.parent)
+
+    def _unseen_root(self, plan: _Inverse, ctx: Context) -> str | None:
+        """Finding no file proves nothing on another host's disk, or where a share is not mounted."""
+        root = self._root_of(plan)
+        if not ctx.checkpoint or (root.is_dir() and ctx.checkpoint.get("root_inode") in (None, root.stat().st_ino)):
+            return None
+        return f"This worker does not see the folder {root} that {plan.path.name} was exported to."
 
     def _target(self, to: str) -> Path:
         if not self._roots:
@@ -161,6 +202,14 @@ class Export(Tool[ExportArgs]):
             if not (nearest := next(folder for folder in path.parents if folder.exists())).is_dir():
                 raise Refusal(f"{to} cannot be written, since {nearest} is not a folder.", "Choose another path.")
         return path
+
+
+async def _replaced_file(plan: _Inverse, replaced: _Replaced, ctx: Context) -> Path:
+    try:
+        return await ctx.media.path(replaced.media)
+    except BadMedia as bad:
+        hint = "Restore it from a backup, or skip this entry to keep the export."
+        raise bad.called(f"the file that {plan.path} replaced", hint) from None
 
 
 def _changed(plan: _Inverse) -> str:

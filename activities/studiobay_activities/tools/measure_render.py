@@ -6,6 +6,7 @@ from studiobay.times import clock
 from studiobay.tool import Context, Done, Effect
 from studiobay_activities.tools.clips import NoArgs
 from studiobay_activities.tools.media_tool import MediaTool
+from studiobay_activities.tools.whole_render import whole_render
 
 
 class MeasureRender(MediaTool[NoArgs]):
@@ -24,9 +25,10 @@ class MeasureRender(MediaTool[NoArgs]):
     async def run(self, args: NoArgs, ctx: Context) -> Done:
         from studiobay_activities.media.measure import measure
 
-        if (render := ctx.project.current_render()) is None:
+        if ctx.project.current_render() is None:
             raise Refusal(f"{ctx.project.name} has no render of its current timeline.", "Use `render` first.")
         with self.workshop(ctx) as shop:
+            render = await whole_render(shop, ctx)
             measured = await measure(shop, render)
         heard = "silent" if measured.loudness_lufs is None else f"{measured.loudness_lufs:g} LUFS"
         return Done(f"measured the render: {clock(render.seconds)}, {heard}", measured.model_dump(mode="json"))

@@ -10,13 +10,15 @@ from studiobay.channel import Channel
 from studiobay.footprint import Footprint
 from studiobay.model import Input, Json
 from studiobay.problems import Problem, Refusal
+from studiobay.project import Project
 from studiobay.release import Listing, Release, Visibility
 from studiobay.tool import Context, Done, Effect, Forecast, OutcomeUnknown
 from studiobay_activities.channels.registry import channel_named
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
-from studiobay_activities.tools.deliverables import RELEASE_FOOTPRINT, release_of
+from studiobay_activities.tools.deliverables import RELEASE_FOOTPRINT, mend, release_of
 from studiobay_activities.tools.media_tool import MediaTool
+from studiobay_activities.tools.release_warnings import release_warnings
 
 
 class PublishArgs(Input):
@@ -31,7 +33,7 @@ class PublishArgs(Input):
     category: Annotated[str, Field(max_length=100)] | None = None
     """One of the channel's categories, such as `Education`."""
     visibility: Visibility | None = None
-    """Who can watch it. By default `private`, or `public` with `publish_at`."""
+    """Who can watch it. By default `private`, or `public` with `publish_at`. A folder or bucket has none."""
     publish_at: datetime | None = None
     """Keep it private until this time, given with its offset from UTC: 2031-03-01T09:00+01:00."""
     made_for_kids: bool = False
@@ -113,17 +115,35 @@ class Publish(MediaTool[PublishArgs]):
         channel = channel_named(self._channels, args.channel)
         with self.workshop(ctx) as shop:
             release = await release_of(args.listing(ctx.project.name), channel, shop, ctx)
+            await mend(release, shop, ctx, video=False)
         if problems := self._channels[channel].problems(release):
             raise Refusal.of(problems)
-        return release.model_dump(mode="json")
+        return release.model_dump(mode="json", exclude={"visibility"} if self._channels[channel].visible_to else None)
+
+    def warnings(self, subject: Json, project: Project) -> list[str]:
+        release = Release.model_validate(subject)
+        channel = self._channels.get(release.channel)
+        return list(release_warnings(release, channel.visible_to if channel else None, project))
 
     async def run(self, args: PublishArgs, ctx: Context) -> Done:
         release = Release.model_validate(ctx.subject)
         if release.channel not in self._channels and ctx.checkpoint:
             raise OutcomeUnknown(f"The channel `{release.channel}` left the settings while this was being published.")
-        publication = await self._channels[channel_named(self._channels, release.channel)].publish(release, ctx)
+        channel = self._channels[channel_named(self._channels, release.channel)]
+        await self._mend(release, ctx)
+        publication = await channel.publish(release, ctx)
         await ctx.report(publication)
         visibility = f" ({publication.visibility})" if publication.visibility else ""
         notes = f". {' '.join(publication.notes)}" if publication.notes else ""
         summary = f"published “{release.title}” to {release.channel}{visibility}{notes}"
         return Done(summary, publication.model_dump(mode="json", include={"channel", "url", "visibility", "notes"}))
+
+    async def _mend(self, release: Release, ctx: Context) -> None:
+        is_out = any(known.entry == ctx.entry for known in await ctx.publications())
+        try:
+            with self.workshop(ctx) as shop:
+                await mend(release, shop, ctx, video=not is_out)
+        except Refusal:
+            # Once the channel has begun, only it knows what went out, and whether it still needs that file.
+            if not (is_out or ctx.checkpoint):
+                raise

@@ -1,5 +1,7 @@
 """Turning the timeline into a file."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Annotated, Literal, get_args
 
 from pydantic import Field
@@ -11,7 +13,7 @@ from studiobay.layout import Placed
 from studiobay.model import Input
 from studiobay.project import Project
 from studiobay.spelling import counted
-from studiobay.timeline import Asset, Fit, Preset, Render
+from studiobay.timeline import Asset, Fit, Preset, Render, RenderSettings
 from studiobay.times import clock
 from studiobay.tool import Context, Done, Effect, Estimate, Forecast
 from studiobay.visuals import Framing
@@ -19,6 +21,7 @@ from studiobay_activities.media.fonts import legible
 from studiobay_activities.media.presets import SIZES, Canvas, Encoding, Speed, default_encoding, preset_for
 from studiobay_activities.media.score import score_of
 from studiobay_activities.media.storyboard import Storyboard
+from studiobay_activities.media.workshop import Workshop
 from studiobay_activities.speech.burned import burned_cues
 from studiobay_activities.tools.media_tool import MediaTool
 
@@ -62,35 +65,57 @@ class RenderTool(MediaTool[RenderArgs]):
         return Estimate(seconds=1 + pixels * effort / _PIXELS_PER_CORE_SECOND / self._ffmpeg.cores)
 
     async def run(self, args: RenderArgs, ctx: Context) -> Done:
-        from studiobay_activities.media.render import Recipe, Renderer
-
-        project = ctx.project
-        layout, assets = edits.filled_layout(project), project.all(Asset)
-        preset, canvas = canvas_for(project, layout, args.preset, args.fit)
-        usual = default_encoding(preset)
-        storyboard = Storyboard.of(project, layout, canvas, await burned_cues(project, ctx.media))
-        encoding = Encoding(args.crf or usual.crf, args.speed or usual.speed)
         with self.workshop(ctx) as shop:
-            chunks, notes = await legible(shop, list(storyboard.chunks()))
-            recipe = Recipe(canvas, encoding, chunks, score_of(project, layout, assets), args.audio)
-            renderer = Renderer(shop, recipe, {asset.media: name for name, asset in assets.items()}, ctx.progress)
-            finished = await renderer.render()
-        seconds = layout[-1].ends
-        size = {"preset": preset, "width": canvas.width, "height": canvas.height}
-        project.put(Render(media=finished.media, timeline=project.timeline_digest(), seconds=seconds, **size))
-        notes += left_out(project)[:_MOST_NOTES]
-        reused = len(recipe.chunks) - renderer.encoded
+            made = await make_render(shop, ctx.project, args, ctx.progress)
+        ctx.project.put(render := made.render)
+        notes = [*made.notes, *left_out(ctx.project)[:_MOST_NOTES]]
         result = {
-            "sha256": finished.media.sha256,
-            "seconds": round(float(seconds), 3),
-            **size,
-            "loudness": None if finished.loudness is None else round(finished.loudness, 1),
-            "chunks_encoded": renderer.encoded,
-            "chunks_reused": reused,
+            "sha256": render.media.sha256,
+            "seconds": round(float(render.seconds), 3),
+            **render.model_dump(include={"preset", "width", "height"}),
+            "loudness": None if made.loudness is None else round(made.loudness, 1),
+            "chunks_encoded": made.encoded,
+            "chunks_reused": made.reused,
             "notes": notes,
         }
-        work = f"{counted(renderer.encoded, 'chunk')} encoded, {reused:,} reused"
-        return Done(f"rendered {clock(seconds)} in {preset} ({work})", result, warnings=notes)
+        work = f"{counted(made.encoded, 'chunk')} encoded, {made.reused:,} reused"
+        return Done(f"rendered {clock(render.seconds)} in {render.preset} ({work})", result, warnings=notes)
+
+
+@dataclass(frozen=True)
+class Made:
+    render: Render
+    loudness: float | None
+    encoded: int
+    reused: int
+    notes: Sequence[str]
+
+
+async def make_render(
+    shop: Workshop, project: Project, args: RenderArgs, progress: Callable[[float, str], None]
+) -> Made:
+    """It reads the whole project, and stores the file without writing a cell."""
+    from studiobay_activities.media.render import Recipe, Renderer
+
+    layout, assets = edits.filled_layout(project), project.all(Asset)
+    preset, canvas = canvas_for(project, layout, args.preset, args.fit)
+    usual = default_encoding(preset)
+    storyboard = Storyboard.of(project, layout, canvas, await burned_cues(project, shop.media))
+    encoding = Encoding(args.crf or usual.crf, args.speed or usual.speed)
+    chunks, notes = await legible(shop, list(storyboard.chunks()))
+    recipe = Recipe(canvas, encoding, chunks, score_of(project, layout, assets), args.audio)
+    renderer = Renderer(shop, recipe, {asset.media: name for name, asset in assets.items()}, progress)
+    finished = await renderer.render()
+    render = Render(
+        media=finished.media,
+        timeline=project.timeline_digest(),
+        seconds=layout[-1].ends,
+        preset=preset,
+        width=canvas.width,
+        height=canvas.height,
+        settings=RenderSettings(crf=encoding.crf, speed=encoding.speed, audio=args.audio, fit=canvas.fit),
+    )
+    return Made(render, finished.loudness, renderer.encoded, len(chunks) - renderer.encoded, notes)
 
 
 def canvas_for(project: Project, layout: list[Placed], preset: Preset | None, fit: Fit | None) -> tuple[Preset, Canvas]:

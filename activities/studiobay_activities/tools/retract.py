@@ -64,7 +64,7 @@ class Retract(Tool[RetractArgs]):
         asked = _Retraction.model_validate(ctx.subject)
         publication = next(known for known in await ctx.publications() if known.entry == asked.entry)
         if publication.state != "removed":
-            await self._channels[channel_named(self._channels, asked.channel)].retract(publication, asked.how, ctx)
+            await self._able_to(asked.how, asked.channel).retract(publication, asked.how, ctx)
             state, visibility = ("removed", "") if asked.how == "remove" else ("retracted", "private")
             changes = {"state": state, "visibility": visibility, "retracted_by": ctx.entry, "notes": ()}
             await ctx.report(publication := publication.model_copy(update=changes))
@@ -76,12 +76,19 @@ class Retract(Tool[RetractArgs]):
             publication.model_dump(mode="json", include={"channel", "url", "state"}),
         )
 
+    def _able_to(self, how: Withdrawal, name: str) -> Channel:
+        channel = self._channels[channel_named(self._channels, name)]
+        if how == "private" and not channel.can_make_private:
+            hint = "To delete it there, add `--remove` (in a plan, `how: remove`). The video stays in the media store."
+            raise Refusal(f"The channel `{name}` cannot make a publication private.", hint)
+        return channel
+
     def _chosen(self, args: RetractArgs, publications: Sequence[Publication]) -> Publication:
         channel = args.channel and channel_named(self._channels, args.channel)
         standing = [it for it in publications if it.state == "live" or (it.state, args.how) == ("retracted", "remove")]
         fitting = [it for it in standing if args.entry in (None, it.entry) and channel in (None, it.channel)]
         if len(fitting) == 1:
-            channel_named(self._channels, fitting[0].channel)
+            self._able_to(args.how, fitting[0].channel)
             return fitting[0]
         listed = "; ".join(f"{it.entry}, “{it.title}” on {it.channel}" for it in fitting or standing)
         hint = f"Give the `entry` of one: {listed}." if listed else "`studiobay show` lists what has been published."

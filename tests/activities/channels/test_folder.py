@@ -7,7 +7,7 @@ import pytest
 from studiobay.problems import Refusal
 from studiobay.tool import OutcomeUnknown
 from studiobay_activities.channels import folder as folder_module
-from tests.support.delivery import DeliveryBench, Killed, files_in, kill_at
+from tests.support.delivery import DeliveryBench, Killed, damage, files_in, kill_at
 
 
 @pytest.fixture
@@ -31,7 +31,38 @@ async def test_the_exact_bytes_go_out_with_sidecars_and_a_receipt(bench, publish
     assert (video.read_bytes(), bench.publication.url) == (bench.content, video.as_uri())
     assert [name.removeprefix(video.stem) for name in files_in(published)] == [".jpg", ".json", ".mp4", ".pt-BR.vtt"]
     assert (receipt["tags"], receipt["media"]["sha256"]) == (["maths"], bench.sha256)
-    assert receipt["approval"] == bench.last.approval
+    assert receipt["approval"] == {"verified": False, "audit_head": "abc"}
+
+
+async def test_the_receipt_names_no_person_project_or_run_and_claims_no_visibility(bench, published):
+    attempt = await bench.begin(bench.publish, channel="local", title="Lesson 12")
+    bench.last.subject["visibility"] = "private"  # As a gate that was opened before an upgrade has it.
+    bench.last.run, bench.last.approval = "for-a-client", {"by": "editor@example.org", "gate": "s9_publish"}
+    await attempt()
+    receipt = next(published.glob("*.json")).read_text()
+    told = [word for word in ("editor", "bench", "for-a-client", "s9_", "visibility", "private") if word in receipt]
+    assert (told, json.loads(receipt)["title"]) == ([], "Lesson 12")
+
+
+async def test_a_hidden_copy_that_was_damaged_between_two_attempts_is_not_published(bench, published):
+    attempt = await bench.begin(bench.publish, channel="local")
+    kill_at(bench.last, 0, after=True)
+    with pytest.raises(Killed):
+        await attempt()
+    damage(published / bench.last.checkpoint["staged"])
+    with pytest.raises(Refusal, match="Nothing was published"):
+        await attempt()
+    assert files_in(published) == []
+
+
+async def test_a_video_that_is_out_is_reported_though_its_stored_file_is_lost_by_then(bench):
+    attempt = await bench.begin(bench.publish, channel="local")
+    kill_at(bench.last, 2)
+    with pytest.raises(Killed):
+        await attempt()
+    damage(bench.media.file(bench.project.current_render().media), "missing")
+    await attempt()
+    assert bench.publication.state == "live"
 
 
 async def test_two_episodes_with_one_title_are_both_kept(bench, published):
@@ -122,3 +153,43 @@ async def test_a_publication_outside_the_channels_folder_is_left_alone(bench, pu
     with pytest.raises(Refusal, match="not in this channel's folder"):
         await moved.do(moved.retract, how="remove")
     assert len(files_in(published)) == 2
+
+
+@pytest.mark.parametrize("how", ["private", "remove"])
+async def test_a_worker_that_does_not_see_the_folder_takes_nothing_for_retracted(bench, published, how):
+    await bench.do(bench.publish, channel="local")
+    published.rename(published.with_name("unmounted"))
+    with pytest.raises(Refusal, match="does not see the channel's folder"):
+        await bench.do(bench.retract, how=how)
+    assert bench.publication.state == "live"
+
+
+async def test_an_episode_that_a_watcher_took_away_is_not_called_private(bench, published):
+    await bench.do(bench.publish, channel="local")
+    next(published.glob("*.mp4")).unlink()
+    with pytest.raises(Refusal, match="cannot be made private"):
+        await bench.do(bench.retract)
+    await bench.do(bench.retract, how="remove")
+    assert (bench.publication.state, files_in(published)) == ("removed", [])
+
+
+@pytest.mark.parametrize("table", [None, {}, {"path": "site"}, {"path": "~/site"}])
+async def test_on_several_hosts_a_folder_in_the_home_is_refused_before_the_run(tmp_path, table):
+    channels = {} if table is None else {"local": {"kind": "folder", **table}}
+    bench = DeliveryBench(tmp_path, several_hosts=True, **channels)
+    with pytest.raises(Refusal, match=r'whichever took the step.*kind = "s3"'):
+        bench.foresee(bench.publish, channel="local")
+    with pytest.raises(Refusal, match="whichever took the step"):
+        await bench.channels["local"].probe()
+
+
+async def test_on_several_hosts_a_shared_folder_takes_episodes_and_shelves_none_in_a_home(tmp_path):
+    site = {"kind": "folder", "path": str(tmp_path / "mount")}
+    one, other = (DeliveryBench(tmp_path / host, several_hosts=True, site=site) for host in "ab")
+    await (await one.render()).do(one.publish, channel="site")
+    other.reported = one.reported
+    assert len(files_in(tmp_path / "mount")) == 2
+    with pytest.raises(Refusal, match="--remove"):
+        other.foresee(other.retract)
+    await other.do(other.retract, how="remove")
+    assert files_in(tmp_path / "mount") == []

@@ -11,6 +11,7 @@ from studiobay_activities.channels.settings import ChannelSettings
 from studiobay_activities.media.folder import MediaFolder
 from studiobay_activities.s3 import S3Folder
 from tests.support.context import BenchContext
+from tests.support.delivery import DeliveryBench, damage
 
 pytestmark = pytest.mark.slow
 
@@ -77,6 +78,31 @@ async def test_an_episode_that_a_watcher_took_away_is_not_sent_twice(s3_url, tmp
     with pytest.raises(OutcomeUnknown):
         await channel.publish(release, ctx)
     assert await files_at(s3_url) == {}
+
+
+async def test_a_file_that_is_damaged_as_it_leaves_puts_nothing_out(s3_url, tmp_path, ctx, release, monkeypatch):
+    async def damaged_after_its_check(ref, path=ctx.media.path):
+        damage(file := await path(ref))
+        return file
+
+    monkeypatch.setattr(ctx.media, "path", damaged_after_its_check)
+    with pytest.raises(Refusal, match="is damaged"):
+        await channel_at(s3_url, tmp_path).publish(release, ctx)
+    assert await files_at(s3_url) == {}
+
+
+async def test_a_retract_deletes_only_when_it_is_asked_to_remove(s3_url, tmp_path):
+    bench = await DeliveryBench(tmp_path, feed={"kind": "s3", "url": s3_url}).render()
+    await bench.do(bench.publish, channel="feed")
+    with pytest.raises(Refusal, match=r"cannot make a publication private.*--remove"):
+        bench.foresee(bench.retract)
+    attempt = await bench.begin(bench.retract, how="remove")
+    bench.last.subject["how"] = "private"  # As a gate that was opened before an upgrade has it.
+    with pytest.raises(Refusal, match="--remove"):
+        await attempt()
+    assert (len(await files_at(s3_url)), bench.publication.state) == (2, "live")
+    await bench.do(bench.retract, how="remove")
+    assert (await files_at(s3_url), bench.publication.state) == ({}, "removed")
 
 
 async def test_a_missing_bucket_fails_the_probe(s3_url, tmp_path):

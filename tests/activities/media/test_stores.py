@@ -13,9 +13,14 @@ import pytest
 
 from studiobay.media import MediaRef
 from studiobay.problems import Refusal
+from studiobay.upload import UploadRequest
 from studiobay_activities.media.bucket import MediaBucket
+from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.folder import MediaFolder
+from studiobay_activities.media.shared_cache import BucketCache
 from studiobay_activities.s3 import S3Folder
+from studiobay_activities.uploads import receive
+from tests.support.delivery import damage
 
 
 @pytest.fixture(params=["folder", pytest.param("bucket", marks=pytest.mark.slow)])
@@ -48,8 +53,34 @@ async def test_what_one_host_adds_another_reads(host, tmp_path, size):
 async def test_a_missing_file_is_refused(host):
     ref = MediaRef(sha256="0" * 64)
     assert not await host("a").has(ref)
-    with pytest.raises(Refusal, match="has no file"):
+    with pytest.raises(Refusal, match="is missing"):
         await host("a").path(ref)
+
+
+async def spoil(media, ref):
+    """The stored file gets other bytes of the same size."""
+    if isinstance(media, MediaFolder):
+        return damage(media.file(ref))
+    name = f"files/{ref.filename}"
+    return await media.s3._store.put_async(name, bytes((await media.s3.head(name))["size"]))
+
+
+async def test_a_damaged_file_is_given_to_nobody_until_it_is_added_again(host):
+    first = host("a")
+    await spoil(first, ref := await first.add_bytes(b"recording", ".mp4"))
+    for use in host("b").path, host("b").check:
+        with pytest.raises(Refusal, match="is damaged"):
+            await use(ref)
+    await first.add_bytes(b"recording", ".mp4")
+    assert (await host("b").path(ref)).read_bytes() == b"recording"
+
+
+async def test_an_upload_is_not_spared_by_a_damaged_file_of_its_name(host):
+    ref = await host("a").add_bytes(b"recording", ".mp4")
+    request = UploadRequest(name="a.mp4", size=9, sha256=ref.sha256)
+    assert (await receive(host("a"), request)).src
+    await spoil(host("a"), ref)
+    assert (await receive(host("a"), request)).src is None
 
 
 async def test_content_added_again_is_spared_by_a_collection_that_had_already_listed_it(host):
@@ -75,7 +106,7 @@ class TestBucket:
         bucket = MediaBucket(S3Folder(s3_url, public_endpoint=public), tmp_path)
         ref, other = await bucket.add_bytes(b"0123456789", ".mp4"), await bucket.add_bytes(b"other", ".mp4")
         link = await bucket.location(ref)
-        assert link.startswith(public)
+        assert link.startswith(public) and "X-Amz-Expires=900&" in link
         with urlopen(Request(link, headers={"Range": "bytes=4-6"})) as answer:
             assert (answer.read(), answer.headers["Content-Type"]) == (b"456", "video/mp4")
         with pytest.raises(HTTPError, match="403"):
@@ -85,8 +116,29 @@ class TestBucket:
         s3 = S3Folder(s3_url)
         ref = await MediaBucket(s3, tmp_path / "a").add_bytes(b"approved", ".mp4")
         await s3.touch(f"files/{ref.filename}")
-        with pytest.raises(Refusal, match="no longer has the content"):
+        with pytest.raises(Refusal, match="is damaged"):
             await MediaBucket(s3, tmp_path / "b").path(ref)
+
+    async def test_a_hosts_copy_and_the_buckets_file_mend_each_other(self, s3_url, tmp_path):
+        bucket = MediaBucket(S3Folder(s3_url), tmp_path / "a")
+        damage(await bucket.path(ref := await bucket.add_bytes(b"approved", ".mp4")))
+        assert (await bucket.path(ref)).read_bytes() == b"approved"
+        await spoil(bucket, ref)
+        await bucket.check(ref)
+        with urlopen(await bucket.location(ref)) as answer:
+            assert answer.read() == b"approved"
+
+    @pytest.mark.parametrize("size", [5, 9 << 20])
+    async def test_the_shared_cache_gives_only_what_was_offered(self, s3_url, tmp_path, size):
+        s3, name = S3Folder(s3_url), "chunks/a.mp4"
+        one, second, third = (Cache(tmp_path / host, BucketCache(s3)) for host in "abc")
+        (made := tmp_path / "made").write_bytes(content := os.urandom(size))
+        await one.keep(name, made, shared=True)
+        assert await second.take(name, taken := tmp_path / "taken", shared=True) and taken.read_bytes() == content
+        for stored, attributes in (bytes(size), {"sha256": hashlib.sha256(content).hexdigest()}), (content, {}):
+            await s3._store.put_async(f"cache/{name}", stored, attributes=attributes)
+            assert not await third.take(name, tmp_path / "refused", shared=True)
+            assert not (tmp_path / "refused").exists()
 
     async def test_wrong_credentials_are_refused_not_retried(self, s3_url, tmp_path, monkeypatch):
         monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "mistyped")

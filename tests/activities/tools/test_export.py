@@ -4,10 +4,12 @@ import stat
 
 import pytest
 
+from studiobay.media import MediaRef
 from studiobay.problems import Refusal
 from studiobay.timeline import Format
 from studiobay_activities import staging
-from tests.support.delivery import DeliveryBench, files_in
+from studiobay_activities.tools.export import ExportArgs
+from tests.support.delivery import DeliveryBench, damage, files_in
 
 
 @pytest.fixture
@@ -84,7 +86,8 @@ async def test_a_repeated_attempt_keeps_the_first_inverse_good(bench, old):
 async def test_what_a_killed_attempt_left_is_swept(bench, exports, then):
     attempt = await bench.begin(bench.export, to="new/ep.mp4")
     killed = staging.Staging(exports / "new", bench.last.inverse["staging_tag"])
-    await killed.copy(bench.media.file(bench.project.current_render().media))
+    render = bench.project.current_render().media
+    await killed.copy(bench.media.file(render), render)
     await (attempt() if then == "retry" else undo(bench))
     assert files_in(exports) == (["new/ep.mp4"] if then == "retry" else [])
 
@@ -149,10 +152,17 @@ def test_every_spelling_of_a_file_declares_the_same_write(bench, exports):
         ("ep.mp4/inner.mp4", "not a folder"),
         ("x" * 300, "not a usable path"),
         ("a\0b", "not allowed"),
+        ("ep.mp3", r"cannot write \.mp3 files.*\.mp4.*\.srt or \.vtt.*\.otio"),
+        ("ep.MOV", r"cannot write \.MOV"),
+        ("ep.mp4.txt", r"cannot write \.txt"),
+        ("link.mp4", r"cannot write \.mov"),
+        ("ep", "has no suffix"),
+        (".mp4", "has no suffix"),
     ],
 )
 def test_a_bad_destination_is_refused_before_the_run(bench, old, exports, tmp_path, to, why):
     (exports / "out").symlink_to(tmp_path)
+    (exports / "link.mp4").symlink_to(exports / "ep.mov")
     with pytest.raises(Refusal, match=why):
         bench.foresee(bench.export, to=to)
 
@@ -171,10 +181,68 @@ async def test_a_render_of_another_timeline_is_not_exported(bench):
         await bench.do(bench.export, to="ep.mp4")
 
 
-async def test_a_render_that_was_collected_is_asked_for_again(bench):
-    bench.media.file(bench.project.current_render().media).unlink()
-    with pytest.raises(Refusal, match="Render it again"):
-        await bench.do(bench.export, to="ep.mp4")
+@pytest.mark.parametrize("how", ["missing", "cut", "flipped"])
+async def test_a_bad_render_that_cannot_be_made_again_replaces_nothing(bench, old, exports, how):
+    attempt = await bench.begin(bench.export, to="ep.mp4")
+    damage(bench.media.file(bench.project.current_render().media), how)
+    for export in attempt, lambda: bench.do(bench.export, to="ep.mp4"):
+        with pytest.raises(Refusal, match="Render it again"):
+            await export()
+    assert (files_in(exports), old.read_bytes()) == (["ep.mp4"], b"last week")
+
+
+async def test_a_render_that_is_damaged_as_it_is_copied_replaces_nothing(bench, old, exports, monkeypatch):
+    monkeypatch.setattr(staging, "_BLOCK_BYTES", 10)
+    attempt = await bench.begin(bench.export, to="ep.mp4")
+    file = bench.media.file(bench.project.current_render().media)
+    bench.last.progress = lambda fraction: damage(file)
+    with pytest.raises(Refusal, match="is damaged"):
+        await attempt()
+    assert (files_in(exports), old.read_bytes()) == (["ep.mp4"], b"last week")
+
+
+async def test_undo_does_not_put_back_a_damaged_copy_of_the_replaced_file(bench, old):
+    await bench.do(bench.export, to="ep.mp4")
+    damage(bench.media.file(MediaRef(**bench.last.inverse["replaced"]["media"])))
+    assert "ep.mp4 replaced is damaged" in await bench.export.conflict(bench.last.inverse, bench.last)
+    with pytest.raises(Refusal, match="replaced is damaged"):
+        await bench.export.undo(bench.last.inverse, bench.last)
+    assert old.read_bytes() == bench.content
+
+
+@pytest.mark.parametrize("seen", ["nothing", "another folder"])
+@pytest.mark.parametrize("to", ["ep.mp4", "new/ep.mp4"])
+async def test_a_worker_that_does_not_see_the_root_does_not_take_the_export_for_undone(bench, old, exports, seen, to):
+    await bench.do(bench.export, to=to)
+    share = exports.rename(exports.with_name("share"))
+    if seen == "another folder":
+        exports.mkdir()
+    assert "does not see the folder" in await bench.export.conflict(bench.last.inverse, bench.last)
+    with pytest.raises(Refusal, match="does not see the folder"):
+        await bench.export.undo(bench.last.inverse, bench.last)
+    share.replace(exports)
+    await undo(bench)
+    assert (files_in(exports), old.read_bytes()) == (["ep.mp4"], b"last week")
+
+
+async def test_an_export_that_made_its_root_is_undone_twice_over(bench, exports):
+    exports.rmdir()
+    await bench.do(bench.export, to="new/ep.mp4")
+    await undo(bench)
+    assert list(exports.iterdir()) == []
+
+
+async def test_a_stored_export_with_a_suffix_that_is_now_refused_is_still_undone(bench, exports):
+    bench.last = ctx = bench.context(bench.export, args := ExportArgs(to="ep.mov"))
+    ctx.inverse, ctx.checkpoint = await bench.export.prepare(args, ctx), {"may_have_landed": True}
+    (exports / "ep.mov").write_bytes(bench.content)
+    await undo(bench)
+    assert files_in(exports) == []
+
+
+async def test_a_suffix_may_have_any_letter_case(bench, exports):
+    await bench.do(bench.export, to="EP.MP4")
+    assert (exports / "EP.MP4").read_bytes() == bench.content
 
 
 @pytest.mark.parametrize(

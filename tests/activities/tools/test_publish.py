@@ -3,7 +3,8 @@ import pytest
 from studiobay.chapters import Chapters, Mark
 from studiobay.problems import Refusal
 from studiobay.release import Release
-from studiobay.sound import Narration
+from studiobay.sound import Music, Narration
+from studiobay.timeline import Asset, Picture, RenderSettings
 from studiobay.visuals import Thumbnail
 from tests.support.delivery import DeliveryBench
 
@@ -81,6 +82,49 @@ def test_a_schedule_shows_guards_that_it_will_be_public(bench):
 def test_what_cannot_work_is_refused_before_the_run(bench, given, why):
     with pytest.raises(Refusal, match=why):
         bench.foresee(bench.publish, **given)
+
+
+async def warnings(bench, channel):
+    await bench.begin(bench.publish, channel=channel)
+    return bench.publish.warnings(bench.last.subject, bench.project)
+
+
+async def test_a_folders_gate_shows_no_visibility_and_says_who_can_see_it(bench, tmp_path):
+    await bench.render(preset="720p")
+    said = [f"local has no visibility setting: anyone who can read {tmp_path}/published can see it."]
+    assert (await warnings(bench, "local"), "visibility" in bench.last.subject) == (said, False)
+    assert bench.publish.warnings(bench.last.subject | {"visibility": "private"}, bench.project) == said
+    assert bench.foresee(bench.publish, channel="local", visibility="public").visibility == "public"
+    assert (await warnings(bench, "youtube"), bench.last.subject["visibility"]) == ([], "private")
+
+
+async def test_a_buckets_gate_says_who_can_see_it(tmp_path):
+    feed = {"kind": "s3", "url": "s3://episodes/feed", "public_url": "https://cdn.example.com/feed"}
+    bench = await DeliveryBench(tmp_path, feed=feed).render()
+    assert "can read s3://episodes/feed or https://cdn.example.com/feed can see" in (await warnings(bench, "feed"))[0]
+    assert "visibility" not in bench.last.subject
+
+
+async def test_the_gate_tells_of_a_draft_and_of_review_sound_where_it_goes_out_as_it_is(bench):
+    await bench.render(settings=RenderSettings(crf=28, speed="ultrafast", audio="lossless", fit="fit"))
+    assert await warnings(bench, "youtube") == ["The render is a 360p draft."]
+    _, draft, sound = await warnings(bench, "local")
+    assert "360p draft" in draft and "lossless" in sound
+
+
+async def test_the_gate_names_the_recordings_that_the_episode_has_nothing_of(bench):
+    async def add(name, **traits):
+        bench.put(Asset(media=await bench.media.add_bytes(name.encode(), ""), **traits), name)
+
+    for name in "demo", "song", "voice":
+        await add(name, seconds=5, sound_tracks=1)
+    await add("logo", seconds=0, picture=Picture(width=16, height=16))
+    bench.put(Music(asset="song"))
+    await bench.render(preset="720p")
+    assert await warnings(bench, "youtube") == ["The episode has nothing of demo, voice."]
+    for number in range(6):
+        await add(f"x{number}", seconds=5, sound_tracks=1)
+    assert await warnings(bench, "youtube") == ["The episode has nothing of demo, voice, x0, x1, x2 and 3 more."]
 
 
 async def test_retract_asks_which_publication_is_meant_unless_only_one_fits(bench):

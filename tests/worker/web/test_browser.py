@@ -104,7 +104,7 @@ async def test_a_projects_page_follows_its_run(page, open_tab):
 
 
 async def test_media_in_s3_plays_from_there_with_its_captions(open_page, open_tab, s3_url):
-    page = await open_page(f'media_url = "{s3_url}"')
+    page = await open_page(f'media_url = "{s3_url}/media"\n[channels.local]\nkind = "s3"\nurl = "{s3_url}/published"')
     page.cut()
     status = await page.waiting(*page.captions())
     tab = await open_tab()

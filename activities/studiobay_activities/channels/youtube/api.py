@@ -136,19 +136,17 @@ class YouTube:
         tracks = await self._list(lambda api: api.captions().list(part="snippet", videoId=video))
         return [track["snippet"] for track in tracks]
 
-    async def add_captions(self, video: str, language: str, file: Path) -> None:
+    async def add_captions(self, video: str, language: str, content: bytes) -> None:
         track = {"snippet": {"videoId": video, "language": language, "name": ""}}
         await self._call(
             lambda api: api.captions().insert(
-                part="snippet", body=track, media_body=MediaInMemoryUpload(file.read_bytes(), mimetype=_ANY_TYPE)
+                part="snippet", body=track, media_body=MediaInMemoryUpload(content, mimetype=_ANY_TYPE)
             )
         )
 
-    async def set_thumbnail(self, video: str, file: Path) -> None:
+    async def set_thumbnail(self, video: str, content: bytes) -> None:
         await self._call(
-            lambda api: api.thumbnails().set(
-                videoId=video, media_body=MediaInMemoryUpload(file.read_bytes(), mimetype=_ANY_TYPE)
-            )
+            lambda api: api.thumbnails().set(videoId=video, media_body=MediaInMemoryUpload(content, mimetype=_ANY_TYPE))
         )
 
     async def set_status(self, video: Json, status: Json) -> None:

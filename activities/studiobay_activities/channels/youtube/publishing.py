@@ -1,8 +1,10 @@
 """One publication from start to end: upload as private, attach what belongs to it, and only then show it."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 
+from studiobay.media import MediaRef
 from studiobay.model import Json
 from studiobay.problems import Problem, Refusal
 from studiobay.publication import Publication
@@ -14,6 +16,7 @@ from studiobay_activities.channels.youtube.faults import OutOfQuota, Rejected
 from studiobay_activities.channels.youtube.options import YouTubeOptions
 from studiobay_activities.channels.youtube.patience import Patience
 from studiobay_activities.channels.youtube.upload import Upload, UploadCheckpoint, declarations
+from studiobay_activities.media.checking import CheckedFile
 
 _LONGEST_PROCESSING_S = 24 * 3600
 _ALREADY_THERE = 409
@@ -107,17 +110,21 @@ class Publishing:
                 # The tracks that YouTube makes by speech recognition are listed too.
                 ours = [it for it in theirs if it.get("trackKind", "").lower() != "asr"]
                 if not any(it["language"].lower() == track.language.lower() for it in ours):
-                    await youtube.add_captions(id, track.language, await self._ctx.media.path(track.media))
+                    await youtube.add_captions(id, track.language, await self._content_of(track.media))
 
         async def thumbnail() -> None:
             if self._release.thumbnail:
-                await youtube.set_thumbnail(id, await self._ctx.media.path(self._release.thumbnail))
+                await youtube.set_thumbnail(id, await self._content_of(self._release.thumbnail))
 
         await self._attach_part("captions", captions)
         await self._attach_part("thumbnail", thumbnail)
         # The yes was for the whole release. Showing a part of it cannot be taken back; leaving it private can.
         if failures := [Problem(message=failure) for failure in self._saved.attached.values() if failure]:
             raise Refusal.of(failures)
+
+    async def _content_of(self, ref: MediaRef) -> bytes:
+        with CheckedFile(await self._ctx.media.path(ref), ref) as content:
+            return await asyncio.to_thread(content.read, 0, content.size)
 
     async def _attach_part(self, part: str, attach: Callable[[], Awaitable[None]]) -> None:
         if part in self._saved.attached:

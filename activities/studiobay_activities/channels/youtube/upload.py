@@ -6,19 +6,19 @@ before its last. A session is replaced only when it has expired and was never in
 """
 
 import asyncio
+from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 from studiobay.model import Json, digest
 from studiobay.problems import Refusal
 from studiobay.release import Release
 from studiobay.tool import Context
-from studiobay_activities.channels.parcel import approved_file
 from studiobay_activities.channels.youtube.api import YouTube
 from studiobay_activities.channels.youtube.faults import OutOfQuota, Rejected, Unavailable
 from studiobay_activities.channels.youtube.limits import category_id
 from studiobay_activities.channels.youtube.options import YouTubeOptions
 from studiobay_activities.channels.youtube.patience import Checkpoint, Patience
+from studiobay_activities.media.checking import CheckedFile
 
 _EXPIRED = (404, 410)
 _MOST_SESSIONS = 5
@@ -56,6 +56,8 @@ class Upload:
         self._ctx = ctx
         self._patience = patience
         self._options = options
+        self._open_files = ExitStack()
+        self._content: CheckedFile | None = None
         # Only the video's owner sees this, so it marks the upload without touching what was approved.
         self._file_name = f"{_NAME_PREFIX}{digest([ctx.key, release.media.sha256])[:24]}{release.media.suffix}"
 
@@ -65,6 +67,10 @@ class Upload:
 
     async def video(self) -> str:
         """The id of the one video, which is private."""
+        with self._open_files:
+            return await self._video()
+
+    async def _video(self) -> str:
         while True:
             resumed = self._saved.session is not None
             session = self._saved.session or await self._open()
@@ -79,7 +85,7 @@ class Upload:
 
     async def _open(self) -> str:
         release = self._release
-        size = (await approved_file(release.media, self._ctx)).stat().st_size
+        size = (await self._checked()).size
         snippet: Json = {"title": release.title, "description": release.description, "tags": list(release.tags)}
         if release.category:
             snippet["categoryId"] = category_id(release.category)
@@ -106,8 +112,7 @@ class Upload:
 
     async def _send_chunk(self, session: str, start: int) -> int | str:
         size, was_in_doubt = self._saved.size, self._saved.in_doubt
-        file = await self._ctx.media.path(self._release.media)
-        chunk = await asyncio.to_thread(_read, file, start, self._options.chunk_kib * 1024)
+        chunk = await asyncio.to_thread((await self._checked()).read, start, self._options.chunk_kib * 1024)
         await self._ctx.confirm()
         if start + len(chunk) < size:
             return await self._youtube.put(session, size, start, chunk)
@@ -119,6 +124,14 @@ class Upload:
             if not (isinstance(refusal, Rejected) and refusal.status in _EXPIRED):
                 await self._patience.save(in_doubt=was_in_doubt)
             raise
+
+    async def _checked(self) -> CheckedFile:
+        """Checked whole before any of it goes, since a later attempt builds on what the session holds."""
+        if self._content is None:
+            ref = self._release.media
+            self._content = self._open_files.enter_context(CheckedFile(await self._ctx.media.path(ref), ref))
+            await asyncio.to_thread(self._content.check)
+        return self._content
 
     async def _look_for_video(self, rejection: Rejected) -> str:
         """The session cannot say. Not finding the video proves nothing, so that never leads to another upload."""
@@ -142,9 +155,3 @@ class Upload:
             and self._saved.opened is not None
             and datetime.fromisoformat(snippet["publishedAt"]) >= self._saved.opened - _CLOCK_SKEW
         )
-
-
-def _read(file: Path, start: int, most: int) -> bytes:
-    with file.open("rb") as content:
-        content.seek(start)
-        return content.read(most)

@@ -14,6 +14,7 @@ from studiobay.problems import Refusal
 from studiobay.tool import OutcomeUnknown, Postponed
 from studiobay_activities.channels.youtube import patience
 from studiobay_activities.channels.youtube.faults import next_quota_reset
+from tests.support.delivery import damage
 from tests.support.youtube import CANARY, CHUNK, DROP, Answer, error
 
 
@@ -233,9 +234,19 @@ async def test_a_damaged_render_is_not_sent(bench, youtube):
     file = bench.media.file(bench.project.current_render().media)
     file.unlink()
     file.write_bytes(b"something else")
-    with pytest.raises(Refusal, match="not what was approved"):
+    with pytest.raises(Refusal, match="Nothing was published: the stored video is damaged"):
         await attempt()
     assert youtube.requests == []
+
+
+async def test_a_render_that_is_damaged_during_its_upload_makes_no_video(bench, youtube):
+    await bench.render(3 << 20)
+    attempt = await bench.begin(bench.publish, channel="yt")
+    file = bench.media.file(bench.project.current_render().media)
+    bench.last.progress = lambda fraction, note: fraction == 0 and damage(file)
+    with pytest.raises(Refusal, match=r"(?s)is damaged.*Nothing was published"):
+        await attempt()
+    assert (youtube.videos, bench.reported) == ({}, {})
 
 
 @pytest.mark.parametrize("route", ["open", "chunk", "last", "videos_list", "videos_update"])

@@ -1,0 +1,36 @@
+"""What an approver should know of a release, and cannot read from it."""
+
+import json
+from collections.abc import Iterator
+
+from studiobay.footprint import SHOWN_KINDS, kind_of
+from studiobay.project import Project
+from studiobay.release import Release
+from studiobay.spelling import shortened
+from studiobay.timeline import Asset, Render
+from studiobay.visuals import Thumbnail
+
+_MOST_NAMED = 5
+
+
+def release_warnings(release: Release, visible_to: str | None, project: Project) -> Iterator[str]:
+    if visible_to:
+        yield f"{release.channel} has no visibility setting: {visible_to} can see it."
+    render = project.find(Render)
+    if render and render.preset == "draft":
+        yield "The render is a 360p draft."
+    # A channel with no visibility hands out the file as it is. A video site encodes it again.
+    if visible_to and render and render.settings and render.settings.audio == "lossless":
+        yield "Its sound is lossless FLAC, meant for review, which some players cannot play."
+    if unused := _unused_recordings(project):
+        names = ", ".join(shortened(name, 60) for name in unused[:_MOST_NAMED])
+        more = f" and {len(unused) - _MOST_NAMED:,} more" if len(unused) > _MOST_NAMED else ""
+        yield f"The episode has nothing of {names}{more}."
+
+
+def _unused_recordings(project: Project) -> list[str]:
+    kinds = {*SHOWN_KINDS, Thumbnail.kind}
+    used = {json.loads(text).get("asset") for key, text in project.cells.items() if kind_of(key) in kinds}
+    assets = project.all(Asset)
+    in_use = {asset.media.sha256 for name, asset in assets.items() if name in used}
+    return [name for name, asset in assets.items() if not asset.is_still and asset.media.sha256 not in in_use]

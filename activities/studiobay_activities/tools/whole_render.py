@@ -1,0 +1,44 @@
+"""The current render for whatever needs its file, made again if that is damaged or missing."""
+
+from studiobay.media import BadMedia
+from studiobay.problems import Refusal
+from studiobay.project import Project
+from studiobay.timeline import Render
+from studiobay.tool import Context
+from studiobay_activities.media.workshop import Workshop
+from studiobay_activities.tools.render import RenderArgs, make_render
+
+
+async def whole_render(shop: Workshop, ctx: Context) -> Render:
+    """Its `media` is whole. It differs from the cell's only if it was made again by another build of ffmpeg."""
+    render = ctx.project.current_render()
+    if render is None:
+        raise Refusal(f"{ctx.project.name} has no render of its current timeline.", "Add a `render` step first.")
+    try:
+        await ctx.media.check(render.media)
+    except BadMedia as bad:
+        problems = bad.called(f"the render of {ctx.project.name}", "Render it again.").problems
+        try:
+            if again := await _made_again(shop, render, ctx):
+                return again
+        except Refusal as refusal:
+            problems += refusal.problems
+        raise Refusal.of(problems) from None
+    return render
+
+
+async def _made_again(shop: Workshop, render: Render, ctx: Context) -> Render | None:
+    # To read a current render is to read all that it shows, so the tool's footprint need not list that too.
+    project = Project(ctx.project.name, ctx.project.revision, ctx.project._cells)
+
+    async def made_with(**settings: object) -> Render:
+        args = RenderArgs.model_validate({"preset": render.preset, **settings})
+        return (await make_render(shop, project, args, ctx.progress)).render
+
+    if render.settings:
+        return await made_with(**dict(render.settings))
+    # The settings can only be guessed, and only the same bytes show that a guess was right.
+    for audio in ("aac", "lossless"):
+        if (guess := await made_with(audio=audio)).media == render.media:
+            return guess
+    return None

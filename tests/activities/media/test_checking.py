@@ -1,0 +1,63 @@
+import hashlib
+import os
+
+import pytest
+
+from studiobay.media import BadMedia, MediaRef
+from studiobay_activities.media import checking
+from studiobay_activities.media.checking import CheckedFile, Checker
+from tests.support.delivery import damage
+
+
+@pytest.fixture(autouse=True)
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(checking, "_BLOCK_BYTES", 10)
+
+
+def stored(folder, size):
+    (file := folder / "file").write_bytes(content := os.urandom(size))
+    return file, MediaRef(sha256=hashlib.sha256(content).hexdigest()), content
+
+
+@pytest.mark.parametrize("size", [0, 1, 10, 30, 35])
+def test_any_part_is_read_exactly(tmp_path, size):
+    file, ref, content = stored(tmp_path, size)
+    for start in range(size + 1):
+        with CheckedFile(file, ref) as reader:
+            assert [reader.read(start, most) for most in (0, 7, 10, 99)] == [
+                content[start : start + most] for most in (0, 7, 10, 99)
+            ]
+
+
+@pytest.mark.parametrize("how", ["cut", "flipped"])
+@pytest.mark.parametrize("size", [1, 30, 35])
+def test_the_end_of_a_damaged_file_is_never_given(tmp_path, size, how):
+    file, ref, _ = stored(tmp_path, size)
+    damage(file, how)
+    with CheckedFile(file, ref) as reader, pytest.raises(BadMedia, match="damaged"):
+        reader.read(max(reader.size - 1, 0), 1)
+
+
+def test_after_a_check_no_damaged_byte_is_given(tmp_path):
+    file, ref, content = stored(tmp_path, 50)
+    with CheckedFile(file, ref) as reader:
+        reader.check()
+        damage(file)
+        assert reader.read(0, 20) == content[:20]
+        with pytest.raises(BadMedia):
+            reader.read(20, 10)
+
+
+def test_a_recent_check_stands_only_until_the_file_is_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(checking, "_SETTLED_S", 0)
+    (file, ref, _), checker = stored(tmp_path, 50), Checker()
+    checker.check(file, ref)
+    with monkeypatch.context() as patch:
+        patch.setattr(checking, "CheckedFile", None)
+        checker.check_unless_recent(file, ref)
+    changed = file.stat().st_ctime_ns
+    damage(file)
+    while file.stat().st_ctime_ns == changed:
+        file.chmod(0o444)
+    with pytest.raises(BadMedia):
+        checker.check_unless_recent(file, ref)
