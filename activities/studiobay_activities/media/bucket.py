@@ -9,7 +9,6 @@ uploads/                what callers have sent and no worker has checked yet
 
 import asyncio
 import io
-import os
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -18,7 +17,7 @@ from weakref import WeakValueDictionary
 
 from studiobay.media import BadMedia, MediaRef
 from studiobay_activities.files import scratch_beside
-from studiobay_activities.media.checking import CheckedFile
+from studiobay_activities.media.checking import CheckedFile, Checker
 from studiobay_activities.media.folder import MediaFolder
 from studiobay_activities.media.inventory import FILE_MARKS, MARKS, StoredMedia, no_store, ref_named
 from studiobay_activities.s3 import S3Folder
@@ -30,8 +29,18 @@ _MOST_REMEMBERED = 10_000
 
 
 class _Copies(MediaFolder):
+    """These files, and the notes of their checks, are cache entries like any other."""
+
+    def __init__(self, cache_root: Path) -> None:
+        super().__init__(cache_root / "media")
+        self._checker = Checker(cache_root / "checked")
+
     def file(self, ref: MediaRef) -> Path:
-        return self.root / ref.filename  # With no subfolders, these are cache entries like any other.
+        return self.root / ref.filename
+
+    async def path(self, ref: MediaRef) -> Path:
+        self._checker.touch(file := await super().path(ref), ref)  # Trimming takes the least recently used first.
+        return file
 
     def _mark(self, kind: str, name: str) -> None:
         """They belong to no store."""
@@ -43,7 +52,7 @@ class MediaBucket:
         self.s3 = s3
         self.marks_location = f"{s3.url}/{MARKS}"
         self.before_use: Callable[[], Awaitable[None]] = no_store
-        self._copies = _Copies(cache_root / "media")
+        self._copies = _Copies(cache_root)
         self._downloads: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._whole: dict[MediaRef, str] = {}
         """The entity tags of files that were seen whole. S3 changes one whenever the content changes."""
@@ -76,6 +85,8 @@ class MediaBucket:
     async def check(self, ref: MediaRef) -> None:
         """Links lead to the bucket's file, so a good copy on this host is not enough. It mends that one, though."""
         await self.before_use()
+        with suppress(BadMedia):
+            await self._copies.check(ref)  # If it is damaged, `path` then fetches another.
         try:
             await self._check_bucket(ref)
         except BadMedia as bad:
@@ -88,7 +99,6 @@ class MediaBucket:
         await self.before_use()
         async with self._downloads.setdefault(ref.filename, asyncio.Lock()):
             with suppress(FileNotFoundError, BadMedia):
-                os.utime(self._copies.file(ref))  # Trimming takes the least recently used first.
                 return await self._copies.path(ref)
             await self.fetch([_content(ref)], ref)
         return self._copies.file(ref)

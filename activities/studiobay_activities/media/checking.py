@@ -3,6 +3,7 @@
 import hashlib
 import os
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -10,7 +11,9 @@ from studiobay.media import BadMedia, MediaRef
 
 _BLOCK_BYTES = 1 << 20
 
-_TRUSTED_S = 600
+_NOTED_FROM_BYTES = 16 << 20
+"""A smaller file takes no time to check."""
+_TRUSTED_S = 3600
 """How long a file that was found whole, and has not been written since, is not read again."""
 _SETTLED_S = 2
 """File times are coarse, so a second write soon after the first may not show in them."""
@@ -31,7 +34,8 @@ class CheckedFile:
         self._ref = ref
         self._before = [hashlib.sha256()]
         """The state of the hash at the start of each block, as far as the file has been read."""
-        self.size = os.fstat(self._content.fileno()).st_size
+        self.status = os.fstat(self._content.fileno())
+        self.size = self.status.st_size
 
     def __enter__(self) -> Self:
         return self
@@ -63,31 +67,50 @@ class CheckedFile:
 
 
 class Checker:
-    """Remembers recent checks, since a player asks for the same video again at each seek. Its methods block."""
+    """Notes its checks of large files in a folder. Its methods block.
 
-    def __init__(self) -> None:
-        self._whole: dict[MediaRef, tuple[tuple[int, ...], float]] = {}
+    Without that, a render after a small edit would read each recording whole, and a player its video at each seek.
+    """
+
+    def __init__(self, notes: Path) -> None:
+        self._notes = notes
 
     def check(self, file: Path, ref: MediaRef) -> None:
-        self._whole.pop(ref, None)
-        now, state = time.time(), _state(file)
+        self.forget(ref)
         with CheckedFile(file, ref) as content:
+            now, status = time.time(), content.status
             content.check()
-        recent = {known: seen for known, seen in self._whole.copy().items() if now < seen[1]}
-        if state and now - state[-1] / 1e9 > _SETTLED_S:
-            recent[ref] = (state, now + _TRUSTED_S)
-        self._whole = recent
+        if status.st_size >= _NOTED_FROM_BYTES and now - status.st_ctime > _SETTLED_S:
+            self._note(ref, status, now + _TRUSTED_S)
 
     def check_unless_recent(self, file: Path, ref: MediaRef) -> None:
-        state, until = self._whole.get(ref, ((), 0))
-        if time.time() >= until or state != _state(file):
+        if self._trusted_until(file, ref) < time.time():
             self.check(file, ref)
 
+    def touch(self, file: Path, ref: MediaRef) -> None:
+        """Give the file the present time, without that counting as a write."""
+        until = self._trusted_until(file, ref)
+        os.utime(file, ns=(now := time.time_ns(), now))  # Finer than the time that a write would give it.
+        if until:
+            self._note(ref, file.stat(), until)
 
-def _state(file: Path) -> tuple[int, ...]:
-    """No write leaves these as they were. The last is the time of the last change."""
-    try:
-        status = file.stat()
-    except FileNotFoundError:
-        return ()
-    return status.st_ino, status.st_size, status.st_ctime_ns
+    def forget(self, ref: MediaRef) -> None:
+        with suppress(OSError):
+            (self._notes / ref.filename).unlink()
+
+    def _trusted_until(self, file: Path, ref: MediaRef) -> float:
+        with suppress(OSError, ValueError):
+            state, _, until = (self._notes / ref.filename).read_text().partition(" ")
+            if state == _state(file.stat()):
+                return float(until)
+        return 0
+
+    def _note(self, ref: MediaRef, status: os.stat_result, until: float) -> None:
+        with suppress(OSError):  # It only saves time, and a process that only reads may be unable to write here.
+            self._notes.mkdir(exist_ok=True)
+            (self._notes / ref.filename).write_text(f"{_state(status)} {until}")
+
+
+def _state(status: os.stat_result) -> str:
+    """No write leaves these as they were."""
+    return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"

@@ -1,6 +1,7 @@
 """The media store as a folder.
 
 ab/<hash><suffix>    the content, under the first two digits of its hash
+checked/             when large files were last found whole
 marks/               empty files that say whose it is; see `ownership`
 """
 
@@ -27,7 +28,7 @@ class MediaFolder:
         self.root = root
         self.marks_location = str(root / MARKS)
         self.before_use: Callable[[], Awaitable[None]] = no_store
-        self._checker = Checker()
+        self._checker = Checker(root / "checked")
 
     async def add(self, file: Path, *, move: bool = False) -> MediaRef:
         await self.before_use()
@@ -66,6 +67,7 @@ class MediaFolder:
     async def delete(self, ref: MediaRef, *, older_than: datetime) -> bool:
         if deleted := _delete(self.file(ref), older_than):
             await self.unmark(FILE_MARKS, ref.filename)
+            self._checker.forget(ref)
         return deleted
 
     async def sweep(self, *, older_than: datetime) -> None:

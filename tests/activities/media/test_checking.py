@@ -48,16 +48,39 @@ def test_after_a_check_no_damaged_byte_is_given(tmp_path):
             reader.read(20, 10)
 
 
-def test_a_recent_check_stands_only_until_the_file_is_written(tmp_path, monkeypatch):
-    monkeypatch.setattr(checking, "_SETTLED_S", 0)
-    (file, ref, _), checker = stored(tmp_path, 50), Checker()
-    checker.check(file, ref)
+@pytest.fixture
+def checked(tmp_path, monkeypatch):
+    """A file that some process has just found whole."""
+    monkeypatch.setattr(checking, "_SETTLED_S", -1)
+    monkeypatch.setattr(checking, "_NOTED_FROM_BYTES", 0)
+    file, ref, _ = stored(tmp_path, 50)
+    Checker(tmp_path / "notes").check(file, ref)
+    return file, ref
+
+
+def is_read(checked, monkeypatch):
+    opened, (file, ref) = [], checked
     with monkeypatch.context() as patch:
-        patch.setattr(checking, "CheckedFile", None)
-        checker.check_unless_recent(file, ref)
+        patch.setattr(checking, "CheckedFile", lambda *given: opened.append(given) or CheckedFile(*given))
+        Checker(file.with_name("notes")).check_unless_recent(file, ref)
+    return bool(opened)
+
+
+def test_a_check_stands_for_a_while_in_any_process_even_if_the_file_is_touched(checked, tmp_path, monkeypatch):
+    assert not is_read(checked, monkeypatch)
+    Checker(tmp_path / "notes").touch(*checked)
+    assert not is_read(checked, monkeypatch)
+    monkeypatch.setattr(checking, "_TRUSTED_S", -1)
+    Checker(tmp_path / "notes").check(*checked)
+    assert is_read(checked, monkeypatch)
+
+
+def test_a_check_stands_only_until_the_file_is_written(checked, tmp_path):
+    (file, _), checker = checked, Checker(tmp_path / "notes")
     changed = file.stat().st_ctime_ns
     damage(file)
     while file.stat().st_ctime_ns == changed:
         file.chmod(0o444)
+    checker.touch(*checked)
     with pytest.raises(BadMedia):
-        checker.check_unless_recent(file, ref)
+        checker.check_unless_recent(*checked)
