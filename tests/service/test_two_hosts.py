@@ -54,7 +54,8 @@ async def test_the_command_line_uploads_watches_publishes_and_retracts(bay, two_
 
     assert videos(two_hosts) == {done["publications"][0]["url"]: watched}
     assert download(done["render"]["path"]) == watched
-    assert (await bay.cli("retract", "cli", "--yes")).code == 0
+    assert "--remove" in (await bay.cli("retract", "cli", "--yes")).err
+    assert (await bay.cli("retract", "cli", "--remove", "--yes")).code == 0
     assert two_hosts.files("published") == two_hosts.files("media/uploads") == {}
     assert not {"media", "cache", "studiobay.db"} & {path.name for path in bay.home.iterdir()}
 
