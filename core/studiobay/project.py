@@ -129,8 +129,8 @@ class Project:
         return self._layout()
 
     def unnoted(self) -> "Project":
-        """The same cells, to be read without that standing in the way of an undo."""
-        return Project(self.name, self.revision, self._cells, Footprint(reads=self._footprint.readable))
+        """All the same cells, to be read without that standing in the way of an undo."""
+        return Project(self.name, self.revision, self._cells)
 
     def resolver(self) -> Resolver:
         """For making anchors. They name footage, and so hold whichever edit of the clips is undone."""

@@ -21,5 +21,5 @@ async def to_otio(project: Project, media: MediaStore) -> tuple[str, list[str]]:
     urls = {name: place if "://" in place else Path(place).absolute().as_uri() for name, place in places.items()}
     losses = not_carried(project)
     if any("://" in place for place in places.values()):
-        losses.append("the media files (it has links to them, which expire)")
+        losses.append("the media files (it has links to them, which expire in 15 minutes)")
     return await asyncio.to_thread(OtioTimeline(project, urls).text, losses), losses

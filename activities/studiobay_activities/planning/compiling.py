@@ -16,7 +16,6 @@ from studiobay.seam import ConditionAnswer, ConditionQuestion, Planning, Stop
 from studiobay.spelling import counted
 from studiobay.tool import Effect, Forecast
 from studiobay_activities.operations.branching import unused_project
-from studiobay_activities.operations.showing import render_status
 from studiobay_activities.planning.given_files import (
     GivenFile,
     assembling_only,
@@ -92,7 +91,7 @@ async def checked(services: Services, planning: Planning) -> tuple[object, Compi
     request, prefix = planning.request, planning.prefix
     forecast, reason = await asyncio.to_thread(_forecast, services.store, request.project)
     project = forecast.project
-    rendered = await render_status(services.media, project) is not None
+    rendered = project.current_render() is not None  # If its file is gone, the step that needs it makes it again.
     compiler = Compiler(services.tools, services.guards, forecast, rendered, services.model.provider_for, reason)
     compiler.auto_approve = None if prefix else services.auto_approve  # A sub-plan is within its parent's price.
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from studiobay.anchors import Placement
 from studiobay.captions import CaptionStyle, set_in_cues
 from studiobay.cues import Cue
-from studiobay.media import MediaRef, MediaStore
+from studiobay.media import BadMedia, MediaRef, MediaStore
 from studiobay.problems import Refusal
 from studiobay.project import Project
 from studiobay.resolver import Span
@@ -30,7 +30,12 @@ def references(project: Project) -> dict[str, MediaRef]:
 
 
 async def load(refs: Mapping[str, MediaRef], media: MediaStore) -> dict[str, Transcript]:
-    files = {asset: await media.path(ref) for asset, ref in refs.items()}
+    try:
+        files = {asset: await media.path(ref) for asset, ref in refs.items()}
+    except BadMedia as bad:
+        asset = next(asset for asset, ref in refs.items() if ref == bad.ref)
+        hint = "Restore it from a backup, or run `transcribe` with that `asset`."
+        raise bad.called(f"the transcript of {asset}", hint) from None
     return await asyncio.to_thread(lambda: {a: Transcript.from_bytes(file.read_bytes()) for a, file in files.items()})
 
 

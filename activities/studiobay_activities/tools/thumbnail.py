@@ -23,11 +23,11 @@ from studiobay.timeline import Asset, Clip, Format
 from studiobay.times import Seconds, clock, nearest_frame, on_frame
 from studiobay.tool import Context, Done, Effect, Tool
 from studiobay.visuals import Backdrop, Framing, Overlay, Thumbnail, Title
+from studiobay_activities.files import sha256_of
 from studiobay_activities.media.fonts import legible
 from studiobay_activities.media.presets import SIZES, Canvas
 from studiobay_activities.media.storyboard import Chunk, Layer, Storyboard, Words
 from studiobay_activities.media.workshop import Workshop
-from studiobay_activities.staging import sha256_of
 from studiobay_activities.tools.clips import NoArgs
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.render import canvas_for

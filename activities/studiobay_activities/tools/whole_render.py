@@ -2,7 +2,6 @@
 
 from studiobay.media import BadMedia
 from studiobay.problems import Refusal
-from studiobay.project import Project
 from studiobay.timeline import Render
 from studiobay.tool import Context
 from studiobay_activities.media.workshop import Workshop
@@ -29,7 +28,7 @@ async def whole_render(shop: Workshop, ctx: Context) -> Render:
 
 async def _made_again(shop: Workshop, render: Render, ctx: Context) -> Render | None:
     # To read a current render is to read all that it shows, so the tool's footprint need not list that too.
-    project = Project(ctx.project.name, ctx.project.revision, ctx.project._cells)
+    project = ctx.project.unnoted()
 
     async def made_with(**settings: object) -> Render:
         args = RenderArgs.model_validate({"preset": render.preset, **settings})

@@ -9,6 +9,7 @@ from studiobay.problems import Refusal
 from studiobay.publication import Publication
 from studiobay.release import Release
 from studiobay.timeline import Asset, Render
+from studiobay.transcript import Transcribed
 from studiobay_activities.channels.folder import FolderChannel
 from studiobay_activities.files import sha256_of
 from studiobay_activities.tools.delivery import delivery_tools
@@ -89,12 +90,22 @@ async def test_files_that_go_bad_while_the_gate_is_open_go_out_as_approved(studi
     (tmp_path / "a.srt").write_text("1\n00:00:00,100 --> 00:00:00,900\nHello there\n")
     await studio.transcribe(src="a.srt")
     await studio.captions()
+    await studio.thumbnail(text="Hello")
     release, approve = await studio.at_the_gate()
-    for ref in release.media, release.captions.media:
+    approved = {".mp4": release.media, ".vtt": release.captions.media, ".jpg": release.thumbnail}
+    for ref in approved.values():
         damage(studio.media.file(ref), how)
     shutil.rmtree(studio.cache.root)
     await approve()
-    assert published(tmp_path).items() > {".mp4": release.media.sha256, ".vtt": release.captions.media.sha256}.items()
+    assert published(tmp_path).items() > {suffix: ref.sha256 for suffix, ref in approved.items()}.items()
+
+
+async def test_a_damaged_transcript_is_named(studio):
+    await studio.recording("talk", "Hello there")
+    await studio.captions()
+    damage(studio.media.file(studio.project.get(Transcribed, "talk").media))
+    with pytest.raises(Refusal, match="transcript of talk is damaged"):
+        await studio.export(to="ep.srt")
 
 
 async def test_a_plugins_channel_gets_the_approved_bytes(studio):
