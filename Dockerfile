@@ -1,4 +1,5 @@
 FROM python:3.11.16-slim-bookworm
+LABEL org.opencontainers.image.licenses=Apache-2.0
 
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ffmpeg fonts-dejavu-core \

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -49,6 +50,10 @@ def test_an_installed_copy_does_the_main_job(source, repository, tmp_path):
     (next(venv.glob("lib/*/site-packages")) / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     outside = {"cwd": tmp_path, "env": clean_environment(STUDIOBAY_HOME=str(tmp_path / "home"))}
     assert str(ROOT / "core") not in run(python, "-c", "import sys; print(sys.path)", **outside)
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert run(venv / "bin" / "studiobay", "--version", **outside) == f"studiobay {version}\n"
+    (licence,) = venv.glob("lib/*/site-packages/studiobay-*.dist-info/licenses/LICENSE")
+    assert "Apache License" in licence.read_text()
     recording = footage.talk(tmp_path / "a.mp4", rate=10)
 
     done = json.loads(run(venv / "bin" / "studiobay", "run", recording, "--yes", "--json", **outside))

@@ -25,7 +25,20 @@ _AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value, and
 _INTERRUPTED = 130
 
 
-def common_options(as_json: _AsJson = False) -> None:
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"studiobay {version('studiobay')}")
+        raise typer.Exit
+
+
+def common_options(
+    as_json: _AsJson = False,
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
     """Video production that can be undone, and that publishes nothing without a recorded yes."""
     out.mode.json = as_json
 
