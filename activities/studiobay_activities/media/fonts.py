@@ -1,4 +1,4 @@
-"""Finding the letters that no installed font has, which libass would draw as boxes without a word."""
+"""Finding the letters that neither the typeface nor a system font has, which libass would leave out without a word."""
 
 import re
 import unicodedata
@@ -7,16 +7,15 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TypeVar
 
-from studiobay.problems import Refusal
 from studiobay_activities.media.lettering import script
 from studiobay_activities.media.presets import SIZES, Canvas
 from studiobay_activities.media.storyboard import Chunk, Layer, Words
+from studiobay_activities.media.typeface import advances, fonts_in
 from studiobay_activities.media.workshop import Workshop
 
 Part = TypeVar("Part", Chunk, Layer)
 
-_STAND_IN = "□"
-_ALWAYS_THERE = "a"
+_STAND_IN = "▯"
 _INSTALL = "such as Noto (`apt install fonts-noto-core fonts-noto-cjk`)"
 
 
@@ -27,7 +26,8 @@ async def legible(shop: Workshop, chunks: Sequence[Chunk]) -> tuple[list[Chunk],
     """
     shown = (words for chunk in chunks for part in (chunk, chunk.base) for words in part.words)
     used = {letter for words in shown for letter in words.text + words.subtitle}
-    letters = "".join(sorted(letter for letter in used if unicodedata.category(letter)[0] in "LNPS"))
+    visible = (letter for letter in used if unicodedata.category(letter)[0] in "LNPS")
+    letters = "".join(sorted(letter for letter in visible if letter not in advances(bold=False)))
     if not letters or not (missing := await _missing(shop, letters)):
         return list(chunks), []
     boxes = str.maketrans(dict.fromkeys(missing, _STAND_IN))
@@ -49,13 +49,12 @@ async def _missing(shop: Workshop, letters: str) -> str:
     name, file = await shop.entry("fonts/*.ass", letters), shop.scratch(".ass")
     if await shop.cache.take(name, file):
         return ""
-    specimen = Words(" ".join(_ALWAYS_THERE + letters), "", "caption", 0, 2)
+    specimen = Words(" ".join(letters), "", "caption", 0, 2)
     file.write_text(script([specimen], Canvas(*SIZES["draft"], Fraction(1), "fit")), encoding="utf-8")
-    drawn = ("-f", "lavfi", "-i", f"color,ass={file.name}", "-frames:v", 1, "-f", "null", "-")
+    graph = f"color,ass={file.name}:fontsdir={fonts_in(shop.folder)}"
+    drawn = ("-f", "lavfi", "-i", graph, "-frames:v", 1, "-f", "null", "-")
     log = await shop.ffmpeg.run(drawn, cwd=shop.folder, log_level="warning")
     codes = {int(code, 16) for code in re.findall(r"failed to find any fallback with glyph 0x(\w+)", log)}
-    if codes & {0, ord(_ALWAYS_THERE)}:
-        raise Refusal("The worker has no fonts to draw titles or captions with.", f"Install some, {_INSTALL}.")
     if not codes:
         await shop.cache.keep(name, file)
     return "".join(sorted(map(chr, codes)))

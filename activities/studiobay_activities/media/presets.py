@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Literal
 
 from studiobay.timeline import Asset, Fit, Preset
+from studiobay_activities.media.typeface import FAMILY
 
 Speed = Literal["ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow", "slower", "veryslow"]
 
@@ -25,6 +26,8 @@ class Canvas:
     height: int
     rate: Fraction
     fit: Fit
+    typeface: str = FAMILY
+    """It is here to be in the cache key of all that is drawn."""
 
 
 @dataclass(frozen=True)

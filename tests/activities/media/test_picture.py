@@ -55,7 +55,7 @@ async def test_other_alphabets_are_drawn_and_a_letter_that_no_font_has_is_named(
     assert studio.rendered.result["notes"] == []
     await studio.add_title(text="a \U00018b00")
     await studio.watch()
-    assert "no font has \U00018b00" in studio.rendered.summary
+    assert "no font has \U00018b00" in studio.rendered.warnings[0]
 
 
 @pytest.mark.parametrize("text", ["word " * 60, "w" * 300], ids=["words", "one word"])

@@ -1,0 +1,47 @@
+"""How text fills lines. Widths are in multiples of the font's size, which is also the height of a line."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from studiobay_activities.media.typeface import advances
+
+_OTHER_FONTS_LETTER = 1.0
+"""Wider than nearly any letter of the system fonts that fill in for the typeface."""
+
+
+def paragraphs(text: str, measure: float, *, bold: bool) -> list[str]:
+    """The text's own lines, and a new one wherever a word is too long for the measure.
+
+    libass wraps only at plain spaces, which a link or a Chinese sentence does not have.
+    """
+    plain = (re.sub(r"[\x00-\x1f\x7f\ud800-\udfff]", " ", line) for line in text.splitlines())
+    broken = (" ".join("\n".join(_pieces(word, measure, bold)) for word in line.split(" ")) for line in plain)
+    return "\n".join(broken).split("\n")
+
+
+def lines_needed(text: str, measure: float, *, bold: bool) -> int:
+    """libass makes as many lines as filling each in turn would, and then evens them out."""
+    count, space = 0, _width(" ", bold)
+    for paragraph in paragraphs(text, measure, bold=bold):
+        count, used = count + 1, -space
+        for word in paragraph.split(" "):
+            width = sum(_width(letter, bold) for letter in word)
+            count, used = (count + 1, width) if used + space + width > measure else (count, used + space + width)
+    return count
+
+
+def _pieces(word: str, measure: float, bold: bool) -> Iterator[str]:
+    start, used = 0, 0.0
+    for at, letter in enumerate(word):
+        used += (width := _width(letter, bold))
+        if used > measure and at > start and not unicodedata.category(letter).startswith("M"):
+            yield word[start:at]
+            start, used = at, width
+    yield word[start:]
+
+
+def _width(letter: str, bold: bool) -> float:
+    if unicodedata.category(letter) in ("Mn", "Me", "Cf"):
+        return 0
+    return advances(bold=bold).get(letter, _OTHER_FONTS_LETTER)
