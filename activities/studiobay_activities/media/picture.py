@@ -14,6 +14,7 @@ from studiobay_activities.media.lettering import script
 from studiobay_activities.media.presets import Canvas, scaled_size
 from studiobay_activities.media.probe import CONFINED, Footage, Video, footage
 from studiobay_activities.media.storyboard import Chunk, Layer, Words
+from studiobay_activities.media.typeface import fonts_in
 from studiobay_activities.media.workshop import Workshop
 
 Stream = Any
@@ -128,7 +129,7 @@ class Painter:
             return stream
         file = self._shop.scratch(".ass")
         file.write_text(script(words, self._canvas), encoding="utf-8")
-        return stream.filter("ass", file.name, shaping="complex")
+        return stream.filter("ass", file.name, shaping="complex", fontsdir=fonts_in(self._shop.folder))
 
     def _input(self, name: str, **options: object) -> Stream:
         # ffmpeg-python merges equal inputs into one, so each gets a harmless difference.
