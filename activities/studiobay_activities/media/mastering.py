@@ -18,6 +18,7 @@ from studiobay_activities.media.levels import (
     loudness,
 )
 from studiobay_activities.media.score import DECLICK, Bus, Score, Track, Voice, in_samples
+from studiobay_activities.media.silence import has_speech
 
 CEILING_DB = -1.5
 MOST_GAIN_DB = 45
@@ -41,21 +42,25 @@ class Master:
 
 
 def master(score: Score, levels: Mapping[Track, Floats]) -> Master:
-    mix, gains = _balanced(score, levels)
-    curve, reached = _to_target(mix, score.loudness)
+    mix, gains, hushed = _balanced(score, levels)
+    curve, reached = _to_target(mix, None if hushed else score.loudness)
     return Master({bus: np.multiply(gain, curve, out=gain) for bus, gain in gains.items()}, reached)
 
 
-def _balanced(score: Score, levels: Mapping[Track, Floats]) -> tuple[Floats, dict[Bus, Floats]]:
-    """The levels of the whole mix, and the gain of each bus in it."""
+def _balanced(score: Score, levels: Mapping[Track, Floats]) -> tuple[Floats, dict[Bus, Floats], bool]:
+    """The levels of the whole mix, the gain of each bus in it, and whether it is only the footage's faint noise."""
     blocks = -(-score.length // BLOCK)
     mix = np.zeros((blocks, 2), np.float32)
     gains: dict[Bus, Floats] = {}
+    # Such noise is neither raised to the target nor taken as the level of speech.
+    footage = {voice.track for voice in score.voices if voice.bus == "footage"}
+    hushed = not any(has_speech(levels[track][:, ENERGY]) for track in footage)
     # Each bus is balanced against what is already there, so that how loud a file happens to be does not matter.
     for bus in ("footage", "narration", "music"):
         if voices := [voice for voice in score.voices if voice.bus == bus]:
             own = _summed(voices, levels, blocks)
-            speech, heard = loudness(mix[:, ENERGY]), loudness(own[:, ENERGY])
+            speech, heard = None if hushed else loudness(mix[:, ENERGY]), loudness(own[:, ENERGY])
+            hushed &= bus == "footage"
             level = 0 if speech is None or heard is None else round((speech - heard) * 2) / 2
             gains[bus] = np.full(blocks + 1, gain_of(level), np.float32)
             if bus == "music" and score.music:
@@ -63,7 +68,7 @@ def _balanced(score: Score, levels: Mapping[Track, Floats]) -> tuple[Floats, dic
             for first in range(0, blocks, _STRETCH):
                 last = first + _STRETCH
                 mix[first:last] += _scaled(own[first:last], gains[bus][first : last + 1])
-    return mix, gains
+    return mix, gains, hushed
 
 
 def faded(at: NDArray[np.int64], start: int, end: int, fade_in: int, fade_out: int) -> Floats:
@@ -114,7 +119,7 @@ def _music_curve(music: Music, start: int, end: int, speech: Floats, speech_loud
     return np.asarray(curve * (floor + (1 - floor) * openness) * gain_of(music.gain_db), np.float32)
 
 
-def _to_target(mix: Floats, target: float) -> tuple[Floats, float | None]:
+def _to_target(mix: Floats, target: float | None) -> tuple[Floats, float | None]:
     """The limited gain that brings the mix nearest the target, and the loudness that it reaches."""
     curve = np.empty(len(mix) + 1, np.float32)
 
@@ -129,7 +134,7 @@ def _to_target(mix: Floats, target: float) -> tuple[Floats, float | None]:
         np.multiply(_ease(curve, _LIMITER_ATTACK, _LIMITER_RELEASE), gain, out=curve)
         return loudness(_scaled_energy(mix, curve))
 
-    if (plain := loudness(mix[:, ENERGY])) is None:
+    if target is None or (plain := loudness(mix[:, ENERGY])) is None:
         return curve, attempt(0)
     # Limiting only takes loudness away, so the gain is found by adding what is still missing.
     steps, missing, most = 0, target - plain, round(MOST_GAIN_DB / GAIN_STEP_DB)

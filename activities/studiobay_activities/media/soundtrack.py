@@ -46,7 +46,7 @@ async def soundtrack(shop: Workshop, score: Score, names: Mapping[MediaRef, str]
         async def encode(to: Path) -> None:
             await shop.ffmpeg.run([*RAW, "-i", "pipe:0", *_FLAC, to], feed=mixer.play(0, score.length))
 
-        flac = await shop.cached("sound/*.mp4", score, encode)
+        flac = await shop.cached("sound/*.mp4", [score, sorted(file.name for file in mixer.files.values())], encode)
         return Soundtrack(["-i", flac], ["-strict", "experimental"], mixer.master.loudness)
     # The first frame only primes the decoder, and the last is padded. Their times hide both.
     frames = -(-score.length // _AAC_FRAME)

@@ -1,6 +1,6 @@
 """Music, the level of each clip, and the loudness of the whole."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -52,8 +52,8 @@ class MixArgs(Input):
     """The clip's level against the other clips. 0 is as recorded."""
     mute: bool | None = None
     """Whether the clip is silent."""
-    track: Annotated[int, Field(ge=1, le=64)] | None = None
-    """Which sound track plays, counted from 1, in a recording that has several."""
+    track: Annotated[int, Field(ge=1, le=64)] | Literal["all"] | None = None
+    """The one sound track that plays, counted from 1. At first `all`: they are mixed, less any that repeats others."""
     loudness: Annotated[float, Field(ge=-36, le=-9)] | None = None
     """The whole episode's loudness in LUFS. At first -14, which suits YouTube; -16 is usual for podcasts."""
 
@@ -107,7 +107,7 @@ class MixAudio(Tool[MixArgs]):
             args.changes(_OF_MUSIC) and (f"{args.music} as music" if args.music else "the music's settings"),
             args.gain_db is not None and f"{clips} at {args.gain_db:+g} dB",
             args.mute is not None and f"{clips} {'muted' if args.mute else 'unmuted'}",
-            args.track and f"{clips} on track {args.track}",
+            args.track and f"{clips} on {'all tracks' if args.track == 'all' else f'track {args.track}'}",
             args.loudness and f"{args.loudness:g} LUFS in all",
         ]
         return ", ".join(str(change) for change in changes if change)
@@ -129,14 +129,17 @@ def _set_music(project: Project, args: MixArgs) -> None:
 
 def _set_clips(project: Project, args: MixArgs) -> None:
     clips = edits.chosen_clips(project, args.clip)
-    if args.track:
+    changes, track = args.changes(_OF_CLIPS), args.track
+    if track == "all":
+        changes["track"] = track = None
+    if track:
         tracks = {id: project.get(Asset, clip.asset).sound_tracks if clip.asset else 0 for id, clip in clips.items()}
-        if args.track > (most := max(tracks.values())):
+        if track > (most := max(tracks.values())):
             has = f"{args.clip} has" if args.clip else "No clip has more than"
-            raise Refusal(f"{has} {counted(most, 'sound track')}.", f"There is no track {args.track} to play.")
+            raise Refusal(f"{has} {counted(most, 'sound track')}.", f"There is no track {track} to play.")
     for id, clip in clips.items():
-        changed = clip.but(**args.changes(_OF_CLIPS))
-        project.put(changed.but(track=clip.track) if args.track and args.track > tracks[id] else changed, id)
+        changed = clip.but(**changes)
+        project.put(changed.but(track=clip.track) if track and track > tracks[id] else changed, id)
 
 
 class RemoveMusic(Tool[NoArgs]):

@@ -32,7 +32,7 @@ class SilenceArgs(Input):
 
 
 class SilenceCut(MediaTool[SilenceArgs]):
-    """Remove the pauses from the clips on the timeline. Clips that are muted or have no sound track are left alone."""
+    """Remove the pauses from the clips on the timeline. Muted clips, and recordings with no speech, are left whole."""
 
     name = "silence_cut"
     effect = Effect.EDIT
@@ -52,7 +52,7 @@ class SilenceCut(MediaTool[SilenceArgs]):
         heard = {
             id: clip for id, clip in clips.items() if clip.asset and assets[clip.asset].sound_tracks and not clip.muted
         }
-        pauses: dict[tuple[str, int | None], list[edits.Span]] = {}
+        pauses: dict[tuple[str, int | None], list[edits.Span] | None] = {}
         with self.workshop(ctx) as shop:
 
             async def listen(track: tuple[str, int | None]) -> None:
@@ -62,30 +62,40 @@ class SilenceCut(MediaTool[SilenceArgs]):
 
         cuts, pieces, emptied = 0, list[str](), 0
         for id, clip in heard.items():
-            if inside := _inside(clip, pauses[clip.asset, clip.track]):
+            if inside := _inside(clip, pauses[clip.asset, clip.track] or []):
                 left = edits.cut_out(project, id, inside)
                 cuts, emptied = cuts + len(inside), emptied + (not left)
                 pieces += left
         if emptied == len(clips):
             raise Refusal(
-                f"{shortened(', '.join(assets), 200)} is silent throughout, so `silence_cut` would leave nothing.",
-                "Leave this step out, lower `threshold_db`, or choose another sound track with `mix_audio`.",
+                f"Only pauses of {shortened(', '.join(assets), 200)} are chosen, so `silence_cut` would leave nothing.",
+                "Leave this step out, lower `threshold_db`, or trim the clips to where someone speaks.",
             )
         after = project.seconds
         result = {"cuts": cuts, "clips": pieces[:MOST_LISTED], "seconds": round(float(after), 3)}
         summary = f"cut {counted(cuts, 'silence')}, from {clock(before)} to {clock(after)}"
-        return Done(summary if cuts else "found no silence to cut", result)
+        speechless = [
+            track for track in dict.fromkeys((c.asset, c.track) for c in heard.values()) if pauses[track] is None
+        ]
+        names = [f"track {track} of {name}" if track else name for name, track in speechless]
+        warnings = [f"no speech was found in {shortened(', '.join(names), 200)}, so nothing was cut there"]
+        return Done(summary if cuts else "found no silence to cut", result, warnings=warnings if names else [])
 
 
-async def _pauses(shop: Workshop, name: str, track: int | None, asset: Asset, args: SilenceArgs) -> list[edits.Span]:
-    """What may be removed from a recording. No margin is needed at its very start or end."""
+async def _pauses(
+    shop: Workshop, name: str, track: int | None, asset: Asset, args: SilenceArgs
+) -> list[edits.Span] | None:
+    """What may be removed from a recording, or None if it has no speech. Its very start and end need no margin."""
     from studiobay_activities.media.levels import ENERGY, levels
-    from studiobay_activities.media.silence import silent_spans
+    from studiobay_activities.media.silence import has_speech, silent_spans
 
     energy = (await levels(shop, await samples(shop, asset.media, name, track)))[:, ENERGY]
+    spans = silent_spans(energy, asset.seconds, args.min_silence, args.threshold_db)
+    if spans == [(0, asset.seconds)] or not has_speech(energy, args.threshold_db):
+        return None
     return [
         (start + args.margin if start else start, end - args.margin if end < asset.seconds else end + 1)
-        for start, end in silent_spans(energy, asset.seconds, args.min_silence, args.threshold_db)
+        for start, end in spans
     ]
 
 

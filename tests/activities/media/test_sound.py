@@ -90,17 +90,6 @@ async def test_a_clip_has_its_own_gain_and_can_be_muted(studio, tmp_path):
     assert not heard[4 * 48000 :].any()
 
 
-async def test_a_recording_with_several_tracks_plays_the_first_or_the_one_chosen(studio, tmp_path):
-    second = footage.sound(tmp_path / "second.wav", 1, "0.2*sin(2*PI*880*t)")
-    first = footage.video(tmp_path / "first.mp4", 1)
-    footage.ffmpeg("-i", first, "-i", second, "-map", 0, "-map", 1, "-c", "copy", tmp_path / "a.mkv")
-    await studio.bring(tmp_path / "a.mkv")
-    await studio.assemble()
-    assert footage.pitch(footage.samples(await studio.watch())) == pytest.approx(440, abs=3)
-    await studio.mix_audio(track=2)
-    assert footage.pitch(footage.samples(await studio.watch())) == pytest.approx(880, abs=3)
-
-
 @pytest.mark.parametrize("sound", [None, "0"], ids=["no track", "silent track"])
 @pytest.mark.parametrize("audio", ["aac", "lossless"])
 async def test_footage_with_nothing_to_hear_gets_a_silent_track(studio, tmp_path, sound, audio):

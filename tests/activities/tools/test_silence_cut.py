@@ -48,7 +48,70 @@ async def test_only_the_clip_that_is_named_is_cut_and_one_without_sound_never(tm
     assert [cut[0] for cut in studio.cuts] == ["a", "a-2", "mute", "again", "again-2"]
 
 
-async def test_a_cut_that_would_leave_nothing_is_refused(tmp_path):
-    studio = await timeline_of(tmp_path, footage.video(tmp_path / "hush.mp4", sound="0"))
-    with pytest.raises(Refusal, match="hush is silent throughout, so `silence_cut` would leave nothing"):
+HISS = "(2*random(0)-1)"
+SPEECHLESS = {
+    "digital silence": "0",
+    "hiss below the threshold": f"0.0002*{HISS}",
+    "hiss about the threshold": f"0.00048*{HISS}*(1+0.3*sin(t))",
+    "hiss": f"0.003*{HISS}",
+    "hiss that starts late": f"0.001*{HISS}*gte(t,1)",
+    "mouse clicks": f"0.0005*{HISS}+0.3*{HISS}*lt(mod(t+1,1.7),0.02)",
+}
+
+
+@pytest.mark.parametrize("sound", SPEECHLESS.values(), ids=SPEECHLESS)
+async def test_a_recording_with_no_speech_stays_whole_and_as_quiet_as_it_was(tmp_path, sound):
+    studio = await timeline_of(tmp_path, demo := footage.video(tmp_path / "demo.mp4", 4, sound=sound))
+
+    done = await studio.silence_cut()
+
+    assert studio.cuts == [("demo", 0, 4)]
+    assert list(done.warnings) == ["no speech was found in demo, so nothing was cut there"]
+    assert footage.samples(await studio.watch()).std() <= footage.samples(demo).std() + 2e-5
+
+
+@pytest.mark.parametrize("sound", ["0", f"0.0002*{HISS}"], ids=["silent", "hiss"])
+async def test_a_silent_demo_is_shown_whole_after_a_talk_that_is_cut(tmp_path, sound):
+    talk, demo = footage.talk(tmp_path / "talk.mp4"), tmp_path / "demo.mp4"
+    studio = await timeline_of(tmp_path, talk, footage.numbered(demo, 3, sound=sound))
+
+    done = await studio.silence_cut()
+
+    assert (done.result["cuts"], len(done.warnings)) == (1, 1)
+    render = await studio.watch()
+    assert footage.frame_numbers(render)[-90:] == list(range(90))
+    heard = footage.samples(render)
+    assert len(heard) / 48000 == pytest.approx(7.4, abs=0.07)
+    assert np.abs(heard[-3 * 48000 :]).max() < 0.001
+    assert footage.loudness(render)[0] == pytest.approx(-14, abs=0.5)
+
+
+async def test_music_over_a_recording_with_no_speech_is_not_set_against_its_hiss(tmp_path):
+    studio = await timeline_of(tmp_path, footage.video(tmp_path / "demo.mp4", 4, rate=5, sound=f"0.001*{HISS}"))
+    await studio.bring(footage.sound(tmp_path / "tune.wav", 2))
+    await studio.mix_audio(music="tune", loop=False, fade_in=0, fade_out=0)
+    heard = footage.samples(await studio.watch())
+    assert heard[:96000].std() > 100 * heard[96000:].std()
+
+
+async def test_faint_speech_is_speech(tmp_path):
+    footage.ffmpeg("-i", recording("example.mp4"), "-af", "volume=-30dB", "-vn", tmp_path / "a.wav")
+    studio = await timeline_of(tmp_path, tmp_path / "a.wav")
+    assert not (await studio.silence_cut()).warnings
+    assert 10 < studio.project.seconds < 19
+
+
+async def test_a_threshold_above_all_of_a_recording_removes_none_of_it(tmp_path):
+    studio = await timeline_of(tmp_path, footage.talk(tmp_path / "a.mp4"))
+    assert (await studio.silence_cut(threshold_db=-1)).warnings
+    assert studio.cuts == [("a", 0, 6)]
+
+
+async def test_a_piece_that_is_all_pause_goes_unless_nothing_would_be_left(tmp_path):
+    studio = await timeline_of(tmp_path, footage.talk(tmp_path / "a.mp4"))
+    await studio.trim_clip(clip="a", start=2.5, end=3.5)
+    with pytest.raises(Refusal, match="would leave nothing"):
         await studio.silence_cut()
+    await studio.place_clip(asset="a", end=1, id="spoken")
+    assert not (await studio.silence_cut()).warnings
+    assert studio.cuts == [("spoken", 0, 1)]
