@@ -75,7 +75,7 @@ def _fingerprint(file: Path) -> bytes | None:
     """None for silence."""
     content, silent = hashlib.sha256(), True
     for block in _sums([file]):
-        content.update(block)
+        content.update(block.data)
         silent = silent and not block.any()
     return None if silent else content.digest()
 

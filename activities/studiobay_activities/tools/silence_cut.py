@@ -91,7 +91,7 @@ async def _pauses(
 
     energy = (await levels(shop, await samples(shop, asset.media, name, track)))[:, ENERGY]
     spans = silent_spans(energy, asset.seconds, args.min_silence, args.threshold_db)
-    if spans == [(0, asset.seconds)] or not has_speech(energy, args.threshold_db):
+    if spans == [(Fraction(0), asset.seconds)] or not has_speech(energy, args.threshold_db):
         return None
     return [
         (start + args.margin if start else start, end - args.margin if end < asset.seconds else end + 1)

@@ -31,6 +31,7 @@ HOST, GUEST = voice(120, 0, 2), voice(205, 3, 5)
 GAME = 0.02 * np.random.default_rng(1).standard_normal(len(TIME))
 GAME = np.convolve(GAME, np.hanning(15), "same") / 3
 NOTHING = np.zeros(len(TIME))
+SURROUND = [GAME, GAME, HOST, NOTHING, GUEST, GUEST]
 
 
 def stereo(wave):
@@ -77,12 +78,12 @@ CASES = {
     "copies at other gains": ([0.5 * HOST, HOST, -0.3 * HOST], [1, 0, 0]),
     "a copy that a codec has delayed": ([HOST + GUEST, np.roll(HOST, 2112), np.roll(GUEST, -1024)], [1, 1, 0]),
     "mono beside stereo": ([[1.4 * (HOST + GUEST)], [2 * HOST, 2 * GUEST]], [1, 1, 0]),
-    "surround beside its downmix": ([[GAME, GAME, HOST, NOTHING, GUEST, GUEST], GAME + 0.7 * (HOST + GUEST)], [0.7, 0.7, 1]),
+    "surround beside its downmix": ([SURROUND, GAME + 0.7 * (HOST + GUEST)], [0.7, 0.7, 1]),
     "silent tracks": ([NOTHING, GUEST, NOTHING], [0, 1, 0]),
     "only silent tracks": ([NOTHING, NOTHING], [0, 0, 0]),
     "microphones that hear each other": ([HOST + 0.3 * GUEST, GUEST + 0.3 * HOST], [1.3, 1.3, 0]),
     "a guest who leaks into the host's microphone": ([HOST + 0.1 * GUEST, GUEST], [1, 1.1, 0]),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize(("tracks", "wanted"), CASES.values(), ids=CASES)
