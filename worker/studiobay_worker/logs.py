@@ -9,6 +9,7 @@ import structlog
 from structlog.typing import EventDict, Processor
 
 from studiobay.redaction import Redactor
+from studiobay_activities.private_files import private_opener
 
 _FILE_BYTES = 10 << 20
 
@@ -48,4 +49,4 @@ def start_logging(redactor: Redactor, file: Path | None = None) -> None:
 def _appending(file: Path) -> TextIO:
     if file.exists() and file.stat().st_size > _FILE_BYTES:
         file.replace(file.with_suffix(".old.log"))
-    return file.open("a", encoding="utf-8")
+    return open(file, "a", encoding="utf-8", opener=private_opener)

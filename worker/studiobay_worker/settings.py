@@ -17,6 +17,7 @@ from studiobay_activities.channels.settings import ChannelSettings
 from studiobay_activities.models.settings import ModelSettings
 from studiobay_activities.speech.settings import SpeechSettings, VoiceSettings
 from studiobay_activities.webhook import WebhookSettings
+from studiobay_worker.home import secure_home
 
 WEB_PORT = 8234
 
@@ -88,7 +89,9 @@ class Settings(Input):
 
 
 def load_settings(home: Path | None = None) -> Settings:
+    """Every command comes to its home through here, so this is also where the home is made private."""
     home = (home or Path(os.environ.get(_HOME) or user_data_path("studiobay"))).expanduser().absolute()
+    secure_home(home)
     file = home / "studiobay.toml"
     try:
         written = tomllib.loads(file.read_text("utf-8-sig")) if file.exists() else {}

@@ -16,6 +16,7 @@ from studiobay.problems import Refusal
 from studiobay.project import Cells
 from studiobay.redaction import Redactor
 from studiobay.spelling import did_you_mean
+from studiobay_activities.private_files import make_private, private_opener
 from studiobay_activities.store.schema import projects
 
 FORMAT = "1"
@@ -132,11 +133,9 @@ class Store:
 
     def migrate(self) -> None:
         """Bring the store up to this release's format. Any number of processes may call it at once."""
-        if self._sqlite:
-            Path(str(self._url.database)).parent.mkdir(parents=True, exist_ok=True)
         with ExitStack() as stack:
             if self._sqlite:  # Changing the journal mode fails at once, rather than waiting, if another is at it.
-                fcntl.flock(stack.enter_context(Path(f"{self._url.database}.lock").open("a")), fcntl.LOCK_EX)
+                stack.enter_context(_private_and_locked(Path(str(self._url.database))))
             with self.connection() as db:
                 if _format(db) == FORMAT:
                     return
@@ -161,6 +160,19 @@ def create_project(db: Connection, name: str, by: str, revision: int = 0) -> Non
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+@contextmanager
+def _private_and_locked(database: Path) -> Iterator[None]:
+    """SQLite gives its other files the mode of the database, so that is made here, before anything is in it."""
+    database.parent.mkdir(0o700, parents=True, exist_ok=True)
+    with open(f"{database}.lock", "a", opener=private_opener) as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not database.exists():  # Closing a file that is in use would drop this process's locks on it.
+            database.touch(0o600)
+        for suffix in ("", "-wal", "-shm", "-journal"):
+            make_private(Path(f"{database.resolve()}{suffix}"))
+        yield
 
 
 def _format(db: Connection) -> str | None:

@@ -22,6 +22,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from studiobay.problems import Refusal
+from studiobay_activities.private_files import private_opener
 from studiobay_worker.embedded import launch
 from studiobay_worker.embedded.locks import is_held, locked, try_lock
 from studiobay_worker.embedded.relay import relay
@@ -81,7 +82,7 @@ class _State:
 
     def __init__(self, home: Path) -> None:
         folder = home.absolute() / "temporal"
-        folder.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(0o700, parents=True, exist_ok=True)
         self.door = folder / "door.lock"
         self.users = folder / "users.lock"
         self.dev = folder / "dev.lock"
@@ -123,7 +124,7 @@ class _State:
         async with locked(self._server) as lock:
             lock.truncate(0)
             keeper = [sys.executable, "-IS", str(Path(__file__).with_name("keeper.py"))]
-            with self._log.open("w") as log:
+            with open(self._log, "w", opener=private_opener) as log:
                 subprocess.run(
                     [*keeper, str(self.users), str(lock.fileno()), *command],
                     stdin=subprocess.DEVNULL,
@@ -133,5 +134,6 @@ class _State:
                     env=launch.environment(),
                     pass_fds=[lock.fileno()],
                     start_new_session=True,  # Ctrl-C is for the command, which may not be the server's only user.
+                    umask=0o077,
                     check=False,
                 )
