@@ -61,6 +61,13 @@ def test_an_installed_copy_does_the_main_job(source, repository, tmp_path):
     assert done["state"] == "completed"
     (published,) = (tmp_path / "home" / "published").glob("*.mp4")
     assert published.read_bytes() == Path(done["render"]["path"]).read_bytes()
+    card = [{"tool": "add_title_card", "args": {"text": "Title"}}, {"tool": "render", "args": {"preset": "draft"}}]
+    (plan := tmp_path / "card.json").write_text(json.dumps({"steps": card}))
+    no_fonts = outside["env"] | {"FONTCONFIG_FILE": str(tmp_path / "fonts.conf")}
+    (tmp_path / "fonts.conf").write_text("<fontconfig/>")
+    arguments = ("run", "--plan", plan, "--project", "card", "--json")
+    lettered = json.loads(run(venv / "bin" / "studiobay", *arguments, cwd=tmp_path, env=no_fonts))
+    assert footage.frames(lettered["render"]["path"], 320, 180).max() > 200
     installed = {path.relative_to(site) for site in venv.glob("lib/*/site-packages") for path in site.rglob("*")}
     tracked = run("git", "ls-files", "*/studiobay*", cwd=repository).splitlines()
     assert {Path(*Path(name).parts[1:]) for name in tracked} - installed == set()

@@ -2,16 +2,32 @@
 
 import secrets as entropy
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from studiobay_activities.store.database import Store
 from studiobay_activities.store.schema import secrets
 
 
 def shared_secret(store: Store, name: str) -> str:
+    with store.connection() as db:
+        if value := _stored(db, name):
+            return value
     with store.catalogue() as db:
-        value: str | None = db.scalar(select(secrets.c.value).where(secrets.c.name == name))
-        if value is None:
-            value = entropy.token_urlsafe(32)
-            db.execute(secrets.insert(), {"name": name, "value": value})
-        return value
+        return _stored(db, name) or _made(db, name)
+
+
+def replace_secret(store: Store, name: str) -> str:
+    with store.catalogue() as db:
+        db.execute(secrets.delete().where(secrets.c.name == name))
+        return _made(db, name)
+
+
+def _stored(db: Connection, name: str) -> str | None:
+    value: str | None = db.scalar(select(secrets.c.value).where(secrets.c.name == name))
+    return value
+
+
+def _made(db: Connection, name: str) -> str:
+    value = entropy.token_urlsafe(32)
+    db.execute(secrets.insert(), {"name": name, "value": value})
+    return value

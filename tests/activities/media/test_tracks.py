@@ -44,8 +44,9 @@ def recorded(folder, *tracks, starts=(), suffix=".mp4", codec="aac"):
     for number, track in enumerate(tracks):
         channels, start = track if isinstance(track, list) else stereo(track), dict(starts).get(number, 0)
         np.stack(channels, axis=1)[round(start * SECOND) :].astype("<f4").tofile(raw := folder / f"{number}.raw")
-        inputs += ["-itsoffset", start, "-f", "f32le", "-ar", SECOND, "-ac", len(channels), "-i", raw]
-        outputs += ["-map", number, f"-b:a:{number}", f"{len(channels) * (64 - 8 * (number % 3))}k"]
+        inputs += ["-f", "f32le", "-ar", SECOND, "-ac", len(channels), "-i", raw]
+        outputs += ["-map", number, f"-filter:a:{number}", f"asetpts=PTS+{start}/TB"]
+        outputs += [f"-b:a:{number}", f"{len(channels) * (64 - 8 * (number % 3))}k"]
     footage.ffmpeg(*inputs, *outputs, "-c:a", codec, "-aac_coder", "fast", file := folder / f"a{suffix}")
     return file
 

@@ -32,6 +32,7 @@ from studiobay_worker.cli import (
     show,
     snapshot,
     status,
+    token,
     undo,
     walkback,
     web,
@@ -44,7 +45,7 @@ _COMMANDS: dict[str, list[Callable[..., Any]]] = {
     "Decide": [decide.approve, decide.reject, decide.revise, cancel.cancel, halt.halt, resolve.resolve],
     "Look at a project": [show.show, log.log, diff.diff],
     "Go back": [undo.undo, undo.redo, snapshot.snapshot, walkback.walkback, fork.fork, retract.retract],
-    "Operate": [dev.dev, worker.worker, schema.schema, web.web, gc.gc, doctor.doctor],
+    "Operate": [dev.dev, worker.worker, schema.schema, web.web, token.token, gc.gc, doctor.doctor],
 }
 
 _GROUPS: dict[str, tuple[str, dict[str, Callable[..., Any]]]] = {

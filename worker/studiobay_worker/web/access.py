@@ -1,5 +1,6 @@
 """Who may see what. The operator may see everything; a link's token opens one gate or one file."""
 
+import asyncio
 import hmac
 from urllib.parse import urlsplit
 
@@ -11,15 +12,21 @@ from studiobay_worker.web.site import site_of
 _REMEMBERED_S = 90 * 86400
 
 
+async def recognise_operator(request: Request) -> None:
+    """Once for each request, before any page asks `is_operator`."""
+    token = await asyncio.to_thread(lambda: site_of(request).operator_token)
+    given = (request.query_params.get("token", ""), request.cookies.get(_operator_cookie(token), ""))
+    if any(hmac.compare_digest(one.encode(), token.encode()) for one in given):
+        request.state.operator_token = token
+
+
 def is_operator(request: Request) -> bool:
-    token = site_of(request).operator_token.encode()
-    given = (request.query_params.get("token", ""), request.cookies.get(_operator_cookie(request), ""))
-    return any(hmac.compare_digest(one.encode(), token) for one in given)
+    return hasattr(request.state, "operator_token")
 
 
 def operator_only(request: Request) -> None:
     if not is_operator(request):
-        raise HTTPException(403, "This needs the operator's link, which `studiobay dev` or `studiobay web` prints.")
+        raise HTTPException(403, "This needs the operator's link, which `studiobay token` prints.")
 
 
 def gate_holder(request: Request, run: str = "", gate: str = "", token: str = "") -> None:
@@ -44,7 +51,7 @@ def is_from_elsewhere(request: Request) -> bool:
 def remember_operator(request: Request, response: Response) -> None:
     """So that no link on a page, and no address that is copied from one, need hold the operator's token."""
     if is_operator(request):
-        remember(request, response, _operator_cookie(request), site_of(request).operator_token)
+        remember(request, response, _operator_cookie(token := request.state.operator_token), token)
 
 
 def remember(request: Request, response: Response, name: str, value: str) -> None:
@@ -52,6 +59,6 @@ def remember(request: Request, response: Response, name: str, value: str) -> Non
     response.set_cookie(name, value, _REMEMBERED_S, secure=secure, httponly=True, samesite="lax")
 
 
-def _operator_cookie(request: Request) -> str:
+def _operator_cookie(token: str) -> str:
     """Cookies know no ports, so each store on a host needs a name of its own."""
-    return f"studiobay-{digest(site_of(request).operator_token)[:8]}"
+    return f"studiobay-{digest(token)[:8]}"

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
+from sqlalchemy.exc import DBAPIError
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -15,7 +16,7 @@ from temporalio.exceptions import TemporalError
 
 from studiobay.problems import Problem, Refusal
 from studiobay_worker.web import gate, going_back, inbox, media, progress, project
-from studiobay_worker.web.access import is_from_elsewhere
+from studiobay_worker.web.access import is_from_elsewhere, recognise_operator
 from studiobay_worker.web.rendering import page
 from studiobay_worker.web.site import Site, site_of
 
@@ -26,10 +27,11 @@ _LARGEST_FORM = 200_000
 async def application(site: Site) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.site = site
-    for pages in inbox, gate, project, going_back, progress, media:
-        app.include_router(pages.router)
+    for pages in inbox, gate, project, going_back, progress:
+        app.include_router(pages.router, dependencies=[Depends(recognise_operator)])
+    app.include_router(media.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
-    for fault in HTTPException, RequestValidationError, Refusal, TemporalError:
+    for fault in HTTPException, RequestValidationError, Refusal, DBAPIError, TemporalError:
         app.add_exception_handler(fault, _explain)
     sources = f"default-src 'self'; media-src 'self' {await media.origin_of(site.media)}".strip()
     headers = {
@@ -95,6 +97,8 @@ def _explain(request: Request, fault: Exception) -> Response:
             code, problems = 400, [Problem(message=f"`{it['loc'][-1]}`: {it['msg']}.") for it in fault.errors()]
         case Refusal():
             code, problems = 400, fault.problems
+        case DBAPIError():
+            code, problems = 503, [Problem(message="The store does not answer.", hint="`studiobay doctor` checks it.")]
         case _:
             code, problems = 503, [Problem(message=f"Temporal says: {fault}", hint="`studiobay doctor` checks it.")]
     heading = {400: "That cannot be done", 403: "Not allowed", 504: "No answer yet"}.get(code, HTTPStatus(code).phrase)

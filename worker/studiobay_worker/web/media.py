@@ -15,7 +15,8 @@ from studiobay_worker.web.site import Site, TheSite
 
 router = APIRouter()
 
-_LINK_LIFETIME = timedelta(days=1)
+_LINK_LIFETIME = timedelta(minutes=15)
+"""The player gets new links from its page, for as long as that page still shows the file."""
 _TYPES = {".mp4": "video/mp4", ".jpg": "image/jpeg", ".vtt": "text/vtt"}
 """Nothing in the store may be served as something that a browser would run."""
 

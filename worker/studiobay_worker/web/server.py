@@ -3,7 +3,7 @@
 import asyncio
 import socket
 from collections.abc import AsyncIterator
-from contextlib import AbstractContextManager, asynccontextmanager, closing, nullcontext
+from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
 
 import uvicorn
 
@@ -15,6 +15,7 @@ from studiobay_worker.embedded.launch import LOOPBACK, port_refusal
 from studiobay_worker.settings import Settings
 from studiobay_worker.storage import open_media, open_store
 from studiobay_worker.web.app import application
+from studiobay_worker.web.operator_link import note_address, operator_link
 from studiobay_worker.web.site import Site
 
 
@@ -39,9 +40,11 @@ def reached_at(settings: Settings, listener: socket.socket) -> Settings:
 
 
 def open_site(settings: Settings, studio: StudioBay) -> Site:
-    with closing(open_store(settings)) as store:
-        links = ReviewLinks(settings.web_url, shared_secret(store, "review"))
-        return Site(studio, open_media(settings), links, shared_secret(store, "operator"))
+    """Its store is closed by `serving_page`."""
+    store = open_store(settings)
+    links = ReviewLinks(settings.web_url, shared_secret(store, "review"))
+    note_address(settings)
+    return Site(studio, open_media(settings), links, store)
 
 
 @asynccontextmanager
@@ -58,7 +61,7 @@ async def serving_page(site: Site, listener: socket.socket) -> AsyncIterator[str
     server = _Server(config)
     running = asyncio.create_task(server.serve([listener]))
     try:
-        yield f"{site.links.web_url.rstrip('/')}/?token={site.operator_token}"
+        yield operator_link(site.links.web_url, site.operator_token)
     finally:
         # A paused player holds its connection open for ever, and whatever a click began goes on in Temporal.
         server.should_exit = True
@@ -66,6 +69,7 @@ async def serving_page(site: Site, listener: socket.socket) -> AsyncIterator[str
             connection.transport.abort()
         server.force_exit = True
         await running
+        site.store.close()
 
 
 class _Server(uvicorn.Server):

@@ -9,7 +9,10 @@ from fastapi import Depends, Request
 from studiobay.compiled import CompiledPlan
 from studiobay.media import MediaStore
 from studiobay_activities.review_links import ReviewLinks
+from studiobay_activities.store.database import Store
+from studiobay_activities.store.secrets import shared_secret
 from studiobay_client import StudioBay
+from studiobay_worker.web.operator_link import OPERATOR_SECRET
 
 _PLANS_KEPT = 32
 
@@ -19,10 +22,15 @@ class Site:
     studio: StudioBay
     media: MediaStore
     links: ReviewLinks
-    operator_token: str
+    store: Store
     patience_s: float = 25
     """How long a page waits for Temporal and a worker."""
     _plans: OrderedDict[str, CompiledPlan] = field(default_factory=OrderedDict)
+
+    @property
+    def operator_token(self) -> str:
+        """Read from the store each time, which blocks, since a command may replace it at any moment."""
+        return shared_secret(self.store, OPERATOR_SECRET)
 
     async def plan_of(self, run: str) -> CompiledPlan | None:
         """A run's plan never changes, and reading it is a workflow: a live page must not start one every second."""

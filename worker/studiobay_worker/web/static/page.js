@@ -1,6 +1,8 @@
-// Comforts only: every page and form works without this.
+// Comforts only: every page and form works without this, though a file's link then lasts only its few minutes.
 
 const video = document.querySelector("video");
+const pause = (ms) => new Promise((wake) => setTimeout(wake, ms));
+const parsed = async (answer) => new DOMParser().parseFromString(await answer.text(), "text/html");
 
 // The operator's token is in a cookie by now, and must not travel with a copied address. Nor is a notice for twice.
 for (const { dataset } of document.querySelectorAll("[data-forget]")) {
@@ -15,12 +17,72 @@ if (document.querySelector("[data-reload-on-return]")) {
 }
 
 if (video) {
-  const explain = () => (document.getElementById("unplayable").hidden = !video.error);
-  video.addEventListener("error", explain);
-  explain();
+  keepPlayable();
   video.addEventListener("timeupdate", showPosition);
   document.addEventListener("click", seek);
+  document.addEventListener("click", openRenewed);
   document.addEventListener("keydown", steer);
+}
+
+// Outwaits a lost network, and a page that is being restarted.
+async function ask(address, options) {
+  for (;;) {
+    const answer = await fetch(address, options).catch(() => null);
+    if (answer && answer.status < 500) return answer;
+    await pause(3000);
+  }
+}
+
+// A link to a file lasts minutes. The page, loaded again, has a new one for each file that may still be seen.
+async function renewed(address) {
+  const fileOf = (link) => new URL(link, location).searchParams.get("file");
+  const shown = (await parsed(await ask(location.href))).querySelectorAll("[src^='media?']");
+  return [...shown].map((element) => element.getAttribute("src")).find((link) => fileOf(link) === fileOf(address));
+}
+
+async function openRenewed(event) {
+  const link = event.target.closest("a[href^='media?']:not([data-seek], [data-renewed])");
+  if (!link || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  link.setAttribute("href", (await renewed(link.href)) ?? link.getAttribute("href"));
+  link.toggleAttribute("data-renewed");
+  link.click();
+  link.toggleAttribute("data-renewed");
+}
+
+// When the player's link stops working, it goes on from the same place with a new one.
+function keepPlayable() {
+  let playing = !video.paused; // An error pauses it too.
+  let next = null; // Asked for in a link's last minute, so that the change is quick.
+  video.addEventListener("play", () => (playing = true));
+  video.addEventListener("pause", () => (playing &&= Boolean(video.error)));
+  video.addEventListener("timeupdate", () => {
+    const expires = parseInt(new URL(video.src).searchParams.get("token"));
+    if (playing && Date.now() / 1000 > expires - 60) next ??= renewed(video.src);
+  });
+  video.addEventListener("error", recover);
+  if (video.error) recover();
+
+  async function recover() {
+    const { currentTime, playbackRate, error, src } = video;
+    const cutOff = error.code === MediaError.MEDIA_ERR_NETWORK;
+    let source = cutOff && (await next);
+    if (!source) {
+      const answer = await ask(src, { headers: { Range: "bytes=0-0" }, redirect: "manual", cache: "no-store" });
+      source = (cutOff || answer.status === 403) && (await renewed(src));
+      if (!source) return explain(answer);
+    }
+    next = null;
+    Object.assign(video, { src: source, currentTime, playbackRate });
+    if (playing) video.play().catch(() => {});
+  }
+}
+
+async function explain(answer) {
+  const notice = document.getElementById("unplayable");
+  const reason = answer.status >= 400 && (await parsed(answer)).querySelector(".notice");
+  if (reason) notice.textContent = reason.textContent;
+  notice.hidden = false;
 }
 
 function seek(event) {
@@ -61,7 +123,7 @@ async function follow(holder) {
   const loadedIn = phase();
   const isBusy = () => (video && !video.paused) || document.activeElement.matches("input, select");
   while (phase() === loadedIn || isBusy()) {
-    await new Promise((wake) => setTimeout(wake, phase().startsWith("waiting") ? 5000 : 1000));
+    await pause(phase().startsWith("waiting") ? 5000 : 1000);
     if (document.hidden) continue;
     const answer = await fetch(holder.dataset.follow).catch(() => null);
     if (answer?.status === 403) return;
