@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -49,6 +50,10 @@ def test_an_installed_copy_does_the_main_job(source, repository, tmp_path):
     (next(venv.glob("lib/*/site-packages")) / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     outside = {"cwd": tmp_path, "env": clean_environment(STUDIOBAY_HOME=str(tmp_path / "home"))}
     assert str(ROOT / "core") not in run(python, "-c", "import sys; print(sys.path)", **outside)
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert run(venv / "bin" / "studiobay", "--version", **outside) == f"studiobay {version}\n"
+    (licence,) = venv.glob("lib/*/site-packages/studiobay-*.dist-info/licenses/LICENSE")
+    assert "Apache License" in licence.read_text()
     recording = footage.talk(tmp_path / "a.mp4", rate=10)
 
     done = json.loads(run(venv / "bin" / "studiobay", "run", recording, "--yes", "--json", **outside))
@@ -56,6 +61,13 @@ def test_an_installed_copy_does_the_main_job(source, repository, tmp_path):
     assert done["state"] == "completed"
     (published,) = (tmp_path / "home" / "published").glob("*.mp4")
     assert published.read_bytes() == Path(done["render"]["path"]).read_bytes()
+    card = [{"tool": "add_title_card", "args": {"text": "Title"}}, {"tool": "render", "args": {"preset": "draft"}}]
+    (plan := tmp_path / "card.json").write_text(json.dumps({"steps": card}))
+    no_fonts = outside["env"] | {"FONTCONFIG_FILE": str(tmp_path / "fonts.conf")}
+    (tmp_path / "fonts.conf").write_text("<fontconfig/>")
+    arguments = ("run", "--plan", plan, "--project", "card", "--json")
+    lettered = json.loads(run(venv / "bin" / "studiobay", *arguments, cwd=tmp_path, env=no_fonts))
+    assert footage.frames(lettered["render"]["path"], 320, 180).max() > 200
     installed = {path.relative_to(site) for site in venv.glob("lib/*/site-packages") for path in site.rglob("*")}
     tracked = run("git", "ls-files", "*/studiobay*", cwd=repository).splitlines()
     assert {Path(*Path(name).parts[1:]) for name in tracked} - installed == set()
