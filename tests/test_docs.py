@@ -24,7 +24,7 @@ from tests.support import footage
 from tests.support.bay import clean_environment, command
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 PUBLIC = ("studiobay", "studiobay_client", "studiobay_worker.testing")
 PLUGIN_TOOLS = {"create_draft"}
 

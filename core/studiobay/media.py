@@ -48,5 +48,5 @@ class MediaStore(Protocol):
     async def path(self, ref: MediaRef) -> Path:
         """A file on this machine, checked against its hash, for reading only. Raises `BadMedia` if there is none."""
 
-    async def location(self, ref: MediaRef) -> str:
-        """Where a person can open it: a path, or a link that expires."""
+    async def location(self, ref: MediaRef, *, lasting: bool = False) -> str:
+        """Where a person can open it: a path, or a link that expires in minutes, or in a week if `lasting`."""

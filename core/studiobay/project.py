@@ -157,7 +157,11 @@ class Project:
     def current_render(self) -> Render | None:
         """The last render, if it still shows the timeline."""
         render = self.find(Render)
-        return render if render and render.timeline == self.timeline_digest() else None
+        if render is None or render.timeline != self.timeline_digest():
+            return None
+        # One of the first format may stop before its narration does.
+        is_cut_off = any(last.held and render.seconds < last.ends for last in self._layout()[-1:])
+        return None if is_cut_off else render
 
     def digest(self) -> str:
         """Equal for equal content, however it came about."""

@@ -11,8 +11,8 @@ from studiobay.tool import Context
 
 _LONGEST_SLUG_BYTES = 120
 
-_PUBLIC_OF_APPROVAL = ("verified", "digest", "audit_head")
-"""Whoever sees the episode sees its receipt. So it names no person, project or run: the store knows those."""
+_PUBLIC_OF_APPROVAL = ("verified", "gate", "digest", "audit_head")
+"""Whoever sees the episode sees its receipt. So it names no person: the store knows who approved."""
 
 
 def episode_stem(release: Release, key: str) -> str:
@@ -32,6 +32,8 @@ async def sidecars(release: Release, stem: str, ctx: Context) -> dict[str, Media
         files[stem + release.thumbnail.suffix] = release.thumbnail
     receipt = {
         "version": 2,
+        "project": ctx.project.name,
+        "run": ctx.run,
         "entry": ctx.entry,
         "file": stem + release.media.suffix,
         "sidecars": list(files),

@@ -17,9 +17,9 @@ async def to_otio(project: Project, media: MediaStore) -> tuple[str, list[str]]:
 
     if not project.layout():
         raise Refusal(f"{project.name} has nothing on its timeline.", "Assemble it first.")
-    places = {name: await media.location(asset.media) for name, asset in project.all(Asset).items()}
+    places = {name: await media.location(asset.media, lasting=True) for name, asset in project.all(Asset).items()}
     urls = {name: place if "://" in place else Path(place).absolute().as_uri() for name, place in places.items()}
     losses = not_carried(project)
     if any("://" in place for place in places.values()):
-        losses.append("the media files (it has links to them, which expire in 15 minutes)")
+        losses.append("the media files (it has links to them, which expire in a week)")
     return await asyncio.to_thread(OtioTimeline(project, urls).text, losses), losses

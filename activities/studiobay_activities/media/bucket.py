@@ -25,6 +25,9 @@ from studiobay_activities.s3 import S3Folder
 LINK_LIFETIME = timedelta(minutes=15)
 """Whoever has a link can watch, and a render may never be approved."""
 
+_LONGEST_LINK = timedelta(days=7)
+"""All that S3 allows."""
+
 _MOST_REMEMBERED = 10_000
 
 
@@ -116,8 +119,8 @@ class MediaBucket:
                 await asyncio.to_thread(arrived.check)
             await asyncio.to_thread(self._copies.keep, scratch, ref)
 
-    async def location(self, ref: MediaRef) -> str:
-        return await self.s3.link("GET", _content(ref), LINK_LIFETIME)
+    async def location(self, ref: MediaRef, *, lasting: bool = False) -> str:
+        return await self.s3.link("GET", _content(ref), _LONGEST_LINK if lasting else LINK_LIFETIME)
 
     async def stored(self) -> AsyncIterator[StoredMedia]:
         fresh = {file["path"]: file["last_modified"] async for file in self.s3.files("fresh")}

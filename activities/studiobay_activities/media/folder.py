@@ -52,7 +52,7 @@ class MediaFolder:
         await asyncio.to_thread(self._checker.check_unless_recent, self.file(ref), ref)
         return self.file(ref)
 
-    async def location(self, ref: MediaRef) -> str:
+    async def location(self, ref: MediaRef, *, lasting: bool = False) -> str:
         return str(self.file(ref))
 
     async def stored(self) -> AsyncIterator[StoredMedia]:

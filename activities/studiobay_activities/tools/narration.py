@@ -130,6 +130,7 @@ class Narrate(MediaTool[NarrateArgs]):
     name = "narrate"
     effect = Effect.EDIT
     Args = NarrateArgs
+    repeatable = True
 
     def __init__(self, ffmpeg: Ffmpeg, cache: Cache, voices: Voices) -> None:
         super().__init__(ffmpeg, cache)

@@ -50,6 +50,7 @@ class RenderTool(MediaTool[RenderArgs]):
     name = "render"
     effect = Effect.EDIT
     Args = RenderArgs
+    repeatable = True
 
     def footprint(self, args: RenderArgs) -> Footprint:
         return Footprint(reads=(EVERYTHING,), writes=(RENDER,))

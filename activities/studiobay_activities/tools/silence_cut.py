@@ -37,6 +37,7 @@ class SilenceCut(MediaTool[SilenceArgs]):
     name = "silence_cut"
     effect = Effect.EDIT
     Args = SilenceArgs
+    repeatable = True
 
     def footprint(self, args: SilenceArgs) -> Footprint:
         needs = (Clip.key(args.clip),) if args.clip else ()

@@ -75,6 +75,7 @@ class CutFillers(Tool[CutFillersArgs]):
     name = "cut_fillers"
     effect = Effect.EDIT
     Args = CutFillersArgs
+    repeatable = True
 
     def footprint(self, args: CutFillersArgs) -> Footprint:
         return _footprint(args)

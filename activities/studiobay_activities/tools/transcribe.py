@@ -59,6 +59,7 @@ class Transcribe(MediaTool[TranscribeArgs]):
     name = "transcribe"
     effect = Effect.EDIT
     Args = TranscribeArgs
+    repeatable = True
 
     def __init__(self, sources: Sources, ffmpeg: Ffmpeg, cache: Cache, whisper: Whisper) -> None:
         super().__init__(ffmpeg, cache)

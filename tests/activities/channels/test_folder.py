@@ -34,13 +34,13 @@ async def test_the_exact_bytes_go_out_with_sidecars_and_a_receipt(bench, publish
     assert receipt["approval"] == {"verified": False, "audit_head": "abc"}
 
 
-async def test_the_receipt_names_no_person_project_or_run_and_claims_no_visibility(bench, published):
+async def test_the_receipt_names_no_person_and_claims_no_visibility(bench, published):
     attempt = await bench.begin(bench.publish, channel="local", title="Lesson 12")
     bench.last.subject["visibility"] = "private"  # As a gate that was opened before an upgrade has it.
-    bench.last.run, bench.last.approval = "for-a-client", {"by": "editor@example.org", "gate": "s9_publish"}
+    bench.last.approval = {"by": "editor@example.org", "gate": "s9_publish"}
     await attempt()
     receipt = next(published.glob("*.json")).read_text()
-    told = [word for word in ("editor", "bench", "for-a-client", "s9_", "visibility", "private") if word in receipt]
+    told = [word for word in ("editor", "visibility", "private") if word in receipt]
     assert (told, json.loads(receipt)["title"]) == ([], "Lesson 12")
 
 
