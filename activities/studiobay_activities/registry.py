@@ -22,7 +22,7 @@ from studiobay.status import Status
 from studiobay_activities import heartbeat, uploads, webhook
 from studiobay_activities.models import asking
 from studiobay_activities.operations import branching, choosing, collecting, intervening, reading, walkback
-from studiobay_activities.planning import compiling
+from studiobay_activities.planning import compiling, second_attempts
 from studiobay_activities.seam import gating, leasing, lifecycle, perform, reverse
 from studiobay_activities.services import Services
 
@@ -49,6 +49,7 @@ def activities(services: Services) -> list[Activity]:
         serve(seam.OPEN_RUN, partial(lifecycle.open_run, services)),
         serve(seam.ACQUIRE_LEASE, partial(leasing.acquire_lease, store)),
         serve(seam.RELEASE_LEASE, partial(leasing.release_lease, store)),
+        serve(seam.RECALL_PLAN, partial(second_attempts.recall_plan, services)),
         serve(seam.COMPILE_PLAN, partial(compiling.compile_plan, services)),
         serve(seam.TEST_CONDITION, partial(compiling.test_condition, store)),
         serve(seam.ASK_TO_ACT, partial(perform.ask_to_act, services)),

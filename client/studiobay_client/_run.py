@@ -210,6 +210,8 @@ class Run:
         if status.state != "waiting":
             return status
         record = await self._record()
+        if "gates" not in record.model_fields_set:
+            return status  # The workers are yet to be upgraded.
         return record.update(status) if {it.id for it in status.gates} <= {it.id for it in record.gates} else None
 
     async def _execution(self) -> WorkflowExecutionStatus | None:

@@ -39,6 +39,8 @@ class Commission(Model):
     parameters: Json = {}  # noqa: RUF012
     whole_run: bool = False
     """If not, it writes a sub-plan, which may hold nothing irreversible."""
+    starts_over: bool = False
+    """The project is cleared before the plan runs, so the producer is shown none of it."""
 
 
 class ToolReply(Model):

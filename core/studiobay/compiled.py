@@ -70,6 +70,8 @@ class CompiledPlan(Model):
     version: int = 1
     request: str | None = None
     template: str | None = None
+    commission: str | None = None
+    """For a plan that the producer wrote, the digest of what it was asked."""
     authority: Authority = Authority()
     steps: list[CompiledStep]
     cost: Micros | None = 0

@@ -44,6 +44,11 @@ class Gate(Model):
         """The channel, if the subject is a release."""
         return str(self.subject["channel"]) if {"channel", "media"} <= self.subject.keys() else None
 
+    @property
+    def takes_down(self) -> int | None:
+        """The publication's entry, if the subject is a retraction."""
+        return self.subject["entry"] if {"channel", "how", "entry"} <= self.subject.keys() else None
+
     def objection(self, decision: "Decision") -> str | None:
         """Why the decision is not an answer to this gate, if it is not."""
         if decision.digest != self.digest:

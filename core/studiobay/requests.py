@@ -78,7 +78,7 @@ class PlanRequest(ProjectRequest):
         if self.existing and self.rerun:
             raise ValueError("A `rerun` makes a fork, which has no `existing` episode to replace or append to")
         if self.existing == "replace" and self.plan is None and not self.sources:
-            raise ValueError("`existing: replace` needs the `sources` to make the new episode from")
+            raise ValueError("Replacing an episode needs the recordings to make the new one from")
         return self
 
     @property
@@ -97,6 +97,11 @@ class PlanRequest(ProjectRequest):
         if self.plan is not None or self.rerun or self.needs_producer:
             return None
         return (self.template or DEFAULT_TEMPLATE).strip().lower()
+
+    @property
+    def commission(self) -> str:
+        """The same for two requests that ask the producer for the same thing."""
+        return digest([self.request, self.sources, self.parameters])
 
     @property
     def needs_producer(self) -> bool:

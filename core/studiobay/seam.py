@@ -35,7 +35,8 @@ class Stop(Exception):
 def superseded(project: str, by: str | None = None) -> Stop:
     what = f"{by} changed {project}" if by else f"{project} changed"
     message = f"{what} while this run was waiting, so what it waited for no longer holds."
-    return Stop("superseded", Problem(message=message, hint="Start a new run on the project as it is now."))
+    hint = "Unless another run is asking already, a plan of `render` and `publish` asks about the project as it is now."
+    return Stop("superseded", Problem(message=message, hint=hint))
 
 
 class Fenced(Exception):
@@ -93,8 +94,13 @@ class Planning(Model):
     authority: Authority | None = None
     prefix: str = ""
     """For a sub-plan: its step's id, and a point."""
-    from_sources: bool = False
-    """The producer wrote the plan for recordings that were given, so it must use them all."""
+    commission: str | None = None
+    """For a plan that the producer wrote for recordings that were given, and that must use them all."""
+
+
+class Recalled(Model):
+    plan: Json | None = None
+    """What the producer wrote when it was last asked the very same, if that run's work still stands."""
 
 
 class Call(Model):
@@ -229,6 +235,7 @@ class Notice(Model):
 OPEN_RUN = Port("OpenRun", Opening, Opened, "Hold this id to this run")
 ACQUIRE_LEASE = Port("AcquireLease", LeaseRequest, LeaseAnswer, "Become the project's one writer")
 RELEASE_LEASE = Port("ReleaseLease", Lease, Nothing, "Let others write while this run waits")
+RECALL_PLAN = Port("RecallPlan", Planning, Recalled, "See whether the project has been asked for this before")
 COMPILE_PLAN = Port("CompilePlan", Planning, CompiledPlan, "Check, price and compile the plan")
 TEST_CONDITION = Port("TestCondition", ConditionQuestion, ConditionAnswer, "Test a step's condition")
 ASK_TO_ACT = Port("AskToAct", Call, Outcome, "Open the gate before a step")

@@ -81,6 +81,8 @@ class Framing(Cell):
 
     preset: Preset | None = None
     fit: Fit = "fit"
+    of_a_short: bool = False
+    """It came with `assemble`'s style, and goes when another style is asked for."""
 
     def describe(self) -> str:
         return f"{self.preset or 'sized to the footage'}, {'cropped' if self.fit == 'crop' else 'fitted'}"

@@ -104,6 +104,16 @@ async def test_a_later_gate_for_a_channel_closes_the_earlier_and_is_named(bay):
     assert [(it.channel, it.title) for it in (await bay.decide(elsewhere)).live] == [("local", "The"), ("site", "p")]
 
 
+async def test_an_older_run_that_reaches_its_gate_late_does_not_close_the_newer(bay):
+    typo = await bay.run(*cut(bay), PUBLISH, step("publish", channel="site", title="Teh"), expect="waiting")
+    mended = await bay.run(step("publish", channel="site", title="The"), expect="waiting")
+
+    closed = await bay.decide(typo)
+
+    assert (closed.state, closed.superseded_by) == ("superseded", mended.run)
+    assert [it.title for it in (await bay.decide(mended)).live] == ["p", "The"]
+
+
 async def test_a_superseded_run_reports_its_own_render_and_names_its_successor(bay):
     first = await bay.run(*cut(bay), PUBLISH, expect="waiting")
     second = await bay.edit(step("trim_clip", clip="a", end=0.5), DRAFT)
@@ -112,6 +122,15 @@ async def test_a_superseded_run_reports_its_own_render_and_names_its_successor(b
 
     assert (ended.state, ended.superseded_by, ended.render) == ("superseded", second.run, first.render)
     assert second.run in told(ended) and second.render != first.render
+
+
+async def test_undoing_an_export_leaves_a_gate_open(bay):
+    waiting = await bay.run(*cut(bay), PUBLISH, expect="waiting")
+    await bay.edit(step("export", to="a.mp4"))
+
+    await bay.client.undo("p")
+
+    assert (await bay.decide(waiting)).state == "completed"
 
 
 async def test_a_no_closes_every_gate_of_the_run_and_says_who_and_why(bay):
@@ -135,7 +154,7 @@ async def test_the_warnings_of_acts_that_stand_reach_the_gate(bay):
     await bay.edit(*cut(bay), doubt)
 
     (gate,) = (await bay.run(PUBLISH, expect="waiting")).gates
-    assert "doubt: a face may be visible." in gate.warnings
+    assert "From `doubt`: a face may be visible." in gate.warnings
     await bay.client.undo("p")
     (gate,) = (await bay.run(PUBLISH, expect="waiting")).gates
     assert not any("face" in warning for warning in gate.warnings)

@@ -1,9 +1,12 @@
 """A request that is corrected, or sent again, makes the episode that was meant."""
 
 import asyncio
+import json
 
 import pytest
 
+from studiobay import Clip
+from studiobay_activities.store import cells
 from tests.governance.kit import told
 from tests.support import footage
 from tests.support.bay import DRAFT, PUBLISH, step
@@ -96,7 +99,7 @@ async def test_a_file_that_is_given_twice_is_shown_twice_and_no_more_the_second_
         assert await episode(bay) == [("bumper", 1), ("a", 2), ("bumper-2", 1), ("card", 1)]
 
 
-async def test_a_template_refuses_other_sources_and_other_edits_for_an_episode(bay):
+async def test_a_template_refuses_other_sources_for_an_episode(bay):
     a, b, c = take(bay), take(bay, "b.mp4", 2), take(bay, "c.mp4", 3)
     waiting = await quick(bay, a, b)
     digest = await bay.digest()
@@ -105,10 +108,122 @@ async def test_a_template_refuses_other_sources_and_other_edits_for_an_episode(b
         refused = await quick(bay, *sources, expect="refused")
         assert "--replace" in told(refused) and "--append" in told(refused)
         assert refused.render is None
-    assert "--replace" in told(await quick(bay, a, b, parameters={"heading": "Hello"}, expect="refused"))
 
     assert await bay.digest() == digest
     assert (await bay.decide(waiting)).state == "completed"
+
+
+async def test_a_template_with_other_edits_starts_over_unless_someone_has_edited_since(bay):
+    source, hello = take(bay), {"heading": "Hello"}
+    await quick(bay, source)
+    await quick(bay, source, parameters=hello, project="fresh")
+
+    await quick(bay, source, parameters=hello)
+    assert await bay.digest() == await bay.digest("fresh")
+
+    await bay.edit(step("trim_clip", clip="a", end=0.6))
+    for sources in [source], []:
+        assert "--replace" in told(await quick(bay, *sources, expect="refused"))
+
+
+async def test_a_template_keeps_its_outro_last_its_conditions_and_its_settings_for_appended_files(bay):
+    steps = [
+        step("ingest", src=take(bay, "outro.mp4", 3)),
+        step("assemble"),
+        step("add_title_card", text="Long", seconds=1) | {"when": {"fact": "seconds", "above": 4.5}},
+        step("add_title_card", text="End", seconds=1),
+        step("mix_audio", mute=True),
+        DRAFT,
+    ]
+    (bay.home / "templates" / "own.json").write_text(json.dumps({"steps": steps}))
+    await bay.edit(step("set_format", rate=30))
+
+    for _ in range(2):
+        await bay.edit(template="own", sources=[take(bay)])
+        assert await episode(bay) == [("a", 1), ("outro", 3), ("card", 1)]
+    await bay.edit(template="own", sources=[take(bay, "b.mp4", 2)], existing="append")
+
+    assert [name for name, _ in await episode(bay)][:3] == ["a", "b", "outro"]
+    with bay.store.reading("p") as tx:
+        assert cells.project_at(tx).get(Clip, "b").muted
+
+
+async def test_a_mended_plan_is_not_laid_over_the_first(bay):
+    def plan(text):
+        card = step("add_title_card", text=text, seconds=1)
+        return step("ingest", src=take(bay)), step("place_clip", asset="a"), card, DRAFT, PUBLISH
+
+    await bay.run(*plan("Helo"), expect="waiting")
+
+    assert "--replace" in told(await bay.run(*plan("Hello"), expect="refused"))
+    await bay.run(*plan("Hello"), existing="replace", expect="waiting")
+    again = await bay.run(*plan("Hello"), expect="waiting")
+    assert await episode(bay) == [("a", 1), ("card", 1)]
+    rerun = await bay.run(project="fork", rerun={"run": again.run, "step": "s1_place_clip"}, expect="refused")
+    assert "done already" in told(rerun)
+
+
+async def test_a_mended_plan_with_no_files_says_how_to_take_the_first_back(bay):
+    await bay.edit(step("ingest", src=take(bay)), step("assemble"))
+    first = await bay.run(step("add_title", text="Helo"), DRAFT, PUBLISH, expect="waiting")
+    mended = step("add_title", text="Hello"), DRAFT, PUBLISH
+
+    assert f"studiobay undo p --run {first.run}" in told(await bay.run(*mended, expect="refused"))
+    assert "no recordings" in told(await bay.run(*mended, existing="replace", expect="refused"))
+    await bay.client.undo("p", run=first.run)
+    await bay.run(*mended, expect="waiting")
+    assert [cell.value["text"] for cell in (await bay.client.show("p")).others] == ["Hello"]
+
+
+async def test_a_plan_that_is_used_as_a_template_refuses_other_files_and_unused_ones(bay):
+    def plan(*sources):
+        return *(step("ingest", src=src) for src in sources), step("assemble"), DRAFT, PUBLISH
+
+    voice = bay.footage("voice.wav", 1, make=footage.sound)
+    assert "voice.wav" in told(await bay.run(*plan(take(bay), voice), expect="refused"))
+    await bay.run(*plan(take(bay)), expect="waiting")
+
+    assert "--replace" in told(await bay.run(*plan(take(bay, "fixed.mp4", 2)), expect="refused"))
+
+
+async def test_a_lesson_after_a_short_is_not_vertical(bay):
+    await bay.edit(step("ingest", src=take(bay)), step("assemble", style="lesson"))
+    digest = await bay.digest()
+
+    await bay.edit(step("assemble", style="short"), step("assemble"))
+    assert await bay.digest() != digest
+    await bay.edit(step("assemble", style="lesson"))
+    assert await bay.digest() == digest
+
+
+async def test_a_refused_run_does_not_use_up_its_name(bay):
+    await bay.run(sources=["inbox/gone.mp4"], project="take", new_project=True, expect="refused")
+
+    assert (await quick(bay, take(bay), project="take", new_project=True)).project == "take"
+
+
+async def test_a_plan_sets_its_setting_and_reads_its_captions_again(bay):
+    def plan(loudness, words):
+        (bay.home / "inbox" / "a.srt").write_text(f"1\n00:00:00,100 --> 00:00:00,900\n{words}\n")
+        captions = step("transcribe", src="inbox/a.srt"), step("captions")
+        return step("mix_audio", loudness=loudness), *captions, step("export", to="a.vtt")
+
+    await bay.edit(step("ingest", src=take(bay)), step("assemble"))
+    for loudness, words in (-16, "Helo"), (-20, "Helo"), (-16, "Helo"), (-16, "Hello"):
+        await bay.edit(*plan(loudness, words))
+
+        assert {cell.key: cell.value for cell in (await bay.client.show("p")).others}["mix"] == {"loudness": loudness}
+        assert (bay.home / "exports" / "a.vtt").read_text().split()[-1] == words
+
+
+async def test_edits_alone_go_on_from_where_an_expiry_left_them(bay):
+    card = step("add_title_card", text="Part", seconds=1)
+    plan = card, step("set_format", rate=25) | {"gate": "human_review"}
+    assert (await (await bay.start(*plan, gate_timeout_s=0.001)).result()).state == "expired"
+
+    await bay.decide(await bay.run(*plan, expect="waiting"))
+
+    assert await episode(bay) == [("card", 1)]
 
 
 async def test_replace_makes_the_episode_anew_and_a_no_brings_the_old_one_back(bay):
@@ -130,7 +245,7 @@ async def test_append_adds_only_what_was_given_and_only_once(bay):
 
     for _ in range(2):
         await quick(bay, second, existing="append")
-        assert await episode(bay) == [("a", 1), ("card", 1), ("b", pytest.approx(2.2, abs=0.1))]
+        assert await episode(bay) == [("a", 1), ("b", pytest.approx(2.2, abs=0.1)), ("card", 1)]
 
 
 async def test_what_was_removed_stays_out_of_templates_plans_and_forks(bay):
@@ -144,6 +259,7 @@ async def test_what_was_removed_stays_out_of_templates_plans_and_forks(bay):
     await quick(bay)
     await quick(bay, a, b)
     await bay.edit(step("assemble"), project="fork of the fork")
+    await quick(bay, a, b, project="fork of the fork")
 
     assert await episode(bay) == await episode(bay, "fork of the fork") == [("a", 1), ("card", 1)]
     assert "`place_clip`" in told(await quick(bay, b, existing="append", expect="refused"))

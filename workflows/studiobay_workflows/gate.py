@@ -153,7 +153,7 @@ class Gates:
         if answer.decision is None:
             message = f"Nobody decided in time whether to {gate.summary}, so that was not done. The work is kept."
             project = shlex.quote(self._board.status.project)
-            hint = f"To be asked again, send the same request with `--project {project}`. Nothing is done twice."
+            hint = f"To be asked again, send the same request with `--project {project}`, as a run with a new id."
             raise Stop("expired", Problem(message=message, hint=hint, step=gate.id))
         decision = answer.decision
         told = f"{PAST_TENSE[decision.decision]} by {decision.by}" + (f": {decision.reason}" if decision.reason else "")

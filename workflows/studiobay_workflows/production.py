@@ -44,6 +44,7 @@ class Production:
         self._work: asyncio.Task[None] | None = None
         self._began = False
         self._keep = False
+        self._took_up = False
         # A new seed is how a workflow learns that it was reset, and the store may have moved on since.
         workflow.register_random_seed_callback(lambda _: self._gates.recheck())
 
@@ -99,7 +100,7 @@ class Production:
             count, cost = len(leaves(plan.steps)), None if plan.cost is None else to_usd(plan.cost)
             subject = {"plan": digest(plan), "steps": count, "cost_usd": cost}
             await self._dispatcher.ask_a_person("plan", "plan", f"run {counted(count, 'step')}", plan.gate, subject)
-        self._began = True
+        self._began, self._took_up = True, any(step.done_by for step in leaves(plan.steps))
         await Steps(self._dispatcher, plan.request or request.request).run(plan.steps, plan.authority)
         if not self._gates.irreversible_approved:
             self._dispatcher.check()
@@ -133,8 +134,12 @@ class Production:
                 changes["note"] = "Its work is kept."
             elif (report := await self._compensate(request.project)).not_reversed:
                 changes["note"] = f"Its work is kept, since {report.not_reversed[0]}."
+            elif report.state == "completed" and not report.acts:
+                changes["note"] = "It had changed nothing."
             elif report.state == "completed":
-                changes["note"] = f"Its work is undone. To bring it back: studiobay redo {where}"
+                changes["note"] = (
+                    f"Its {'own ' * self._took_up}work was undone. To bring it back: studiobay redo {where}"
+                )
             else:
                 note = f"It was {ending.state}, and its work is NOT all undone. To try again: studiobay undo {where}"
                 changes |= {"state": "failed", "problems": (*ending.problems, *report.problems), "note": note}

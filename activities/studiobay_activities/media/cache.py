@@ -10,16 +10,20 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 from studiobay_activities.files import scratch_beside, sha256_of
+from studiobay_activities.media.ffmpeg import ended
 
 _WORK, _HASHES = "work", "hashes"
 _NEW_FOR_SECONDS = 60
+
+
+T = TypeVar("T")
 
 
 class CacheEntry(NamedTuple):
@@ -70,7 +74,7 @@ class Cache:
 
     async def take(self, name: str, to: Path, *, shared: bool = False) -> bool:
         """Put the entry at `to`, if there is one and it is whole."""
-        if await asyncio.to_thread(self._take, name, to):
+        if await _uninterrupted(self._take, name, to):
             return True
         if shared and self._shared and await self._shared.fetch(name, to):
             await self.keep(name, to)
@@ -78,7 +82,7 @@ class Cache:
         return False
 
     async def keep(self, name: str, file: Path, *, shared: bool = False) -> None:
-        await asyncio.to_thread(self._keep, name, file)
+        await _uninterrupted(self._keep, name, file)
         if shared and self._shared:
             await self._shared.offer(name, file)
 
@@ -120,6 +124,15 @@ class Cache:
 
     def _hash_file(self, name: str) -> Path:
         return self.root / _HASHES / name.replace("/", "-")
+
+
+async def _uninterrupted(work: Callable[[str, Path], T], name: str, file: Path) -> T:
+    """A thread outlives a cancellation, and would put a file in the job's workspace while that is being removed."""
+    thread = asyncio.ensure_future(asyncio.to_thread(work, name, file))
+    try:
+        return await asyncio.shield(thread)
+    finally:
+        await ended([thread])
 
 
 def _beyond(most_bytes: int, entries: Iterable[CacheEntry], older_than: datetime) -> list[CacheEntry]:

@@ -48,6 +48,8 @@ async def look_at_cut(services: Services, look: Look) -> Cut:
 
 async def _ask(services: Services, question: Question) -> Answer:
     project = await asyncio.to_thread(_project, services, question.lease)
+    if question.commission.starts_over:
+        project = Project(project.name, project.revision, {})
     if question.role == "producer" and not question.commission.sources and not project.all(Asset):
         raise Stop(
             "needs_clarification",

@@ -8,7 +8,7 @@ from studiobay.problems import Refusal
 from studiobay.replies import Report
 from studiobay.requests import ForkRequest, SnapshotRequest
 from studiobay.spelling import unused_name
-from studiobay_activities.store import audit, cells, past, points
+from studiobay_activities.store import audit, cells, past, points, runs
 from studiobay_activities.store.database import Store, create_project, project_exists, project_names
 
 _LONGEST_STEM = 190  # Leaves room in a name for the number that makes it unique.
@@ -50,11 +50,12 @@ def fork_at(store: Store, db: Connection, project: str, revision: int, new: str,
         audit.record(original, "forked", by, text)
 
 
-def unused_project(db: Connection, stem: str) -> str:
+def unused_project(db: Connection, stem: str, *, for_a_fork: bool = False) -> str:
     """Inside `Store.catalogue`, so that two runs never get one name."""
     if not project_exists(db, stem):
         return stem
-    return unused_name(stem[:_LONGEST_STEM], set(project_names(db)))
+    free = set() if for_a_fork else runs.projects_never_used(db)
+    return unused_name(stem[:_LONGEST_STEM], set(project_names(db)) - free)
 
 
 def is_untouched_fork(store: Store, db: Connection, project: str, revision: int, new: str) -> bool:

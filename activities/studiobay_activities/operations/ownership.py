@@ -59,13 +59,18 @@ async def ownership(store: Store, media: MediaInventory, files: Sequence[StoredM
     known = {_mark_of(*act) for act in await references.read(store, lambda db: references.acts_since(db, since))}
     if foreign := [act for act in acts if act not in known]:
         when = f"{_time_of(foreign[-1]):%Y-%m-%d %H:%M} UTC"
-        raise _not_ours(media, f"another store, or a later state of this one, used it on {when}")
+        raise _not_ours(
+            f"another store, or a later state of this one, used it on {when}",
+            f"If this store is a restored backup, and no other will use the media, delete {media.marks_location}: "
+            "of the files that are there now, only its old renders are then freed. A new store needs media of its own.",
+        )
     marked = set(await media.marks(FILE_MARKS))
     earlier: set[str] = set()
     if unmarked := [file for file in files if file.ref.filename not in marked]:
         earlier = await references.read(store, lambda db: references.in_cells_before(db, since))
         if not any([file.ref.sha256 in earlier async for file in media.stored()]):
-            raise _not_ours(media, f"it has {counted(len(unmarked), 'file')} that another store put there")
+            why = f"it has {counted(len(unmarked), 'file')} that another store put there"
+            raise _not_ours(why, "A new store needs media of its own: move the old away, or set another `media_url`.")
     return Ownership([file for file in files if file.ref.filename in marked or file.ref.sha256 in earlier], acts[1:-1])
 
 
@@ -77,9 +82,6 @@ def _time_of(mark: str) -> datetime:
     return datetime.strptime(mark.partition("-")[0], _TIME).replace(tzinfo=UTC)
 
 
-def _not_ours(media: MediaInventory, why: str) -> Refusal:
-    return Refusal(
-        f"Nothing was freed, since the media is not this store's alone: {why}.",
-        f"Check `database_url` and `media_url`. If no other store will use this media again, delete "
-        f"{media.marks_location}: of the files that are there now, only this store's old renders are then freed.",
-    )
+def _not_ours(why: str, way_out: str) -> Refusal:
+    message = f"Nothing was freed, since the media is not this store's alone: {why}."
+    return Refusal(message, f"Check `database_url` and `media_url`. {way_out}")

@@ -4,6 +4,7 @@ import asyncio
 
 from studiobay.compiled import CompiledPlan, leaves
 from studiobay.compiler import Compiler
+from studiobay.footprint import RENDER
 from studiobay.model import digest
 from studiobay.outline import Outline, leaf_nodes
 from studiobay.plan import field_of
@@ -14,23 +15,22 @@ from studiobay.requests import PlanRequest
 from studiobay.rules import CLEAR_PROJECT, halted
 from studiobay.seam import ConditionAnswer, ConditionQuestion, Planning, Stop
 from studiobay.spelling import counted
-from studiobay.tool import Effect, Forecast
+from studiobay.tool import Forecast
 from studiobay_activities.operations.branching import unused_project
 from studiobay_activities.planning.given_files import (
     GivenFile,
     assembling_only,
+    closing_clip,
     given_files,
-    refuse_other_sources,
-    refuse_other_versions,
-    refuse_removed,
     refuse_unused,
     tool_of,
 )
-from studiobay_activities.planning.repeats import done_before
 from studiobay_activities.planning.rerun import remaining
+from studiobay_activities.planning.second_attempts import attempt_of
 from studiobay_activities.services import Services
-from studiobay_activities.store import audit, cells, halts, memos, past, points, publications, runs
+from studiobay_activities.store import audit, cells, halts, memos, points, publications, runs
 from studiobay_activities.store.database import Store, project_exists
+from studiobay_activities.tools.ingest import Ingest
 
 
 async def compile_plan(services: Services, planning: Planning) -> CompiledPlan:
@@ -96,49 +96,40 @@ async def checked(services: Services, planning: Planning) -> tuple[object, Compi
     compiler.auto_approve = None if prefix else services.auto_approve  # A sub-plan is within its parent's price.
 
     def compile() -> tuple[object, CompiledPlan, list[GivenFile]]:
-        written, outline = _outline(services, request, project, prefix)
-        files: list[GivenFile] = []
-        if not (prefix or request.rerun or outline.problems):
-            files, compiler.done = _held_to_the_project(services, planning, outline, project)
-        if request.template_name and files and project.cells and request.existing != "replace":
-            outline.nodes = assembling_only(files, outline.nodes)
+        written, outline, files, compiler.done = _for_the_project(services, planning, project)
         plan = compiler.compile(outline, planning.authority or request.authority, approve=request.approve_plan)
-        return written, plan.model_copy(update={"template": request.template_name}), files
+        origin = {"template": request.template_name, "commission": planning.commission}
+        return written, plan.model_copy(update=origin), files
 
     written, plan, files = await asyncio.to_thread(compile)
-    if request.template_name or planning.from_sources:
+    publishes = any(RENDER in step.footprint.needs and step.gate for step in leaves(plan.steps))
+    if request.template_name or planning.commission or publishes:
         await refuse_unused(services.tools, services.media, files, plan, forecast.project)
     return written, plan
 
 
-def _held_to_the_project(
-    services: Services, planning: Planning, outline: Outline, project: Project
-) -> tuple[list[GivenFile], dict[str, str]]:
-    """The request's files, and the steps that are done already. Refuses what would mix two episodes."""
-    request, template = planning.request, planning.request.template_name
-    names = {tool_of(node) for node in leaf_nodes(outline.nodes)}
-    starts_over = CLEAR_PROJECT in names or not project.cells
-    ingested = given_files(services.tools, outline, Project(project.name, 0, {}) if starts_over else project)
-    files = [file for file in ingested if not template or file.src in request.sources]  # It may have a logo of its own.
-    if starts_over:
-        return files, {}
-    effects = {services.tools[name].effect for name in names if name and name in services.tools}
-    delivers = not effects.isdisjoint((Effect.OUTSIDE, Effect.IRREVERSIBLE))
-    if not (template or files or delivers):
-        return files, {}  # Edits alone are meant each time that they are sent.
+def _for_the_project(
+    services: Services, planning: Planning, project: Project
+) -> tuple[object, Outline, list[GivenFile], dict[str, str]]:
+    """The plan as written, its outline, the files that it brings, and the steps that are done already."""
+    request, tools = planning.request, services.tools
+    written, outline = _outline(services, request, project, planning.prefix)
+    if planning.prefix or request.rerun or outline.problems:
+        return written, outline, [], {}
+    if not project.cells or any(tool_of(node) == CLEAR_PROJECT for node in leaf_nodes(outline.nodes)):
+        if request.existing == "replace" and all(tool_of(it) != Ingest.name for it in leaf_nodes(outline.nodes)):
+            raise Refusal("The plan brings no recordings to replace the episode with.", "Give them, or drop --replace.")
+        return written, outline, given_files(tools, outline, Project(project.name, 0, {})), {}
+    files = given_files(tools, outline, project)
     with services.store.reading(project.name) as tx:
-        if template and request.existing:
-            refuse_removed(files, project, past.taken_out(tx))
-        elif template:
-            refuse_other_sources(files, project, past.taken_out(tx))
-        elif not request.existing and planning.from_sources:
-            try:
-                refuse_other_versions(files, project)
-            except Refusal as refusal:
-                raise Stop("refused", *refusal.problems) from None  # Another plan from the producer would not help.
-        elif not request.existing and delivers:
-            refuse_other_versions([file for file in files if not file.is_named], project)
-        return files, done_before(tx, services.tools, outline, template, adds_files=any(it.is_new for it in ingested))
+        attempt = attempt_of(tx, tools, planning, outline, files)
+    if attempt.starts_over:
+        anew = planning.model_copy(update={"request": request.model_copy(update={"existing": "replace"})})
+        return _for_the_project(services, anew, project)
+    if request.template_name and request.sources:
+        own = {file.asset for file in files if file.src not in request.sources}
+        outline.nodes = assembling_only(files, outline.nodes, before=closing_clip(project, own))
+    return written, outline, files, attempt.done
 
 
 def test_condition(store: Store, question: ConditionQuestion) -> ConditionAnswer:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from studiobay import edits
 from studiobay.compiled import CompiledPlan, CompiledTool, leaves
@@ -55,23 +56,24 @@ def given_files(tools: Toolbox, outline: Outline, project: Project) -> list[Give
     return files
 
 
-def refuse_other_sources(files: Sequence[GivenFile], project: Project, taken_out: set[str]) -> None:
+def refuse_other_sources(files: Sequence[GivenFile], project: Project, taken_out: set[str], brought: set[str]) -> None:
     """For a template, whose files are the whole episode: they must be those that the episode was made from."""
-    if not files or not (clips := project.all(Clip)):
+    if not (clips := project.all(Clip)):
         return
     assets, given = project.all(Asset), [file.asset for file in files]
     on_timeline = {clip.asset for clip in clips.values() if clip.asset and not assets[clip.asset].is_still}
     known = edits.assets_played(project) | taken_out | {name for name, asset in assets.items() if asset.is_still}
     in_order = [name for name in assets if name in given and name in known]
-    if given != in_order or not on_timeline <= set(given):
-        made_from = shortened(", ".join(name for name in assets if name in on_timeline), 200) or "other files"
-        raise Refusal(f"{project.name} already has an episode, made from {made_from}, and these files differ.", _CHOOSE)
+    if given != in_order or not on_timeline <= brought:
+        made_from = shortened(", ".join(f"`{name}`" for name in assets if name in on_timeline), 200)
+        message = f"The project {project.name} has an episode, and these are not the files that it was made from"
+        raise Refusal(message + (f" ({made_from})." if made_from else "."), _CHOOSE)
 
 
 def refuse_other_versions(files: Sequence[GivenFile], project: Project) -> None:
     """For a plan, whose later steps would go on using the old file of that name."""
     for file in files:
-        if file.is_new and project.find(Asset, stem_of(file.src)):
+        if file.is_new and not file.is_named and project.find(Asset, stem_of(file.src)):
             message = (
                 f"{project.name} already has `{stem_of(file.src)}`, and this {file_name(file.src)} is another file."
             )
@@ -85,7 +87,14 @@ def refuse_removed(files: Sequence[GivenFile], project: Project, taken_out: set[
         raise Refusal(message, f"Put it back with `place_clip`: its asset is `{files[0].asset}`.")
 
 
-def assembling_only(files: Sequence[GivenFile], nodes: list[Node]) -> list[Node]:
+def closing_clip(project: Project, own: set[str]) -> str | None:
+    """The first of the title cards and the template's own files that follow the last recording."""
+    layout = project.layout()
+    closing = list(takewhile(lambda placed: not placed.clip.asset or placed.clip.asset in own, reversed(layout)))
+    return closing[-1].id if 0 < len(closing) < len(layout) else None
+
+
+def assembling_only(files: Sequence[GivenFile], nodes: list[Node], before: str | None) -> list[Node]:
     """A template assembles what it was given, and not whatever else lies in the project."""
 
     def narrowed(node: Node) -> Node:
@@ -95,8 +104,9 @@ def assembling_only(files: Sequence[GivenFile], nodes: list[Node]) -> list[Node]
             and not field_of(node.step.args, "assets")
         ):
             args = {**(node.step.args or {}), "assets": [file.asset for file in files]}
+            args |= {"before": before} if before and not field_of(args, "before") else {}
             return replace(node, step=node.step.model_copy(update={"args": args}))
-        return replace(node, children=assembling_only(files, node.children))
+        return replace(node, children=assembling_only(files, node.children, before))
 
     return list(map(narrowed, nodes))
 

@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from sqlalchemy import Connection
 
-from studiobay.compiled import CompiledGroup, CompiledPlan, CompiledStep, CompiledTool
+from studiobay.compiled import CompiledGroup, CompiledPlan, CompiledStep, CompiledTool, leaves
 from studiobay.compiler import place_of
 from studiobay.outline import Node, Outline
 from studiobay.plan import ToolStep
@@ -68,7 +68,10 @@ def _sure_acts(steps: Sequence[CompiledStep]) -> Iterator[str]:
 def _first_step(run: runs.Run, rerun: Rerun) -> int:
     if run.compiled_plan is None:
         raise Refusal(f"{run.id} never had a plan to run.", "Start a new run instead.")
-    ids = [step.id for step in CompiledPlan.model_validate(run.compiled_plan).steps]
-    if rerun.step not in ids:
+    steps = CompiledPlan.model_validate(run.compiled_plan).steps
+    if rerun.step not in (ids := [step.id for step in steps]):
         raise Refusal(f"{run.id} has no top-level step `{rerun.step}`.", did_you_mean(rerun.step, ids))
+    for step in leaves(steps[ids.index(rerun.step) :]):
+        if step.done_by:
+            raise Refusal(f"{run.id} found {step.id} done already.", f"Go back into {step.done_by}, which did it.")
     return place_of(rerun.step)[0]

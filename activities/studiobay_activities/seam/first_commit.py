@@ -134,8 +134,13 @@ def _out_already(tx: Tx, entry: Entry) -> Entry | None:
     for publication in publications.live(tx) if entry.effect is Effect.IRREVERSIBLE else ():
         if publication.entry and publication.channel == entry.subject.get("channel"):
             earlier = journal.by_number(tx, publication.entry)
-            is_the_same = (earlier.tool, earlier.subject) == (entry.tool, entry.subject) and not earlier.problems
-            if is_the_same and earlier.run != entry.run and runs.get(tx.db, earlier.run).state != "completed":
+            is_the_same = earlier.tool == entry.tool and earlier.subject | entry.subject == earlier.subject
+            if (
+                is_the_same
+                and not earlier.problems
+                and earlier.run != entry.run
+                and runs.get(tx.db, earlier.run).state != "completed"
+            ):
                 return earlier
     return None
 

@@ -37,6 +37,6 @@ def _of_acts(services: Services, tx: Tx) -> Iterator[str]:
         if entry.tool not in repeated:
             warnings = entry.result.get("warnings")
             for warning in reversed(warnings) if isinstance(warnings, list) else ():
-                yield f"{entry.tool}: {str(warning).rstrip('.')}."
+                yield f"From `{entry.tool}`: {str(warning).rstrip('.')}."
         if (tool := services.tools.get(entry.tool)) and tool.repeatable:
             repeated.add(entry.tool)

@@ -34,9 +34,9 @@ def gate_for(services: Services, tx: Tx, opening: GateOpening) -> StoredGate:
         spent_usd=to_usd(spend.committed(tx.db, run)),
     )
     gate = _by_the_settings(services, tx, run, gate)
-    _close_earlier(tx, run, gate)
     stored = StoredGate(run=run, id=gate.id, project=tx.project, revision=tx.head.revision, gate=gate)
     gates.add(tx, stored)
+    _keep_only_the_latest(tx, stored)
     text = f"waits at {gate.id} to {gate.summary}, because {gate.reason}"
     audit.record(tx, "paused", run, text, gate=gate.id, digest=gate.digest, subject=gate.subject)
     return stored
@@ -49,6 +49,9 @@ def apply_settings(services: Services) -> set[str]:
     for stored in stale:
         with services.store.writing(stored.project) as tx:
             gates.update(tx, stored, gate=_by_the_settings(services, tx, stored.run, stored.gate))
+            # A gate that an earlier release opened has not been held to these rules.
+            _keep_only_the_latest(tx, stored)
+            _withdraw_after_a_no(tx, stored.run)
     return {stored.run for stored in stale}
 
 
@@ -75,13 +78,17 @@ class Successor(Model):
 SUCCESSOR = "successor"
 
 
-def _close_earlier(tx: Tx, run: str, gate: Gate) -> None:
-    """Only the latest run asks about publishing a project to a channel, so two versions cannot both get a yes."""
-    for earlier in gates.still_open(tx.db, project=tx.project) if gate.publishes_to else ():
-        if earlier.run != run and (channel := earlier.gate.publishes_to) and channel == gate.publishes_to:
+def _keep_only_the_latest(tx: Tx, asking: StoredGate) -> None:
+    """Of the runs that would publish a project to a channel only the latest asks, so two versions cannot get a yes."""
+    if (channel := asking.gate.publishes_to) is None:
+        return
+    on_channel = (it for it in gates.listed(tx.db, project=tx.project) if it.gate.publishes_to == channel)
+    rivals = [it for it in on_channel if it.revision == asking.revision and (it.state == "open" or is_approved(it))]
+    latest = max({asking.run, *(it.run for it in rivals)}, key=lambda run: runs.get(tx.db, run).started_at)
+    for earlier in rivals:
+        if earlier.state == "open" and earlier.run != latest:
             gates.update(tx, earlier, state="superseded")
-            if earlier.revision == tx.head.revision:
-                memos.first(tx, earlier.run, SUCCESSOR, Successor(run=run, channel=channel))
+            memos.first(tx, earlier.run, SUCCESSOR, Successor(run=latest, channel=channel))
 
 
 def is_approved(stored: StoredGate) -> bool:
@@ -153,6 +160,11 @@ def _decide(services: Services, tx: Tx, stored: StoredGate, decision: Decision) 
     text += f": {decision.reason}" if decision.reason else ""
     key = {"key": services.approvers.key_of(decision.by)} if identity == "verified" else {}
     audit.record(tx, "decided", stored.run, text, identity=identity, **key, **decision.model_dump(exclude_none=True))
-    for other in gates.still_open(tx.db, run=stored.run) if decision.decision == "reject" else ():
+    stored = gates.update(tx, stored, state="decided", decision=decision)
+    _withdraw_after_a_no(tx, stored.run)
+    return stored
+
+
+def _withdraw_after_a_no(tx: Tx, run: str) -> None:
+    for other in gates.still_open(tx.db, run=run) if gates.rejection(tx.db, run) else ():
         gates.update(tx, other, state="withdrawn")
-    return gates.update(tx, stored, state="decided", decision=decision)

@@ -1,13 +1,14 @@
 """The start and the end of a run, as the store sees them."""
 
 import asyncio
+import shlex
 from dataclasses import replace
 
 from temporalio import activity
 
 from studiobay.journal import EntryState
 from studiobay.model import Json
-from studiobay.operations import PRODUCTION
+from studiobay.operations import COMPENSATION, PRODUCTION
 from studiobay.problems import Problem, Refusal
 from studiobay.requests import RunRequest
 from studiobay.seam import Closed, Closing, GateOpening, Opened, Opening, Outcome, superseded
@@ -45,7 +46,11 @@ def _recorded(store: Store, opening: Opening) -> tuple[runs.Run, bool]:
             if (known.workflow, known.input_digest) != (opening.workflow, opening.input_digest):
                 raise Refusal(f"The id `{opening.run}` belongs to a run with another input.", "Use a new id.")
             return known, True
-        project = unused_project(db, opening.project) if opening.new_project else opening.project
+        project = (
+            unused_project(db, opening.project, for_a_fork=bool(opening.rerun))
+            if opening.new_project
+            else opening.project
+        )
         run = runs.Run(opening.run, opening.workflow, project, opening.input_digest, now())
         if opening.rerun:
             try:
@@ -117,11 +122,16 @@ def _how_it_ended(tx: Tx, run: runs.Run, state: str) -> Json:
     if later := memos.find(tx.db, run.id, gating.SUCCESSOR, gating.Successor):
         by: str | None = later.run
         message = f"{by} has since asked to publish {tx.project} to {later.channel}, which closed this run's gate."
-        problem = Problem(message=message, hint="Answer that run instead.")
+        problem = Problem(message=message, hint=f"`studiobay status {shlex.quote(later.run)}` says where that stands.")
     else:
         by = journal.first_to_change(tx, run.seen_revision or 0)
-        (problem,) = superseded(tx.project, by).problems
+        (problem,) = superseded(tx.project, by and _in_words(runs.get(tx.db, by))).problems
     return told | {"superseded_by": by, "problems": [problem.model_dump()]}
+
+
+def _in_words(run: runs.Run) -> str:
+    kinds = {PRODUCTION.name: f"The run {run.id}", COMPENSATION.name: "An undo"}
+    return kinds.get(run.workflow, f"A {run.workflow.lower()}")
 
 
 def _tie_up(tx: Tx, run: str) -> list[Json]:

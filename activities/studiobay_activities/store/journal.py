@@ -79,8 +79,8 @@ def update(tx: Tx, entry: Entry, **changes: Any) -> Entry:
 
 
 def move(tx: Tx, entry: Entry, kind: str, run: str, written: Mapping[str, str | None] | None, **changes: Any) -> Entry:
-    """Append to history that `entry` was applied, undone or redone. Unless `written` is None, it is a new revision."""
-    if written is not None:
+    """Append to history that `entry` was applied, undone or redone. If it wrote cells, that is a new revision."""
+    if written:
         cells.write(tx, written, entry.number, kind)
     tx.head.moves += 1
     row = {"project": tx.project, "seq": tx.head.moves, "entry": entry.number, "move": kind, "run": run}

@@ -21,6 +21,7 @@ _FORKED = "forked"
 
 class _Inherited(Model):
     taken_out: list[str]
+    steps: dict[str, list[str]]
 
 
 def acts_in_effect(tx: Tx, revision: int | None = None) -> Iterator[Entry]:
@@ -54,6 +55,18 @@ def taken_out(tx: Tx, revision: int | None = None) -> set[str]:
     return names
 
 
+def steps_in_effect(tx: Tx, revision: int | None = None) -> dict[str, dict[str, Entry | None]]:
+    """By run, latest first, and by step. An act of the project that this one was forked from has no entry here."""
+    inherited = memos.find(tx.db, tx.head.created_by, _FORKED, _Inherited)
+    steps: dict[str, dict[str, Entry | None]] = {}
+    for entry in acts_in_effect(tx, revision):
+        steps.setdefault(entry.run, {})[entry.step] = entry
+        inherited = None if entry.tool == CLEAR_PROJECT else inherited
+    return steps | {run: dict.fromkeys(ids) for run, ids in (inherited.steps if inherited else {}).items()}
+
+
 def hand_down(original: Tx, revision: int, fork: Tx) -> None:
-    """A fork starts with no journal, and what was taken out of the original must stay out of it too."""
-    memos.first(fork, fork.head.created_by, _FORKED, _Inherited(taken_out=sorted(taken_out(original, revision))))
+    """A fork starts with no journal, and what was done to the original must not be undone or repeated in it."""
+    steps = {run: list(ids) for run, ids in steps_in_effect(original, revision).items()}
+    inherited = _Inherited(taken_out=sorted(taken_out(original, revision)), steps=steps)
+    memos.first(fork, fork.head.created_by, _FORKED, inherited)

@@ -10,7 +10,7 @@ from studiobay.journal import EntryState
 from studiobay.model import Json
 from studiobay.operations import PRODUCTION
 from studiobay.problems import Refusal
-from studiobay_activities.store.schema import entries, gates, runs
+from studiobay_activities.store.schema import entries, gates, projects, runs
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,15 @@ def let_go(db: Connection, project: str) -> list[str]:
     """The unfinished runs that have held the project and let go of it."""
     unended = (runs.c.project == project, runs.c.state.is_(None), runs.c.workflow == PRODUCTION.name)
     return list(db.scalars(select(runs.c.id).where(*unended, runs.c.seen_revision.is_not(None))))
+
+
+def projects_never_used(db: Connection) -> set[str]:
+    """Those that runs made and were then refused in, and that nothing else has touched."""
+    of_project = runs.c.project == projects.c.name
+    ran = exists().where(of_project, runs.c.state.is_distinct_from("refused"))
+    made_by_a_run = exists().where(of_project, runs.c.id == projects.c.created_by)
+    empty = select(projects.c.name).where(projects.c.revision == 0, projects.c.entries == 0)
+    return set(db.scalars(empty.where(made_by_a_run, ~ran)))
 
 
 def listing(db: Connection, project: str | None, waiting: bool, after: int, limit: int) -> list[Any]:

@@ -18,6 +18,7 @@ from studiobay.times import clock, standard_rate
 from studiobay.tool import Context, Done, Effect, Forecast, Tool
 from studiobay.visuals import Backdrop, Framing, Overlay
 from studiobay_activities.media.kinds import Kind, kind_of_asset
+from studiobay_activities.tools.clips import neighbour
 
 MOST_LISTED = 50
 
@@ -31,9 +32,12 @@ def is_placed_by(style: Style, kind: Kind) -> bool:
 class AssembleArgs(Input):
     style: Style = "lesson"
     """`lesson` takes the videos. `podcast` also takes sound files, and shows them over the project's first still, their
-    cover art or a plain background. `short` takes the videos and makes renders vertical and cropped."""
+    cover art or a plain background. `short` takes the videos and makes renders vertical and cropped, until another
+    style is given."""
     assets: Annotated[tuple[Name, ...], Field(max_length=MOST_STEPS)] | None = None
     """Consider only these. By default all of the project's; in a template, the files that it was given."""
+    before: Name | None = None
+    """The clip that they go before. By default they go last; in a template, before its closing cards."""
 
 
 class Assemble(Tool[AssembleArgs]):
@@ -49,10 +53,11 @@ class Assemble(Tool[AssembleArgs]):
 
     def footprint(self, args: AssembleArgs) -> Footprint:
         reads = (Asset.key("*"), Overlay.key("*"), Narration.key("*"), Music.key())
-        needs = tuple(map(Asset.key, args.assets or ()))
+        needs = (*map(Asset.key, args.assets or ()), *neighbour(args.before))
         writes = (Clip.key("*"), ORDER)
-        of_style = {"podcast": (Backdrop.key(),), "short": (Framing.key(),)}.get(args.style, ())
-        return Footprint(needs=needs, reads=reads, writes=(*writes, *of_style))
+        backdrop = (Backdrop.key(),) if args.style == "podcast" else ()
+        reframes = (Framing.key(),) if "style" in args.model_fields_set else ()
+        return Footprint(needs=needs, reads=reads, writes=(*writes, *reframes, *backdrop))
 
     def describe(self, args: AssembleArgs) -> str:
         return f"assemble the {args.style}"
@@ -76,12 +81,14 @@ class Assemble(Tool[AssembleArgs]):
             if removed:
                 hint = f"What was taken out stays out: {left_out}. Use `place_clip`, or start over with --replace."
             raise Refusal(f"{project.name} has no {'recording' if podcast else 'video'} to assemble.", hint)
-        ids = [edits.place(project, name)[0] for name in wanted]
+        ids = [edits.place(project, name, before=args.before)[0] for name in wanted]
         still = next((name for name, asset in unused.items() if asset.is_still), None)
         if podcast and still and not project.find(Backdrop):
             project.put(Backdrop(asset=still))
         if args.style == "short":
-            project.put(Framing(preset="vertical", fit="crop"))
+            project.put(Framing(preset="vertical", fit="crop", of_a_short=True))
+        elif "style" in args.model_fields_set and (framing := project.find(Framing)) and framing.of_a_short:
+            project.remove(Framing)
         seconds = project.seconds
         result = {"added": len(ids), "clips": ids[:MOST_LISTED], "seconds": round(float(seconds), 3)}
         summary = f"assembled {counted(len(ids), 'clip')} into a {args.style} of {clock(seconds)}"

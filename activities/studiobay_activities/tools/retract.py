@@ -90,8 +90,12 @@ class Retract(Tool[RetractArgs]):
         if len(fitting) == 1:
             self._able_to(args.how, fitting[0].channel)
             return fitting[0]
-        listed = "; ".join(f"{it.entry}, “{it.title}” on {it.channel}" for it in fitting or standing)
-        hint = f"Give the `entry` of one: {listed}." if listed else "`studiobay show` lists what has been published."
+        listed = "; ".join(f"{it.entry}, “{it.title}” on {it.channel}, at {it.url}" for it in fitting or standing)
+        hint = (
+            f"Give the `entry` (--entry) of one: {listed}."
+            if listed
+            else "`studiobay show` lists what has been published."
+        )
         if fitting:
             raise Refusal(f"{len(fitting)} publications could be meant.", hint)
         raise Refusal(f"There is no {'such ' if standing else ''}publication to take down.", hint)

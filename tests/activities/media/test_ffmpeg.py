@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -38,7 +39,7 @@ async def until(condition):
 async def test_a_cancelled_render_has_ended_ffmpeg_and_left_nothing_half_made(studio, tmp_path):
     await studio.bring(footage.video(tmp_path / "a.mp4", 12))
     await studio.assemble()
-    mark = "12.3456"
+    mark = f"12.{os.getpid()}1"  # Another run of these tests must not be taken for this one.
     rendering = asyncio.ensure_future(studio.render(preset="1080p", speed="veryslow", crf=mark))
     await until(lambda: running(mark))
 

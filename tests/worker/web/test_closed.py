@@ -34,3 +34,12 @@ async def test_pages_say_what_is_live_from_the_store(page):
 
     assert "First retracted" in (await fetch(first.gates[0].review_url)).text
     assert "Already live" not in (await fetch(second.gates[0].review_url)).text
+
+
+async def test_the_gate_of_a_retract_plays_what_would_be_taken_down(page):
+    published = await page.bay.decide(await page.waiting())
+    await page.bay.edit(step("trim_clip", clip="a", end=1), DRAFT)
+
+    (gate,) = (await page.bay.run(step("retract"), expect="waiting")).gates
+
+    assert published.render.sha256 in (await fetch(gate.review_url)).source("video")

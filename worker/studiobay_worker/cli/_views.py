@@ -39,7 +39,7 @@ def status(status: Status, *, asking: bool = False) -> None:
     facts = []
     if not status.ended:
         facts.append(("Steps", f"{status.steps_done} of {status.steps_total}"))
-    if status.render:
+    if status.render and not any(gate.takes_down for gate in status.gates):
         facts.append(("Watch", f"{status.render.path} ({clock(status.render.seconds)})"))
     facts += (("Published" if it.state == "live" else "Taken down", publication(it)) for it in status.publications)
     own = {it.entry for it in status.publications}
@@ -86,7 +86,10 @@ def publication(it: Publication) -> str:
 def _gate(status: Status, gate: Gate, asking: bool) -> None:
     out.say(f"\nWaiting at {gate.id} to {gate.summary}, because {gate.reason}.", bold=True)
     facts = [(name.replace("_", " ").capitalize(), value) for name, value in _shown(gate.subject)]
-    facts += (("Already live", f"“{it.title}” at {it.url}, which stays up") for it in gate.live)
+    for it in gate.live:
+        same = ", the very same video" * (it.media is not None and dict(it.media) == gate.subject["media"])
+        retract = shlex.join(["studiobay", "retract", status.project, "--entry", str(it.entry)])
+        facts.append(("Already live", f"“{it.title}”{same}, at {it.url}\nIt stays up until `{retract}`."))
     facts += (("Warning", warning) for warning in gate.warnings)
     facts.append(("Review page", f"{gate.review_url} (served by `studiobay dev` or `web`)"))
     facts.append(("Expires", out.when(gate.expires_at)))

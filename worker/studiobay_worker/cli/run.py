@@ -44,7 +44,7 @@ async def run(
     if (earlier is None) != (at is None) or (earlier and (files or request or template)):
         raise BadParameter("--from and --at go together, and take nothing new but a --plan.")
     is_new = bool(files or plan or request is not None or template or earlier)
-    if not is_new and id is None:
+    if not is_new and (id is None or replace or append):
         raise BadParameter("give recordings, a --plan or a --request; or the --id of a run to attach to.")
     given = Given(files or [], plan)
     if replace and append:

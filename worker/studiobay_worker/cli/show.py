@@ -28,7 +28,7 @@ async def show(
         ],
         "Also": [(cell.key, cell.summary) for cell in view.others],
         "Render": [(view.render.path,)] if view.render else [],
-        "Publications": [(f"entry {it.entry}", views.publication(it)) for it in view.publications],
+        "Publications": [(f"entry {it.entry}", it.title, views.publication(it)) for it in view.publications],
         "Snapshots": [(it.name, f"revision {it.revision}", out.when(it.at)) for it in view.snapshots],
     }
     for heading, rows in sections.items():

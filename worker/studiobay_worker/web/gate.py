@@ -136,6 +136,9 @@ def _player(site: Site, status: Status, gate: Gate, release: Release | None) -> 
             language=captions.language if captions else "",
             chapters=release.chapters,
         )
+    if gate.takes_down:
+        shown = next((it.media for it in status.live if it.entry == gate.takes_down), None)
+        return Player(signed(shown)) if shown else None
     if gate.kind == "review":
         return Player(signed(render_file(gate.subject["media"])))
     return Player(signed(render_file(status.render.sha256))) if status.render and gate.kind == "step" else None

@@ -1,11 +1,12 @@
 """The producer writes a plan. The host checks it, and sends it back with its problems a few times."""
 
+from temporalio import workflow
+
 from studiobay.agents import Commission
 from studiobay.compiled import CompiledPlan
 from studiobay.model import Json
 from studiobay.problems import Problem, Refusal
-from studiobay.requests import PlanRequest
-from studiobay.seam import COMPILE_PLAN, Lease, Planning, Stop
+from studiobay.seam import COMPILE_PLAN, RECALL_PLAN, Lease, Planning, Stop
 from studiobay.spelling import one_line
 from studiobay_workflows.agents.crew import Conversation, Crew, complaint
 from studiobay_workflows.calling import ask
@@ -26,7 +27,16 @@ async def compiled(dispatcher: Dispatcher, planning: Planning) -> CompiledPlan:
 async def produce(dispatcher: Dispatcher, planning: Planning, goal: str | None = None) -> tuple[Json, CompiledPlan]:
     """The plan for `planning.request`, as written and as compiled. `goal` is what a sub-plan is a part of."""
     request, step = planning.request, planning.prefix.removesuffix(".")
-    commission = Commission(sources=request.sources, parameters=request.parameters, whole_run=not step)
+    if request.sources:
+        planning = planning.model_copy(update={"commission": request.commission})
+        if workflow.patched("recall-plan") and (plan := await _recalled(dispatcher, planning)):
+            return plan, await compiled(dispatcher, _with(plan, planning))
+    commission = Commission(
+        sources=request.sources,
+        parameters=request.parameters,
+        whole_run=not step,
+        starts_over=request.existing == "replace",
+    )
     conversation = Conversation("producer", planning.authority or request.authority, commission)
     crew = Crew(dispatcher, step or "producer", _TRIES)
     text = f"Request: {request.request}"
@@ -41,8 +51,7 @@ async def produce(dispatcher: Dispatcher, planning: Planning, goal: str | None =
         if answer.output:
             plan = {"request": request.request, "steps": answer.output["steps"]}
             try:
-                written = {"request": _with(plan, request), "from_sources": bool(request.sources)}
-                return plan, await compiled(dispatcher, planning.model_copy(update=written))
+                return plan, await compiled(dispatcher, _with(plan, planning))
             except Refusal as refusal:
                 problems = refusal.problems
         dispatcher.board.tell(
@@ -56,5 +65,16 @@ async def produce(dispatcher: Dispatcher, planning: Planning, goal: str | None =
     raise Refusal.of([failed, *problems])
 
 
-def _with(plan: Json, request: PlanRequest) -> PlanRequest:
-    return request.model_copy(update={"plan": plan, "sources": ()})
+async def _recalled(dispatcher: Dispatcher, planning: Planning) -> Json | None:
+    """A model would word its plan anew each time, and the same request would not make the same episode."""
+
+    async def recall(_: Lease) -> Json | None:
+        dispatcher.check()
+        return (await ask(RECALL_PLAN, planning, attempts=10)).plan
+
+    dispatcher.check()
+    return await dispatcher.tenure.holding(recall)
+
+
+def _with(plan: Json, planning: Planning) -> Planning:
+    return planning.model_copy(update={"request": planning.request.model_copy(update={"plan": plan, "sources": ()})})

@@ -1,0 +1,152 @@
+"""The runs whose work is in a project, and which steps of a plan they have done already."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from studiobay.authority import inside
+from studiobay.compiled import CompiledPlan, CompiledTool, leaves
+from studiobay.compiler import place_of
+from studiobay.footprint import ORDER, RENDER, Footprint, id_of, kind_of, overlap
+from studiobay.journal import Entry
+from studiobay.outline import Node, Outline, leaf_nodes
+from studiobay.plan import field_of
+from studiobay.problems import Refusal, parse
+from studiobay.rules import CLEAR_PROJECT
+from studiobay.seam import ConditionAnswer
+from studiobay.source import SOURCE_ARGUMENT
+from studiobay.timeline import Clip
+from studiobay.tool import Effect, Toolbox
+from studiobay_activities.planning.given_files import tool_of
+from studiobay_activities.planning.rerun import meaning
+from studiobay_activities.store import cells, memos, past, runs
+from studiobay_activities.store.database import Tx
+from studiobay_activities.tools.ingest import Ingest
+from studiobay_activities.tools.render import RenderTool
+
+_ALWAYS_RUN = (Ingest.name, RenderTool.name, CLEAR_PROJECT)
+
+
+def edits_of(tools: Toolbox, outline: Outline) -> list[Node]:
+    """The steps by which two requests are told apart. One that reads a file always runs, as that may be mended."""
+
+    def is_an_edit(node: Node) -> bool:
+        if (name := tool_of(node)) is None:
+            return True
+        if name in _ALWAYS_RUN or name not in tools or tools[name].effect is not Effect.EDIT:
+            return False
+        return not (tools[name].repeatable and field_of(field_of(node.step, "args"), SOURCE_ARGUMENT))
+
+    return list(filter(is_an_edit, leaf_nodes(outline.nodes)))
+
+
+def adds_each_time(tools: Toolbox, node: Node) -> bool:
+    """Whether running it twice could leave two of something, as `add_title` does."""
+    if (name := tool_of(node)) is None or tools[name].repeatable:
+        return False
+    return any(id_of(key) == "*" for key in _footprint(tools, node).writes)
+
+
+@dataclass(frozen=True)
+class EarlierRun:
+    row: runs.Run
+    plan: CompiledPlan
+    edits: list[Node]
+    acts: dict[str, Entry | None]
+    """By step. Those made before a fork have no entry."""
+
+    @property
+    def assets(self) -> list[str]:
+        """Those that its plan brought, in order."""
+        calls = (step for step in leaves(self.plan.steps) if isinstance(step, CompiledTool))
+        return [step.args["name"] for step in calls if step.tool == Ingest.name]
+
+    @property
+    def delivers(self) -> bool:
+        return any(RENDER in step.footprint.needs for step in leaves(self.plan.steps))
+
+    def did(self, node: Node) -> bool:
+        """Agents leave no act to say that they finished, but the step after theirs does."""
+        if tool_of(node):
+            return node.id in self.acts
+        return any(place_of(step) > place_of(node.id) and not inside(step, node.id) for step in self.acts)
+
+    def skipped(self, tx: Tx, node: Node) -> bool:
+        """By its condition, or that of a group around it."""
+        parts = node.id.split(".")
+        around = (".".join(parts[:end]) for end in range(1, len(parts) + 1))
+        answers = (memos.find(tx.db, self.row.id, step, ConditionAnswer) for step in around)
+        return any(answer and not answer.holds for answer in answers)
+
+
+class Past:
+    def __init__(self, tx: Tx, tools: Toolbox) -> None:
+        self._tx, self._tools = tx, tools
+        self._steps = past.steps_in_effect(tx)
+        self.runs = list(self._requests())
+        """Latest first."""
+
+    def changed_only_by(self, these: Sequence[EarlierRun]) -> bool:
+        ids = {run.row.id for run in these}
+        others = (entry for run, acts in self._steps.items() if run not in ids for entry in acts.values())
+        return all(entry and not set(entry.changed) - {RENDER} for entry in others)
+
+    def with_the_same(self, edits: Sequence[Node]) -> list[EarlierRun]:
+        meant = [meaning(self._tools, node) for node in edits]
+        alike = (run for run in self.runs if len(run.edits) == len(edits))
+        return [run for run in alike if [meaning(self._tools, node) for node in run.edits] == meant]
+
+    def done(
+        self, edits: Sequence[Node], same: Sequence[EarlierRun], *, by_plan: bool, adds_files: bool
+    ) -> dict[str, str]:
+        """Each of `edits` that need not run, with the run that did it."""
+        tx, done = self._tx, dict[str, str]()
+        digest = cells.project_at(tx).digest()
+        for run in same:
+            is_as_left = not adds_files and run.row.project == tx.project
+            is_as_left = is_as_left and cells.project_at(tx, run.row.seen_revision).digest() == digest
+            for mine, node in zip(edits, run.edits, strict=True):
+                if run.did(node):
+                    if is_as_left or not self._runs_again(run, node, by_plan=by_plan, adds_files=adds_files):
+                        done.setdefault(mine.id, run.row.id)
+                elif not adds_files and run.skipped(tx, node):
+                    done.setdefault(mine.id, run.row.id)
+        return done
+
+    def _requests(self) -> Iterator[EarlierRun]:
+        """A run that only edited is passed over, unless it is the latest, which may have been cut short."""
+        for place, (id, acts) in enumerate(self._steps.items()):
+            only_edited = all(it and it.effect is Effect.EDIT and it.tool not in _ALWAYS_RUN for it in acts.values())
+            if (place == 0 or not only_edited) and (row := runs.find(self._tx.db, id)) and row.compiled_plan:
+                edits = edits_of(self._tools, Outline.of(row.written_plan))
+                yield EarlierRun(row, CompiledPlan.model_validate(row.compiled_plan), edits, acts)
+
+    def _runs_again(self, run: EarlierRun, node: Node, *, by_plan: bool, adds_files: bool) -> bool:
+        """In a project that has changed: what works on all of it, and a value that a plan asks for by name."""
+        if (name := tool_of(node)) is None:
+            return adds_files
+        if self._tools[name].repeatable:
+            return True
+        footprint, entry = _footprint(self._tools, node), run.acts[node.id]
+        if entry is None or ORDER in footprint.writes or not self._only_set_values(entry, footprint):
+            return False
+        if adds_files and not any(kind_of(key) == Clip.kind for key in footprint.needs):
+            return True
+        later = (it for it in run.acts.values() if it and it.moved > entry.moved)
+        return by_plan and not any(overlap(footprint.writes, it.changed) for it in later)
+
+    def _only_set_values(self, entry: Entry, footprint: Footprint) -> bool:
+        """It named nothing itself, and all that it set is there to be set again."""
+        revision, now = entry.revision or 0, cells.state_at(self._tx, self._tx.head.revision)
+        changes = cells.changes_at(self._tx, [revision])[revision] if entry.changed else []
+        return all(
+            (before or key in footprint.writes) and (key in now or (after and not id_of(key)))
+            for key, before, after in changes
+        )
+
+
+def _footprint(tools: Toolbox, node: Node) -> Footprint:
+    tool = tools[tool_of(node) or ""]
+    try:
+        return tool.footprint(parse(tool.Args, field_of(node.step, "args") or {}))
+    except Refusal:
+        return Footprint()  # The compiler says what is wrong with it.
