@@ -1,6 +1,11 @@
+import asyncio
+
 import pytest
 
+from studiobay.media import MediaRef
 from studiobay.problems import Refusal
+from studiobay_activities.files import sha256_of
+from studiobay_activities.media.checking import CheckedFile
 from studiobay_activities.media.folder import MediaFolder
 from studiobay_activities.s3 import S3Folder
 from studiobay_activities.sources import Sources
@@ -35,11 +40,13 @@ async def test_a_url_outside_the_roots_is_refused_before_any_request(tmp_path, m
 async def test_a_url_under_a_root_is_fetched_whatever_its_name(s3_url, tmp_path):
     name = "week 1/Leçon #2 100%20+[final]?.MOV"
     (file := tmp_path / "take").write_bytes(b"footage")
-    await S3Folder(s3_url).upload(name, file)
+    with CheckedFile(file, MediaRef(sha256=sha256_of(file))) as content:
+        await S3Folder(s3_url).upload(name, content)
     sources = Sources(media := MediaFolder(tmp_path / "media"), tmp_path, [s3_url])
     sources.check(f"{s3_url}/{name}")
     ref = await sources.fetch(f"{s3_url}/{name}")
     assert (ref.suffix, media.file(ref).read_bytes()) == (".mov", b"footage")
+    assert await asyncio.to_thread(sources.sha256, f"{s3_url}/{name}") == ref.sha256
     with pytest.raises(Refusal, match="There is no file"):
         sources.check(f"{s3_url}/missing.mov")
     with pytest.raises(Refusal, match="There is no file"):

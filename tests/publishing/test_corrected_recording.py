@@ -20,7 +20,8 @@ def frames(file):
     return np.frombuffer(pixels, np.uint8).reshape(-1, 96 * 28).astype(np.float32)
 
 
-async def test_a_recording_and_then_its_correction_go_out_with_the_right_frames(bay, tmp_path):
+async def test_a_recording_and_then_its_correction_go_out_with_the_right_frames(open_bay, tmp_path):
+    bay = await open_bay()
     original, corrected = recording("example.mp4"), tmp_path / "example.mp4"
     footage.ffmpeg("-ss", 3, "-i", original, "-vf", "negate", *footage.QUICK, corrected)
 

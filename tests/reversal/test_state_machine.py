@@ -48,6 +48,7 @@ EXAMPLES = [
     [step("set_format", fit="crop")],
     [export("cut.otio")],
     [DRAFT, export()],
+    [step("clear_project")],
 ]
 """Steps that, taken in this order, each change the project. A new tool that can be undone must be given one."""
 

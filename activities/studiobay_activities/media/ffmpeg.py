@@ -108,18 +108,22 @@ async def _supervised(
     command: Sequence[Argument], cwd: Path | None, stdin: BinaryIO
 ) -> AsyncIterator[asyncio.subprocess.Process]:
     with subprocess.Popen(_WATCHDOG, stdin=subprocess.PIPE, process_group=0) as watchdog:
-        process = await asyncio.create_subprocess_exec(
-            *map(str, command),
-            stdin=stdin,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            cwd=cwd,
-            process_group=watchdog.pid,
+        # A task of its own, since a start that is cancelled twice leaves a process that nobody waits for.
+        starting = asyncio.ensure_future(
+            asyncio.create_subprocess_exec(
+                *map(str, command),
+                stdin=stdin,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                cwd=cwd,
+                process_group=watchdog.pid,
+            )
         )
         try:
-            yield process
+            yield await asyncio.shield(starting)
         finally:
-            if process.returncode is None:
+            await ended([starting])
+            if not starting.exception() and (process := starting.result()).returncode is None:
                 with suppress(ProcessLookupError):
                     process.kill()
                 await ended([asyncio.ensure_future(process.wait())])

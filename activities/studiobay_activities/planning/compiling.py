@@ -102,8 +102,10 @@ async def checked(services: Services, planning: Planning) -> tuple[object, Compi
         return written, plan.model_copy(update=origin), files
 
     written, plan, files = await asyncio.to_thread(compile)
-    publishes = any(RENDER in step.footprint.needs and step.gate for step in leaves(plan.steps))
-    if request.template_name or planning.commission or publishes:
+    steps = leaves(plan.steps)
+    publishes = any(RENDER in step.footprint.needs and step.gate for step in steps)
+    renders = any(RENDER in step.footprint.writes for step in steps)
+    if publishes or (renders and (request.template_name or planning.commission)):
         await refuse_unused(services.tools, services.media, files, plan, forecast.project)
     return written, plan
 

@@ -82,7 +82,7 @@ def _with_other_edits(
             or (is_mended and doubles and run.row.state != "completed")
         ):
             undo = shlex.join(["studiobay", "undo", request.project, "--run", run.row.id])
-            anew = "Add --replace to make it anew" if files else f"Take them back first, with `{undo}`"
+            anew = "Give the recordings with --replace" if run.assets else f"Take them back first, with `{undo}`"
             raise Refusal(
                 f"{run.row.id} has made edits like these, which would stay beneath them.",
                 f"{anew}, or add --append to make these as well.",

@@ -117,7 +117,7 @@ async def recorded(tmp_path):
     for name, text in ("wrong", "Helo to all of you"), ("right", "Hello to all of you"):
         (tmp_path / f"{name}.srt").write_text(f"1\n00:00:00,000 --> 00:00:02,000\n{text}\n")
     await studio.transcribe(src="wrong.srt")
-    studio.tools["export"] = Export([tmp_path])
+    studio.tools["export"] = Export([tmp_path], studio.ffmpeg, studio.cache)
     return studio
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from studiobay.problems import Refusal
+from studiobay.source import staged_source
 from studiobay_activities.speech import libraries
 from tests.support import footage
 from tests.support.speech import SpeechStudio
@@ -42,7 +43,7 @@ async def test_cuts_by_imported_captions_own_up_to_guessed_times(studio):
 
 
 async def test_an_import_goes_to_the_recording_of_its_name_and_is_never_guessed(studio, tmp_path, talk):
-    await studio.bring(talk)
+    await studio.ingest(src=staged_source(await studio.media.add(talk), talk.name), name="talk-2")
     with pytest.raises(Refusal, match=r"not clear which recording words\.srt is of.*talk, talk-2"):
         await studio.transcribe(src="words.srt")
     (tmp_path / "Talk-2.en.SRT").write_text(SRT)

@@ -30,8 +30,9 @@ async def test_a_gate_shows_what_will_go_out_and_a_yes_publishes_it_once(page):
     listing = {"title": "Lesson 12", "description": "On waves.", "tags": ["maths"], "visibility": "unlisted"}
     status = await page.waiting(*page.captions(), chapters, step("thumbnail"), **listing)
     shown = await fetch(status.gates[0].review_url)
-    for words in "Lesson 12", "On waves. 00:00 Start 00:01 End", "maths", "Publish to local", "unlisted", "$0.00":
+    for words in "Lesson 12", "On waves. 00:00 Start 00:01 End", "maths", "Publish to local", "$0.00":
         assert words in shown.text
+    assert ("anyone who can read" in shown.text, "360p" in shown.text, "unlisted" in shown.text) == (True, True, False)
     assert shown.choices == ["approve", "reject"]
     assert b"Hello there." in (await fetch(shown.source("track"))).body
     assert (await fetch(shown.source("img"))).headers["content-type"] == "image/jpeg"

@@ -60,7 +60,7 @@ async def test_a_hung_provider_is_given_up_and_charged_as_an_estimate(open_bay, 
     bay = await open_bay(model.settings("timeout_s = 1", "max_output_tokens = 100000"))
     model.script(producer=lambda _: HANG)
 
-    status = await produce(bay, "refused")
+    status = await produce(bay, "refused", budget_usd=10)
 
     assert "gave no answer in 1 s. It was tried 2 times." in status.problems[0].message
     assert status.spent_is_estimate
