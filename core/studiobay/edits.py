@@ -35,7 +35,7 @@ def place(
     rate = project.rate or own_rate(source)
     start, end = source_span(asset, source, start, end, rate)
     clip = Clip(asset=asset, start=start, end=end, rate=rate, position=project.position_before(before))
-    return add(project, clip, id, stem=asset), clip
+    return _place(project, clip, id, stem=asset)
 
 
 def place_card(
@@ -45,7 +45,7 @@ def place_card(
     start, end = source_span("the title card", None, None, seconds, rate)
     position = project.position_before(before)
     clip = Clip(asset="", text=text, subtitle=subtitle, start=start, end=end, rate=rate, position=position)
-    return add(project, clip, id, stem="title"), clip
+    return _place(project, clip, id, stem="title")
 
 
 def trim(project: Project, id: str, start: Fraction | None, end: Fraction | None) -> Clip:
@@ -54,7 +54,10 @@ def trim(project: Project, id: str, start: Fraction | None, end: Fraction | None
     source = project.get(Asset, clip.asset) if clip.asset else None
     wanted = (clip.start if start is None else start, clip.end if end is None else end)
     start, end = source_span(clip.asset or id, source, *wanted, project.rate or clip.rate)
-    project.put(trimmed := clip.but(start=start, end=end), id)
+    trimmed = clip.but(start=start, end=end)
+    if (start < clip.start or clip.end < end) and _repeats_another_piece(project, id, trimmed):
+        trimmed = trimmed.but(origin=project.new_origin(id))
+    project.put(trimmed, id)
     return trimmed
 
 
@@ -171,6 +174,18 @@ def source_span(name: str, asset: Asset | None, start: Fraction | None, end: Fra
     return first, last
 
 
+def _place(project: Project, clip: Clip, id: str | None, *, stem: str) -> tuple[str, Clip]:
+    id = id or free_id(project, Clip, stem)
+    clip = clip.but(origin=project.new_origin(id))
+    return add(project, clip, id, stem=stem), clip
+
+
+def _repeats_another_piece(project: Project, id: str, clip: Clip) -> bool:
+    others = {name: other for name, other in project.unnoted().all(Clip).items() if name != id}
+    pieces = (other for name, other in others.items() if (other.origin or name) == (clip.origin or id))
+    return any(piece.start < clip.end and clip.start < piece.end for piece in pieces)
+
+
 def _replace(project: Project, id: str, clip: Clip, spans: list[Span], second_id: str | None = None) -> dict[str, Clip]:
     """Put pieces of a clip where it was. Its fades stay at the outer ends."""
     if not spans:
@@ -179,7 +194,7 @@ def _replace(project: Project, id: str, clip: Clip, spans: list[Span], second_id
     stem = id if id == clip.asset else re.sub(r"(?<=.)-\d+$", "", id)
     limit = project.position_after(clip.position) if len(spans) > 1 else None
     pieces: dict[str, Clip] = {}
-    position, reserved = clip.position, project.clips_passed_over() if len(spans) > 1 else ()
+    position = clip.position
     for index, (start, end) in enumerate(spans):
         piece = clip.but(start=start, end=end, fade_out=clip.fade_out if index == len(spans) - 1 else 0)
         if index == 0:
@@ -187,7 +202,6 @@ def _replace(project: Project, id: str, clip: Clip, spans: list[Span], second_id
             pieces[id] = piece
         else:
             position = project.position_between(position, limit)
-            piece = piece.but(position=position, fade_in=0, crossfade=0)
-            name = second_id or project.free_id(Clip, stem[:_LONGEST_STEM], reserved)
-            pieces[add(project, piece, name, stem=stem)] = piece
+            piece = piece.but(position=position, fade_in=0, crossfade=0, origin=clip.origin or id)
+            pieces[add(project, piece, second_id, stem=stem)] = piece
     return pieces

@@ -17,8 +17,10 @@ class Anchor(Model):
     """Seconds in the source."""
     clip: str
     """Where it was set, which decides between clips that show the same moment."""
+    origin: str = ""
+    """That clip's."""
     others: tuple[str, ...] = ()
-    """The other clips that showed it then. It was not set on them, and never goes to them."""
+    """The origins of the other clips that showed it then. It was not set on them, and never goes to their pieces."""
     card: str = ""
     """The words of the title card, by which its pieces are known."""
     into: Fraction = Fraction(0)

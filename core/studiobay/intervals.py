@@ -45,14 +45,11 @@ class Unclaimed:
     def __init__(self, start: Fraction, end: Fraction) -> None:
         self._left = [(start, end)]
 
-    def within(self, start: Fraction, end: Fraction) -> list[Interval]:
-        parts = self._left[_overlap(self._left, start, end)] if start < end else []
-        return [(max(low, start), min(high, end)) for low, high in parts]
-
     def claim(self, start: Fraction, end: Fraction) -> list[Interval]:
         """Gives the parts that nothing had claimed before."""
-        if claimed := self.within(start, end):
-            touched = _overlap(self._left, start, end)
+        touched = _overlap(self._left, start, end)
+        claimed = [(max(low, start), min(high, end)) for low, high in self._left[touched] if start < end]
+        if claimed:
             outer = ((self._left[touched.start][0], start), (end, self._left[touched.stop - 1][1]))
             self._left[touched] = [(low, high) for low, high in outer if low < high]
         return claimed

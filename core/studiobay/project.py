@@ -1,7 +1,7 @@
 """A project at one revision, as a tool sees it."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any, TypeVar
 
@@ -87,14 +87,15 @@ class Project:
         else:
             self._cells[key] = text
 
-    def free_id(self, kind: type[Cell], stem: str, reserved: Collection[str] = ()) -> str:
-        taken = {*self._cells, *map(kind.key, reserved)} if reserved else self._cells
-        return id_of(unused_name(kind.key(stem), taken))
+    def free_id(self, kind: type[Cell], stem: str) -> str:
+        return id_of(unused_name(kind.key(stem), self._cells))
 
-    def clips_passed_over(self) -> set[str]:
-        """The ids that anchors never go to. A new piece that took one would lose what lies over it."""
+    def new_origin(self, clip: str) -> str:
+        """One that no clip has and no anchor passes over, which would leave the clip bare. Empty if its id will do."""
         cells = (cell for kind in (Title, Overlay, Narration) for cell in self._all(kind).values())
-        return {id for cell in cells for anchor in cell.anchors for id in anchor.others}
+        taken = {origin for cell in cells for anchor in cell.anchors for origin in anchor.others}
+        origin = unused_name(clip, taken | {one.origin or id for id, one in self._all(Clip).items()})
+        return "" if origin == clip else origin
 
     def position_before(self, clip: str | None) -> Position:
         """A new position just before that clip, or at the end."""

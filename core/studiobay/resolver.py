@@ -42,16 +42,11 @@ class Span:
 
 
 class _Kinship(IntEnum):
-    """How a clip that shows an anchor's footage is related to the clip that it was set on, the closest first.
-
-    A clip does not record which one it was cut from. Clips that go on through a recording count as pieces of one.
-    """
+    """How a clip that shows an anchor's footage is related to the clip that it was set on, the closest first."""
 
     SAME = 0
     PIECE = 1
-    UNKNOWN = 2
-    """A piece that was moved away, or the footage placed again."""
-    PIECE_OF_ANOTHER = 3
+    PLACED_AGAIN = 2
 
 
 class _Showing(NamedTuple):
@@ -92,8 +87,8 @@ class Resolver:
             return ends + anchor.beyond if self.layout else None
         until = _FOREVER if until is None else until
 
-        def order(one: _Showing) -> tuple[bool, Fraction, _Kinship]:
-            return one.kinship is _Kinship.PIECE_OF_ANOTHER, max(one.placed.clip.start, anchor.at), one.kinship
+        def order(one: _Showing) -> tuple[Fraction, _Kinship]:
+            return max(one.placed.clip.start, anchor.at), one.kinship
 
         left = (one for one in self._showings(anchor, anchor.at, until) if _has(one, anchor.at, until))
         first = min(left, key=order, default=None)
@@ -153,15 +148,7 @@ class Resolver:
         unclaimed = Unclaimed(anchor.at, anchor.end)
         for kinship, placed in sorted(self._showings(anchor, anchor.at, anchor.end), key=attrgetter("kinship")):
             clip = placed.clip
-            if not repeats:
-                stretches = unclaimed.claim(clip.start, clip.end)
-            elif kinship is _Kinship.PIECE_OF_ANOTHER:
-                stretches = unclaimed.within(clip.start, clip.end)
-            else:
-                stretches = [(anchor.at, anchor.end)]
-            if kinship <= _Kinship.PIECE:
-                unclaimed.claim(clip.start, clip.end)
-            for stretch in stretches:
+            for stretch in [(anchor.at, anchor.end)] if repeats else unclaimed.claim(clip.start, clip.end):
                 start, end = _frames_showing(placed, *stretch)
                 if start < end:
                     into = anchor.into + (_played(placed, start) - anchor.at) / anchor.speed
@@ -194,9 +181,17 @@ class Resolver:
             return start < until
 
         near = self._indexes[clip.asset, clip.text].overlapping(at, end or at + NUDGE)
-        others = tuple(other.id for other in near if other is not placed and shows(other))
+        others = {_origin(other) for other in near if shows(other)} - {_origin(placed)}
         return Anchor(
-            asset=clip.asset, card=clip.text, clip=placed.id, others=others, at=at, end=end, into=into, speed=clip.speed
+            asset=clip.asset,
+            card=clip.text,
+            clip=placed.id,
+            origin=clip.origin,
+            others=tuple(sorted(others)),
+            at=at,
+            end=end,
+            into=into,
+            speed=clip.speed,
         )
 
     def _showings(self, anchor: Anchor, start: Fraction, end: Fraction) -> Iterator[_Showing]:
@@ -205,40 +200,26 @@ class Resolver:
         if footage == ("", ""):  # It knows its title card only by the id.
             yield from (_Showing(_Kinship.SAME, p) for p in [self._cards.get(anchor.clip)] if p)
         elif index := self._indexes.get(footage):
-            others, runs = set(anchor.others), self._runs
-            kinships = {runs.get(other): _Kinship.PIECE_OF_ANOTHER for other in others}
-            kinships[runs.get(anchor.clip)] = _Kinship.PIECE
+            others, own = set(anchor.others), anchor.origin or anchor.clip
             for placed in index.overlapping(start, end):
-                if placed.id == anchor.clip:
-                    yield _Showing(_Kinship.SAME, placed)
-                elif placed.id not in others:
-                    yield _Showing(kinships.get(runs[placed.id], _Kinship.UNKNOWN), placed)
+                if _origin(placed) not in others:
+                    kinship = _Kinship.PIECE if _origin(placed) == own else _Kinship.PLACED_AGAIN
+                    yield _Showing(_Kinship.SAME if placed.id == anchor.clip else kinship, placed)
 
     @cached_property
     def _cards(self) -> dict[str, Placed]:
         return {placed.id: placed for placed in self.layout if not placed.clip.asset}
 
     @cached_property
-    def _by_footage(self) -> dict[tuple[str, str], list[Placed]]:
-        found = defaultdict(list)
-        for placed in self.layout:
-            found[placed.clip.asset, placed.clip.text].append(placed)
-        return found
-
-    @cached_property
     def _indexes(self) -> dict[tuple[str, str], IntervalIndex[Placed]]:
-        return {key: IntervalIndex((*_reach(p), p) for p in clips) for key, clips in self._by_footage.items()}
+        by_footage = defaultdict(list)
+        for placed in self.layout:
+            by_footage[placed.clip.asset, placed.clip.text].append((*_reach(placed), placed))
+        return {footage: IntervalIndex(reaches) for footage, reaches in by_footage.items()}
 
-    @cached_property
-    def _runs(self) -> dict[str, str]:
-        """For each clip, the first of those that go on through its recording with it."""
-        runs = {}
-        for clips in self._by_footage.values():
-            first = previous = clips[0]
-            for placed in clips:
-                first = first if previous.clip.end <= placed.clip.start else placed
-                runs[placed.id], previous = first.id, placed
-        return runs
+
+def _origin(placed: Placed) -> str:
+    return placed.clip.origin or placed.id
 
 
 def _has(showing: _Showing, start: Fraction, end: Fraction) -> bool:

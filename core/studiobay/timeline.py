@@ -71,6 +71,8 @@ class Clip(Cell):
     muted: bool = False
     track: int | None = None
     """The one sound track that plays, counted from 1. With none chosen, they all do."""
+    origin: str = ""
+    """Shared by the pieces of one clip, so that anchors tell two showings of a recording apart. By default its id."""
 
     @property
     def seconds(self) -> Fraction:

@@ -150,6 +150,40 @@ async def test_a_new_piece_is_not_taken_for_a_showing_that_was_removed(studio):
     assert all_times(studio) == [[(4, 6)]] * 3
 
 
+async def test_they_stay_on_their_piece_when_it_changes_places_with_one_of_the_other_showing(studio):
+    await studio.place_clip(asset="talk", id="again")
+    await one_of_each(studio)
+    await studio.split_clip(clip="talk", at=3, id="theirs")
+    await studio.split_clip(clip="again", at=3, id="other")
+    await studio.move_clip(clip="other", before="theirs")
+    await studio.move_clip(clip="theirs")
+    assert all_times(studio) == [[(14, 16)]] * 3
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        [("split_clip", {"clip": "talk-2", "at": 2, "id": "talk"})],
+        [("remove_clip", {"clip": "talk-2"}), ("place_clip", {"asset": "talk"})],
+    ],
+)
+async def test_a_clip_that_takes_the_id_of_the_other_showing_is_not_taken_for_it(studio, edits):
+    await studio.place_clip(asset="talk")
+    await one_of_each(studio, 14)
+    await studio.remove_clip(clip="talk")
+    for tool, args in edits:
+        await getattr(studio, tool)(**args)
+    assert all_times(studio) == [[(4, 6)]] * 3
+
+
+async def test_a_piece_that_is_trimmed_outward_over_another_is_a_second_showing(studio):
+    await studio.split_clip(clip="talk", at=8)
+    await studio.trim_clip(clip="talk-2", start=0)
+    await one_of_each(studio, 12)
+    await studio.cut_text(text="b", occurrence="all", margin=0.2)
+    assert all_times(studio) == [[(10, 12)]] * 3
+
+
 async def test_only_an_overlay_is_repeated_with_its_footage(studio):
     await one_of_each(studio)
     await studio.place_clip(asset="talk", start=5, end=8, before="talk")
