@@ -134,7 +134,7 @@ async def test_retract_asks_which_publication_is_meant_unless_only_one_fits(benc
     settled = bench.foresee(bench.retract)
     assert (settled.entry, settled.channel) == (1, "local")
     await bench.do(bench.publish, channel="local", title="Two")
-    with pytest.raises(Refusal, match="1, “One” on local; 2, “Two” on local"):
+    with pytest.raises(Refusal, match=r"1, “One” on local, at \S+one-\S+; 2, “Two” on local, at \S+two-"):
         bench.foresee(bench.retract)
     with pytest.raises(Refusal, match="no such publication"):
         bench.foresee(bench.retract, entry=1, channel="youtube")
