@@ -64,9 +64,10 @@ class Stores:
         await self.bay.client.collect_garbage(dry_run=False, grace_hours=0)
         return before - await self.files()
 
-    async def is_refused(self):
+    async def is_refused(self, *, marked=True):
         before = await self.files()
-        with pytest.raises(Refusal, match=r"not this store's alone.*/marks"):
+        way_out = "/marks" if marked else "needs media of its own"
+        with pytest.raises(Refusal, match=f"not this store's alone.*{way_out}"):
             await self.freed()
         return await self.files() == before
 
@@ -79,12 +80,12 @@ async def test_a_new_database_frees_nothing_even_after_doing_the_same_work(store
         await stores.delete_marks()
 
     await stores.use("second")
-    assert await stores.is_refused()
+    assert await stores.is_refused(marked=marked)
     await stores.use("first")
     assert (await stores.bay.client.collect_garbage(grace_hours=0)).media_files == 1
     await stores.use("second")
     assert await stores.render_twice() == old
-    assert await stores.is_refused()
+    assert await stores.is_refused(marked=marked)
     await stores.use("first")
     assert await stores.is_refused()
 
@@ -119,7 +120,7 @@ async def test_a_stored_home_adopts_its_media_and_spares_what_it_cannot_account_
     recording.write_bytes(b"of a store that shared the folder")
 
     await stores.use("new")
-    assert await stores.is_refused()
+    assert await stores.is_refused(marked=False)
     await stores.use("stored")
     await stores.ingest(1)
     with closing(sqlite3.connect(bay.home / "stored.db")) as db:
