@@ -11,6 +11,7 @@ from typing import BinaryIO, cast
 from studiobay.media import MediaRef, MediaStore
 from studiobay.problems import Refusal
 from studiobay.source import MISSING, file_name, staged_media
+from studiobay_activities.files import sha256_of
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.folder import MediaFolder, plain_suffix
 from studiobay_activities.roots import within
@@ -82,8 +83,7 @@ class Sources:
 
 @lru_cache(maxsize=1024)
 def _hash_of_file(path: Path, size: int, changed: int) -> str:
-    with path.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()
+    return sha256_of(path)
 
 
 @lru_cache(maxsize=1024)

@@ -131,12 +131,12 @@ class Compiler:
             return CompiledLoop(id=id, summary="edit and review", loop=step, done_by=by)
         if isinstance(step, ComposeStep):
             return CompiledCompose(id=id, summary=shortened(step.request, _LONGEST_SUMMARY), compose=step, done_by=by)
-        tool = self.tools[step.tool.strip().lower()]
+        tool = self.tools[step.tool_name]
         declared = self._declared(tool, id, parse(tool.Args, step.args or {}))
         return declared.model_copy(update={"footprint": Footprint(), "done_by": by})
 
     def _tool(self, id: str, step: ToolStep, authority: Authority) -> CompiledTool:
-        name = step.tool.strip().lower()
+        name = step.tool_name
         if (tool := self.tools.get(name)) is None:
             raise Refusal(f"There is no tool `{step.tool}`.", did_you_mean(name, self.tools))
         if tool.agents_only:

@@ -9,6 +9,7 @@ from studiobay.layout import Placed
 from studiobay.problems import Refusal
 from studiobay.project import Project
 from studiobay.sound import Music, Narration
+from studiobay.spelling import LONGEST_STEM
 from studiobay.timeline import Asset, Clip
 from studiobay.times import STANDARD_RATES, clock, on_frame, standard_rate
 from studiobay.visuals import Overlay
@@ -19,7 +20,6 @@ RATE_WITHOUT_VIDEO = Fraction(30)
 STILL_SECONDS = Fraction(5)
 
 _SLOW_RATE = 21
-_LONGEST_STEM = 190  # Leaves room in a name for the number that makes it unique.
 
 
 def place(
@@ -114,7 +114,7 @@ def add(project: Project, cell: Cell, id: str | None, *, stem: str) -> str:
 
 
 def free_id(project: Project, kind: type[Cell], stem: str) -> str:
-    return project.free_id(kind, stem[:_LONGEST_STEM])
+    return project.free_id(kind, stem[:LONGEST_STEM])
 
 
 def chosen_clips(project: Project, id: str | None) -> dict[str, Clip]:
@@ -122,14 +122,11 @@ def chosen_clips(project: Project, id: str | None) -> dict[str, Clip]:
     return {id: project.get(Clip, id)} if id else {placed.id: placed.clip for placed in filled_layout(project)}
 
 
-def assets_shown(project: Project) -> set[str]:
-    return {clip.asset for clip in project.all(Clip).values()} | {one.asset for one in project.all(Overlay).values()}
-
-
 def assets_played(project: Project) -> set[str]:
     """Those that are shown, and those of narration and music."""
+    shown = {clip.asset for clip in project.all(Clip).values()} | {one.asset for one in project.all(Overlay).values()}
     narrated = {narration.asset for narration in project.all(Narration).values() if narration.asset}
-    return assets_shown(project) | narrated | ({music.asset} if (music := project.find(Music)) else set())
+    return shown | narrated | ({music.asset} if (music := project.find(Music)) else set())
 
 
 def filled_layout(project: Project) -> list[Placed]:

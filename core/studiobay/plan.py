@@ -82,6 +82,11 @@ class ToolStep(_Step):
     timeout_s: Annotated[int, Field(ge=1, le=7 * 86400)] | None = None
     """The longest that one attempt may take."""
 
+    @property
+    def tool_name(self) -> str:
+        """As the toolbox spells it."""
+        return self.tool.strip().lower()
+
 
 class _Delegating(_Step):
     envelope: Envelope | None = None

@@ -5,6 +5,8 @@ from collections.abc import Container, Iterable
 from difflib import get_close_matches
 from itertools import count
 
+LONGEST_STEM = 190  # Leaves room in a name for the number that makes it unique.
+
 _MOST_LISTED = 12
 
 
@@ -35,6 +37,11 @@ def one_line(text: str) -> str:
 def plain_in_markdown(text: str) -> str:
     """Temporal's web UI shows some text as Markdown and some as it is, so no more is escaped than must be."""
     return re.sub(r"[\\`*\[\]<>~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
+
+
+def nameable(text: str) -> str:
+    """With `_` for each character that no name may hold."""
+    return re.sub(r"[*\x00-\x1f\x7f\ud800-\udfff]", "_", text)
 
 
 def unused_name(stem: str, taken: Container[str]) -> str:

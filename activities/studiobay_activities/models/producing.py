@@ -143,7 +143,7 @@ class PlanForm:
             return self._held(_LOOP, step.model_dump(mode="json", exclude_unset=True, exclude_none=True))
         if not isinstance(step, ToolStep):
             raise Refusal("The producer's steps are tools and loops only.", "Write them one after the other.")
-        name = step.tool.strip().lower()
+        name = step.tool_name
         if name not in self._tools:
             raise Refusal(f"`{step.tool}` is not among the tools for this plan.", did_you_mean(name, self._tools))
         # Names are folded as the tool will fold them, so that no spelling gets a value past the checks.

@@ -7,11 +7,9 @@ from studiobay.diff import diff
 from studiobay.problems import Refusal
 from studiobay.replies import Report
 from studiobay.requests import ForkRequest, SnapshotRequest
-from studiobay.spelling import unused_name
+from studiobay.spelling import LONGEST_STEM, unused_name
 from studiobay_activities.store import audit, cells, past, points, runs
 from studiobay_activities.store.database import Store, create_project, project_exists, project_names
-
-_LONGEST_STEM = 190  # Leaves room in a name for the number that makes it unique.
 
 
 def snapshot(store: Store, request: SnapshotRequest) -> Report:
@@ -55,7 +53,7 @@ def unused_project(db: Connection, stem: str, *, for_a_fork: bool = False) -> st
     if not project_exists(db, stem):
         return stem
     free = set() if for_a_fork else runs.projects_never_used(db)
-    return unused_name(stem[:_LONGEST_STEM], set(project_names(db)) - free)
+    return unused_name(stem[:LONGEST_STEM], set(project_names(db)) - free)
 
 
 def is_untouched_fork(store: Store, db: Connection, project: str, revision: int, new: str) -> bool:

@@ -41,7 +41,7 @@ class GivenFile:
 
 
 def tool_of(node: Node) -> str | None:
-    return node.step.tool.strip().lower() if isinstance(node.step, ToolStep) else None
+    return node.step.tool_name if isinstance(node.step, ToolStep) else None
 
 
 def given_files(tools: Toolbox, outline: Outline, project: Project) -> list[GivenFile]:

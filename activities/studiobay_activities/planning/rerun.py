@@ -50,7 +50,7 @@ def remaining(db: Connection, tools: Toolbox, rerun: Rerun, changed_plan: object
 
 def meaning(tools: Toolbox, node: Node) -> object:
     """The same for every spelling of a step: 90, "90" and "1:30" are one time."""
-    if isinstance(node.step, ToolStep) and (tool := tools.get(node.step.tool.strip().lower())):
+    if isinstance(node.step, ToolStep) and (tool := tools.get(node.step.tool_name)):
         with suppress(Refusal):
             return tool.name, node.step.when, dict(parse(tool.Args, node.step.args or {}))
     return node.step, [meaning(tools, child) for child in node.children]

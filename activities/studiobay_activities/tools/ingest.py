@@ -1,7 +1,6 @@
 """Bringing a recording into a project."""
 
 import asyncio
-import re
 import unicodedata
 from pathlib import PurePosixPath
 from typing import Annotated
@@ -14,7 +13,7 @@ from studiobay.media import MediaStore
 from studiobay.model import Input, Name
 from studiobay.problems import Refusal
 from studiobay.source import file_name
-from studiobay.spelling import unused_name
+from studiobay.spelling import LONGEST_STEM, nameable, unused_name
 from studiobay.timeline import Asset
 from studiobay.tool import Context, Done, Effect, Forecast
 from studiobay_activities.media.cache import Cache
@@ -103,4 +102,4 @@ class Ingest(MediaTool[IngestArgs]):
 def stem_of(src: str) -> str:
     # macOS spells accents in file names as separate marks, unlike what people type.
     stem = unicodedata.normalize("NFC", PurePosixPath(file_name(src)).stem)
-    return re.sub(r"[*\x00-\x1f\x7f\ud800-\udfff]", "_", stem).strip()[:190] or "asset"
+    return nameable(stem).strip()[:LONGEST_STEM] or "asset"

@@ -1,7 +1,6 @@
 """Turns what is given on the command line into a request. The user's own files are staged, and sent by reference."""
 
 import os
-import re
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ import typer
 from studiobay.model import Json
 from studiobay.plan import field_of
 from studiobay.source import MISSING, SOURCE_ARGUMENT, staged_source
+from studiobay.spelling import LONGEST_STEM, nameable
 from studiobay_worker.cli._reaching import is_at_hand
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class Given:
     def project(self) -> str | None:
         """What a new project is named after, if none is chosen."""
         first = self.files[0] if self.files else self.plan
-        return re.sub(r"[*\x00-\x1f\x7f\ud800-\udfff]", "_", Path(first).stem)[:190] or "untitled" if first else None
+        return (nameable(Path(first).stem)[:LONGEST_STEM] or "untitled") if first else None
 
     def read(self) -> Any:
         from studiobay.outline import Outline
