@@ -39,7 +39,8 @@ class Workers:
 
     async def start(self, *arguments):
         process = _PROCESSES.Process(target=_work, args=(self.bay.env, arguments, self.log, self._wires))
-        await asyncio.to_thread(process.start)
+        # Not in a thread: `start` polls every child, and of two threads that poll one, the later reads the status 255.
+        process.start()
         self.started.append(process)
         return process
 
