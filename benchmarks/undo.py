@@ -10,9 +10,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from studiobay.authority import Authority
-from studiobay.compiler import compile_tool
-from studiobay.seam import Call
+from studiobay.acts.authority import Authority
+from studiobay.messages.internal import Call
+from studiobay.plans.compiler import compile_tool
 from studiobay_activities.seam.perform import perform
 from studiobay_activities.store import leases, runs
 from studiobay_worker.logs import start_logging

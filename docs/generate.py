@@ -10,11 +10,11 @@ from typing import get_args
 
 import typer
 
-from studiobay import operations
-from studiobay.compiler import compile_tool
-from studiobay.plan import ComposeStep, Group, LoopStep, Plan, ToolStep
-from studiobay.plugin import Plugin
-from studiobay.seam import Nothing
+from studiobay.messages import operations
+from studiobay.messages.internal import Nothing
+from studiobay.plans.compiler import compile_tool
+from studiobay.plans.plan import ComposeStep, Group, LoopStep, Plan, ToolStep
+from studiobay.video.plugin import Plugin
 from studiobay_worker.cli import application
 from studiobay_worker.schema import name_of, resolved, schemas_of
 from studiobay_worker.settings import Settings, load_settings

@@ -11,10 +11,10 @@ import pytest
 import typer
 import yaml
 
-from studiobay.outline import Outline
-from studiobay.plugin import Plugin
-from studiobay.problems import parse
-from studiobay.templates import Template
+from studiobay.base.problems import parse
+from studiobay.plans.outline import Outline
+from studiobay.video.plugin import Plugin
+from studiobay.video.templates import Template
 from studiobay_worker.cli import application
 from studiobay_worker.plan_files import read_plan
 from studiobay_worker.settings import Settings, load_settings

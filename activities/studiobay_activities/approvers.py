@@ -7,10 +7,10 @@ from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat, load_ssh_public_key
 
-from studiobay.decision import Decision
-from studiobay.model import Json
-from studiobay.problems import Refusal
-from studiobay.spelling import did_you_mean
+from studiobay.acts.decision import Decision
+from studiobay.base.model import Json
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import did_you_mean
 
 
 class Approvers:

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 
 from temporalio import activity
 
-from studiobay.model import Json
+from studiobay.base.model import Json
 
 _EVERY_S = 1.0
 

@@ -6,8 +6,8 @@ from temporalio import activity
 from temporalio.client import Client, WorkflowExecutionDescription, WorkflowExecutionStatus
 from temporalio.service import RPCError, RPCStatusCode
 
-from studiobay.operations import COMPENSATION
-from studiobay.seam import CLOSE_RUN, SETTLE_GATE
+from studiobay.messages.internal import CLOSE_RUN, SETTLE_GATE
+from studiobay.messages.operations import COMPENSATION
 
 _STUCK_AFTER_ATTEMPTS = 3
 

@@ -12,13 +12,13 @@ from temporalio import activity
 from temporalio.common import RawValue
 from temporalio.exceptions import ApplicationError
 
-from studiobay import agents, operations, seam
-from studiobay.port import In, Out, Port
-from studiobay.problems import Refusal
-from studiobay.redaction import Redactor
-from studiobay.requests import RunRequest
-from studiobay.seam import Call, Fenced, Nothing, Notice, Outcome, Stop
-from studiobay.status import Status
+from studiobay.base.problems import Refusal
+from studiobay.base.redaction import Redactor
+from studiobay.messages import agents, internal, operations
+from studiobay.messages.internal import Call, Fenced, Nothing, Notice, Outcome, Stop
+from studiobay.messages.port import In, Out, Port
+from studiobay.messages.requests import RunRequest
+from studiobay.messages.status import Status
 from studiobay_activities import heartbeat, uploads, webhook
 from studiobay_activities.models import asking
 from studiobay_activities.operations import branching, choosing, collecting, intervening, reading, walkback
@@ -46,22 +46,22 @@ def activities(services: Services) -> list[Activity]:
 
     return [
         _tools(services),
-        serve(seam.OPEN_RUN, partial(lifecycle.open_run, services)),
-        serve(seam.ACQUIRE_LEASE, partial(leasing.acquire_lease, store)),
-        serve(seam.RELEASE_LEASE, partial(leasing.release_lease, store)),
-        serve(seam.RECALL_PLAN, partial(second_attempts.recall_plan, services)),
-        serve(seam.COMPILE_PLAN, partial(compiling.compile_plan, services)),
-        serve(seam.TEST_CONDITION, partial(compiling.test_condition, store)),
-        serve(seam.ASK_TO_ACT, partial(perform.ask_to_act, services)),
-        serve(seam.OPEN_GATE, partial(lifecycle.open_gate, services)),
-        serve(seam.SETTLE_GATE, partial(gating.settle_gate, services)),
-        serve(seam.RECORD_IGNORED, partial(gating.record_ignored, services)),
-        serve(seam.CLOSE_RUN, partial(lifecycle.close_run, services)),
-        serve(seam.CHOOSE_ACTS, partial(choosing.choose_acts, services)),
-        serve(seam.UNDO_ACT, partial(reverse.undo_act, services)),
-        serve(seam.REDO_ACT, partial(reverse.redo_act, services)),
-        serve(seam.PLAN_WALKBACK, partial(walkback.plan_walkback, store)),
-        serve(seam.SEND_WEBHOOK, send_webhook),
+        serve(internal.OPEN_RUN, partial(lifecycle.open_run, services)),
+        serve(internal.ACQUIRE_LEASE, partial(leasing.acquire_lease, store)),
+        serve(internal.RELEASE_LEASE, partial(leasing.release_lease, store)),
+        serve(internal.RECALL_PLAN, partial(second_attempts.recall_plan, services)),
+        serve(internal.COMPILE_PLAN, partial(compiling.compile_plan, services)),
+        serve(internal.TEST_CONDITION, partial(compiling.test_condition, store)),
+        serve(internal.ASK_TO_ACT, partial(perform.ask_to_act, services)),
+        serve(internal.OPEN_GATE, partial(lifecycle.open_gate, services)),
+        serve(internal.SETTLE_GATE, partial(gating.settle_gate, services)),
+        serve(internal.RECORD_IGNORED, partial(gating.record_ignored, services)),
+        serve(internal.CLOSE_RUN, partial(lifecycle.close_run, services)),
+        serve(internal.CHOOSE_ACTS, partial(choosing.choose_acts, services)),
+        serve(internal.UNDO_ACT, partial(reverse.undo_act, services)),
+        serve(internal.REDO_ACT, partial(reverse.redo_act, services)),
+        serve(internal.PLAN_WALKBACK, partial(walkback.plan_walkback, store)),
+        serve(internal.SEND_WEBHOOK, send_webhook),
         serve(agents.ASK_MODEL, partial(asking.ask_model, services)),
         serve(agents.LOOK_AT_CUT, partial(asking.look_at_cut, services)),
         serve(operations.SNAPSHOT, partial(branching.snapshot, store)),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urlencode
 
-from studiobay.model import canonical
+from studiobay.base.model import canonical
 
 SHOWS_THE_ENDING = timedelta(days=7)
 """How long the link of a gate that has closed still shows how its run ended."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 
 
 def within(roots: Sequence[Path], path: Path, setting: str) -> Path:

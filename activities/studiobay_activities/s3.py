@@ -10,8 +10,8 @@ from datetime import timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, BinaryIO, Literal
 
-from studiobay.problems import Refusal
-from studiobay.spelling import shortened
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import shortened
 from studiobay_activities.media.checking import CheckedFile
 
 if TYPE_CHECKING:

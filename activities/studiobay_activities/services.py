@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from studiobay.guards import Guard
-from studiobay.money import Micros
-from studiobay.templates import Template
-from studiobay.tool import Toolbox
+from studiobay.acts.guards import Guard
+from studiobay.acts.tool import Toolbox
+from studiobay.base.money import Micros
+from studiobay.video.templates import Template
 from studiobay_activities.approvers import Approvers
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.inventory import MediaInventory

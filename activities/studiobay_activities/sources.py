@@ -8,9 +8,9 @@ from pathlib import Path, PurePosixPath
 from types import SimpleNamespace
 from typing import BinaryIO, cast
 
-from studiobay.media import MediaRef, MediaStore
-from studiobay.problems import Refusal
-from studiobay.source import MISSING, file_name, staged_media
+from studiobay.base.media import MediaRef, MediaStore
+from studiobay.base.problems import Refusal
+from studiobay.base.source import MISSING, file_name, staged_media
 from studiobay_activities.files import sha256_of
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.folder import MediaFolder, plain_suffix

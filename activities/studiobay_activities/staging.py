@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from studiobay.media import MediaRef
+from studiobay.base.media import MediaRef
 from studiobay_activities.media.checking import CheckedFile
 
 _BLOCK_BYTES = 8 << 20

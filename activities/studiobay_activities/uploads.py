@@ -5,10 +5,10 @@ from contextlib import suppress
 from datetime import timedelta
 from pathlib import PurePosixPath
 
-from studiobay.media import BadMedia, MediaRef, MediaStore
-from studiobay.problems import Problem, Refusal
-from studiobay.source import staged_source
-from studiobay.upload import UploadPart, UploadReply, UploadRequest
+from studiobay.base.media import BadMedia, MediaRef, MediaStore
+from studiobay.base.problems import Problem, Refusal
+from studiobay.base.source import staged_source
+from studiobay.messages.upload import UploadPart, UploadReply, UploadRequest
 from studiobay_activities.media.bucket import MediaBucket
 from studiobay_activities.media.folder import plain_suffix
 

@@ -8,8 +8,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, SecretStr, model_validator
 
-from studiobay.model import Input, Json, canonical
-from studiobay.seam import Notice
+from studiobay.base.model import Input, Json, canonical
+from studiobay.messages.internal import Notice
 
 _SHORTEST_KEY = 24
 

@@ -6,11 +6,11 @@ import secrets
 from pydantic import BaseModel
 from temporalio.client import Client
 
-from studiobay.model import Json
-from studiobay.port import In, Out, Port
-from studiobay.problems import Refusal
-from studiobay.replies import Reply
-from studiobay.requests import TASK_QUEUE
+from studiobay.base.model import Json
+from studiobay.base.problems import Refusal
+from studiobay.messages.port import In, Out, Port
+from studiobay.messages.replies import Reply
+from studiobay.messages.requests import TASK_QUEUE
 
 
 def plain(message: BaseModel) -> Json:

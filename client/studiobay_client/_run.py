@@ -18,14 +18,14 @@ from temporalio.client import (
 from temporalio.exceptions import ApplicationError, CancelledError
 from temporalio.service import RPCError, RPCStatusCode
 
-from studiobay.compiled import CompiledPlan
-from studiobay.decision import Choice, Decision, DecisionReceipt, Gate
-from studiobay.operations import PRODUCTION, READ_RUN
-from studiobay.problems import Problem, Refusal, parse
-from studiobay.replies import RunRecord
-from studiobay.requests import HaltSignal, RunRequest
-from studiobay.seam import KEEP_WORK
-from studiobay.status import Progress, Status
+from studiobay.acts.decision import Choice, Decision, DecisionReceipt, Gate
+from studiobay.base.problems import Problem, Refusal, parse
+from studiobay.messages.internal import KEEP_WORK
+from studiobay.messages.operations import PRODUCTION, READ_RUN
+from studiobay.messages.replies import RunRecord
+from studiobay.messages.requests import HaltSignal, RunRequest
+from studiobay.messages.status import Progress, Status
+from studiobay.plans.compiled import CompiledPlan
 from studiobay_client._calling import call, plain
 from studiobay_client._signing import Signer
 

@@ -9,18 +9,18 @@ from temporalio.client import Client
 from temporalio.envconfig import ClientConfig
 from temporalio.exceptions import WorkflowAlreadyStartedError
 
-from studiobay import operations, replies
-from studiobay.audit import AuditRecord
-from studiobay.compiled import CompiledPlan
-from studiobay.diff import Change
-from studiobay.outline import check_size
-from studiobay.paging import whole
-from studiobay.port import In, Out, Port
-from studiobay.problems import Refusal, parse
-from studiobay.replies import Report
-from studiobay.requests import TASK_QUEUE, PlanRequest, ProductionRequest, RunRequest, RunsRequest
-from studiobay.spelling import one_line, plain_in_markdown
-from studiobay.upload import UploadReply, UploadRequest
+from studiobay.acts.audit import AuditRecord
+from studiobay.acts.diff import Change
+from studiobay.base.problems import Refusal, parse
+from studiobay.base.spelling import one_line, plain_in_markdown
+from studiobay.messages import operations, replies
+from studiobay.messages.paging import whole
+from studiobay.messages.port import In, Out, Port
+from studiobay.messages.replies import Report
+from studiobay.messages.requests import TASK_QUEUE, PlanRequest, ProductionRequest, RunRequest, RunsRequest
+from studiobay.messages.upload import UploadReply, UploadRequest
+from studiobay.plans.compiled import CompiledPlan
+from studiobay.plans.outline import check_size
 from studiobay_client._calling import answer, call, plain
 from studiobay_client._run import Run
 from studiobay_client._uploading import upload

@@ -9,8 +9,8 @@ from threading import Event
 from urllib.parse import urlsplit
 from urllib.request import Request, urlopen
 
-from studiobay.problems import Refusal, parse
-from studiobay.upload import UploadPart, UploadReply, UploadRequest
+from studiobay.base.problems import Refusal, parse
+from studiobay.messages.upload import UploadPart, UploadReply, UploadRequest
 
 _ROUNDS = 4
 _BLOCK_BYTES = 1 << 20

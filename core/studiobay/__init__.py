@@ -3,20 +3,20 @@
 The names here are all that a plugin needs, and all that is promised. The modules behind them are private.
 """
 
-from studiobay.cell import Cell
-from studiobay.channel import Channel
-from studiobay.footprint import Footprint
-from studiobay.guards import ALLOW, Guard, Proposal, Ruling, Verdict
-from studiobay.media import MediaRef
-from studiobay.model import Input, Json, Name
-from studiobay.plugin import Plugin
-from studiobay.problems import Problem, Refusal, parse
-from studiobay.project import Project
-from studiobay.publication import Publication
-from studiobay.release import Listing, Release, Withdrawal
-from studiobay.timeline import Asset, Clip, Render
-from studiobay.times import Seconds
-from studiobay.tool import Context, Done, Effect, Estimate, Forecast, OutcomeUnknown, Postponed, Tool
+from studiobay.acts.cell import Cell
+from studiobay.acts.footprint import Footprint
+from studiobay.acts.guards import ALLOW, Guard, Proposal, Ruling, Verdict
+from studiobay.acts.project import Project
+from studiobay.acts.publication import Publication
+from studiobay.acts.tool import Context, Done, Effect, Estimate, Forecast, OutcomeUnknown, Postponed, Tool
+from studiobay.base.media import MediaRef
+from studiobay.base.model import Input, Json, Name
+from studiobay.base.problems import Problem, Refusal, parse
+from studiobay.base.times import Seconds
+from studiobay.video.channel import Channel
+from studiobay.video.plugin import Plugin
+from studiobay.video.release import Listing, Release, Withdrawal
+from studiobay.video.timeline import Asset, Clip, Render
 
 __all__ = [
     "ALLOW",

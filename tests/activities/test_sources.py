@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from studiobay.media import MediaRef
-from studiobay.problems import Refusal
+from studiobay.base.media import MediaRef
+from studiobay.base.problems import Refusal
 from studiobay_activities.files import sha256_of
 from studiobay_activities.media.checking import CheckedFile
 from studiobay_activities.media.folder import MediaFolder

@@ -6,7 +6,7 @@ import pytest
 from jsonschema import validate
 from pydantic_core import to_jsonable_python
 
-from studiobay.plugin import Plugin
+from studiobay.video.plugin import Plugin
 from studiobay_worker.cli._reaching import note_serving
 from studiobay_worker.schema import whole_schema
 from tests.governance.kit import Announce, Jot

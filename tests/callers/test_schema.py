@@ -6,10 +6,10 @@ import pytest
 from jsonschema import Draft202012Validator
 from temporalio import workflow
 
-from studiobay.outline import Outline
-from studiobay.plugin import Plugin
-from studiobay.seam import RECHECK
-from studiobay.templates import BUILT_IN_TEMPLATES, Template
+from studiobay.messages.internal import RECHECK
+from studiobay.plans.outline import Outline
+from studiobay.video.plugin import Plugin
+from studiobay.video.templates import BUILT_IN_TEMPLATES, Template
 from studiobay_worker.plan_files import read_plan
 from studiobay_worker.schema import whole_schema
 from studiobay_worker.settings import load_settings

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from studiobay.plugin import Plugin
+from studiobay.video.plugin import Plugin
 from studiobay_client import Refusal
 from tests.governance.kit import Announce, Buy, events, told
 from tests.support.bay import step

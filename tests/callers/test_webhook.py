@@ -8,8 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from studiobay.plugin import Plugin
-from studiobay.problems import Refusal, parse
+from studiobay.base.problems import Refusal, parse
+from studiobay.video.plugin import Plugin
 from studiobay_activities.webhook import WebhookSettings
 from tests.governance.kit import Announce, all_history
 from tests.support.bay import eventually, step

@@ -1,7 +1,7 @@
 from fractions import Fraction
 
-from studiobay.alignment import Stretch, fitted, read_aloud, spread
-from studiobay.transcript import Word
+from studiobay.video.alignment import Stretch, fitted, read_aloud, spread
+from studiobay.video.transcript import Word
 
 
 def exact(*pairs):

@@ -4,8 +4,8 @@ from itertools import pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from studiobay.captions import CaptionStyle, set_in_cues
-from studiobay.transcript import Said, Word
+from studiobay.video.captions import CaptionStyle, set_in_cues
+from studiobay.video.transcript import Said, Word
 
 
 def spoken(texts, each=Fraction(3, 10)):

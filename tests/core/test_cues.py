@@ -1,6 +1,6 @@
 from fractions import Fraction
 
-from studiobay.cues import Cue, to_srt, to_vtt
+from studiobay.video.cues import Cue, to_srt, to_vtt
 
 CUES = [Cue(Fraction(1, 3), Fraction(2), "One\ntwo"), Cue(Fraction(35999999, 10000), Fraction(3661), "Три")]
 

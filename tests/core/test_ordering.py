@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from studiobay.ordering import between
+from studiobay.base.ordering import between
 
 
 @settings(derandomize=True, deadline=None, database=None)

@@ -2,8 +2,8 @@ from fractions import Fraction
 
 import pytest
 
-from studiobay.phrases import occurrences, relevance
-from studiobay.transcript import Word
+from studiobay.video.phrases import occurrences, relevance
+from studiobay.video.transcript import Word
 
 
 @pytest.mark.parametrize(

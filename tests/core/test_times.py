@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from studiobay.times import clock, nearest_frame, parse_seconds, standard_rate
+from studiobay.base.times import clock, nearest_frame, parse_seconds, standard_rate
 
 
 @pytest.mark.parametrize("spelling", [90.5, "90.5", " 90.50 ", "90.5s", "90.5 S", "1:30.5", "01:30.500", "0:01:30.5"])

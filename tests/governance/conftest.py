@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from studiobay.plugin import Plugin
+from studiobay.video.plugin import Plugin
 from tests.governance.kit import Announce, Buy, Jot, Linger
 
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
-from studiobay.cell import Cell
-from studiobay.footprint import Footprint
-from studiobay.guards import ALLOW, Ruling, Verdict
-from studiobay.model import Input
-from studiobay.money import to_micros
-from studiobay.tool import Done, Effect, Estimate, Tool
+from studiobay.acts.cell import Cell
+from studiobay.acts.footprint import Footprint
+from studiobay.acts.guards import ALLOW, Ruling, Verdict
+from studiobay.acts.tool import Done, Effect, Estimate, Tool
+from studiobay.base.model import Input
+from studiobay.base.money import to_micros
 
 
 class Memo(Cell):

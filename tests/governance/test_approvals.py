@@ -13,8 +13,8 @@ from cryptography.hazmat.primitives.serialization import (
     load_ssh_public_key,
 )
 
-from studiobay.model import digest
-from studiobay.problems import Refusal
+from studiobay.base.model import digest
+from studiobay.base.problems import Refusal
 from studiobay_activities.approvers import Approvers
 from studiobay_worker.cli._decider import Decider
 from studiobay_worker.settings import Settings

@@ -7,8 +7,8 @@ import json
 import pytest
 from sqlalchemy import text
 
-from studiobay.problems import Refusal
-from studiobay.requests import VerifyRequest
+from studiobay.base.problems import Refusal
+from studiobay.messages.requests import VerifyRequest
 from studiobay_activities import faults
 from studiobay_activities.operations.reading import verify_audit
 from studiobay_activities.store import audit

@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from studiobay.tool import Done
+from studiobay.acts.tool import Done
 from studiobay_worker.testing import RecordedAct, check_inverse
 from tests.governance.kit import Announce, Buy, Jot, Memo
 

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from studiobay.plugin import Plugin
+from studiobay.video.plugin import Plugin
 from tests.governance.kit import Buy, together, told
 from tests.support.bay import step
 

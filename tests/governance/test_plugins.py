@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from studiobay.plugin import Plugin
-from studiobay.problems import Refusal
-from studiobay.tool import Done, Effect, Tool
+from studiobay.acts.tool import Done, Effect, Tool
+from studiobay.base.problems import Refusal
+from studiobay.video.plugin import Plugin
 from studiobay_worker.settings import load_settings
 from studiobay_worker.wiring import wire
 from tests.governance.kit import Buy, Jot, Memo, told

@@ -5,7 +5,7 @@ import secrets
 
 import pytest
 
-from studiobay.redaction import Redactor
+from studiobay.base.redaction import Redactor
 from studiobay_worker.settings import load_settings
 from tests.governance.kit import all_history
 from tests.support.bay import step

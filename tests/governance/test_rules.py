@@ -8,15 +8,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from studiobay.authority import Authority, Budget
-from studiobay.footprint import RENDER, Footprint
-from studiobay.foreseen import Foreseen
-from studiobay.guards import ALLOW, Proposal, Ruling, Verdict, judge
-from studiobay.problems import Refusal, parse
-from studiobay.project import Project
-from studiobay.rules import Rules, built_in_guards
-from studiobay.timeline import Asset
-from studiobay.tool import Effect
+from studiobay.acts.authority import Authority, Budget
+from studiobay.acts.footprint import RENDER, Footprint
+from studiobay.acts.foreseen import Foreseen
+from studiobay.acts.guards import ALLOW, Proposal, Ruling, Verdict, judge
+from studiobay.acts.project import Project
+from studiobay.acts.rules import Rules, built_in_guards
+from studiobay.acts.tool import Effect
+from studiobay.base.problems import Refusal, parse
+from studiobay.video.timeline import Asset
 
 CALL = Proposal(
     step="s0_render",

@@ -2,9 +2,9 @@
 
 import pytest
 
-from studiobay.footprint import Footprint
-from studiobay.guards import Ruling
-from studiobay.tool import Done, Effect
+from studiobay.acts.footprint import Footprint
+from studiobay.acts.guards import Ruling
+from studiobay.acts.tool import Done, Effect
 from studiobay_client import PlanRequest, Refusal
 from tests.governance.kit import Jot, OnceThereIsAMemo, events, told
 from tests.support.bay import DRAFT, step

@@ -2,7 +2,7 @@
 
 import pytest
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 from tests.support.bay import PUBLISH, step
 from tests.support.youtube import CANARY
 

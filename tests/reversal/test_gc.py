@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from studiobay.cell import Cell
-from studiobay.footprint import Footprint
-from studiobay.media import MediaRef
-from studiobay.model import Input
-from studiobay.plugin import Plugin
-from studiobay.source import staged_source
-from studiobay.tool import Done, Effect, Tool
+from studiobay.acts.cell import Cell
+from studiobay.acts.footprint import Footprint
+from studiobay.acts.tool import Done, Effect, Tool
+from studiobay.base.media import MediaRef
+from studiobay.base.model import Input
+from studiobay.base.source import staged_source
+from studiobay.video.plugin import Plugin
 from studiobay_activities.files import sha256_of
 from tests.support.bay import DRAFT, PUBLISH, eventually, step
 from tests.support.delivery import publish_to_a_shared_folder

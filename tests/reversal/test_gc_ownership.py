@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 from studiobay_activities.media.inventory import ACT_MARKS, FILE_MARKS
 from tests.support.bay import DRAFT, step
 from tests.support.reversal import SLOW_FRAMES, trim

@@ -8,10 +8,10 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
 
-from studiobay.footprint import Footprint
-from studiobay.model import Input
-from studiobay.plugin import Plugin
-from studiobay.tool import Done, Effect, Tool
+from studiobay.acts.footprint import Footprint
+from studiobay.acts.tool import Done, Effect, Tool
+from studiobay.base.model import Input
+from studiobay.video.plugin import Plugin
 from tests.support import footage
 from tests.support.bay import DRAFT, step
 from tests.support.history_model import ModelledProject

@@ -8,7 +8,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 from tests.support import footage
 from tests.support.bay import DRAFT, PUBLISH, eventually, step
 from tests.support.cluster import download

@@ -21,7 +21,7 @@ from pathlib import Path
 
 from temporalio.api.workflowservice.v1 import RegisterNamespaceRequest
 
-from studiobay.requests import TASK_QUEUE
+from studiobay.messages.requests import TASK_QUEUE
 from studiobay_client import ProductionRequest, StudioBay
 from studiobay_worker.connection import connect
 from studiobay_worker.serving import serving

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from studiobay.problems import parse
-from studiobay.project import Project
-from studiobay.tool import Effect, Forecast
+from studiobay.acts.project import Project
+from studiobay.acts.tool import Effect, Forecast
+from studiobay.base.problems import parse
 from studiobay_activities.media.folder import MediaFolder
 
 

@@ -5,11 +5,11 @@ import os
 import random
 from fractions import Fraction
 
-from studiobay.captions import Captions
-from studiobay.problems import parse
-from studiobay.timeline import Asset, Clip, Picture, Render
-from studiobay.tool import Effect, Forecast
-from studiobay.transcript import Transcribed, Transcript, Word
+from studiobay.acts.tool import Effect, Forecast
+from studiobay.base.problems import parse
+from studiobay.video.captions import Captions
+from studiobay.video.timeline import Asset, Clip, Picture, Render
+from studiobay.video.transcript import Transcribed, Transcript, Word
 from studiobay_activities.channels.registry import open_channels
 from studiobay_activities.channels.settings import ChannelSettings
 from studiobay_activities.media.cache import Cache

@@ -6,9 +6,9 @@ The model watches each act go forward and notes what it changed. From that alone
 import json
 from dataclasses import dataclass, field
 
-from studiobay.footprint import RENDER
-from studiobay.problems import Refusal
-from studiobay.project import Project
+from studiobay.acts.footprint import RENDER
+from studiobay.acts.project import Project
+from studiobay.base.problems import Refusal
 from studiobay_activities.store import cells
 from tests.support.reversal import files_under
 

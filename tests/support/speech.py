@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from fractions import Fraction
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from studiobay.tool import toolbox
-from studiobay.transcript import Transcribed, Transcript, Word
+from studiobay.acts.tool import toolbox
+from studiobay.video.transcript import Transcribed, Transcript, Word
 from studiobay_activities.speech.settings import SpeechSettings, VoiceSettings
 from studiobay_activities.speech.sidecar import caption_cues
 from studiobay_activities.tools.speech import speech_tools

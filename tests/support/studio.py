@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from studiobay.media import MediaRef
-from studiobay.source import staged_source
-from studiobay.timeline import Asset, Clip, Picture, Render
-from studiobay.tool import toolbox
+from studiobay.acts.tool import toolbox
+from studiobay.base.media import MediaRef
+from studiobay.base.source import staged_source
+from studiobay.video.timeline import Asset, Clip, Picture, Render
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.sources import Sources
 from studiobay_activities.tools.studio import studio_tools

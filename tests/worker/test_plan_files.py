@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from studiobay.plan import Plan
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
+from studiobay.plans.plan import Plan
 from studiobay_worker.plan_files import read_plan, template_named
 
 CLEAN = {"steps": [{"tool": "trim_clip", "args": {"clip": "no", "start": "1:30", "end": "010"}, "retries": 2}]}

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 from studiobay_worker import programs
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 from studiobay_worker.settings import load_settings
 
 CLEAN = 'media_roots = ["a"]\n[model]\nname = "m"\n[channels.Web]\nkind = "folder"\n'

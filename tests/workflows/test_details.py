@@ -1,6 +1,6 @@
 """A run's details in the Temporal web UI. tests/worker/web/test_temporal_ui.py looks at them there."""
 
-from studiobay.status import Status
+from studiobay.messages.status import Status
 from studiobay_workflows.details import details
 
 

@@ -8,7 +8,7 @@ from temporalio.client import WorkflowHandle
 from temporalio.common import RawValue
 from temporalio.service import RPCError
 
-from studiobay.decision import Decision
+from studiobay.acts.decision import Decision
 from studiobay_workflows.gate import Gates
 from tests.governance.kit import Person, approvers
 from tests.support.bay import DRAFT, PUBLISH, eventually, step

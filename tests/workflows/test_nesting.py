@@ -4,11 +4,11 @@ import asyncio
 
 import pytest
 
-from studiobay.footprint import Footprint
-from studiobay.model import Input
-from studiobay.plugin import Plugin
-from studiobay.problems import Refusal
-from studiobay.tool import Done, Effect, Tool
+from studiobay.acts.footprint import Footprint
+from studiobay.acts.tool import Done, Effect, Tool
+from studiobay.base.model import Input
+from studiobay.base.problems import Refusal
+from studiobay.video.plugin import Plugin
 from tests.support.bay import DRAFT, PUBLISH, eventually, step
 from tests.support.models import ScriptedModel, answer
 

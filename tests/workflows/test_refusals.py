@@ -5,7 +5,7 @@ from temporalio.api.common.v1 import Payload
 from temporalio.client import WorkflowFailureError
 from temporalio.common import RawValue
 
-from studiobay.plan import MOST_BYTES, MOST_STEPS
+from studiobay.plans.plan import MOST_BYTES, MOST_STEPS
 from tests.support.bay import DRAFT, PUBLISH, step
 
 MALFORMED = {

@@ -7,10 +7,10 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from studiobay.model import Model
-from studiobay.problems import Problem, Refusal
-from studiobay.requests import MEDIA_TASK_QUEUE, TASK_QUEUE
-from studiobay.spelling import counted, one_line
+from studiobay.base.model import Model
+from studiobay.base.problems import Problem, Refusal
+from studiobay.base.spelling import counted, one_line
+from studiobay.messages.requests import MEDIA_TASK_QUEUE, TASK_QUEUE
 from studiobay_worker.programs import installed
 from studiobay_worker.settings import Settings
 
@@ -119,7 +119,7 @@ async def ffmpeg() -> str:
 async def language_model(settings: Settings) -> str:
     import urllib3
 
-    from studiobay.authority import Authority
+    from studiobay.acts.authority import Authority
     from studiobay_activities.models.access import ModelAccess
 
     if settings.model is None or not settings.model.name:

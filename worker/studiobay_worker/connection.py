@@ -5,7 +5,7 @@ from typing import Any
 from temporalio.client import Client
 from temporalio.envconfig import ClientConfig
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 from studiobay_worker.payloads import CONVERTER
 from studiobay_worker.telemetry import runtime, tracing
 

@@ -8,7 +8,7 @@ from typing import Any, TextIO
 import structlog
 from structlog.typing import EventDict, Processor
 
-from studiobay.redaction import Redactor
+from studiobay.base.redaction import Redactor
 from studiobay_activities.private_files import private_opener
 
 _FILE_BYTES = 10 << 20

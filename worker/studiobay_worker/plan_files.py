@@ -7,10 +7,10 @@ from typing import Any, ClassVar
 
 import yaml
 
-from studiobay.plan import MOST_BYTES
-from studiobay.problems import Refusal, parse
-from studiobay.spelling import did_you_mean
-from studiobay.templates import BUILT_IN_TEMPLATES, Template
+from studiobay.base.problems import Refusal, parse
+from studiobay.base.spelling import did_you_mean
+from studiobay.plans.plan import MOST_BYTES
+from studiobay.video.templates import BUILT_IN_TEMPLATES, Template
 
 _LARGEST_FILE = 4 * MOST_BYTES
 """Indentation and comments do not count against a plan."""

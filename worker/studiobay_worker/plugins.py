@@ -5,8 +5,8 @@ import sys
 from importlib.metadata import entry_points
 from types import ModuleType
 
-from studiobay.plugin import Plugin
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
+from studiobay.video.plugin import Plugin
 from studiobay_worker.settings import Settings
 
 

@@ -14,7 +14,7 @@ from typing import Literal
 
 from platformdirs import user_cache_path
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 
 Program = Literal["ffmpeg", "temporal"]
 

@@ -6,7 +6,7 @@ from temporalio.bridge.proto.workflow_activation import WorkflowActivation
 from temporalio.bridge.proto.workflow_completion import WorkflowActivationCompletion
 from temporalio.worker import UnsandboxedWorkflowRunner, WorkflowInstance, WorkflowInstanceDetails
 
-from studiobay.operations import PRODUCTION
+from studiobay.messages.operations import PRODUCTION
 
 
 class Runner(UnsandboxedWorkflowRunner):

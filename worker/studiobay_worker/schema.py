@@ -6,15 +6,15 @@ from typing import Any, Literal
 from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
-from studiobay import operations
-from studiobay.model import Json, Model
-from studiobay.plan import SCHEMA_KEY, Plan, ToolStep
-from studiobay.port import Port
-from studiobay.problems import Problem
-from studiobay.replies import Reply
-from studiobay.requests import TASK_QUEUE, PlanRequest
-from studiobay.seam import Nothing
-from studiobay.tool import Toolbox
+from studiobay.acts.tool import Toolbox
+from studiobay.base.model import Json, Model
+from studiobay.base.problems import Problem
+from studiobay.messages import operations
+from studiobay.messages.internal import Nothing
+from studiobay.messages.port import Port
+from studiobay.messages.replies import Reply
+from studiobay.messages.requests import TASK_QUEUE, PlanRequest
+from studiobay.plans.plan import SCHEMA_KEY, Plan, ToolStep
 
 _DIALECT = {SCHEMA_KEY: GenerateJsonSchema.schema_dialect}
 

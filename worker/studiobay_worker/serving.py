@@ -15,9 +15,9 @@ from temporalio.client import Client
 from temporalio.service import RPCError, RPCStatusCode
 from temporalio.worker import Worker
 
-from studiobay.problems import Refusal
-from studiobay.requests import MEDIA_TASK_QUEUE, TASK_QUEUE
-from studiobay.seam import RECHECK
+from studiobay.base.problems import Refusal
+from studiobay.messages.internal import RECHECK
+from studiobay.messages.requests import MEDIA_TASK_QUEUE, TASK_QUEUE
 from studiobay_activities.peers import signal_all
 from studiobay_activities.registry import activities
 from studiobay_activities.seam.gating import apply_settings
@@ -25,9 +25,9 @@ from studiobay_activities.services import Services
 from studiobay_worker.runner import Runner
 from studiobay_worker.settings import Settings
 from studiobay_worker.wiring import cores_of
-from studiobay_workflows.board import PROJECT, STATE
 from studiobay_workflows.notification import Notification
 from studiobay_workflows.production import Production
+from studiobay_workflows.progress import PROJECT, STATE
 from studiobay_workflows.reversal import Compensation, Redo, Walkback
 from studiobay_workflows.single_step import SingleStep
 

@@ -9,10 +9,10 @@ from typing import Annotated, Any, cast
 from platformdirs import user_data_path
 from pydantic import Field, PrivateAttr, field_validator
 
-from studiobay.model import Input, Json
-from studiobay.problems import Problem, Refusal, parse
-from studiobay.redaction import Redactor, secrets_in
-from studiobay.rules import Rules
+from studiobay.acts.rules import Rules
+from studiobay.base.model import Input, Json
+from studiobay.base.problems import Problem, Refusal, parse
+from studiobay.base.redaction import Redactor, secrets_in
 from studiobay_activities.channels.settings import ChannelSettings
 from studiobay_activities.models.settings import ModelSettings
 from studiobay_activities.speech.settings import SpeechSettings, VoiceSettings

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 from studiobay_activities.media.folder import MediaFolder
 from studiobay_worker.settings import Settings
 

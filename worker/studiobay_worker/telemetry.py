@@ -7,7 +7,7 @@ from functools import cache
 from temporalio.client import Interceptor
 from temporalio.runtime import LogForwardingConfig, LoggingConfig, PrometheusConfig, Runtime, TelemetryConfig
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 
 _ENDPOINT_VARIABLES = ("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "OTEL_EXPORTER_OTLP_ENDPOINT")
 

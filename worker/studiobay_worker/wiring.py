@@ -4,14 +4,14 @@ import os
 from functools import partial
 from pathlib import Path
 
-from studiobay.channel import Channel
-from studiobay.media import MediaStore
-from studiobay.money import to_micros
-from studiobay.plugin import Plugin
-from studiobay.problems import Refusal
-from studiobay.rules import MODEL_REQUEST, WALKBACK, built_in_guards
-from studiobay.spelling import did_you_mean
-from studiobay.tool import Toolbox, toolbox
+from studiobay.acts.rules import MODEL_REQUEST, WALKBACK, built_in_guards
+from studiobay.acts.tool import Toolbox, toolbox
+from studiobay.base.media import MediaStore
+from studiobay.base.money import to_micros
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import did_you_mean
+from studiobay.video.channel import Channel
+from studiobay.video.plugin import Plugin
 from studiobay_activities.approvers import Approvers
 from studiobay_activities.channels.registry import open_channels, with_built_in
 from studiobay_activities.media.bucket import MediaBucket

@@ -7,17 +7,17 @@ from typing import Any, TypeVar
 from temporalio import workflow
 from temporalio.exceptions import ApplicationError
 
-from studiobay.problems import M
-from studiobay.seam import CLOSE_RUN, Closing
-from studiobay.status import Status
-from studiobay_workflows.calling import ask
+from studiobay.base.problems import M
+from studiobay.messages.internal import CLOSE_RUN, Closing
+from studiobay.messages.status import Status
+from studiobay_workflows.activity_calls import ask
 
 T = TypeVar("T")
 
 _ENDED = {"failed": "failed", "refused": "was refused", "cancelled": "was cancelled"}
 
 
-async def to_the_end(work: Coroutine[Any, Any, T]) -> T:
+async def uncancellable(work: Coroutine[Any, Any, T]) -> T:
     """Runs `work` through a cancellation of the workflow, which arrives at most once."""
     task = asyncio.create_task(work)
     try:

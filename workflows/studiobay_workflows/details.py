@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
-from studiobay.decision import Gate
-from studiobay.money import dollars, to_micros
-from studiobay.status import Status
-from studiobay_workflows.calling import ui_text
+from studiobay.acts.decision import Gate
+from studiobay.base.money import dollars, to_micros
+from studiobay.messages.status import Status
+from studiobay_workflows.activity_calls import ui_text
 
 _WINDOW = 20
 """Steps listed. The page is rebuilt at every step, so its cost must not grow with the plan."""

@@ -6,18 +6,18 @@ from datetime import timedelta
 
 from temporalio import workflow
 
-from studiobay.authority import Authority
-from studiobay.compiled import CompiledTool
-from studiobay.decision import Decision, GateKind
-from studiobay.model import Json, digest
-from studiobay.problems import Problem, Refusal
-from studiobay.requests import DEFAULT_GATE_TIMEOUT_S
-from studiobay.seam import ASK_TO_ACT, OPEN_GATE, Call, GateOpening, Lease, Outcome, Stop
-from studiobay.tool import Effect
-from studiobay_workflows.board import Board, Pause
-from studiobay_workflows.calling import ask, execute, ui_text
+from studiobay.acts.authority import Authority
+from studiobay.acts.decision import Decision, GateKind
+from studiobay.acts.tool import Effect
+from studiobay.base.model import Json, digest
+from studiobay.base.problems import Problem, Refusal
+from studiobay.messages.internal import ASK_TO_ACT, OPEN_GATE, Call, GateOpening, Lease, Outcome, Stop
+from studiobay.messages.requests import DEFAULT_GATE_TIMEOUT_S
+from studiobay.plans.compiled import CompiledTool
+from studiobay_workflows.activity_calls import ask, execute, ui_text
 from studiobay_workflows.gate import Gates
-from studiobay_workflows.tenure import Tenure
+from studiobay_workflows.lease import LeaseHolder
+from studiobay_workflows.progress import Pause, RunProgress
 
 # Temporal ends a workflow at 51,200 events or 50 MB, with no chance to say why.
 _MOST_EVENTS = 45_000
@@ -28,16 +28,16 @@ _CRASHES = 60
 
 
 class Dispatcher:
-    def __init__(self, board: Board, tenure: Tenure, gates: Gates) -> None:
-        self.board = board
-        self.tenure = tenure
+    def __init__(self, progress: RunProgress, holder: LeaseHolder, gates: Gates) -> None:
+        self.progress = progress
+        self.holder = holder
         self.gate_timeout_s = float(DEFAULT_GATE_TIMEOUT_S)
         self._gates = gates
         self._repeats: dict[str, int] = {}
 
     def check(self) -> None:
         """An activity that finishes anyway swallows its cancellation, so this comes before whatever is next."""
-        if self.tenure.is_ending:
+        if self.holder.is_ending:
             raise asyncio.CancelledError
         info = workflow.info()
         if info.get_current_history_length() > _MOST_EVENTS or info.get_current_history_size() > _MOST_BYTES:
@@ -65,15 +65,15 @@ class Dispatcher:
 
         try:
             rechecks = self._gates.rechecks  # Counted before each attempt, so that one sent during it is not lost.
-            outcome = await self.tenure.holding(ask_to_act if step.gate else act)
+            outcome = await self.holder.holding(ask_to_act if step.gate else act)
             while outcome.kind != "done":
-                self.board.learn(outcome.facts)
+                self.progress.learn(outcome.facts)
                 await self._wait(step, outcome, rechecks)
                 rechecks = self._gates.rechecks
-                outcome = await self.tenure.holding(act, if_needed=outcome.kind in ("postponed", "unknown"))
+                outcome = await self.holder.holding(act, if_needed=outcome.kind in ("postponed", "unknown"))
         except Refusal as refusal:
             raise Refusal.of([problem.at(step.id) for problem in refusal.problems]) from None
-        self.board.learn(outcome.facts)
+        self.progress.learn(outcome.facts)
         if outcome.changed:
             self._repeats = {same: self._repeats.get(same, 1)}
         return outcome
@@ -89,8 +89,8 @@ class Dispatcher:
             )
             return await ask(OPEN_GATE, opening, f"Ask whether to {summary}")
 
-        outcome = await self.tenure.holding(open_gate)
-        self.board.learn(outcome.facts)
+        outcome = await self.holder.holding(open_gate)
+        self.progress.learn(outcome.facts)
         self.check()
         assert outcome.gate
         return await self._gates.wait(outcome.gate)
@@ -100,15 +100,15 @@ class Dispatcher:
         if outcome.gate:
             await self._gates.wait(outcome.gate, irreversible=step.effect is Effect.IRREVERSIBLE)
         elif outcome.until:
-            await self.tenure.release()
+            await self.holder.release()
             note = f"{outcome.summary} It goes on at {outcome.until:%Y-%m-%d %H:%M %Z}."
             left = max(outcome.until - workflow.now(), timedelta(milliseconds=1))
             # A short pause is part of running; a longer one is worth a caller's leaving.
             with self._paused(step, Pause(note, is_long=left >= timedelta(minutes=2))):
                 await workflow.sleep(left, summary=ui_text(note))
         elif outcome.kind == "unknown":
-            await self.tenure.release()
-            command = f"studiobay resolve {self.tenure.project} {outcome.entry}"
+            await self.holder.release()
+            command = f"studiobay resolve {self.holder.project} {outcome.entry}"
             note = f"{outcome.summary} Look, then say which: `{command} --live URL`, or `--absent`."
             with self._paused(step, Pause(note, is_long=True, unresolved=outcome.entry)):
                 await self._gates.wait_for_recheck(rechecks)
@@ -116,5 +116,5 @@ class Dispatcher:
 
     def _paused(self, step: CompiledTool, pause: Pause) -> AbstractContextManager[None]:
         self.check()
-        self.board.tell("note", pause.note, step.id)
-        return self.board.paused(pause)
+        self.progress.tell("note", pause.note, step.id)
+        return self.progress.paused(pause)

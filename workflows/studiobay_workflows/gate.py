@@ -10,14 +10,22 @@ from typing import Any
 
 from temporalio import workflow
 
-from studiobay.decision import PAST_TENSE, Decision, DecisionReceipt, Gate, IgnoredDecision
-from studiobay.problems import Problem, Refusal
-from studiobay.seam import RECORD_IGNORED, SETTLE_GATE, GateAnswer, GateQuestion, Ignoring, Stop, superseded
-from studiobay_workflows.board import Board
-from studiobay_workflows.calling import ask, ui_text
+from studiobay.acts.decision import PAST_TENSE, Decision, DecisionReceipt, Gate, IgnoredDecision
+from studiobay.base.problems import Problem, Refusal
+from studiobay.messages.internal import (
+    RECORD_IGNORED,
+    SETTLE_GATE,
+    GateAnswer,
+    GateQuestion,
+    Ignoring,
+    Stop,
+    superseded,
+)
+from studiobay_workflows.activity_calls import ask, ui_text
 from studiobay_workflows.inputs import one_object, text_field
+from studiobay_workflows.lease import LeaseHolder
 from studiobay_workflows.notification import Notifier
-from studiobay_workflows.tenure import Tenure
+from studiobay_workflows.progress import RunProgress
 
 _MOST_AUDITED = 100
 """Of ignored decisions, so that a flood of them cannot fill the run's history."""
@@ -32,12 +40,12 @@ class _Waiting:
 
 
 class Gates:
-    def __init__(self, board: Board, tenure: Tenure, notifier: Notifier) -> None:
+    def __init__(self, progress: RunProgress, holder: LeaseHolder, notifier: Notifier) -> None:
         self.recording = False
         """Whether the store has this run, and so can be told of decisions."""
         self.irreversible_approved = False
-        self._board = board
-        self._tenure = tenure
+        self._progress = progress
+        self._holder = holder
         self._notifier = notifier
         self._open: dict[str, _Waiting] = {}
         self._closed: set[str] = set()
@@ -55,11 +63,11 @@ class Gates:
         """Returns a yes, or a request to revise. Anything else ends the run."""
         waiting = self._open[gate.id] = _Waiting(gate)
         try:
-            await self._tenure.release()
+            await self._holder.release()
             await self._settle(waiting)
             if waiting.answer is None:
-                self._board.show_gates((*self._board.status.gates, waiting.gate))
-                self._board.tell("gate", f"waiting to {gate.summary}", gate.id)
+                self._progress.show_gates((*self._progress.status.gates, waiting.gate))
+                self._progress.tell("gate", f"waiting to {gate.summary}", gate.id)
                 await self._notifier.send("gate_opened", gate.id)
                 await self._outwait(waiting)
         finally:
@@ -77,7 +85,7 @@ class Gates:
         except Refusal as refusal:
             return await self._ignore(args, f"It is malformed. {refusal}")
         # Judged as it arrives, before any waiting: a decision that was sent early must never meet a later gate.
-        if (waiting := self._open.get(decision.gate)) is None or self._tenure.is_ending:
+        if (waiting := self._open.get(decision.gate)) is None or self._holder.is_ending:
             was_open = decision.gate in self._closed or waiting
             return await self._ignore(args, f"The gate `{decision.gate}` is {'closed' if was_open else 'not open'}.")
         objection = waiting.gate.objection(decision) or await self._settle(waiting, decision)
@@ -109,7 +117,7 @@ class Gates:
         async with self._one_at_a_time:
             if waiting.answer is not None or waiting.gate.id in self._closed:
                 return f"The gate `{waiting.gate.id}` is closed."
-            status = self._board.status
+            status = self._progress.status
             question = GateQuestion(
                 run=status.run, project=status.project, gate=waiting.gate.id, decision=decision, expire=expire
             )
@@ -123,21 +131,21 @@ class Gates:
                 self._hide(waiting.gate)
                 if answer.decision and answer.decision.decision == "reject" and workflow.patched("a-no-closes-all"):
                     self.recheck()
-            elif decision is None and self._tenure.is_ending:
+            elif decision is None and self._holder.is_ending:
                 raise asyncio.CancelledError
             elif now := answer.gate:
                 waiting.gate = now
-                self._board.learn(answer.facts)
-                self._board.update(gates=tuple(now if it.id == now.id else it for it in self._board.status.gates))
+                self._progress.learn(answer.facts)
+                self._progress.update(gates=tuple(now if it.id == now.id else it for it in self._progress.status.gates))
             return answer.ignored
 
     async def _ignore(self, args: Sequence[Any], reason: str) -> DecisionReceipt:
         told = {name: text_field(args, name) for name in ("gate", "decision", "by")}
         ignored = IgnoredDecision(reason=reason[:1000], **told)
-        self._board.ignore(ignored)
+        self._progress.ignore(ignored)
         self._ignored += 1
         if self.recording and self._ignored <= _MOST_AUDITED:
-            status = self._board.status
+            status = self._progress.status
             await ask(
                 RECORD_IGNORED, Ignoring(run=status.run, project=status.project, serial=self._ignored, ignored=ignored)
             )
@@ -147,22 +155,22 @@ class Gates:
         if isinstance(answer, Stop):
             raise answer
         if answer is None or answer.state == "superseded":
-            raise superseded(self._board.status.project)
+            raise superseded(self._progress.status.project)
         if answer.state == "withdrawn":
             raise Stop("rejected")
         if answer.decision is None:
             message = f"Nobody decided in time whether to {gate.summary}, so that was not done. The work is kept."
-            project = shlex.quote(self._board.status.project)
+            project = shlex.quote(self._progress.status.project)
             hint = f"To be asked again, send the same request with `--project {project}`, as a run with a new id."
             raise Stop("expired", Problem(message=message, hint=hint, step=gate.id))
         decision = answer.decision
         told = f"{PAST_TENSE[decision.decision]} by {decision.by}" + (f": {decision.reason}" if decision.reason else "")
-        self._board.tell("decided", told, gate.id)
+        self._progress.tell("decided", told, gate.id)
         if decision.decision == "reject":
             raise Stop("rejected")
         return decision
 
     def _hide(self, gate: Gate) -> None:
-        shown = self._board.status.gates
+        shown = self._progress.status.gates
         if (others := tuple(other for other in shown if other.id != gate.id)) != shown:
-            self._board.show_gates(others)
+            self._progress.show_gates(others)

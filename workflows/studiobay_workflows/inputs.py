@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from studiobay.problems import M, Refusal, parse
+from studiobay.base.problems import M, Refusal, parse
 
 
 def one_object(model: type[M], args: Sequence[Any]) -> M:

@@ -10,9 +10,9 @@ from temporalio.common import RetryPolicy, WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.workflow import ParentClosePolicy
 
-from studiobay.model import digest
-from studiobay.seam import SEND_WEBHOOK, Notice
-from studiobay_workflows.board import Board
+from studiobay.base.model import digest
+from studiobay.messages.internal import SEND_WEBHOOK, Notice
+from studiobay_workflows.progress import RunProgress
 
 
 @workflow.defn
@@ -30,14 +30,14 @@ class Notification:
 
 
 class Notifier:
-    def __init__(self, board: Board) -> None:
+    def __init__(self, progress: RunProgress) -> None:
         self.enabled = False
-        self._board = board
+        self._progress = progress
 
     async def send(self, event: Literal["gate_opened", "gate_expiring", "run_ended"], gate: str = "") -> None:
         if not self.enabled:
             return
-        status = self._board.status
+        status = self._progress.status
         notice = Notice(id=digest([status.run, event, gate])[:32], event=event, status=status.model_dump(mode="json"))
         # Unshielded, a halt that came just now would cancel the child in place of the run.
         await asyncio.shield(self._start(notice))

@@ -8,39 +8,39 @@ from temporalio import workflow
 from temporalio.exceptions import ChildWorkflowError, WorkflowAlreadyStartedError
 from temporalio.workflow import ParentClosePolicy
 
-from studiobay.compiled import leaves
-from studiobay.decision import DecisionReceipt
-from studiobay.model import digest
-from studiobay.money import to_usd
-from studiobay.operations import COMPENSATION, PRODUCTION
-from studiobay.outline import check_size
-from studiobay.problems import Problem, Refusal
-from studiobay.replies import Report
-from studiobay.requests import CompensationRequest, HaltSignal, ProductionRequest, ProgressQuery
-from studiobay.seam import KEEP_WORK, OPEN_RUN, RECHECK, Opened, Opening, Planning, Stop
-from studiobay.spelling import counted
-from studiobay.status import Progress, Status
+from studiobay.acts.decision import DecisionReceipt
+from studiobay.base.model import digest
+from studiobay.base.money import to_usd
+from studiobay.base.problems import Problem, Refusal
+from studiobay.base.spelling import counted
+from studiobay.messages.internal import KEEP_WORK, OPEN_RUN, RECHECK, Opened, Opening, Planning, Stop
+from studiobay.messages.operations import COMPENSATION, PRODUCTION
+from studiobay.messages.replies import Report
+from studiobay.messages.requests import CompensationRequest, HaltSignal, ProductionRequest, ProgressQuery
+from studiobay.messages.status import Progress, Status
+from studiobay.plans.compiled import leaves
+from studiobay.plans.outline import check_size
+from studiobay_workflows.activity_calls import ask
 from studiobay_workflows.agents.producer import compiled, produce
-from studiobay_workflows.board import Board
-from studiobay_workflows.calling import ask
-from studiobay_workflows.closing import close_run, result_or_failure, to_the_end
+from studiobay_workflows.closing import close_run, result_or_failure, uncancellable
 from studiobay_workflows.dispatch import Dispatcher
 from studiobay_workflows.gate import Gates
 from studiobay_workflows.inputs import one_object, text_field
+from studiobay_workflows.lease import LeaseHolder
 from studiobay_workflows.notification import Notifier
+from studiobay_workflows.progress import RunProgress
 from studiobay_workflows.steps import Steps
-from studiobay_workflows.tenure import Tenure
 
 
 @workflow.defn(name=PRODUCTION.name)
 class Production:
     @workflow.init
     def __init__(self, *args: Any) -> None:
-        self._board = Board(workflow.info().workflow_id, text_field(args, "project") or "")
-        self._tenure = Tenure(self._board.status.project)
-        self._notifier = Notifier(self._board)
-        self._gates = Gates(self._board, self._tenure, self._notifier)
-        self._dispatcher = Dispatcher(self._board, self._tenure, self._gates)
+        self._progress = RunProgress(workflow.info().workflow_id, text_field(args, "project") or "")
+        self._holder = LeaseHolder(self._progress.status.project)
+        self._notifier = Notifier(self._progress)
+        self._gates = Gates(self._progress, self._holder, self._notifier)
+        self._dispatcher = Dispatcher(self._progress, self._holder, self._gates)
         self._work: asyncio.Task[None] | None = None
         self._began = False
         self._keep = False
@@ -53,23 +53,23 @@ class Production:
         try:
             request = one_object(ProductionRequest, args)
             check_size(request.given)
-            opened = await to_the_end(self._open(request))
+            opened = await uncancellable(self._open(request))
         except Refusal as refusal:
-            self._board.update(state="refused", problems=tuple(refusal.problems))
+            self._progress.update(state="refused", problems=tuple(refusal.problems))
         else:
             if opened.result is None:
-                request = request.model_copy(update={"project": self._tenure.project})
+                request = request.model_copy(update={"project": self._holder.project})
                 ending = await self._ending_of(request)
-                await to_the_end(self._finish(request, ending))
+                await uncancellable(self._finish(request, ending))
             elif opened.ended_here:
-                await to_the_end(self._notifier.send("run_ended"))
-        await to_the_end(workflow.wait_condition(workflow.all_handlers_finished))
+                await uncancellable(self._notifier.send("run_ended"))
+        await uncancellable(workflow.wait_condition(workflow.all_handlers_finished))
         return result_or_failure(self.status())
 
     async def _open(self, request: ProductionRequest) -> Opened:
-        self._board.update(project=request.project)
+        self._progress.update(project=request.project)
         opening = Opening(
-            run=self._board.status.run,
+            run=self._progress.status.run,
             project=request.project,
             workflow=PRODUCTION.name,
             input_digest=request.digest,
@@ -77,24 +77,24 @@ class Production:
             new_project=request.new_project,
         )
         opened = await ask(OPEN_RUN, opening)
-        self._board.searchable, self._notifier.enabled = opened.searchable, opened.notifies
+        self._progress.searchable, self._notifier.enabled = opened.searchable, opened.notifies
         if opened.result:
-            self._board.update(**dict(Status.model_validate(opened.result)))
+            self._progress.update(**dict(Status.model_validate(opened.result)))
             return opened
-        self._tenure.project = opened.project or request.project
+        self._holder.project = opened.project or request.project
         self._dispatcher.gate_timeout_s, self._gates.recording = request.gate_timeout_s, True
-        self._board.update(state="running", project=self._tenure.project, live=opened.live)
+        self._progress.update(state="running", project=self._holder.project, live=opened.live)
         return opened
 
     async def _produce(self, request: ProductionRequest) -> None:
-        planning = Planning(run=self._board.status.run, request=request)
+        planning = Planning(run=self._progress.status.run, request=request)
         if request.needs_producer:
             written, plan = await produce(self._dispatcher, planning)
         else:
             written, plan = None, await compiled(self._dispatcher, planning)
-        self._board.plan(plan)
+        self._progress.plan(plan)
         if request.plan_only:
-            self._board.update(plan=written, note="Nothing was run.")
+            self._progress.update(plan=written, note="Nothing was run.")
             return
         if plan.gate:
             count, cost = len(leaves(plan.steps)), None if plan.cost is None else to_usd(plan.cost)
@@ -116,10 +116,10 @@ class Production:
         except Refusal as refusal:
             ending = Stop("failed" if self._began else "refused", *refusal.problems)
         except asyncio.CancelledError:
-            if not self._tenure.is_ending:
+            if not self._holder.is_ending:
                 raise  # The worker is only evicting the workflow from its cache.
             ending = Stop("cancelled")
-        if halt := self._tenure.halt:
+        if halt := self._holder.halt:
             return Stop("halted", Problem(message=str(halt), hint="What was done is kept."))
         return ending
 
@@ -129,7 +129,7 @@ class Production:
             wanted["cancelled"] = "keep"
         changes: dict[str, Any] = {"state": ending.state, "problems": ending.problems, "questions": ending.questions}
         if self._began and ending.state in wanted:
-            where = f"{request.project} --run {self._board.status.run}"
+            where = f"{request.project} --run {self._progress.status.run}"
             if wanted[ending.state] == "keep" or self._gates.irreversible_approved:
                 changes["note"] = "Its work is kept."
             elif (report := await self._compensate(request.project)).not_reversed:
@@ -143,12 +143,14 @@ class Production:
             else:
                 note = f"It was {ending.state}, and its work is NOT all undone. To try again: studiobay undo {where}"
                 changes |= {"state": "failed", "problems": (*ending.problems, *report.problems), "note": note}
-        self._board.update(**dict(await close_run(request.project, self._board.status.model_copy(update=changes))))
+        self._progress.update(
+            **dict(await close_run(request.project, self._progress.status.model_copy(update=changes)))
+        )
         await self._notifier.send("run_ended")
 
     async def _compensate(self, project: str) -> Report:
-        run = self._board.status.run
-        self._board.update(state="compensating")
+        run = self._progress.status.run
+        self._progress.update(state="compensating")
         try:
             report: Report = await workflow.execute_child_workflow(
                 COMPENSATION.name,
@@ -161,7 +163,7 @@ class Production:
         except (ChildWorkflowError, WorkflowAlreadyStartedError) as error:
             return Report(state="failed", problems=(Problem(message=f"Its compensation did not finish: {error}."),))
         for act in report.acts:
-            self._board.tell("note", f"undid: {act.summary}")
+            self._progress.tell("note", f"undid: {act.summary}")
         return report
 
     @workflow.signal
@@ -178,8 +180,8 @@ class Production:
         halt = HaltSignal(by="an unnamed caller")
         with suppress(Refusal):
             halt = one_object(HaltSignal, args)
-        if self._tenure.halt is None:
-            self._tenure.halt = halt
+        if self._holder.halt is None:
+            self._holder.halt = halt
             if self._work:
                 self._work.cancel()
 
@@ -193,11 +195,11 @@ class Production:
 
     @workflow.query
     def status(self, *_: Any) -> Status:
-        if behind := self._tenure.behind:
-            note = f"Waiting its turn: {behind} is working on {self._tenure.project}."
-            return self._board.status.model_copy(update={"waiting_for": behind, "note": note})
-        return self._board.status
+        if behind := self._holder.behind:
+            note = f"Waiting its turn: {behind} is working on {self._holder.project}."
+            return self._progress.status.model_copy(update={"waiting_for": behind, "note": note})
+        return self._progress.status
 
     @workflow.query
     def progress(self, *args: Any) -> Progress:
-        return self._board.progress(self.status(), one_object(ProgressQuery, args or [{}]).after)
+        return self._progress.page(self.status(), one_object(ProgressQuery, args or [{}]).after)

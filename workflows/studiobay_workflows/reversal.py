@@ -6,13 +6,10 @@ from typing import Any, TypeVar
 
 from temporalio import workflow
 
-from studiobay.authority import Authority
-from studiobay.operations import COMPENSATION, REDO, WALKBACK
-from studiobay.port import Port
-from studiobay.problems import Problem, Refusal
-from studiobay.replies import Report
-from studiobay.requests import CompensationRequest, RedoRequest, WalkbackRequest
-from studiobay.seam import (
+from studiobay.acts.authority import Authority
+from studiobay.base.problems import Problem, Refusal
+from studiobay.base.spelling import counted
+from studiobay.messages.internal import (
     CHOOSE_ACTS,
     OPEN_RUN,
     PLAN_WALKBACK,
@@ -25,24 +22,28 @@ from studiobay.seam import (
     Reversing,
     Stop,
 )
-from studiobay.spelling import counted
-from studiobay_workflows.board import Board
-from studiobay_workflows.calling import ask
-from studiobay_workflows.closing import close_run, to_the_end
+from studiobay.messages.operations import COMPENSATION, REDO, WALKBACK
+from studiobay.messages.port import Port
+from studiobay.messages.replies import Report
+from studiobay.messages.requests import CompensationRequest, RedoRequest, WalkbackRequest
+from studiobay_workflows.activity_calls import ask
+from studiobay_workflows.closing import close_run, uncancellable
 from studiobay_workflows.dispatch import Dispatcher
 from studiobay_workflows.gate import Gates
 from studiobay_workflows.inputs import one_object, text_field
+from studiobay_workflows.lease import LeaseHolder
 from studiobay_workflows.notification import Notifier
-from studiobay_workflows.tenure import Tenure
+from studiobay_workflows.progress import RunProgress
 
 R = TypeVar("R", bound=RedoRequest | WalkbackRequest)
+Work = Callable[[LeaseHolder, R], Coroutine[Any, Any, Report]]
 
 
 @workflow.defn(name=COMPENSATION.name)
 class Compensation:
     @workflow.run
     async def run(self, *args: Any) -> Report:
-        return await _operation(COMPENSATION, args, lambda tenure, request: reverse(tenure, "undo", request))
+        return await _operation(COMPENSATION, args, lambda holder, request: reverse(holder, "undo", request))
 
 
 @workflow.defn(name=REDO.name)
@@ -50,7 +51,7 @@ class Redo:
     @workflow.run
     async def run(self, *args: Any) -> Report:
         return await _operation(
-            REDO, args, lambda tenure, request: reverse(tenure, "redo", CompensationRequest(**dict(request)))
+            REDO, args, lambda holder, request: reverse(holder, "redo", CompensationRequest(**dict(request)))
         )
 
 
@@ -61,13 +62,13 @@ class Walkback:
         return await _operation(WALKBACK, args, _walk_back)
 
 
-async def reverse(tenure: Tenure, direction: Direction, request: CompensationRequest) -> Report:
+async def reverse(holder: LeaseHolder, direction: Direction, request: CompensationRequest) -> Report:
     """Walks the chosen entries, one activity each."""
-    choosing = Choosing(direction=direction, request=request, by_itself=tenure.inherit_from is not None)
+    choosing = Choosing(direction=direction, request=request, by_itself=holder.inherit_from is not None)
     chosen = await ask(CHOOSE_ACTS, choosing, attempts=20)
     for done, move in enumerate(() if request.dry_run else chosen.moves):
         try:
-            await _move(tenure, direction, request, move)
+            await _move(holder, direction, request, move)
         except (Refusal, Stop) as error:
             if isinstance(error, Stop) and not done:
                 raise
@@ -77,11 +78,11 @@ async def reverse(tenure: Tenure, direction: Direction, request: CompensationReq
     return chosen.report
 
 
-async def _move(tenure: Tenure, direction: Direction, request: CompensationRequest, move: Move) -> None:
+async def _move(holder: LeaseHolder, direction: Direction, request: CompensationRequest, move: Move) -> None:
     skip = f"{request.by or 'an operator'}: {request.reason}" if move.entry == request.skip else None
     port = UNDO_ACT if direction == "undo" else REDO_ACT
     summary = f"{direction.capitalize()} entry {move.entry}: {move.summary}"
-    await tenure.holding(
+    await holder.holding(
         lambda lease: ask(port, Reversing(lease=lease, entry=move.entry, skip=skip), summary, heavy=move.heavy)
     )
 
@@ -95,41 +96,43 @@ def _failed(direction: Direction, move: Move, error: Refusal | Stop) -> dict[str
     return {"state": "undo_failed" if inverse_failed else "failed", "problems": (*error.problems, stuck)}
 
 
-async def _walk_back(tenure: Tenure, request: WalkbackRequest) -> Report:
+async def _walk_back(holder: LeaseHolder, request: WalkbackRequest) -> Report:
     plan = await ask(PLAN_WALKBACK, request)
     if plan.step:
-        board = Board(workflow.info().workflow_id, request.project)
-        await Dispatcher(board, tenure, Gates(board, tenure, Notifier(board))).call(plan.step, Authority())
+        progress = RunProgress(workflow.info().workflow_id, request.project)
+        await Dispatcher(progress, holder, Gates(progress, holder, Notifier(progress))).call(plan.step, Authority())
     return plan.report
 
 
 async def _operation(
-    port: Port[R, Report], args: Sequence[Any], work: Callable[[Tenure, R], Coroutine[Any, Any, Report]]
+    port: Port[R, Report], args: Sequence[Any], work: Callable[[LeaseHolder, R], Coroutine[Any, Any, Report]]
 ) -> Report:
     info = workflow.info()
     try:
         request = one_object(port.takes, args)
         # A run hands its lease straight to its compensation, so that nobody builds on work that is about to go.
         parent = info.parent.workflow_id if info.parent else None
-        tenure = Tenure(request.project, inherit_from=parent if parent == text_field(args, "run") else None)
+        holder = LeaseHolder(request.project, inherit_from=parent if parent == text_field(args, "run") else None)
         if request.dry_run:
-            return await work(tenure, request)
+            return await work(holder, request)
         opening = Opening(
             run=info.workflow_id, project=request.project, workflow=port.name, input_digest=request.digest
         )
-        opened = await to_the_end(ask(OPEN_RUN, opening))
+        opened = await uncancellable(ask(OPEN_RUN, opening))
     except Refusal as refusal:
         return Report(state="refused", project=text_field(args, "project") or "", problems=tuple(refusal.problems))
     if opened.result:
         return Report.model_validate(opened.result)
-    return await to_the_end(close_run(request.project, await _under_lease(tenure, request, work)))
+    return await uncancellable(close_run(request.project, await _under_lease(holder, request, work)))
 
 
-async def _under_lease(tenure: Tenure, request: R, work: Callable[[Tenure, R], Coroutine[Any, Any, Report]]) -> Report:
+async def _under_lease(
+    holder: LeaseHolder, request: R, work: Callable[[LeaseHolder, R], Coroutine[Any, Any, Report]]
+) -> Report:
     """It can be cancelled while it waits its turn. Once it has begun it finishes: half an undo is the worst state."""
     try:
-        await tenure.acquire()
-        return await to_the_end(work(tenure, request))
+        await holder.acquire()
+        return await uncancellable(work(holder, request))
     except (Refusal, Stop) as error:
         problems = tuple(error.problems)
     except asyncio.CancelledError:

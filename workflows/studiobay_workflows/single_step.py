@@ -7,11 +7,11 @@ from pydantic import BaseModel
 from temporalio import workflow
 from temporalio.common import RawValue
 
-from studiobay.operations import SINGLE_STEP, WORKFLOWS
-from studiobay.problems import Refusal
-from studiobay.replies import Reply
-from studiobay.spelling import did_you_mean
-from studiobay_workflows.calling import ask
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import did_you_mean
+from studiobay.messages.operations import SINGLE_STEP, WORKFLOWS
+from studiobay.messages.replies import Reply
+from studiobay_workflows.activity_calls import ask
 from studiobay_workflows.inputs import one_object
 
 

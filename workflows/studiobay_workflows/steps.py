@@ -4,15 +4,15 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from studiobay.authority import Authority
-from studiobay.compiled import CompiledCompose, CompiledGroup, CompiledLoop, CompiledStep, CompiledTool, leaves
-from studiobay.problems import Refusal
-from studiobay.requests import PlanRequest
-from studiobay.seam import TEST_CONDITION, ConditionQuestion, Lease, Planning, Stop
-from studiobay.spelling import counted
+from studiobay.acts.authority import Authority
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import counted
+from studiobay.messages.internal import TEST_CONDITION, ConditionQuestion, Lease, Planning, Stop
+from studiobay.messages.requests import PlanRequest
+from studiobay.plans.compiled import CompiledCompose, CompiledGroup, CompiledLoop, CompiledStep, CompiledTool, leaves
+from studiobay_workflows.activity_calls import ask
 from studiobay_workflows.agents.loop import EditReviewLoop
 from studiobay_workflows.agents.producer import produce
-from studiobay_workflows.calling import ask
 from studiobay_workflows.dispatch import Dispatcher
 
 
@@ -27,20 +27,20 @@ class Steps:
             await self._step(step, authority)
 
     async def _step(self, step: CompiledStep, around: Authority) -> None:
-        board, authority = self.dispatcher.board, step.authority(around)
+        progress, authority = self.dispatcher.progress, step.authority(around)
         if step.done_by:
-            board.tell("skipped", f"{step.summary}: done already, by {step.done_by}", step.id)
+            progress.tell("skipped", f"{step.summary}: done already, by {step.done_by}", step.id)
         elif not await self._is_wanted(step):
             for leaf in leaves([step]):
-                board.tell("skipped", f"skipped, as it is only for {step.when}", leaf.id)
+                progress.tell("skipped", f"skipped, as it is only for {step.when}", leaf.id)
         elif isinstance(step, CompiledGroup):
             await (self._side_by_side if step.kind == "parallel" else self.run)(step.steps, authority)
         else:
-            board.tell("started", step.summary, step.id)
+            progress.tell("started", step.summary, step.id)
             try:
-                board.tell("done", await self._leaf(step, authority), step.id)
+                progress.tell("done", await self._leaf(step, authority), step.id)
             except Refusal as refusal:
-                board.tell("failed", step.summary, step.id)
+                progress.tell("failed", step.summary, step.id)
                 raise Refusal.of([problem.at(step.id) for problem in refusal.problems]) from None
 
     async def _leaf(self, step: CompiledTool | CompiledLoop | CompiledCompose, authority: Authority) -> str:
@@ -51,11 +51,11 @@ class Steps:
         return (await self.dispatcher.call(step, authority)).summary
 
     async def _compose(self, step: CompiledCompose, authority: Authority) -> str:
-        board = self.dispatcher.board
-        request = PlanRequest(project=board.status.project, request=step.compose.request)
-        planning = Planning(run=board.status.run, request=request, authority=authority, prefix=f"{step.id}.")
+        progress = self.dispatcher.progress
+        request = PlanRequest(project=progress.status.project, request=step.compose.request)
+        planning = Planning(run=progress.status.run, request=request, authority=authority, prefix=f"{step.id}.")
         _, plan = await produce(self.dispatcher, planning, self.goal)
-        board.plan(plan, under=step.id)
+        progress.plan(plan, under=step.id)
         await replace(self, goal=step.compose.request).run(plan.steps, plan.authority)
         return f"ran the producer's {counted(len(plan.steps), 'step')}"
 
@@ -80,4 +80,4 @@ class Steps:
             question = ConditionQuestion(run=lease.run, project=lease.project, step=step.id, condition=condition)
             return (await ask(TEST_CONDITION, question, f"Test: {condition}")).holds
 
-        return await self.dispatcher.tenure.holding(test)
+        return await self.dispatcher.holder.holding(test)

@@ -6,13 +6,13 @@ import os
 from pathlib import Path
 from urllib.parse import unquote
 
-from studiobay.channel import Channel
-from studiobay.media import MediaRef
-from studiobay.model import Input, Json, digest
-from studiobay.problems import Problem, Refusal, parse
-from studiobay.publication import Publication
-from studiobay.release import Listing, Release, Withdrawal
-from studiobay.tool import Context, OutcomeUnknown
+from studiobay.acts.publication import Publication
+from studiobay.acts.tool import Context, OutcomeUnknown
+from studiobay.base.media import MediaRef
+from studiobay.base.model import Input, Json, digest
+from studiobay.base.problems import Problem, Refusal, parse
+from studiobay.video.channel import Channel
+from studiobay.video.release import Listing, Release, Withdrawal
 from studiobay_activities.channels.parcel import episode_stem, sidecars
 from studiobay_activities.files import durable_rename, sha256_of
 from studiobay_activities.staging import Staging

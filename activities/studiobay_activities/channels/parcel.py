@@ -4,10 +4,10 @@ import json
 import re
 import unicodedata
 
-from studiobay.media import MediaRef
-from studiobay.model import digest
-from studiobay.release import Release
-from studiobay.tool import Context
+from studiobay.acts.tool import Context
+from studiobay.base.media import MediaRef
+from studiobay.base.model import digest
+from studiobay.video.release import Release
 
 _LONGEST_SLUG_BYTES = 120
 

@@ -5,9 +5,9 @@ from functools import partial
 from pathlib import Path
 from types import MappingProxyType
 
-from studiobay.channel import Channel, ChannelKind
-from studiobay.problems import Problem, Refusal
-from studiobay.spelling import did_you_mean
+from studiobay.base.problems import Problem, Refusal
+from studiobay.base.spelling import did_you_mean
+from studiobay.video.channel import Channel, ChannelKind
 from studiobay_activities.channels.folder import FolderChannel
 from studiobay_activities.channels.s3 import S3Channel
 from studiobay_activities.channels.settings import ChannelSettings

@@ -3,13 +3,13 @@
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote, unquote
 
-from studiobay.channel import Channel
-from studiobay.media import MediaRef
-from studiobay.model import Input, Json
-from studiobay.problems import Problem, Refusal, parse
-from studiobay.publication import Publication
-from studiobay.release import Listing, Release, Withdrawal
-from studiobay.tool import Context, OutcomeUnknown
+from studiobay.acts.publication import Publication
+from studiobay.acts.tool import Context, OutcomeUnknown
+from studiobay.base.media import MediaRef
+from studiobay.base.model import Input, Json
+from studiobay.base.problems import Problem, Refusal, parse
+from studiobay.video.channel import Channel
+from studiobay.video.release import Listing, Release, Withdrawal
 from studiobay_activities.channels.parcel import episode_stem, sidecars
 from studiobay_activities.media.checking import CheckedFile
 from studiobay_activities.s3 import S3Folder, Watch

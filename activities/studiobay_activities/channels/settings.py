@@ -2,7 +2,7 @@
 
 from pydantic import ConfigDict
 
-from studiobay.model import Input, Json
+from studiobay.base.model import Input, Json
 
 
 class ChannelSettings(Input):

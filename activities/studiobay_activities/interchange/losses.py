@@ -1,11 +1,11 @@
 """What OpenTimelineIO has no standard way to say."""
 
-from studiobay.anchors import Placement
-from studiobay.captions import BurnedCaptions, Captions
-from studiobay.project import Project
-from studiobay.sound import Mix, Music, Narration
-from studiobay.spelling import shortened
-from studiobay.visuals import Framing, Overlay, Thumbnail, Title
+from studiobay.acts.project import Project
+from studiobay.base.spelling import shortened
+from studiobay.video.anchors import Placement
+from studiobay.video.captions import BurnedCaptions, Captions
+from studiobay.video.sound import Mix, Music, Narration
+from studiobay.video.visuals import Framing, Overlay, Thumbnail, Title
 
 
 def not_carried(project: Project) -> list[str]:

@@ -3,10 +3,10 @@
 import asyncio
 from pathlib import Path
 
-from studiobay.media import MediaStore
-from studiobay.problems import Refusal
-from studiobay.project import Project
-from studiobay.timeline import Asset
+from studiobay.acts.project import Project
+from studiobay.base.media import MediaStore
+from studiobay.base.problems import Refusal
+from studiobay.video.timeline import Asset
 from studiobay_activities.interchange.losses import not_carried
 
 

@@ -8,14 +8,14 @@ from typing import Any, Literal, NamedTuple
 
 from opentimelineio import core, opentime, schema
 
-from studiobay.anchors import Placement
-from studiobay.chapters import episode_chapters
-from studiobay.layout import Placed
-from studiobay.project import Project
-from studiobay.sound import Music
-from studiobay.timeline import Asset
-from studiobay.times import nearest_frame
-from studiobay.visuals import Backdrop
+from studiobay.acts.project import Project
+from studiobay.base.times import nearest_frame
+from studiobay.video.anchors import Placement
+from studiobay.video.chapters import episode_chapters
+from studiobay.video.layout import Placed
+from studiobay.video.sound import Music
+from studiobay.video.timeline import Asset
+from studiobay.video.visuals import Backdrop
 
 Kind = Literal["Video", "Audio"]
 

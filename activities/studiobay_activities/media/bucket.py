@@ -15,7 +15,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from studiobay.media import BadMedia, MediaRef
+from studiobay.base.media import BadMedia, MediaRef
 from studiobay_activities.files import scratch_beside
 from studiobay_activities.media.checking import CheckedFile, Checker
 from studiobay_activities.media.folder import MediaFolder

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from studiobay.media import BadMedia, MediaRef
+from studiobay.base.media import BadMedia, MediaRef
 
 _BLOCK_BYTES = 1 << 20
 

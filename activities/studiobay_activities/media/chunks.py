@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import accumulate, pairwise
 from pathlib import Path
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 from studiobay_activities.media.ffmpeg import Argument
 from studiobay_activities.media.picture import Painter
 from studiobay_activities.media.presets import Canvas, Encoding

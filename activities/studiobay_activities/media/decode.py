@@ -5,10 +5,10 @@ import json
 from fractions import Fraction
 from pathlib import Path
 
-from studiobay.media import MediaRef
-from studiobay.model import Json
-from studiobay.problems import Refusal
-from studiobay.spelling import counted
+from studiobay.base.media import MediaRef
+from studiobay.base.model import Json
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import counted
 from studiobay_activities.media.ffmpeg import Argument
 from studiobay_activities.media.probe import Footage, confined, footage
 from studiobay_activities.media.workshop import Workshop

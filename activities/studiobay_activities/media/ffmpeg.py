@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 
 Argument = str | int | Path
 

@@ -14,8 +14,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from studiobay.media import MediaRef
-from studiobay.problems import Refusal
+from studiobay.base.media import MediaRef
+from studiobay.base.problems import Refusal
 from studiobay_activities.files import durable_rename, scratch_beside, sha256_of
 from studiobay_activities.media.checking import Checker
 from studiobay_activities.media.inventory import FILE_MARKS, MARKS, StoredMedia, no_store, ref_named

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
 
-from studiobay.media import MediaRef, MediaStore
+from studiobay.base.media import MediaRef, MediaStore
 
 MARKS = "marks"
 ACT_MARKS, FILE_MARKS = "acts", "files"

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from studiobay.cues import WORD_JOINER
+from studiobay.video.cues import WORD_JOINER
 from studiobay_activities.media.fitting import lines_needed, paragraphs
 from studiobay_activities.media.presets import Canvas
 from studiobay_activities.media.storyboard import Words

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from studiobay.sound import Music
+from studiobay.video.sound import Music
 from studiobay_activities.media.levels import (
     BLOCK,
     BLOCKS_PER_SECOND,

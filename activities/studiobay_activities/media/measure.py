@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
 
-from studiobay.media import MediaRef
-from studiobay.model import Model
-from studiobay.timeline import Render
+from studiobay.base.media import MediaRef
+from studiobay.base.model import Model
+from studiobay.video.timeline import Render
 from studiobay_activities.media.decode import RAW
 from studiobay_activities.media.levels import ENERGY, PEAK, loudness, read_levels, write_levels
 from studiobay_activities.media.presets import scaled_size

@@ -8,8 +8,8 @@ from typing import Any
 
 import ffmpeg
 
-from studiobay.layout import NUDGE
-from studiobay.media import MediaRef
+from studiobay.base.media import MediaRef
+from studiobay.video.layout import NUDGE
 from studiobay_activities.media.colour import colour_table
 from studiobay_activities.media.lettering import script
 from studiobay_activities.media.presets import Canvas, scaled_size

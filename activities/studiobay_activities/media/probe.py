@@ -8,11 +8,11 @@ from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
-from studiobay.media import BadMedia, MediaRef
-from studiobay.model import Json, Model
-from studiobay.problems import Refusal
-from studiobay.timeline import Asset, Picture
-from studiobay.times import LONGEST_SECONDS, clock
+from studiobay.base.media import BadMedia, MediaRef
+from studiobay.base.model import Json, Model
+from studiobay.base.problems import Refusal
+from studiobay.base.times import LONGEST_SECONDS, clock
+from studiobay.video.timeline import Asset, Picture
 from studiobay_activities.media import packets
 from studiobay_activities.media.ffmpeg import Argument, Ffmpeg
 from studiobay_activities.media.workshop import Workshop

@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from studiobay.media import BadMedia, MediaRef
-from studiobay.model import Model
+from studiobay.base.media import BadMedia, MediaRef
+from studiobay.base.model import Model
 from studiobay_activities.media import chunks
 from studiobay_activities.media.picture import Painter
 from studiobay_activities.media.presets import Canvas, Encoding

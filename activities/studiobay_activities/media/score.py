@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
-from studiobay.anchors import Placement
-from studiobay.layout import Placed
-from studiobay.media import MediaRef
-from studiobay.project import Project
-from studiobay.resolver import Span
-from studiobay.sound import Mix, Music
-from studiobay.timeline import Asset
-from studiobay.visuals import Overlay
+from studiobay.acts.project import Project
+from studiobay.base.media import MediaRef
+from studiobay.video.anchors import Placement
+from studiobay.video.layout import Placed
+from studiobay.video.resolver import Span
+from studiobay.video.sound import Mix, Music
+from studiobay.video.timeline import Asset
+from studiobay.video.visuals import Overlay
 from studiobay_activities.media.decode import SAMPLE_RATE
 
 Bus = Literal["footage", "narration", "music"]

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from pathlib import Path
 
-from studiobay.media import MediaRef
+from studiobay.base.media import MediaRef
 from studiobay_activities.files import sha256_of
 from studiobay_activities.media.cache import CacheEntry
 from studiobay_activities.media.checking import CheckedFile

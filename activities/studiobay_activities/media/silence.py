@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from studiobay.edits import Span
+from studiobay.video.edits import Span
 from studiobay_activities.media.levels import BLOCKS_PER_SECOND, Floats, above, energy_of, loudness
 
 _BELOW_SPEECH_LU = 30

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from studiobay.media import MediaRef
+from studiobay.base.media import MediaRef
 from studiobay_activities.media.decode import RAW, SAMPLE_BYTES, SAMPLE_RATE, samples
 from studiobay_activities.media.ffmpeg import Argument
 from studiobay_activities.media.levels import Floats, levels

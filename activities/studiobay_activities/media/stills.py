@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from studiobay.media import MediaRef
+from studiobay.base.media import MediaRef
 from studiobay_activities.media.picture import Painter
 from studiobay_activities.media.presets import Canvas
 from studiobay_activities.media.storyboard import Chunk

@@ -10,16 +10,16 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Literal
 
-from studiobay.anchors import Placement
-from studiobay.cues import Cue
-from studiobay.intervals import IntervalIndex
-from studiobay.layout import Placed
-from studiobay.media import MediaRef
-from studiobay.project import Project
-from studiobay.resolver import Span
-from studiobay.timeline import Asset
-from studiobay.times import nearest_frame, on_frame
-from studiobay.visuals import Backdrop, Overlay, TitleStyle
+from studiobay.acts.project import Project
+from studiobay.base.media import MediaRef
+from studiobay.base.times import nearest_frame, on_frame
+from studiobay.video.anchors import Placement
+from studiobay.video.cues import Cue
+from studiobay.video.intervals import IntervalIndex
+from studiobay.video.layout import Placed
+from studiobay.video.resolver import Span
+from studiobay.video.timeline import Asset
+from studiobay.video.visuals import Backdrop, Overlay, TitleStyle
 from studiobay_activities.media.presets import Canvas, scaled_size
 
 GRID = 250

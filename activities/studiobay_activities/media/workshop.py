@@ -8,8 +8,8 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
-from studiobay.media import MediaRef, MediaStore
-from studiobay.model import digest
+from studiobay.base.media import MediaRef, MediaStore
+from studiobay.base.model import digest
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg, ended
 

@@ -4,8 +4,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from studiobay.authority import Authority
-from studiobay.problems import Refusal
+from studiobay.acts.authority import Authority
+from studiobay.base.problems import Refusal
 from studiobay_activities.models.settings import ModelSettings
 
 if TYPE_CHECKING:

@@ -2,12 +2,12 @@
 
 import asyncio
 
-from studiobay.agents import DRAFT, Answer, Cut, Look, Question
-from studiobay.compiler import compile_tool
-from studiobay.problems import Problem
-from studiobay.project import Project
-from studiobay.seam import RunId, Stop
-from studiobay.timeline import Asset
+from studiobay.acts.project import Project
+from studiobay.base.problems import Problem
+from studiobay.messages.agents import DRAFT, Answer, Cut, Look, Question
+from studiobay.messages.internal import RunId, Stop
+from studiobay.plans.compiler import compile_tool
+from studiobay.video.timeline import Asset
 from studiobay_activities.operations.showing import render_status
 from studiobay_activities.seam.facts import run_facts
 from studiobay_activities.services import Services

@@ -6,17 +6,17 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from pathlib import PurePosixPath
 
-from studiobay.anchors import Placement
-from studiobay.authority import Authority
-from studiobay.diff import describe
-from studiobay.footprint import RENDER, kind_of
-from studiobay.media import MediaStore
-from studiobay.model import Json
-from studiobay.money import to_usd
-from studiobay.project import Project
-from studiobay.timeline import Asset, Clip
-from studiobay.tool import Forecast
-from studiobay.transcript import Word, passages, text_of
+from studiobay.acts.authority import Authority
+from studiobay.acts.diff import describe
+from studiobay.acts.footprint import RENDER, kind_of
+from studiobay.acts.project import Project
+from studiobay.acts.tool import Forecast
+from studiobay.base.media import MediaStore
+from studiobay.base.model import Json
+from studiobay.base.money import to_usd
+from studiobay.video.anchors import Placement
+from studiobay.video.timeline import Asset, Clip
+from studiobay.video.transcript import Word, passages, text_of
 from studiobay_activities.services import Services
 from studiobay_activities.speech import stored
 from studiobay_activities.store import journal, publications, spend

@@ -9,13 +9,13 @@ from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
 from pydantic_core import from_json
 
-from studiobay.agents import DRAFT, Answer, Question, Review, ToolCall
-from studiobay.compiler import compile_tool
-from studiobay.model import Json
-from studiobay.problems import Problem, Refusal, parse
-from studiobay.source import SOURCE_ARGUMENT
-from studiobay.spelling import did_you_mean, one_line, shortened
-from studiobay.tool import Tool, Toolbox
+from studiobay.acts.tool import Tool, Toolbox
+from studiobay.base.model import Json
+from studiobay.base.problems import Problem, Refusal, parse
+from studiobay.base.source import SOURCE_ARGUMENT
+from studiobay.base.spelling import did_you_mean, one_line, shortened
+from studiobay.messages.agents import DRAFT, Answer, Question, Review, ToolCall
+from studiobay.plans.compiler import compile_tool
 from studiobay_activities.models.roles import PARTS, is_of_use
 from studiobay_activities.models.schemas import schema_of
 

@@ -8,7 +8,7 @@ from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers.openai import OpenAIProvider
 
-from studiobay.model import Json
+from studiobay.base.model import Json
 
 
 class EndpointModel(OpenAIChatModel):

@@ -12,15 +12,15 @@ from pydantic_ai import ModelMessage
 from temporalio import activity
 from temporalio.exceptions import ApplicationError
 
-from studiobay.agents import Answer, Question
-from studiobay.footprint import Footprint
-from studiobay.guards import ALLOW, Ruling, Verdict
-from studiobay.model import Json
-from studiobay.money import Micros
-from studiobay.problems import Refusal
-from studiobay.project import Project
-from studiobay.rules import MODEL_REQUEST
-from studiobay.tool import Effect
+from studiobay.acts.footprint import Footprint
+from studiobay.acts.guards import ALLOW, Ruling, Verdict
+from studiobay.acts.project import Project
+from studiobay.acts.rules import MODEL_REQUEST
+from studiobay.acts.tool import Effect
+from studiobay.base.model import Json
+from studiobay.base.money import Micros
+from studiobay.base.problems import Refusal
+from studiobay.messages.agents import Answer, Question
 from studiobay_activities.models import briefing, messages
 from studiobay_activities.models.desk import Desk, Form, ReviewForm
 from studiobay_activities.models.producing import PlanForm

@@ -17,8 +17,8 @@ from pydantic_ai import (
 )
 from pydantic_ai.models import ModelRequestParameters
 
-from studiobay.agents import Question, ToolReply
-from studiobay.media import MediaRef, MediaStore
+from studiobay.base.media import MediaRef, MediaStore
+from studiobay.messages.agents import Question, ToolReply
 from studiobay_activities.models.desk import FINAL_RESULT, MOST_CALLS
 from studiobay_activities.models.roles import PARTS
 

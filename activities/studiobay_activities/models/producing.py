@@ -6,17 +6,17 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from studiobay.agents import Commission
-from studiobay.authority import Authority
-from studiobay.model import Input, Json
-from studiobay.money import dollars, to_micros
-from studiobay.outline import Node, Outline
-from studiobay.plan import LoopStep, ToolStep
-from studiobay.problems import Problem, Refusal, parse
-from studiobay.rules import CLEAR_PROJECT
-from studiobay.source import SOURCE_ARGUMENT, file_name
-from studiobay.spelling import did_you_mean, unused_name
-from studiobay.tool import Effect, Tool, Toolbox
+from studiobay.acts.authority import Authority
+from studiobay.acts.rules import CLEAR_PROJECT
+from studiobay.acts.tool import Effect, Tool, Toolbox
+from studiobay.base.model import Input, Json
+from studiobay.base.money import dollars, to_micros
+from studiobay.base.problems import Problem, Refusal, parse
+from studiobay.base.source import SOURCE_ARGUMENT, file_name
+from studiobay.base.spelling import did_you_mean, unused_name
+from studiobay.messages.agents import Commission
+from studiobay.plans.outline import Node, Outline
+from studiobay.plans.plan import LoopStep, ToolStep
 from studiobay_activities.models.briefing import is_captions
 from studiobay_activities.models.schemas import only, schema_of
 

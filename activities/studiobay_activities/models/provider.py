@@ -21,9 +21,9 @@ from pydantic_ai.exceptions import (
 from pydantic_ai.models import Model, ModelRequestParameters, infer_model
 from pydantic_ai.settings import ModelSettings as RequestSettings
 
-from studiobay.money import Micros, to_micros
-from studiobay.problems import Refusal
-from studiobay.spelling import one_line, shortened
+from studiobay.base.money import Micros, to_micros
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import one_line, shortened
 from studiobay_activities.models.settings import ModelSettings
 
 _PASSING_STATUSES = (408, 409, 429)

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from studiobay.agents import Role
-from studiobay.rules import CLEAR_PROJECT
-from studiobay.source import SOURCE_ARGUMENT
-from studiobay.tool import Effect, Tool
+from studiobay.acts.rules import CLEAR_PROJECT
+from studiobay.acts.tool import Effect, Tool
+from studiobay.base.source import SOURCE_ARGUMENT
+from studiobay.messages.agents import Role
 
 _TRACK_EDITS = (
     "place_clip", "trim_clip", "split_clip", "move_clip", "remove_clip", "set_speed", "fade_clip", "silence_cut",

@@ -6,7 +6,7 @@ from functools import cache
 from pydantic import BaseModel
 from pydantic_ai import InlineDefsJsonSchemaTransformer
 
-from studiobay.model import Json
+from studiobay.base.model import Json
 
 # The host enforces these and explains a breach. A server that compiles a grammar chokes on some of them.
 _LEFT_OUT = ("title", "minLength", "maxLength", "maxItems", "pattern")

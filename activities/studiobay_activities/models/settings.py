@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, SecretStr
 
-from studiobay.model import Input
-from studiobay.money import Dollars
+from studiobay.base.model import Input
+from studiobay.base.money import Dollars
 
 
 class ModelSettings(Input):

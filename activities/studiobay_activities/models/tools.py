@@ -4,11 +4,11 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
-from studiobay.agents import UNDO_EDIT
-from studiobay.footprint import EVERYTHING, Footprint
-from studiobay.model import Input
-from studiobay.spelling import shortened
-from studiobay.tool import Context, Done, Effect, Tool
+from studiobay.acts.footprint import EVERYTHING, Footprint
+from studiobay.acts.tool import Context, Done, Effect, Tool
+from studiobay.base.model import Input
+from studiobay.base.spelling import shortened
+from studiobay.messages.agents import UNDO_EDIT
 from studiobay_activities.models.briefing import CLIPS_A_PAGE, timeline
 
 A = TypeVar("A", bound=Input)

@@ -3,11 +3,11 @@
 from sqlalchemy import Connection
 from temporalio import activity
 
-from studiobay.diff import diff
-from studiobay.problems import Refusal
-from studiobay.replies import Report
-from studiobay.requests import ForkRequest, SnapshotRequest
-from studiobay.spelling import LONGEST_STEM, unused_name
+from studiobay.acts.diff import diff
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import LONGEST_STEM, unused_name
+from studiobay.messages.replies import Report
+from studiobay.messages.requests import ForkRequest, SnapshotRequest
 from studiobay_activities.store import audit, cells, past, points, runs
 from studiobay_activities.store.database import Store, create_project, project_exists, project_names
 

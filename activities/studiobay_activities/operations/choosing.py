@@ -7,17 +7,17 @@ from itertools import islice
 
 from temporalio import activity
 
-from studiobay.journal import STANDING, Entry, EntryState, barrier, stale_inverses
-from studiobay.model import Json
-from studiobay.operations import PRODUCTION
-from studiobay.problems import Problem, Refusal
-from studiobay.project import Cells, Changes
-from studiobay.publication import Publication
-from studiobay.replies import Act, Report
-from studiobay.requests import MOST_ACTS, CompensationRequest
-from studiobay.seam import Choosing, Chosen, Move
-from studiobay.spelling import counted, shortened
-from studiobay.tool import Effect
+from studiobay.acts.journal import STANDING, Entry, EntryState, barrier, stale_inverses
+from studiobay.acts.project import Cells, Changes
+from studiobay.acts.publication import Publication
+from studiobay.acts.tool import Effect
+from studiobay.base.model import Json
+from studiobay.base.problems import Problem, Refusal
+from studiobay.base.spelling import counted, shortened
+from studiobay.messages.internal import Choosing, Chosen, Move
+from studiobay.messages.operations import PRODUCTION
+from studiobay.messages.replies import Act, Report
+from studiobay.messages.requests import MOST_ACTS, CompensationRequest
 from studiobay_activities.operations.conflicts import check_redo, outside_conflicts
 from studiobay_activities.operations.reading import changes_of, in_words
 from studiobay_activities.seam.reverse import must_run_again

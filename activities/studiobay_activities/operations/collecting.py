@@ -13,9 +13,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from studiobay.model import canonical
-from studiobay.replies import Collection
-from studiobay.requests import CollectRequest
+from studiobay.base.model import canonical
+from studiobay.messages.replies import Collection
+from studiobay.messages.requests import CollectRequest
 from studiobay_activities.media.inventory import ACT_MARKS, StoredMedia
 from studiobay_activities.operations.ownership import ownership
 from studiobay_activities.peers import input_of, is_running

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from studiobay.journal import Entry, EntryState, stale_redo
-from studiobay.problems import Problem, Refusal
-from studiobay.project import Cells
-from studiobay.seam import Lease
+from studiobay.acts.journal import Entry, EntryState, stale_redo
+from studiobay.acts.project import Cells
+from studiobay.base.problems import Problem, Refusal
+from studiobay.messages.internal import Lease
 from studiobay_activities.seam.perform import installed
 from studiobay_activities.seam.reverse import looking
 from studiobay_activities.services import Services

@@ -4,14 +4,14 @@ import asyncio
 
 from temporalio import activity
 
-from studiobay.journal import EntryState
-from studiobay.problems import Problem, Refusal
-from studiobay.publication import Publication
-from studiobay.replies import Report, RunLine, RunsPage
-from studiobay.requests import HaltRequest, HaltSignal, ResolveRequest, RunsRequest
-from studiobay.seam import RECHECK
-from studiobay.spelling import counted
-from studiobay.tool import Effect
+from studiobay.acts.journal import EntryState
+from studiobay.acts.publication import Publication
+from studiobay.acts.tool import Effect
+from studiobay.base.problems import Problem, Refusal
+from studiobay.base.spelling import counted
+from studiobay.messages.internal import RECHECK
+from studiobay.messages.replies import Report, RunLine, RunsPage
+from studiobay.messages.requests import HaltRequest, HaltSignal, ResolveRequest, RunsRequest
 from studiobay_activities.peers import is_running, signal_all
 from studiobay_activities.seam.second_commit import give_up
 from studiobay_activities.store import audit, gates, halts, journal, publications, runs

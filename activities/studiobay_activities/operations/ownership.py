@@ -19,9 +19,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from studiobay.model import digest
-from studiobay.problems import Refusal
-from studiobay.spelling import counted
+from studiobay.base.model import digest
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import counted
 from studiobay_activities.media.inventory import ACT_MARKS, FILE_MARKS, MediaInventory, StoredMedia
 from studiobay_activities.store import references
 from studiobay_activities.store.database import Store, now

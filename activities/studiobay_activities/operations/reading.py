@@ -5,17 +5,17 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from studiobay import operations, replies, requests
-from studiobay.compiled import CompiledPlan
-from studiobay.decision import Gate
-from studiobay.diff import cell_change, diff
-from studiobay.journal import Entry
-from studiobay.media import MediaStore
-from studiobay.port import Port
-from studiobay.problems import Refusal
-from studiobay.seam import RunId
-from studiobay.status import Status
-from studiobay.tool import Effect
+from studiobay.acts.decision import Gate
+from studiobay.acts.diff import cell_change, diff
+from studiobay.acts.journal import Entry
+from studiobay.acts.tool import Effect
+from studiobay.base.media import MediaStore
+from studiobay.base.problems import Refusal
+from studiobay.messages import operations, replies, requests
+from studiobay.messages.internal import RunId
+from studiobay.messages.port import Port
+from studiobay.messages.status import Status
+from studiobay.plans.compiled import CompiledPlan
 from studiobay_activities.operations.showing import show_project
 from studiobay_activities.seam.facts import gate_now, run_facts
 from studiobay_activities.store import audit, cells, gates, journal, points, runs

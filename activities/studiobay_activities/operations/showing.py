@@ -4,14 +4,15 @@ import asyncio
 import json
 from typing import Any
 
-from studiobay import captions, chapters, replies, requests, sound, transcript, visuals
-from studiobay.anchors import Placement, Timing
-from studiobay.diff import describe
-from studiobay.footprint import RENDER, kind_of
-from studiobay.media import MediaStore
-from studiobay.project import Project
-from studiobay.status import RenderStatus
-from studiobay.timeline import Asset, Clip
+from studiobay.acts.diff import describe
+from studiobay.acts.footprint import RENDER, kind_of
+from studiobay.acts.project import Project
+from studiobay.base.media import MediaStore
+from studiobay.messages import replies, requests
+from studiobay.messages.status import RenderStatus
+from studiobay.video import captions, chapters, sound, transcript, visuals
+from studiobay.video.anchors import Placement, Timing
+from studiobay.video.timeline import Asset, Clip
 from studiobay_activities.store import cells, points, publications
 from studiobay_activities.store.database import Store
 

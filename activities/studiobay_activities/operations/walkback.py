@@ -2,19 +2,19 @@
 
 import asyncio
 
-from studiobay.compiler import compile_tool
-from studiobay.diff import diff
-from studiobay.footprint import EVERYTHING, Footprint
-from studiobay.journal import STANDING, EntryState
-from studiobay.model import Input
-from studiobay.problems import Problem
-from studiobay.project import Cells
-from studiobay.replies import Report
-from studiobay.requests import WalkbackRequest
-from studiobay.rules import WALKBACK
-from studiobay.seam import WalkbackPlan
-from studiobay.spelling import counted
-from studiobay.tool import Context, Done, Effect, Tool
+from studiobay.acts.diff import diff
+from studiobay.acts.footprint import EVERYTHING, Footprint
+from studiobay.acts.journal import STANDING, EntryState
+from studiobay.acts.project import Cells
+from studiobay.acts.rules import WALKBACK
+from studiobay.acts.tool import Context, Done, Effect, Tool
+from studiobay.base.model import Input
+from studiobay.base.problems import Problem
+from studiobay.base.spelling import counted
+from studiobay.messages.internal import WalkbackPlan
+from studiobay.messages.replies import Report
+from studiobay.messages.requests import WalkbackRequest
+from studiobay.plans.compiler import compile_tool
 from studiobay_activities.store import cells, journal, points, publications
 from studiobay_activities.store.database import Store
 

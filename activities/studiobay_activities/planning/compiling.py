@@ -2,20 +2,20 @@
 
 import asyncio
 
-from studiobay.compiled import CompiledPlan, leaves
-from studiobay.compiler import Compiler
-from studiobay.footprint import RENDER
-from studiobay.model import digest
-from studiobay.outline import Outline, leaf_nodes
-from studiobay.plan import field_of
-from studiobay.problems import Refusal
-from studiobay.project import Project
-from studiobay.replies import CheckedPlan
-from studiobay.requests import PlanRequest
-from studiobay.rules import CLEAR_PROJECT, halted
-from studiobay.seam import ConditionAnswer, ConditionQuestion, Planning, Stop
-from studiobay.spelling import counted
-from studiobay.tool import Forecast
+from studiobay.acts.footprint import RENDER
+from studiobay.acts.project import Project
+from studiobay.acts.rules import CLEAR_PROJECT, halted
+from studiobay.acts.tool import Forecast
+from studiobay.base.model import digest
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import counted
+from studiobay.messages.internal import ConditionAnswer, ConditionQuestion, Planning, Stop
+from studiobay.messages.replies import CheckedPlan
+from studiobay.messages.requests import PlanRequest
+from studiobay.plans.compiled import CompiledPlan, leaves
+from studiobay.plans.compiler import Compiler
+from studiobay.plans.outline import Outline, leaf_nodes
+from studiobay.plans.plan import field_of
 from studiobay_activities.operations.branching import unused_project
 from studiobay_activities.planning.given_files import (
     GivenFile,

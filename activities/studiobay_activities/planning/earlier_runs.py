@@ -3,19 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from studiobay.authority import inside
-from studiobay.compiled import CompiledPlan, CompiledTool, leaves
-from studiobay.compiler import place_of
-from studiobay.footprint import ORDER, RENDER, Footprint, id_of, kind_of, overlap
-from studiobay.journal import Entry
-from studiobay.outline import Node, Outline, leaf_nodes
-from studiobay.plan import field_of
-from studiobay.problems import Refusal, parse
-from studiobay.rules import CLEAR_PROJECT
-from studiobay.seam import ConditionAnswer
-from studiobay.source import SOURCE_ARGUMENT
-from studiobay.timeline import Clip
-from studiobay.tool import Effect, Toolbox
+from studiobay.acts.authority import inside
+from studiobay.acts.footprint import ORDER, RENDER, Footprint, id_of, kind_of, overlap
+from studiobay.acts.journal import Entry
+from studiobay.acts.rules import CLEAR_PROJECT
+from studiobay.acts.tool import Effect, Toolbox
+from studiobay.base.problems import Refusal, parse
+from studiobay.base.source import SOURCE_ARGUMENT
+from studiobay.messages.internal import ConditionAnswer
+from studiobay.plans.compiled import CompiledPlan, CompiledTool, leaves
+from studiobay.plans.compiler import place_of
+from studiobay.plans.outline import Node, Outline, leaf_nodes
+from studiobay.plans.plan import field_of
+from studiobay.video.timeline import Clip
 from studiobay_activities.planning.given_files import tool_of
 from studiobay_activities.planning.rerun import meaning
 from studiobay_activities.store import cells, memos, past, runs

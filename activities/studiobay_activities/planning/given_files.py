@@ -5,18 +5,18 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from studiobay import edits
-from studiobay.compiled import CompiledPlan, CompiledTool, leaves
-from studiobay.media import MediaStore
-from studiobay.outline import Node, Outline, leaf_nodes
-from studiobay.plan import ToolStep, field_of
-from studiobay.problems import Problem, Refusal, parse
-from studiobay.project import Project
-from studiobay.source import file_name
-from studiobay.spelling import shortened
-from studiobay.timeline import Asset, Clip
-from studiobay.tool import Forecast, Toolbox
-from studiobay.visuals import Backdrop
+from studiobay.acts.project import Project
+from studiobay.acts.tool import Forecast, Toolbox
+from studiobay.base.media import MediaStore
+from studiobay.base.problems import Problem, Refusal, parse
+from studiobay.base.source import file_name
+from studiobay.base.spelling import shortened
+from studiobay.plans.compiled import CompiledPlan, CompiledTool, leaves
+from studiobay.plans.outline import Node, Outline, leaf_nodes
+from studiobay.plans.plan import ToolStep, field_of
+from studiobay.video import edits
+from studiobay.video.timeline import Asset, Clip
+from studiobay.video.visuals import Backdrop
 from studiobay_activities.media.kinds import Kind
 from studiobay_activities.tools.assemble import Assemble, AssembleArgs, is_placed_by
 from studiobay_activities.tools.ingest import Ingest, IngestArgs, stem_of

@@ -7,14 +7,14 @@ from itertools import zip_longest
 
 from sqlalchemy import Connection
 
-from studiobay.compiled import CompiledGroup, CompiledPlan, CompiledStep, CompiledTool, leaves
-from studiobay.compiler import place_of
-from studiobay.outline import Node, Outline
-from studiobay.plan import ToolStep
-from studiobay.problems import Refusal, parse
-from studiobay.requests import Rerun
-from studiobay.spelling import did_you_mean
-from studiobay.tool import Effect, Toolbox
+from studiobay.acts.tool import Effect, Toolbox
+from studiobay.base.problems import Refusal, parse
+from studiobay.base.spelling import did_you_mean
+from studiobay.messages.requests import Rerun
+from studiobay.plans.compiled import CompiledGroup, CompiledPlan, CompiledStep, CompiledTool, leaves
+from studiobay.plans.compiler import place_of
+from studiobay.plans.outline import Node, Outline
+from studiobay.plans.plan import ToolStep
 from studiobay_activities.store import journal, runs
 from studiobay_activities.store.database import Store
 

@@ -3,14 +3,14 @@
 import shlex
 from dataclasses import dataclass, field
 
-from studiobay.outline import Node, Outline, leaf_nodes
-from studiobay.problems import Refusal
-from studiobay.project import Project
-from studiobay.requests import PlanRequest
-from studiobay.rules import CLEAR_PROJECT
-from studiobay.seam import Planning, Recalled
-from studiobay.source import SOURCE_ARGUMENT
-from studiobay.tool import Effect, Toolbox
+from studiobay.acts.project import Project
+from studiobay.acts.rules import CLEAR_PROJECT
+from studiobay.acts.tool import Effect, Toolbox
+from studiobay.base.problems import Refusal
+from studiobay.base.source import SOURCE_ARGUMENT
+from studiobay.messages.internal import Planning, Recalled
+from studiobay.messages.requests import PlanRequest
+from studiobay.plans.outline import Node, Outline, leaf_nodes
 from studiobay_activities.models.briefing import is_captions
 from studiobay_activities.planning.earlier_runs import Past, adds_each_time, edits_of
 from studiobay_activities.planning.given_files import (

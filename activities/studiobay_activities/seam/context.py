@@ -2,14 +2,14 @@
 
 import asyncio
 
-from studiobay.footprint import Footprint, overlap
-from studiobay.journal import STANDING, Entry, EntryState
-from studiobay.media import MediaStore
-from studiobay.model import Json
-from studiobay.project import Cells, Project
-from studiobay.publication import Publication
-from studiobay.seam import Fenced, Lease
-from studiobay.tool import Effect
+from studiobay.acts.footprint import Footprint, overlap
+from studiobay.acts.journal import STANDING, Entry, EntryState
+from studiobay.acts.project import Cells, Project
+from studiobay.acts.publication import Publication
+from studiobay.acts.tool import Effect
+from studiobay.base.media import MediaStore
+from studiobay.base.model import Json
+from studiobay.messages.internal import Fenced, Lease
 from studiobay_activities import heartbeat
 from studiobay_activities.services import Services
 from studiobay_activities.store import journal, leases, past, publications

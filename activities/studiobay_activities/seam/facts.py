@@ -2,13 +2,13 @@
 
 import asyncio
 
-from studiobay.decision import Gate
-from studiobay.journal import EntryState
-from studiobay.media import MediaStore
-from studiobay.money import to_usd
-from studiobay.project import Project
-from studiobay.publication import Publication
-from studiobay.seam import RunFacts, RunId
+from studiobay.acts.decision import Gate
+from studiobay.acts.journal import EntryState
+from studiobay.acts.project import Project
+from studiobay.acts.publication import Publication
+from studiobay.base.media import MediaStore
+from studiobay.base.money import to_usd
+from studiobay.messages.internal import RunFacts, RunId
 from studiobay_activities.operations.showing import render_status
 from studiobay_activities.store import cells, journal, publications, runs, spend
 from studiobay_activities.store.database import Store, Tx

@@ -3,16 +3,16 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from studiobay.compiler import place_of
-from studiobay.footprint import Footprint
-from studiobay.guards import Ruling, Verdict
-from studiobay.journal import Entry, EntryState, Inverse
-from studiobay.model import Input
-from studiobay.problems import parse
-from studiobay.project import Cells, Project
-from studiobay.seam import Call, GateOpening, Outcome
-from studiobay.spelling import one_line
-from studiobay.tool import Effect, Forecast, Tool
+from studiobay.acts.footprint import Footprint
+from studiobay.acts.guards import Ruling, Verdict
+from studiobay.acts.journal import Entry, EntryState, Inverse
+from studiobay.acts.project import Cells, Project
+from studiobay.acts.tool import Effect, Forecast, Tool
+from studiobay.base.model import Input
+from studiobay.base.problems import parse
+from studiobay.base.spelling import one_line
+from studiobay.messages.internal import Call, GateOpening, Outcome
+from studiobay.plans.compiler import place_of
 from studiobay_activities.seam import gating
 from studiobay_activities.seam.context import fence_act
 from studiobay_activities.seam.guarding import verdict_on

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from studiobay.compiled import CompiledPlan, CompiledTool, leaves
-from studiobay.decision import Gate
-from studiobay.footprint import RENDER
-from studiobay.spelling import one_line
+from studiobay.acts.decision import Gate
+from studiobay.acts.footprint import RENDER
+from studiobay.base.spelling import one_line
+from studiobay.plans.compiled import CompiledPlan, CompiledTool, leaves
 from studiobay_activities.services import Services
 from studiobay_activities.store import cells, past, runs
 from studiobay_activities.store.database import Tx

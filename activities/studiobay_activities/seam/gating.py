@@ -3,11 +3,11 @@
 import asyncio
 from datetime import timedelta
 
-from studiobay.decision import PAST_TENSE, Decision, Gate, gate_digest
-from studiobay.model import Json, Model, canonical
-from studiobay.money import to_usd
-from studiobay.problems import Refusal
-from studiobay.seam import GateAnswer, GateOpening, GateQuestion, Ignoring, Nothing, Stop, superseded
+from studiobay.acts.decision import PAST_TENSE, Decision, Gate, gate_digest
+from studiobay.base.model import Json, Model, canonical
+from studiobay.base.money import to_usd
+from studiobay.base.problems import Refusal
+from studiobay.messages.internal import GateAnswer, GateOpening, GateQuestion, Ignoring, Nothing, Stop, superseded
 from studiobay_activities.seam.facts import gate_now, run_facts
 from studiobay_activities.seam.gate_warnings import warnings_for
 from studiobay_activities.services import Services

@@ -1,14 +1,14 @@
 """Puts a call before the guards, with the facts that only the store has."""
 
-from studiobay.authority import Authority
-from studiobay.footprint import Footprint
-from studiobay.guards import Proposal, Ruling, Verdict, judge
-from studiobay.model import Json
-from studiobay.money import Micros
-from studiobay.problems import Refusal
-from studiobay.project import Project
-from studiobay.seam import Stop
-from studiobay.tool import Effect
+from studiobay.acts.authority import Authority
+from studiobay.acts.footprint import Footprint
+from studiobay.acts.guards import Proposal, Ruling, Verdict, judge
+from studiobay.acts.project import Project
+from studiobay.acts.tool import Effect
+from studiobay.base.model import Json
+from studiobay.base.money import Micros
+from studiobay.base.problems import Refusal
+from studiobay.messages.internal import Stop
 from studiobay_activities.services import Services
 from studiobay_activities.store import audit, gates, halts, spend
 from studiobay_activities.store.database import Tx

@@ -3,7 +3,7 @@
 import asyncio
 import time
 
-from studiobay.seam import RECHECK, Lease, LeaseAnswer, LeaseRequest, Nothing
+from studiobay.messages.internal import RECHECK, Lease, LeaseAnswer, LeaseRequest, Nothing
 from studiobay_activities.peers import is_running, may_be_ending, signal_all
 from studiobay_activities.store import gates, leases, runs
 from studiobay_activities.store.database import Store

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from temporalio import activity
 
-from studiobay.journal import EntryState
-from studiobay.model import Json
-from studiobay.operations import COMPENSATION, PRODUCTION
-from studiobay.problems import Problem, Refusal
-from studiobay.requests import RunRequest
-from studiobay.seam import Closed, Closing, GateOpening, Opened, Opening, Outcome, superseded
-from studiobay.status import Status
-from studiobay.tool import Effect
+from studiobay.acts.journal import EntryState
+from studiobay.acts.tool import Effect
+from studiobay.base.model import Json
+from studiobay.base.problems import Problem, Refusal
+from studiobay.messages.internal import Closed, Closing, GateOpening, Opened, Opening, Outcome, superseded
+from studiobay.messages.operations import COMPENSATION, PRODUCTION
+from studiobay.messages.requests import RunRequest
+from studiobay.messages.status import Status
 from studiobay_activities.operations.branching import fork_at, is_untouched_fork, unused_project
 from studiobay_activities.operations.reading import read_run
 from studiobay_activities.planning.rerun import fork_point

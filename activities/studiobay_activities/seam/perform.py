@@ -11,12 +11,12 @@ from typing import Any
 import structlog
 from temporalio import activity
 
-from studiobay.guards import Verdict
-from studiobay.journal import Entry, EntryState, Inverse
-from studiobay.problems import Problem, Refusal
-from studiobay.rules import WALKBACK
-from studiobay.seam import Call, Fenced, Outcome, superseded
-from studiobay.tool import Effect, OutcomeUnknown, Postponed, Tool
+from studiobay.acts.guards import Verdict
+from studiobay.acts.journal import Entry, EntryState, Inverse
+from studiobay.acts.rules import WALKBACK
+from studiobay.acts.tool import Effect, OutcomeUnknown, Postponed, Tool
+from studiobay.base.problems import Problem, Refusal
+from studiobay.messages.internal import Call, Fenced, Outcome, superseded
 from studiobay_activities import faults
 from studiobay_activities.operations.walkback import Walkback
 from studiobay_activities.seam.context import ActContext, LateContext

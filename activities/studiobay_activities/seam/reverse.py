@@ -5,16 +5,16 @@ import asyncio
 import structlog
 from temporalio import activity
 
-from studiobay.authority import Authority
-from studiobay.footprint import EVERYTHING, RENDER, Footprint
-from studiobay.guards import Ruling, Verdict
-from studiobay.journal import Entry, EntryState, Inverse
-from studiobay.problems import Problem, Refusal, parse
-from studiobay.project import Cells, Changes
-from studiobay.rules import halted
-from studiobay.seam import Fenced, Lease, Nothing, Reversing
-from studiobay.timeline import Render
-from studiobay.tool import Effect
+from studiobay.acts.authority import Authority
+from studiobay.acts.footprint import EVERYTHING, RENDER, Footprint
+from studiobay.acts.guards import Ruling, Verdict
+from studiobay.acts.journal import Entry, EntryState, Inverse
+from studiobay.acts.project import Cells, Changes
+from studiobay.acts.rules import halted
+from studiobay.acts.tool import Effect
+from studiobay.base.problems import Problem, Refusal, parse
+from studiobay.messages.internal import Fenced, Lease, Nothing, Reversing
+from studiobay.video.timeline import Render
 from studiobay_activities import faults
 from studiobay_activities.seam.context import ActContext
 from studiobay_activities.seam.guarding import enforce, verdict_on

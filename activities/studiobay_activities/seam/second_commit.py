@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from studiobay.footprint import RENDER
-from studiobay.journal import Entry, EntryState
-from studiobay.model import canonical
-from studiobay.problems import Problem, Refusal
-from studiobay.project import Project
-from studiobay.seam import Lease
-from studiobay.spelling import one_line
-from studiobay.tool import Done, Effect
+from studiobay.acts.footprint import RENDER
+from studiobay.acts.journal import Entry, EntryState
+from studiobay.acts.project import Project
+from studiobay.acts.tool import Done, Effect
+from studiobay.base.model import canonical
+from studiobay.base.problems import Problem, Refusal
+from studiobay.base.spelling import one_line
+from studiobay.messages.internal import Lease
 from studiobay_activities.seam.context import fence_act
 from studiobay_activities.seam.first_commit import Act
 from studiobay_activities.store import audit, cells, journal, publications, spend

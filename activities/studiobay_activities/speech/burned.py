@@ -1,9 +1,9 @@
 """The captions that a render draws into the picture."""
 
-from studiobay.captions import BurnedCaptions
-from studiobay.cues import Cue
-from studiobay.media import MediaStore
-from studiobay.project import Project
+from studiobay.acts.project import Project
+from studiobay.base.media import MediaStore
+from studiobay.video.captions import BurnedCaptions
+from studiobay.video.cues import Cue
 from studiobay_activities.speech.stored import episode_cues
 
 

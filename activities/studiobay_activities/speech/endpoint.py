@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 
-from studiobay.problems import Refusal
-from studiobay.spelling import shortened
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import shortened
 from studiobay_activities.speech.settings import VoiceSettings
 
 _MOST_CHARACTERS = 4096

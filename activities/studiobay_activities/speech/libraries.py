@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from importlib.util import find_spec
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 
 _LONGEST_LINE = 1 << 20
 

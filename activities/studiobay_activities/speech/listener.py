@@ -8,8 +8,8 @@ import wave
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from studiobay.model import Model
-from studiobay.problems import Problem, Refusal
+from studiobay.base.model import Model
+from studiobay.base.problems import Problem, Refusal
 
 if TYPE_CHECKING:
     from numpy import float32

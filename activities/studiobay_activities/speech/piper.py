@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 from studiobay_activities.speech.libraries import require, run_module
 from studiobay_activities.speech.settings import VoiceSettings
 

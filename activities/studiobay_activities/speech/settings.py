@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from studiobay.model import Input
-from studiobay.money import Dollars
+from studiobay.base.model import Input
+from studiobay.base.money import Dollars
 
 _Text = Annotated[str, Field(min_length=1, max_length=1000)]
 

@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from studiobay.captions import Captions
-from studiobay.cues import Cue
-from studiobay.media import MediaStore
-from studiobay.project import Project
-from studiobay.transcript import UNKNOWN_LANGUAGE, Transcribed
+from studiobay.acts.project import Project
+from studiobay.base.media import MediaStore
+from studiobay.video.captions import Captions
+from studiobay.video.cues import Cue
+from studiobay.video.transcript import UNKNOWN_LANGUAGE, Transcribed
 from studiobay_activities.speech.stored import SPEECH_READS, episode_cues, heard_assets
 
 CAPTION_READS = (Captions.key(), *SPEECH_READS)

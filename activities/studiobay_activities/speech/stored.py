@@ -4,17 +4,17 @@ import asyncio
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
-from studiobay.anchors import Placement
-from studiobay.captions import CaptionStyle, set_in_cues
-from studiobay.cues import Cue
-from studiobay.media import BadMedia, MediaRef, MediaStore
-from studiobay.problems import Refusal
-from studiobay.project import Project
-from studiobay.resolver import Span
-from studiobay.sound import Narration
-from studiobay.timeline import Asset, Clip
-from studiobay.transcript import Said, Transcribed, Transcript, said_in, said_over
-from studiobay.visuals import Overlay
+from studiobay.acts.project import Project
+from studiobay.base.media import BadMedia, MediaRef, MediaStore
+from studiobay.base.problems import Refusal
+from studiobay.video.anchors import Placement
+from studiobay.video.captions import CaptionStyle, set_in_cues
+from studiobay.video.cues import Cue
+from studiobay.video.resolver import Span
+from studiobay.video.sound import Narration
+from studiobay.video.timeline import Asset, Clip
+from studiobay.video.transcript import Said, Transcribed, Transcript, said_in, said_over
+from studiobay.video.visuals import Overlay
 
 SPEECH_READS = (Clip.key("*"), Narration.key("*"), Overlay.key("*"), Transcribed.key("*"))
 """What a tool must declare in order to ask what the episode says."""

@@ -9,11 +9,11 @@ from fractions import Fraction
 from itertools import pairwise
 from pathlib import Path
 
-from studiobay.alignment import Stretch
-from studiobay.cues import WORD_JOINER, Cue
-from studiobay.problems import Refusal
-from studiobay.spelling import shortened
-from studiobay.times import parse_seconds
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import shortened
+from studiobay.base.times import parse_seconds
+from studiobay.video.alignment import Stretch
+from studiobay.video.cues import WORD_JOINER, Cue
 
 LARGEST_BYTES = 10_000_000
 LONGEST_CUE = 5000

@@ -6,9 +6,9 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Protocol
 
-from studiobay.money import Micros, to_micros
-from studiobay.problems import Refusal
-from studiobay.spelling import did_you_mean
+from studiobay.base.money import Micros, to_micros
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import did_you_mean
 from studiobay_activities.speech.endpoint import EndpointVoice
 from studiobay_activities.speech.piper import PiperVoice
 from studiobay_activities.speech.settings import VoiceSettings

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 
-from studiobay.phrases import terms
-from studiobay.problems import Refusal
-from studiobay.transcript import UNKNOWN_LANGUAGE, Transcript, Word
+from studiobay.base.problems import Refusal
+from studiobay.video.phrases import terms
+from studiobay.video.transcript import UNKNOWN_LANGUAGE, Transcript, Word
 from studiobay_activities.speech import listener
 from studiobay_activities.speech.libraries import require, run_module
 from studiobay_activities.speech.settings import SpeechSettings

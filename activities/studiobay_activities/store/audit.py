@@ -4,9 +4,9 @@ from typing import Any
 
 from sqlalchemy import bindparam, func, select
 
-from studiobay.audit import AuditEvent, AuditRecord, first_break, link
-from studiobay.model import canonical, digest
-from studiobay.problems import Problem
+from studiobay.acts.audit import AuditEvent, AuditRecord, first_break, link
+from studiobay.base.model import canonical, digest
+from studiobay.base.problems import Problem
 from studiobay_activities.store.database import Tx, now
 from studiobay_activities.store.schema import audit, projects
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row, and_, bindparam, func, literal, select
 
-from studiobay.project import Cells, Project
+from studiobay.acts.project import Cells, Project
 from studiobay_activities.store.database import Store, Tx
 from studiobay_activities.store.schema import cells
 

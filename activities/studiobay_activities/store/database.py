@@ -10,12 +10,12 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, bindparam, create_engine, event, func, inspect, make_url, select, text
 
-from studiobay.audit import GENESIS
-from studiobay.model import canonical
-from studiobay.problems import Refusal
-from studiobay.project import Cells
-from studiobay.redaction import Redactor
-from studiobay.spelling import did_you_mean
+from studiobay.acts.audit import GENESIS
+from studiobay.acts.project import Cells
+from studiobay.base.model import canonical
+from studiobay.base.problems import Refusal
+from studiobay.base.redaction import Redactor
+from studiobay.base.spelling import did_you_mean
 from studiobay_activities.private_files import make_private, private_opener
 from studiobay_activities.store.schema import projects
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import Connection, func, literal, select
 
-from studiobay.agents import Answer
+from studiobay.messages.agents import Answer
 from studiobay_activities.store.schema import exchanges
 
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
-from studiobay.decision import Decision, Gate, Rejection
-from studiobay.model import Model
-from studiobay.money import Micros, to_micros
-from studiobay.seam import GateState
+from studiobay.acts.decision import Decision, Gate, Rejection
+from studiobay.base.model import Model
+from studiobay.base.money import Micros, to_micros
+from studiobay.messages.internal import GateState
 from studiobay_activities.store.database import Tx
 from studiobay_activities.store.schema import gates
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, bindparam, select
 
-from studiobay.journal import Entry, EntryState
-from studiobay.problems import Refusal
+from studiobay.acts.journal import Entry, EntryState
+from studiobay.base.problems import Refusal
 from studiobay_activities.store import cells
 from studiobay_activities.store.database import Tx, now
 from studiobay_activities.store.schema import entries, moves

@@ -2,8 +2,8 @@
 
 from sqlalchemy import func, select
 
-from studiobay.problems import Problem
-from studiobay.seam import Fenced, Lease, Stop, superseded
+from studiobay.base.problems import Problem
+from studiobay.messages.internal import Fenced, Lease, Stop, superseded
 from studiobay_activities.store import runs
 from studiobay_activities.store.database import Tx
 from studiobay_activities.store.schema import lease_queue

@@ -6,7 +6,7 @@ meets its own finished acts in place of making new ones.
 
 from sqlalchemy import Connection, select
 
-from studiobay.problems import M
+from studiobay.base.problems import M
 from studiobay_activities.store.database import Tx
 from studiobay_activities.store.schema import memos
 

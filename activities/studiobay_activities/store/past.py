@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterator
 from itertools import islice
 
-from studiobay.footprint import kind_of
-from studiobay.journal import Entry, EntryState
-from studiobay.model import Model
-from studiobay.rules import CLEAR_PROJECT, WALKBACK
-from studiobay.sound import Music, Narration
-from studiobay.timeline import Clip
-from studiobay.visuals import Backdrop, Overlay
+from studiobay.acts.footprint import kind_of
+from studiobay.acts.journal import Entry, EntryState
+from studiobay.acts.rules import CLEAR_PROJECT, WALKBACK
+from studiobay.base.model import Model
+from studiobay.video.sound import Music, Narration
+from studiobay.video.timeline import Clip
+from studiobay.video.visuals import Backdrop, Overlay
 from studiobay_activities.store import cells, journal, memos
 from studiobay_activities.store.database import Tx
 

@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 
 from sqlalchemy import func, select
 
-from studiobay.problems import Refusal
-from studiobay.replies import SnapshotView
-from studiobay.spelling import did_you_mean
-from studiobay.times import parse_moment
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import did_you_mean
+from studiobay.base.times import parse_moment
+from studiobay.messages.replies import SnapshotView
 from studiobay_activities.store.database import Tx, now
 from studiobay_activities.store.schema import moves, snapshots
 

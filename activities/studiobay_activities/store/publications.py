@@ -2,7 +2,7 @@
 
 from sqlalchemy import select
 
-from studiobay.publication import Publication
+from studiobay.acts.publication import Publication
 from studiobay_activities.store.database import Tx
 from studiobay_activities.store.schema import publications
 

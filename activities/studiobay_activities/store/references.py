@@ -12,11 +12,11 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Select, Text, cast, or_, select
 
-from studiobay.footprint import RENDER
-from studiobay.journal import EntryState
-from studiobay.timeline import Asset
-from studiobay.transcript import Transcribed
-from studiobay.visuals import Thumbnail
+from studiobay.acts.footprint import RENDER
+from studiobay.acts.journal import EntryState
+from studiobay.video.timeline import Asset
+from studiobay.video.transcript import Transcribed
+from studiobay.video.visuals import Thumbnail
 from studiobay_activities.store.database import Store
 from studiobay_activities.store.schema import cells, entries, exchanges, gates, projects, publications, runs
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from sqlalchemy import Connection, and_, exists, or_, select
 
-from studiobay.journal import EntryState
-from studiobay.model import Json
-from studiobay.operations import PRODUCTION
-from studiobay.problems import Refusal
+from studiobay.acts.journal import EntryState
+from studiobay.base.model import Json
+from studiobay.base.problems import Refusal
+from studiobay.messages.operations import PRODUCTION
 from studiobay_activities.store.schema import entries, gates, projects, runs
 
 

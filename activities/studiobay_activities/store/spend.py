@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, func, or_, select
 
-from studiobay.money import Micros
+from studiobay.base.money import Micros
 from studiobay_activities.store.database import Tx
 from studiobay_activities.store.schema import spend
 

@@ -5,18 +5,18 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from studiobay import edits
-from studiobay.footprint import ORDER, Footprint
-from studiobay.model import Input, Name
-from studiobay.plan import MOST_STEPS
-from studiobay.problems import Refusal
-from studiobay.project import Project
-from studiobay.sound import Music, Narration
-from studiobay.spelling import counted, shortened
-from studiobay.timeline import Asset, Clip, Fit, Format, Preset
-from studiobay.times import clock, standard_rate
-from studiobay.tool import Context, Done, Effect, Forecast, Tool
-from studiobay.visuals import Backdrop, Framing, Overlay
+from studiobay.acts.footprint import ORDER, Footprint
+from studiobay.acts.project import Project
+from studiobay.acts.tool import Context, Done, Effect, Forecast, Tool
+from studiobay.base.model import Input, Name
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import counted, shortened
+from studiobay.base.times import clock, standard_rate
+from studiobay.plans.plan import MOST_STEPS
+from studiobay.video import edits
+from studiobay.video.sound import Music, Narration
+from studiobay.video.timeline import Asset, Clip, Fit, Format, Preset
+from studiobay.video.visuals import Backdrop, Framing, Overlay
 from studiobay_activities.media.kinds import Kind, kind_of_asset
 from studiobay_activities.tools.clips import neighbour
 

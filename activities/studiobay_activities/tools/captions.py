@@ -4,13 +4,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from studiobay.captions import BurnedCaptions, Captions, CaptionStyle, Language
-from studiobay.footprint import Footprint
-from studiobay.model import Input
-from studiobay.problems import Refusal
-from studiobay.spelling import shortened
-from studiobay.tool import Context, Done, Effect, Forecast, Tool
-from studiobay.transcript import Transcribed
+from studiobay.acts.footprint import Footprint
+from studiobay.acts.tool import Context, Done, Effect, Forecast, Tool
+from studiobay.base.model import Input
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import shortened
+from studiobay.video.captions import BurnedCaptions, Captions, CaptionStyle, Language
+from studiobay.video.transcript import Transcribed
 from studiobay_activities.speech import stored
 
 

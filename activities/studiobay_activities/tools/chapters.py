@@ -6,17 +6,17 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from studiobay.chapters import Chapters, Mark, episode_chapters
-from studiobay.footprint import Footprint
-from studiobay.layout import Placed
-from studiobay.model import Input, Name
-from studiobay.problems import Refusal
-from studiobay.project import Project
-from studiobay.resolver import Resolver
-from studiobay.spelling import counted, did_you_mean, shortened
-from studiobay.timeline import Clip
-from studiobay.times import Seconds, clock
-from studiobay.tool import Context, Done, Effect, Tool
+from studiobay.acts.footprint import Footprint
+from studiobay.acts.project import Project
+from studiobay.acts.tool import Context, Done, Effect, Tool
+from studiobay.base.model import Input, Name
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import counted, did_you_mean, shortened
+from studiobay.base.times import Seconds, clock
+from studiobay.video.chapters import Chapters, Mark, episode_chapters
+from studiobay.video.layout import Placed
+from studiobay.video.resolver import Resolver
+from studiobay.video.timeline import Clip
 
 _LONGEST_TITLE = 100
 _MOST_CHAPTERS = 200

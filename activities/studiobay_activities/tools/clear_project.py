@@ -1,10 +1,10 @@
 """Starting a project over."""
 
-from studiobay.footprint import EVERYTHING, Footprint
-from studiobay.project import Project
-from studiobay.rules import CLEAR_PROJECT
-from studiobay.times import clock
-from studiobay.tool import Context, Done, Effect, Forecast, Tool
+from studiobay.acts.footprint import EVERYTHING, Footprint
+from studiobay.acts.project import Project
+from studiobay.acts.rules import CLEAR_PROJECT
+from studiobay.acts.tool import Context, Done, Effect, Forecast, Tool
+from studiobay.base.times import clock
 from studiobay_activities.tools.clips import NoArgs
 
 

@@ -2,13 +2,13 @@
 
 from fractions import Fraction
 
-from studiobay import edits
-from studiobay.footprint import ORDER, Footprint
-from studiobay.model import Input, Json, Name
-from studiobay.problems import Refusal
-from studiobay.timeline import Asset, Clip
-from studiobay.times import Seconds, clock
-from studiobay.tool import Context, Done, Effect, Forecast, Tool
+from studiobay.acts.footprint import ORDER, Footprint
+from studiobay.acts.tool import Context, Done, Effect, Forecast, Tool
+from studiobay.base.model import Input, Json, Name
+from studiobay.base.problems import Refusal
+from studiobay.base.times import Seconds, clock
+from studiobay.video import edits
+from studiobay.video.timeline import Asset, Clip
 
 
 class OneClip(Input):

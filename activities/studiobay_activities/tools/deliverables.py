@@ -5,15 +5,15 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from studiobay.chapters import Chapters, episode_chapters
-from studiobay.cues import to_srt, to_vtt
-from studiobay.footprint import EVERYTHING, RENDER, Footprint
-from studiobay.media import BadMedia, MediaRef
-from studiobay.problems import Problem, Refusal
-from studiobay.release import CaptionTrack, ChapterMark, Listing, Release
-from studiobay.sound import Narration
-from studiobay.timeline import Clip
-from studiobay.tool import Context
+from studiobay.acts.footprint import EVERYTHING, RENDER, Footprint
+from studiobay.acts.tool import Context
+from studiobay.base.media import BadMedia, MediaRef
+from studiobay.base.problems import Problem, Refusal
+from studiobay.video.chapters import Chapters, episode_chapters
+from studiobay.video.cues import to_srt, to_vtt
+from studiobay.video.release import CaptionTrack, ChapterMark, Listing, Release
+from studiobay.video.sound import Narration
+from studiobay.video.timeline import Clip
 from studiobay_activities.interchange.otio import to_otio
 from studiobay_activities.media.workshop import Workshop
 from studiobay_activities.speech.sidecar import CAPTION_READS, caption_cues, caption_language

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from studiobay.channel import Channel
-from studiobay.tool import Tool
+from studiobay.acts.tool import Tool
+from studiobay.video.channel import Channel
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.tools.export import Export

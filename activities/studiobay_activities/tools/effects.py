@@ -5,11 +5,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from studiobay.footprint import Footprint
-from studiobay.problems import Refusal
-from studiobay.timeline import Clip
-from studiobay.times import Seconds
-from studiobay.tool import Context, Done, Effect, Forecast, Tool
+from studiobay.acts.footprint import Footprint
+from studiobay.acts.tool import Context, Done, Effect, Forecast, Tool
+from studiobay.base.problems import Refusal
+from studiobay.base.times import Seconds
+from studiobay.video.timeline import Clip
 from studiobay_activities.tools.clips import OneClip, clip_result
 
 

@@ -10,11 +10,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from studiobay.footprint import Footprint
-from studiobay.media import BadMedia, MediaRef
-from studiobay.model import Input, Json, Model, digest
-from studiobay.problems import Refusal
-from studiobay.tool import Context, Done, Effect, Forecast
+from studiobay.acts.footprint import Footprint
+from studiobay.acts.tool import Context, Done, Effect, Forecast
+from studiobay.base.media import BadMedia, MediaRef
+from studiobay.base.model import Input, Json, Model, digest
+from studiobay.base.problems import Refusal
 from studiobay_activities.files import durable_rename, sha256_of
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg

@@ -7,15 +7,15 @@ from typing import Annotated
 
 from pydantic import Field
 
-from studiobay import edits
-from studiobay.footprint import Footprint
-from studiobay.media import MediaStore
-from studiobay.model import Input, Name
-from studiobay.problems import Refusal
-from studiobay.source import file_name
-from studiobay.spelling import LONGEST_STEM, nameable, unused_name
-from studiobay.timeline import Asset
-from studiobay.tool import Context, Done, Effect, Forecast
+from studiobay.acts.footprint import Footprint
+from studiobay.acts.tool import Context, Done, Effect, Forecast
+from studiobay.base.media import MediaStore
+from studiobay.base.model import Input, Name
+from studiobay.base.problems import Refusal
+from studiobay.base.source import file_name
+from studiobay.base.spelling import LONGEST_STEM, nameable, unused_name
+from studiobay.video import edits
+from studiobay.video.timeline import Asset
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.media.kinds import Kind, kind_of_asset, stated_kind

@@ -1,9 +1,9 @@
 """Looking at and listening to the render, for a reviewer."""
 
-from studiobay.footprint import EVERYTHING, Footprint
-from studiobay.problems import Refusal
-from studiobay.times import clock
-from studiobay.tool import Context, Done, Effect
+from studiobay.acts.footprint import EVERYTHING, Footprint
+from studiobay.acts.tool import Context, Done, Effect
+from studiobay.base.problems import Refusal
+from studiobay.base.times import clock
 from studiobay_activities.tools.clips import NoArgs
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.whole_render import whole_render

@@ -3,8 +3,8 @@
 from contextlib import AbstractContextManager
 from typing import TypeVar
 
-from studiobay.model import Input
-from studiobay.tool import Context, Tool
+from studiobay.acts.tool import Context, Tool
+from studiobay.base.model import Input
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.media.workshop import Workshop, workshop

@@ -4,16 +4,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from studiobay import edits
-from studiobay.footprint import Footprint
-from studiobay.model import Input, Name
-from studiobay.problems import Refusal
-from studiobay.project import Project
-from studiobay.sound import Mix, Music
-from studiobay.spelling import counted
-from studiobay.timeline import Asset, Clip
-from studiobay.times import Seconds, clock
-from studiobay.tool import Context, Done, Effect, Forecast, Tool
+from studiobay.acts.footprint import Footprint
+from studiobay.acts.project import Project
+from studiobay.acts.tool import Context, Done, Effect, Forecast, Tool
+from studiobay.base.model import Input, Name
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import counted
+from studiobay.base.times import Seconds, clock
+from studiobay.video import edits
+from studiobay.video.sound import Mix, Music
+from studiobay.video.timeline import Asset, Clip
 from studiobay_activities.tools.clips import NoArgs
 
 _SHORTEST_MUSIC = 1

@@ -7,21 +7,21 @@ from typing import Annotated
 
 from pydantic import Field
 
-from studiobay import edits
-from studiobay.alignment import read_aloud
-from studiobay.anchors import FASTENING_READS, fastened, unfastened
-from studiobay.footprint import Footprint
-from studiobay.model import Input, Name
-from studiobay.phrases import Wordy
-from studiobay.problems import Refusal
-from studiobay.project import Project
-from studiobay.sound import CHARACTERS_A_SECOND, Music, Narration
-from studiobay.spelling import counted, shortened
-from studiobay.timeline import Asset, Clip
-from studiobay.times import Seconds, clock
-from studiobay.tool import Context, Done, Effect, Estimate, Forecast, Tool
-from studiobay.transcript import UNKNOWN_LANGUAGE, Transcribed, Transcript
-from studiobay.visuals import Overlay
+from studiobay.acts.footprint import Footprint
+from studiobay.acts.project import Project
+from studiobay.acts.tool import Context, Done, Effect, Estimate, Forecast, Tool
+from studiobay.base.model import Input, Name
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import counted, shortened
+from studiobay.base.times import Seconds, clock
+from studiobay.video import edits
+from studiobay.video.alignment import read_aloud
+from studiobay.video.anchors import FASTENING_READS, fastened, unfastened
+from studiobay.video.phrases import Wordy
+from studiobay.video.sound import CHARACTERS_A_SECOND, Music, Narration
+from studiobay.video.timeline import Asset, Clip
+from studiobay.video.transcript import UNKNOWN_LANGUAGE, Transcribed, Transcript
+from studiobay.video.visuals import Overlay
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.media.probe import probe_asset

@@ -6,16 +6,16 @@ from typing import Annotated
 
 from pydantic import Field
 
-from studiobay import edits
-from studiobay.anchors import FASTENING_READS, fastened, unfastened
-from studiobay.footprint import Footprint
-from studiobay.model import Input, Name
-from studiobay.problems import Refusal
-from studiobay.project import Project
-from studiobay.timeline import Asset, Clip
-from studiobay.times import Seconds, clock
-from studiobay.tool import Context, Done, Effect, Forecast, Tool
-from studiobay.visuals import Corner, Overlay
+from studiobay.acts.footprint import Footprint
+from studiobay.acts.project import Project
+from studiobay.acts.tool import Context, Done, Effect, Forecast, Tool
+from studiobay.base.model import Input, Name
+from studiobay.base.problems import Refusal
+from studiobay.base.times import Seconds, clock
+from studiobay.video import edits
+from studiobay.video.anchors import FASTENING_READS, fastened, unfastened
+from studiobay.video.timeline import Asset, Clip
+from studiobay.video.visuals import Corner, Overlay
 from studiobay_activities.tools.clips import refuse_backward, span_words
 
 

@@ -6,13 +6,13 @@ from typing import Annotated, Any
 
 from pydantic import Field, field_validator
 
-from studiobay.channel import Channel
-from studiobay.footprint import Footprint
-from studiobay.model import Input, Json
-from studiobay.problems import Problem, Refusal
-from studiobay.project import Project
-from studiobay.release import Listing, Release, Visibility
-from studiobay.tool import Context, Done, Effect, Forecast, OutcomeUnknown
+from studiobay.acts.footprint import Footprint
+from studiobay.acts.project import Project
+from studiobay.acts.tool import Context, Done, Effect, Forecast, OutcomeUnknown
+from studiobay.base.model import Input, Json
+from studiobay.base.problems import Problem, Refusal
+from studiobay.video.channel import Channel
+from studiobay.video.release import Listing, Release, Visibility
 from studiobay_activities.channels.registry import channel_named
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg

@@ -3,12 +3,12 @@
 import json
 from collections.abc import Iterator
 
-from studiobay.footprint import SHOWN_KINDS, kind_of
-from studiobay.project import Project
-from studiobay.release import Release
-from studiobay.spelling import shortened
-from studiobay.timeline import Asset, Render
-from studiobay.visuals import Thumbnail
+from studiobay.acts.footprint import SHOWN_KINDS, kind_of
+from studiobay.acts.project import Project
+from studiobay.base.spelling import shortened
+from studiobay.video.release import Release
+from studiobay.video.timeline import Asset, Render
+from studiobay.video.visuals import Thumbnail
 
 _MOST_NAMED = 5
 

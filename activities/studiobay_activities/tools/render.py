@@ -6,17 +6,17 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
-from studiobay import edits
-from studiobay.anchors import left_out
-from studiobay.footprint import EVERYTHING, RENDER, Footprint
-from studiobay.layout import Placed
-from studiobay.model import Input
-from studiobay.project import Project
-from studiobay.spelling import counted
-from studiobay.timeline import Asset, Fit, Preset, Render, RenderSettings
-from studiobay.times import clock
-from studiobay.tool import Context, Done, Effect, Estimate, Forecast
-from studiobay.visuals import Framing
+from studiobay.acts.footprint import EVERYTHING, RENDER, Footprint
+from studiobay.acts.project import Project
+from studiobay.acts.tool import Context, Done, Effect, Estimate, Forecast
+from studiobay.base.model import Input
+from studiobay.base.spelling import counted
+from studiobay.base.times import clock
+from studiobay.video import edits
+from studiobay.video.anchors import left_out
+from studiobay.video.layout import Placed
+from studiobay.video.timeline import Asset, Fit, Preset, Render, RenderSettings
+from studiobay.video.visuals import Framing
 from studiobay_activities.media.fonts import legible
 from studiobay_activities.media.presets import SIZES, Canvas, Encoding, Speed, default_encoding, preset_for
 from studiobay_activities.media.score import score_of

@@ -5,13 +5,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from studiobay.channel import Channel
-from studiobay.footprint import Footprint
-from studiobay.model import Input, Json, Model
-from studiobay.problems import Refusal
-from studiobay.publication import Publication
-from studiobay.release import Withdrawal
-from studiobay.tool import Context, Done, Effect, Forecast, Tool
+from studiobay.acts.footprint import Footprint
+from studiobay.acts.publication import Publication
+from studiobay.acts.tool import Context, Done, Effect, Forecast, Tool
+from studiobay.base.model import Input, Json, Model
+from studiobay.base.problems import Refusal
+from studiobay.video.channel import Channel
+from studiobay.video.release import Withdrawal
 from studiobay_activities.channels.registry import channel_named
 
 

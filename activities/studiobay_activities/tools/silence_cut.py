@@ -6,14 +6,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from studiobay import edits
-from studiobay.footprint import ORDER, Footprint
-from studiobay.model import Input, Name
-from studiobay.problems import Refusal
-from studiobay.spelling import counted, shortened
-from studiobay.timeline import Asset, Clip
-from studiobay.times import Seconds, clock
-from studiobay.tool import Context, Done, Effect
+from studiobay.acts.footprint import ORDER, Footprint
+from studiobay.acts.tool import Context, Done, Effect
+from studiobay.base.model import Input, Name
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import counted, shortened
+from studiobay.base.times import Seconds, clock
+from studiobay.video import edits
+from studiobay.video.timeline import Asset, Clip
 from studiobay_activities.media.decode import samples
 from studiobay_activities.media.workshop import Workshop
 from studiobay_activities.tools.assemble import MOST_LISTED

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from studiobay.tool import Tool
+from studiobay.acts.tool import Tool
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.sources import Sources

@@ -7,17 +7,17 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from studiobay import edits
-from studiobay.footprint import ORDER, Footprint
-from studiobay.model import Input, Json, Name
-from studiobay.phrases import Phrase, occurrences, relevance, spans_to_cut
-from studiobay.problems import Refusal
-from studiobay.project import Project
-from studiobay.spelling import counted, shortened
-from studiobay.timeline import Clip
-from studiobay.times import clock
-from studiobay.tool import Context, Done, Effect, Tool
-from studiobay.transcript import UNKNOWN_LANGUAGE, Said, Transcribed, Transcript, passages, said_in, text_of
+from studiobay.acts.footprint import ORDER, Footprint
+from studiobay.acts.project import Project
+from studiobay.acts.tool import Context, Done, Effect, Tool
+from studiobay.base.model import Input, Json, Name
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import counted, shortened
+from studiobay.base.times import clock
+from studiobay.video import edits
+from studiobay.video.phrases import Phrase, occurrences, relevance, spans_to_cut
+from studiobay.video.timeline import Clip
+from studiobay.video.transcript import UNKNOWN_LANGUAGE, Said, Transcribed, Transcript, passages, said_in, text_of
 from studiobay_activities.speech import stored
 
 _MOST_LISTED = 50

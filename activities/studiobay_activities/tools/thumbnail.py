@@ -7,22 +7,22 @@ from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
-from studiobay import edits
-from studiobay.anchors import FASTENING_READS, Placement
-from studiobay.fastening import Anchor
-from studiobay.footprint import Footprint
-from studiobay.intervals import joined
-from studiobay.layout import Placed
-from studiobay.media import MediaRef
-from studiobay.model import Input, Name
-from studiobay.problems import Refusal
-from studiobay.project import Project
-from studiobay.resolver import Resolver
-from studiobay.sound import Narration
-from studiobay.timeline import Asset, Clip, Format
-from studiobay.times import Seconds, clock, nearest_frame, on_frame
-from studiobay.tool import Context, Done, Effect, Tool
-from studiobay.visuals import Backdrop, Framing, Overlay, Thumbnail, Title
+from studiobay.acts.footprint import Footprint
+from studiobay.acts.project import Project
+from studiobay.acts.tool import Context, Done, Effect, Tool
+from studiobay.base.media import MediaRef
+from studiobay.base.model import Input, Name
+from studiobay.base.problems import Refusal
+from studiobay.base.times import Seconds, clock, nearest_frame, on_frame
+from studiobay.video import edits
+from studiobay.video.anchors import FASTENING_READS, Placement
+from studiobay.video.fastening import Anchor
+from studiobay.video.intervals import joined
+from studiobay.video.layout import Placed
+from studiobay.video.resolver import Resolver
+from studiobay.video.sound import Narration
+from studiobay.video.timeline import Asset, Clip, Format
+from studiobay.video.visuals import Backdrop, Framing, Overlay, Thumbnail, Title
 from studiobay_activities.files import sha256_of
 from studiobay_activities.media.fonts import legible
 from studiobay_activities.media.presets import SIZES, Canvas

@@ -5,16 +5,16 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
-from studiobay import edits
-from studiobay.anchors import FASTENING_READS, fastened, unfastened
-from studiobay.footprint import ORDER, Footprint
-from studiobay.model import Input, Name
-from studiobay.problems import Refusal
-from studiobay.spelling import shortened
-from studiobay.timeline import Clip
-from studiobay.times import Seconds, clock
-from studiobay.tool import Context, Done, Effect, Forecast, Tool
-from studiobay.visuals import Title, TitleStyle
+from studiobay.acts.footprint import ORDER, Footprint
+from studiobay.acts.tool import Context, Done, Effect, Forecast, Tool
+from studiobay.base.model import Input, Name
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import shortened
+from studiobay.base.times import Seconds, clock
+from studiobay.video import edits
+from studiobay.video.anchors import FASTENING_READS, fastened, unfastened
+from studiobay.video.timeline import Clip
+from studiobay.video.visuals import Title, TitleStyle
 from studiobay_activities.tools.clips import clip_result, neighbour, place_words
 
 Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=300)]

@@ -8,18 +8,18 @@ from typing import Annotated
 
 from pydantic import Field
 
-from studiobay.alignment import fitted, spread
-from studiobay.captions import Language
-from studiobay.footprint import Footprint
-from studiobay.model import Input, Name
-from studiobay.problems import Refusal
-from studiobay.project import Project
-from studiobay.source import file_name
-from studiobay.spelling import counted, did_you_mean, shortened
-from studiobay.timeline import Asset
-from studiobay.times import clock
-from studiobay.tool import Context, Done, Effect, Estimate, Forecast
-from studiobay.transcript import UNKNOWN_LANGUAGE, Transcribed, Transcript
+from studiobay.acts.footprint import Footprint
+from studiobay.acts.project import Project
+from studiobay.acts.tool import Context, Done, Effect, Estimate, Forecast
+from studiobay.base.model import Input, Name
+from studiobay.base.problems import Refusal
+from studiobay.base.source import file_name
+from studiobay.base.spelling import counted, did_you_mean, shortened
+from studiobay.base.times import clock
+from studiobay.video.alignment import fitted, spread
+from studiobay.video.captions import Language
+from studiobay.video.timeline import Asset
+from studiobay.video.transcript import UNKNOWN_LANGUAGE, Transcribed, Transcript
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.decode import speech_wav
 from studiobay_activities.media.ffmpeg import Ffmpeg

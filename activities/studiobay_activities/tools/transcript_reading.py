@@ -9,14 +9,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from studiobay.footprint import Footprint
-from studiobay.model import Input, Json, Name
-from studiobay.phrases import Phrase, occurrences, relevance
-from studiobay.spelling import counted, shortened
-from studiobay.timeline import Asset
-from studiobay.times import Seconds
-from studiobay.tool import Context, Done, Effect, Tool
-from studiobay.transcript import Said, Transcribed, Transcript, Word, by_recording, passages, text_of
+from studiobay.acts.footprint import Footprint
+from studiobay.acts.tool import Context, Done, Effect, Tool
+from studiobay.base.model import Input, Json, Name
+from studiobay.base.spelling import counted, shortened
+from studiobay.base.times import Seconds
+from studiobay.video.phrases import Phrase, occurrences, relevance
+from studiobay.video.timeline import Asset
+from studiobay.video.transcript import Said, Transcribed, Transcript, Word, by_recording, passages, text_of
 from studiobay_activities.speech import stored
 
 _PAGE_BYTES = 12_000

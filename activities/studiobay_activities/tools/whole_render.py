@@ -1,9 +1,9 @@
 """The current render for whatever needs its file, made again if that is damaged or missing."""
 
-from studiobay.media import BadMedia
-from studiobay.problems import Refusal
-from studiobay.timeline import Render
-from studiobay.tool import Context
+from studiobay.acts.tool import Context
+from studiobay.base.media import BadMedia
+from studiobay.base.problems import Refusal
+from studiobay.video.timeline import Render
 from studiobay_activities.media.workshop import Workshop
 from studiobay_activities.tools.render import RenderArgs, make_render
 

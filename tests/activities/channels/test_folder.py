@@ -4,8 +4,8 @@ from itertools import count
 
 import pytest
 
-from studiobay.problems import Refusal
-from studiobay.tool import OutcomeUnknown
+from studiobay.acts.tool import OutcomeUnknown
+from studiobay.base.problems import Refusal
 from studiobay_activities.channels import folder as folder_module
 from tests.support.delivery import DeliveryBench, Killed, damage, files_in, kill_at
 

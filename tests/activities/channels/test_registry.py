@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from studiobay.channel import Channel
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
+from studiobay.video.channel import Channel
 from studiobay_activities.channels.registry import open_channels
 from studiobay_activities.channels.settings import ChannelSettings
 

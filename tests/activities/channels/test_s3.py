@@ -2,10 +2,10 @@ import os
 
 import pytest
 
-from studiobay.problems import Refusal
-from studiobay.project import Project
-from studiobay.release import Release
-from studiobay.tool import OutcomeUnknown
+from studiobay.acts.project import Project
+from studiobay.acts.tool import OutcomeUnknown
+from studiobay.base.problems import Refusal
+from studiobay.video.release import Release
 from studiobay_activities.channels.registry import open_channels
 from studiobay_activities.channels.settings import ChannelSettings
 from studiobay_activities.media.folder import MediaFolder

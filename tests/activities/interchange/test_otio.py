@@ -3,10 +3,10 @@ from fractions import Fraction
 import opentimelineio as otio
 import pytest
 
-from studiobay.problems import Refusal
-from studiobay.sound import Music, Narration
-from studiobay.timeline import Asset, Clip
-from studiobay.visuals import Overlay, Title
+from studiobay.base.problems import Refusal
+from studiobay.video.sound import Music, Narration
+from studiobay.video.timeline import Asset, Clip
+from studiobay.video.visuals import Overlay, Title
 from studiobay_activities.interchange.otio import to_otio
 from tests.support.speech import SpeechStudio
 

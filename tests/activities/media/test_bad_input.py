@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 from tests.support import footage
 
 

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from studiobay.media import BadMedia, MediaRef
+from studiobay.base.media import BadMedia, MediaRef
 from studiobay_activities.media import checking
 from studiobay_activities.media.checking import CheckedFile, Checker
 from tests.support.delivery import damage

@@ -8,9 +8,9 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from studiobay import edits
-from studiobay.problems import Refusal
-from studiobay.timeline import Asset, Clip
+from studiobay.base.problems import Refusal
+from studiobay.video import edits
+from studiobay.video.timeline import Asset, Clip
 from studiobay_activities.media.presets import Canvas
 from studiobay_activities.media.storyboard import Storyboard
 from tests.support import footage

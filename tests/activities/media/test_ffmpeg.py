@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 from studiobay_activities.media.ffmpeg import FfmpegFailed
 from tests.support import footage
 from tests.support.recordings import REPOSITORY

@@ -11,9 +11,9 @@ from urllib.request import Request, urlopen
 
 import pytest
 
-from studiobay.media import MediaRef
-from studiobay.problems import Refusal
-from studiobay.upload import UploadRequest
+from studiobay.base.media import MediaRef
+from studiobay.base.problems import Refusal
+from studiobay.messages.upload import UploadRequest
 from studiobay_activities.media.bucket import MediaBucket
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.folder import MediaFolder

@@ -4,9 +4,9 @@ import wave
 
 import pytest
 
-from studiobay.phrases import terms
-from studiobay.problems import Refusal
-from studiobay.transcript import text_of
+from studiobay.base.problems import Refusal
+from studiobay.video.phrases import terms
+from studiobay.video.transcript import text_of
 from studiobay_activities.speech import listener
 from tests.support import footage
 from tests.support.recordings import recording

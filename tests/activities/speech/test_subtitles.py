@@ -2,8 +2,8 @@ from fractions import Fraction
 
 import pytest
 
-from studiobay.cues import WORD_JOINER, Cue, to_srt, to_vtt
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
+from studiobay.video.cues import WORD_JOINER, Cue, to_srt, to_vtt
 from studiobay_activities.speech.subtitles import LARGEST_BYTES, read_subtitles
 from tests.support.footage import ffmpeg
 

@@ -2,15 +2,15 @@
 
 import pytest
 
-from studiobay.anchors import Placement, left_out
-from studiobay.authority import Authority
-from studiobay.chapters import Chapters, episode_chapters
-from studiobay.compiler import Compiler
-from studiobay.outline import Outline
-from studiobay.problems import Refusal
-from studiobay.sound import Narration
-from studiobay.tool import Forecast
-from studiobay.visuals import Overlay, Title
+from studiobay.acts.authority import Authority
+from studiobay.acts.tool import Forecast
+from studiobay.base.problems import Refusal
+from studiobay.plans.compiler import Compiler
+from studiobay.plans.outline import Outline
+from studiobay.video.anchors import Placement, left_out
+from studiobay.video.chapters import Chapters, episode_chapters
+from studiobay.video.sound import Narration
+from studiobay.video.visuals import Overlay, Title
 from studiobay_activities.models.briefing import contents
 from tests.support.speech import SpeechStudio, speech_endpoint
 

@@ -1,14 +1,14 @@
 import pytest
 
-from studiobay.authority import Authority
-from studiobay.captions import BurnedCaptions
-from studiobay.compiler import Compiler
-from studiobay.model import digest
-from studiobay.outline import Outline
-from studiobay.problems import Refusal, parse
-from studiobay.project import content_of
-from studiobay.timeline import Asset, Clip
-from studiobay.tool import Forecast
+from studiobay.acts.authority import Authority
+from studiobay.acts.project import content_of
+from studiobay.acts.tool import Forecast
+from studiobay.base.model import digest
+from studiobay.base.problems import Refusal, parse
+from studiobay.plans.compiler import Compiler
+from studiobay.plans.outline import Outline
+from studiobay.video.captions import BurnedCaptions
+from studiobay.video.timeline import Asset, Clip
 from studiobay_activities.speech.burned import burned_cues
 from studiobay_activities.speech.sidecar import caption_language
 from studiobay_activities.speech.stored import references

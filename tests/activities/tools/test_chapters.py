@@ -2,9 +2,9 @@ from fractions import Fraction
 
 import pytest
 
-from studiobay.chapters import episode_chapters
-from studiobay.problems import Refusal
-from studiobay.timeline import Clip
+from studiobay.base.problems import Refusal
+from studiobay.video.chapters import episode_chapters
+from studiobay.video.timeline import Clip
 from tests.support.speech import SpeechStudio
 
 THREE = [{"title": "Intro", "at": 0}, "0:02 - Middle", {"title": "End", "at": "0:04"}]

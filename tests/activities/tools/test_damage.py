@@ -4,12 +4,12 @@ import shutil
 
 import pytest
 
-from studiobay.channel import Channel
-from studiobay.problems import Refusal
-from studiobay.publication import Publication
-from studiobay.release import Release
-from studiobay.timeline import Asset, Render
-from studiobay.transcript import Transcribed
+from studiobay.acts.publication import Publication
+from studiobay.base.problems import Refusal
+from studiobay.video.channel import Channel
+from studiobay.video.release import Release
+from studiobay.video.timeline import Asset, Render
+from studiobay.video.transcript import Transcribed
 from studiobay_activities.channels.folder import FolderChannel
 from studiobay_activities.files import sha256_of
 from studiobay_activities.tools.delivery import delivery_tools

@@ -4,9 +4,9 @@ import stat
 
 import pytest
 
-from studiobay.media import MediaRef
-from studiobay.problems import Refusal
-from studiobay.timeline import Format
+from studiobay.base.media import MediaRef
+from studiobay.base.problems import Refusal
+from studiobay.video.timeline import Format
 from studiobay_activities import staging
 from studiobay_activities.tools.export import ExportArgs
 from tests.support.delivery import DeliveryBench, damage, files_in

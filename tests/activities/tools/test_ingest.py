@@ -1,8 +1,8 @@
 import pytest
 
-from studiobay.problems import Refusal
-from studiobay.source import staged_source
-from studiobay.tool import Forecast
+from studiobay.acts.tool import Forecast
+from studiobay.base.problems import Refusal
+from studiobay.base.source import staged_source
 from tests.support import footage
 from tests.support.studio import Studio
 

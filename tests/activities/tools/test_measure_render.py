@@ -1,6 +1,6 @@
 import pytest
 
-from studiobay.media import MediaRef
+from studiobay.base.media import MediaRef
 from tests.support import footage
 from tests.support.studio import Studio
 

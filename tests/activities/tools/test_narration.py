@@ -2,10 +2,10 @@ import traceback
 
 import pytest
 
-from studiobay.problems import Refusal, parse
-from studiobay.sound import Narration
-from studiobay.timeline import Asset
-from studiobay.tool import Forecast
+from studiobay.acts.tool import Forecast
+from studiobay.base.problems import Refusal, parse
+from studiobay.video.sound import Narration
+from studiobay.video.timeline import Asset
 from studiobay_activities.speech import libraries
 from tests.support.speech import SpeechStudio, speech_endpoint
 

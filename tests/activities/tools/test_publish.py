@@ -1,11 +1,11 @@
 import pytest
 
-from studiobay.chapters import Chapters, Mark
-from studiobay.problems import Refusal
-from studiobay.release import Release
-from studiobay.sound import Music, Narration
-from studiobay.timeline import Asset, Picture, RenderSettings
-from studiobay.visuals import Thumbnail
+from studiobay.base.problems import Refusal
+from studiobay.video.chapters import Chapters, Mark
+from studiobay.video.release import Release
+from studiobay.video.sound import Music, Narration
+from studiobay.video.timeline import Asset, Picture, RenderSettings
+from studiobay.video.visuals import Thumbnail
 from tests.support.delivery import DeliveryBench
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 from tests.support import footage
 from tests.support.recordings import recording
 from tests.support.studio import Studio

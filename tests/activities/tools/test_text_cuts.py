@@ -2,8 +2,8 @@ from fractions import Fraction
 
 import pytest
 
-from studiobay.problems import Refusal
-from studiobay.timeline import Clip
+from studiobay.base.problems import Refusal
+from studiobay.video.timeline import Clip
 from tests.support.speech import SpeechStudio
 
 

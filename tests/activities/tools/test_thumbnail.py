@@ -1,9 +1,9 @@
 import pytest
 
-from studiobay.footprint import Footprint
-from studiobay.problems import Refusal
-from studiobay.project import Project
-from studiobay.visuals import Thumbnail
+from studiobay.acts.footprint import Footprint
+from studiobay.acts.project import Project
+from studiobay.base.problems import Refusal
+from studiobay.video.visuals import Thumbnail
 from studiobay_activities.media.workshop import workshop
 from studiobay_activities.tools.thumbnail import THUMBNAIL_READS, current_thumbnail
 from tests.support import footage

@@ -1,7 +1,7 @@
 import pytest
 
-from studiobay.problems import Refusal
-from studiobay.source import staged_source
+from studiobay.base.problems import Refusal
+from studiobay.base.source import staged_source
 from studiobay_activities.speech import libraries
 from tests.support import footage
 from tests.support.speech import SpeechStudio

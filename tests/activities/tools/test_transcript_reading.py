@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 from tests.support.speech import SpeechStudio
 
 

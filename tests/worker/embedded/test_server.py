@@ -13,7 +13,7 @@ from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 from studiobay_worker.embedded.launch import free_ports
 from studiobay_worker.embedded.locks import is_held
 from studiobay_worker.embedded.server import embedded_server

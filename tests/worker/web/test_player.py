@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from playwright.async_api import expect
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 from studiobay_worker.web import media
 from tests.support import footage
 from tests.support.bay import eventually, step

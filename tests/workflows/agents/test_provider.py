@@ -2,8 +2,8 @@
 
 import pytest
 
-from studiobay.guards import ALLOW, Ruling, Verdict
-from studiobay.plugin import Plugin
+from studiobay.acts.guards import ALLOW, Ruling, Verdict
+from studiobay.video.plugin import Plugin
 from tests.support.bay import DRAFT, PUBLISH, eventually, step
 from tests.support.models import ACCEPT, HANG, Http, answer, call, loop
 

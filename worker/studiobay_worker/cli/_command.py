@@ -10,8 +10,8 @@ from typing import Annotated, Any
 
 import typer
 
-from studiobay.problems import Refusal
-from studiobay.replies import Reply
+from studiobay.base.problems import Refusal
+from studiobay.messages.replies import Reply
 from studiobay_worker.cli import _output as out
 
 Project = Annotated[str, typer.Argument(metavar="PROJECT", help="The project's name.", show_default=False)]

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Self
 
 import typer
 
-from studiobay.decision import Choice, DecisionReceipt, Gate
-from studiobay.problems import Refusal
+from studiobay.acts.decision import Choice, DecisionReceipt, Gate
+from studiobay.base.problems import Refusal
 from studiobay_worker.cli._command import who
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from contextlib import aclosing, contextmanager
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
-from studiobay.decision import Choice, Gate
-from studiobay.problems import Problem
-from studiobay.status import Event, Status
+from studiobay.acts.decision import Choice, Gate
+from studiobay.base.problems import Problem
+from studiobay.messages.status import Event, Status
 from studiobay_worker.cli import _output as out
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._decider import Decider

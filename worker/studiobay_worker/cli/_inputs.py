@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from studiobay.model import Json
-from studiobay.plan import field_of
-from studiobay.source import MISSING, SOURCE_ARGUMENT, staged_source
-from studiobay.spelling import LONGEST_STEM, nameable
+from studiobay.base.model import Json
+from studiobay.base.source import MISSING, SOURCE_ARGUMENT, staged_source
+from studiobay.base.spelling import LONGEST_STEM, nameable
+from studiobay.plans.plan import field_of
 from studiobay_worker.cli._reaching import is_at_hand
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class Given:
         return (nameable(Path(first).stem)[:LONGEST_STEM] or "untitled") if first else None
 
     def read(self) -> Any:
-        from studiobay.outline import Outline
+        from studiobay.plans.outline import Outline
         from studiobay_worker.plan_files import read_plan
 
         plan = self.plan and read_plan(self.plan)

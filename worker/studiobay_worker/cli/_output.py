@@ -9,7 +9,7 @@ from typing import Any
 import typer
 from pydantic_core import to_json
 
-from studiobay.problems import Problem
+from studiobay.base.problems import Problem
 
 
 @dataclass

@@ -8,10 +8,10 @@ from contextlib import AsyncExitStack, asynccontextmanager, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from studiobay.paging import whole
-from studiobay.port import In, Out, Port
-from studiobay.problems import parse
-from studiobay.requests import TASK_QUEUE
+from studiobay.base.problems import parse
+from studiobay.messages.paging import whole
+from studiobay.messages.port import In, Out, Port
+from studiobay.messages.requests import TASK_QUEUE
 from studiobay_worker.cli._output import aside
 
 if TYPE_CHECKING:
@@ -134,7 +134,7 @@ async def _meanwhile(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
 
 
 def _served_note(settings: "Settings") -> Path:
-    from studiobay.model import digest
+    from studiobay.base.model import digest
 
     where = [os.environ.get("TEMPORAL_ADDRESS"), os.environ.get("TEMPORAL_NAMESPACE") or "default"]
     return settings.home / "serves" / digest(where)[:16]

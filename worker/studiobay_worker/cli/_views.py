@@ -3,14 +3,14 @@
 import shlex
 from collections.abc import Iterator, Sequence
 
-from studiobay.compiled import CompiledPlan, CompiledStep, CompiledTool, leaves, walk
-from studiobay.decision import Gate
-from studiobay.money import Micros, dollars, to_micros
-from studiobay.publication import Publication
-from studiobay.replies import Report
-from studiobay.spelling import counted
-from studiobay.status import Status
-from studiobay.times import clock
+from studiobay.acts.decision import Gate
+from studiobay.acts.publication import Publication
+from studiobay.base.money import Micros, dollars, to_micros
+from studiobay.base.spelling import counted
+from studiobay.base.times import clock
+from studiobay.messages.replies import Report
+from studiobay.messages.status import Status
+from studiobay.plans.compiled import CompiledPlan, CompiledStep, CompiledTool, leaves, walk
 from studiobay_worker.cli import _output as out
 
 _COLOURS = {"completed": "green", "waiting": "yellow", "running": None, "compensating": None, "rejected": None}

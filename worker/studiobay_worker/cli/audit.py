@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
-from studiobay.spelling import counted
+from studiobay.base.spelling import counted
 from studiobay_worker.cli import _output as out
 from studiobay_worker.cli._command import Project
 from studiobay_worker.cli._reaching import read
@@ -10,7 +10,7 @@ from studiobay_worker.cli._reaching import read
 
 async def show(project: Project) -> None:
     """Tell the story: what was proposed, denied, decided, done and undone."""
-    from studiobay.operations import READ_AUDIT
+    from studiobay.messages.operations import READ_AUDIT
 
     records = (await read(READ_AUDIT, project=project)).records
     out.result(records)
@@ -25,7 +25,7 @@ async def verify(
     head: Annotated[str | None, Option(metavar="HASH", help="A head from a run's result or a receipt.")] = None,
 ) -> bool:
     """Name the first record that is changed, missing or out of order. With --head, catch a shortened chain too."""
-    from studiobay.operations import VERIFY_AUDIT
+    from studiobay.messages.operations import VERIFY_AUDIT
 
     verdict = await read(VERIFY_AUDIT, project=project, head=head)
     out.result(verdict)

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._command import RunId
 from studiobay_worker.cli._reaching import connected, settings

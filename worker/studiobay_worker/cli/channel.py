@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 from studiobay_worker.cli._reaching import settings
 from studiobay_worker.cli.doctor import report
 

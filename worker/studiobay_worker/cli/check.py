@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from studiobay.compiled import CompiledPlan
-from studiobay.model import Json
-from studiobay.problems import parse
+from studiobay.base.model import Json
+from studiobay.base.problems import parse
+from studiobay.plans.compiled import CompiledPlan
 from studiobay_worker.cli import _output as out
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._inputs import Budget, Given, stager
@@ -28,7 +28,7 @@ async def check(
 
 
 async def checked(plan: Path, project: str | None = None, budget: float | None = None) -> CompiledPlan:
-    from studiobay.requests import PlanRequest
+    from studiobay.messages.requests import PlanRequest
 
     found, given = settings(), Given([], plan)
     written, fields = (
@@ -43,7 +43,7 @@ async def checked(plan: Path, project: str | None = None, budget: float | None =
 
 async def _in_this_process(found: "Settings", fields: Json) -> CompiledPlan:
     """It needs no server, and the user's own files are looked at where they lie."""
-    from studiobay.requests import PlanRequest
+    from studiobay.messages.requests import PlanRequest
     from studiobay_activities.planning.compiling import check_plan
     from studiobay_worker.wiring import wire
 

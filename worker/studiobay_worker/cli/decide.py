@@ -3,10 +3,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from studiobay.decision import Choice, Gate
-from studiobay.problems import Refusal
-from studiobay.spelling import did_you_mean
-from studiobay.status import Status
+from studiobay.acts.decision import Choice, Gate
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import did_you_mean
+from studiobay.messages.status import Status
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._command import By, RunId
 from studiobay_worker.cli._decider import Decider, Key

@@ -14,7 +14,7 @@ async def diff(
     other: Annotated[str | None, Option("--with", metavar="PROJECT", help="The project that TO is a point of.")] = None,
 ) -> None:
     """Compare two points or two projects, clip by clip, with the act that made each change."""
-    from studiobay.operations import DIFF, LIST_PROJECTS, SHOW_PROJECT
+    from studiobay.messages.operations import DIFF, LIST_PROJECTS, SHOW_PROJECT
 
     if old and not (new or other) and old in (await read(LIST_PROJECTS)).projects:
         snapshots = (await read(SHOW_PROJECT, project=project)).snapshots

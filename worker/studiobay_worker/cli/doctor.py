@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 from studiobay_worker.cli import _output as out
 from studiobay_worker.cli._reaching import is_at_hand, is_embedded, settings
 

@@ -3,9 +3,9 @@ from typing import Annotated
 
 from typer import Option
 
-from studiobay.replies import Collection
-from studiobay.requests import DEFAULT_GRACE_HOURS
-from studiobay.spelling import counted
+from studiobay.base.spelling import counted
+from studiobay.messages.replies import Collection
+from studiobay.messages.requests import DEFAULT_GRACE_HOURS
 from studiobay_worker.cli import _output as out
 from studiobay_worker.cli._following import typed_line
 from studiobay_worker.cli._reaching import connected, settings

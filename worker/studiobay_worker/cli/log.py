@@ -12,7 +12,7 @@ async def log(
     verbose: Annotated[bool, Option("--verbose", "-v", help="Add what each act changed, and its inverse.")] = False,
 ) -> None:
     """List a project's acts, oldest first."""
-    from studiobay.operations import READ_LOG
+    from studiobay.messages.operations import READ_LOG
 
     lines = (await read(READ_LOG, project=project)).entries
     out.result(lines)

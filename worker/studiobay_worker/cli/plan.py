@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from studiobay.compiled import CompiledPlan
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
+from studiobay.plans.compiled import CompiledPlan
 from studiobay_worker.cli import _output as out
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._reaching import read
@@ -24,7 +24,7 @@ async def show(
     run: RunOrFile, format: Annotated[Format, Option(help="How to print it.", case_sensitive=False)] = Format.TEXT
 ) -> None:
     """Show the compiled plan that a run kept."""
-    from studiobay.mermaid import mermaid
+    from studiobay.plans.mermaid import mermaid
 
     out.mode.json |= format is Format.JSON
     plan = await _plan_of(run)
@@ -37,7 +37,7 @@ async def show(
 
 async def diff(old: RunOrFile, new: RunOrFile) -> None:
     """Compare two plans, step by step."""
-    from studiobay.plan_diff import plan_changes
+    from studiobay.plans.plan_diff import plan_changes
 
     changes = plan_changes(await _plan_of(old), await _plan_of(new))
     out.result(changes)
@@ -49,7 +49,7 @@ async def diff(old: RunOrFile, new: RunOrFile) -> None:
 
 
 async def _plan_of(name: str) -> CompiledPlan:
-    from studiobay.operations import READ_RUN
+    from studiobay.messages.operations import READ_RUN
 
     if Path(name).suffix.lower() in (".json", ".yaml", ".yml"):
         return await checked(Path(name))

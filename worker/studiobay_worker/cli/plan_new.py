@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import BadParameter, Option
 
-from studiobay.model import Json
-from studiobay.problems import Refusal, parse
-from studiobay.source import SOURCE_ARGUMENT
+from studiobay.base.model import Json
+from studiobay.base.problems import Refusal, parse
+from studiobay.base.source import SOURCE_ARGUMENT
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._following import Follower
 from studiobay_worker.cli._inputs import Budget, Files, Given, Parameters, parameters, stager
@@ -30,7 +30,7 @@ async def new(
     force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
 ) -> bool:
     """Have the producer write a plan to a file, to read, edit and run later. Nothing is run."""
-    from studiobay.requests import ProductionRequest
+    from studiobay.messages.requests import ProductionRequest
 
     given, found = Given(files or []), settings()
     if not request.strip():

@@ -18,7 +18,7 @@ async def retract(
     key: Key = None,
 ) -> bool:
     """Make a publication private, or remove it. This is a new act with its own gate, and the record keeps both."""
-    from studiobay.operations import SHOW_PROJECT
+    from studiobay.messages.operations import SHOW_PROJECT
     from studiobay_worker.cli._reaching import read
 
     await read(SHOW_PROJECT, project=project)  # A run would make a project of a misspelt name.

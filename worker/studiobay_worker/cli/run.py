@@ -3,9 +3,9 @@ from typing import Annotated, Any
 
 from typer import BadParameter, Option
 
-from studiobay.model import Json
-from studiobay.problems import Refusal, parse
-from studiobay.status import Status
+from studiobay.base.model import Json
+from studiobay.base.problems import Refusal, parse
+from studiobay.messages.status import Status
 from studiobay_worker.cli import _output as out
 from studiobay_worker.cli._command import By
 from studiobay_worker.cli._decider import Decider, Key
@@ -79,7 +79,7 @@ async def attend(
     given: Given, fields: Json | None, *, id: str | None, yes: bool, by: str | None, key: Path | None
 ) -> bool:
     """Start a run, or with no `fields` attach to one, and see it as far as it goes."""
-    from studiobay.requests import ProductionRequest
+    from studiobay.messages.requests import ProductionRequest
 
     found, written = settings(), given.read()
     decider = Decider.of(found, by, key)

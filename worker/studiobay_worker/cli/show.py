@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
-from studiobay.times import clock
+from studiobay.base.times import clock
 from studiobay_worker.cli import _output as out
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._command import POINT, Project
@@ -13,7 +13,7 @@ async def show(
     project: Project, at: Annotated[str | None, Option(metavar="POINT", help=f"As it was at {POINT}.")] = None
 ) -> None:
     """Show a project: its assets, timeline, render, publications and snapshots."""
-    from studiobay.operations import SHOW_PROJECT
+    from studiobay.messages.operations import SHOW_PROJECT
 
     view = await read(SHOW_PROJECT, project=project, at=at)
     out.result(view)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._command import RunId
 from studiobay_worker.cli._following import Follower
@@ -16,7 +16,7 @@ async def status(
     follow: Annotated[bool, Option("--follow", "-f", help="Stream its steps until it ends or waits.")] = False,
 ) -> None:
     """Say where a run stands."""
-    from studiobay.operations import READ_RUN
+    from studiobay.messages.operations import READ_RUN
 
     found = settings()
     if is_at_hand(found) and not follow:

@@ -22,7 +22,7 @@ async def worker(
     """Run a worker for the server in TEMPORAL_ADDRESS, or for the embedded one."""
     import structlog
 
-    from studiobay.requests import MEDIA_TASK_QUEUE, TASK_QUEUE
+    from studiobay.messages.requests import MEDIA_TASK_QUEUE, TASK_QUEUE
     from studiobay_worker.connection import connect
     from studiobay_worker.embedded.server import embedded_server
     from studiobay_worker.housekeeping import keep_trimming

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from datetime import timedelta
 from pathlib import Path
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 
 LOOPBACK = "127.0.0.1"
 RETENTION = timedelta(days=30)

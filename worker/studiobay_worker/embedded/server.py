@@ -21,7 +21,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 from studiobay_activities.private_files import private_opener
 from studiobay_worker.embedded import launch
 from studiobay_worker.embedded.locks import is_held, locked, try_lock

@@ -3,11 +3,11 @@
 import json
 from dataclasses import dataclass, field
 
-from studiobay.media import MediaStore
-from studiobay.model import Json, canonical
-from studiobay.ordering import Position
-from studiobay.project import Project
-from studiobay.publication import Publication
+from studiobay.acts.project import Project
+from studiobay.acts.publication import Publication
+from studiobay.base.media import MediaStore
+from studiobay.base.model import Json, canonical
+from studiobay.base.ordering import Position
 
 
 class Died(BaseException):

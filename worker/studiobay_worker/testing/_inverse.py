@@ -10,13 +10,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from studiobay.cell import Cell
-from studiobay.footprint import EVERYTHING, Footprint
-from studiobay.media import MediaStore
-from studiobay.model import Input, Json
-from studiobay.problems import Refusal, parse
-from studiobay.project import Changes, Project
-from studiobay.tool import Effect, Forecast, Tool, toolbox
+from studiobay.acts.cell import Cell
+from studiobay.acts.footprint import EVERYTHING, Footprint
+from studiobay.acts.project import Changes, Project
+from studiobay.acts.tool import Effect, Forecast, Tool, toolbox
+from studiobay.base.media import MediaStore
+from studiobay.base.model import Input, Json
+from studiobay.base.problems import Refusal, parse
 from studiobay_activities.media.folder import MediaFolder
 from studiobay_worker.testing._context import Died, MemoryContext, as_stored
 from studiobay_worker.testing._recorded import RecordedAct

@@ -4,7 +4,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Self
 
-from studiobay.model import Json, Model
+from studiobay.base.model import Json, Model
 from studiobay_activities.store import cells, journal
 from studiobay_worker.settings import load_settings
 from studiobay_worker.storage import open_store

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from fastapi import HTTPException, Request, Response
 
-from studiobay.model import digest
+from studiobay.base.model import digest
 from studiobay_worker.web.site import site_of
 
 _REMEMBERED_S = 90 * 86400

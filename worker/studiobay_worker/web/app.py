@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from temporalio.exceptions import TemporalError
 
-from studiobay.problems import Problem, Refusal
+from studiobay.base.problems import Problem, Refusal
 from studiobay_worker.web import gate, going_back, inbox, media, progress, project
 from studiobay_worker.web.access import is_from_elsewhere, recognise_operator
 from studiobay_worker.web.rendering import page

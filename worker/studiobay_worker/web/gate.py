@@ -10,12 +10,12 @@ from urllib.parse import quote, unquote
 from fastapi import APIRouter, Depends, Form, Request, Response
 from fastapi.responses import RedirectResponse
 
-from studiobay.decision import Choice, Gate
-from studiobay.media import MediaRef
-from studiobay.problems import Refusal
-from studiobay.release import Release
-from studiobay.replies import LogLine
-from studiobay.status import Status
+from studiobay.acts.decision import Choice, Gate
+from studiobay.base.media import MediaRef
+from studiobay.base.problems import Refusal
+from studiobay.messages.replies import LogLine
+from studiobay.messages.status import Status
+from studiobay.video.release import Release
 from studiobay_worker.web.access import gate_holder, remember
 from studiobay_worker.web.media import Player, link_to, render_file
 from studiobay_worker.web.progress import Watched, refuse_long_ended, watch

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 from fastapi import APIRouter, Depends, HTTPException, Response
 from fastapi.responses import FileResponse, RedirectResponse
 
-from studiobay.media import MediaRef, MediaStore
-from studiobay.release import ChapterMark
+from studiobay.base.media import MediaRef, MediaStore
+from studiobay.video.release import ChapterMark
 from studiobay_activities.media.inventory import ref_named
 from studiobay_worker.web.access import file_holder
 from studiobay_worker.web.site import Site, TheSite

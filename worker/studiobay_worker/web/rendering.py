@@ -8,11 +8,11 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from studiobay.compiled import leaves
-from studiobay.model import canonical
-from studiobay.money import dollars, to_micros
-from studiobay.spelling import counted
-from studiobay.times import clock
+from studiobay.base.model import canonical
+from studiobay.base.money import dollars, to_micros
+from studiobay.base.spelling import counted
+from studiobay.base.times import clock
+from studiobay.plans.compiled import leaves
 from studiobay_worker.web.access import is_operator, remember_operator
 
 _UNITS = {"day": 86400, "hour": 3600, "minute": 60}

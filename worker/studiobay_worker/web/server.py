@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
 
 import uvicorn
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 from studiobay_activities.review_links import ReviewLinks
 from studiobay_activities.store.secrets import shared_secret
 from studiobay_client import StudioBay

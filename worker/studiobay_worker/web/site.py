@@ -6,8 +6,8 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from studiobay.compiled import CompiledPlan
-from studiobay.media import MediaStore
+from studiobay.base.media import MediaStore
+from studiobay.plans.compiled import CompiledPlan
 from studiobay_activities.review_links import ReviewLinks
 from studiobay_activities.store.database import Store
 from studiobay_activities.store.secrets import shared_secret

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count, takewhile
 
-from studiobay.footprint import kind_of
-from studiobay.replies import CellView, ProjectView
-from studiobay.sound import Music, Narration
-from studiobay.times import clock
-from studiobay.visuals import Overlay, Title
+from studiobay.acts.footprint import kind_of
+from studiobay.base.times import clock
+from studiobay.messages.replies import CellView, ProjectView
+from studiobay.video.sound import Music, Narration
+from studiobay.video.visuals import Overlay, Title
 
 _TRACKS = ("Titles", "Overlays", "Clips", "Narration", "Music")
 _TIMED = {Title.kind: "Titles", Overlay.kind: "Overlays", Narration.kind: "Narration"}

@@ -6,17 +6,17 @@ The only way out that lets the plan go on is an accepted review of the cut exact
 import json
 from itertools import count
 
-from studiobay.agents import LOOK_AT_CUT, Cut, Look, Review
-from studiobay.authority import Authority
-from studiobay.compiled import CompiledLoop, CompiledTool
-from studiobay.media import MediaRef
-from studiobay.model import Json
-from studiobay.problems import Problem
-from studiobay.seam import Lease, Stop
-from studiobay.spelling import counted
-from studiobay.times import clock
-from studiobay_workflows.agents.crew import Conversation, Crew, complaint
-from studiobay_workflows.calling import ask
+from studiobay.acts.authority import Authority
+from studiobay.base.media import MediaRef
+from studiobay.base.model import Json
+from studiobay.base.problems import Problem
+from studiobay.base.spelling import counted
+from studiobay.base.times import clock
+from studiobay.messages.agents import LOOK_AT_CUT, Cut, Look, Review
+from studiobay.messages.internal import Lease, Stop
+from studiobay.plans.compiled import CompiledLoop, CompiledTool
+from studiobay_workflows.activity_calls import ask
+from studiobay_workflows.agents.turns import Conversation, StepAgents, complaint
 from studiobay_workflows.dispatch import Dispatcher
 
 _VERDICT_TRIES = 3
@@ -28,7 +28,7 @@ class EditReviewLoop:
         self._dispatcher = dispatcher
         self._step, self._loop = step, step.loop
         self._authority = authority
-        self._crew = Crew(dispatcher, step.id, step.loop.max_requests)
+        self._agents = StepAgents(dispatcher, step.id, step.loop.max_requests)
         self._brief = [f"Request: {step.loop.request or goal or _DEFAULT_REQUEST}"]
         if step.loop.request and goal and goal != step.loop.request:
             self._brief.append(f"It is a part of this: {goal}")
@@ -69,10 +69,10 @@ class EditReviewLoop:
         for _ in range(self._loop.max_iterations):
             self._passes += 1
             worker = Conversation("worker", self._authority)
-            report = (await self._crew.turn(worker, "\n\n".join([*self._brief, *sent_back]))).text
+            report = (await self._agents.turn(worker, "\n\n".join([*self._brief, *sent_back]))).text
             cut, review = await self._review(report)
             outcome = f"pass {self._passes}: {clock(cut.seconds)} {'accepted' if review.accepted else 'rejected'}."
-            self._dispatcher.board.tell("verdict", f"{outcome} {review.feedback}".strip(), self._step.id)
+            self._dispatcher.progress.tell("verdict", f"{outcome} {review.feedback}".strip(), self._step.id)
             if review.accepted:
                 return cut, review
             sent_back = [f"Your last pass ended with: {report}", f"The reviewer rejected it: {review.feedback}"]
@@ -86,9 +86,9 @@ class EditReviewLoop:
         if not cut.seconds:
             return cut, Review(accepted=False, feedback="The timeline is empty.")
         if cut.media is None:
-            await self._by_the_host(self._crew.placed(cut.draft))
+            await self._by_the_host(self._agents.placed(cut.draft))
             cut = await self._look()
-        measure, sheet = self._crew.placed(cut.measure), None
+        measure, sheet = self._agents.placed(cut.measure), None
         text = [*self._brief, f"The editor says: {json.dumps(report)}"]
         if not cut.past:  # That draft is gone, but the store has the verdict on it.
             measured = await self._by_the_host(measure)
@@ -101,10 +101,10 @@ class EditReviewLoop:
 
     async def _verdict(self, text: str, sheet: MediaRef | None) -> Review:
         reviewer = Conversation("reviewer", self._authority)
-        answer = await self._crew.turn(reviewer, text, sheet)
+        answer = await self._agents.turn(reviewer, text, sheet)
         for _ in range(_VERDICT_TRIES - 1):
             if answer.output is None:
-                answer = await self._crew.turn(reviewer, complaint(answer.problems))
+                answer = await self._agents.turn(reviewer, complaint(answer.problems))
         if answer.output is None:
             message = f"The reviewer gave no usable verdict in {_VERDICT_TRIES} tries. {answer.problems[0].message}"
             raise self._halt(message, 'Try `answers = "json_schema"` under `[model]`, or a stronger model.')
@@ -121,7 +121,7 @@ class EditReviewLoop:
     async def _by_the_host(self, step: CompiledTool) -> Json:
         """The review is the loop's own, so it happens whatever tools the agents are allowed."""
         outcome = await self._dispatcher.call(step, Authority(budgets=self._authority.budgets))
-        self._dispatcher.board.tell("call", outcome.summary, self._step.id)
+        self._dispatcher.progress.tell("call", outcome.summary, self._step.id)
         return dict(outcome.result)
 
     async def _look(self) -> Cut:
@@ -132,7 +132,7 @@ class EditReviewLoop:
             self._dispatcher.check()
             return await ask(LOOK_AT_CUT, Look(run=lease.run, project=lease.project, id=id))
 
-        return await self._dispatcher.tenure.holding(look)
+        return await self._dispatcher.holder.holding(look)
 
     def _halt(self, message: str, hint: str) -> Stop:
         return Stop("halted", Problem(message=message, hint=f"The work is kept. {hint}", step=self._step.id))

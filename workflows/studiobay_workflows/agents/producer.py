@@ -2,14 +2,14 @@
 
 from temporalio import workflow
 
-from studiobay.agents import Commission
-from studiobay.compiled import CompiledPlan
-from studiobay.model import Json
-from studiobay.problems import Problem, Refusal
-from studiobay.seam import COMPILE_PLAN, RECALL_PLAN, Lease, Planning, Stop
-from studiobay.spelling import one_line
-from studiobay_workflows.agents.crew import Conversation, Crew, complaint
-from studiobay_workflows.calling import ask
+from studiobay.base.model import Json
+from studiobay.base.problems import Problem, Refusal
+from studiobay.base.spelling import one_line
+from studiobay.messages.agents import Commission
+from studiobay.messages.internal import COMPILE_PLAN, RECALL_PLAN, Lease, Planning, Stop
+from studiobay.plans.compiled import CompiledPlan
+from studiobay_workflows.activity_calls import ask
+from studiobay_workflows.agents.turns import Conversation, StepAgents, complaint
 from studiobay_workflows.dispatch import Dispatcher
 
 _TRIES = 4
@@ -21,7 +21,7 @@ async def compiled(dispatcher: Dispatcher, planning: Planning) -> CompiledPlan:
         return await ask(COMPILE_PLAN, planning, attempts=10)
 
     dispatcher.check()
-    return await dispatcher.tenure.holding(compile)
+    return await dispatcher.holder.holding(compile)
 
 
 async def produce(dispatcher: Dispatcher, planning: Planning, goal: str | None = None) -> tuple[Json, CompiledPlan]:
@@ -38,12 +38,12 @@ async def produce(dispatcher: Dispatcher, planning: Planning, goal: str | None =
         starts_over=request.existing == "replace",
     )
     conversation = Conversation("producer", planning.authority or request.authority, commission)
-    crew = Crew(dispatcher, step or "producer", _TRIES)
+    agents = StepAgents(dispatcher, step or "producer", _TRIES)
     text = f"Request: {request.request}"
     if step:
         text += "\n\nPlan this alone. It is one part of a longer plan" + (f", which is for: {goal}" if goal else ".")
     for _ in range(_TRIES):
-        answer = await crew.turn(conversation, text)
+        answer = await agents.turn(conversation, text)
         problems = list(answer.problems)
         if answer.output and (questions := answer.output.get("questions")):
             unclear = Problem(message="The producer has questions.", hint="Ask again, with the answers in the request.")
@@ -54,7 +54,7 @@ async def produce(dispatcher: Dispatcher, planning: Planning, goal: str | None =
                 return plan, await compiled(dispatcher, _with(plan, planning))
             except Refusal as refusal:
                 problems = refusal.problems
-        dispatcher.board.tell(
+        dispatcher.progress.tell(
             "verdict", f"the producer's plan goes back. {one_line(complaint(problems))}", step or None
         )
         text = f"That plan was refused. Write the whole plan again, without these problems:\n{complaint(problems)}"
@@ -73,7 +73,7 @@ async def _recalled(dispatcher: Dispatcher, planning: Planning) -> Json | None:
         return (await ask(RECALL_PLAN, planning, attempts=10)).plan
 
     dispatcher.check()
-    return await dispatcher.tenure.holding(recall)
+    return await dispatcher.holder.holding(recall)
 
 
 def _with(plan: Json, planning: Planning) -> Planning:

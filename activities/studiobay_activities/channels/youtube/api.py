@@ -23,7 +23,7 @@ from googleapiclient.discovery import build_from_document
 from googleapiclient.discovery_cache import get_static_doc
 from googleapiclient.http import MediaInMemoryUpload
 
-from studiobay.model import Json
+from studiobay.base.model import Json
 from studiobay_activities.channels.youtube.credentials import SIGN_IN, read_credentials
 from studiobay_activities.channels.youtube.faults import Rejected, Unavailable, fault
 from studiobay_activities.channels.youtube.options import is_loopback

@@ -6,12 +6,12 @@ from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from studiobay.channel import Channel
-from studiobay.model import Json
-from studiobay.problems import Problem, Refusal, parse
-from studiobay.publication import Publication
-from studiobay.release import Listing, Release, Withdrawal
-from studiobay.tool import Context
+from studiobay.acts.publication import Publication
+from studiobay.acts.tool import Context
+from studiobay.base.model import Json
+from studiobay.base.problems import Problem, Refusal, parse
+from studiobay.video.channel import Channel
+from studiobay.video.release import Listing, Release, Withdrawal
 from studiobay_activities.channels.youtube.limits import breaches
 from studiobay_activities.channels.youtube.options import YouTubeOptions
 

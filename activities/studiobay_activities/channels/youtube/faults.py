@@ -5,8 +5,8 @@ from datetime import UTC, datetime, time, timedelta
 from email.utils import parsedate_to_datetime
 from zoneinfo import ZoneInfo
 
-from studiobay.problems import Refusal
-from studiobay.spelling import shortened
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import shortened
 from studiobay_activities.channels.youtube.credentials import SIGN_IN
 
 _PASSING_STATUSES = (408, 429)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from studiobay.problems import Problem
-from studiobay.release import Listing, Release
-from studiobay.spelling import did_you_mean
-from studiobay.times import clock
+from studiobay.base.problems import Problem
+from studiobay.base.spelling import did_you_mean
+from studiobay.base.times import clock
+from studiobay.video.release import Listing, Release
 
 _TITLE_CHARACTERS = 100
 _DESCRIPTION_BYTES = 5000

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator
 
-from studiobay.model import Input
+from studiobay.base.model import Input
 
 
 class YouTubeOptions(Input):

@@ -5,9 +5,9 @@ from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime, timedelta
 from typing import Any, Generic, TypeVar
 
-from studiobay.model import Model
-from studiobay.problems import Refusal
-from studiobay.tool import Context, Postponed
+from studiobay.acts.tool import Context, Postponed
+from studiobay.base.model import Model
+from studiobay.base.problems import Refusal
 from studiobay_activities.channels.youtube.faults import OutOfQuota, Unavailable
 
 SHORTEST_PAUSE_S = 0.5

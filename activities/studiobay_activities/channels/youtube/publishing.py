@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 
-from studiobay.media import MediaRef
-from studiobay.model import Json
-from studiobay.problems import Problem, Refusal
-from studiobay.publication import Publication
-from studiobay.release import Release
-from studiobay.spelling import shortened
-from studiobay.tool import Context, OutcomeUnknown
+from studiobay.acts.publication import Publication
+from studiobay.acts.tool import Context, OutcomeUnknown
+from studiobay.base.media import MediaRef
+from studiobay.base.model import Json
+from studiobay.base.problems import Problem, Refusal
+from studiobay.base.spelling import shortened
+from studiobay.video.release import Release
 from studiobay_activities.channels.youtube.api import Connect, YouTube, visibility_of
 from studiobay_activities.channels.youtube.faults import OutOfQuota, Rejected
 from studiobay_activities.channels.youtube.options import YouTubeOptions

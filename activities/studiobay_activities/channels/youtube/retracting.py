@@ -2,10 +2,10 @@
 
 import re
 
-from studiobay.problems import Refusal
-from studiobay.publication import Publication
-from studiobay.release import Withdrawal
-from studiobay.tool import Context
+from studiobay.acts.publication import Publication
+from studiobay.acts.tool import Context
+from studiobay.base.problems import Refusal
+from studiobay.video.release import Withdrawal
 from studiobay_activities.channels.youtube.api import Connect, YouTube, visibility_of
 from studiobay_activities.channels.youtube.faults import Rejected
 from studiobay_activities.channels.youtube.options import YouTubeOptions

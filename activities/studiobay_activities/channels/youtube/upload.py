@@ -9,10 +9,10 @@ import asyncio
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 
-from studiobay.model import Json, digest
-from studiobay.problems import Refusal
-from studiobay.release import Release
-from studiobay.tool import Context
+from studiobay.acts.tool import Context
+from studiobay.base.model import Json, digest
+from studiobay.base.problems import Refusal
+from studiobay.video.release import Release
 from studiobay_activities.channels.youtube.api import YouTube
 from studiobay_activities.channels.youtube.faults import OutOfQuota, Rejected, Unavailable
 from studiobay_activities.channels.youtube.limits import category_id

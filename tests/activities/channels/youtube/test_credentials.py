@@ -9,7 +9,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 from studiobay_activities.channels.youtube.credentials import sign_in
 from tests.support.youtube import CANARY, YouTubeStandIn
 

@@ -1,6 +1,6 @@
 import pytest
 
-from studiobay.problems import Refusal
+from studiobay.base.problems import Refusal
 
 
 def test_a_listing_at_every_limit_passes(bench):

@@ -5,8 +5,8 @@ from itertools import count
 
 import pytest
 
-from studiobay.problems import Refusal
-from studiobay.tool import Postponed
+from studiobay.acts.tool import Postponed
+from studiobay.base.problems import Refusal
 from studiobay_activities.channels.youtube import patience
 from tests.support.delivery import DeliveryBench, Killed, kill_at
 from tests.support.youtube import DROP, error

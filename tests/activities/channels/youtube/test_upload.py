@@ -10,8 +10,8 @@ from email.utils import format_datetime
 
 import pytest
 
-from studiobay.problems import Refusal
-from studiobay.tool import OutcomeUnknown, Postponed
+from studiobay.acts.tool import OutcomeUnknown, Postponed
+from studiobay.base.problems import Refusal
 from studiobay_activities.channels.youtube import patience
 from studiobay_activities.channels.youtube.faults import next_quota_reset
 from tests.support.delivery import damage

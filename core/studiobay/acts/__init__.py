@@ -1,0 +1,1 @@
+"""What an act is: cells, drafts, footprints, tools, guards, decisions, and the rules of the journal and the audit."""

@@ -1,0 +1,105 @@
+"""A gate, and the decision that opens it. A yes is for one exact thing."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from studiobay.acts.publication import Publication
+from studiobay.base.model import Input, Json, Model, digest
+
+GateKind = Literal["plan", "step", "review"]
+Choice = Literal["approve", "reject", "revise"]
+
+PAST_TENSE = {"approve": "approved", "reject": "rejected", "revise": "sent back"}
+
+# The signed text is lines, so nothing in it may hold a line break.
+Line = Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00-\x1f]*[^\s\x00-\x1f][^\x00-\x1f]*$")]
+Reason = Annotated[str, Field(max_length=10_000, pattern=r"^[^\x00]*$")]
+
+
+class Gate(Model):
+    id: str
+    digest: str
+    kind: GateKind
+    """`plan` is before any effect, `step` before a tool, and `review` after a loop."""
+    summary: str
+    reason: str
+    subject: Json
+    """Exactly what a yes is for."""
+    opened_at: datetime
+    expires_at: datetime
+    review_url: str = ""
+    signers: tuple[str, ...] = ()
+    """If there are any, only a decision signed by one of them counts."""
+    warnings: tuple[str, ...] = ()
+    """What whoever decides should know: who can see it, that it is a draft, and what earlier steps warned of."""
+    live: tuple[Publication, ...] = ()
+    """What the project already has live on the channel that this would publish to. It stays live after a yes."""
+    spent_usd: float = 0
+    """What the run had spent when the gate opened."""
+
+    @property
+    def publishes_to(self) -> str | None:
+        """The channel, if the subject is a release."""
+        return str(self.subject["channel"]) if {"channel", "media"} <= self.subject.keys() else None
+
+    @property
+    def takes_down(self) -> int | None:
+        """The publication's entry, if the subject is a retraction."""
+        return self.subject["entry"] if {"channel", "how", "entry"} <= self.subject.keys() else None
+
+    def objection(self, decision: "Decision") -> str | None:
+        """Why the decision is not an answer to this gate, if it is not."""
+        if decision.digest != self.digest:
+            return "Its digest is not this gate's, so it is about something other than what is waiting now."
+        if decision.decision == "revise" and self.kind != "review":
+            return "`revise` counts only at a loop's gate. Here, approve or reject."
+        if decision.decision == "revise" and not (decision.reason or "").strip():
+            return "`revise` needs a `reason`: it is what the worker is told."
+        return None
+
+
+class Decision(Input):
+    gate: Line
+    """The gate's id, from the status."""
+    digest: Line
+    """The gate's digest, from the status."""
+    decision: Choice
+    """`revise` counts only at a loop's gate."""
+    by: Line
+    """Who decides."""
+    reason: Reason | None = None
+    """Why, for the record. For `revise`, what should change."""
+    signature: Annotated[str, Field(max_length=200)] | None = None
+    """Base64 Ed25519 over six lines: `studiobay-decision-v1`, the run, `gate`, `digest`, `decision` and `by`."""
+
+    def signed_text(self, run: str) -> bytes:
+        return "\n".join(("studiobay-decision-v1", run, self.gate, self.digest, self.decision, self.by)).encode()
+
+
+class DecisionReceipt(Model):
+    counted: bool
+    reason: str = ""
+    """Why not."""
+
+
+class Rejection(Model):
+    gate: str
+    by: str
+    reason: str | None = None
+
+    def __str__(self) -> str:
+        return f"Rejected by {self.by}" + (f": {self.reason}" if self.reason else ".")
+
+
+class IgnoredDecision(Model):
+    reason: str
+    gate: str | None = None
+    decision: str | None = None
+    by: str | None = None
+
+
+def gate_digest(run: str, gate: str, project: str, revision: int, subject: Json, opened_at: datetime) -> str:
+    """With the moment in it, a signature from an earlier gate's history is good for no gate that is otherwise alike."""
+    return digest([run, gate, project, revision, subject, opened_at])

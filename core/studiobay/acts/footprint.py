@@ -1,0 +1,78 @@
+"""What an act reads and writes.
+
+A project is a map of keys to cells. A key is `kind/id`, or `kind` alone for a cell that a project has once. A
+pattern is a key, `kind/*` or `*`.
+"""
+
+from collections.abc import Container, Iterable
+
+from studiobay.base.model import Model
+
+EVERYTHING = "*"
+
+RENDER = "render"
+"""The one key that is cache: it goes out of date, and never stands in the way of an undo."""
+
+ORDER = "order"
+"""Not a cell. Tools that give a clip its place declare it, so that two of them never run side by side."""
+
+SHOWN_KINDS = frozenset(
+    {"clip", "format", "framing", "backdrop", "overlay", "title", "music", "mix", "narration", "burned_captions"}
+)
+"""The kinds of cell that a render shows or plays."""
+
+BURNED_CAPTIONS = "burned_captions"
+"""While a project has this cell, a render shows its transcripts too."""
+
+
+class Footprint(Model):
+    reads: tuple[str, ...] = ()
+    writes: tuple[str, ...] = ()
+    """A tool may also read whatever it may write."""
+    needs: tuple[str, ...] = ()
+    """Keys that it reads and that must exist, which lets policy catch a misspelt name before the run."""
+    amends: tuple[str, ...] = ()
+    """Keys among its writes that it never makes: it changes them only if they are there."""
+    removes: tuple[str, ...] = ()
+    """Keys among its writes that are gone afterwards."""
+
+    @property
+    def readable(self) -> tuple[str, ...]:
+        return (*self.needs, *self.reads, *self.writes)
+
+    def writes_given(self, there: Container[str]) -> list[str]:
+        """What it may write in a project that has those keys."""
+        return [key for key in self.writes if key in there or key not in (*self.amends, *self.removes)]
+
+    def changes_what_is_shown(self, there: Container[str]) -> bool:
+        shown = SHOWN_KINDS | {"transcript"} if BURNED_CAPTIONS in there else SHOWN_KINDS
+        return any(pattern == EVERYTHING or kind_of(pattern) in shown for pattern in self.writes_given(there))
+
+
+def kind_of(key: str) -> str:
+    return key.partition("/")[0]
+
+
+def id_of(key: str) -> str:
+    return key.partition("/")[2]
+
+
+def patterns_covering(key: str) -> tuple[str, ...]:
+    return (key, f"{kind_of(key)}/*", EVERYTHING)
+
+
+def covers(patterns: Iterable[str], key: str) -> bool:
+    covering = patterns_covering(key)
+    return any(pattern in covering for pattern in patterns)
+
+
+def overlap(first: Iterable[str], second: Iterable[str]) -> str | None:
+    """The narrower of two patterns that can name the same key, if there is such a pair."""
+    first, second = tuple(first), tuple(second)
+    narrower = (key for keys, others in ((first, second), (second, first)) for key in keys if covers(others, key))
+    return next(narrower, None)
+
+
+def in_words(key: str) -> str:
+    """`clip/intro` is "clip intro"."""
+    return key.replace("/", " ", 1) if id_of(key) else f"the {key}"

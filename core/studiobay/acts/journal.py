@@ -1,0 +1,136 @@
+"""The journal's entries, and the rules for which of them can be taken back or brought back.
+
+    prepared ─▶ applied ─▶ undoing ─▶ undone ─▶ (redo) applied
+       │                      └─▶ undo_failed ─▶ undone | skipped
+       └─▶ aborted | unknown ─▶ applied | aborted
+
+Acts are ordered by when they last moved, not by their number: an act that is redone is later than all before it.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+from enum import StrEnum
+
+from studiobay.acts.footprint import EVERYTHING, RENDER, in_words, patterns_covering
+from studiobay.acts.project import Cells
+from studiobay.acts.tool import Effect
+from studiobay.base.model import Json, Model, digest
+from studiobay.base.money import Micros
+from studiobay.base.ordering import Position
+from studiobay.base.problems import Problem
+
+
+class EntryState(StrEnum):
+    PREPARED = "prepared"
+    APPLIED = "applied"
+    UNDOING = "undoing"
+    UNDONE = "undone"
+    ABORTED = "aborted"
+    UNDO_FAILED = "undo_failed"
+    SKIPPED = "skipped"
+    """An operator gave up on its inverse. The project is restored, but the outside effect is still there."""
+    UNKNOWN = "unknown"
+
+
+STANDING = (EntryState.PREPARED, EntryState.APPLIED, EntryState.UNDOING, EntryState.UNDO_FAILED, EntryState.UNKNOWN)
+"""The states in which an act has, or may have, an effect."""
+
+
+class Inverse(Model):
+    """Data, so that it outlives the code that wrote it."""
+
+    version: int = 1
+    revision: int
+    """Whatever the act changed goes back to what it was at this revision."""
+    outside: Json | None = None
+    """For the tool's own `undo`."""
+
+
+class Entry(Model):
+    number: int
+    key: str
+    run: str
+    step: str
+    actor: str
+    tool: str
+    tool_version: int
+    effect: Effect
+    heavy: bool
+    args: Json
+    position: Position
+    inverse: Inverse
+    """An irreversible act has only the revision that it started from."""
+    state: EntryState
+    moved: int
+    summary: str
+    at: datetime
+    reserved: Micros = 0
+    revision: int | None = None
+    """Where it first took effect. None if it never finished."""
+    reads: tuple[str, ...] = ()
+    changed: tuple[str, ...] = ()
+    """The cells that it changed."""
+    reached: tuple[str, ...] = ()
+    """What it declared outside the project, such as `file/…`."""
+    result: Json = {}  # noqa: RUF012
+    subject: Json = {}  # noqa: RUF012
+    approval: Json = {}  # noqa: RUF012
+    checkpoint: Json = {}  # noqa: RUF012
+    failures: int = 0
+    redos: int = 0
+    problems: tuple[Problem, ...] = ()
+
+    @property
+    def label(self) -> str:
+        return f"entry {self.number} ({self.summary})"
+
+    @property
+    def effect_key(self) -> str:
+        """The idempotency key of its outside effect. A redo makes that effect anew."""
+        return digest([self.key, self.redos]) if self.redos else self.key
+
+    @property
+    def written(self) -> tuple[str, ...]:
+        return tuple(key for key in (*self.changed, *self.reached) if key != RENDER)
+
+    @property
+    def counts_as_act(self) -> bool:
+        """An edit that never finished changed nothing, so taking it back is not one of "the last N"."""
+        return self.revision is not None or self.effect is not Effect.EDIT
+
+
+def barrier(standing: Iterable[Entry]) -> Entry | None:
+    """The latest irreversible act, given entries latest first. Undo goes no further."""
+    return next((entry for entry in standing if entry.effect is Effect.IRREVERSIBLE), None)
+
+
+def stale_inverses(chosen: Sequence[Entry], standing: Iterable[Entry]) -> list[Problem]:
+    """Where a later act that is to stay has read or written what a chosen one wrote. `standing` is latest first."""
+    undoing = {entry.number for entry in chosen}
+    touched_by: dict[str, Entry] = {}
+    problems = []
+    for entry in standing:
+        if entry.number not in undoing:
+            touched_by |= dict.fromkeys((*entry.reads, *entry.written), entry)
+            continue
+        clashes = ((key, touched_by[by]) for key in entry.written for by in patterns_covering(key) if by in touched_by)
+        if clash := next(clashes, None):
+            key, later = clash
+            message = f"Cannot undo {entry.label}: {later.label} came later and also uses {in_words(key)}."
+            problems.append(Problem(message=message, hint=f"Undo entry {later.number} first, or use walkback."))
+    return problems
+
+
+def stale_redo(
+    entry: Entry, then: Cells, now: Cells, changed_by: Callable[[str], str], removes: bool
+) -> Problem | None:
+    """An act's recorded result holds only while all that it read and wrote is as it found it."""
+    wildcards = {pattern for pattern in entry.reads if pattern.endswith("*")}
+    # A cell that is new since then is no obstacle, unless it may lean on something that the act removes or replaces.
+    seen = {**then, **now} if removes or EVERYTHING in wildcards else then
+    matched = (key for key in seen if not wildcards.isdisjoint(patterns_covering(key))) if wildcards else ()
+    for key in (*entry.changed, *entry.reads, *matched):
+        if key != RENDER and then.get(key) != now.get(key):
+            message = f"Cannot redo {entry.label}: {in_words(key)} has changed since, by {changed_by(key)}."
+            return Problem(message=message, hint="Reverse that change first, or make the edit again.")
+    return None

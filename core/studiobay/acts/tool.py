@@ -1,0 +1,223 @@
+"""What a tool is. The seam gives each one its activity, journal, guards and audit."""
+
+import inspect
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
+
+from studiobay.acts.footprint import Footprint
+from studiobay.acts.project import Project
+from studiobay.acts.publication import Publication
+from studiobay.base.media import MediaStore
+from studiobay.base.model import Input, Json
+from studiobay.base.money import Micros
+from studiobay.base.ordering import Position
+from studiobay.video.timeline import Asset
+
+A = TypeVar("A", bound=Input)
+
+
+class Effect(StrEnum):
+    """How far a tool reaches, which decides its inverse."""
+
+    READ = "read"
+    """Changes nothing. It is guarded and audited, but it is not an act."""
+    EDIT = "edit"
+    """Changes only the project. Its inverse restores the cells that it wrote, and needs no code."""
+    OUTSIDE = "outside"
+    """Also changes the world. It implements `prepare` and `undo`."""
+    IRREVERSIBLE = "irreversible"
+    """Has no inverse, so it always waits for a yes."""
+
+
+@dataclass(frozen=True)
+class Done:
+    summary: str
+    """For the log, in the past tense: "trimmed intro to 0:04–0:31"."""
+    result: Json = field(default_factory=dict)
+    """For an agent or a caller. It enters Temporal's history, so it is held to 16 KB."""
+    cost: Micros | None = None
+    """What it really cost, if that is less than the estimate."""
+    warnings: Sequence[str] = ()
+    """What whoever approves the episode should know, each as a clause. The log and later gates show them."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    cost: Micros = 0
+    """The worst case. It is reserved before the act."""
+    seconds: float = 0
+    """Roughly how long it takes, where that is more than a moment."""
+
+
+@dataclass
+class Forecast:
+    """What policy knows of the project when a step will run. Each step's `foresee` brings it up to date."""
+
+    project: Project
+    """As it is before the plan."""
+    assets: dict[str, float]
+    """Seconds of each asset there will be; 0 where that is not known."""
+    seconds: float
+    """The timeline's length, at most, as far as can be known."""
+    publications: Sequence[Publication] = ()
+    ingested: set[str] = field(default_factory=set)
+    """The assets that the plan's earlier steps bring in, or find there already."""
+
+    @classmethod
+    def of(cls, project: Project, publications: Sequence[Publication] = ()) -> "Forecast":
+        assets = {name: float(asset.seconds) for name, asset in project.all(Asset).items()}
+        return cls(project, assets, float(project.seconds), publications)
+
+
+class Postponed(Exception):
+    """The act cannot go on before `until`. The run waits on a durable timer, and says why."""
+
+    def __init__(self, reason: str, until: datetime) -> None:
+        super().__init__(reason)
+        self.until = until
+
+
+class OutcomeUnknown(Exception):
+    """An irreversible act cannot learn whether it happened. The run waits for a person to say."""
+
+
+class Context(Protocol):
+    project: Project
+    media: MediaStore
+    run: str
+    entry: int
+    """The act's number in the project's journal."""
+    key: str
+    """The same on every attempt of this act, and on no other act. Use it as an idempotency key."""
+    position: Position
+    """Orders acts as their plans do, whichever finishes first."""
+    inverse: Json
+    """What `prepare` returned, once it is committed."""
+    subject: Json
+    """What its gate shows, and so what the yes is for. It is empty until a gate has opened."""
+    approval: Json
+    """Who gave it: `by`, `verified`, `gate`, `digest`, and the `audit_head` at that moment."""
+    checkpoint: Json
+    """What an earlier attempt saved. It stays in the store, out of history, logs and audit."""
+
+    def progress(self, fraction: float, note: str = "") -> None: ...
+
+    async def save(self, checkpoint: Json) -> None:
+        """Commit a checkpoint. Raises, to be retried, if another attempt has saved one since this one began."""
+
+    async def confirm(self) -> None:
+        """Raises if the act has been given up meanwhile. Call it just before an outside effect, or its inverse."""
+
+    async def taken_out(self) -> set[str]:
+        """The assets that were once a part of the episode, unless that was undone."""
+
+    async def publications(self) -> list[Publication]: ...
+
+    async def report(self, publication: Publication) -> None:
+        """Record at once that something is live, or no longer is, whatever becomes of the act.
+
+        One with no `entry` belongs to this act; reporting it again replaces it.
+        """
+
+
+class Tool(ABC, Generic[A]):
+    """The docstring is the description that agents and the reference read.
+
+    Raise `Refusal` for what no retry can mend; from an irreversible tool it also promises that nothing went out
+    beyond what was reported. Any other exception is retried, so `run` must be safe to repeat.
+    """
+
+    name: ClassVar[str]
+    effect: ClassVar[Effect]
+    Args: type[A]
+    version: ClassVar[int] = 1
+    """Raise it when the same arguments come to mean something else. `undo` must still accept older inverses."""
+    inverse: ClassVar[str] = ""
+    """The inverse in words, where "restores what it wrote" does not say it."""
+    heavy: ClassVar[bool] = False
+    """Works on media, so it runs on the media task queue."""
+    repeatable: ClassVar[bool] = False
+    """It works on whatever the project holds, and leaves alone what it has done before, as `silence_cut` does.
+
+    When a request is sent again to a project that has changed, such an edit runs again. Others are made only once.
+    """
+    agents_only: ClassVar[bool] = False
+    """No plan may have it as a step."""
+    retries: ClassVar[int] = 2
+    timeout_s: ClassVar[int | None] = None
+    """For one attempt. By default 5 minutes, or 24 hours for a heavy or irreversible tool."""
+
+    @property
+    def description(self) -> str:
+        return inspect.cleandoc(type(self).__doc__ or "")
+
+    @abstractmethod
+    def footprint(self, args: A) -> Footprint: ...
+
+    @abstractmethod
+    async def run(self, args: A, ctx: Context) -> Done: ...
+
+    def describe(self, args: A) -> str:
+        """The step before it runs, for the plan and the Temporal web UI: "trim intro to 0:04–0:31"."""
+        given = args.model_dump(mode="json", exclude_unset=True)
+        return " ".join([self.name.replace("_", " "), *(f"{name}={value}" for name, value in given.items())])
+
+    def foresee(self, args: A, forecast: Forecast) -> A:
+        """Before the run: refuse what can be known to fail, and settle defaults that depend on earlier steps.
+
+        It runs in a thread, and may look at the world but not change it.
+        """
+        return args
+
+    def estimate(self, args: A, forecast: Forecast) -> Estimate:
+        return Estimate()
+
+    async def subject(self, args: A, ctx: Context) -> Json:
+        """Exactly what a yes is for. The gate shows it and its digest covers it."""
+        return args.model_dump(mode="json")
+
+    def warnings(self, subject: Json, project: Project) -> list[str]:
+        """What whoever decides should know that the subject does not say, each as a sentence."""
+        return []
+
+    async def prepare(self, args: A, ctx: Context) -> Json:
+        """The data that `undo` will need. It is committed before `run` starts, so change nothing here."""
+        raise NotImplementedError
+
+    async def undo(self, inverse: Json, ctx: Context) -> None:
+        """Take the outside effect back. It may never have happened, or have been taken back already."""
+        raise NotImplementedError
+
+    async def conflict(self, inverse: Json, ctx: Context) -> str | None:
+        """Why `undo` would now destroy someone's work, if it would."""
+        return None
+
+
+Toolbox = Mapping[str, Tool[Any]]
+
+
+def toolbox(tools: Iterable[Tool[Any]], reserved: Container[str] = ()) -> Toolbox:
+    """Tools by name. Raises ValueError for one that does not say how it is undone."""
+    by_name: dict[str, Tool[Any]] = {}
+    for tool in tools:
+        kind = type(tool)
+        if not isinstance(tool, Tool):
+            raise ValueError(f"{tool!r} is not an instance of `Tool`: list `MyTool()`, and not `MyTool`.")
+        if not re.fullmatch(r"[a-z][a-z0-9_]{0,59}", getattr(tool, "name", "")):
+            raise ValueError(f"{kind.__name__} needs a `name` of at most 60 small letters, digits and underscores.")
+        if not issubclass(getattr(tool, "Args", object), Input):
+            raise ValueError(f"`{tool.name}` needs `Args`, a subclass of `studiobay.model.Input`.")
+        if not isinstance(getattr(tool, "effect", None), Effect):
+            raise ValueError(f"`{tool.name}` declares neither an inverse nor irreversibility: set its `effect`.")
+        if tool.effect is Effect.OUTSIDE and (kind.prepare is Tool.prepare or kind.undo is Tool.undo):
+            raise ValueError(f"`{tool.name}` has no inverse: write `prepare` and `undo`, or declare it irreversible.")
+        if tool.effect is not Effect.OUTSIDE and kind.undo is not Tool.undo:
+            raise ValueError(f"The `undo` of `{tool.name}` would never be called: declare `Effect.OUTSIDE`.")
+        if tool.name in reserved or by_name.setdefault(tool.name, tool) is not tool:
+            raise ValueError(f"Two tools are named `{tool.name}`: rename one.")
+    return by_name

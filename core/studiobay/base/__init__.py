@@ -1,0 +1,1 @@
+"""Strict models, problems, money, times and redaction. It imports only pydantic."""

@@ -1,0 +1,82 @@
+"""What a run says of itself."""
+
+from datetime import datetime
+from typing import Literal
+
+from studiobay.acts.decision import Gate, IgnoredDecision, Rejection
+from studiobay.acts.publication import Publication
+from studiobay.base.model import Json, Model
+from studiobay.base.problems import Problem
+
+Ending = Literal[
+    "completed", "rejected", "refused", "needs_clarification", "superseded", "expired", "halted", "cancelled", "failed"
+]
+State = Literal["running", "waiting", "compensating"] | Ending
+
+
+class RenderStatus(Model):
+    sha256: str
+    seconds: float
+    path: str
+    """A file on the worker's machine, or a link that lasts 15 minutes. `ReadRun` gives a new one."""
+
+
+class Status(Model):
+    run: str
+    project: str
+    state: State
+    gates: tuple[Gate, ...] = ()
+    """Those that are open."""
+    render: RenderStatus | None = None
+    """That of the project as this run left it, whatever others have done since."""
+    publications: tuple[Publication, ...] = ()
+    """This run's, each with its `state`."""
+    live: tuple[Publication, ...] = ()
+    """All that the project has live, from any run; the latest 50, if there are more."""
+    rejection: Rejection | None = None
+    """Who said no, and why."""
+    superseded_by: str | None = None
+    """The run, undo or walkback that took this one's place."""
+    spent_usd: float = 0
+    spent_is_estimate: bool = False
+    """Some answer was lost, and its reservation was charged in its place."""
+    problems: tuple[Problem, ...] = ()
+    questions: tuple[str, ...] = ()
+    plan: Json | None = None
+    """What the producer wrote, if the run was `plan_only`."""
+    ignored_decisions: tuple[IgnoredDecision, ...] = ()
+    """The latest of them."""
+    note: str = ""
+    """What it is waiting for, or what to do next."""
+    waiting_for: str | None = None
+    """The run that holds the project."""
+    unresolved: tuple[int, ...] = ()
+    """The journal entries whose outcome it is waiting to be told, with `Resolve`."""
+    steps_done: int = 0
+    steps_total: int = 0
+    ended_at: datetime | None = None
+    audit_head: str = ""
+    """The hash of the project's latest audit record. Keep the result's, to verify the chain against later."""
+
+    @property
+    def ended(self) -> bool:
+        return self.state not in ("running", "waiting", "compensating")
+
+
+EventKind = Literal["planned", "started", "done", "skipped", "failed", "call", "verdict", "gate", "decided", "note"]
+
+
+class Event(Model):
+    kind: EventKind
+    text: str
+    step: str | None = None
+
+
+class Progress(Model):
+    """The answer to the `progress` query."""
+
+    status: Status
+    events: tuple[Event, ...]
+    next: int
+    """Ask again with this as `after`."""
+    more: bool = False

@@ -1,0 +1,1 @@
+"""The plan, its checks, and the compiled tree that a workflow runs."""

@@ -1,0 +1,1 @@
+"""The timeline and its edits, sound, picture, transcripts, captions, releases and templates."""

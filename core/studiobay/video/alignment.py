@@ -1,0 +1,97 @@
+"""Fits words to the sound of their recording, so that cutting a silence never takes a word out of the captions."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import accumulate
+
+from studiobay.video.edits import Span
+from studiobay.video.phrases import UNSPACED
+from studiobay.video.transcript import Word
+
+_WORD = re.compile(rf"\s*(?:[{UNSPACED}][^\w\s]*|[^\s{UNSPACED}]+)")
+_BETWEEN_SENTENCES = re.compile(r"(?<=[.?!\u3002]) ")
+_TICK = Fraction(1, 1000)
+_REACH = Fraction(3, 10)
+_TAIL = Fraction(6, 100)
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Text whose start and end are known, but not where each word falls between them."""
+
+    start: Fraction
+    end: Fraction
+    text: str
+    cue: int | None = None
+
+
+def spread(stretch: Stretch, silences: Sequence[Span]) -> Iterator[Word]:
+    """Share out the time in which there is sound among the words, by their length. No word spans a silence."""
+    texts = _WORD.findall(stretch.text)
+    spans = _sounding(stretch.start, stretch.end, silences)
+    heard = list(accumulate((end - start for start, end in spans), initial=Fraction(0)))
+    letters = list(accumulate(map(len, texts), initial=0))
+    for index, text in enumerate(texts):
+        low, high = (heard[-1] * letters[edge] / letters[-1] for edge in (index, index + 1))
+        part = bisect_right(heard, (low + high) / 2) - 1
+        start, end = (spans[part][0] + min(max(t, heard[part]), heard[part + 1]) - heard[part] for t in (low, high))
+        first, last = index == 0, index == len(texts) - 1
+        if stretch.cue is not None:
+            start, end = stretch.start if first else start, stretch.end if last else end
+        yield Word(start, max(end, start + _TICK), text, stretch.cue, start_guessed=not first, end_guessed=not last)
+
+
+def read_aloud(text: str, seconds: Fraction, silences: Sequence[Span]) -> Iterator[Word]:
+    """The words of a known text in its recording. Each sentence ends at the longest pause near where it should."""
+    sentences = [f" {sentence}" for sentence in _BETWEEN_SENTENCES.split(" ".join(text.split())) if sentence]
+    start, letters = Fraction(0), sum(map(len, sentences))
+    for sentence in sentences:
+        expected = (seconds - start) * len(sentence) / letters
+        letters -= len(sentence)
+        near = (s for s in _among(silences, start + expected * 2 / 3, start + expected * 3 / 2) if s[1] < seconds)
+        pause = max(near, key=lambda s: (s[1] - s[0]) / (1 + abs(s[0] - start - expected)), default=None)
+        end = pause[1] if pause and letters else start + expected
+        yield from spread(Stretch(start, end, sentence), silences)
+        start = end
+
+
+def fitted(heard: Sequence[Word], silences: Sequence[Span]) -> list[Word]:
+    """Mend Whisper's edges by the sound. It gives pauses to words, and leaves parts of words to no word at all."""
+    words = []
+    for word in heard:
+        start, end = max(_sounding(word.start, word.end, silences), key=lambda span: span[1] - span[0])
+        words.append(replace(word, start=start, end=end))
+    for index in range(len(words) + 1):
+        before, after = (words[at] if 0 <= at < len(words) else None for at in (index - 1, index))
+        end, start = _edges_between(before, after, silences)
+        if before:
+            words[index - 1] = replace(before, end=end)
+        if after:
+            words[index] = replace(after, start=start)
+    return words
+
+
+def _edges_between(before: Word | None, after: Word | None, silences: Sequence[Span]) -> Span:
+    """Where one word really ends and the next starts. None is the recording's edge."""
+    end = before.end if before else Fraction(0)
+    start = after.start if after else end + _REACH
+    if pauses := _among(silences, end, start):
+        falls, rises = max(end, pauses[0][0]), min(start, pauses[-1][1])
+        return falls if falls - end <= _REACH else end, rises if start - rises <= _REACH else start
+    if before and after and start - end <= _REACH + _TAIL:
+        # Whisper starts a word late more often than it ends one early, and fillers most of all.
+        return (meeting := min(end + _TAIL, start)), meeting
+    return end, start
+
+
+def _sounding(start: Fraction, end: Fraction, silences: Sequence[Span]) -> list[Span]:
+    """The parts of a stretch that are not silent, or all of it if it has none."""
+    edges = [start, *(edge for silence in _among(silences, start, end) for edge in silence), end]
+    return [(low, high) for low, high in zip(edges[::2], edges[1::2], strict=True) if low < high] or [(start, end)]
+
+
+def _among(silences: Sequence[Span], start: Fraction, end: Fraction) -> Sequence[Span]:
+    return silences[bisect_right(silences, start, key=lambda s: s[1]) : bisect_left(silences, end, key=lambda s: s[0])]

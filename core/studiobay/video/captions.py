@@ -1,0 +1,125 @@
+"""The cells that ask for captions, and how words are set into cues."""
+
+import math
+import unicodedata
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import accumulate, groupby
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from studiobay.acts.cell import Cell
+from studiobay.acts.footprint import BURNED_CAPTIONS
+from studiobay.base.media import MediaRef
+from studiobay.base.spelling import counted
+from studiobay.video.cues import Cue
+from studiobay.video.transcript import Said, Word, by_recording, passages
+
+_PAUSE = Fraction(4, 5)
+_LONGEST_SECONDS = 7
+_SHORTEST_SECONDS = 1
+_LINGER = Fraction(3, 10)
+_CLAUSE_ENDS = tuple(",;:—\u3001\uff0c")
+
+
+def _usual_spelling(tag: str) -> str:
+    language, *rest = tag.replace("_", "-").split("-")
+    return "-".join([language.lower(), *(part.upper() if len(part) == 2 else part.title() for part in rest)])
+
+
+Language = Annotated[str, Field(pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,2}$"), AfterValidator(_usual_spelling)]
+"""A language tag, such as `en` or `pt-BR`."""
+
+
+class CaptionStyle(Cell):
+    line_length: int = 42
+    lines: int = 2
+
+    def describe(self) -> str:
+        return f"{counted(self.lines, 'line')} of {self.line_length} characters"
+
+
+class Captions(CaptionStyle):
+    """Captions in a file beside the video. No render shows them, so they never put one out of date."""
+
+    kind = "captions"
+
+    language: str | None = None
+
+
+class BurnedCaptions(CaptionStyle):
+    kind = BURNED_CAPTIONS
+
+    transcripts: dict[str, MediaRef] = {}  # noqa: RUF012
+    """Only in cells of the first format, whose digests hold it. The words shown are the project's transcripts."""
+
+
+def set_in_cues(said: Sequence[Said], style: CaptionStyle, until: Fraction) -> list[Cue]:
+    """Imported cues keep their times and line breaks where they fit. Other words are grouped to be read easily."""
+    groups = [group for run in _runs(said) for group in _fitted(run, style)]
+    cues = []
+    for index, group in enumerate(groups):
+        start, end = group[0].start, group[-1].end
+        if group[-1].cue is None:
+            end = max(end + _LINGER, start + _SHORTEST_SECONDS)
+        end = min(end, until, groups[index + 1][0].start if index + 1 < len(groups) else end)
+        if start < end:
+            cues.append(Cue(start, end, "\n".join(_lines(group, style))))
+    return cues
+
+
+def _runs(said: Sequence[Said]) -> Iterator[Sequence[Word]]:
+    for recording in by_recording(said):
+        for cue, together in groupby((one.word for one in recording), key=lambda word: word.cue):
+            run = list(together)
+            yield from [run] if cue is not None else (run[part] for part in passages(run, _PAUSE))
+
+
+def _fitted(words: Sequence[Word], style: CaptionStyle) -> Iterator[Sequence[Word]]:
+    lines = _lines(words, style)
+    seconds = words[-1].end - words[0].start if words[0].cue is None else 0
+    parts = max(math.ceil(len(lines) / style.lines), math.ceil(seconds / _LONGEST_SECONDS))
+    if parts == 1 or len(words) == 1:
+        yield words
+    else:
+        at = _break_near(words, Fraction(parts // 2, parts))
+        yield from _fitted(words[:at], style)
+        yield from _fitted(words[at:], style)
+
+
+def _lines(words: Sequence[Word], style: CaptionStyle) -> list[str]:
+    written = "".join(word.text for word in words).strip().split("\n")
+    if len(written) <= style.lines and all(_width(line) <= style.line_length for line in written):
+        return written
+    lines = _wrapped(words, style.line_length)
+    # The narrowest measure that needs no more lines gives lines of about one length.
+    for measure in range(sum(map(_width, lines)) // len(lines), style.line_length):
+        if len(even := _wrapped(words, measure)) == len(lines):
+            return even
+    return lines
+
+
+def _wrapped(words: Sequence[Word], measure: int) -> list[str]:
+    lines: list[str] = []
+    for word in words:
+        text = word.text.replace("\n", " ")
+        if lines and _width(lines[-1] + text) <= measure:
+            lines[-1] += text
+        else:
+            lines.append(text.strip())
+    return lines
+
+
+def _break_near(words: Sequence[Word], share: Fraction) -> int:
+    """Where to part the words: about that share of the way along, or at a comma close by."""
+    reached = list(accumulate(_width(word.text) for word in words))
+
+    def awkwardness(at: int) -> Fraction:
+        return abs(reached[at - 1] - share * reached[-1]) - 12 * words[at - 1].text.endswith(_CLAUSE_ENDS)
+
+    return min(range(1, len(words)), key=awkwardness)
+
+
+def _width(text: str) -> int:
+    return len(text) if text.isascii() else sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)

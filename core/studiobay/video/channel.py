@@ -1,0 +1,48 @@
+"""What a channel is: a place where releases go out. `publish` and `retract` reach one only after a yes."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from pathlib import Path
+
+from studiobay.acts.publication import Publication
+from studiobay.acts.tool import Context
+from studiobay.base.model import Json
+from studiobay.base.problems import Problem, Refusal
+from studiobay.video.release import Listing, Release, Withdrawal
+
+
+class Channel(ABC):
+    """`publish` and `retract` are retried with the same `ctx.key` and `ctx.checkpoint`, and must act only once.
+
+    Besides returning, they can end in three ways. `Refusal` promises that nothing went out beyond what was given to
+    `ctx.report`. `Postponed` asks to be called again later. `OutcomeUnknown` hands the question to a person. They run
+    on the worker's event loop, so blocking work belongs in a thread.
+    """
+
+    visible_to: str | None = None
+    """Set it if the channel has no visibility, to who can see what is put there: "anyone who can read /srv/www".
+
+    The gate then says that, and shows no visibility. A release's `visibility` means nothing to such a channel.
+    """
+    can_make_private: bool = True
+    """If not, a publication can only be removed, and a `retract` that asks for less is refused before its gate."""
+
+    @abstractmethod
+    async def publish(self, release: Release, ctx: Context) -> Publication:
+        """Send the release. If work remains once it is out, call `ctx.report` first."""
+
+    async def retract(self, publication: Publication, how: Withdrawal, ctx: Context) -> None:
+        """Take a publication down. It may be down already."""
+        raise Refusal(f"The channel `{publication.channel}` cannot retract.", f"Take {publication.url} down by hand.")
+
+    def problems(self, listing: Listing) -> list[Problem]:
+        """Each breach of the channel's limits. Asked before the run, and of the whole `Release` before its gate."""
+        return []
+
+    async def probe(self) -> str:
+        """Where releases would go, in a few words. Refuses if the channel is not ready, and changes nothing."""
+        return "not checked"
+
+
+ChannelKind = Callable[[Json, Path], Channel]
+"""Makes a channel from the keys of its `[channels.NAME]` table and the home, in which relative paths start."""

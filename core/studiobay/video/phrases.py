@@ -1,0 +1,100 @@
+"""Finding words in a transcript, whatever their case and punctuation, and the stretches to cut to be rid of them."""
+
+import math
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from itertools import accumulate
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from studiobay.video.edits import Span
+from studiobay.video.timeline import Clip
+from studiobay.video.transcript import Said, Transcript, Word
+
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+"""Kana and Han characters, as a range for a regular expression. Each counts as a word."""
+
+_TERM = re.compile(f"[{UNSPACED}]|[^ {UNSPACED}]+")
+_SLIVER = Fraction(3, 10)
+"""Less than this with no word in it, between a cut and its clip's edge, would only flash by."""
+
+
+@lru_cache(maxsize=1 << 15)
+def terms(text: str) -> tuple[str, ...]:
+    folded = re.sub("['’]", "", unicodedata.normalize("NFKC", text).casefold())
+    return tuple(_TERM.findall("".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in folded)))
+
+
+def _with_words(text: str) -> str:
+    if not terms(text):
+        raise ValueError("Has no words in it")
+    return text
+
+
+Wordy = AfterValidator(_with_words)
+Phrase = Annotated[str, Field(max_length=5000), Wordy]
+
+
+def occurrences(phrase: str, words: Sequence[Word]) -> Iterator[slice]:
+    """Each run of whole words that says the phrase."""
+    wanted = _spelt(phrase)
+    spelt = [_spelt(word.text) for word in words]
+    offsets = list(accumulate(map(len, spelt), initial=0))
+    opening = {offsets[index]: index for index, text in enumerate(spelt) if text}
+    closing = {offsets[index + 1]: index + 1 for index, text in enumerate(spelt) if text}
+    everything, at = "".join(spelt), 0
+    while wanted and (at := everything.find(wanted, at)) >= 0:
+        if at in opening and at + len(wanted) in closing:
+            yield slice(opening[at], closing[at + len(wanted)])
+            at += len(wanted)
+        else:
+            at += 1
+
+
+def relevance(query: str, texts: Sequence[str]) -> list[float]:
+    """For each text, the share of the query that it holds, from 0 to 1. Rare words weigh most."""
+    wanted = set(terms(query))
+    held = [wanted.intersection(terms(text)) for text in texts]
+    holders = Counter(term for found in held for term in found)
+    weight = {term: math.log(1 + len(texts) / (1 + holders[term])) for term in wanted}
+    return [math.fsum(map(weight.__getitem__, found)) / math.fsum(weight.values()) if found else 0 for found in held]
+
+
+def spans_to_cut(
+    unwanted: Iterable[Said], transcripts: Mapping[str, Transcript], clips: Mapping[str, Clip], margin: Fraction
+) -> dict[str, list[Span]]:
+    """By clip, in source time. A cut reaches `margin` past its words, but never over half way to the next one."""
+    runs: dict[str, list[list[int]]] = defaultdict(list)
+    for said in unwanted:
+        for id in said.clips:
+            if runs[id] and runs[id][-1][-1] == said.index - 1:
+                runs[id][-1].append(said.index)
+            else:
+                runs[id].append([said.index])
+    return {
+        id: [_span(transcripts[clips[id].asset], run[0], run[-1], clips[id], margin) for run in clip_runs]
+        for id, clip_runs in runs.items()
+    }
+
+
+def _span(transcript: Transcript, first: int, last: int, clip: Clip, margin: Fraction) -> Span:
+    words, inside = transcript.words, transcript.touching(clip.start, clip.end)
+    start, end = words[first].start - margin, words[last].end + margin
+    if first - 1 in inside:
+        start = max(start, (words[first - 1].end + words[first].start) / 2)
+    elif start - clip.start < _SLIVER:
+        start = clip.start
+    if last + 1 in inside:
+        end = min(end, (words[last].end + words[last + 1].start) / 2)
+    elif clip.end - end < _SLIVER:
+        end = clip.end
+    return max(start, clip.start), min(end, clip.end)
+
+
+def _spelt(text: str) -> str:
+    return "".join(f"{term} " for term in terms(text))

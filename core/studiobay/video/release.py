@@ -1,0 +1,49 @@
+"""Exactly what goes out. A gate shows it, the gate's digest covers it, and a channel sends it unchanged."""
+
+from typing import Literal
+
+from pydantic import AwareDatetime
+
+from studiobay.base.media import MediaRef
+from studiobay.base.model import Model
+
+Visibility = Literal["private", "unlisted", "public"]
+
+Withdrawal = Literal["private", "remove"]
+"""How a publication is taken down: hidden from its audience, or deleted."""
+
+
+class Listing(Model):
+    """The part of a release that a plan spells out, so it can be checked before any step runs."""
+
+    title: str
+    description: str = ""
+    """In a release, it ends with the list of chapters."""
+    tags: tuple[str, ...] = ()
+    category: str | None = None
+    visibility: Visibility = "private"
+    publish_at: AwareDatetime | None = None
+    """When it becomes public. It is private until then."""
+    made_for_kids: bool = False
+    synthetic: bool = False
+    """It holds synthetic media, such as a generated voice."""
+
+
+class ChapterMark(Model):
+    seconds: float
+    title: str
+
+
+class CaptionTrack(Model):
+    media: MediaRef
+    """WebVTT."""
+    language: str
+
+
+class Release(Listing):
+    channel: str
+    media: MediaRef
+    seconds: float
+    chapters: tuple[ChapterMark, ...] = ()
+    captions: CaptionTrack | None = None
+    thumbnail: MediaRef | None = None

@@ -1,0 +1,166 @@
+"""What is said in a recording, and where the cut leaves each word.
+
+A transcript is in the time of its recording and never changes with the timeline. Captions, search and editing by text
+all ask `said_in` where its words fall now, which is how they follow every cut and every undo.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Self
+
+from studiobay.acts.cell import Cell
+from studiobay.base.media import MediaRef
+from studiobay.base.model import Model
+from studiobay.base.spelling import counted
+from studiobay.video.layout import Placed
+
+UNKNOWN_LANGUAGE = "und"
+
+_AUDIBLE = Fraction(15, 100)
+"""A word survives a cut that leaves this many seconds of it, or half."""
+_SENTENCE_ENDS = tuple(".?!…।؟\u3002\uff01\uff1f")
+_MOST_WORDS_IN_A_PASSAGE = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    start: Fraction
+    end: Fraction
+    text: str
+    """With the space or line feed before it, if it has one, since some scripts have none."""
+    cue: int | None = None
+    """Which cue of an imported file it was in."""
+    start_guessed: bool = False
+    end_guessed: bool = False
+    """True for an edge that was interpolated, not heard."""
+
+    @property
+    def ends_sentence(self) -> bool:
+        return self.text.rstrip("\"'”’»)]").endswith(_SENTENCE_ENDS)
+
+
+class _Stored(Model):
+    language: str
+    words: list[tuple[int, int, str, int | None, bool, bool]]
+    """The fields of `Word`, with times in milliseconds."""
+
+
+@dataclass(frozen=True)
+class Transcript:
+    language: str
+    words: Sequence[Word]
+    """In order, and never overlapping."""
+
+    def to_bytes(self) -> bytes:
+        rows = [
+            (round(w.start * 1000), round(w.end * 1000), w.text, w.cue, w.start_guessed, w.end_guessed)
+            for w in self.words
+        ]
+        return _Stored(language=self.language, words=rows).model_dump_json().encode()
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Self:
+        stored = _Stored.model_validate_json(content)
+        return cls(stored.language, [Word(Fraction(r[0], 1000), Fraction(r[1], 1000), *r[2:]) for r in stored.words])
+
+    def touching(self, start: Fraction, end: Fraction) -> range:
+        """The indexes of the words that overlap that stretch."""
+        starts, ends = self._edges
+        return range(bisect_right(ends, start), bisect_left(starts, end))
+
+    @cached_property
+    def _edges(self) -> tuple[list[Fraction], list[Fraction]]:
+        return [word.start for word in self.words], [word.end for word in self.words]
+
+
+class Transcribed(Cell):
+    """Its id is the asset's. The words are in the media store, so that they enter neither journal nor history."""
+
+    kind = "transcript"
+
+    media: MediaRef
+    language: str
+    words: int
+
+    def describe(self) -> str:
+        return f"{counted(self.words, 'word')} ({self.language})"
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    """A word of the episode."""
+
+    word: Word
+    """In episode time."""
+    asset: str
+    index: int
+    """Its place in the asset's transcript."""
+    clips: tuple[str, ...] = ()
+    """More than one where a split falls inside it; none beside the main track."""
+
+
+def said_in(layout: Iterable[Placed], transcripts: Mapping[str, Transcript]) -> list[Said]:
+    """The words that the main track keeps, in the order heard."""
+    said: list[Said] = []
+    previous = None
+    for placed in layout:
+        clip = placed.clip
+        goes_on = previous is not None and previous.asset == clip.asset and previous.end <= clip.start
+        previous = clip
+        if (transcript := transcripts.get(clip.asset)) is None or clip.muted:
+            continue
+        for index in transcript.touching(clip.start, clip.end):
+            word = transcript.words[index]
+            start, end = max(word.start, clip.start), min(word.end, clip.end)
+            if goes_on and said and (last := said[-1]).asset == clip.asset and last.index == index:
+                whole = replace(last.word, end=placed.episode_time(end))
+                said[-1] = replace(last, word=whole, clips=(*last.clips, placed.id))
+            elif end - start >= min(_AUDIBLE, (word.end - word.start) / 2):
+                moved = replace(word, start=placed.episode_time(start), end=placed.episode_time(end))
+                said.append(Said(moved, clip.asset, index, (placed.id,)))
+    return said
+
+
+def said_over(
+    asset: str, transcript: Transcript, at: Fraction, start: Fraction, end: Fraction, speed: Fraction = Fraction(1)
+) -> list[Said]:
+    """The words of a recording, from `start` to `end`, that plays over the main track from `at`."""
+    touching = ((index, transcript.words[index]) for index in transcript.touching(start, end))
+    return [
+        Said(
+            replace(w, start=at + (max(w.start, start) - start) / speed, end=at + (w.end - start) / speed), asset, index
+        )
+        for index, w in touching
+        if start <= (w.start + w.end) / 2 < end
+    ]
+
+
+def by_recording(said: Iterable[Said]) -> list[list[Said]]:
+    """Parted wherever the cut goes to another recording, or back in the same one."""
+    runs: list[list[Said]] = []
+    for one in said:
+        if not runs or runs[-1][-1].asset != one.asset or runs[-1][-1].index >= one.index:
+            runs.append([])
+        runs[-1].append(one)
+    return runs
+
+
+def text_of(words: Iterable[Word]) -> str:
+    return " ".join("".join(word.text for word in words).split())
+
+
+def passages(words: Sequence[Word], pause: Fraction = Fraction(3, 2)) -> Iterator[slice]:
+    """Sentences, broken further at a pause that long, and where one runs on."""
+    first = 0
+    for after, word in enumerate(words, 1):
+        if (
+            after == len(words)
+            or word.ends_sentence
+            or words[after].start - word.end >= pause
+            or after - first == _MOST_WORDS_IN_A_PASSAGE
+        ):
+            yield slice(first, after)
+            first = after

@@ -1,0 +1,70 @@
+"""A workflow's hold on its project. It is taken when needed, given up while waiting, and retaken if it was lost."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from temporalio import workflow
+
+from studiobay.messages.internal import ACQUIRE_LEASE, RELEASE_LEASE, Fenced, Lease, LeaseRequest
+from studiobay.messages.requests import HaltSignal
+from studiobay_workflows.activity_calls import ask
+
+T = TypeVar("T")
+
+
+class LeaseHolder:
+    def __init__(self, project: str, inherit_from: str | None = None) -> None:
+        self.project = project
+        self.behind: str | None = None
+        """The run that this one is waiting for."""
+        self.halt: HaltSignal | None = None
+        self.inherit_from = inherit_from
+        self._lease: Lease | None = None
+        self._last: Lease | None = None
+        self._changing = asyncio.Lock()
+        self._users = 0
+
+    @property
+    def is_ending(self) -> bool:
+        """Halted or cancelled. An activity that finishes anyway swallows its cancellation, so ask before waiting."""
+        return self.halt is not None or workflow.cancellation_reason() is not None
+
+    async def holding(self, work: Callable[[Lease], Awaitable[T]], *, if_needed: bool = False) -> T:
+        """With `if_needed`, the work is tried with the last lease first: an act that has its yes needs none."""
+        self._users += 1
+        try:
+            lease = self._last if if_needed and self._last else await self.acquire()
+            while True:
+                try:
+                    return await work(lease)
+                except Fenced:
+                    if self._lease == lease:
+                        self._lease = None
+                    lease = await self.acquire()
+        finally:
+            self._users -= 1
+
+    async def release(self) -> None:
+        """Unless a parallel step is still using it."""
+        async with self._changing:
+            if self._lease and not self._users:
+                lease, self._lease = self._lease, None
+                await ask(RELEASE_LEASE, lease)
+
+    async def acquire(self) -> Lease:
+        async with self._changing:
+            try:
+                while self._lease is None:
+                    run = workflow.info().workflow_id
+                    request = LeaseRequest(
+                        run=run, project=self.project, behind=self.behind, inherit_from=self.inherit_from
+                    )
+                    answer = await ask(ACQUIRE_LEASE, request, f"Wait for {self.behind}" if self.behind else "")
+                    self._lease, self.behind = answer.lease, answer.behind
+                    if self._lease is None and self.is_ending:
+                        raise asyncio.CancelledError
+            finally:
+                self.behind = None
+            self._last = self._lease
+            return self._lease
