@@ -3,7 +3,7 @@
 PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 BIN := .venv/bin
-SOURCE := core workflows activities client worker
+SOURCE := core engine workflows activities client worker
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile
 PIN := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --quiet $(UV_ARGS)
 

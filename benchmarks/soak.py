@@ -18,8 +18,8 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from studiobay_activities.store import gates
-from studiobay_activities.store.schema import projects
+from studiobay_engine.store import gates
+from studiobay_engine.store.schema import projects
 from studiobay_worker.settings import load_settings
 from studiobay_worker.storage import open_store
 from tests.support.bay import DRAFT, PUBLISH, eventually, opened, step

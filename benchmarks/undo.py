@@ -11,10 +11,9 @@ import time
 from pathlib import Path
 
 from studiobay.acts.authority import Authority
-from studiobay.messages.internal import Call
+from studiobay.acts.calls import Attempt, Call
 from studiobay.plans.compiler import compile_tool
-from studiobay_activities.seam.perform import perform
-from studiobay_activities.store import leases, runs
+from studiobay_engine.store import leases, runs
 from studiobay_worker.logs import start_logging
 from tests.support.bay import opened
 from tests.support.reversal import card, trim
@@ -40,8 +39,10 @@ async def journal(bay, project, steps):
         runs.add(tx.db, run)
         lease = leases.take(tx, run.id)
     for number, one in enumerate(steps):
-        step = compile_tool(bay.services.tools[one["tool"]], f"s{number}_{one['tool']}", one["args"], one["tool"])
-        await perform(bay.services, Call(lease=lease, step=step, authority=Authority()))
+        step = compile_tool(
+            bay.services.engine.tools[one["tool"]], f"s{number}_{one['tool']}", one["args"], one["tool"]
+        )
+        await bay.services.engine.perform(Call(lease=lease, step=step, authority=Authority()), Attempt())
     with bay.store.writing(project) as tx:
         leases.give_up(tx, run.id)
 

@@ -1,7 +1,6 @@
 """Writes the reference pages from the models and commands that they describe: `python -m docs.generate`."""
 
 import inspect
-import json
 from collections.abc import Iterator
 from enum import Enum
 from pathlib import Path
@@ -16,15 +15,12 @@ from studiobay.plans.compiler import compile_tool
 from studiobay.plans.plan import ComposeStep, Group, LoopStep, Plan, ToolStep
 from studiobay.video.plugin import Plugin
 from studiobay_worker.cli import application
-from studiobay_worker.schema import name_of, resolved, schemas_of
+from studiobay_worker.reference import Tables, as_code, table
 from studiobay_worker.settings import Settings, load_settings
 from studiobay_worker.storage import open_media
 from studiobay_worker.wiring import tools_of
 
 FOLDER = Path(__file__).with_name("reference")
-
-_WORDS = {"string": "text", "boolean": "true or false", "object": "object"}
-_BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 
 
 def pages() -> dict[Path, str]:
@@ -33,75 +29,6 @@ def pages() -> dict[Path, str]:
         page.__name__: "\n\n".join([notice, *filter(None, page())]) for page in (tools, workflows, settings, commands)
     }
     return {FOLDER / f"{name}.md": f"{text}\n" for name, text in written.items()}
-
-
-class Tables:
-    """Models as tables. A model that a field mentions becomes a link, and gets its table in `the_rest`."""
-
-    def __init__(self, models):
-        self._refs, self._defs = schemas_of(models)
-        self._linked = []
-
-    def of(self, model):
-        return self._fields(resolved(self._refs[model], self._defs))
-
-    def link(self, model):
-        return self._type(self._refs[model])
-
-    def the_rest(self, heading="Types") -> Iterator[str]:
-        sections = {}
-        for name in self._linked:  # It grows meanwhile.
-            sections[name] = (self._defs[name].get("description", ""), self._fields(self._defs[name]))
-        yield f"## {heading}" if sections else ""
-        for name in sorted(sections):
-            yield from (f"### {name}", *sections[name])
-
-    def _fields(self, schema):
-        rows = []
-        for name, field in schema.get("properties", {}).items():
-            required = name in schema.get("required", ())
-            kind = self._type(field) + " or null" * (required and {"type": "null"} in field.get("anyOf", ()))
-            rows.append((f"`{name}`", kind, _default(field, required), field.get("description", "")))
-        return table(("Field", "Type", "Default", "Meaning"), rows)
-
-    def _type(self, schema):
-        if "$ref" in schema:
-            name = name_of(schema)
-            if "properties" not in self._defs[name]:
-                return self._type(self._defs[name])
-            self._linked += [name] * (name not in self._linked)
-            return f"[{name}](#{name.lower()})"
-        if choices := schema.get("anyOf") or schema.get("oneOf"):
-            return " or ".join(dict.fromkeys(self._type(it) for it in choices if it.get("type") != "null"))
-        if values := schema.get("enum") or ("const" in schema and [schema["const"]]):
-            return ", ".join(f"`{value}`" for value in values)
-        if "prefixItems" in schema:
-            return f"a list of {len(schema['prefixItems'])}"
-        if "items" in schema:
-            return f"list of {self._type(schema['items'])}"
-        if isinstance(schema.get("additionalProperties"), dict):
-            return f"{self._type(schema['additionalProperties'])} by name"
-        if schema.get("format") == "date-time":
-            return "date and time"
-        kind = schema.get("type", "any")
-        bounds = (f"{sign} {schema[key]:.12g}" for key, sign in _BOUNDS.items() if key in schema)
-        return " ".join([_WORDS.get(kind, kind), ", ".join(bounds)]).strip()
-
-
-def _default(field, required):
-    default = field.get("default")
-    return "required" if required else "" if default in (None, "", []) or isinstance(default, dict) else _code(default)
-
-
-def _code(value):
-    return f"`{value if isinstance(value, str) else json.dumps(value)}`"
-
-
-def table(heads, rows):
-    lines = [
-        "| " + " | ".join(" ".join(cell.split()).replace("|", "\\|") for cell in row) + " |" for row in (heads, *rows)
-    ]
-    return "\n".join([lines[0], "|---" * len(heads) + "|", *lines[1:]]) if len(lines) > 1 else ""
 
 
 def tools() -> Iterator[str]:
@@ -125,6 +52,8 @@ def tools() -> Iterator[str]:
 def workflows() -> Iterator[str]:
     kinds = {
         "Workflows": operations.WORKFLOWS,
+        "Updates of `Session`": [operations.CALL],
+        "Signals of `Session`": [operations.CLOSE],
         "Signals of `Production`": operations.SIGNALS,
         "Updates of `Production`": operations.UPDATES,
         "Queries of `Production`": operations.QUERIES,
@@ -189,7 +118,7 @@ def _parameter(parameter):
     value = parameter.metavar or "|".join(choice.value for kind in kinds for choice in kind) or parameter.name.upper()
     if parameter.param_type_name == "option":
         value = ", ".join(parameter.opts) + ("" if parameter.is_flag else f" {value}")
-    default = "" if parameter.default is None or parameter.default is False else _code(parameter.default)
+    default = "" if parameter.default is None or parameter.default is False else as_code(parameter.default)
     return f"`{value}`", "required" if parameter.required else default, parameter.help or ""
 
 

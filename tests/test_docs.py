@@ -25,7 +25,7 @@ from tests.support.bay import clean_environment, command
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
-PUBLIC = ("studiobay", "studiobay_client", "studiobay_worker.testing")
+PUBLIC = ("studiobay", "studiobay_client", "studiobay_engine", "studiobay_worker.testing")
 PLUGIN_TOOLS = {"create_draft"}
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

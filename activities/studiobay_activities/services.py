@@ -3,30 +3,20 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from studiobay.acts.guards import Guard
-from studiobay.acts.tool import Toolbox
 from studiobay.base.money import Micros
 from studiobay.video.templates import Template
-from studiobay_activities.approvers import Approvers
 from studiobay_activities.media.cache import Cache
-from studiobay_activities.media.inventory import MediaInventory
 from studiobay_activities.models.access import ModelAccess
-from studiobay_activities.review_links import ReviewLinks
-from studiobay_activities.store.database import Store
-from studiobay_activities.webhook import WebhookSettings
+from studiobay_activities.runs.webhook_settings import WebhookSettings
+from studiobay_engine.engine import Engine
 
 
 @dataclass(frozen=True, kw_only=True)
 class Services:
-    store: Store
-    media: MediaInventory
+    engine: Engine
     cache: Cache
     cache_bytes: int
     """The size to which collection trims the cache."""
-    tools: Toolbox
-    guards: Sequence[Guard]
-    approvers: Approvers
-    review_links: ReviewLinks
     templates: Callable[[str], Template]
     model: ModelAccess
     channels: Sequence[str]

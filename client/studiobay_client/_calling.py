@@ -1,16 +1,23 @@
 """Calling one of the workflows that end by themselves."""
 
+import json
 import re
 import secrets
+from functools import partial
 
 from pydantic import BaseModel
 from temporalio.client import Client
+from temporalio.service import RPCStatusCode
 
 from studiobay.base.model import Json
-from studiobay.base.problems import Refusal
-from studiobay.messages.port import In, Out, Port
-from studiobay.messages.replies import Reply
-from studiobay.messages.requests import TASK_QUEUE
+from studiobay.base.paging import In, Out, whole
+from studiobay.base.problems import Refusal, Reply, parse
+from studiobay.messages.operations import READ_RESULT
+from studiobay.messages.port import Port
+from studiobay.messages.requests import TASK_QUEUE, ResultRequest
+
+NO_WORKER = (RPCStatusCode.FAILED_PRECONDITION, RPCStatusCode.DEADLINE_EXCEEDED, RPCStatusCode.CANCELLED)
+PASSING = (*NO_WORKER, RPCStatusCode.UNAVAILABLE, RPCStatusCode.RESOURCE_EXHAUSTED, RPCStatusCode.UNKNOWN)
 
 
 def plain(message: BaseModel) -> Json:
@@ -31,3 +38,9 @@ async def call(temporal: Client, port: Port[In, Out], request: In) -> Out:
     if reply["state"] == "refused":
         raise Refusal.of(list(Reply.model_validate(reply).problems))
     return port.gives.model_validate(reply)
+
+
+async def whole_result(temporal: Client, run: str, step: str) -> Json:
+    page = await whole(partial(call, temporal, READ_RESULT), parse(ResultRequest, {"run": run, "step": step}))
+    result: Json = json.loads("".join(page.parts))
+    return result

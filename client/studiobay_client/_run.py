@@ -19,14 +19,16 @@ from temporalio.exceptions import ApplicationError, CancelledError
 from temporalio.service import RPCError, RPCStatusCode
 
 from studiobay.acts.decision import Choice, Decision, DecisionReceipt, Gate
+from studiobay.acts.requests import HaltSignal
+from studiobay.base.model import Json
 from studiobay.base.problems import Problem, Refusal, parse
 from studiobay.messages.internal import KEEP_WORK
 from studiobay.messages.operations import PRODUCTION, READ_RUN
 from studiobay.messages.replies import RunRecord
-from studiobay.messages.requests import HaltSignal, RunRequest
+from studiobay.messages.requests import RunRequest
 from studiobay.messages.status import Progress, Status
 from studiobay.plans.compiled import CompiledPlan
-from studiobay_client._calling import call, plain
+from studiobay_client._calling import NO_WORKER, PASSING, call, plain, whole_result
 from studiobay_client._signing import Signer
 
 _QUERY_TIMEOUT = timedelta(seconds=20)
@@ -34,8 +36,6 @@ _QUICKEST_POLL_S = 0.05
 _SLOWEST_POLL_S = 0.4
 _CATCHING_UP = 40
 """How often a status is asked for again, while the run is behind the store."""
-_NO_WORKER = (RPCStatusCode.FAILED_PRECONDITION, RPCStatusCode.DEADLINE_EXCEEDED, RPCStatusCode.CANCELLED)
-_PASSING = (*_NO_WORKER, RPCStatusCode.UNAVAILABLE, RPCStatusCode.RESOURCE_EXHAUSTED, RPCStatusCode.UNKNOWN)
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Run:
                     return current
                 await asyncio.sleep(_QUICKEST_POLL_S)
         except RPCError as error:
-            if error.status not in _NO_WORKER:
+            if error.status not in NO_WORKER:
                 raise
             raise Refusal(f"No worker answered for {self.id}.", "Start one: `studiobay worker`.") from None
         return status if status.ended else _between_gates(status)
@@ -73,6 +73,10 @@ class Run:
     async def plan(self) -> CompiledPlan | None:
         """None until it is compiled."""
         return (await self._record()).plan
+
+    async def step_result(self, step: str) -> Json:
+        """Whole, even where the status's `results` says `too_large`."""
+        return await whole_result(self._temporal, self.id, step)
 
     async def wait(self) -> Status:
         """Until the run ends, or needs a person."""
@@ -176,7 +180,7 @@ class Run:
             try:
                 return await self._handle.execute_update(name, argument, id=id)
             except RPCError as error:
-                if error.status not in _PASSING:
+                if error.status not in PASSING:
                     raise
             await asyncio.sleep(1)
 
@@ -184,7 +188,7 @@ class Run:
         try:
             return Progress.model_validate(await self._query("progress", {"after": after}))
         except RPCError as error:
-            if error.status not in _PASSING:
+            if error.status not in PASSING:
                 raise
             return None
 

@@ -1,6 +1,7 @@
 """Everything that StudioBay does, as methods."""
 
 import secrets
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -11,18 +12,20 @@ from temporalio.exceptions import WorkflowAlreadyStartedError
 
 from studiobay.acts.audit import AuditRecord
 from studiobay.acts.diff import Change
+from studiobay.acts.reports import AuditVerdict, LogLine, Report
+from studiobay.acts.sessions import SessionRequest
+from studiobay.base.paging import In, Out, whole
 from studiobay.base.problems import Refusal, parse
 from studiobay.base.spelling import one_line, plain_in_markdown
 from studiobay.messages import operations, replies
-from studiobay.messages.paging import whole
-from studiobay.messages.port import In, Out, Port
-from studiobay.messages.replies import Report
+from studiobay.messages.port import Port
 from studiobay.messages.requests import TASK_QUEUE, PlanRequest, ProductionRequest, RunRequest, RunsRequest
 from studiobay.messages.upload import UploadReply, UploadRequest
 from studiobay.plans.compiled import CompiledPlan
 from studiobay.plans.outline import check_size
 from studiobay_client._calling import answer, call, plain
 from studiobay_client._run import Run
+from studiobay_client._session import Session
 from studiobay_client._uploading import upload
 
 
@@ -55,6 +58,23 @@ class StudioBay:
 
     def run(self, id: str) -> Run:
         return Run(self._temporal, parse(RunRequest, {"run": id}).run)
+
+    def session(
+        self,
+        project: str,
+        *,
+        actor: str | None = None,
+        agent: bool | None = None,
+        budget_usd: float | None = None,
+        envelope: Sequence[str] | None = None,
+        idle_timeout_s: float | None = None,
+        id: str | None = None,
+    ) -> Session:
+        """For one call at a time. Give the `id` of an earlier one to go on with its budget and its acts."""
+        limits = {"budget_usd": budget_usd, "envelope": envelope, "idle_timeout_s": idle_timeout_s}
+        given = {"project": project, "actor": actor, "agent": agent, **limits}
+        request = parse(SessionRequest, {name: value for name, value in given.items() if value is not None})
+        return Session(self._temporal, request, parse(RunRequest, {"run": id or f"session-{secrets.token_hex(6)}"}).run)
 
     async def upload(self, file: Path) -> str | None:
         """What to call the file in `sources` or a plan. None if the workers use a media folder, and lack it."""
@@ -131,7 +151,7 @@ class StudioBay:
     async def show(self, project: str, *, at: str | None = None) -> replies.ProjectView:
         return await self._call(operations.SHOW_PROJECT, project=project, at=at)
 
-    async def log(self, project: str, *, after: int = 0) -> list[replies.LogLine]:
+    async def log(self, project: str, *, after: int = 0) -> list[LogLine]:
         return (await self._call(operations.READ_LOG, project=project, after=after)).entries
 
     async def diff(
@@ -142,7 +162,7 @@ class StudioBay:
     async def audit(self, project: str, *, after: int = 0) -> list[AuditRecord]:
         return (await self._call(operations.READ_AUDIT, project=project, after=after)).records
 
-    async def verify_audit(self, project: str, *, head: str | None = None) -> replies.AuditVerdict:
+    async def verify_audit(self, project: str, *, head: str | None = None) -> AuditVerdict:
         return await self._call(operations.VERIFY_AUDIT, project=project, head=head)
 
     async def runs(self, project: str | None = None, *, waiting: bool = False) -> list[replies.RunLine]:

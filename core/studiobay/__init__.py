@@ -6,17 +6,19 @@ The names here are all that a plugin needs, and all that is promised. The module
 from studiobay.acts.cell import Cell
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.guards import ALLOW, Guard, Proposal, Ruling, Verdict
-from studiobay.acts.project import Project
+from studiobay.acts.project import Derived, Project
 from studiobay.acts.publication import Publication
 from studiobay.acts.tool import Context, Done, Effect, Estimate, Forecast, OutcomeUnknown, Postponed, Tool
 from studiobay.base.media import MediaRef
-from studiobay.base.model import Input, Json, Name
+from studiobay.base.model import Input, Json, Model, Name
 from studiobay.base.problems import Problem, Refusal, parse
 from studiobay.base.times import Seconds
 from studiobay.video.channel import Channel
+from studiobay.video.clips import Asset, Clip
 from studiobay.video.plugin import Plugin
 from studiobay.video.release import Listing, Release, Withdrawal
-from studiobay.video.timeline import Asset, Clip, Render
+from studiobay.video.render import Render
+from studiobay.video.timeline import Timeline, TimelineForecast
 
 __all__ = [
     "ALLOW",
@@ -25,6 +27,7 @@ __all__ = [
     "Channel",
     "Clip",
     "Context",
+    "Derived",
     "Done",
     "Effect",
     "Estimate",
@@ -35,6 +38,7 @@ __all__ = [
     "Json",
     "Listing",
     "MediaRef",
+    "Model",
     "Name",
     "OutcomeUnknown",
     "Plugin",
@@ -48,6 +52,8 @@ __all__ = [
     "Render",
     "Ruling",
     "Seconds",
+    "Timeline",
+    "TimelineForecast",
     "Tool",
     "Verdict",
     "Withdrawal",

@@ -4,11 +4,11 @@ import pytest
 
 from studiobay.base.media import MediaRef
 from studiobay.base.problems import Refusal
-from studiobay_activities.files import sha256_of
-from studiobay_activities.media.checking import CheckedFile
-from studiobay_activities.media.folder import MediaFolder
-from studiobay_activities.s3 import S3Folder
-from studiobay_activities.sources import Sources
+from studiobay_activities.transfer.s3 import S3Folder
+from studiobay_activities.transfer.sources import Sources
+from studiobay_engine.files.checking import CheckedFile
+from studiobay_engine.files.folder import MediaFolder
+from studiobay_engine.files.writing import sha256_of
 
 
 @pytest.mark.parametrize(

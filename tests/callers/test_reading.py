@@ -26,7 +26,7 @@ class Caller:
     """Knows only names and JSON, and holds both sides to the schema."""
 
     def __init__(self, bay):
-        self.bay, self.schema = bay, whole_schema(bay.services.tools)
+        self.bay, self.schema = bay, whole_schema(bay.services.engine.tools)
 
     async def ask(self, workflow, **request):
         validate(request, self.schema["workflows"][workflow]["input"])

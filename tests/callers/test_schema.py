@@ -16,6 +16,7 @@ from studiobay_worker.settings import load_settings
 from studiobay_worker.storage import open_media
 from studiobay_worker.wiring import tools_of
 from studiobay_workflows.production import Production
+from studiobay_workflows.session import Session
 from tests.governance.kit import Jot
 from tests.support.bay import clean_environment, command, step
 
@@ -78,10 +79,10 @@ def test_a_plan_file_may_name_its_schema(tmp_path):
     assert Outline.of(read_plan(tmp_path / "plan.json")).problems == []
 
 
-def test_it_describes_every_handler_that_a_run_has(schema):
-    run = workflow._Definition.must_from_class(Production)
-    assert set(schema["signals"]) == set(run.signals) - {RECHECK}
-    assert (set(schema["updates"]), set(schema["queries"])) == (set(run.updates), set(run.queries))
+def test_it_describes_every_handler_that_a_run_or_a_session_has(schema):
+    run, session = map(workflow._Definition.must_from_class, (Production, Session))
+    assert set(schema["signals"]) == {*run.signals, *session.signals} - {RECHECK}
+    assert (set(schema["updates"]), set(schema["queries"])) == ({*run.updates, *session.updates}, set(run.queries))
 
 
 @pytest.mark.slow

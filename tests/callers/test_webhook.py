@@ -10,7 +10,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 
 from studiobay.base.problems import Refusal, parse
 from studiobay.video.plugin import Plugin
-from studiobay_activities.webhook import WebhookSettings
+from studiobay_activities.runs.webhook_settings import WebhookSettings
 from tests.governance.kit import Announce, all_history
 from tests.support.bay import eventually, step
 
@@ -63,7 +63,9 @@ async def test_a_gate_and_an_ending_are_announced_signed_and_once(bay, receiver)
     done = await bay.client.run("r").result()
     await bay.run(step("announce"), id="r", project="café", expect="completed")
 
-    assert await notices(receiver, 2) == [opened, {"type": "run_ended", "data": done.model_dump(mode="json")}]
+    assert list(done.results) == ["s0_announce"]
+    ended = {"type": "run_ended", "data": done.model_dump(mode="json", exclude={"results"})}
+    assert await notices(receiver, 2) == [opened, ended]
     assert opened["type"] == "gate_opened"
     _, body, headers = receiver.posts[1]
     with pytest.raises(WebhookVerificationError):

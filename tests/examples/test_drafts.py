@@ -43,7 +43,7 @@ async def test_a_run_creates_the_draft_undo_deletes_it_and_the_recorded_act_pass
     act = RecordedAct.from_journal("p", 1, bay.home)
     assert list(service.drafts) == [f"/drafts/{act.inverse['draft']}"]
     service.drafts.clear()
-    await asyncio.to_thread(check_inverse, bay.services.tools["create_draft"], act, world=lambda: service.drafts)
+    await asyncio.to_thread(check_inverse, bay.services.engine.tools["create_draft"], act, world=lambda: service.drafts)
     assert service.environment["DRAFTS_TOKEN"].encode() not in await all_history(bay)
 
 

@@ -39,6 +39,20 @@ class Jot(Tool[JotArgs]):
         return Done(f"jotted {args.id}")
 
 
+class Count(Tool[Input]):
+    """Only reads."""
+
+    name = "count"
+    effect = Effect.READ
+    Args = Input
+
+    def footprint(self, args):
+        return Footprint(reads=(Memo.key("*"),))
+
+    async def run(self, args, ctx):
+        return Done("counted the memos", {"memos": len(ctx.project.all(Memo))})
+
+
 class BuyArgs(Input):
     id: str = "a"
     usd: float = 0

@@ -15,7 +15,7 @@ from cryptography.hazmat.primitives.serialization import (
 
 from studiobay.base.model import digest
 from studiobay.base.problems import Refusal
-from studiobay_activities.approvers import Approvers
+from studiobay_activities.access.approvers import Approvers
 from studiobay_worker.cli._decider import Decider
 from studiobay_worker.settings import Settings
 from tests.governance.kit import Person, approvers, events, told
@@ -105,9 +105,9 @@ async def test_the_yes_is_checked_again_where_it_is_consumed(governed, kit):
     """The key is withdrawn between the decision and the act."""
     bay = await governed(approvers(EDITOR))
     waiting = await bay.run(ANNOUNCE, expect="waiting")
-    objection, withdrawn = bay.services.approvers.objection, Approvers({"editor": LEGAL.public}, {})
+    objection, withdrawn = bay.services.engine.approvers.objection, Approvers({"editor": LEGAL.public}, {})
     checks = iter([objection, withdrawn.objection])
-    bay.services.approvers.objection = lambda *given: next(checks)(*given)
+    bay.services.engine.approvers.objection = lambda *given: next(checks)(*given)
 
     status = await bay.decide(waiting, **EDITOR.signs)
 

@@ -7,12 +7,12 @@ import json
 import pytest
 from sqlalchemy import text
 
+from studiobay.acts.requests import VerifyRequest
 from studiobay.base.problems import Refusal
-from studiobay.messages.requests import VerifyRequest
-from studiobay_activities import faults
-from studiobay_activities.operations.reading import verify_audit
-from studiobay_activities.store import audit
-from studiobay_activities.store.database import Store, create_project
+from studiobay_engine.operations.history import verify_audit
+from studiobay_engine.seam import faults
+from studiobay_engine.store import audit
+from studiobay_engine.store.database import Store, create_project
 from tests.governance.kit import events, together
 from tests.support.bay import step
 

@@ -4,6 +4,7 @@ import itertools
 
 import pytest
 
+from studiobay.acts.footprint import Footprint
 from studiobay.acts.tool import Done
 from studiobay_worker.testing import RecordedAct, check_inverse
 from tests.governance.kit import Announce, Buy, Jot, Memo
@@ -69,6 +70,21 @@ class AlwaysInConflict(Buy):
         return "It was edited."
 
 
+class SetsAValueThatItDoesNotDeclare(Buy):
+    def footprint(self, args):
+        return Footprint()
+
+    async def prepare(self, args, ctx):
+        return {"was": dict(self.bought)}
+
+    async def run(self, args, ctx):
+        self.bought["the one"] = args.id
+        return Done("bought")
+
+    async def undo(self, inverse, ctx):
+        self.bought = inverse["was"]
+
+
 @pytest.mark.parametrize(
     ("kind", "fault"),
     [
@@ -81,12 +97,47 @@ class AlwaysInConflict(Buy):
         (TakesBackOnlyOnce, "for a second time raised"),
         (LearnsItsReceiptTooLate, "died before `ctx.save` number 1"),
         (AlwaysInConflict, "`conflict` objects"),
+        (SetsAValueThatItDoesNotDeclare, "name what they share in the footprint's `outside`"),
     ],
 )
 def test_an_unsound_inverse_is_named(kind, fault):
     tool = kind()
     with pytest.raises(AssertionError, match=fault):
         check_inverse(tool, {}, world=lambda: tool.bought)
+
+
+class DeclaresIt(SetsAValueThatItDoesNotDeclare):
+    def footprint(self, args):
+        return Footprint(outside=("shelf/top",))
+
+
+class OrdersFromAServiceThatNamesThings(Buy):
+    """It answers a key that it has seen with the same order, even one that was cancelled since."""
+
+    def __init__(self):
+        super().__init__()
+        self.answers = {}
+
+    def footprint(self, args):
+        return Footprint()
+
+    def order(self, key):
+        if key not in self.answers:
+            self.answers[key] = next(NUMBERS)
+            self.bought[self.answers[key]] = "ordered"
+        return self.answers[key]
+
+    async def run(self, args, ctx):
+        return Done("ordered", {"order": self.order(ctx.key)})
+
+    async def undo(self, inverse, ctx):
+        self.bought.pop(self.order(ctx.key), None)
+
+
+@pytest.mark.parametrize("kind", [DeclaresIt, OrdersFromAServiceThatNamesThings])
+def test_a_sound_inverse_passes(kind):
+    tool = kind()
+    check_inverse(tool, {}, world=lambda: tool.bought)
 
 
 class RenamedItsInverse(Buy):

@@ -9,8 +9,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from studiobay_activities.seam import gating
 from studiobay_client import PlanRequest, Refusal
+from studiobay_engine.seam import approvals
 from tests.governance.kit import events, told
 from tests.support.bay import eventually, step
 
@@ -78,14 +78,14 @@ async def test_halting_everything_reaches_runs_that_work_wait_their_turn_or_come
 
 async def test_a_halt_that_comes_while_a_gate_is_opening_is_not_lost(bay, monkeypatch):
     entered, halted = threading.Event(), threading.Event()
-    find = gating.runs.get
+    find = approvals.runs.get
 
     def held(*given):
         entered.set()
         halted.wait(60)
         return find(*given)
 
-    monkeypatch.setattr(gating, "runs", SimpleNamespace(get=held))
+    monkeypatch.setattr(approvals, "runs", SimpleNamespace(get=held))
     run = await bay.start(step("announce"))
     await eventually(entered.is_set)
 
@@ -119,5 +119,4 @@ async def test_the_command_stops_a_running_render(bay):
 
     assert (halted.code, halted.json["state"], halted.json["render"]) == (0, "halted", None)
     assert [pid for pid in {*started, *encoders()} if Path(f"/proc/{pid}").exists()] == []
-    assert (await bay.states())[-1] == ("render", "aborted")
     assert await bay.digest() == before

@@ -50,7 +50,7 @@ def home(tmp_path, monkeypatch):
         ("import no_such_library", "did not load: ModuleNotFoundError: No module named 'no_such_library'"),
         ("def (", "did not load: SyntaxError"),
         ("tools = []", "holds no plugin"),
-        ("from studiobay.plugin import Plugin\nplugin = Plugin(guards=[print])", "as a guard"),
+        ("from studiobay import Plugin\nplugin = Plugin(guards=[print])", "as a guard"),
     ],
 )
 def test_a_plugin_that_cannot_load_stops_the_worker_with_the_reason(home, source, message):

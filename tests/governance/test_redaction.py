@@ -59,12 +59,7 @@ import os
 import structlog
 from temporalio.exceptions import ApplicationError
 
-from studiobay.footprint import Footprint
-from studiobay.guards import ALLOW
-from studiobay.model import Input
-from studiobay.plugin import Plugin
-from studiobay.problems import Refusal
-from studiobay.tool import Done, Effect, OutcomeUnknown, Tool
+from studiobay import ALLOW, Done, Effect, Footprint, Input, OutcomeUnknown, Plugin, Refusal, Tool
 
 SECRET = os.environ["WIKI_TOKEN"]
 ERRORS = {kind.__name__: kind for kind in (RuntimeError, ApplicationError, Refusal)}

@@ -1,6 +1,7 @@
 """The guards as plain objects, with no Temporal."""
 
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import permutations
 from types import SimpleNamespace
 
@@ -9,14 +10,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from studiobay.acts.authority import Authority, Budget
-from studiobay.acts.footprint import RENDER, Footprint
+from studiobay.acts.footprint import Footprint
 from studiobay.acts.foreseen import Foreseen
 from studiobay.acts.guards import ALLOW, Proposal, Ruling, Verdict, judge
 from studiobay.acts.project import Project
-from studiobay.acts.rules import Rules, built_in_guards
+from studiobay.acts.rules import built_in_guards
 from studiobay.acts.tool import Effect
 from studiobay.base.problems import Refusal, parse
-from studiobay.video.timeline import Asset
+from studiobay.video.clips import Asset, Clip
+from studiobay.video.render import RENDER, Render
+from studiobay.video.rules import Rules
+from studiobay.video.timeline import Timeline
 
 CALL = Proposal(
     step="s0_render",
@@ -33,7 +37,8 @@ AGENT = Authority(actor="worker")
 
 
 def ruling(rules=None, **call):
-    return judge(built_in_guards(parse(Rules, rules or {})), replace(CALL, **call)).ruling
+    rules = parse(Rules, rules or {})
+    return judge([*built_in_guards(rules), *rules.guards], replace(CALL, **call)).ruling
 
 
 @dataclass
@@ -104,17 +109,18 @@ def test_a_misspelt_visibility_in_the_rules_is_refused():
 
 @pytest.mark.parametrize(("seconds", "expected"), [(600, Ruling.ALLOW), (600.04, Ruling.DENY)])
 def test_an_episode_may_be_as_long_as_the_limit_and_no_longer(seconds, expected):
-    call = {"project": SimpleNamespace(seconds=seconds), "footprint": Footprint(needs=(RENDER,))}
+    clip = Clip(asset="a", start=0, end=Fraction(str(seconds)), rate=25, position=(0,))
+    call = {"project": Project("p", 0, {"clip/a": clip.to_text()}), "footprint": Footprint(needs=(RENDER,))}
     assert ruling({"longest_episode": "10:00"}, **call) is expected
 
 
 @pytest.mark.parametrize(
     ("look", "depends_on"),
     [
-        (lambda project: project.seconds, {"clip/*", "format", "*"}),
+        (lambda project: Timeline(project).seconds, {"clip/*", "format", "*"}),
         (lambda project: project.all(Asset), {"asset/a", "*"}),
         (lambda project: project.find(Asset, "b"), {"*"}),
-        (lambda project: project.current_render(), {"render", "*"}),
+        (lambda project: project.find(Render), {"clip/*", "format", "asset/a", "render", "*"}),
         (lambda project: project.cells, {"clip/*", "format", "asset/a", "render", "*"}),
     ],
 )

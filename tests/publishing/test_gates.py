@@ -72,7 +72,7 @@ async def test_fixing_the_title_encodes_nothing_and_needs_a_new_yes(bay, youtube
     await bay.decide(misspelt, "reject")
 
     fixed = await bay.run(*plan("Lesson"), expect="waiting")
-    assert "0 chunks encoded" in (await bay.client.log("p"))[-1].summary
+    assert fixed.results["s0_render"]["chunks_encoded"] == 0
     assert fixed.gates[0].digest != misspelt.gates[0].digest
     await bay.decide(fixed)
     assert (youtube.only_video.snippet["title"], youtube.only_video.sha256) == ("Lesson", misspelt.render.sha256)

@@ -11,7 +11,7 @@ import tarfile
 from contextlib import AsyncExitStack, closing
 from pathlib import Path
 
-from studiobay_activities.store.database import FORMAT
+from studiobay_engine.store.database import FORMAT
 from studiobay_worker.connection import connect
 from studiobay_worker.embedded.server import embedded_server
 from tests.support import footage
@@ -46,6 +46,9 @@ async def make_history(bay, model):
     )
     steps = {"kind": "compose", "request": "Split it"}, loop(gate="human_review")
     await bay.run(*steps, project="agents", id="reviewing", gate_timeout_s=YEARS, expect="waiting")
+    async with bay.client.session("calls", id="session") as session:
+        for one in step("set_format", rate=2), step("add_title_card", text="Called"), DRAFT, step("nonsense"):
+            await session.call(one["tool"], one["args"], key=one["tool"])
     edits = step("trim_clip", clip="a", start=0.2), step("add_title", text="Yes")
     return await bay.run(*edits, DRAFT, PUBLISH, id="waiting", gate_timeout_s=YEARS, expect="waiting")
 
@@ -61,7 +64,7 @@ async def record():
         await bay.serve()
         waiting = await make_history(bay, model)
         (FOLDER / "histories").mkdir()
-        ids = "published rejected rejected-compensation failed refused redo walkback fork reviewing waiting"
+        ids = "published rejected rejected-compensation failed refused redo walkback fork reviewing session waiting"
         for id in ids.split():
             history = await bay.temporal.get_workflow_handle(id).fetch_history()
             (FOLDER / "histories" / f"{id}.json").write_text(json.dumps(history.to_json_dict()) + "\n")

@@ -11,7 +11,9 @@ from temporalio.client import WorkflowHistory
 from temporalio.worker import Replayer
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
-from studiobay_activities.store.database import FORMAT
+from studiobay import Render
+from studiobay_engine import Engine
+from studiobay_engine.store.database import FORMAT
 from studiobay_worker.payloads import CONVERTER
 from studiobay_worker.serving import WORKFLOWS
 from tests.support.bay import clean_environment, command
@@ -66,3 +68,30 @@ async def test_a_stored_home_opens_and_its_waiting_runs_go_on(folder, tmp_path):
     assert expected["render"] in published
     assert (await studiobay("show", "agents")).json["digest"] == expected["aired"]
     assert (await studiobay("audit", "verify", "p", "--head", expected["audit_head"])).code == 0
+
+
+async def test_the_renders_of_a_first_format_journal_are_listed_and_in_nobodys_way(tmp_path):
+    with tarfile.open(FORMATS[0] / "home.tar.xz") as archive:
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)
+        archive.extract("studiobay.db", tmp_path)
+    expected = json.loads((FORMATS[0] / "expected.json").read_text())
+
+    async with Engine(f"sqlite:///{tmp_path}/studiobay.db") as engine:
+        session = engine.session("p")
+
+        async def now():
+            project = await session.read()
+            return project.digest(), (render := project.find(Render)) and render.media.sha256
+
+        assert [[line.tool, line.state] for line in await session.log()] == expected["acts"]
+        assert await now() == (expected["digest"], expected["render"])
+        assert (await engine.waiting("p"))["waiting"].publishes_to == "local"
+
+        assert [act.tool for act in (await session.undo(steps=2)).acts] == ["add_title", "trim_clip"]
+        digest, aired = await now()
+        assert (digest, aired not in (None, expected["render"])) == (expected["aired"], True)
+        await session.redo(steps=2)
+        for choice in {"run": "waiting"}, {"entry": len(expected["acts"])}:
+            assert "render" in [act.tool for act in (await session.undo(**choice)).acts]
+            assert (await session.redo(**choice)).state == "completed"
+        assert await now() == (expected["digest"], expected["render"])

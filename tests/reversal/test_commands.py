@@ -58,7 +58,7 @@ async def test_a_run_is_gone_back_into_on_a_fork_and_compared(bay):
 
 
 async def test_gc_reports_first_and_deletes_with_yes(bay):
-    stray = bay.services.media.file(await bay.services.media.add_bytes(bytes(2000), ".mp4"))
+    stray = bay.services.engine.media.file(await bay.services.engine.media.add_bytes(bytes(2000), ".mp4"))
     os.utime(stray, (0, 0))
 
     report = await bay.cli("gc")

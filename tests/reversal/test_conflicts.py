@@ -72,8 +72,8 @@ async def test_exports_to_one_file_unwind_to_the_file_that_was_there(bay):
     (exports / "cut.mp4").write_bytes(b"last week")
     await bay.edit(SLOW_FRAMES, card("a"), DRAFT, export(), trim("a", 1), DRAFT, export("./cut.mp4"))
 
-    assert "also uses file cut.mp4" in await refusal_of(bay.client.undo("p", entry=4))
-    await bay.client.undo("p", steps=4)
+    assert "also uses file cut.mp4" in await refusal_of(bay.client.undo("p", entry=3))
+    await bay.client.undo("p", steps=3)
 
     assert files_under(exports) == {"cut.mp4": b"last week"}
 
@@ -85,6 +85,6 @@ async def test_an_exported_file_that_someone_changed_stops_the_whole_undo_until_
     assert f"{file} was changed after it was exported" in await refusal_of(bay.client.undo("p", run="cut"))
     assert {state for _, state in await bay.states()} == {"applied"}
 
-    report = await bay.client.undo("p", run="cut", skip=4, reason="the colourist has it")
-    assert report.not_reversed == ("entry 4 (exported to cut.mp4)",)
+    report = await bay.client.undo("p", run="cut", skip=3, reason="the colourist has it")
+    assert report.not_reversed == ("entry 3 (exported to cut.mp4)",)
     assert (await clips(bay), file.read_bytes()) == ([], b"graded")

@@ -9,7 +9,7 @@ from typing import get_args
 
 import pytest
 
-from studiobay_activities.faults import FaultPoint
+from studiobay_engine.seam.faults import FaultPoint
 from tests.support import footage
 from tests.support.bay import DRAFT, PUBLISH, eventually, step
 from tests.support.crashing import ended, workers_of
@@ -27,7 +27,7 @@ IN_ONE_COMMIT = ("before_undo", "after_undone")
 MATRIX = {
     "approve": [[(point, tool) for point in FORWARD] for tool in ("trim_clip", "render", "export", "publish")],
     "reject": [
-        [(point, tool) for tool in ("trim_clip", "render") for point in IN_ONE_COMMIT],
+        [(point, "trim_clip") for point in IN_ONE_COMMIT],
         [(point, "export") for point in BACKWARD],
     ],
 }

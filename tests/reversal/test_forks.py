@@ -47,7 +47,7 @@ async def test_a_rerun_repeats_no_earlier_work_and_inherits_no_yes(bay, tool):
 
     again = await bay.run(project="q", rerun={"run": "first", "step": "s3_render"}, expect="waiting")
 
-    assert (await bay.states("q"), tool.calls) == ([("render", "applied")], ["run"])
+    assert (await bay.states("q"), tool.calls) == ([], ["run"])
     assert ([gate.id for gate in again.gates], again.publications) == (["s4_publish"], ())
     assert (again.render.sha256, len(bay.published())) == (first.render.sha256, 1)
 

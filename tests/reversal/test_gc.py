@@ -12,7 +12,7 @@ from studiobay.base.media import MediaRef
 from studiobay.base.model import Input
 from studiobay.base.source import staged_source
 from studiobay.video.plugin import Plugin
-from studiobay_activities.files import sha256_of
+from studiobay_engine.files.writing import sha256_of
 from tests.support.bay import DRAFT, PUBLISH, eventually, step
 from tests.support.delivery import publish_to_a_shared_folder
 from tests.support.reversal import SLOW_FRAMES, Hold, card, export, pin, trim
@@ -46,7 +46,7 @@ class Paint(Tool[Input]):
 
 
 async def stored(bay):
-    return {file.ref.sha256 async for file in bay.services.media.stored()}
+    return {file.ref.sha256 async for file in bay.services.engine.media.stored()}
 
 
 async def collect(bay):
@@ -75,7 +75,7 @@ async def test_only_old_renders_and_strays_go_and_every_way_back_still_works(ope
     await bay.client.fork("p", "q")
     old = (await bay.edit(trim("a", 1), DRAFT)).render
     await bay.edit(trim("a", 0.5), DRAFT)
-    stray = await bay.services.media.add_bytes(b"never used", ".mp4")
+    stray = await bay.services.engine.media.add_bytes(b"never used", ".mp4")
     receipt = sha256_of(bay.published()[0].with_suffix(".json"))  # The channel has its own copy.
     before = await stored(bay)
 
@@ -86,13 +86,14 @@ async def test_only_old_renders_and_strays_go_and_every_way_back_still_works(ope
 
     assert (freed.media_bytes, before - await stored(bay)) == (report.media_bytes, {old.sha256, stray.sha256, receipt})
     assert list(bay.services.cache.entries()) == [] and (await collect(bay)).cache_files == 0
-    await bay.client.undo("p", steps=8)
+    await bay.client.undo("p", steps=5)
     assert file.read_bytes() == b"last week"
-    await bay.client.redo("p", steps=6)
-    assert (await bay.client.show("p")).render.sha256 == old.sha256
+    await bay.client.redo("p", steps=4)
+    assert (await bay.client.show("p")).render is None
+    assert (await bay.edit(export("made again.mp4"))).render.sha256 == old.sha256
     assert (
         file.read_bytes()
-        == (await bay.services.media.path(MediaRef(sha256=exported.sha256, suffix=".mp4"))).read_bytes()
+        == (await bay.services.engine.media.path(MediaRef(sha256=exported.sha256, suffix=".mp4"))).read_bytes()
     )
     await bay.client.redo("p", run="undone")
     await bay.edit(step("place_clip", asset="a", id="b"), step("silence_cut"))
@@ -113,7 +114,7 @@ async def test_a_file_that_a_working_run_has_stored_but_not_committed_is_spared(
 
 async def test_a_file_that_is_named_only_inside_a_plugins_file_is_kept(open_bay):
     bay = await open_bay(plugin=Plugin(tools=[paint := Paint()]))
-    add = bay.services.media.add_bytes
+    add = bay.services.engine.media.add_bytes
     swatch, lost = await add(b"ochre", ".png"), await add(b"umber", ".png")
     index, stray = await add(swatch.filename.encode(), ".txt"), await add(lost.filename.encode(), ".txt")
     paint.content = b"\xff" + index.model_dump_json().encode()
@@ -128,24 +129,24 @@ async def test_a_file_that_is_named_only_inside_a_plugins_file_is_kept(open_bay)
 async def test_an_old_render_that_an_undo_brings_back_during_collection_is_spared(bay, monkeypatch):
     old = (await bay.edit(SLOW_FRAMES, card("a"), DRAFT)).render
     await bay.edit(trim("a", 1), DRAFT, id="short")
-    listing = bay.services.media.stored
+    listing = bay.services.engine.media.stored
 
     async def listing_after_an_undo():
         await bay.client.undo("p", run="short")
         async for file in listing():
             yield file
 
-    monkeypatch.setattr(bay.services.media, "stored", listing_after_an_undo)
+    monkeypatch.setattr(bay.services.engine.media, "stored", listing_after_an_undo)
 
     assert (await collect(bay)).media_files == 0
     assert (await bay.client.show("p")).render == old
 
 
 async def test_the_staged_source_of_a_run_that_waits_its_turn_is_kept_and_that_of_a_terminated_run_is_not(bay, tool):
-    wanted = await bay.services.media.add(bay.home / bay.footage(seconds=1))
-    abandoned = await bay.services.media.add_bytes(b"abandoned", ".mp4")
+    wanted = await bay.services.engine.media.add(bay.home / bay.footage(seconds=1))
+    abandoned = await bay.services.engine.media.add_bytes(b"abandoned", ".mp4")
     for ref in (wanted, abandoned):
-        os.utime(bay.services.media.file(ref), (0, 0))
+        os.utime(bay.services.engine.media.file(ref), (0, 0))
     tool.acting.close()
     await bay.start(pin())
     await tool.acting.reached.wait()

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from studiobay.base.problems import Refusal
-from studiobay_activities.media.inventory import ACT_MARKS, FILE_MARKS
+from studiobay_engine.files.inventory import ACT_MARKS, FILE_MARKS
 from tests.support.bay import DRAFT, step
 from tests.support.reversal import SLOW_FRAMES, trim
 
@@ -51,13 +51,13 @@ class Stores:
         return old
 
     async def delete_marks(self):
-        media = self.bay.services.media
+        media = self.bay.services.engine.media
         for kind in ACT_MARKS, FILE_MARKS:
             for name in await media.marks(kind):
                 await media.unmark(kind, name)
 
     async def files(self):
-        return {file.ref.sha256 async for file in self.bay.services.media.stored()}
+        return {file.ref.sha256 async for file in self.bay.services.engine.media.stored()}
 
     async def freed(self):
         before = await self.files()
@@ -94,9 +94,9 @@ async def test_an_older_backup_frees_nothing_that_came_after_it(stores):
     old = await stores.render_twice()
     stores.back_up("first", "backup")
     await stores.ingest(1)
-    stray = await stores.bay.services.media.add_bytes(b"never used", ".mp4")
+    stray = await stores.bay.services.engine.media.add_bytes(b"never used", ".mp4")
     assert await stores.freed() == {old, stray.sha256}
-    assert len(await stores.bay.services.media.marks(ACT_MARKS)) == 2
+    assert len(await stores.bay.services.engine.media.marks(ACT_MARKS)) == 2
 
     await stores.use("backup")
     assert await stores.is_refused()
@@ -105,7 +105,7 @@ async def test_an_older_backup_frees_nothing_that_came_after_it(stores):
 
     await stores.delete_marks()
     await stores.ingest(4)
-    stray = await stores.bay.services.media.add_bytes(b"never used", ".mp4")
+    stray = await stores.bay.services.engine.media.add_bytes(b"never used", ".mp4")
     assert await stores.freed() == {stray.sha256}
 
 
@@ -124,7 +124,7 @@ async def test_a_stored_home_adopts_its_media_and_spares_what_it_cannot_account_
     await stores.use("stored")
     await stores.ingest(1)
     with closing(sqlite3.connect(bay.home / "stored.db")) as db:
-        renders = str(db.execute("SELECT value FROM cells WHERE key = 'render'").fetchall())
+        renders = str(db.execute("SELECT value FROM derived").fetchall())
     freed = await stores.freed()
 
     assert freed and all(sha256 in renders for sha256 in freed)

@@ -5,7 +5,7 @@ import asyncio
 from temporalio.api.common.v1 import WorkflowExecution
 from temporalio.api.workflowservice.v1 import ResetWorkflowExecutionRequest
 
-from studiobay_activities import faults
+from studiobay_engine.seam import faults
 from tests.support.bay import DRAFT, PUBLISH, eventually, step
 from tests.support.reversal import SLOW_FRAMES, card, clips, pin, refusal_of
 
@@ -46,7 +46,7 @@ async def test_cancel_during_a_render_and_again_during_the_undo(bay, tool):
 
     assert (await run.result()).state == "cancelled"
     assert (await bay.digest(), tool.board) == (before, set())
-    assert [state for _, state in await bay.states()] == ["applied", "undone", "undone", "aborted"]
+    assert [state for _, state in await bay.states()] == ["applied", "undone", "undone"]
 
 
 async def test_a_yes_after_a_cancel_publishes_nothing(bay, tool):
@@ -109,11 +109,11 @@ async def test_a_publish_whose_run_was_terminated_blocks_undo_until_someone_says
         return ("publish", "prepared") in await bay.states()
 
     await eventually(begun)
-    await refusal_of(bay.client.resolve("p", 4, "absent", by="ops"))
+    await refusal_of(bay.client.resolve("p", 3, "absent", by="ops"))
     await bay.temporal.get_workflow_handle(waiting.run).terminate()
 
-    assert "studiobay resolve p 4" in await refusal_of(bay.client.undo("p"))
-    await bay.client.resolve("p", 4, "absent", by="ops")
+    assert "studiobay resolve p 3" in await refusal_of(bay.client.undo("p"))
+    await bay.client.resolve("p", 3, "absent", by="ops")
     await bay.client.undo("p", run=waiting.run)
     assert (await clips(bay), bay.published()) == ([], [])
 

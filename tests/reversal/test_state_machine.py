@@ -129,8 +129,10 @@ def explore(bay, loop, examples, **effort):
 
 
 async def test_every_reversible_tool_is_undone_and_redone_exactly(bay):
-    reversible = {name for name, tool in bay.services.tools.items() if tool.effect in (Effect.EDIT, Effect.OUTSIDE)}
-    assert {one["tool"] for one in itertools.chain(*EXAMPLES)} == reversible, "Add the tool to EXAMPLES."
+    reversible = {
+        name for name, tool in bay.services.engine.tools.items() if tool.effect in (Effect.EDIT, Effect.OUTSIDE)
+    }
+    assert {one["tool"] for one in itertools.chain(*EXAMPLES)} - {"render"} == reversible, "Add the tool to EXAMPLES."
     project = await ModelledProject.forked(bay, "base", "tour")
 
     for one in itertools.chain(*EXAMPLES):

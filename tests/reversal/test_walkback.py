@@ -68,7 +68,7 @@ async def test_past_a_publish_it_needs_a_yes_and_says_what_stays(bay):
     report = await bay.client.walkback("p", "before-out", yes=True)
 
     assert report.live == done.publications
-    assert [line.partition(" (")[0] for line in report.not_reversed] == ["entry 5", "entry 4"]
+    assert [line.partition(" (")[0] for line in report.not_reversed] == ["entry 4", "entry 3"]
     view = await bay.client.show("p")
     assert (view.clips, view.publications) == ([], list(done.publications))
     assert (bay.home / "exports" / "cut.mp4").exists() and len(bay.published()) == 1

@@ -9,8 +9,8 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from studiobay_activities.store.database import Store
-from studiobay_activities.store.schema import metadata
+from studiobay_engine.store.database import Store
+from studiobay_engine.store.schema import metadata
 from tests.support import footage
 from tests.support.bay import DRAFT, PUBLISH, clean_environment, command, step
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 from pathlib import Path
 
 import pytest
@@ -18,17 +17,16 @@ def episode(cluster, file):
     return step("ingest", src=cluster.put(f"inbox/{file.name}", file)), step("assemble"), DRAFT
 
 
-async def chunks(bay, project="p"):
+def chunks(status):
     """Encoded and reused, by the attempt that finished."""
-    summary = (await bay.client.log(project))[2].summary
-    return tuple(map(int, re.search(r"(\d+) chunks? encoded, (\d+) reused", summary).groups()))
+    return status.results["s2_render"]["chunks_encoded"], status.results["s2_render"]["chunks_reused"]
 
 
 async def test_a_render_killed_on_one_host_ends_on_another_with_the_same_bytes(cluster, open_bay, tmp_path):
     alone = await open_bay()
     src = alone.footage(seconds=30, sound=None)
     expected = await alone.edit(step("ingest", src=src), step("assemble"), DRAFT)
-    total, _ = await chunks(alone)
+    total, _ = chunks(expected)
     ffmpeg = HeldFfmpeg(tmp_path / "held", allowed=2)
     doomed = await cluster.worker(settings="cores = 1", PATH=ffmpeg.path)
     run = await cluster.caller.start(*episode(cluster, alone.home / src))
@@ -41,7 +39,7 @@ async def test_a_render_killed_on_one_host_ends_on_another_with_the_same_bytes(c
     finished = await run.result()
     assert finished.state == "completed", finished
     assert download(finished.render.path) == Path(expected.render.path).read_bytes()
-    assert await chunks(cluster.caller) == (total - 2, 2)
+    assert chunks(finished) == (total - 2, 2)
 
 
 async def test_sigterm_lets_a_render_finish_and_takes_no_new_work(cluster, tmp_path):

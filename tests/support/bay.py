@@ -98,7 +98,7 @@ class Bay:
         await self.stop()
         self.settings = load_settings(self.home)
         self.services = wire(self.settings, plugin)
-        self.store = self.services.store
+        self.store = self.services.engine.store
         self._worker.callback(self.store.close)
         await self._worker.enter_async_context(serving(self.temporal, self.settings, self.services))
 

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from studiobay.acts.project import Project
+from pydantic_core import to_jsonable_python
+
+from studiobay.acts.cell import Cell
+from studiobay.acts.project import Derived, Project, derived_kinds, with_changes
 from studiobay.acts.tool import Effect, Forecast
 from studiobay.base.problems import parse
-from studiobay_activities.media.folder import MediaFolder
+from studiobay_engine.files.folder import MediaFolder
 
 
 @dataclass
@@ -53,27 +56,37 @@ class Bench:
     def __init__(self, folder):
         self.media = MediaFolder(folder / "media")
         self.cells = {}
+        self.derived = {}
         self.revision = 0
         self.reported = {}
         self.last = None
 
     @property
     def project(self):
-        return Project("bench", self.revision, self.cells)
+        return Project("bench", self.revision, self.cells, derived=self.derived.get)
+
+    def put(self, cell, id=""):
+        if isinstance(cell, Derived):
+            self.derived[cell.kind, cell.source_digest(self.project)] = cell.to_text()
+        else:
+            self.cells[cell.key(id)] = cell.to_text()
 
     def context(self, tool, args):
-        project = Project("bench", self.revision, self.cells, tool.footprint(args))
+        project = Project("bench", self.revision, self.cells, tool.footprint(args), self.derived.get)
         return BenchContext(project, self.media, self.revision + 1, self.reported)
 
     async def do(self, tool, **given):
-        forecast = Forecast.of(self.project, list(self.reported.values()))
+        forecast = Forecast(self.project, list(self.reported.values()))
         args = tool.foresee(parse(tool.Args, given), forecast)
         self.last = ctx = self.context(tool, args)
         if tool.effect is Effect.IRREVERSIBLE:
             ctx.subject = await tool.subject(args, ctx)
         if tool.effect is Effect.OUTSIDE:
-            ctx.inverse = await tool.prepare(args, ctx)
+            ctx.inverse = tool.load_inverse(to_jsonable_python(await tool.prepare(args, ctx)))
         done = await tool.run(args, ctx)
-        self.cells = {key: text for key, text in (self.cells | ctx.project.changes).items() if text is not None}
+        changes = ctx.project.changes
+        for kind in changes.keys() & derived_kinds().keys():
+            self.put(Cell.kinds[kind].from_text(changes.pop(kind)))
+        self.cells = with_changes(self.cells, changes.items())
         self.revision += 1
         return done

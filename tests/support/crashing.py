@@ -74,7 +74,7 @@ async def ended(process):
 
 
 def _work(environment, arguments, log, wires):
-    from studiobay_activities import faults
+    from studiobay_engine.seam import faults
     from studiobay_worker.cli import main
 
     os.environ.clear()

@@ -8,7 +8,8 @@ from fractions import Fraction
 from studiobay.acts.tool import Effect, Forecast
 from studiobay.base.problems import parse
 from studiobay.video.captions import Captions
-from studiobay.video.timeline import Asset, Clip, Picture, Render
+from studiobay.video.clips import Asset, Clip, Picture
+from studiobay.video.render import Render
 from studiobay.video.transcript import Transcribed, Transcript, Word
 from studiobay_activities.channels.registry import open_channels
 from studiobay_activities.channels.settings import ChannelSettings
@@ -32,9 +33,6 @@ class DeliveryBench(Bench):
             channels=self.channels, export_roots=[home / "exports"], ffmpeg=real_ffmpeg(), cache=Cache(home / "cache")
         )
 
-    def put(self, cell, id=""):
-        self.cells[cell.key(id)] = cell.to_text()
-
     async def add_speech(self):
         """A two-hour clip that says “Hello there”, with captions."""
         recording = await self.media.add_bytes(b"recording", ".mp4")
@@ -49,13 +47,13 @@ class DeliveryBench(Bench):
         self.content = random.Random(seed).randbytes(size)
         self.sha256 = hashlib.sha256(self.content).hexdigest()
         media = await self.media.add_bytes(self.content, ".mp4")
-        timeline = self.project.timeline_digest()
+        timeline = Render.source_digest(self.project)
         render = Render(media=media, timeline=timeline, seconds=seconds, preset="draft", width=160, height=90)
         self.put(render.but(**traits))
         return self
 
     def foresee(self, tool, **given):
-        return tool.foresee(parse(tool.Args, given), Forecast.of(self.project, list(self.reported.values())))
+        return tool.foresee(parse(tool.Args, given), Forecast(self.project, list(self.reported.values())))
 
     async def begin(self, tool, **given):
         """An act that has its yes or its inverse, and has not run. Each call of it is one attempt."""

@@ -6,10 +6,9 @@ The model watches each act go forward and notes what it changed. From that alone
 import json
 from dataclasses import dataclass, field
 
-from studiobay.acts.footprint import RENDER
 from studiobay.acts.project import Project
 from studiobay.base.problems import Refusal
-from studiobay_activities.store import cells
+from studiobay_engine.store import cells
 from tests.support.reversal import files_under
 
 FILE = "file/"
@@ -29,7 +28,7 @@ class ModelledProject:
     bay: object
     name: str
     state: dict
-    """Its cells, but for the render, and the files in its folder of exports."""
+    """Its cells, and the files in its folder of exports."""
     standing: list = field(default_factory=list)
     undone: list = field(default_factory=list)
     points: dict = field(default_factory=dict)
@@ -49,7 +48,7 @@ class ModelledProject:
         if "to" in args:
             written, args = {FILE + args["to"]}, args | {"to": f"{self.name}/{args['to']}"}
         status = await (await self.bay.start(step | {"args": args}, project=self.name)).result()
-        if status.state == "completed":
+        if status.state == "completed" and step["tool"] != "render":
             self._did(self._observed(), written)
         await self.check()
         return status.state == "completed"
@@ -119,7 +118,7 @@ class ModelledProject:
 
     def _observed(self):
         with self.bay.store.reading(self.name) as tx:
-            found = {key: text for key, text in cells.state_at(tx, tx.head.revision).items() if key != RENDER}
+            found = dict(cells.state_at(tx, tx.head.revision))
         files = files_under(self.bay.home / "exports" / self.name)
         return found | {FILE + name: content for name, content in files.items()}
 

@@ -5,10 +5,11 @@ from functools import partial
 from studiobay.acts.tool import toolbox
 from studiobay.base.media import MediaRef
 from studiobay.base.source import staged_source
-from studiobay.video.timeline import Asset, Clip, Picture, Render
+from studiobay.video.clips import Asset, Clip, Picture
+from studiobay.video.render import Render
 from studiobay_activities.media.cache import Cache
-from studiobay_activities.sources import Sources
 from studiobay_activities.tools.studio import studio_tools
+from studiobay_activities.transfer.sources import Sources
 from tests.support.context import Bench
 from tests.support.footage import real_ffmpeg
 
@@ -36,9 +37,6 @@ class Studio(Bench):
         picture = Picture(width=160, height=90, rate=rate) if rate or not sound_tracks else None
         traits = {"picture": picture, "sound_tracks": sound_tracks, "position": (len(self.cells),)}
         self.put(Asset(media=MediaRef(sha256="0" * 64), seconds=seconds, **traits), name)
-
-    def put(self, cell, id=""):
-        self.cells[cell.key(id)] = cell.to_text()
 
     async def watch(self, **settings):
         """Render a draft, and give its file."""

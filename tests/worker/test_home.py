@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from studiobay_activities.store.secrets import shared_secret
+from studiobay_engine.store.secrets import shared_secret
 from studiobay_worker.settings import load_settings
 from studiobay_worker.storage import open_store
 from tests.support import footage

@@ -102,7 +102,7 @@ async def test_expiry_keeps_the_work_and_publishes_nothing(bay):
     status = await (await bay.start(*plan(bay), gate_timeout_s=0.5)).result()
 
     assert status.state == "expired"
-    assert await bay.states() == [("ingest", "applied"), ("assemble", "applied"), ("render", "applied")]
+    assert await bay.states() == [("ingest", "applied"), ("assemble", "applied")]
     assert bay.published() == []
 
 

@@ -82,7 +82,7 @@ async def test_history_names_each_tool_and_each_inverse_in_words(bay):
     assert {"assemble", "render"} < forward.keys()
     assert all(forward.values())
     undoing = [text for name, text in await summaries(bay, f"{rejected.run}-compensation") if name == "studiobay.undo"]
-    assert [text.partition(":")[0] for text in undoing] == ["Undo entry 3", "Undo entry 2", "Undo entry 1"]
+    assert [text.partition(":")[0] for text in undoing] == ["Undo entry 2", "Undo entry 1"]
 
 
 async def test_a_finished_run_returns_its_status_and_keeps_its_id(bay):

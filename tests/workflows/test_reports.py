@@ -4,7 +4,7 @@ import pytest
 from temporalio.client import WorkflowExecutionStatus, WorkflowFailureError
 
 from studiobay import Done, Plugin
-from studiobay_activities.store import gates
+from studiobay_engine.store import gates
 from tests.governance.kit import Jot, Person, approvers, together, told
 from tests.support.bay import DRAFT, PUBLISH, eventually, step
 

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from studiobay import Clip
-from studiobay_activities.store import cells
+from studiobay_engine.store import cells
 from tests.governance.kit import told
 from tests.support import footage
 from tests.support.bay import DRAFT, PUBLISH, step

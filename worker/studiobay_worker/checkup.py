@@ -77,7 +77,7 @@ async def server() -> str:
 async def store(settings: Settings) -> str:
     from sqlalchemy import make_url
 
-    from studiobay_activities.store.database import FORMAT, project_names
+    from studiobay_engine.store.database import FORMAT, project_names
     from studiobay_worker.storage import open_store
 
     def look() -> int:
@@ -90,7 +90,7 @@ async def store(settings: Settings) -> str:
 
 
 async def media(settings: Settings) -> str:
-    from studiobay_activities.s3 import S3Folder, is_s3
+    from studiobay_activities.transfer.s3 import S3Folder, is_s3
     from studiobay_worker.storage import open_media
 
     where = await open_media(settings).probe()

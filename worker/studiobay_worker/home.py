@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from studiobay_activities.private_files import make_private
+from studiobay_engine.files.private import make_private
 
 _FOLDERS = ("temporal", "media", "cache", "retracted")
 _FILES = ("studiobay.toml", "studiobay.db*", "worker*.log", "temporal/*")

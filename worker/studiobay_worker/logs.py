@@ -9,7 +9,7 @@ import structlog
 from structlog.typing import EventDict, Processor
 
 from studiobay.base.redaction import Redactor
-from studiobay_activities.private_files import private_opener
+from studiobay_engine.files.private import private_opener
 
 _FILE_BYTES = 10 << 20
 

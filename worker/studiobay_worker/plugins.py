@@ -32,7 +32,7 @@ def _load(name: str) -> Plugin:
     if isinstance(found, ModuleType):
         found = getattr(found, "plugin", None)
     if not isinstance(found, Plugin):
-        raise Refusal(f"`{name}` holds no plugin.", "Give it `plugin = studiobay.plugin.Plugin(tools=[…])`.")
+        raise Refusal(f"`{name}` holds no plugin.", "Give it `plugin = studiobay.Plugin(tools=[…])`.")
     for guard in found.guards:
         if isinstance(guard, type) or not callable(getattr(guard, "check", None)):
             raise Refusal(f"`{name}` lists {guard!r} as a guard.", "List an object that has `check(proposal)`.")

@@ -6,15 +6,14 @@ from typing import Any, Literal
 from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
-from studiobay.acts.tool import Toolbox
+from studiobay.acts.tool import Tool, Toolbox
 from studiobay.base.model import Json, Model
-from studiobay.base.problems import Problem
+from studiobay.base.problems import Problem, Reply
 from studiobay.messages import operations
 from studiobay.messages.internal import Nothing
 from studiobay.messages.port import Port
-from studiobay.messages.replies import Reply
 from studiobay.messages.requests import TASK_QUEUE, PlanRequest
-from studiobay.plans.plan import SCHEMA_KEY, Plan, ToolStep
+from studiobay.plans.plan import SCHEMA_KEY, Plan, ToolStep, facts
 
 _DIALECT = {SCHEMA_KEY: GenerateJsonSchema.schema_dialect}
 
@@ -42,10 +41,11 @@ def whole_schema(tools: Toolbox) -> Json:
     return {
         "task_queue": TASK_QUEUE,
         "workflows": described(operations.WORKFLOWS),
-        "signals": described(operations.SIGNALS),
-        "updates": described(operations.UPDATES),
+        "signals": described([*operations.SIGNALS, operations.CLOSE]),
+        "updates": described([*operations.UPDATES, operations.CALL]),
         "queries": described(operations.QUERIES),
         "plan": plan,
+        "tools": {name: _tool(tool) for name, tool in sorted(tools.items()) if not tool.agents_only},
     }
 
 
@@ -62,6 +62,7 @@ def plan_schema(tools: Toolbox) -> Json:
         then = {"properties": {"tool": {"description": tool.description}, "args": args}}
         chosen = {"properties": {"tool": {"const": name}}, "required": ["tool"]}
         step["allOf"].append({"if": chosen, "then": then | ({"required": ["args"]} if needs_some else {})})
+    defs["Condition"]["properties"]["fact"]["enum"] = sorted(facts())
     plan = defs.pop(name_of(refs[Plan]))
     plan["properties"][SCHEMA_KEY] = {"type": "string", "description": "For editors: where this schema is."}
     return {**_DIALECT, **plan, "$defs": defs}
@@ -83,6 +84,15 @@ def name_of(ref: Json) -> str:
 def resolved(ref: Json, defs: Json) -> Json:
     definition: Json = defs[name_of(ref)]
     return definition
+
+
+def _tool(tool: Tool[Any, Any]) -> Json:
+    described = {"description": tool.description, "effect": tool.effect.value}
+    result = tool.Result.model_json_schema(schema_generator=_Untitled) if tool.Result else {"type": "object"}
+    return described | {
+        "args": _DIALECT | tool.Args.model_json_schema(schema_generator=_Untitled),
+        "result": _DIALECT | result,
+    }
 
 
 def _port(port: Port[Any, Any], plan: Json) -> Json:

@@ -18,10 +18,9 @@ from temporalio.worker import Worker
 from studiobay.base.problems import Refusal
 from studiobay.messages.internal import RECHECK
 from studiobay.messages.requests import MEDIA_TASK_QUEUE, TASK_QUEUE
-from studiobay_activities.peers import signal_all
-from studiobay_activities.registry import activities
-from studiobay_activities.seam.gating import apply_settings
 from studiobay_activities.services import Services
+from studiobay_activities.temporal.activities import activities
+from studiobay_activities.temporal.peers import TemporalPeers
 from studiobay_worker.runner import Runner
 from studiobay_worker.settings import Settings
 from studiobay_worker.wiring import cores_of
@@ -29,11 +28,12 @@ from studiobay_workflows.notification import Notification
 from studiobay_workflows.production import Production
 from studiobay_workflows.progress import PROJECT, STATE
 from studiobay_workflows.reversal import Compensation, Redo, Walkback
+from studiobay_workflows.session import Session
 from studiobay_workflows.single_step import SingleStep
 
 log = structlog.get_logger()
 
-WORKFLOWS = (Production, Compensation, Redo, Walkback, SingleStep, Notification)
+WORKFLOWS = (Production, Session, Compensation, Redo, Walkback, SingleStep, Notification)
 
 RUNNER = Runner()
 
@@ -56,9 +56,10 @@ async def serving(
     """On leaving, running activities get `drain` to finish. Those that do not are retried by another worker."""
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS + 2 * cores_of(settings)))
     services = replace(services, searchable=await _make_searchable(client))
-    await signal_all(await asyncio.to_thread(apply_settings, services), RECHECK, client=client)
+    peers = TemporalPeers(client)
+    await peers.signal(await asyncio.to_thread(services.engine.apply_settings), RECHECK)
     shared: dict[str, Any] = {
-        "activities": activities(services),
+        "activities": activities(services, peers),
         "graceful_shutdown_timeout": drain,
         # Heartbeats carry progress out and cancellation in, so they must not be held back for long.
         "max_heartbeat_throttle_interval": timedelta(seconds=1),

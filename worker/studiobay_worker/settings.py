@@ -9,14 +9,14 @@ from typing import Annotated, Any, cast
 from platformdirs import user_data_path
 from pydantic import Field, PrivateAttr, field_validator
 
-from studiobay.acts.rules import Rules
 from studiobay.base.model import Input, Json
 from studiobay.base.problems import Problem, Refusal, parse
 from studiobay.base.redaction import Redactor, secrets_in
+from studiobay.video.rules import Rules
 from studiobay_activities.channels.settings import ChannelSettings
 from studiobay_activities.models.settings import ModelSettings
+from studiobay_activities.runs.webhook_settings import WebhookSettings
 from studiobay_activities.speech.settings import SpeechSettings, VoiceSettings
-from studiobay_activities.webhook import WebhookSettings
 from studiobay_worker.home import secure_home
 
 WEB_PORT = 8234

@@ -3,19 +3,19 @@
 from typing import TYPE_CHECKING
 
 from studiobay.base.problems import Refusal
-from studiobay_activities.media.folder import MediaFolder
+from studiobay_engine.files.folder import MediaFolder
 from studiobay_worker.settings import Settings
 
 if TYPE_CHECKING:
     from studiobay_activities.media.bucket import MediaBucket
-    from studiobay_activities.store.database import Store
+    from studiobay_engine.store.database import Store
 
 
 def open_store(settings: Settings) -> "Store":
     from sqlalchemy import URL
     from sqlalchemy.exc import DBAPIError
 
-    from studiobay_activities.store.database import Store
+    from studiobay_engine.store.database import Store
 
     in_home = URL.create("sqlite", database=str(settings.home / "studiobay.db"))
     store = Store(settings.database_url or in_home, settings.redactor())
@@ -31,7 +31,7 @@ def open_media(settings: Settings) -> "MediaFolder | MediaBucket":
     if settings.media_url is None:
         return MediaFolder(settings.home / "media")
     from studiobay_activities.media.bucket import MediaBucket
-    from studiobay_activities.s3 import S3Folder
+    from studiobay_activities.transfer.s3 import S3Folder
 
     s3 = S3Folder(settings.media_url, public_endpoint=settings.s3_public_endpoint)
     return MediaBucket(s3, settings.home / "cache")

@@ -4,7 +4,7 @@ import os
 from functools import partial
 from pathlib import Path
 
-from studiobay.acts.rules import MODEL_REQUEST, WALKBACK, built_in_guards
+from studiobay.acts.rules import MODEL_REQUEST, WALKBACK
 from studiobay.acts.tool import Toolbox, toolbox
 from studiobay.base.media import MediaStore
 from studiobay.base.money import to_micros
@@ -12,7 +12,8 @@ from studiobay.base.problems import Refusal
 from studiobay.base.spelling import did_you_mean
 from studiobay.video.channel import Channel
 from studiobay.video.plugin import Plugin
-from studiobay_activities.approvers import Approvers
+from studiobay_activities.access.approvers import Approvers
+from studiobay_activities.access.review_links import ReviewLinks
 from studiobay_activities.channels.registry import open_channels, with_built_in
 from studiobay_activities.media.bucket import MediaBucket
 from studiobay_activities.media.cache import Cache
@@ -20,14 +21,14 @@ from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.media.shared_cache import BucketCache
 from studiobay_activities.models.access import ModelAccess
 from studiobay_activities.models.tools import agent_tools
-from studiobay_activities.operations.ownership import ActMarker
-from studiobay_activities.review_links import ReviewLinks
+from studiobay_activities.projects.ownership import ActMarker
 from studiobay_activities.services import Services
-from studiobay_activities.sources import Sources
-from studiobay_activities.store.secrets import shared_secret
 from studiobay_activities.tools.delivery import delivery_tools
 from studiobay_activities.tools.speech import speech_tools
 from studiobay_activities.tools.studio import studio_tools
+from studiobay_activities.transfer.sources import Sources
+from studiobay_engine.engine import Engine
+from studiobay_engine.store.secrets import shared_secret
 from studiobay_worker.plan_files import template_named
 from studiobay_worker.plugins import load_plugins
 from studiobay_worker.programs import locate
@@ -45,15 +46,19 @@ def wire(settings: Settings, plugin: Plugin | None = None) -> Services:
     media.before_use = ActMarker(store, media)
     usable = settings.channels if settings.media_url else with_built_in(settings.channels)
     limit = settings.rules.auto_approve_usd
-    return Services(
-        store=store,
+    engine = Engine(
+        store,
+        tools=tools.values(),
+        guards=[*settings.rules.guards, *plugin.guards],
+        limits=settings.rules,
         media=media,
+        approvers=approvers,
+        review_url=ReviewLinks(settings.web_url, shared_secret(store, "review")).url,
+    )
+    return Services(
+        engine=engine,
         cache=cache_of(settings, media),
         cache_bytes=round(settings.cache_gb * 1e9),
-        tools=tools,
-        guards=[*built_in_guards(settings.rules), *plugin.guards],
-        approvers=approvers,
-        review_links=ReviewLinks(settings.web_url, shared_secret(store, "review")),
         templates=partial(template_named, settings.home / "templates"),
         model=ModelAccess(settings.model, settings.home / "studiobay.toml"),
         channels=[name for name in usable if settings.rules.allows_channel(name)],

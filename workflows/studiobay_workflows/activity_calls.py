@@ -9,14 +9,17 @@ from temporalio.common import RetryPolicy
 from temporalio.exceptions import ActivityError, ApplicationError, CancelledError, RetryState
 from temporalio.workflow import ActivityCancellationType
 
+from studiobay.acts.calls import Fenced, Stop
+from studiobay.base.paging import In, Out
 from studiobay.base.problems import Problem, Refusal
 from studiobay.base.spelling import one_line, plain_in_markdown, shortened
-from studiobay.messages.internal import Fenced, Stop
-from studiobay.messages.port import In, Out, Port
+from studiobay.messages.port import Port
 from studiobay.messages.requests import MEDIA_TASK_QUEUE
 
 # This is how long a dead worker's activity takes to move to another.
 HEARTBEAT_TIMEOUT = timedelta(seconds=8)
+CRASHES = 60
+"""Attempts on top of a tool's own retries, for workers that die and a database that restarts."""
 
 
 async def ask(port: Port[In, Out], request: In, summary: str = "", *, heavy: bool = False, attempts: int = 0) -> Out:

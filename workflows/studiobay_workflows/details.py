@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
+from studiobay.acts.authority import inside
 from studiobay.acts.decision import Gate
 from studiobay.base.money import dollars, to_micros
 from studiobay.messages.status import Status
@@ -63,7 +64,7 @@ def _mark(status: Status, step: str, told: str | None) -> str:
         return "○"
     if told in _FINISHED:
         return _FINISHED[told]
-    if any(f"{gate.id}.".startswith(f"{step}.") for gate in status.gates):
+    if any(inside(gate.id, step) for gate in status.gates):
         return "⏸"
     return "▶" if status.state in ("running", "waiting") else "■"
 

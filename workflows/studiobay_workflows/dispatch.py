@@ -7,14 +7,14 @@ from datetime import timedelta
 from temporalio import workflow
 
 from studiobay.acts.authority import Authority
-from studiobay.acts.decision import Decision, GateKind
+from studiobay.acts.calls import Call, GateOpening, Lease, RepeatCounter, Stop
+from studiobay.acts.decision import DEFAULT_GATE_TIMEOUT_S, Decision, GateKind
 from studiobay.acts.tool import Effect
 from studiobay.base.model import Json, digest
 from studiobay.base.problems import Problem, Refusal
-from studiobay.messages.internal import ASK_TO_ACT, OPEN_GATE, Call, GateOpening, Lease, Outcome, Stop
-from studiobay.messages.requests import DEFAULT_GATE_TIMEOUT_S
+from studiobay.messages.internal import ASK_TO_ACT, OPEN_GATE, StepOutcome
 from studiobay.plans.compiled import CompiledTool
-from studiobay_workflows.activity_calls import ask, execute, ui_text
+from studiobay_workflows.activity_calls import CRASHES, ask, execute, ui_text
 from studiobay_workflows.gate import Gates
 from studiobay_workflows.lease import LeaseHolder
 from studiobay_workflows.progress import Pause, RunProgress
@@ -23,9 +23,6 @@ from studiobay_workflows.progress import Pause, RunProgress
 _MOST_EVENTS = 45_000
 _MOST_BYTES = 40_000_000
 
-_CRASHES = 60
-"""Attempts on top of a step's own retries, for workers that die and a database that restarts."""
-
 
 class Dispatcher:
     def __init__(self, progress: RunProgress, holder: LeaseHolder, gates: Gates) -> None:
@@ -33,7 +30,7 @@ class Dispatcher:
         self.holder = holder
         self.gate_timeout_s = float(DEFAULT_GATE_TIMEOUT_S)
         self._gates = gates
-        self._repeats: dict[str, int] = {}
+        self._repeats = RepeatCounter()
 
     def check(self) -> None:
         """An activity that finishes anyway swallows its cancellation, so this comes before whatever is next."""
@@ -44,11 +41,10 @@ class Dispatcher:
             message = "The run is near Temporal's limit on history. Its work is kept."
             raise Stop("halted", Problem(message=message, hint="Go on in a new run."))
 
-    async def call(self, step: CompiledTool, authority: Authority) -> Outcome:
+    async def call(self, step: CompiledTool, authority: Authority) -> StepOutcome:
         """Raises `Refusal` if the call is denied or fails, and `Stop` if the run is over."""
         same = digest([authority.actor, step.tool, step.args])
-        repeats = self._repeats.get(same, 0)
-        self._repeats[same] = repeats + 1
+        repeats = self._repeats.before(same)
 
         def call_under(lease: Lease) -> Call:
             self.check()
@@ -56,16 +52,18 @@ class Dispatcher:
                 lease=lease, step=step, authority=authority, repeats=repeats, gate_timeout_s=self.gate_timeout_s
             )
 
-        async def ask_to_act(lease: Lease) -> Outcome:
-            return await ask(ASK_TO_ACT, call_under(lease), f"Ask before: {step.summary}", attempts=_CRASHES)
+        async def ask_to_act(lease: Lease) -> StepOutcome:
+            return await ask(ASK_TO_ACT, call_under(lease), f"Ask before: {step.summary}", attempts=CRASHES)
 
-        async def act(lease: Lease) -> Outcome:
-            options = {"attempts": step.retries + _CRASHES, "timeout_s": step.timeout_s}
-            return await execute(step.tool, call_under(lease), Outcome, step.summary, heavy=step.heavy, **options)
+        async def act(lease: Lease) -> StepOutcome:
+            options = {"attempts": step.retries + CRASHES, "timeout_s": step.timeout_s}
+            return await execute(step.tool, call_under(lease), StepOutcome, step.summary, heavy=step.heavy, **options)
 
         try:
             rechecks = self._gates.rechecks  # Counted before each attempt, so that one sent during it is not lost.
-            outcome = await self.holder.holding(ask_to_act if step.gate else act)
+            if step.frees_project:
+                await self.holder.release()
+            outcome = await self.holder.holding(ask_to_act if step.gate else act, if_needed=step.frees_project)
             while outcome.kind != "done":
                 self.progress.learn(outcome.facts)
                 await self._wait(step, outcome, rechecks)
@@ -75,13 +73,13 @@ class Dispatcher:
             raise Refusal.of([problem.at(step.id) for problem in refusal.problems]) from None
         self.progress.learn(outcome.facts)
         if outcome.changed:
-            self._repeats = {same: self._repeats.get(same, 1)}
+            self._repeats.changed_by(same)
         return outcome
 
     async def ask_a_person(self, id: str, kind: GateKind, summary: str, reason: str, subject: Json) -> Decision:
         """A gate that stands before no tool. Its id must be new to the run."""
 
-        async def open_gate(lease: Lease) -> Outcome:
+        async def open_gate(lease: Lease) -> StepOutcome:
             self.check()
             timeout_s = self.gate_timeout_s
             opening = GateOpening(
@@ -95,7 +93,7 @@ class Dispatcher:
         assert outcome.gate
         return await self._gates.wait(outcome.gate)
 
-    async def _wait(self, step: CompiledTool, outcome: Outcome, rechecks: int) -> None:
+    async def _wait(self, step: CompiledTool, outcome: StepOutcome, rechecks: int) -> None:
         self.check()
         if outcome.gate:
             await self._gates.wait(outcome.gate, irreversible=step.effect is Effect.IRREVERSIBLE)

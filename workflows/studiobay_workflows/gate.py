@@ -10,17 +10,10 @@ from typing import Any
 
 from temporalio import workflow
 
+from studiobay.acts.calls import GateQuestion, Ignoring, Stop, superseded
 from studiobay.acts.decision import PAST_TENSE, Decision, DecisionReceipt, Gate, IgnoredDecision
 from studiobay.base.problems import Problem, Refusal
-from studiobay.messages.internal import (
-    RECORD_IGNORED,
-    SETTLE_GATE,
-    GateAnswer,
-    GateQuestion,
-    Ignoring,
-    Stop,
-    superseded,
-)
+from studiobay.messages.internal import RECORD_IGNORED, SETTLE_GATE, GateStanding
 from studiobay_workflows.activity_calls import ask, ui_text
 from studiobay_workflows.inputs import one_object, text_field
 from studiobay_workflows.lease import LeaseHolder
@@ -36,7 +29,7 @@ _LONGEST_WARNING = timedelta(days=1)
 @dataclass
 class _Waiting:
     gate: Gate
-    answer: GateAnswer | Stop | None = None
+    answer: GateStanding | Stop | None = None
 
 
 class Gates:
@@ -75,7 +68,7 @@ class Gates:
             self._closed.add(gate.id)
             self._hide(gate)
             answer = waiting.answer
-            if irreversible and isinstance(answer, GateAnswer) and answer.decision:
+            if irreversible and isinstance(answer, GateStanding) and answer.decision:
                 self.irreversible_approved |= answer.decision.decision == "approve"
         return self._verdict(gate, answer)
 
@@ -151,7 +144,7 @@ class Gates:
             )
         return DecisionReceipt(counted=False, reason=reason)
 
-    def _verdict(self, gate: Gate, answer: GateAnswer | Stop | None) -> Decision:
+    def _verdict(self, gate: Gate, answer: GateStanding | Stop | None) -> Decision:
         if isinstance(answer, Stop):
             raise answer
         if answer is None or answer.state == "superseded":

@@ -6,8 +6,9 @@ from typing import TypeVar
 
 from temporalio import workflow
 
-from studiobay.messages.internal import ACQUIRE_LEASE, RELEASE_LEASE, Fenced, Lease, LeaseRequest
-from studiobay.messages.requests import HaltSignal
+from studiobay.acts.calls import Fenced, Lease
+from studiobay.acts.requests import HaltSignal
+from studiobay.messages.internal import ACQUIRE_LEASE, RELEASE_LEASE, LeaseRequest
 from studiobay_workflows.activity_calls import ask
 
 T = TypeVar("T")
@@ -31,7 +32,8 @@ class LeaseHolder:
         return self.halt is not None or workflow.cancellation_reason() is not None
 
     async def holding(self, work: Callable[[Lease], Awaitable[T]], *, if_needed: bool = False) -> T:
-        """With `if_needed`, the work is tried with the last lease first: an act that has its yes needs none."""
+        """With `if_needed`, the work is tried with the last lease first: an act that has its yes needs none,
+        and nor does a render."""
         self._users += 1
         try:
             lease = self._last if if_needed and self._last else await self.acquire()

@@ -38,7 +38,8 @@ class Notifier:
         if not self.enabled:
             return
         status = self._progress.status
-        notice = Notice(id=digest([status.run, event, gate])[:32], event=event, status=status.model_dump(mode="json"))
+        told = status.model_dump(mode="json", exclude={"results"})
+        notice = Notice(id=digest([status.run, event, gate])[:32], event=event, status=told)
         # Unshielded, a halt that came just now would cancel the child in place of the run.
         await asyncio.shield(self._start(notice))
 

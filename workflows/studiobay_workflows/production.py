@@ -8,15 +8,17 @@ from temporalio import workflow
 from temporalio.exceptions import ChildWorkflowError, WorkflowAlreadyStartedError
 from temporalio.workflow import ParentClosePolicy
 
+from studiobay.acts.calls import Stop
 from studiobay.acts.decision import DecisionReceipt
+from studiobay.acts.reports import Report
+from studiobay.acts.requests import CompensationRequest, HaltSignal
 from studiobay.base.model import digest
 from studiobay.base.money import to_usd
 from studiobay.base.problems import Problem, Refusal
 from studiobay.base.spelling import counted
-from studiobay.messages.internal import KEEP_WORK, OPEN_RUN, RECHECK, Opened, Opening, Planning, Stop
+from studiobay.messages.internal import KEEP_WORK, OPEN_RUN, RECHECK, Opened, Opening, Planning
 from studiobay.messages.operations import COMPENSATION, PRODUCTION
-from studiobay.messages.replies import Report
-from studiobay.messages.requests import CompensationRequest, HaltSignal, ProductionRequest, ProgressQuery
+from studiobay.messages.requests import ProductionRequest, ProgressQuery
 from studiobay.messages.status import Progress, Status
 from studiobay.plans.compiled import leaves
 from studiobay.plans.outline import check_size

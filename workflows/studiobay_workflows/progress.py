@@ -8,8 +8,10 @@ from temporalio import workflow
 from temporalio.common import SearchAttributeKey
 
 from studiobay.acts.decision import Gate, IgnoredDecision
+from studiobay.base.model import Json
 from studiobay.base.spelling import shortened
 from studiobay.messages.internal import RunFacts
+from studiobay.messages.results import MOST_RESULT_BYTES, size_of, stored_result
 from studiobay.messages.status import Event, EventKind, Progress, Status
 from studiobay.plans.compiled import CompiledPlan, leaves
 from studiobay_workflows.details import details
@@ -39,6 +41,7 @@ class RunProgress:
         self._place: dict[str, int] = {}
         self._pauses: list[Pause] = []
         self._current = 0
+        self._result_bytes = 0
         self._indexed: str | None = None
         self._execution = workflow.info()
 
@@ -56,6 +59,14 @@ class RunProgress:
     def learn(self, facts: RunFacts | None) -> None:
         if facts:
             self.update(**{name: value for name, value in facts if name != "live" or value is not None})
+
+    def keep_result(self, step: str, result: Json) -> None:
+        size = size_of(result)
+        is_too_large = self._result_bytes + size > MOST_RESULT_BYTES and size > size_of(
+            stored_result(self.status.run, step)
+        )
+        self._result_bytes += 0 if is_too_large else size
+        self.status.results[step] = stored_result(self.status.run, step) if is_too_large else result
 
     def plan(self, plan: CompiledPlan, under: str | None = None) -> None:
         """A sub-plan's steps go `under` the step that composed it."""

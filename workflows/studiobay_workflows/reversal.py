@@ -7,25 +7,14 @@ from typing import Any, TypeVar
 from temporalio import workflow
 
 from studiobay.acts.authority import Authority
+from studiobay.acts.calls import Stop
+from studiobay.acts.reports import Report
+from studiobay.acts.requests import CompensationRequest, RedoRequest, WalkbackRequest
+from studiobay.acts.reversal import Direction, Move, MoveRequest, SelectionRequest
 from studiobay.base.problems import Problem, Refusal
-from studiobay.base.spelling import counted
-from studiobay.messages.internal import (
-    CHOOSE_ACTS,
-    OPEN_RUN,
-    PLAN_WALKBACK,
-    REDO_ACT,
-    UNDO_ACT,
-    Choosing,
-    Direction,
-    Move,
-    Opening,
-    Reversing,
-    Stop,
-)
+from studiobay.messages.internal import OPEN_RUN, PLAN_WALKBACK, REDO_ACT, SELECT_ACTS, UNDO_ACT, Opening
 from studiobay.messages.operations import COMPENSATION, REDO, WALKBACK
 from studiobay.messages.port import Port
-from studiobay.messages.replies import Report
-from studiobay.messages.requests import CompensationRequest, RedoRequest, WalkbackRequest
 from studiobay_workflows.activity_calls import ask
 from studiobay_workflows.closing import close_run, uncancellable
 from studiobay_workflows.dispatch import Dispatcher
@@ -64,36 +53,25 @@ class Walkback:
 
 async def reverse(holder: LeaseHolder, direction: Direction, request: CompensationRequest) -> Report:
     """Walks the chosen entries, one activity each."""
-    choosing = Choosing(direction=direction, request=request, by_itself=holder.inherit_from is not None)
-    chosen = await ask(CHOOSE_ACTS, choosing, attempts=20)
-    for done, move in enumerate(() if request.dry_run else chosen.moves):
+    asked = SelectionRequest(direction=direction, request=request, by_itself=holder.inherit_from is not None)
+    selection = await ask(SELECT_ACTS, asked, attempts=20)
+    for done, move in enumerate(() if request.dry_run else selection.moves):
         try:
             await _move(holder, direction, request, move)
         except (Refusal, Stop) as error:
             if isinstance(error, Stop) and not done:
                 raise
-            summary = f"stopped at entry {move.entry}, after {counted(done, 'act')}"
-            failure = {"summary": summary, "acts": chosen.report.acts[:done], "not_reversed": ()}
-            return chosen.report.model_copy(update=failure | _failed(direction, move, error))
-    return chosen.report
+            return selection.stopped_after(done, direction, error)
+    return selection.report
 
 
 async def _move(holder: LeaseHolder, direction: Direction, request: CompensationRequest, move: Move) -> None:
-    skip = f"{request.by or 'an operator'}: {request.reason}" if move.entry == request.skip else None
+    skip = request.skipping(move.entry)
     port = UNDO_ACT if direction == "undo" else REDO_ACT
     summary = f"{direction.capitalize()} entry {move.entry}: {move.summary}"
     await holder.holding(
-        lambda lease: ask(port, Reversing(lease=lease, entry=move.entry, skip=skip), summary, heavy=move.heavy)
+        lambda lease: ask(port, MoveRequest(lease=lease, entry=move.entry, skip=skip), summary, heavy=move.heavy)
     )
-
-
-def _failed(direction: Direction, move: Move, error: Refusal | Stop) -> dict[str, Any]:
-    hint = "Mend that and ask again."
-    inverse_failed = direction == "undo" and isinstance(error, Refusal)
-    if inverse_failed:
-        hint += f" Or leave its effect as it is: add `--skip {move.entry} --reason TEXT`."
-    stuck = Problem(message=f"Could not {direction} entry {move.entry} ({move.summary}).", hint=hint)
-    return {"state": "undo_failed" if inverse_failed else "failed", "problems": (*error.problems, stuck)}
 
 
 async def _walk_back(holder: LeaseHolder, request: WalkbackRequest) -> Report:
@@ -104,9 +82,7 @@ async def _walk_back(holder: LeaseHolder, request: WalkbackRequest) -> Report:
     return plan.report
 
 
-async def _operation(
-    port: Port[R, Report], args: Sequence[Any], work: Callable[[LeaseHolder, R], Coroutine[Any, Any, Report]]
-) -> Report:
+async def _operation(port: Port[R, Report], args: Sequence[Any], work: Work[R]) -> Report:
     info = workflow.info()
     try:
         request = one_object(port.takes, args)
@@ -126,9 +102,7 @@ async def _operation(
     return await uncancellable(close_run(request.project, await _under_lease(holder, request, work)))
 
 
-async def _under_lease(
-    holder: LeaseHolder, request: R, work: Callable[[LeaseHolder, R], Coroutine[Any, Any, Report]]
-) -> Report:
+async def _under_lease(holder: LeaseHolder, request: R, work: Work[R]) -> Report:
     """It can be cancelled while it waits its turn. Once it has begun it finishes: half an undo is the worst state."""
     try:
         await holder.acquire()

@@ -7,10 +7,9 @@ from pydantic import BaseModel
 from temporalio import workflow
 from temporalio.common import RawValue
 
-from studiobay.base.problems import Refusal
+from studiobay.base.problems import Refusal, Reply
 from studiobay.base.spelling import did_you_mean
 from studiobay.messages.operations import SINGLE_STEP, WORKFLOWS
-from studiobay.messages.replies import Reply
 from studiobay_workflows.activity_calls import ask
 from studiobay_workflows.inputs import one_object
 

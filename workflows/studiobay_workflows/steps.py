@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from studiobay.acts.authority import Authority
+from studiobay.acts.calls import Lease, Stop
+from studiobay.base.model import Json
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted
-from studiobay.messages.internal import TEST_CONDITION, ConditionQuestion, Lease, Planning, Stop
+from studiobay.messages.internal import TEST_CONDITION, ConditionQuestion, Planning
 from studiobay.messages.requests import PlanRequest
 from studiobay.plans.compiled import CompiledCompose, CompiledGroup, CompiledLoop, CompiledStep, CompiledTool, leaves
 from studiobay_workflows.activity_calls import ask
@@ -38,26 +40,33 @@ class Steps:
         else:
             progress.tell("started", step.summary, step.id)
             try:
-                progress.tell("done", await self._leaf(step, authority), step.id)
+                summary, result = await self._leaf(step, authority)
+                progress.keep_result(step.id, result)
+                progress.tell("done", summary, step.id)
             except Refusal as refusal:
                 progress.tell("failed", step.summary, step.id)
                 raise Refusal.of([problem.at(step.id) for problem in refusal.problems]) from None
 
-    async def _leaf(self, step: CompiledTool | CompiledLoop | CompiledCompose, authority: Authority) -> str:
+    async def _leaf(
+        self, step: CompiledTool | CompiledLoop | CompiledCompose, authority: Authority
+    ) -> tuple[str, Json]:
         if isinstance(step, CompiledLoop):
             return await EditReviewLoop(self.dispatcher, step, authority, self.goal).run()
         if isinstance(step, CompiledCompose):
             return await self._compose(step, authority)
-        return (await self.dispatcher.call(step, authority)).summary
+        outcome = await self.dispatcher.call(step, authority)
+        return outcome.summary, outcome.result
 
-    async def _compose(self, step: CompiledCompose, authority: Authority) -> str:
+    async def _compose(self, step: CompiledCompose, authority: Authority) -> tuple[str, Json]:
         progress = self.dispatcher.progress
         request = PlanRequest(project=progress.status.project, request=step.compose.request)
-        planning = Planning(run=progress.status.run, request=request, authority=authority, prefix=f"{step.id}.")
+        planning = Planning(
+            run=progress.status.run, request=request, authority=authority, prefix=f"{step.id}.", place=step.place
+        )
         _, plan = await produce(self.dispatcher, planning, self.goal)
         progress.plan(plan, under=step.id)
         await replace(self, goal=step.compose.request).run(plan.steps, plan.authority)
-        return f"ran the producer's {counted(len(plan.steps), 'step')}"
+        return f"ran the producer's {counted(len(plan.steps), 'step')}", {"steps": [it.id for it in plan.steps]}
 
     async def _side_by_side(self, steps: Sequence[CompiledStep], authority: Authority) -> None:
         """Nothing is compensated while a sibling still runs: a failure waits for them, and so does a cancellation."""

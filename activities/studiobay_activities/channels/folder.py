@@ -14,8 +14,8 @@ from studiobay.base.problems import Problem, Refusal, parse
 from studiobay.video.channel import Channel
 from studiobay.video.release import Listing, Release, Withdrawal
 from studiobay_activities.channels.parcel import episode_stem, sidecars
-from studiobay_activities.files import durable_rename, sha256_of
-from studiobay_activities.staging import Staging
+from studiobay_activities.transfer.staging import Staging
+from studiobay_engine.files.writing import durable_rename, sha256_of
 
 _ON_ONE_HOST = Problem(
     message="With media in S3 the workers share no home, so this channel's folder would be on whichever took the step.",

@@ -5,12 +5,13 @@ from studiobay.base.spelling import shortened
 from studiobay.video.anchors import Placement
 from studiobay.video.captions import BurnedCaptions, Captions
 from studiobay.video.sound import Mix, Music, Narration
+from studiobay.video.timeline import Timeline
 from studiobay.video.visuals import Framing, Overlay, Thumbnail, Title
 
 
 def not_carried(project: Project) -> list[str]:
     """Each thing of the project that another editor will not get, in words."""
-    layout, overlays = project.layout(), project.all(Overlay)
+    layout, overlays = Timeline(project).layout(), project.all(Overlay)
     clips = {placed.id: placed.clip for placed in layout}
     timings = Placement(project).timings
     named = {

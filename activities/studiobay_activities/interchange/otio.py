@@ -6,7 +6,8 @@ from pathlib import Path
 from studiobay.acts.project import Project
 from studiobay.base.media import MediaStore
 from studiobay.base.problems import Refusal
-from studiobay.video.timeline import Asset
+from studiobay.video.clips import Asset
+from studiobay.video.timeline import Timeline
 from studiobay_activities.interchange.losses import not_carried
 
 
@@ -15,7 +16,7 @@ async def to_otio(project: Project, media: MediaStore) -> tuple[str, list[str]]:
     # Imported here because it brings OpenTimelineIO, which most commands never need.
     from studiobay_activities.interchange.otio_timeline import OtioTimeline
 
-    if not project.layout():
+    if not Timeline(project).layout():
         raise Refusal(f"{project.name} has nothing on its timeline.", "Assemble it first.")
     places = {name: await media.location(asset.media, lasting=True) for name, asset in project.all(Asset).items()}
     urls = {name: place if "://" in place else Path(place).absolute().as_uri() for name, place in places.items()}

@@ -12,9 +12,10 @@ from studiobay.acts.project import Project
 from studiobay.base.times import nearest_frame
 from studiobay.video.anchors import Placement
 from studiobay.video.chapters import episode_chapters
+from studiobay.video.clips import Asset
 from studiobay.video.layout import Placed
 from studiobay.video.sound import Music
-from studiobay.video.timeline import Asset
+from studiobay.video.timeline import Timeline
 from studiobay.video.visuals import Backdrop
 
 Kind = Literal["Video", "Audio"]
@@ -38,10 +39,10 @@ class OtioTimeline:
         self._project = project
         self._urls = urls
         self._assets = project.all(Asset)
-        self._layout = project.layout()
+        self._layout = Timeline(project).layout()
         self._placement = Placement(project)
         self._rate = self._layout[0].rate
-        self._length = self._frames(project.seconds)
+        self._length = self._frames(Timeline(project).seconds)
 
     def text(self, losses: Sequence[str]) -> str:
         project, overlays = self._project, self._placement.overlays

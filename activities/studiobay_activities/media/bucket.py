@@ -16,11 +16,11 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 from studiobay.base.media import BadMedia, MediaRef
-from studiobay_activities.files import scratch_beside
-from studiobay_activities.media.checking import CheckedFile, Checker
-from studiobay_activities.media.folder import MediaFolder
-from studiobay_activities.media.inventory import FILE_MARKS, MARKS, StoredMedia, no_store, ref_named
-from studiobay_activities.s3 import S3Folder
+from studiobay_activities.transfer.s3 import S3Folder
+from studiobay_engine.files.checking import CheckedFile, Checker
+from studiobay_engine.files.folder import MediaFolder
+from studiobay_engine.files.inventory import FILE_MARKS, MARKS, StoredMedia, no_store, ref_named
+from studiobay_engine.files.writing import scratch_beside
 
 LINK_LIFETIME = timedelta(minutes=15)
 """Whoever has a link can watch, and a render may never be approved."""

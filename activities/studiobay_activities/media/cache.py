@@ -16,8 +16,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
 
-from studiobay_activities.files import scratch_beside, sha256_of
 from studiobay_activities.media.ffmpeg import ended
+from studiobay_engine.files.writing import scratch_beside, sha256_of
 
 _WORK, _HASHES = "work", "hashes"
 _NEW_FOR_SECONDS = 60

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Literal
 
-from studiobay.video.timeline import Asset
+from studiobay.video.clips import Asset
 from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.media.probe import confined
 

@@ -7,16 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from studiobay.video.sound import Music
-from studiobay_activities.media.levels import (
-    BLOCK,
-    BLOCKS_PER_SECOND,
-    ENERGY,
-    PEAK,
-    Floats,
-    above,
-    gain_of,
-    loudness,
-)
+from studiobay_activities.media.levels import BLOCK, BLOCKS_PER_SECOND, ENERGY, PEAK, Floats, above, gain_of, loudness
 from studiobay_activities.media.score import DECLICK, Bus, Score, Track, Voice, in_samples
 from studiobay_activities.media.silence import has_speech
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from studiobay.base.media import MediaRef
 from studiobay.base.model import Model
-from studiobay.video.timeline import Render
+from studiobay.video.render import Render
 from studiobay_activities.media.decode import RAW
 from studiobay_activities.media.levels import ENERGY, PEAK, loudness, read_levels, write_levels
 from studiobay_activities.media.presets import scaled_size

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
-from studiobay.video.timeline import Asset, Fit, Preset
+from studiobay.video.clips import Asset, Fit, Preset
 from studiobay_activities.media.typeface import FAMILY
 
 Speed = Literal["ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow", "slower", "veryslow"]

@@ -12,7 +12,7 @@ from studiobay.base.media import BadMedia, MediaRef
 from studiobay.base.model import Json, Model
 from studiobay.base.problems import Refusal
 from studiobay.base.times import LONGEST_SECONDS, clock
-from studiobay.video.timeline import Asset, Picture
+from studiobay.video.clips import Asset, Picture
 from studiobay_activities.media import packets
 from studiobay_activities.media.ffmpeg import Argument, Ffmpeg
 from studiobay_activities.media.workshop import Workshop

@@ -8,10 +8,10 @@ from typing import Literal
 from studiobay.acts.project import Project
 from studiobay.base.media import MediaRef
 from studiobay.video.anchors import Placement
+from studiobay.video.clips import Asset
 from studiobay.video.layout import Placed
 from studiobay.video.resolver import Span
 from studiobay.video.sound import Mix, Music
-from studiobay.video.timeline import Asset
 from studiobay.video.visuals import Overlay
 from studiobay_activities.media.decode import SAMPLE_RATE
 

@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from studiobay.base.media import MediaRef
-from studiobay_activities.files import sha256_of
 from studiobay_activities.media.cache import CacheEntry
-from studiobay_activities.media.checking import CheckedFile
-from studiobay_activities.s3 import S3Folder
+from studiobay_activities.transfer.s3 import S3Folder
+from studiobay_engine.files.checking import CheckedFile
+from studiobay_engine.files.writing import sha256_of
 
 
 class BucketCache:

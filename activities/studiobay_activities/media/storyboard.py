@@ -14,11 +14,11 @@ from studiobay.acts.project import Project
 from studiobay.base.media import MediaRef
 from studiobay.base.times import nearest_frame, on_frame
 from studiobay.video.anchors import Placement
+from studiobay.video.clips import Asset
 from studiobay.video.cues import Cue
 from studiobay.video.intervals import IntervalIndex
 from studiobay.video.layout import Placed
 from studiobay.video.resolver import Span
-from studiobay.video.timeline import Asset
 from studiobay.video.visuals import Backdrop, Overlay, TitleStyle
 from studiobay_activities.media.presets import Canvas, scaled_size
 

@@ -2,52 +2,45 @@
 
 import asyncio
 
+from studiobay.acts.calls import Attempt, Stop
 from studiobay.acts.project import Project
 from studiobay.base.problems import Problem
 from studiobay.messages.agents import DRAFT, Answer, Cut, Look, Question
-from studiobay.messages.internal import RunId, Stop
 from studiobay.plans.compiler import compile_tool
-from studiobay.video.timeline import Asset
-from studiobay_activities.operations.showing import render_status
-from studiobay_activities.seam.facts import run_facts
+from studiobay.video.clips import Asset
+from studiobay.video.timeline import Timeline
+from studiobay_activities.models import conversations
+from studiobay_activities.projects.view import render_status, with_render
+from studiobay_activities.runs.facts import run_facts
 from studiobay_activities.services import Services
-from studiobay_activities.store import cells, exchanges, memos
+from studiobay_engine.store import cells, memos
 
 
-async def ask_model(services: Services, question: Question) -> Answer:
+async def ask_model(services: Services, question: Question, attempt: Attempt) -> Answer:
     """A question that has been answered once is never sent again: not by a retry, and not after a reset."""
-
-    def answered() -> Answer | None:
-        with services.store.connection() as db:
-            return exchanges.answer_to(db, question.key)
-
-    answer = await asyncio.to_thread(answered) or await _ask(services, question)
-    return answer.model_copy(
-        update={"facts": await run_facts(services.store, services.media, question.lease, with_live=False)}
-    )
+    store = services.engine.store
+    with services.engine.renewer.renewing(question.lease):
+        answer = await store.query(conversations.answer_to, question.key) or await _ask(services, question, attempt)
+    facts = await run_facts(store, services.engine.media, question.lease, with_live=False)
+    return answer.model_copy(update={"facts": facts})
 
 
 async def look_at_cut(services: Services, look: Look) -> Cut:
-    project = await asyncio.to_thread(_project, services, look)
-    render = await render_status(services.media, project)
+    project, made = await services.engine.store.read(look.project, with_render, None, look.run)
+    render = await render_status(services.engine.media, made)
     now = Cut(
         revision=project.revision,
-        seconds=float(project.seconds),
+        seconds=float(Timeline(project).seconds),
         media=render.sha256 if render else None,
-        draft=compile_tool(services.tools["render"], "", DRAFT, "render a draft for review"),
-        measure=compile_tool(services.tools["measure_render"], "", {}, "measure the draft"),
+        draft=compile_tool(services.engine.tools["render"], "", DRAFT, "render a draft for review"),
+        measure=compile_tool(services.engine.tools["measure_render"], "", {}, "measure the draft"),
     )
-
-    def first_seen() -> Cut:
-        with services.store.writing(look.project) as tx:
-            return memos.first(tx, look.run, look.id, now)
-
-    cut = await asyncio.to_thread(first_seen)
+    cut = await services.engine.store.write(look.project, memos.first, look.run, look.id, now)
     return cut.model_copy(update={"past": cut.revision != now.revision})
 
 
-async def _ask(services: Services, question: Question) -> Answer:
-    project = await asyncio.to_thread(_project, services, question.lease)
+async def _ask(services: Services, question: Question, attempt: Attempt) -> Answer:
+    project = await services.engine.store.read(question.lease.project, cells.project_at)
     if question.commission.starts_over:
         project = Project(project.name, project.revision, {})
     if question.role == "producer" and not question.commission.sources and not project.all(Asset):
@@ -59,9 +52,4 @@ async def _ask(services: Services, question: Question) -> Answer:
     provider = await asyncio.to_thread(services.model.provider_for, question.authority)
     from studiobay_activities.models.exchange import Exchange
 
-    return await Exchange(services, provider, question, project).answer()
-
-
-def _project(services: Services, run: RunId) -> Project:
-    with services.store.reading(run.project) as tx:
-        return cells.project_at(tx)
+    return await Exchange(services, provider, question, project).answer(attempt.number)

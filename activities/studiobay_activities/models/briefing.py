@@ -8,20 +8,21 @@ from pathlib import PurePosixPath
 
 from studiobay.acts.authority import Authority
 from studiobay.acts.diff import describe
-from studiobay.acts.footprint import RENDER, kind_of
+from studiobay.acts.footprint import kind_of
 from studiobay.acts.project import Project
 from studiobay.acts.tool import Forecast
 from studiobay.base.media import MediaStore
 from studiobay.base.model import Json
 from studiobay.base.money import to_usd
 from studiobay.video.anchors import Placement
-from studiobay.video.timeline import Asset, Clip
+from studiobay.video.clips import Asset, Clip
+from studiobay.video.timeline import Timeline
 from studiobay.video.transcript import Word, passages, text_of
 from studiobay_activities.services import Services
 from studiobay_activities.speech import stored
-from studiobay_activities.store import journal, publications, spend
-from studiobay_activities.store.database import Tx
 from studiobay_activities.tools.ingest import Ingest, IngestArgs
+from studiobay_engine.store import journal, publications, spend
+from studiobay_engine.store.database import Tx
 
 CLIPS_A_PAGE = 60
 _MOST_LISTED = 100
@@ -35,7 +36,7 @@ def as_data(facts: Json) -> str:
 
 
 def timeline(project: Project, after: int, most: int) -> Json:
-    layout = project.layout()
+    layout = Timeline(project).layout()
     clips = [
         {"id": placed.id, "asset": placed.clip.asset or None}
         | _rounded(start=placed.clip.start, end=placed.clip.end, at=placed.starts)
@@ -43,7 +44,7 @@ def timeline(project: Project, after: int, most: int) -> Json:
         for placed in layout[after : after + most]
     ]
     return (
-        _rounded(seconds=project.seconds)
+        _rounded(seconds=Timeline(project).seconds)
         | {"clips": clips}
         | ({"next": after + most} if layout[after + most :] else {})
     )
@@ -51,7 +52,7 @@ def timeline(project: Project, after: int, most: int) -> Json:
 
 async def contents(project: Project, media: MediaStore) -> Json:
     assets = list(project.all(Asset).items())[:_MOST_LISTED]
-    others = [key for key in sorted(project.cells) if kind_of(key) not in (Asset.kind, Clip.kind, RENDER)]
+    others = [key for key in sorted(project.cells) if kind_of(key) not in (Asset.kind, Clip.kind)]
     timed = {key: timing.describe() for key, timing in Placement(project).timings.items()}
     return {
         "project": project.name,
@@ -68,12 +69,12 @@ def is_captions(src: str) -> bool:
 
 async def source_facts(services: Services, src: str) -> Json:
     """Refuses a source that its tool would, before a model is paid to plan with it."""
-    ingest = services.tools["ingest"]
+    ingest = services.engine.tools["ingest"]
     assert isinstance(ingest, Ingest)
     if is_captions(src):
-        await asyncio.to_thread(ingest.foresee, IngestArgs(src=src), Forecast.of(Project("", 0, {})))
+        await asyncio.to_thread(ingest.foresee, IngestArgs(src=src), Forecast(Project("", 0, {})))
         return {"kind": "captions"}
-    return _asset_facts(await ingest.examine(src, services.media))
+    return _asset_facts(await ingest.examine(src, services.engine.media))
 
 
 def _asset_facts(asset: Asset) -> Json:

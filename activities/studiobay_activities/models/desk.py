@@ -101,7 +101,7 @@ class Desk:
         step = compile_tool(tool, "", args.model_dump(mode="json", exclude_unset=True), one_line(tool.describe(args)))
         return ToolCall(tool=tool.name, step=step)
 
-    def _arguments(self, tool: Tool[Any], call: ToolCallPart) -> Json:
+    def _arguments(self, tool: Tool[Any, Any], call: ToolCallPart) -> Json:
         if len(str(call.args)) > _LONGEST_ARGUMENTS:
             raise Refusal(f"The arguments are longer than {_LONGEST_ARGUMENTS:,} characters.", "Make several calls.")
         if not isinstance(given := _decoded(call.args) or {}, dict):
@@ -112,7 +112,7 @@ class Desk:
         return DRAFT if tool.name == "render" else given
 
 
-def _definition(tool: Tool[Any]) -> ToolDefinition:
+def _definition(tool: Tool[Any, Any]) -> ToolDefinition:
     draft = tool.name == "render"
     return ToolDefinition(
         name=tool.name,

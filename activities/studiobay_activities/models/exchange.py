@@ -9,8 +9,6 @@ from typing import NoReturn
 from uuid import uuid4
 
 from pydantic_ai import ModelMessage
-from temporalio import activity
-from temporalio.exceptions import ApplicationError
 
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.guards import ALLOW, Ruling, Verdict
@@ -21,15 +19,17 @@ from studiobay.base.model import Json
 from studiobay.base.money import Micros
 from studiobay.base.problems import Refusal
 from studiobay.messages.agents import Answer, Question
-from studiobay_activities.models import briefing, messages
+from studiobay.video.timeline import Timeline
+from studiobay_activities.models import briefing, conversations, messages
+from studiobay_activities.models.access import AskAgainIn
 from studiobay_activities.models.desk import Desk, Form, ReviewForm
 from studiobay_activities.models.producing import PlanForm
 from studiobay_activities.models.provider import Failure, Provider
-from studiobay_activities.seam.gating import is_approved
-from studiobay_activities.seam.guarding import enforce, verdict_on
 from studiobay_activities.services import Services
 from studiobay_activities.speech.stored import references
-from studiobay_activities.store import audit, exchanges, gates, leases, spend
+from studiobay_engine.seam.approvals import is_approved
+from studiobay_engine.seam.verdicts import enforce, verdict_on
+from studiobay_engine.store import audit, gates, leases, spend
 
 _LONGEST_PAUSE_S = 120
 _CHARGED_ATTEMPTS = 2
@@ -38,7 +38,7 @@ _UNPRICED_REQUESTS = 50
 
 class Exchange:
     def __init__(self, services: Services, provider: Provider, question: Question, project: Project) -> None:
-        self._services, self._store = services, services.store
+        self._services, self._store = services, services.engine.store
         self._provider = provider
         self._question = question if provider.takes_images else question.model_copy(update={"image": None})
         self._project = project
@@ -46,15 +46,15 @@ class Exchange:
         self._reservation = uuid4().hex
         """Each attempt has its own, since the provider charges for each."""
 
-    async def answer(self) -> Answer:
+    async def answer(self, attempt: int) -> Answer:
         question, provider = self._question, self._provider
         form = self._form()
-        desk = Desk(question, self._services.tools, form, transcribed=bool(references(self._project)))
+        desk = Desk(question, self._services.engine.tools, form, transcribed=bool(references(self._project)))
         parameters = await asyncio.to_thread(desk.parameters, json_schema=provider.settings.answers == "json_schema")
         before = await asyncio.to_thread(self._conversation)
         facts = None if question.after else briefing.as_data(await self._facts(form))
         request = messages.next_request(question, before, facts)
-        sent = await messages.with_images([*before, request], self._services.media)
+        sent = await messages.with_images([*before, request], self._services.engine.media)
 
         reserved = provider.reservation(messages.input_tokens(before, request, parameters))
         verdict = await asyncio.to_thread(self._reserve, reserved)
@@ -65,7 +65,7 @@ class Exchange:
             response = messages.storable(await provider.request(sent, parameters))
         except Failure as failure:
             await asyncio.to_thread(self._record_failure, failure)
-            self._retry_or_refuse(failure)
+            self._retry_or_refuse(failure, attempt)
         answer = await asyncio.to_thread(desk.read, response)
         details = {"input_tokens": response.usage.input_tokens, "output_tokens": response.usage.output_tokens}
         return await asyncio.to_thread(self._keep, [request, response], answer, provider.cost(response), details)
@@ -74,13 +74,17 @@ class Exchange:
         question, services = self._question, self._services
         if question.role == "producer":
             return PlanForm(
-                services.tools, services.channels, question.commission, question.authority, bool(self._project.seconds)
+                services.engine.tools,
+                services.channels,
+                question.commission,
+                question.authority,
+                bool(Timeline(self._project).seconds),
             )
         return ReviewForm() if question.role == "reviewer" else None
 
     def _conversation(self) -> list[ModelMessage]:
         with self._store.connection() as db:
-            return messages.loaded(exchanges.messages_through(db, self._question.after))
+            return messages.loaded(conversations.messages_through(db, self._question.after))
 
     async def _facts(self, form: Form | None) -> Json:
         question = self._question
@@ -90,7 +94,7 @@ class Exchange:
                 history = briefing.history(tx) if question.role == "system_agent" else {}
                 return history | briefing.budgets(tx, self._run, question.authority)
 
-        facts = await briefing.contents(self._project, self._services.media)
+        facts = await briefing.contents(self._project, self._services.engine.media)
         if isinstance(form, PlanForm):
             facts["sources"] = {
                 label: await briefing.source_facts(self._services, src) for label, src in form.sources.items()
@@ -105,7 +109,7 @@ class Exchange:
         with self._store.writing(self._project.name) as tx:
             leases.fence(tx, question.lease)
             verdict = verdict_on(
-                self._services,
+                self._services.engine,
                 tx,
                 run=self._run,
                 step=question.id,
@@ -118,7 +122,7 @@ class Exchange:
                 cost=amount,
             )
             if verdict.ruling is Ruling.ALLOW and not self._provider.is_priced:
-                verdict = _without_a_price(exchanges.count(tx.db, self._run))
+                verdict = _without_a_price(conversations.count(tx.db, self._run))
             if verdict.ruling is Ruling.PAUSE and (gate := gates.find(tx.db, self._run, question.id)):
                 verdict = ALLOW if is_approved(gate) else verdict
             if verdict.ruling is Ruling.ALLOW:
@@ -133,9 +137,9 @@ class Exchange:
                 spend.settle(tx, self._reservation, cost)
             details |= {"step": question.id, "tool": MODEL_REQUEST, "model": self._provider.name, "cost": cost}
             audit.record(tx, "executed", self._run, f"asked the {question.role}, {_gist(answer)}", **details)
-            if first := exchanges.answer_to(tx.db, question.key):
+            if first := conversations.answer_to(tx.db, question.key):
                 return first
-            exchanges.add(tx.db, question.key, question.after, self._run, messages.dumped(pair), answer)
+            conversations.add(tx.db, question.key, question.after, self._run, messages.dumped(pair), answer)
             return answer
 
     def _record_failure(self, failure: Failure) -> None:
@@ -146,17 +150,13 @@ class Exchange:
             text = f"asked the {question.role} in vain. {failure.message}"
             audit.record(tx, "aborted", self._run, text, step=question.id, tool=MODEL_REQUEST)
 
-    def _retry_or_refuse(self, failure: Failure) -> NoReturn:
-        attempt, attempts = activity.info().attempt, self._provider.settings.attempts
+    def _retry_or_refuse(self, failure: Failure, attempt: int) -> NoReturn:
+        attempts = self._provider.settings.attempts
         allowed = min(attempts, _CHARGED_ATTEMPTS) if failure.served else attempts
         if not failure.passing or attempt >= allowed:
             raise Refusal(failure.message + (f" It was tried {attempt} times." if attempt > 1 else ""), failure.hint)
         pause = 3 ** (attempt - 1) if failure.retry_after_s is None else failure.retry_after_s
-        raise ApplicationError(
-            self._store.redactor.text(failure.message),
-            type="ModelUnavailable",
-            next_retry_delay=timedelta(seconds=min(max(pause, 0.01), _LONGEST_PAUSE_S)),
-        ) from None
+        raise AskAgainIn(failure.message, timedelta(seconds=min(max(pause, 0.01), _LONGEST_PAUSE_S))) from None
 
 
 def _without_a_price(requests: int) -> Verdict:

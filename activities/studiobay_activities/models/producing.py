@@ -83,7 +83,7 @@ class PlanForm:
             raise Refusal.of(problems)
         return {"steps": steps}
 
-    def _offers(self, tool: Tool[Any]) -> bool:
+    def _offers(self, tool: Tool[Any, Any]) -> bool:
         if tool.effect is Effect.READ or tool.name == CLEAR_PROJECT or not self._authority.allows(tool.name):
             return False
         if tool.effect is Effect.IRREVERSIBLE:
@@ -119,7 +119,7 @@ class PlanForm:
         )
         return args
 
-    def _step_schema(self, tool: Tool[Any]) -> Json:
+    def _step_schema(self, tool: Tool[Any, Any]) -> Json:
         supplied = self._supplied(tool.name)
         args = schema_of(tool.Args, without=() if self.sources else (SOURCE_ARGUMENT,))
         choices = {SOURCE_ARGUMENT: list(self.sources), "channel": self._channels}

@@ -20,17 +20,17 @@ _TRANSCRIPT_READERS = ("read_transcript", "search_footage")
 @dataclass(frozen=True)
 class Part:
     instructions: str
-    may_call: Callable[[Tool[Any]], bool]
+    may_call: Callable[[Tool[Any, Any]], bool]
 
 
-def _stays_in_the_project(tool: Tool[Any]) -> bool:
+def _stays_in_the_project(tool: Tool[Any, Any]) -> bool:
     """So nothing leaves a loop unreviewed, and no model names a file or throws the footage away."""
     source = tool.Args.model_fields.get(SOURCE_ARGUMENT)
     is_barred = tool.name == CLEAR_PROJECT or (source and source.is_required())
-    return tool.effect in (Effect.READ, Effect.EDIT) and not is_barred
+    return tool.effect in (Effect.READ, Effect.DERIVE, Effect.EDIT) and not is_barred
 
 
-def _only_looks(tool: Tool[Any]) -> bool:
+def _only_looks(tool: Tool[Any, Any]) -> bool:
     return tool.effect is Effect.READ and not tool.agents_only
 
 
@@ -76,6 +76,6 @@ PARTS: dict[Role, Part] = {
 }
 
 
-def is_of_use(tool: Tool[Any], role: Role, transcribed: bool) -> bool:
+def is_of_use(tool: Tool[Any, Any], role: Role, transcribed: bool) -> bool:
     """Whether to offer a tool that the role may call. Only the worker can make a transcript where there is none."""
     return transcribed or role == "worker" or tool.name not in _TRANSCRIPT_READERS

@@ -89,5 +89,5 @@ class SystemAgent(_InTheWorkflow[TaskArgs]):
         return f"ask the system agent: {shortened(args.task, 200)}"
 
 
-def agent_tools() -> list[Tool[Any]]:
+def agent_tools() -> list[Tool[Any, Any]]:
     return [ReadTimeline(), UndoEdit(), TrackEditor(), SystemAgent()]

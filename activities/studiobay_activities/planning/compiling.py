@@ -2,21 +2,21 @@
 
 import asyncio
 
-from studiobay.acts.footprint import RENDER
+from studiobay.acts.calls import Stop
 from studiobay.acts.project import Project
 from studiobay.acts.rules import CLEAR_PROJECT, halted
 from studiobay.acts.tool import Forecast
 from studiobay.base.model import digest
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted
-from studiobay.messages.internal import ConditionAnswer, ConditionQuestion, Planning, Stop
+from studiobay.messages.internal import ConditionAnswer, ConditionQuestion, Planning
 from studiobay.messages.replies import CheckedPlan
 from studiobay.messages.requests import PlanRequest
 from studiobay.plans.compiled import CompiledPlan, leaves
 from studiobay.plans.compiler import Compiler
 from studiobay.plans.outline import Outline, leaf_nodes
 from studiobay.plans.plan import field_of
-from studiobay_activities.operations.branching import unused_project
+from studiobay.video.render import RENDER
 from studiobay_activities.planning.given_files import (
     GivenFile,
     assembling_only,
@@ -28,14 +28,15 @@ from studiobay_activities.planning.given_files import (
 from studiobay_activities.planning.rerun import remaining
 from studiobay_activities.planning.second_attempts import attempt_of
 from studiobay_activities.services import Services
-from studiobay_activities.store import audit, cells, halts, memos, points, publications, runs
-from studiobay_activities.store.database import Store, project_exists
 from studiobay_activities.tools.ingest import Ingest
+from studiobay_engine.operations.forks import unused_project
+from studiobay_engine.store import audit, cells, halts, memos, points, publications, runs
+from studiobay_engine.store.database import Store, project_exists
 
 
 async def compile_plan(services: Services, planning: Planning) -> CompiledPlan:
     """A plan is compiled once and kept, and so is a sub-plan."""
-    store, request = services.store, planning.request
+    store, request = services.engine.store, planning.request
 
     def look() -> CompiledPlan | None:
         with store.connection() as db:
@@ -78,7 +79,7 @@ async def check_plan(services: Services, request: PlanRequest) -> CheckedPlan:
         raise Refusal("A request has no plan to check yet.", "`studiobay plan new` has the producer write one.")
 
     def unused() -> str:
-        with services.store.connection() as db:
+        with services.engine.store.connection() as db:
             return unused_project(db, request.project)
 
     if request.new_project:
@@ -89,10 +90,9 @@ async def check_plan(services: Services, request: PlanRequest) -> CheckedPlan:
 async def checked(services: Services, planning: Planning) -> tuple[object, CompiledPlan]:
     """The plan as written, and compiled. It changes nothing."""
     request, prefix = planning.request, planning.prefix
-    forecast, reason = await asyncio.to_thread(_forecast, services.store, request.project)
+    forecast, reason = await asyncio.to_thread(_forecast, services.engine.store, request.project)
     project = forecast.project
-    rendered = project.current_render() is not None  # If its file is gone, the step that needs it makes it again.
-    compiler = Compiler(services.tools, services.guards, forecast, rendered, services.model.provider_for, reason)
+    compiler = Compiler(services.engine.tools, services.engine.guards, forecast, services.model.provider_for, reason)
     compiler.auto_approve = None if prefix else services.auto_approve  # A sub-plan is within its parent's price.
 
     def compile() -> tuple[object, CompiledPlan, list[GivenFile]]:
@@ -106,7 +106,7 @@ async def checked(services: Services, planning: Planning) -> tuple[object, Compi
     publishes = any(RENDER in step.footprint.needs and step.gate for step in steps)
     renders = any(RENDER in step.footprint.writes for step in steps)
     if publishes or (renders and (request.template_name or planning.commission)):
-        await refuse_unused(services.tools, services.media, files, plan, forecast.project)
+        await refuse_unused(services.engine.tools, services.engine.media, files, plan, forecast.project)
     return written, plan
 
 
@@ -114,8 +114,8 @@ def _for_the_project(
     services: Services, planning: Planning, project: Project
 ) -> tuple[object, Outline, list[GivenFile], dict[str, str]]:
     """The plan as written, its outline, the files that it brings, and the steps that are done already."""
-    request, tools = planning.request, services.tools
-    written, outline = _outline(services, request, project, planning.prefix)
+    request, tools = planning.request, services.engine.tools
+    written, outline = _outline(services, planning, project)
     if planning.prefix or request.rerun or outline.problems:
         return written, outline, [], {}
     if not project.cells or any(tool_of(node) == CLEAR_PROJECT for node in leaf_nodes(outline.nodes)):
@@ -123,7 +123,7 @@ def _for_the_project(
             raise Refusal("The plan brings no recordings to replace the episode with.", "Give them, or drop --replace.")
         return written, outline, given_files(tools, outline, Project(project.name, 0, {})), {}
     files = given_files(tools, outline, project)
-    with services.store.reading(project.name) as tx:
+    with services.engine.store.reading(project.name) as tx:
         attempt = attempt_of(tx, tools, planning, outline, files)
     if attempt.starts_over:
         anew = planning.model_copy(update={"request": request.model_copy(update={"existing": "replace"})})
@@ -136,7 +136,7 @@ def _for_the_project(
 
 def test_condition(store: Store, question: ConditionQuestion) -> ConditionAnswer:
     with store.writing(question.project) as tx:
-        value = question.condition.measure(cells.project_at(tx), len(publications.live(tx)))
+        value = question.condition.measure(cells.project_at(tx, run=question.run), len(publications.live(tx)))
         return memos.first(tx, question.run, question.step, ConditionAnswer(holds=question.condition.holds(value)))
 
 
@@ -144,19 +144,20 @@ def _forecast(store: Store, project: str) -> tuple[Forecast, str | None]:
     with store.connection() as db:
         reason = halts.reason(db, project)
         if not project_exists(db, project):
-            return Forecast.of(Project(project, 0, {})), reason
+            return Forecast(Project(project, 0, {})), reason
     with store.reading(project) as tx:
-        return Forecast.of(cells.project_at(tx), publications.listed(tx)), reason
+        return Forecast(cells.project_at(tx), publications.listed(tx)), reason
 
 
-def _outline(services: Services, request: PlanRequest, project: Project, prefix: str) -> tuple[object, Outline]:
+def _outline(services: Services, planning: Planning, project: Project) -> tuple[object, Outline]:
+    request = planning.request
     if request.rerun:
-        with services.store.connection() as db:
-            return remaining(db, services.tools, request.rerun, request.plan)
+        with services.engine.store.connection() as db:
+            return remaining(db, services.engine.tools, request.rerun, request.plan)
     plan = request.plan
     if template := request.template_name:
         plan = services.templates(request.template or template).plan(project.name, request.sources, request.parameters)
         plan |= {"request": request.request} if request.request else {}
     if request.existing == "replace" and project.cells and isinstance(steps := field_of(plan, "steps"), list):
         plan = {key: [{"tool": CLEAR_PROJECT}, *steps] if value is steps else value for key, value in plan.items()}
-    return plan, Outline.of(plan, prefix)
+    return plan, Outline.of(plan, planning.prefix, planning.place)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from studiobay.acts.authority import inside
-from studiobay.acts.footprint import ORDER, RENDER, Footprint, id_of, kind_of, overlap
+from studiobay.acts.footprint import ORDER, Footprint, id_of, kind_of, overlap
 from studiobay.acts.journal import Entry
 from studiobay.acts.rules import CLEAR_PROJECT
 from studiobay.acts.tool import Effect, Toolbox
@@ -12,18 +12,17 @@ from studiobay.base.problems import Refusal, parse
 from studiobay.base.source import SOURCE_ARGUMENT
 from studiobay.messages.internal import ConditionAnswer
 from studiobay.plans.compiled import CompiledPlan, CompiledTool, leaves
-from studiobay.plans.compiler import place_of
-from studiobay.plans.outline import Node, Outline, leaf_nodes
+from studiobay.plans.outline import Node, Outline, all_nodes, leaf_nodes
 from studiobay.plans.plan import field_of
-from studiobay.video.timeline import Clip
+from studiobay.video.clips import Clip
+from studiobay.video.render import RENDER
 from studiobay_activities.planning.given_files import tool_of
 from studiobay_activities.planning.rerun import meaning
-from studiobay_activities.store import cells, memos, past, runs
-from studiobay_activities.store.database import Tx
 from studiobay_activities.tools.ingest import Ingest
-from studiobay_activities.tools.render import RenderTool
+from studiobay_engine.store import cells, derived, memos, past, replies, runs
+from studiobay_engine.store.database import Tx
 
-_ALWAYS_RUN = (Ingest.name, RenderTool.name, CLEAR_PROJECT)
+_ALWAYS_RUN = (Ingest.name, CLEAR_PROJECT)
 
 
 def edits_of(tools: Toolbox, outline: Outline) -> list[Node]:
@@ -50,7 +49,10 @@ def adds_each_time(tools: Toolbox, node: Node) -> bool:
 class EarlierRun:
     row: runs.Run
     plan: CompiledPlan
+    outline: Outline
     edits: list[Node]
+    answered: set[str]
+    """The steps that finished with no entry, as a render does."""
     acts: dict[str, Entry | None]
     """By step. Those made before a fork have no entry."""
 
@@ -68,12 +70,13 @@ class EarlierRun:
         """Agents leave no act to say that they finished, but the step after theirs does."""
         if tool_of(node):
             return node.id in self.acts
-        return any(place_of(step) > place_of(node.id) and not inside(step, node.id) for step in self.acts)
+        later = [other.id for other in leaf_nodes(self.outline.nodes) if other.place > node.place]
+        finished = {*self.acts, *(self.answered if any(inside(step, node.id) for step in self.acts) else ())}
+        return any(inside(step, id) for step in finished for id in later)
 
     def skipped(self, tx: Tx, node: Node) -> bool:
         """By its condition, or that of a group around it."""
-        parts = node.id.split(".")
-        around = (".".join(parts[:end]) for end in range(1, len(parts) + 1))
+        around = (it.id for it in all_nodes(self.outline.nodes) if node.place[: len(it.place)] == it.place)
         answers = (memos.find(tx.db, self.row.id, step, ConditionAnswer) for step in around)
         return any(answer and not answer.holds for answer in answers)
 
@@ -88,7 +91,7 @@ class Past:
     def changed_only_by(self, these: Sequence[EarlierRun]) -> bool:
         ids = {run.row.id for run in these}
         others = (entry for run, acts in self._steps.items() if run not in ids for entry in acts.values())
-        return all(entry and not set(entry.changed) - {RENDER} for entry in others)
+        return all(entry and not entry.changed for entry in others)
 
     def with_the_same(self, edits: Sequence[Node]) -> list[EarlierRun]:
         meant = [meaning(self._tools, node) for node in edits]
@@ -114,11 +117,14 @@ class Past:
 
     def _requests(self) -> Iterator[EarlierRun]:
         """A run that only edited is passed over, unless it is the latest, which may have been cut short."""
+        rendered = derived.makers(self._tx)
         for place, (id, acts) in enumerate(self._steps.items()):
             only_edited = all(it and it.effect is Effect.EDIT and it.tool not in _ALWAYS_RUN for it in acts.values())
-            if (place == 0 or not only_edited) and (row := runs.find(self._tx.db, id)) and row.compiled_plan:
-                edits = edits_of(self._tools, Outline.of(row.written_plan))
-                yield EarlierRun(row, CompiledPlan.model_validate(row.compiled_plan), edits, acts)
+            is_wanted = place == 0 or id in rendered or not only_edited
+            if is_wanted and (row := runs.find(self._tx.db, id)) and row.compiled_plan:
+                plan, outline = CompiledPlan.model_validate(row.compiled_plan), Outline.of(row.written_plan)
+                answered = replies.steps_of(self._tx.db, row.project, id)
+                yield EarlierRun(row, plan, outline, edits_of(self._tools, outline), answered, acts)
 
     def _runs_again(self, run: EarlierRun, node: Node, *, by_plan: bool, adds_files: bool) -> bool:
         """In a project that has changed: what works on all of it, and a value that a plan asks for by name."""

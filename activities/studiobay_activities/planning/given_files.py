@@ -15,7 +15,8 @@ from studiobay.plans.compiled import CompiledPlan, CompiledTool, leaves
 from studiobay.plans.outline import Node, Outline, leaf_nodes
 from studiobay.plans.plan import ToolStep, field_of
 from studiobay.video import edits
-from studiobay.video.timeline import Asset, Clip
+from studiobay.video.clips import Asset, Clip
+from studiobay.video.timeline import Timeline
 from studiobay.video.visuals import Backdrop
 from studiobay_activities.media.kinds import Kind
 from studiobay_activities.tools.assemble import Assemble, AssembleArgs, is_placed_by
@@ -46,7 +47,7 @@ def tool_of(node: Node) -> str | None:
 
 def given_files(tools: Toolbox, outline: Outline, project: Project) -> list[GivenFile]:
     """What each `ingest` step will come to. One that is faulty is left to the compiler. Blocks."""
-    forecast, files = Forecast.of(project), []
+    forecast, files = Forecast(project), []
     for node in leaf_nodes(outline.nodes):
         if tool_of(node) == Ingest.name:
             with suppress(Refusal):
@@ -89,7 +90,7 @@ def refuse_removed(files: Sequence[GivenFile], project: Project, taken_out: set[
 
 def closing_clip(project: Project, own: set[str]) -> str | None:
     """The first of the title cards and the template's own files that follow the last recording."""
-    layout = project.layout()
+    layout = Timeline(project).layout()
     closing = list(takewhile(lambda placed: not placed.clip.asset or placed.clip.asset in own, reversed(layout)))
     return closing[-1].id if 0 < len(closing) < len(layout) else None
 
@@ -125,7 +126,7 @@ async def refuse_unused(
     assert isinstance(ingest, Ingest)
     wants_backdrop = not project.find(Backdrop) and any(args.style == "podcast" for args in assembling)
     for file in files:
-        if Asset.key(file.asset) in named or (project.seconds and not file.is_new):
+        if Asset.key(file.asset) in named or (Timeline(project).seconds and not file.is_new):
             continue
         styles = [args.style for args in assembling if args.assets is None or file.asset in args.assets]
         kind: Kind | None = await ingest.kind(file.src, media)

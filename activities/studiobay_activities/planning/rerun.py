@@ -7,30 +7,30 @@ from itertools import zip_longest
 
 from sqlalchemy import Connection
 
-from studiobay.acts.tool import Effect, Toolbox
+from studiobay.acts.authority import PLAN
+from studiobay.acts.tool import Toolbox
 from studiobay.base.problems import Refusal, parse
 from studiobay.base.spelling import did_you_mean
 from studiobay.messages.requests import Rerun
 from studiobay.plans.compiled import CompiledGroup, CompiledPlan, CompiledStep, CompiledTool, leaves
-from studiobay.plans.compiler import place_of
 from studiobay.plans.outline import Node, Outline
 from studiobay.plans.plan import ToolStep
-from studiobay_activities.store import journal, runs
-from studiobay_activities.store.database import Store
+from studiobay_engine.store import journal, runs
+from studiobay_engine.store.database import Store
 
 
 def fork_point(store: Store, db: Connection, rerun: Rerun) -> tuple[str, int]:
     run = runs.get(db, rerun.run)
-    first = _first_step(run, rerun)
+    first, before = _first_step(run, rerun)
     with store.locked(db, run.project) as tx:
-        entries = journal.of_run(tx, run.id)
-    earlier = [entry for entry in entries if place_of(entry.step) < (first,)]
+        entries = [entry for entry in journal.of_run(tx, run.id)[::-1] if entry.effect.is_act]
+    # An entry's position is its run's first revision, then its step's place.
+    earlier = [entry for entry in entries if entry.position[1] < first]
     finished = {entry.step for entry in earlier if entry.revision is not None}
-    begun = (entry.step for entry in earlier if entry.actor == "plan")
-    due = (id for id in _sure_acts(CompiledPlan.model_validate(run.compiled_plan).steps) if place_of(id) < (first,))
-    if unfinished := min({*begun, *due} - finished, key=place_of, default=None):
+    due = (*_sure_acts(before), *(entry.step for entry in earlier if entry.actor == PLAN))
+    if unfinished := next((step for step in due if step not in finished), None):
         raise Refusal(f"{run.id} never finished {unfinished}.", "Start from that step, or an earlier one.")
-    later = [entry.inverse.revision for entry in entries if place_of(entry.step) >= (first,)]
+    later = [entry.inverse.revision for entry in entries if entry.position[1] >= first]
     done = [entry.revision for entry in earlier if entry.revision is not None]
     return run.project, min(later, default=max(done, default=run.first_revision or 0))
 
@@ -38,7 +38,7 @@ def fork_point(store: Store, db: Connection, rerun: Rerun) -> tuple[str, int]:
 def remaining(db: Connection, tools: Toolbox, rerun: Rerun, changed_plan: object) -> tuple[object, Outline]:
     """The plan as written, and its outline from that step on. Steps keep their names."""
     run = runs.get(db, rerun.run)
-    first = _first_step(run, rerun)
+    first, _ = _first_step(run, rerun)
     plan = run.written_plan if changed_plan is None else changed_plan
     outline = Outline.of(plan)
     for old, new in zip_longest(Outline.of(run.written_plan).nodes[:first], outline.nodes[:first]):
@@ -61,11 +61,12 @@ def _sure_acts(steps: Sequence[CompiledStep]) -> Iterator[str]:
     for step in steps:
         if isinstance(step, CompiledGroup) and step.when is None:
             yield from _sure_acts(step.steps)
-        elif isinstance(step, CompiledTool) and not (step.when or step.done_by) and step.effect is not Effect.READ:
+        elif isinstance(step, CompiledTool) and not (step.when or step.done_by) and step.effect.is_act:
             yield step.id
 
 
-def _first_step(run: runs.Run, rerun: Rerun) -> int:
+def _first_step(run: runs.Run, rerun: Rerun) -> tuple[int, list[CompiledStep]]:
+    """Its index in the plan as written, and the compiled steps before it."""
     if run.compiled_plan is None:
         raise Refusal(f"{run.id} never had a plan to run.", "Start a new run instead.")
     steps = CompiledPlan.model_validate(run.compiled_plan).steps
@@ -74,4 +75,5 @@ def _first_step(run: runs.Run, rerun: Rerun) -> int:
     for step in leaves(steps[ids.index(rerun.step) :]):
         if step.done_by:
             raise Refusal(f"{run.id} found {step.id} done already.", f"Go back into {step.done_by}, which did it.")
-    return place_of(rerun.step)[0]
+    written = [node.id for node in Outline.of(run.written_plan).nodes]
+    return written.index(rerun.step), steps[: ids.index(rerun.step)]

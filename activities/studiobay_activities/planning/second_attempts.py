@@ -3,9 +3,10 @@
 import shlex
 from dataclasses import dataclass, field
 
+from studiobay.acts.calls import PLAN_RUN
 from studiobay.acts.project import Project
 from studiobay.acts.rules import CLEAR_PROJECT
-from studiobay.acts.tool import Effect, Toolbox
+from studiobay.acts.tool import Toolbox
 from studiobay.base.problems import Refusal
 from studiobay.base.source import SOURCE_ARGUMENT
 from studiobay.messages.internal import Planning, Recalled
@@ -22,10 +23,10 @@ from studiobay_activities.planning.given_files import (
     tool_of,
 )
 from studiobay_activities.services import Services
-from studiobay_activities.store import cells, past, runs
-from studiobay_activities.store.database import Tx
 from studiobay_activities.tools.assemble import Assemble
 from studiobay_activities.tools.ingest import Ingest
+from studiobay_engine.store import cells, past, runs
+from studiobay_engine.store.database import Tx
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,7 @@ class Attempt:
 def attempt_of(tx: Tx, tools: Toolbox, planning: Planning, outline: Outline, files: list[GivenFile]) -> Attempt:
     request, template, edits = planning.request, planning.request.template_name, edits_of(tools, outline)
     names = {tool_of(node) for node in leaf_nodes(outline.nodes)}
-    delivers = any(
-        tools[name].effect in (Effect.OUTSIDE, Effect.IRREVERSIBLE) for name in names if name and name in tools
-    )
+    delivers = any(tools[name].effect.reaches_outside for name in names if name and name in tools)
     only_edits = not (template or files or delivers)
     if only_edits and not _last_run_was_cut_short(tx):
         return Attempt()  # They are meant each time that they are sent.
@@ -95,15 +94,17 @@ def recall_plan(services: Services, planning: Planning) -> Recalled:
     request = planning.request
     if request.existing == "replace":
         return Recalled()
-    with services.store.reading(request.project) as tx:
+    with services.engine.store.reading(request.project) as tx:
         project = cells.project_at(tx)
     if not project.cells:
         return Recalled()
     steps = [{"tool": Ingest.name, "args": {SOURCE_ARGUMENT: src}} for src in request.sources if not is_captions(src)]
-    files = given_files(services.tools, Outline.of({"steps": steps}), project)
-    with services.store.reading(request.project) as tx:
+    files = given_files(services.engine.tools, Outline.of({"steps": steps}), project)
+    with services.engine.store.reading(request.project) as tx:
         _hold_sources(tx, request, files, project)
-        asked_the_same = (run for run in Past(tx, services.tools).runs if run.plan.commission == request.commission)
+        asked_the_same = (
+            run for run in Past(tx, services.engine.tools).runs if run.plan.commission == request.commission
+        )
         run = None if any(file.is_new for file in files) else next(asked_the_same, None)
     if run is None or run.row.written_plan is None:
         return Recalled()
@@ -122,4 +123,5 @@ def _hold_sources(tx: Tx, request: PlanRequest, files: list[GivenFile], project:
 
 def _last_run_was_cut_short(tx: Tx) -> bool:
     last = next(past.acts_in_effect(tx), None)
-    return last is not None and runs.get(tx.db, last.run).state != "completed"
+    run = runs.get(tx.db, last.run) if last else None
+    return run is not None and run.workflow == PLAN_RUN and run.state != "completed"

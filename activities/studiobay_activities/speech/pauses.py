@@ -2,8 +2,8 @@
 
 from fractions import Fraction
 
+from studiobay.video.clips import Asset
 from studiobay.video.edits import Span
-from studiobay.video.timeline import Asset
 from studiobay_activities.media.decode import samples
 from studiobay_activities.media.workshop import Workshop
 

@@ -9,10 +9,11 @@ from studiobay.base.media import BadMedia, MediaRef, MediaStore
 from studiobay.base.problems import Refusal
 from studiobay.video.anchors import Placement
 from studiobay.video.captions import CaptionStyle, set_in_cues
+from studiobay.video.clips import Asset, Clip
 from studiobay.video.cues import Cue
 from studiobay.video.resolver import Span
 from studiobay.video.sound import Narration
-from studiobay.video.timeline import Asset, Clip
+from studiobay.video.timeline import Timeline
 from studiobay.video.transcript import Said, Transcribed, Transcript, said_in, said_over
 from studiobay.video.visuals import Overlay
 
@@ -41,7 +42,7 @@ async def load(refs: Mapping[str, MediaRef], media: MediaStore) -> dict[str, Tra
 
 def heard_assets(project: Project) -> list[str]:
     """The assets that may speak in the episode, in the order that they first do."""
-    main = [placed.clip.asset for placed in project.layout() if not placed.clip.muted]
+    main = [placed.clip.asset for placed in Timeline(project).layout() if not placed.clip.muted]
     narrated = [narration.asset for narration in project.all(Narration).values()]
     overlaid = [overlay.asset for overlay in project.all(Overlay).values() if overlay.sound]
     return [asset for asset in dict.fromkeys([*main, *narrated, *overlaid]) if asset]
@@ -72,14 +73,17 @@ async def speakers(project: Project, heard: Mapping[str, Transcript]) -> list[li
             for one, spans in placement.overlays.values()
             if one.sound and one.asset in heard
         )
-        layout = project.layout()
+        layout = Timeline(project).layout()
         return [said_in(layout, heard), *narrated, *overlaid] if layout else []
 
     return await asyncio.to_thread(place)
 
 
 async def episode_cues(project: Project, media: MediaStore, style: CaptionStyle) -> list[Cue]:
-    everyone, until = await speakers(project, await load_heard(project, references(project), media)), project.seconds
+    everyone, until = (
+        await speakers(project, await load_heard(project, references(project), media)),
+        Timeline(project).seconds,
+    )
     cues = (cue for said in everyone for cue in set_in_cues(said, style, until))
     return await asyncio.to_thread(sorted, cues, key=lambda cue: cue.start)
 

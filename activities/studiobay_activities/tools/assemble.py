@@ -14,8 +14,9 @@ from studiobay.base.spelling import counted, shortened
 from studiobay.base.times import clock, standard_rate
 from studiobay.plans.plan import MOST_STEPS
 from studiobay.video import edits
+from studiobay.video.clips import Asset, Clip, Fit, Format, Preset
 from studiobay.video.sound import Music, Narration
-from studiobay.video.timeline import Asset, Clip, Fit, Format, Preset
+from studiobay.video.timeline import Timeline, TimelineForecast
 from studiobay.video.visuals import Backdrop, Framing, Overlay
 from studiobay_activities.media.kinds import Kind, kind_of_asset
 from studiobay_activities.tools.clips import neighbour
@@ -63,7 +64,8 @@ class Assemble(Tool[AssembleArgs]):
         return f"assemble the {args.style}"
 
     def foresee(self, args: AssembleArgs, forecast: Forecast) -> AssembleArgs:
-        forecast.seconds += sum(forecast.assets.values())
+        ahead = forecast.part(TimelineForecast)
+        ahead.seconds += sum(ahead.assets.values())
         return args
 
     async def run(self, args: AssembleArgs, ctx: Context) -> Done:
@@ -89,7 +91,7 @@ class Assemble(Tool[AssembleArgs]):
             project.put(Framing(preset="vertical", fit="crop", of_a_short=True))
         elif "style" in args.model_fields_set and (framing := project.find(Framing)) and framing.of_a_short:
             project.remove(Framing)
-        seconds = project.seconds
+        seconds = Timeline(project).seconds
         result = {"added": len(ids), "clips": ids[:MOST_LISTED], "seconds": round(float(seconds), 3)}
         summary = f"assembled {counted(len(ids), 'clip')} into a {args.style} of {clock(seconds)}"
         return Done(summary + f", without what was taken out: {left_out}" * bool(removed), result)

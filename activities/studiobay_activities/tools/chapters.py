@@ -14,9 +14,10 @@ from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted, did_you_mean, shortened
 from studiobay.base.times import Seconds, clock
 from studiobay.video.chapters import Chapters, Mark, episode_chapters
+from studiobay.video.clips import Clip
 from studiobay.video.layout import Placed
 from studiobay.video.resolver import Resolver
-from studiobay.video.timeline import Clip
+from studiobay.video.timeline import Timeline
 
 _LONGEST_TITLE = 100
 _MOST_CHAPTERS = 200
@@ -74,7 +75,7 @@ class SetChapters(Tool[ChaptersArgs]):
         if args.chapters == ():
             project.remove(Chapters)
             return Done("removed the chapters")
-        if not (layout := project.layout()):
+        if not (layout := Timeline(project).layout()):
             raise Refusal(f"{project.name} has nothing on its timeline.", "Assemble it before marking chapters.")
         wanted = args.chapters or list(_by_footage(layout))[:_MOST_CHAPTERS]
         project.put(Chapters(marks=_marks(wanted, layout, project)))

@@ -1,10 +1,10 @@
 """Starting a project over."""
 
 from studiobay.acts.footprint import EVERYTHING, Footprint
-from studiobay.acts.project import Project
 from studiobay.acts.rules import CLEAR_PROJECT
 from studiobay.acts.tool import Context, Done, Effect, Forecast, Tool
 from studiobay.base.times import clock
+from studiobay.video.timeline import Timeline
 from studiobay_activities.tools.clips import NoArgs
 
 
@@ -25,12 +25,11 @@ class ClearProject(Tool[NoArgs]):
         return "clear the project"
 
     def foresee(self, args: NoArgs, forecast: Forecast) -> NoArgs:
-        forecast.project = Project(forecast.project.name, forecast.project.revision, {})
-        forecast.assets, forecast.seconds, forecast.ingested = {}, 0, set()
+        forecast.start_over()
         return args
 
     async def run(self, args: NoArgs, ctx: Context) -> Done:
-        seconds = ctx.project.seconds
+        seconds = Timeline(ctx.project).seconds
         for key in list(ctx.project.cells):
             ctx.project.write(key, None)
         return Done(f"cleared the project, and its episode of {clock(seconds)}")

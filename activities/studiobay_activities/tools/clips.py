@@ -8,7 +8,8 @@ from studiobay.base.model import Input, Json, Name
 from studiobay.base.problems import Refusal
 from studiobay.base.times import Seconds, clock
 from studiobay.video import edits
-from studiobay.video.timeline import Asset, Clip
+from studiobay.video.clips import Asset, Clip
+from studiobay.video.timeline import TimelineForecast
 
 
 class OneClip(Input):
@@ -73,10 +74,11 @@ class PlaceClip(Tool[PlaceArgs]):
         return f"place {args.asset} {span_words(args.start, args.end)} {place_words(args.before)}"
 
     def foresee(self, args: PlaceArgs, forecast: Forecast) -> PlaceArgs:
+        ahead = forecast.part(TimelineForecast)
         refuse_backward(args.start, args.end)
         start = float(args.start or 0)
-        whole = forecast.assets.get(args.asset) or start + float(edits.STILL_SECONDS)
-        forecast.seconds += max(0, float(args.end or whole) - start)
+        whole = ahead.assets.get(args.asset) or start + float(edits.STILL_SECONDS)
+        ahead.seconds += max(0, float(args.end or whole) - start)
         return args
 
     async def run(self, args: PlaceArgs, ctx: Context) -> Done:
@@ -108,16 +110,17 @@ class TrimClip(Tool[TrimArgs]):
         return f"trim {args.clip} to {'start' if args.end is None else 'end'} at {clock(args.start or args.end or 0)}"
 
     def foresee(self, args: TrimArgs, forecast: Forecast) -> TrimArgs:
+        ahead = forecast.part(TimelineForecast)
         if args.start is None and args.end is None:
             raise Refusal(f"The trim of {args.clip} has no time.", "Give `start`, `end` or both.")
         refuse_backward(args.start, args.end)
         if clip := forecast.project.find(Clip, args.clip):
             earlier = 0 if args.start is None else clip.start - min(args.start, clip.start)
             later = 0 if args.end is None else max(args.end, clip.end) - clip.end
-            forecast.seconds += float((earlier + later) / clip.speed)
+            ahead.seconds += float((earlier + later) / clip.speed)
         else:
-            longest = max(forecast.assets.values(), default=0)
-            forecast.seconds += max(0, float(args.end or longest) - float(args.start or 0))
+            longest = max(ahead.assets.values(), default=0)
+            ahead.seconds += max(0, float(args.end or longest) - float(args.start or 0))
         return args
 
     async def run(self, args: TrimArgs, ctx: Context) -> Done:

@@ -4,16 +4,18 @@ import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
+from typing import Any
 
-from studiobay.acts.footprint import EVERYTHING, RENDER, Footprint
+from studiobay.acts.footprint import EVERYTHING, Footprint
 from studiobay.acts.tool import Context
 from studiobay.base.media import BadMedia, MediaRef
 from studiobay.base.problems import Problem, Refusal
 from studiobay.video.chapters import Chapters, episode_chapters
+from studiobay.video.clips import Clip
 from studiobay.video.cues import to_srt, to_vtt
 from studiobay.video.release import CaptionTrack, ChapterMark, Listing, Release
+from studiobay.video.render import RENDER
 from studiobay.video.sound import Narration
-from studiobay.video.timeline import Clip
 from studiobay_activities.interchange.otio import to_otio
 from studiobay_activities.media.workshop import Workshop
 from studiobay_activities.speech.sidecar import CAPTION_READS, caption_cues, caption_language
@@ -56,7 +58,7 @@ def file_footprint(name: str) -> Footprint:
     return Footprint(reads=(EVERYTHING,)) if suffix == _OTIO else Footprint(needs=(RENDER,))
 
 
-async def file_for(name: str, shop: Workshop, ctx: Context) -> Deliverable:
+async def file_for(name: str, shop: Workshop, ctx: Context[Any]) -> Deliverable:
     """What a file of that name should hold."""
     suffix = PurePath(name).suffix.lower()
     if write := _CAPTION_WRITERS.get(suffix):
@@ -69,7 +71,7 @@ async def file_for(name: str, shop: Workshop, ctx: Context) -> Deliverable:
     return Deliverable((await whole_render(shop, ctx)).media)
 
 
-async def release_of(listing: Listing, channel: str, shop: Workshop, ctx: Context) -> Release:
+async def release_of(listing: Listing, channel: str, shop: Workshop, ctx: Context[Any]) -> Release:
     project, render = ctx.project, await whole_render(shop, ctx)
     chapters = [ChapterMark(seconds=float(it.start), title=it.title) for it in episode_chapters(project)]
     completed = {
@@ -107,7 +109,7 @@ async def mend(release: Release, shop: Workshop, ctx: Context, *, video: bool = 
                 raise Refusal.of([Problem(message=message, hint=f"Run `{step}` and `publish` again."), *why])
 
 
-async def _fault_in(ref: MediaRef, ctx: Context) -> BadMedia | None:
+async def _fault_in(ref: MediaRef, ctx: Context[Any]) -> BadMedia | None:
     try:
         await ctx.media.check(ref)
     except BadMedia as bad:
@@ -115,7 +117,7 @@ async def _fault_in(ref: MediaRef, ctx: Context) -> BadMedia | None:
     return None
 
 
-async def _caption_track(ctx: Context) -> CaptionTrack | None:
+async def _caption_track(ctx: Context[Any]) -> CaptionTrack | None:
     if not (cues := await caption_cues(ctx.project, ctx.media)):
         return None
     media = await ctx.media.add_bytes(to_vtt(cues).encode(), ".vtt")

@@ -15,5 +15,5 @@ from studiobay_activities.tools.retract import Retract
 
 def delivery_tools(
     *, channels: Mapping[str, Channel], export_roots: Sequence[Path], ffmpeg: Ffmpeg, cache: Cache
-) -> list[Tool[Any]]:
+) -> list[Tool[Any, Any]]:
     return [Export(export_roots, ffmpeg, cache), Publish(channels, ffmpeg, cache), Retract(channels)]

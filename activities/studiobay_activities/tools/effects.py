@@ -9,7 +9,8 @@ from studiobay.acts.footprint import Footprint
 from studiobay.acts.tool import Context, Done, Effect, Forecast, Tool
 from studiobay.base.problems import Refusal
 from studiobay.base.times import Seconds
-from studiobay.video.timeline import Clip
+from studiobay.video.clips import Clip
+from studiobay.video.timeline import TimelineForecast
 from studiobay_activities.tools.clips import OneClip, clip_result
 
 
@@ -32,10 +33,11 @@ class SetSpeed(Tool[SpeedArgs]):
         return f"set the speed of {args.clip} to {args.speed:g}×"
 
     def foresee(self, args: SpeedArgs, forecast: Forecast) -> SpeedArgs:
+        ahead = forecast.part(TimelineForecast)
         if clip := forecast.project.find(Clip, args.clip):
-            forecast.seconds += max(0, float(clip.end - clip.start) / args.speed - float(clip.seconds))
+            ahead.seconds += max(0, float(clip.end - clip.start) / args.speed - float(clip.seconds))
         else:
-            forecast.seconds += max(forecast.assets.values(), default=0) * max(0, 1 / args.speed - 1)
+            ahead.seconds += max(ahead.assets.values(), default=0) * max(0, 1 / args.speed - 1)
         return args
 
     async def run(self, args: SpeedArgs, ctx: Context) -> Done:
@@ -75,7 +77,7 @@ class FadeClip(Tool[FadeArgs]):
         if not args.lengths:
             raise Refusal(f"The fade of {args.clip} has no length.", "Give `fade_in`, `fade_out` or `crossfade`.")
         if args.crossfade is not None and (clip := forecast.project.find(Clip, args.clip)):
-            forecast.seconds += max(0, float(clip.crossfade - args.crossfade))
+            forecast.part(TimelineForecast).seconds += max(0, float(clip.crossfade - args.crossfade))
         return args
 
     async def run(self, args: FadeArgs, ctx: Context) -> Done:

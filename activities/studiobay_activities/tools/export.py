@@ -6,22 +6,22 @@ import stat
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.tool import Context, Done, Effect, Forecast
 from studiobay.base.media import BadMedia, MediaRef
-from studiobay.base.model import Input, Json, Model, digest
+from studiobay.base.model import Input, Model, digest
 from studiobay.base.problems import Refusal
-from studiobay_activities.files import durable_rename, sha256_of
+from studiobay_activities.access.roots import within
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
-from studiobay_activities.roots import within
-from studiobay_activities.staging import Staging
 from studiobay_activities.tools.deliverables import check_suffix, file_footprint, file_for
 from studiobay_activities.tools.media_tool import MediaTool
+from studiobay_activities.transfer.staging import Staging
+from studiobay_engine.files.writing import durable_rename, sha256_of
 
 
 class ExportArgs(Input):
@@ -61,7 +61,7 @@ class _Inverse(Model):
         return "replaced" if self.replaced and sha256 == self.replaced.media.sha256 else "foreign"
 
 
-class Export(MediaTool[ExportArgs]):
+class Export(MediaTool[ExportArgs, _Inverse]):
     """Write to a file the current render (.mp4), the captions (.srt, .vtt) or the timeline for another editor (.otio).
 
     Undo removes the file, or brings back the one that it replaced.
@@ -80,7 +80,7 @@ class Export(MediaTool[ExportArgs]):
         return f"export to {args.to}"
 
     def footprint(self, args: ExportArgs) -> Footprint:
-        return file_footprint(args.to).model_copy(update={"writes": (f"file/{args.to}",)})
+        return file_footprint(args.to).model_copy(update={"outside": (f"file/{args.to}",)})
 
     def foresee(self, args: ExportArgs, forecast: Forecast) -> ExportArgs:
         # One spelling for each file, since conflicts between exports are found by comparing their footprints.
@@ -88,7 +88,7 @@ class Export(MediaTool[ExportArgs]):
         check_suffix(path.name)
         return ExportArgs(to=str(path.relative_to(first) if path.is_relative_to(first) else path))
 
-    async def prepare(self, args: ExportArgs, ctx: Context) -> Json:
+    async def prepare(self, args: ExportArgs, ctx: Context[Any]) -> _Inverse:
         path = self._target(args.to)
         with self.workshop(ctx) as shop:
             deliverable = await file_for(args.to, shop, ctx)
@@ -105,10 +105,10 @@ class Export(MediaTool[ExportArgs]):
             replaced=replaced,
             new_folders=tuple(folder for folder in path.parents if not folder.exists()),
             staging_tag=digest(ctx.key)[:16],
-        ).model_dump(mode="json")
+        )
 
-    async def run(self, args: ExportArgs, ctx: Context) -> Done:
-        plan = _Inverse.model_validate(ctx.inverse)
+    async def run(self, args: ExportArgs, ctx: Context[Any]) -> Done:
+        plan = ctx.inverse
         moved = Refusal(f"{plan.path} changed while it was being exported.", "It is left as it is; export again.")
         if self._target(args.to) != plan.path:
             raise moved
@@ -130,8 +130,7 @@ class Export(MediaTool[ExportArgs]):
             summary += f"; it does not carry {', '.join(plan.left_out)}"
         return Done(summary, {"path": str(plan.path), "sha256": plan.written.sha256})
 
-    async def conflict(self, inverse: Json, ctx: Context) -> str | None:
-        plan = _Inverse.model_validate(inverse)
+    async def conflict(self, plan: _Inverse, ctx: Context[Any]) -> str | None:
         with _refusing(f"{plan.path} cannot be read"):
             found = await asyncio.to_thread(plan.found)
         if found == "foreign":
@@ -145,8 +144,7 @@ class Export(MediaTool[ExportArgs]):
             return refusal.problems[0].message
         return None
 
-    async def undo(self, inverse: Json, ctx: Context) -> None:
-        plan = _Inverse.model_validate(inverse)
+    async def undo(self, plan: _Inverse, ctx: Context[Any]) -> None:
         await plan.staging.sweep()
         found = await asyncio.to_thread(plan.found)
         if found == "foreign" and ctx.checkpoint:
@@ -171,7 +169,7 @@ class Export(MediaTool[ExportArgs]):
                 if self._root_of(plan) in folder.parents:
                     folder.rmdir()
 
-    async def _stored(self, args: ExportArgs, ref: MediaRef, ctx: Context) -> Path:
+    async def _stored(self, args: ExportArgs, ref: MediaRef, ctx: Context[Any]) -> Path:
         """It was whole when the inverse was journaled, but this attempt may come much later."""
         with suppress(BadMedia):
             return await ctx.media.path(ref)
@@ -184,7 +182,7 @@ class Export(MediaTool[ExportArgs]):
         roots = (root.resolve() for root in self._roots)
         return next((root for root in roots if plan.path.is_relative_to(root)), plan.path.parent)
 
-    def _unseen_root(self, plan: _Inverse, ctx: Context) -> str | None:
+    def _unseen_root(self, plan: _Inverse, ctx: Context[Any]) -> str | None:
         """Finding no file proves nothing on another host's disk, or where a share is not mounted."""
         root = self._root_of(plan)
         if not ctx.checkpoint or (root.is_dir() and ctx.checkpoint.get("root_inode") in (None, root.stat().st_ino)):
@@ -204,7 +202,7 @@ class Export(MediaTool[ExportArgs]):
         return path
 
 
-async def _replaced_file(plan: _Inverse, replaced: _Replaced, ctx: Context) -> Path:
+async def _replaced_file(plan: _Inverse, replaced: _Replaced, ctx: Context[Any]) -> Path:
     try:
         return await ctx.media.path(replaced.media)
     except BadMedia as bad:

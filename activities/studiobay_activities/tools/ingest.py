@@ -15,14 +15,15 @@ from studiobay.base.problems import Refusal
 from studiobay.base.source import file_name
 from studiobay.base.spelling import LONGEST_STEM, nameable, unused_name
 from studiobay.video import edits
-from studiobay.video.timeline import Asset
+from studiobay.video.clips import Asset
+from studiobay.video.timeline import TimelineForecast
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.media.kinds import Kind, kind_of_asset, stated_kind
 from studiobay_activities.media.probe import probe_asset, stated_seconds
 from studiobay_activities.media.workshop import workshop
-from studiobay_activities.sources import Sources
 from studiobay_activities.tools.media_tool import MediaTool
+from studiobay_activities.transfer.sources import Sources
 
 
 class IngestArgs(Input):
@@ -53,19 +54,20 @@ class Ingest(MediaTool[IngestArgs]):
         return f"ingest {file_name(args.src)}" + (f" as {args.name}" if args.name else "")
 
     def foresee(self, args: IngestArgs, forecast: Forecast) -> IngestArgs:
-        name = args.name or unused_name(stem_of(args.src), forecast.assets)
+        ahead = forecast.part(TimelineForecast)
+        name = args.name or unused_name(stem_of(args.src), ahead.assets)
         try:
             path = self._sources.check(args.src)
             if same := self._in_project(args, forecast):
                 name = same
-            elif name in forecast.assets:
+            elif name in ahead.assets:
                 raise Refusal(f"There is already an asset `{name}`.", "Choose another `name`, or give none.")
             else:
-                forecast.assets[name] = stated_seconds(self._ffmpeg, path) if path else 0
+                ahead.assets[name] = stated_seconds(self._ffmpeg, path) if path else 0
         finally:
             # Even if this step is refused, those that use its asset are not at fault.
-            forecast.assets.setdefault(name, 0)
-            forecast.ingested.add(name)
+            ahead.assets.setdefault(name, 0)
+            ahead.ingested.add(name)
         return args.model_copy(update={"name": name})
 
     def _in_project(self, args: IngestArgs, forecast: Forecast) -> str | None:
@@ -73,7 +75,7 @@ class Ingest(MediaTool[IngestArgs]):
         assets = {
             name: asset
             for name, asset in forecast.project.all(Asset).items()
-            if name not in forecast.ingested and args.name in (None, name)
+            if name not in forecast.part(TimelineForecast).ingested and args.name in (None, name)
         }
         sha256 = self._sources.sha256(args.src) if assets else None
         same = [name for name, asset in assets.items() if asset.media.sha256 == sha256]

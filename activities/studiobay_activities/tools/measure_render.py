@@ -2,7 +2,6 @@
 
 from studiobay.acts.footprint import EVERYTHING, Footprint
 from studiobay.acts.tool import Context, Done, Effect
-from studiobay.base.problems import Refusal
 from studiobay.base.times import clock
 from studiobay_activities.tools.clips import NoArgs
 from studiobay_activities.tools.media_tool import MediaTool
@@ -25,8 +24,6 @@ class MeasureRender(MediaTool[NoArgs]):
     async def run(self, args: NoArgs, ctx: Context) -> Done:
         from studiobay_activities.media.measure import measure
 
-        if ctx.project.current_render() is None:
-            raise Refusal(f"{ctx.project.name} has no render of its current timeline.", "Use `render` first.")
         with self.workshop(ctx) as shop:
             render = await whole_render(shop, ctx)
             measured = await measure(shop, render)

@@ -12,8 +12,8 @@ from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted
 from studiobay.base.times import Seconds, clock
 from studiobay.video import edits
+from studiobay.video.clips import Asset, Clip
 from studiobay.video.sound import Mix, Music
-from studiobay.video.timeline import Asset, Clip
 from studiobay_activities.tools.clips import NoArgs
 
 _SHORTEST_MUSIC = 1

@@ -17,9 +17,10 @@ from studiobay.base.times import Seconds, clock
 from studiobay.video import edits
 from studiobay.video.alignment import read_aloud
 from studiobay.video.anchors import FASTENING_READS, fastened, unfastened
+from studiobay.video.clips import Asset, Clip
 from studiobay.video.phrases import Wordy
 from studiobay.video.sound import CHARACTERS_A_SECOND, Music, Narration
-from studiobay.video.timeline import Asset, Clip
+from studiobay.video.timeline import Timeline, TimelineForecast
 from studiobay.video.transcript import UNKNOWN_LANGUAGE, Transcribed, Transcript
 from studiobay.video.visuals import Overlay
 from studiobay_activities.media.cache import Cache
@@ -80,16 +81,17 @@ class SetNarration(Tool[SetNarrationArgs]):
         )
 
     def foresee(self, args: SetNarrationArgs, forecast: Forecast) -> SetNarrationArgs:
+        ahead = forecast.part(TimelineForecast)
         given = sum(map(bool, (args.text, args.asset, args.remove)))
         if given > 1 or not (given or (args.id and (args.at, args.pinned) != (None, None))):
             raise Refusal("Narration takes one of `text`, `asset` and `remove`.", "To move it, give `id` and `at`.")
         if given:
             # The speech is an asset with no name yet, so it is forecast under the narration's key.
             id = _existing(args, forecast.project) or args.id or clock(args.at or 0)
-            forecast.assets[Narration.key(id)] = len(args.text or "") / CHARACTERS_A_SECOND
+            ahead.assets[Narration.key(id)] = len(args.text or "") / CHARACTERS_A_SECOND
         if not args.remove:
-            seconds = forecast.assets.get(args.asset or "", len(args.text or "") / CHARACTERS_A_SECOND)
-            forecast.seconds = max(forecast.seconds, float(args.at or 0) + seconds)
+            seconds = ahead.assets.get(args.asset or "", len(args.text or "") / CHARACTERS_A_SECOND)
+            ahead.seconds = max(ahead.seconds, float(args.at or 0) + seconds)
         return args
 
     async def run(self, args: SetNarrationArgs, ctx: Context) -> Done:
@@ -113,7 +115,7 @@ class SetNarration(Tool[SetNarrationArgs]):
         start = _starts(project).get(id)
         summary = f"set the narration {new.label}" + ("" if start is None else f" at {clock(start)}")
         lost = ["it is not heard, since its footage is cut"] if start is None else []
-        warnings = [] if project.seconds else unfastened(new, pinned=new.pinned)
+        warnings = [] if Timeline(project).seconds else unfastened(new, pinned=new.pinned)
         return Done(summary, {"narration": id, "needs_narrate": new.asset is None}, warnings=lost + warnings)
 
 
@@ -163,8 +165,8 @@ class Narrate(MediaTool[NarrateArgs]):
         for place, (id, narration) in enumerate(waiting.items()):
             ctx.progress(place / len(waiting), f"speaking {id}")
             spoken[id] = await self._speak(id, narration, voice, ctx)
-        resolver = ctx.project.resolver()
-        ends = {id: end for id, (_, end) in ctx.project.narration_times(resolver).items()}
+        resolver = Timeline(ctx.project).resolver()
+        ends = {id: end for id, (_, end) in Timeline(ctx.project).narration_times(resolver).items()}
         over = {id: max(Fraction(0), ends.get(id, 0) - resolver.footage_ends) for id in spoken}
         summary = f"spoke {counted(len(spoken), 'narration')} ({clock(sum(spoken.values()))}) in the voice {voice}"
         if resolver.layout and (late := [id for id in spoken if over[id]]):
@@ -202,7 +204,7 @@ def _existing(args: SetNarrationArgs, project: Project) -> str | None:
 
 
 def _starts(project: Project) -> dict[str, Fraction]:
-    return {id: start for id, (start, _) in project.narration_times(project.resolver()).items()}
+    return {id: start for id, (start, _) in Timeline(project).narration_times(Timeline(project).resolver()).items()}
 
 
 def _placed(narration: Narration, id: str, args: SetNarrationArgs, project: Project) -> Narration:
@@ -234,7 +236,7 @@ def _unspoken(args: NarrateArgs, project: Project) -> dict[str, Narration]:
 def _characters_ahead(args: NarrateArgs, forecast: Forecast) -> int:
     """How much there will be to speak: what the project holds, as the plan's earlier steps change it."""
     lengths = {Narration.key(id): len(narration.text) for id, narration in _unspoken(args, forecast.project).items()}
-    for key, seconds in forecast.assets.items():
+    for key, seconds in forecast.part(TimelineForecast).assets.items():
         if key.startswith(f"{Narration.kind}/"):
             lengths[key] = round(seconds * CHARACTERS_A_SECOND)
     return sum(lengths.values())

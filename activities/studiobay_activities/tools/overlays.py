@@ -14,7 +14,8 @@ from studiobay.base.problems import Refusal
 from studiobay.base.times import Seconds, clock
 from studiobay.video import edits
 from studiobay.video.anchors import FASTENING_READS, fastened, unfastened
-from studiobay.video.timeline import Asset, Clip
+from studiobay.video.clips import Asset, Clip
+from studiobay.video.timeline import Timeline
 from studiobay.video.visuals import Corner, Overlay
 from studiobay_activities.tools.clips import refuse_backward, span_words
 
@@ -70,7 +71,9 @@ class AddOverlay(Tool[OverlayArgs]):
         if not (asset.is_video or asset.is_still):
             raise Refusal(f"{args.asset} is only sound.", "Play it with `mix_audio` or `set_narration`.")
         edits.refuse_past_end(project, args.at)
-        start, end = edits.source_span(args.asset, asset, args.start, args.end, project.rate or edits.own_rate(asset))
+        start, end = edits.source_span(
+            args.asset, asset, args.start, args.end, Timeline(project).rate or edits.own_rate(asset)
+        )
         overlay = Overlay(
             asset=args.asset,
             at=args.at,

@@ -8,6 +8,7 @@ from pydantic import Field, field_validator
 
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.project import Project
+from studiobay.acts.publication import Publication
 from studiobay.acts.tool import Context, Done, Effect, Forecast, OutcomeUnknown
 from studiobay.base.model import Input, Json
 from studiobay.base.problems import Problem, Refusal
@@ -119,6 +120,10 @@ class Publish(MediaTool[PublishArgs]):
         if problems := self._channels[channel].problems(release):
             raise Refusal.of(problems)
         return release.model_dump(mode="json", exclude={"visibility"} if self._channels[channel].visible_to else None)
+
+    def publication(self, subject: Json) -> Publication:
+        release = Release.model_validate(subject)
+        return Publication(channel=release.channel, url="", title=release.title, media=release.media)
 
     def warnings(self, subject: Json, project: Project) -> list[str]:
         release = Release.model_validate(subject)

@@ -3,11 +3,12 @@
 import json
 from collections.abc import Iterator
 
-from studiobay.acts.footprint import SHOWN_KINDS, kind_of
+from studiobay.acts.footprint import kind_of
 from studiobay.acts.project import Project
 from studiobay.base.spelling import shortened
+from studiobay.video.clips import Asset
 from studiobay.video.release import Release
-from studiobay.video.timeline import Asset, Render
+from studiobay.video.render import SHOWN_KINDS, Render
 from studiobay.video.visuals import Thumbnail
 
 _MOST_NAMED = 5
@@ -16,7 +17,7 @@ _MOST_NAMED = 5
 def release_warnings(release: Release, visible_to: str | None, project: Project) -> Iterator[str]:
     if visible_to:
         yield f"{release.channel} has no visibility setting: {visible_to} can see it."
-    render = project.find(Render)
+    render = found if (found := project.find(Render)) and found.media == release.media else None
     if render and render.preset == "draft":
         yield "The render is a 360p draft."
     # A channel with no visibility hands out the file as it is. A video site encodes it again.

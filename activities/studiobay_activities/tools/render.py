@@ -6,22 +6,24 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
-from studiobay.acts.footprint import EVERYTHING, RENDER, Footprint
+from studiobay.acts.footprint import EVERYTHING, Footprint
 from studiobay.acts.project import Project
 from studiobay.acts.tool import Context, Done, Effect, Estimate, Forecast
-from studiobay.base.model import Input
+from studiobay.base.model import Input, digest
 from studiobay.base.spelling import counted
 from studiobay.base.times import clock
 from studiobay.video import edits
 from studiobay.video.anchors import left_out
+from studiobay.video.clips import Asset, Fit, Preset
 from studiobay.video.layout import Placed
-from studiobay.video.timeline import Asset, Fit, Preset, Render, RenderSettings
+from studiobay.video.render import RENDER, Render, RenderSettings
+from studiobay.video.timeline import Timeline, TimelineForecast
 from studiobay.video.visuals import Framing
 from studiobay_activities.media.fonts import legible
 from studiobay_activities.media.presets import SIZES, Canvas, Encoding, Speed, default_encoding, preset_for
 from studiobay_activities.media.score import score_of
 from studiobay_activities.media.storyboard import Storyboard
-from studiobay_activities.media.workshop import Workshop
+from studiobay_activities.media.workshop import RECIPES, Workshop
 from studiobay_activities.speech.burned import burned_cues
 from studiobay_activities.tools.media_tool import MediaTool
 
@@ -45,12 +47,14 @@ class RenderArgs(Input):
 
 
 class RenderTool(MediaTool[RenderArgs]):
-    """Make an MP4 of the timeline, at the loudness target. Only what changed since earlier renders is encoded."""
+    """Make an MP4 of the timeline, at the loudness target. Only what changed since earlier renders is encoded.
+
+    It is no edit: it is kept for that very timeline, and is found again whenever an undo or a redo returns to it.
+    """
 
     name = "render"
-    effect = Effect.EDIT
+    effect = Effect.DERIVE
     Args = RenderArgs
-    repeatable = True
 
     def footprint(self, args: RenderArgs) -> Footprint:
         return Footprint(reads=(EVERYTHING,), writes=(RENDER,))
@@ -62,7 +66,7 @@ class RenderTool(MediaTool[RenderArgs]):
         width, height = SIZES[args.preset or "1080p"]
         speeds = get_args(Speed)
         effort = 1.5 ** (speeds.index(args.speed or default_encoding(args.preset).speed) - speeds.index("veryfast"))
-        pixels = width * height * forecast.seconds * float(forecast.project.rate or 30)
+        pixels = width * height * forecast.part(TimelineForecast).seconds * float(Timeline(forecast.project).rate or 30)
         return Estimate(seconds=1 + pixels * effort / _PIXELS_PER_CORE_SECOND / self._ffmpeg.cores)
 
     async def run(self, args: RenderArgs, ctx: Context) -> Done:
@@ -109,12 +113,13 @@ async def make_render(
     finished = await renderer.render()
     render = Render(
         media=finished.media,
-        timeline=project.timeline_digest(),
+        timeline=Render.source_digest(project),
         seconds=layout[-1].ends,
         preset=preset,
         width=canvas.width,
         height=canvas.height,
         settings=RenderSettings(crf=encoding.crf, speed=encoding.speed, audio=args.audio, fit=canvas.fit),
+        renderer=digest([RECIPES, await shop.ffmpeg.build()])[:12],
     )
     return Made(render, finished.loudness, renderer.encoded, len(chunks) - renderer.encoded, notes)
 

@@ -13,7 +13,8 @@ from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted, shortened
 from studiobay.base.times import Seconds, clock
 from studiobay.video import edits
-from studiobay.video.timeline import Asset, Clip
+from studiobay.video.clips import Asset, Clip
+from studiobay.video.timeline import Timeline
 from studiobay_activities.media.decode import samples
 from studiobay_activities.media.workshop import Workshop
 from studiobay_activities.tools.assemble import MOST_LISTED
@@ -47,7 +48,7 @@ class SilenceCut(MediaTool[SilenceArgs]):
         return "cut the silences" + (f" from {args.clip}" if args.clip else "")
 
     async def run(self, args: SilenceArgs, ctx: Context) -> Done:
-        project, before = ctx.project, ctx.project.seconds
+        project, before = ctx.project, Timeline(ctx.project).seconds
         clips = edits.chosen_clips(project, args.clip)
         assets = {clip.asset: project.get(Asset, clip.asset) for clip in clips.values() if clip.asset}
         heard = {
@@ -72,7 +73,7 @@ class SilenceCut(MediaTool[SilenceArgs]):
                 f"Only pauses of {shortened(', '.join(assets), 200)} are chosen, so `silence_cut` would leave nothing.",
                 "Leave this step out, lower `threshold_db`, or trim the clips to where someone speaks.",
             )
-        after = project.seconds
+        after = Timeline(project).seconds
         result = {"cuts": cuts, "clips": pieces[:MOST_LISTED], "seconds": round(float(after), 3)}
         summary = f"cut {counted(cuts, 'silence')}, from {clock(before)} to {clock(after)}"
         speechless = [

@@ -7,7 +7,6 @@ from typing import Any
 from studiobay.acts.tool import Tool
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
-from studiobay_activities.sources import Sources
 from studiobay_activities.speech.settings import SpeechSettings, VoiceSettings
 from studiobay_activities.speech.voices import Voices
 from studiobay_activities.speech.whisper import Whisper
@@ -17,6 +16,7 @@ from studiobay_activities.tools.narration import Narrate, SetNarration
 from studiobay_activities.tools.text_cuts import CutFillers, CutText
 from studiobay_activities.tools.transcribe import Transcribe
 from studiobay_activities.tools.transcript_reading import ReadTranscript, SearchFootage
+from studiobay_activities.transfer.sources import Sources
 
 
 def speech_tools(
@@ -27,7 +27,7 @@ def speech_tools(
     voices: Mapping[str, VoiceSettings],
     speech: SpeechSettings,
     home: Path,
-) -> list[Tool[Any]]:
+) -> list[Tool[Any, Any]]:
     return [
         Transcribe(sources, ffmpeg, cache, Whisper(speech, home)),
         ReadTranscript(),

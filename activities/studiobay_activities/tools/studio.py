@@ -5,7 +5,6 @@ from typing import Any
 from studiobay.acts.tool import Tool
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
-from studiobay_activities.sources import Sources
 from studiobay_activities.tools.assemble import Assemble, SetBackdrop, SetFormat
 from studiobay_activities.tools.clear_project import ClearProject
 from studiobay_activities.tools.clips import MoveClip, PlaceClip, RemoveClip, SplitClip, TrimClip
@@ -18,9 +17,10 @@ from studiobay_activities.tools.render import RenderTool
 from studiobay_activities.tools.silence_cut import SilenceCut
 from studiobay_activities.tools.thumbnail import MakeThumbnail, RemoveThumbnail
 from studiobay_activities.tools.titles import AddTitle, AddTitleCard, RemoveTitle
+from studiobay_activities.transfer.sources import Sources
 
 
-def studio_tools(*, sources: Sources, ffmpeg: Ffmpeg, cache: Cache) -> list[Tool[Any]]:
+def studio_tools(*, sources: Sources, ffmpeg: Ffmpeg, cache: Cache) -> list[Tool[Any, Any]]:
     return [
         Ingest(sources, ffmpeg, cache),
         Assemble(),

@@ -15,8 +15,9 @@ from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted, shortened
 from studiobay.base.times import clock
 from studiobay.video import edits
+from studiobay.video.clips import Clip
 from studiobay.video.phrases import Phrase, occurrences, relevance, spans_to_cut
-from studiobay.video.timeline import Clip
+from studiobay.video.timeline import Timeline
 from studiobay.video.transcript import UNKNOWN_LANGUAGE, Said, Transcribed, Transcript, passages, said_in, text_of
 from studiobay_activities.speech import stored
 
@@ -103,7 +104,7 @@ def _footprint(args: _TextCutArgs) -> Footprint:
 async def _words(args: _TextCutArgs, ctx: Context) -> tuple[dict[str, Transcript], list[Said]]:
     if args.clip:
         ctx.project.get(Clip, args.clip)
-    layout = [placed for placed in ctx.project.layout() if args.clip in (None, placed.id)]
+    layout = [placed for placed in Timeline(ctx.project).layout() if args.clip in (None, placed.id)]
     cells = {asset: ctx.project.find(Transcribed, asset) for asset in {placed.clip.asset for placed in layout} - {""}}
     transcripts = await stored.load({asset: cell.media for asset, cell in cells.items() if cell}, ctx.media)
     if not transcripts:
@@ -155,15 +156,15 @@ def _is_guessed(phrase: Sequence[Said]) -> bool:
 def _cut(
     phrases: Sequence[Sequence[Said]], args: _TextCutArgs, transcripts: Mapping[str, Transcript], project: Project
 ) -> Json:
-    before = project.resolver().footage_ends
+    before = Timeline(project).resolver().footage_ends
     unwanted = (one for phrase in phrases for one in phrase)
     for id, spans in spans_to_cut(unwanted, transcripts, project.all(Clip), Fraction(str(args.margin))).items():
         edits.cut_out(project, id, spans)
-    if not (after := project.resolver().footage_ends):
+    if not (after := Timeline(project).resolver().footage_ends):
         raise Refusal("That would leave nothing on the timeline.", "Cut less, or use `remove_clip`.")
     return {
         "cuts": len(phrases),
         "at": [round(float(phrase[0].word.start), 2) for phrase in phrases[:_MOST_LISTED]],
         "removed": round(float(before - after), 3),
-        "seconds": round(float(project.seconds), 3),
+        "seconds": round(float(Timeline(project).seconds), 3),
     }

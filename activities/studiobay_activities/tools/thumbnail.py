@@ -16,14 +16,14 @@ from studiobay.base.problems import Refusal
 from studiobay.base.times import Seconds, clock, nearest_frame, on_frame
 from studiobay.video import edits
 from studiobay.video.anchors import FASTENING_READS, Placement
+from studiobay.video.clips import Asset, Clip, Format
 from studiobay.video.fastening import Anchor
 from studiobay.video.intervals import joined
 from studiobay.video.layout import Placed
 from studiobay.video.resolver import Resolver
 from studiobay.video.sound import Narration
-from studiobay.video.timeline import Asset, Clip, Format
+from studiobay.video.timeline import Timeline
 from studiobay.video.visuals import Backdrop, Framing, Overlay, Thumbnail, Title
-from studiobay_activities.files import sha256_of
 from studiobay_activities.media.fonts import legible
 from studiobay_activities.media.presets import SIZES, Canvas
 from studiobay_activities.media.storyboard import Chunk, Layer, Storyboard, Words
@@ -32,6 +32,7 @@ from studiobay_activities.tools.clips import NoArgs
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.render import canvas_for
 from studiobay_activities.tools.titles import Line
+from studiobay_engine.files.writing import sha256_of
 
 _SHOWN = (
     *(kind.key("*") for kind in (Asset, Clip, Overlay, Title, Narration)),
@@ -129,12 +130,12 @@ def _shot_now(project: Project, thumbnail: Thumbnail, at: Fraction) -> Shot:
             return _of_asset(asset, at)
         if (showing := _showing(clips, at)) and set(_overlays_on(project, showing, at)) <= set(thumbnail.without):
             return _of_asset(asset, at)
-    time = Resolver(project.layout()).nearest_time(anchor) if anchor else None
+    time = Resolver(Timeline(project).layout()).nearest_time(anchor) if anchor else None
     return _of_timeline(project, at if time is None else time)
 
 
 def _clips_of(project: Project, asset: str) -> list[Placed]:
-    return [placed for placed in project.layout() if placed.clip.asset == asset]
+    return [placed for placed in Timeline(project).layout() if placed.clip.asset == asset]
 
 
 def _showing(clips: list[Placed], at: Fraction) -> list[Placed]:
@@ -156,7 +157,7 @@ async def _without_recipe(shop: Workshop, project: Project, media: MediaRef) -> 
             await shop.media.path(media)
             return media
     stills = (_of_asset(asset, Fraction(0)) for asset in assets.values() if asset.picture and not asset.is_video)
-    for shot in (_of_timeline(project, project.seconds / 3), *stills):
+    for shot in (_of_timeline(project, Timeline(project).seconds / 3), *stills):
         file, _ = await _drawn(shop, assets, shot, "")
         if await asyncio.to_thread(sha256_of, file) == media.sha256:
             return await shop.media.add(file, move=True)
@@ -168,7 +169,7 @@ async def _without_recipe(shop: Workshop, project: Project, media: MediaRef) -> 
 
 def _hides_nothing(project: Project, assets: Mapping[str, Asset]) -> bool:
     shown: dict[str, list[edits.Span]] = {name: [] for name, asset in assets.items() if asset.is_video}
-    for placed in project.layout():
+    for placed in Timeline(project).layout():
         # A clip of the whole recording ends on the frame nearest to its end.
         shown.get(placed.clip.asset, []).append((placed.clip.start, placed.clip.end + 1 / placed.rate / 2))
     firsts = {name: next(joined(parts), None) for name, parts in shown.items()}

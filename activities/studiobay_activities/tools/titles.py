@@ -13,7 +13,8 @@ from studiobay.base.spelling import shortened
 from studiobay.base.times import Seconds, clock
 from studiobay.video import edits
 from studiobay.video.anchors import FASTENING_READS, fastened, unfastened
-from studiobay.video.timeline import Clip
+from studiobay.video.clips import Clip
+from studiobay.video.timeline import TimelineForecast
 from studiobay.video.visuals import Title, TitleStyle
 from studiobay_activities.tools.clips import clip_result, neighbour, place_words
 
@@ -54,7 +55,7 @@ class AddTitleCard(Tool[CardArgs]):
         return f"add the title card {args.quoted} {place_words(args.before)}"
 
     def foresee(self, args: CardArgs, forecast: Forecast) -> CardArgs:
-        forecast.seconds += float(args.seconds)
+        forecast.part(TimelineForecast).seconds += float(args.seconds)
         return args
 
     async def run(self, args: CardArgs, ctx: Context) -> Done:

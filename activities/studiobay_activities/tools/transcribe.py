@@ -18,18 +18,19 @@ from studiobay.base.spelling import counted, did_you_mean, shortened
 from studiobay.base.times import clock
 from studiobay.video.alignment import fitted, spread
 from studiobay.video.captions import Language
-from studiobay.video.timeline import Asset
+from studiobay.video.clips import Asset
+from studiobay.video.timeline import TimelineForecast
 from studiobay.video.transcript import UNKNOWN_LANGUAGE, Transcribed, Transcript
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.decode import speech_wav
 from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.media.workshop import Workshop
-from studiobay_activities.sources import Sources
 from studiobay_activities.speech import stored
 from studiobay_activities.speech.pauses import pauses_in
 from studiobay_activities.speech.subtitles import read_subtitles
 from studiobay_activities.speech.whisper import Whisper
 from studiobay_activities.tools.media_tool import MediaTool
+from studiobay_activities.transfer.sources import Sources
 
 _MOST_LISTED = 20
 _SECONDS_PER_SECOND = 0.4
@@ -110,10 +111,11 @@ class Transcribe(MediaTool[TranscribeArgs]):
         return Done(summary, {"transcripts": results[:_MOST_LISTED]})
 
     def _to_hear(self, args: TranscribeArgs, forecast: Forecast) -> list[float]:
+        ahead = forecast.part(TimelineForecast)
         if args.asset:
-            return [forecast.assets.get(args.asset, 0)]
+            return [ahead.assets.get(args.asset, 0)]
         settled = forecast.project.all(Asset).keys() - _chosen(args, forecast.project).keys()
-        return [seconds for name, seconds in forecast.assets.items() if name not in settled]
+        return [seconds for name, seconds in ahead.assets.items() if name not in settled]
 
     async def _heard(
         self, args: TranscribeArgs, shop: Workshop, name: str, asset: Asset, reached: Callable[[float], None]

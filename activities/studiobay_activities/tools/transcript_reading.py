@@ -14,8 +14,8 @@ from studiobay.acts.tool import Context, Done, Effect, Tool
 from studiobay.base.model import Input, Json, Name
 from studiobay.base.spelling import counted, shortened
 from studiobay.base.times import Seconds
+from studiobay.video.clips import Asset
 from studiobay.video.phrases import Phrase, occurrences, relevance
-from studiobay.video.timeline import Asset
 from studiobay.video.transcript import Said, Transcribed, Transcript, Word, by_recording, passages, text_of
 from studiobay_activities.speech import stored
 

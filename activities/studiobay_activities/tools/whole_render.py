@@ -1,18 +1,20 @@
 """The current render for whatever needs its file, made again if that is damaged or missing."""
 
+from typing import Any
+
 from studiobay.acts.tool import Context
 from studiobay.base.media import BadMedia
 from studiobay.base.problems import Refusal
-from studiobay.video.timeline import Render
+from studiobay.video.render import Render
 from studiobay_activities.media.workshop import Workshop
 from studiobay_activities.tools.render import RenderArgs, make_render
 
 
-async def whole_render(shop: Workshop, ctx: Context) -> Render:
+async def whole_render(shop: Workshop, ctx: Context[Any]) -> Render:
     """Its `media` is whole. It differs from the cell's only if it was made again by another build of ffmpeg."""
-    render = ctx.project.current_render()
+    render = ctx.project.find(Render)
     if render is None:
-        raise Refusal(f"{ctx.project.name} has no render of its current timeline.", "Add a `render` step first.")
+        raise Refusal(f"{ctx.project.name} has no render of its current timeline.", "Use `render` first.")
     try:
         await ctx.media.check(render.media)
     except BadMedia as bad:
@@ -26,7 +28,7 @@ async def whole_render(shop: Workshop, ctx: Context) -> Render:
     return render
 
 
-async def _made_again(shop: Workshop, render: Render, ctx: Context) -> Render | None:
+async def _made_again(shop: Workshop, render: Render, ctx: Context[Any]) -> Render | None:
     # To read a current render is to read all that it shows, so the tool's footprint need not list that too.
     project = ctx.project.unnoted()
 

@@ -1,11 +1,16 @@
 """Who makes a call, and within what. Delegation can only narrow it."""
 
 from collections.abc import Iterable
+from typing import Annotated
+
+from pydantic import Field
 
 from studiobay.base.model import Model
 from studiobay.base.money import Micros
 
 PLAN = "plan"
+
+Envelope = Annotated[tuple[Annotated[str, Field(max_length=100)], ...], Field(max_length=200)]
 
 
 class Budget(Model):
@@ -18,14 +23,18 @@ class Budget(Model):
 
 class Authority(Model):
     actor: str = PLAN
-    """`plan`, or an agent's name."""
+    """`plan`, an agent's name, or a session's actor."""
     envelope: tuple[str, ...] | None = None
     """The tools it may call. None is all of them."""
     budgets: tuple[Budget, ...] = ()
+    session: str | None = None
+    """The session whose call it is, and whose budget pays."""
+    is_model: bool = False
+    """That session's caller is a model."""
 
     @property
     def is_agent(self) -> bool:
-        return self.actor != PLAN
+        return self.is_model if self.session else self.actor != PLAN
 
     def allows(self, tool: str) -> bool:
         return self.envelope is None or tool in self.envelope
@@ -37,6 +46,8 @@ class Authority(Model):
             actor=actor or self.actor,
             envelope=self.envelope if envelope is None else tuple(filter(self.allows, envelope)),
             budgets=(*self.budgets, budget) if budget else self.budgets,
+            session=self.session,
+            is_model=self.is_model,
         )
 
 

@@ -8,6 +8,8 @@ from pydantic import Field
 from studiobay.acts.publication import Publication
 from studiobay.base.model import Input, Json, Model, digest
 
+DEFAULT_GATE_TIMEOUT_S = 14 * 86400
+
 GateKind = Literal["plan", "step", "review"]
 Choice = Literal["approve", "reject", "revise"]
 
@@ -33,21 +35,13 @@ class Gate(Model):
     signers: tuple[str, ...] = ()
     """If there are any, only a decision signed by one of them counts."""
     warnings: tuple[str, ...] = ()
-    """What whoever decides should know: who can see it, that it is a draft, and what earlier steps warned of."""
+    """What whoever decides should know: who can see it, and what earlier steps warned of."""
     live: tuple[Publication, ...] = ()
     """What the project already has live on the channel that this would publish to. It stays live after a yes."""
     spent_usd: float = 0
     """What the run had spent when the gate opened."""
-
-    @property
-    def publishes_to(self) -> str | None:
-        """The channel, if the subject is a release."""
-        return str(self.subject["channel"]) if {"channel", "media"} <= self.subject.keys() else None
-
-    @property
-    def takes_down(self) -> int | None:
-        """The publication's entry, if the subject is a retraction."""
-        return self.subject["entry"] if {"channel", "how", "entry"} <= self.subject.keys() else None
+    publishes_to: str | None = None
+    """The channel, if a yes would publish."""
 
     def objection(self, decision: "Decision") -> str | None:
         """Why the decision is not an answer to this gate, if it is not."""
@@ -103,3 +97,7 @@ class IgnoredDecision(Model):
 def gate_digest(run: str, gate: str, project: str, revision: int, subject: Json, opened_at: datetime) -> str:
     """With the moment in it, a signature from an earlier gate's history is good for no gate that is otherwise alike."""
     return digest([run, gate, project, revision, subject, opened_at])
+
+
+GateState = Literal["open", "decided", "expired", "superseded", "withdrawn"]
+"""A gate is withdrawn when another of its run gets a no."""

@@ -2,14 +2,14 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import Literal
 
-from studiobay.acts.cell import Cell
-from studiobay.acts.footprint import RENDER, id_of, in_words, kind_of
-from studiobay.acts.project import Project, content_of
+from studiobay.acts.cell import Cell, content_of, kinds_whose_order_counts
+from studiobay.acts.footprint import in_words, kind_of
+from studiobay.acts.project import Project
 from studiobay.base.model import Model
 from studiobay.base.spelling import shortened
-from studiobay.video.timeline import Clip
 
 
 class Change(Model):
@@ -26,15 +26,14 @@ class Change(Model):
 
 
 def diff(old: Project, new: Project) -> list[Change]:
-    """Renders are cache, and are left out."""
     before, after = old.cells, new.cells
-    moved = set(_moved(old, new))
+    moved = {kind.key(id) for kind in kinds_whose_order_counts() for id in _moved(kind, old, new)}
     changes = []
-    for key in sorted((before.keys() | after.keys()) - {RENDER}):
+    for key in sorted(before.keys() | after.keys()):
         change = cell_change(key, before.get(key), after.get(key))
         if change and change.change != "moved":
             changes.append(change)
-        if kind_of(key) == Clip.kind and id_of(key) in moved:
+        if key in moved:
             changes.append(Change(key=key, change="moved"))
     return changes
 
@@ -45,7 +44,7 @@ def cell_change(key: str, before: str | None, after: str | None) -> Change | Non
     if before is None or after is None:
         change: Literal["added", "removed"] = "added" if before is None else "removed"
         return Change(key=key, change=change, before=describe(key, before), after=describe(key, after))
-    if content_of(before) == content_of(after):
+    if content_of(key, before) == content_of(key, after):
         return Change(key=key, change="moved")
     return Change(key=key, change="changed", before=describe(key, before), after=describe(key, after))
 
@@ -58,17 +57,18 @@ def describe(key: str, text: str | None) -> str | None:
     return shortened(kind.from_text(text).describe() if kind else text, 200)
 
 
-def _moved(old: Project, new: Project) -> Iterator[str]:
-    """Clips whose order changed: those that were given a new position which does not keep their old place."""
-    before, after = old.all(Clip), new.all(Clip)
+def _moved(kind: type[Cell], old: Project, new: Project) -> Iterator[str]:
+    """Cells whose order changed: those that were given a new position which does not keep their old place."""
+    before, after = old.all(kind), new.all(kind)
     rank = {id: index for index, id in enumerate(before)}
-    shared = [id for id in after if id in before]
-    anchors = [rank[id] for id in shared if before[id].position == after[id].position]
+    position = attrgetter(kind.ordered_by)
+    stayed = {id: position(before[id]) == position(after[id]) for id in after if id in before}
+    fixed = [rank[id] for id in stayed if stayed[id]]
     passed, last = 0, -1
-    for id in shared:
-        if before[id].position == after[id].position:
+    for id in stayed:
+        if stayed[id]:
             passed, last = passed + 1, rank[id]
-        elif bisect_left(anchors, rank[id]) == passed and rank[id] > last:
+        elif bisect_left(fixed, rank[id]) == passed and rank[id] > last:
             last = rank[id]
         else:
             yield id

@@ -10,19 +10,9 @@ from studiobay.base.model import Model
 
 EVERYTHING = "*"
 
-RENDER = "render"
-"""The one key that is cache: it goes out of date, and never stands in the way of an undo."""
 
 ORDER = "order"
-"""Not a cell. Tools that give a clip its place declare it, so that two of them never run side by side."""
-
-SHOWN_KINDS = frozenset(
-    {"clip", "format", "framing", "backdrop", "overlay", "title", "music", "mix", "narration", "burned_captions"}
-)
-"""The kinds of cell that a render shows or plays."""
-
-BURNED_CAPTIONS = "burned_captions"
-"""While a project has this cell, a render shows its transcripts too."""
+"""Not a cell. Tools that give a cell its place declare it, so that two of them never run side by side."""
 
 
 class Footprint(Model):
@@ -35,18 +25,21 @@ class Footprint(Model):
     """Keys among its writes that it never makes: it changes them only if they are there."""
     removes: tuple[str, ...] = ()
     """Keys among its writes that are gone afterwards."""
+    outside: tuple[str, ...] = ()
+    """What it changes outside the project, named as `kind/id`. Acts on one such thing are undone latest first."""
 
     @property
     def readable(self) -> tuple[str, ...]:
         return (*self.needs, *self.reads, *self.writes)
 
+    @property
+    def touched(self) -> tuple[str, ...]:
+        """All that it may change, in the project and outside it."""
+        return (*self.writes, *self.outside)
+
     def writes_given(self, there: Container[str]) -> list[str]:
         """What it may write in a project that has those keys."""
         return [key for key in self.writes if key in there or key not in (*self.amends, *self.removes)]
-
-    def changes_what_is_shown(self, there: Container[str]) -> bool:
-        shown = SHOWN_KINDS | {"transcript"} if BURNED_CAPTIONS in there else SHOWN_KINDS
-        return any(pattern == EVERYTHING or kind_of(pattern) in shown for pattern in self.writes_given(there))
 
 
 def kind_of(key: str) -> str:
@@ -74,5 +67,5 @@ def overlap(first: Iterable[str], second: Iterable[str]) -> str | None:
 
 
 def in_words(key: str) -> str:
-    """`clip/intro` is "clip intro"."""
+    """`credit/host` is "credit host"."""
     return key.replace("/", " ", 1) if id_of(key) else f"the {key}"

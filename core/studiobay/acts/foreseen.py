@@ -1,12 +1,10 @@
 """A project as a guard sees it before the run: what earlier steps will not touch, and nothing else."""
 
-from collections.abc import Iterable
-from fractions import Fraction
-from typing import Any
+from collections.abc import Container, Iterable
 
-from studiobay.acts.footprint import overlap
+from studiobay.acts.footprint import EVERYTHING, overlap
 from studiobay.acts.project import C, Project
-from studiobay.video.timeline import Asset, Format
+from studiobay.base.model import Json
 
 
 class NotKnownYet(BaseException):
@@ -15,27 +13,21 @@ class NotKnownYet(BaseException):
 
 class Foreseen(Project):
     def __init__(self, project: Project, written: Iterable[str]) -> None:
-        super().__init__(project.name, project.revision, project.cells)
+        super().__init__(project.name, project.revision, project.cells, derived=project._derived)
         self._unknown = frozenset(written)
 
-    @property
-    def rate(self) -> Fraction | None:
-        self._read(Format.key())
-        return super().rate
+    def peek(self, kind: type[C], id: str = "") -> C | None:
+        self.note_read(kind.key(id))
+        return super().peek(kind, id)
 
-    def _content(self, keys: set[str]) -> dict[str, Any]:
-        if self._unknown:
-            raise NotKnownYet
-        return super()._content(keys)
+    def peek_all(self, kind: type[C]) -> dict[str, C]:
+        self.note_read(kind.key("*"))
+        return super().peek_all(kind)
 
-    def _asset(self, name: str) -> Asset | None:
-        self._read(Asset.key(name))
-        return super()._asset(name)
+    def content(self, kinds: Container[str] | None = None) -> Json:
+        self.note_read(EVERYTHING)
+        return super().content(kinds)
 
-    def _all(self, kind: type[C]) -> dict[str, C]:
-        self._read(kind.key("*"))
-        return super()._all(kind)
-
-    def _read(self, key: str) -> None:
+    def note_read(self, key: str) -> None:
         if overlap(self._unknown, [key]):
             raise NotKnownYet

@@ -10,8 +10,9 @@ Acts are ordered by when they last moved, not by their number: an act that is re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
-from studiobay.acts.footprint import EVERYTHING, RENDER, in_words, patterns_covering
+from studiobay.acts.footprint import EVERYTHING, in_words, patterns_covering
 from studiobay.acts.project import Cells
 from studiobay.acts.tool import Effect
 from studiobay.base.model import Json, Model, digest
@@ -42,7 +43,7 @@ class Inverse(Model):
     version: int = 1
     revision: int
     """Whatever the act changed goes back to what it was at this revision."""
-    outside: Json | None = None
+    outside: Any = None
     """For the tool's own `undo`."""
 
 
@@ -91,7 +92,7 @@ class Entry(Model):
 
     @property
     def written(self) -> tuple[str, ...]:
-        return tuple(key for key in (*self.changed, *self.reached) if key != RENDER)
+        return (*self.changed, *self.reached)
 
     @property
     def counts_as_act(self) -> bool:
@@ -130,7 +131,7 @@ def stale_redo(
     seen = {**then, **now} if removes or EVERYTHING in wildcards else then
     matched = (key for key in seen if not wildcards.isdisjoint(patterns_covering(key))) if wildcards else ()
     for key in (*entry.changed, *entry.reads, *matched):
-        if key != RENDER and then.get(key) != now.get(key):
+        if then.get(key) != now.get(key):
             message = f"Cannot redo {entry.label}: {in_words(key)} has changed since, by {changed_by(key)}."
             return Problem(message=message, hint="Reverse that change first, or make the edit again.")
     return None

@@ -3,15 +3,12 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field, StringConstraints
+from pydantic import Field, StringConstraints
 
-from studiobay.acts.footprint import RENDER
 from studiobay.acts.guards import ALLOW, Guard, Proposal, Ruling, Verdict
 from studiobay.acts.tool import Effect
 from studiobay.base.model import Input
 from studiobay.base.money import Dollars, Micros, dollars, to_micros
-from studiobay.base.times import Seconds, clock
-from studiobay.video.release import Visibility
 
 MODEL_REQUEST = "model_request"
 WALKBACK = "walkback"
@@ -20,20 +17,13 @@ WALKBACK = "walkback"
 CLEAR_PROJECT = "clear_project"
 
 _ToolName = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]
-_Visibility = Annotated[Visibility, BeforeValidator(lambda given: str(given).strip().lower())]
 
 
-class Rules(Input):
-    """The `[rules]` table of the settings."""
+class Limits(Input):
+    """What the built-in guards hold every call to."""
 
     tools: tuple[_ToolName, ...] | None = None
     """The envelope of every run. By default, all tools."""
-    channels: tuple[str, ...] | None = None
-    """The channels that a call may name. By default, all."""
-    visibility: tuple[_Visibility, ...] | None = None
-    """The visibilities that a call may ask for. By default, all."""
-    longest_episode: Seconds | None = None
-    """The longest render that may be exported or published."""
     most_repeats: Annotated[int, Field(ge=1)] = 3
     """How often an agent may make the very same call with no other change in between."""
     auto_approve_usd: Dollars | None = None
@@ -41,9 +31,6 @@ class Rules(Input):
 
     agent_budget_usd: Dollars = 2
     """What a run's agents may spend, where no budget covers them, before they pause for a yes to as much again."""
-
-    def allows_channel(self, name: str) -> bool:
-        return _among(name, self.channels)
 
 
 class KillSwitch:
@@ -56,45 +43,20 @@ def halted(reason: str) -> Verdict:
 
 
 @dataclass(frozen=True)
-class Envelope:
+class InEnvelope:
     tools: tuple[str, ...] | None
 
     def check(self, proposal: Proposal) -> Verdict:
         authority = proposal.authority.narrowed(envelope=self.tools)
         if proposal.tool in (MODEL_REQUEST, WALKBACK):
             return ALLOW
-        if authority.is_agent and proposal.effect is Effect.IRREVERSIBLE:
+        # In a session it only asks: the call becomes a run, which waits for a person.
+        if authority.is_agent and proposal.effect is Effect.IRREVERSIBLE and not authority.session:
             return Verdict(Ruling.DENY, f"No agent may call `{proposal.tool}`, which cannot be undone.")
         if authority.allows(proposal.tool):
             return ALLOW
         allowed = ", ".join(authority.envelope or ()) or "nothing"
         return Verdict(Ruling.DENY, f"`{proposal.tool}` is outside the envelope.", f"It allows {allowed}.")
-
-
-@dataclass(frozen=True)
-class AllowedValues:
-    argument: str
-    allowed: tuple[str, ...] | None
-
-    def check(self, proposal: Proposal) -> Verdict:
-        value = proposal.args.get(self.argument)
-        if value is None or _among(str(value), self.allowed):
-            return ALLOW
-        hint = f"`[rules]` in the settings allows {', '.join(self.allowed or ()) or 'none'}."
-        return Verdict(Ruling.DENY, f"The {self.argument} `{value}` is not allowed.", hint)
-
-
-@dataclass(frozen=True)
-class LongestEpisode:
-    seconds: Seconds | None
-
-    def check(self, proposal: Proposal) -> Verdict:
-        if self.seconds is None or RENDER not in proposal.footprint.needs:
-            return ALLOW
-        if (length := proposal.project.seconds) <= self.seconds:
-            return ALLOW
-        hint = f"`[rules]` in the settings allows {clock(self.seconds)}: shorten it."
-        return Verdict(Ruling.DENY, f"The episode is {clock(length)} long.", hint)
 
 
 @dataclass(frozen=True)
@@ -131,28 +93,31 @@ class DefaultAgentBudget:
     def check(self, proposal: Proposal) -> Verdict:
         if not (proposal.cost and proposal.authority.is_agent) or proposal.authority.budgets:
             return ALLOW
-        spent = proposal.committed("")
-        if spent - proposal.spent_at_last_decision() + proposal.cost <= self.limit:
-            return ALLOW
-        return Verdict(
-            Ruling.PAUSE,
-            f"the run has spent {dollars(spent)}, the next call could cost {dollars(proposal.cost)}, and agents "
-            f"with no budget need a yes for each {dollars(self.limit)}",
-        )
+        return _a_yes_for_each(self.limit, proposal, "agents with no budget")
 
 
-def _among(name: str, allowed: tuple[str, ...] | None) -> bool:
-    return allowed is None or name.strip().lower() in (other.strip().lower() for other in allowed)
+@dataclass(frozen=True)
+class SessionSpending:
+    """A session has no plan whose price could be approved beforehand."""
+
+    limit: Micros
+
+    def check(self, proposal: Proposal) -> Verdict:
+        return _a_yes_for_each(self.limit, proposal, "calls") if proposal.cost and proposal.authority.session else ALLOW
 
 
-def built_in_guards(rules: Rules) -> list[Guard]:
-    return [
-        KillSwitch(),
-        Envelope(rules.tools),
-        AllowedValues("channel", rules.channels),
-        AllowedValues("visibility", rules.visibility),
-        LongestEpisode(rules.longest_episode),
-        Thrash(rules.most_repeats),
-        Budgets(),
-        DefaultAgentBudget(to_micros(rules.agent_budget_usd)),
-    ]
+def _a_yes_for_each(limit: Micros, proposal: Proposal, who: str) -> Verdict:
+    spent = proposal.committed("")
+    if spent - proposal.spent_at_last_decision() + proposal.cost <= limit:
+        return ALLOW
+    return Verdict(
+        Ruling.PAUSE,
+        f"the run has spent {dollars(spent)}, the next call could cost {dollars(proposal.cost)}, and {who} "
+        f"need a yes for each {dollars(limit)}",
+    )
+
+
+def built_in_guards(limits: Limits) -> list[Guard]:
+    unapproved = [] if limits.auto_approve_usd is None else [SessionSpending(to_micros(limits.auto_approve_usd))]
+    agents = DefaultAgentBudget(to_micros(limits.agent_budget_usd))
+    return [KillSwitch(), InEnvelope(limits.tools), Thrash(limits.most_repeats), Budgets(), agents, *unapproved]

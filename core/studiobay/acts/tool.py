@@ -3,22 +3,29 @@
 import inspect
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Any, ClassVar, Generic, Protocol, TypeVar
+from functools import cache
+from typing import Any, ClassVar, Generic, Protocol, cast, get_args, get_origin
+
+from pydantic import TypeAdapter
+from pydantic_core import to_jsonable_python
+from typing_extensions import TypeVar
 
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.project import Project
 from studiobay.acts.publication import Publication
 from studiobay.base.media import MediaStore
-from studiobay.base.model import Input, Json
+from studiobay.base.model import Input, Json, Model, canonical
 from studiobay.base.money import Micros
 from studiobay.base.ordering import Position
-from studiobay.video.timeline import Asset
 
+T = TypeVar("T")
 A = TypeVar("A", bound=Input)
+V = TypeVar("V", default=Json)
+"""The type of a tool's inverse."""
 
 
 class Effect(StrEnum):
@@ -26,6 +33,8 @@ class Effect(StrEnum):
 
     READ = "read"
     """Changes nothing. It is guarded and audited, but it is not an act."""
+    DERIVE = "derive"
+    """Makes a `Derived` cell, which is kept beside the project. It is not an act either, and takes no lease."""
     EDIT = "edit"
     """Changes only the project. Its inverse restores the cells that it wrote, and needs no code."""
     OUTSIDE = "outside"
@@ -33,17 +42,29 @@ class Effect(StrEnum):
     IRREVERSIBLE = "irreversible"
     """Has no inverse, so it always waits for a yes."""
 
+    @property
+    def is_act(self) -> bool:
+        """Whether it has an entry in the journal."""
+        return self not in (Effect.READ, Effect.DERIVE)
+
+    @property
+    def reaches_outside(self) -> bool:
+        return self in (Effect.OUTSIDE, Effect.IRREVERSIBLE)
+
 
 @dataclass(frozen=True)
 class Done:
     summary: str
-    """For the log, in the past tense: "trimmed intro to 0:04–0:31"."""
-    result: Json = field(default_factory=dict)
-    """For an agent or a caller. It enters Temporal's history, so it is held to 16 KB."""
+    """For the log, in the past tense: "credited A as host"."""
+    result: Any = field(default_factory=dict)
+    """For an agent or a caller: the tool's `Result`, or a JSON object. It is kept as the latter."""
     cost: Micros | None = None
     """What it really cost, if that is less than the estimate."""
     warnings: Sequence[str] = ()
-    """What whoever approves the episode should know, each as a clause. The log and later gates show them."""
+    """What whoever approves the work should know, each as a clause. The log and later gates show them."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "result", dict(to_jsonable_python(self.result)))
 
 
 @dataclass(frozen=True)
@@ -56,22 +77,22 @@ class Estimate:
 
 @dataclass
 class Forecast:
-    """What policy knows of the project when a step will run. Each step's `foresee` brings it up to date."""
+    """What is known of the project when a step will run. Each step's `foresee` brings it up to date."""
 
     project: Project
     """As it is before the plan."""
-    assets: dict[str, float]
-    """Seconds of each asset there will be; 0 where that is not known."""
-    seconds: float
-    """The timeline's length, at most, as far as can be known."""
     publications: Sequence[Publication] = ()
-    ingested: set[str] = field(default_factory=set)
-    """The assets that the plan's earlier steps bring in, or find there already."""
+    _parts: dict[object, Any] = field(default_factory=dict)
 
-    @classmethod
-    def of(cls, project: Project, publications: Sequence[Publication] = ()) -> "Forecast":
-        assets = {name: float(asset.seconds) for name, asset in project.all(Asset).items()}
-        return cls(project, assets, float(project.seconds), publications)
+    def part(self, kind: Callable[[Project], T]) -> T:
+        """What tools that work together note for each other. It is made from the project when first asked for."""
+        if kind not in self._parts:
+            self._parts[kind] = kind(self.project)
+        return cast(T, self._parts[kind])
+
+    def start_over(self) -> None:
+        """For a step that empties the project."""
+        self.project, self._parts = Project(self.project.name, self.project.revision, {}), {}
 
 
 class Postponed(Exception):
@@ -86,7 +107,7 @@ class OutcomeUnknown(Exception):
     """An irreversible act cannot learn whether it happened. The run waits for a person to say."""
 
 
-class Context(Protocol):
+class Context(Protocol[V]):
     project: Project
     media: MediaStore
     run: str
@@ -96,7 +117,7 @@ class Context(Protocol):
     """The same on every attempt of this act, and on no other act. Use it as an idempotency key."""
     position: Position
     """Orders acts as their plans do, whichever finishes first."""
-    inverse: Json
+    inverse: V
     """What `prepare` returned, once it is committed."""
     subject: Json
     """What its gate shows, and so what the yes is for. It is empty until a gate has opened."""
@@ -114,7 +135,7 @@ class Context(Protocol):
         """Raises if the act has been given up meanwhile. Call it just before an outside effect, or its inverse."""
 
     async def taken_out(self) -> set[str]:
-        """The assets that were once a part of the episode, unless that was undone."""
+        """What was named by cells that have since been removed or written over: see `Cell.uses`."""
 
     async def publications(self) -> list[Publication]: ...
 
@@ -125,7 +146,7 @@ class Context(Protocol):
         """
 
 
-class Tool(ABC, Generic[A]):
+class Tool(ABC, Generic[A, V]):
     """The docstring is the description that agents and the reference read.
 
     Raise `Refusal` for what no retry can mend; from an irreversible tool it also promises that nothing went out
@@ -135,14 +156,16 @@ class Tool(ABC, Generic[A]):
     name: ClassVar[str]
     effect: ClassVar[Effect]
     Args: type[A]
+    Result: ClassVar[type[Model] | None] = None
+    """The type of `Done.result`, for the schema and the reference."""
     version: ClassVar[int] = 1
     """Raise it when the same arguments come to mean something else. `undo` must still accept older inverses."""
     inverse: ClassVar[str] = ""
     """The inverse in words, where "restores what it wrote" does not say it."""
     heavy: ClassVar[bool] = False
-    """Works on media, so it runs on the media task queue."""
+    """Takes much time or memory, so it runs on the media task queue."""
     repeatable: ClassVar[bool] = False
-    """It works on whatever the project holds, and leaves alone what it has done before, as `silence_cut` does.
+    """It works on whatever the project holds, and leaves alone what it has done before.
 
     When a request is sent again to a project that has changed, such an edit runs again. Others are made only once.
     """
@@ -151,19 +174,32 @@ class Tool(ABC, Generic[A]):
     retries: ClassVar[int] = 2
     timeout_s: ClassVar[int | None] = None
     """For one attempt. By default 5 minutes, or 24 hours for a heavy or irreversible tool."""
+    _inverse_type: ClassVar[Any] = V  # type: ignore[misc]
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        for base in vars(cls).get("__orig_bases__", ()):
+            parent: Any = get_origin(base)
+            if hasattr(parent, "_inverse_type"):
+                given = dict(zip(vars(parent)["__parameters__"], get_args(base), strict=False))
+                cls._inverse_type = given.get(parent._inverse_type, parent._inverse_type)
 
     @property
     def description(self) -> str:
         return inspect.cleandoc(type(self).__doc__ or "")
 
+    @property
+    def time_limit_s(self) -> int:
+        return self.timeout_s or (86400 if self.heavy or self.effect is Effect.IRREVERSIBLE else 300)
+
     @abstractmethod
     def footprint(self, args: A) -> Footprint: ...
 
     @abstractmethod
-    async def run(self, args: A, ctx: Context) -> Done: ...
+    async def run(self, args: A, ctx: Context[V]) -> Done: ...
 
     def describe(self, args: A) -> str:
-        """The step before it runs, for the plan and the Temporal web UI: "trim intro to 0:04–0:31"."""
+        """The step before it runs, for the plan and the Temporal web UI: "credit A as host"."""
         given = args.model_dump(mode="json", exclude_unset=True)
         return " ".join([self.name.replace("_", " "), *(f"{name}={value}" for name, value in given.items())])
 
@@ -185,25 +221,38 @@ class Tool(ABC, Generic[A]):
         """What whoever decides should know that the subject does not say, each as a sentence."""
         return []
 
-    async def prepare(self, args: A, ctx: Context) -> Json:
+    def publication(self, subject: Json) -> Publication | None:
+        """What a yes to that subject would publish, if anything. Its `url` is not known yet."""
+        return None
+
+    async def prepare(self, args: A, ctx: Context) -> V:
         """The data that `undo` will need. It is committed before `run` starts, so change nothing here."""
         raise NotImplementedError
 
-    async def undo(self, inverse: Json, ctx: Context) -> None:
+    async def undo(self, inverse: V, ctx: Context[V]) -> None:
         """Take the outside effect back. It may never have happened, or have been taken back already."""
         raise NotImplementedError
 
-    async def conflict(self, inverse: Json, ctx: Context) -> str | None:
+    async def conflict(self, inverse: V, ctx: Context[V]) -> str | None:
         """Why `undo` would now destroy someone's work, if it would."""
         return None
 
+    def load_inverse(self, stored: Any) -> V:
+        """From the JSON that the journal keeps."""
+        return cast(V, _adapter(self._inverse_type).validate_json(canonical(stored)))
 
-Toolbox = Mapping[str, Tool[Any]]
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(Json if isinstance(kind, TypeVar) else kind)
 
 
-def toolbox(tools: Iterable[Tool[Any]], reserved: Container[str] = ()) -> Toolbox:
+Toolbox = Mapping[str, Tool[Any, Any]]
+
+
+def toolbox(tools: Iterable[Tool[Any, Any]], reserved: Container[str] = ()) -> Toolbox:
     """Tools by name. Raises ValueError for one that does not say how it is undone."""
-    by_name: dict[str, Tool[Any]] = {}
+    by_name: dict[str, Tool[Any, Any]] = {}
     for tool in tools:
         kind = type(tool)
         if not isinstance(tool, Tool):
@@ -211,7 +260,7 @@ def toolbox(tools: Iterable[Tool[Any]], reserved: Container[str] = ()) -> Toolbo
         if not re.fullmatch(r"[a-z][a-z0-9_]{0,59}", getattr(tool, "name", "")):
             raise ValueError(f"{kind.__name__} needs a `name` of at most 60 small letters, digits and underscores.")
         if not issubclass(getattr(tool, "Args", object), Input):
-            raise ValueError(f"`{tool.name}` needs `Args`, a subclass of `studiobay.model.Input`.")
+            raise ValueError(f"`{tool.name}` needs `Args`, a subclass of `studiobay.Input`.")
         if not isinstance(getattr(tool, "effect", None), Effect):
             raise ValueError(f"`{tool.name}` declares neither an inverse nor irreversibility: set its `effect`.")
         if tool.effect is Effect.OUTSIDE and (kind.prepare is Tool.prepare or kind.undo is Tool.undo):

@@ -1,6 +1,6 @@
 """What went wrong, where, and what to do about it."""
 
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError, field_validator
 from pydantic_core import ErrorDetails
@@ -78,3 +78,9 @@ def _problem(model: type[BaseModel], fault: ErrorDetails) -> Problem:
             reason = fault["msg"].removeprefix("Value error, ").rstrip(".")
     given = f" (got {shortened(repr(fault['input']), 60)})" if isinstance(fault["input"], str | int | float) else ""
     return Problem(message=f"`{field}`: {reason}{given}." if field else f"{reason}{given}.", hint=hint)
+
+
+class Reply(Model):
+    state: Literal["completed", "refused", "stopped", "undo_failed", "failed"] = "completed"
+    """`stopped` is an undo that took back what it could before it met an irreversible act."""
+    problems: tuple[Problem, ...] = ()

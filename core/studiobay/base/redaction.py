@@ -7,6 +7,8 @@ from typing import Any
 
 from pydantic import SecretStr
 
+from studiobay.base.problems import Problem
+
 _REDACTED = "[redacted]"
 _SHORTEST_SECRET = 8
 _SECRET_NAME = re.compile(
@@ -61,6 +63,9 @@ class Redactor:
         for pattern in self._patterns:
             text = pattern.sub(_REDACTED, text)
         return text
+
+    def problems(self, problems: Iterable[Problem]) -> list[Problem]:
+        return [Problem.model_validate(self.data(dict(problem))) for problem in problems]
 
     def data(self, data: Any) -> Any:
         if isinstance(data, str):

@@ -7,10 +7,11 @@ request, however long the conversation is.
 from typing import Literal
 
 from studiobay.acts.authority import Authority
+from studiobay.acts.calls import Lease, RunId
 from studiobay.base.media import MediaRef
 from studiobay.base.model import Input, Json, Model, digest
 from studiobay.base.problems import Problem
-from studiobay.messages.internal import Lease, RunFacts, RunId
+from studiobay.messages.internal import RunFacts
 from studiobay.messages.port import Port
 from studiobay.plans.compiled import CompiledTool
 

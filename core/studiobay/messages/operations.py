@@ -2,35 +2,54 @@
 
 from typing import Any
 
+from studiobay.acts.calls import PLAN_RUN, SESSION
 from studiobay.acts.decision import Decision, DecisionReceipt
+from studiobay.acts.reports import AuditPage, AuditVerdict, DiffPage, LogPage, ProjectsPage, Report
+from studiobay.acts.requests import (
+    CompensationRequest,
+    DiffRequest,
+    ForkRequest,
+    HaltRequest,
+    HaltSignal,
+    ProjectPage,
+    RedoRequest,
+    ResolveRequest,
+    ShowRequest,
+    SnapshotRequest,
+    VerifyRequest,
+    WalkbackRequest,
+)
+from studiobay.acts.sessions import CallReply, CallRequest, SessionRequest
+from studiobay.base.paging import Paged
 from studiobay.messages import replies, requests
 from studiobay.messages.internal import KEEP_WORK, Nothing
 from studiobay.messages.port import Port
-from studiobay.messages.replies import Report
 from studiobay.messages.status import Progress, Status
 from studiobay.messages.upload import UploadReply, UploadRequest
 
-PRODUCTION = Port("Production", requests.ProductionRequest, Status, "Make an episode")
-COMPENSATION = Port("Compensation", requests.CompensationRequest, Report, "Undo acts, latest first")
-REDO = Port("Redo", requests.RedoRequest, Report, "Bring undone acts back")
-WALKBACK = Port("Walkback", requests.WalkbackRequest, Report, "Restore a project to an earlier point")
+PRODUCTION = Port(PLAN_RUN, requests.ProductionRequest, Status, "Make an episode")
+SESSION_WORKFLOW = Port(SESSION, SessionRequest, replies.SessionEnd, "Work on a project one call at a time")
+COMPENSATION = Port("Compensation", CompensationRequest, Report, "Undo acts, latest first")
+REDO = Port("Redo", RedoRequest, Report, "Bring undone acts back")
+WALKBACK = Port("Walkback", WalkbackRequest, Report, "Restore a project to an earlier point")
 
-SNAPSHOT = Port("Snapshot", requests.SnapshotRequest, Report, "Name a project's present state")
-FORK = Port("Fork", requests.ForkRequest, Report, "Start a project from a point in another")
-HALT = Port("Halt", requests.HaltRequest, Report, "Throw or lift the kill switch")
-RESOLVE = Port("Resolve", requests.ResolveRequest, Report, "Say what became of an act whose outcome is unknown")
+SNAPSHOT = Port("Snapshot", SnapshotRequest, Report, "Name a project's present state")
+FORK = Port("Fork", ForkRequest, Report, "Start a project from a point in another")
+HALT = Port("Halt", HaltRequest, Report, "Throw or lift the kill switch")
+RESOLVE = Port("Resolve", ResolveRequest, Report, "Say what became of an act whose outcome is unknown")
 COLLECT = Port("CollectGarbage", requests.CollectRequest, replies.Collection, "Free media that nothing needs")
 UPLOAD = Port("Upload", UploadRequest, UploadReply, "Take a file in through presigned links")
 
 CHECK_PLAN = Port("CheckPlan", requests.PlanRequest, replies.CheckedPlan, "Check and price a plan, running nothing")
-SHOW_PROJECT = Port("ShowProject", requests.ShowRequest, replies.ProjectView, "Read a project")
-READ_LOG = Port("ReadLog", requests.ProjectPage, replies.LogPage, "Read a project's journal")
-DIFF = Port("Diff", requests.DiffRequest, replies.DiffPage, "Compare two points or projects")
-READ_AUDIT = Port("ReadAudit", requests.ProjectPage, replies.AuditPage, "Read a project's audit chain")
-VERIFY_AUDIT = Port("VerifyAudit", requests.VerifyRequest, replies.AuditVerdict, "Verify a project's audit chain")
+SHOW_PROJECT = Port("ShowProject", ShowRequest, replies.ProjectView, "Read a project")
+READ_LOG = Port("ReadLog", ProjectPage, LogPage, "Read a project's journal")
+DIFF = Port("Diff", DiffRequest, DiffPage, "Compare two points or projects")
+READ_AUDIT = Port("ReadAudit", ProjectPage, AuditPage, "Read a project's audit chain")
+VERIFY_AUDIT = Port("VerifyAudit", VerifyRequest, AuditVerdict, "Verify a project's audit chain")
 READ_RUN = Port("ReadRun", requests.RunRequest, replies.RunRecord, "Read a run's stored status and plan")
+READ_RESULT = Port("ReadResult", requests.ResultRequest, replies.ResultPage, "Read a step's whole result")
 LIST_RUNS = Port("ListRuns", requests.RunsRequest, replies.RunsPage, "List runs")
-LIST_PROJECTS = Port("ListProjects", requests.Paged, replies.ProjectsPage, "List projects")
+LIST_PROJECTS = Port("ListProjects", Paged, ProjectsPage, "List projects")
 
 SINGLE_STEP: tuple[Port[Any, Any], ...] = (
     SNAPSHOT,
@@ -46,18 +65,23 @@ SINGLE_STEP: tuple[Port[Any, Any], ...] = (
     READ_AUDIT,
     VERIFY_AUDIT,
     READ_RUN,
+    READ_RESULT,
     LIST_RUNS,
     LIST_PROJECTS,
 )
 """Each of these is one activity, named after it."""
 
-WORKFLOWS: tuple[Port[Any, Any], ...] = (PRODUCTION, COMPENSATION, REDO, WALKBACK, *SINGLE_STEP)
+WORKFLOWS: tuple[Port[Any, Any], ...] = (PRODUCTION, SESSION_WORKFLOW, COMPENSATION, REDO, WALKBACK, *SINGLE_STEP)
+
+# A running `Session` takes these.
+CALL = Port("call", CallRequest, CallReply, "Call one tool, and get its reply")
+CLOSE = Port("close", Nothing, Nothing, "End the session, once its calls have their replies")
 
 # A running `Production` takes these.
 SIGNALS: tuple[Port[Any, Any], ...] = (
     Port("decide", Decision, Nothing, "Answer a gate"),
     Port(KEEP_WORK, Nothing, Nothing, "Have the run keep its work if it is cancelled; send it before the cancel"),
-    Port("halt", requests.HaltSignal, Nothing, "Stop the run, and keep what is done"),
+    Port("halt", HaltSignal, Nothing, "Stop the run, and keep what is done"),
 )
 UPDATES: tuple[Port[Any, Any], ...] = (
     Port("submit_decision", Decision, DecisionReceipt, "Answer a gate, and learn whether that counted"),

@@ -2,12 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic
 
-from pydantic import BaseModel
-
-In = TypeVar("In", bound=BaseModel)
-Out = TypeVar("Out", bound=BaseModel)
+from studiobay.base.paging import In, Out
 
 
 @dataclass(frozen=True)

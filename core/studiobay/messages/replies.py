@@ -1,54 +1,15 @@
 """What every workflow but `Production` returns. A reply whose state is `refused` has only its problems."""
 
 from datetime import datetime
-from typing import Literal
 
-from studiobay.acts.audit import AuditRecord
 from studiobay.acts.decision import Gate
-from studiobay.acts.diff import Change
-from studiobay.acts.journal import EntryState
 from studiobay.acts.publication import Publication
-from studiobay.acts.tool import Effect
+from studiobay.acts.reports import SnapshotView
 from studiobay.base.model import Json, Model
-from studiobay.base.problems import Problem
+from studiobay.base.paging import Page
+from studiobay.base.problems import Reply
 from studiobay.messages.status import RenderStatus, Status
 from studiobay.plans.compiled import CompiledPlan
-
-
-class Reply(Model):
-    state: Literal["completed", "refused", "stopped", "undo_failed", "failed"] = "completed"
-    """`stopped` is an undo that took back what it could before it met an irreversible act."""
-    problems: tuple[Problem, ...] = ()
-
-
-class Page(Reply):
-    """Its lists go on in the next page."""
-
-    next: int | None = None
-    """Ask again with this as `after`. The last page has null."""
-
-
-class Act(Model):
-    entry: int
-    tool: str
-    summary: str
-    changes: tuple[str, ...] = ()
-    """What reversing it changes, in words."""
-
-
-class Report(Reply):
-    """What an operation did or, in a dry run, would do."""
-
-    project: str = ""
-    summary: str = ""
-    dry_run: bool = False
-    acts: tuple[Act, ...] = ()
-    changes: tuple[Change, ...] = ()
-    live: tuple[Publication, ...] = ()
-    not_reversed: tuple[str, ...] = ()
-    """Outside effects that stay as they are."""
-    as_of: int | None = None
-    """Where the journal stood. Send it back after a dry run, to get exactly what was shown or nothing."""
 
 
 class AssetView(Model):
@@ -74,13 +35,6 @@ class CellView(Model):
     value: Json
 
 
-class SnapshotView(Model):
-    name: str
-    revision: int
-    at: datetime
-    automatic: bool
-
-
 class ProjectView(Page):
     project: str
     revision: int
@@ -96,41 +50,6 @@ class ProjectView(Page):
     snapshots: list[SnapshotView]
 
 
-class LogLine(Model):
-    entry: int
-    tool: str
-    state: EntryState
-    summary: str
-    run: str
-    step: str
-    actor: str
-    effect: Effect
-    at: datetime
-    revision: int | None
-    changes: tuple[str, ...]
-    inverse: tuple[str, ...]
-    problems: tuple[Problem, ...]
-
-
-class LogPage(Page):
-    entries: list[LogLine]
-
-
-class DiffPage(Page):
-    changes: list[Change]
-
-
-class AuditPage(Page):
-    records: list[AuditRecord]
-
-
-class AuditVerdict(Reply):
-    """`failed` names the first record that is changed, missing or out of order."""
-
-    records: int
-    head: str
-
-
 class RunLine(Model):
     run: str
     project: str
@@ -141,10 +60,6 @@ class RunLine(Model):
 
 class RunsPage(Page):
     runs: list[RunLine]
-
-
-class ProjectsPage(Page):
-    projects: list[str]
 
 
 class RunRecord(Reply):
@@ -179,3 +94,13 @@ class Collection(Reply):
     cache_bytes: int
     recent_files: int
     """Media that nothing names, spared for being newer than the grace period or than a run at work."""
+
+
+class ResultPage(Page):
+    parts: list[str]
+    """Joined with those of the other pages, the result as JSON."""
+
+
+class SessionEnd(Reply):
+    project: str
+    calls: int

@@ -3,14 +3,12 @@
 from datetime import datetime
 from typing import Literal
 
+from studiobay.acts.calls import Ending
 from studiobay.acts.decision import Gate, IgnoredDecision, Rejection
 from studiobay.acts.publication import Publication
 from studiobay.base.model import Json, Model
 from studiobay.base.problems import Problem
 
-Ending = Literal[
-    "completed", "rejected", "refused", "needs_clarification", "superseded", "expired", "halted", "cancelled", "failed"
-]
 State = Literal["running", "waiting", "compensating"] | Ending
 
 
@@ -33,6 +31,8 @@ class Status(Model):
     """This run's, each with its `state`."""
     live: tuple[Publication, ...] = ()
     """All that the project has live, from any run; the latest 50, if there are more."""
+    results: dict[str, Json] = {}  # noqa: RUF012
+    """Each finished step's result, by step id. One that has `too_large` says how to read it. Webhooks have none."""
     rejection: Rejection | None = None
     """Who said no, and why."""
     superseded_by: str | None = None

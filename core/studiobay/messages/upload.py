@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from studiobay.base.model import Input, Model
-from studiobay.messages.replies import Reply
+from studiobay.base.problems import Reply
 
 LARGEST_UPLOAD_BYTES = 200 << 30
 

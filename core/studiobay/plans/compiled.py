@@ -3,18 +3,22 @@
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from studiobay.acts.authority import Authority, Budget
+from studiobay.acts.calls import CallStep
 from studiobay.acts.footprint import Footprint
+from studiobay.acts.reports import Report
 from studiobay.acts.tool import Effect
-from studiobay.base.model import Json, Model
+from studiobay.base.model import Model
 from studiobay.base.money import Micros
+from studiobay.base.ordering import Position
 from studiobay.plans.plan import ComposeStep, Condition, LoopStep
 
 
 class _Compiled(Model):
     id: str
+    place: Position = ()
     summary: str
     footprint: Footprint = Footprint()
     cost: Micros | None = 0
@@ -36,16 +40,14 @@ class _Compiled(Model):
         return around.narrowed(envelope=self.envelope, budget=budget)
 
 
-class CompiledTool(_Compiled):
+class CompiledTool(_Compiled, CallStep):
     kind: Literal["tool"] = "tool"
-    tool: str
-    version: int
     effect: Effect
-    args: Json
     inverse: str
     heavy: bool
-    retries: int
     timeout_s: int
+    frees_project: bool = False
+    """The run lets go of its project first, since nothing after this step needs it before a gate."""
 
 
 class CompiledGroup(_Compiled):
@@ -79,6 +81,22 @@ class CompiledPlan(Model):
     gate: str | None = None
     """Why the whole plan waits for a person before any effect, if it does."""
 
+    @field_validator("steps")
+    @classmethod
+    def _with_places(cls, steps: list[CompiledStep]) -> list[CompiledStep]:
+        return _placed(steps, ())
+
+
+def _placed(steps: list[CompiledStep], around: Position) -> list[CompiledStep]:
+    """Plans in the histories of the first format have no places."""
+    if all(step.place for step in steps):
+        return steps
+    placed = [step.model_copy(update={"place": (*around, index)}) for index, step in enumerate(steps)]
+    for group in placed:
+        if isinstance(group, CompiledGroup):
+            group.steps[:] = _placed(group.steps, group.place)
+    return placed
+
 
 def walk(steps: Sequence[CompiledStep]) -> Iterator[CompiledStep]:
     """Every step in plan order, each group before its members."""
@@ -90,3 +108,8 @@ def walk(steps: Sequence[CompiledStep]) -> Iterator[CompiledStep]:
 
 def leaves(steps: Sequence[CompiledStep]) -> list[CompiledStep]:
     return [step for step in walk(steps) if not isinstance(step, CompiledGroup)]
+
+
+class WalkbackPlan(Model):
+    step: CompiledTool | None
+    report: Report

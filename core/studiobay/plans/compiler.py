@@ -11,6 +11,7 @@ from studiobay.acts.authority import Authority, Budget, inside
 from studiobay.acts.footprint import EVERYTHING, Footprint
 from studiobay.acts.foreseen import Foreseen
 from studiobay.acts.guards import Guard, Proposal, Ruling, judge
+from studiobay.acts.project import derived_kinds
 from studiobay.acts.tool import Effect, Forecast, Tool, Toolbox
 from studiobay.base.model import Input, Json
 from studiobay.base.money import Micros, dollars, to_micros
@@ -23,24 +24,25 @@ from studiobay.plans.compiled import (
     CompiledPlan,
     CompiledStep,
     CompiledTool,
+    leaves,
 )
-from studiobay.plans.outline import Node, Outline
-from studiobay.plans.plan import DEEPEST, ComposeStep, Group, LoopStep, ToolStep
+from studiobay.plans.outline import Node, Outline, all_nodes
+from studiobay.plans.plan import DEEPEST, ComposeStep, Group, LoopStep, ToolStep, facts
 from studiobay.plans.policy import combined, order_problems
 
 _LONGEST_SUMMARY = 120
 _ANYTHING = Footprint(writes=(EVERYTHING,))
 _INVERSES = {
     Effect.READ: "none needed",
+    Effect.DERIVE: "none needed",
     Effect.EDIT: "restores what it wrote",
     Effect.OUTSIDE: "the tool takes its effect back",
     Effect.IRREVERSIBLE: "none",
 }
 
 
-def compile_tool(tool: Tool[Any], id: str, args: Json, summary: str) -> CompiledTool:
+def compile_tool(tool: Tool[Any, Any], id: str, args: Json, summary: str) -> CompiledTool:
     """A call with the tool's own defaults. Agents' calls start from this too."""
-    slow = tool.heavy or tool.effect is Effect.IRREVERSIBLE
     return CompiledTool(
         id=id,
         summary=shortened(summary, _LONGEST_SUMMARY),
@@ -52,7 +54,7 @@ def compile_tool(tool: Tool[Any], id: str, args: Json, summary: str) -> Compiled
         gate="it cannot be undone" if tool.effect is Effect.IRREVERSIBLE else None,
         heavy=tool.heavy,
         retries=tool.retries,
-        timeout_s=tool.timeout_s or (86400 if slow else 300),
+        timeout_s=tool.time_limit_s,
     )
 
 
@@ -63,8 +65,6 @@ class Compiler:
     tools: Toolbox
     guards: Sequence[Guard]
     forecast: Forecast
-    rendered: bool
-    """Whether the project has a render of its timeline."""
     check_model: Callable[[Authority], object] = lambda _: None
     """Refuses if a step that needs a model cannot run here, under that authority."""
     halted: str | None = None
@@ -81,12 +81,14 @@ class Compiler:
         envelope = outline.plan.envelope if outline.plan else None
         self._check_envelope(envelope, None)
         authority = authority.narrowed(envelope=envelope)
+        made = {name for name, kind in derived_kinds().items() if self.forecast.project.find(kind)}
         steps = self._steps(outline.nodes, authority)
         # A step that did not compile may have made any name, so none after it can be called unknown.
         keys = {EVERYTHING} if self._left_out else set(self.forecast.project.cells)
-        self._problems += order_problems(steps, keys, self.rendered)
+        self._problems += order_problems(steps, keys, made)
         if self._problems:
-            raise Refusal.of(sorted(self._problems, key=lambda problem: place_of(problem.step or "")))
+            places = {node.id: node.place for node in all_nodes(outline.nodes)}
+            raise Refusal.of(sorted(self._problems, key=lambda problem: places.get(problem.step or "", ())))
         cost = _total(steps, min((budget.limit for budget in authority.budgets), default=None))
         gate = "`approve_plan` is set" if approve else self._too_costly(cost)
         if self.auto_approve is not None and not gate:
@@ -95,7 +97,9 @@ class Compiler:
         return CompiledPlan(
             request=outline.plan.request if outline.plan else None,
             authority=authority,
-            steps=steps,
+            steps=steps
+            if any(len(step.place) > 1 for step in steps)
+            else _freeing(steps),  # A sub-plan has more after it.
             cost=cost,
             seconds=sum(step.seconds for step in steps),
             gate=gate,
@@ -112,10 +116,13 @@ class Compiler:
             self._steps(node.children, authority)
             return None
         if node.id in self.done and not isinstance(step, Group):
-            return self._done_before(node.id, step)
+            return self._done_before(node.id, step).model_copy(update={"place": node.place})
         budget = None if step.budget_usd is None else to_micros(step.budget_usd)
         envelope = None if isinstance(step, ToolStep) else step.envelope
         self._check_envelope(envelope, node.id)
+        if step.when and step.when.fact not in facts():
+            message, hint = f"There is no fact `{step.when.fact}`.", did_you_mean(step.when.fact, facts())
+            self._problems.append(Problem(message=message, hint=hint, step=node.id))
         limit = None if budget is None else Budget(scope=node.id, limit=budget)
         authority = authority.narrowed(envelope=envelope, budget=limit)
         compiled: CompiledStep
@@ -125,12 +132,13 @@ class Compiler:
             elif isinstance(step, Group):
                 compiled = self._group(node, step, authority, budget)
             else:
-                compiled = self._agents(node.id, step, authority, budget)
+                compiled = self._agents(node, step, authority, budget)
         except Refusal as refusal:
             self._problems += [problem.at(node.id) for problem in refusal.problems]
             return None
         self._written.update(compiled.footprint.writes)
-        return compiled.model_copy(update={"budget": budget, "envelope": envelope, "when": step.when})
+        around = {"place": node.place, "budget": budget, "envelope": envelope, "when": step.when}
+        return compiled.model_copy(update=around)
 
     def _done_before(self, id: str, step: ToolStep | LoopStep | ComposeStep) -> CompiledStep:
         by = self.done[id]
@@ -181,11 +189,11 @@ class Compiler:
         }
         return compiled.model_copy(update=attached)
 
-    def _declared(self, tool: Tool[Any], id: str, args: Input) -> CompiledTool:
+    def _declared(self, tool: Tool[Any, Any], id: str, args: Input) -> CompiledTool:
         compiled = compile_tool(tool, id, args.model_dump(mode="json", exclude_unset=True), tool.describe(args))
         return compiled.model_copy(update={"footprint": tool.footprint(args)})
 
-    def _despite_arguments(self, tool: Tool[Any], id: str) -> CompiledTool:
+    def _despite_arguments(self, tool: Tool[Any, Any], id: str) -> CompiledTool:
         self._left_out = True
         try:
             return self._declared(tool, id, parse(tool.Args, {}))
@@ -219,14 +227,15 @@ class Compiler:
         )
 
     def _agents(
-        self, id: str, step: LoopStep | ComposeStep, authority: Authority, budget: Micros | None
+        self, node: Node, step: LoopStep | ComposeStep, authority: Authority, budget: Micros | None
     ) -> CompiledLoop | CompiledCompose:
+        id = node.id
         try:
             self.check_model(authority)
         except Refusal as refusal:
             self._problems += [problem.at(id) for problem in refusal.problems]
         if isinstance(step, ComposeStep):
-            if id.count(".") >= DEEPEST:
+            if len(node.place) > DEEPEST:
                 raise Refusal(f"Its sub-plan would nest more than {DEEPEST} deep.", "Flatten the plan.")
             summary = shortened(f"have the producer plan: {step.request}", _LONGEST_SUMMARY)
             return CompiledCompose(id=id, summary=summary, footprint=_ANYTHING, cost=budget, compose=step)
@@ -246,10 +255,18 @@ class Compiler:
         return f"it could cost more than the {dollars(self.auto_approve)} that needs no approval"
 
 
-def place_of(step: str) -> tuple[int, ...]:
-    """`s2_parallel.s0_ingest` is (2, 0): the order of steps in their plan."""
-    numbers = (part.partition("_")[0].removeprefix("s") for part in step.split("."))
-    return tuple(int(number) for number in numbers if number.isdecimal())
+def _freeing(steps: list[CompiledStep]) -> list[CompiledStep]:
+    """Marks the steps that derive, where others' edits meanwhile could spoil nothing that a gate would not."""
+    marked, is_needed = [], False
+    for step in reversed(steps):
+        if isinstance(step, CompiledTool) and step.effect is Effect.DERIVE and not step.gate:
+            step = step.model_copy(update={"frees_project": not is_needed})
+            is_needed |= step.when is not None
+        else:
+            first = leaves([step])[0]
+            is_needed = not (isinstance(first, CompiledTool) and first.gate) or bool(step.when or first.when)
+        marked.append(step)
+    return marked[::-1]
 
 
 def _total(steps: Sequence[CompiledStep], budget: Micros | None) -> Micros | None:

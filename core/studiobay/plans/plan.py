@@ -1,10 +1,12 @@
 """The plan: what a person, a template or the producer writes."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
-from pydantic import Discriminator, Field, Tag, model_validator
+from pydantic import Discriminator, Field, StringConstraints, Tag, model_validator
 
-from studiobay.acts.footprint import kind_of
+from studiobay.acts.authority import Envelope
+from studiobay.acts.cell import Cell
 from studiobay.acts.project import Project
 from studiobay.base.model import Input, Json
 from studiobay.base.money import Dollars
@@ -15,15 +17,17 @@ MOST_BYTES = 512 * 1024
 DEEPEST = 8
 SCHEMA_KEY = "$schema"
 
-Envelope = Annotated[tuple[Annotated[str, Field(max_length=100)], ...], Field(max_length=200)]
-Fact = Literal["seconds", "clips", "assets", "transcripts", "narrations", "publications", "has_render"]
+
+def facts(live_publications: int = 0) -> dict[str, Callable[[Project], float]]:
+    declared = {name: measure for kind in Cell.kinds.values() for name, measure in kind.facts().items()}
+    return declared | {"publications": lambda _: live_publications}
 
 
 class Condition(Input):
     """A test of one fact about the project, made just before the step."""
 
-    fact: Fact
-    """What is measured."""
+    fact: Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, max_length=100)]
+    """What is measured: `publications`, or a fact that a kind of cell declares."""
     above: Seconds | None = None
     """It must be more than this."""
     below: Seconds | None = None
@@ -38,15 +42,7 @@ class Condition(Input):
         return self
 
     def measure(self, project: Project, live_publications: int) -> float:
-        match self.fact:
-            case "seconds":
-                return float(project.seconds)
-            case "has_render":
-                return project.current_render() is not None
-            case "publications":
-                return live_publications
-            case plural:
-                return sum(kind_of(key) == plural.removesuffix("s") for key in project.cells)
+        return facts(live_publications)[self.fact](project)
 
     def holds(self, value: float) -> bool:
         return (

@@ -18,6 +18,7 @@ class PlanChange(Model):
 
 class _Line(NamedTuple):
     step: str
+    depth: int
     text: str
     """Without the step's place, so that one inserted step is one change."""
     usual: Mapping[str, Any]
@@ -25,7 +26,7 @@ class _Line(NamedTuple):
 
     @property
     def whole(self) -> tuple[int, str, str]:
-        return self.step.count("."), self.text, canonical(self.usual)
+        return self.depth, self.text, canonical(self.usual)
 
 
 def plan_changes(old: CompiledPlan, new: CompiledPlan) -> list[PlanChange]:
@@ -49,7 +50,7 @@ def _told(change: Literal["added", "removed"], lines: Sequence[_Line], others: S
 def _lines(plan: CompiledPlan) -> Iterator[_Line]:
     budget = min((it.limit for it in plan.authority.budgets if not it.automatic), default=None)
     for field in _fields({"request": plan.request, **_limits(budget, plan.authority.envelope), "gate": plan.gate}):
-        yield _Line("plan", field, {})
+        yield _Line("plan", 0, field, {})
     for step in walk(plan.steps):
         name, given, usual = str(step.kind), {}, {}
         if isinstance(step, CompiledTool):
@@ -59,7 +60,7 @@ def _lines(plan: CompiledPlan) -> Iterator[_Line]:
             written = step.loop if isinstance(step, CompiledLoop) else step.compose
             given = written.model_dump(mode="json", exclude={"kind", "when", "gate", "budget_usd", "envelope"})
         around = {"when": step.when and str(step.when), **_limits(step.budget, step.envelope), "gate": step.gate}
-        yield _Line(step.id, " ".join([name, *_fields(given), *_fields(around)]), usual)
+        yield _Line(step.id, len(step.place), " ".join([name, *_fields(given), *_fields(around)]), usual)
 
 
 def _limits(budget: int | None, envelope: Sequence[str] | None) -> Json:

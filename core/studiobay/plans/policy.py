@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
-from studiobay.acts.footprint import RENDER, Footprint, covers, id_of, in_words, kind_of, overlap, patterns_covering
+from studiobay.acts.footprint import Footprint, covers, id_of, in_words, kind_of, overlap, patterns_covering
+from studiobay.acts.project import Derived, derived_kinds
 from studiobay.acts.tool import Effect
 from studiobay.base.problems import Problem
 from studiobay.base.spelling import did_you_mean
 from studiobay.plans.compiled import CompiledGroup, CompiledStep, CompiledTool, leaves, walk
 
 
-def order_problems(steps: Sequence[CompiledStep], keys: set[str], rendered: bool) -> list[Problem]:
-    """`keys` are those that the project has, and `rendered` is whether its render shows its timeline."""
+def order_problems(steps: Sequence[CompiledStep], keys: set[str], made: set[str]) -> list[Problem]:
+    """`keys` are those that the project has, and `made` the derived kinds that are up to date."""
     parallel = (step for step in walk(steps) if isinstance(step, CompiledGroup) and step.kind == "parallel")
     return [
         *_unmet_needs(leaves(steps), keys),
-        *_stale_renders(leaves(steps), keys, rendered),
+        *(it for name, kind in derived_kinds().items() for it in _stale(kind, leaves(steps), keys, name in made)),
         *_after_irreversible(leaves(steps)),
         *(problem for group in parallel for problem in _races(group)),
     ]
@@ -28,24 +29,24 @@ def _unmet_needs(steps: list[CompiledStep], keys: set[str]) -> Iterator[Problem]
     possible = set(keys)
     for step in steps:
         for key in step.footprint.needs:
-            if key != RENDER and possible.isdisjoint(patterns_covering(key)):
+            if key not in derived_kinds() and possible.isdisjoint(patterns_covering(key)):
                 names = (id_of(other) for other in possible if kind_of(other) == kind_of(key))
                 message = f"There will be no {kind_of(key)} `{id_of(key)}`."
                 yield Problem(message=message, hint=did_you_mean(id_of(key), names), step=step.id)
         possible.update(step.footprint.writes)
 
 
-def _stale_renders(steps: list[CompiledStep], keys: set[str], rendered: bool) -> Iterator[Problem]:
-    there = set(keys)
-    stale = None if rendered else "The project has no render of its timeline"
+def _stale(kind: type[Derived], steps: list[CompiledStep], keys: set[str], is_made: bool) -> Iterator[Problem]:
+    there, hint = set(keys), f"Add a `{kind.made_by}` step just before this one."
+    stale = None if is_made else f"The project has no {kind.kind} of its {kind.source_name}."
     for step in steps:
-        if RENDER in step.footprint.needs and stale:
-            yield Problem(message=f"{stale}.", hint="Add a `render` step just before this one.", step=step.id)
+        if kind.key() in step.footprint.needs and stale:
+            yield Problem(message=stale, hint=hint, step=step.id)
         if not isinstance(step, CompiledTool) and step.kind == "compose":
-            stale = None  # Its sub-plan may well render. If it does not, the step that needs a render refuses.
-        elif step.footprint.changes_what_is_shown(there):
-            stale = f"No render shows the timeline as {step.id} leaves it"
-        elif RENDER in step.footprint.writes:
+            stale = None  # Its sub-plan may well make one. If it does not, the step that needs it refuses.
+        elif kind.is_outdated_by(step.footprint, there):
+            stale = f"No {kind.kind} shows the {kind.source_name} as {step.id} leaves it."
+        elif kind.key() in step.footprint.writes:
             stale = None
         there.update(step.footprint.writes_given(there))
         there.difference_update(step.footprint.removes)
@@ -56,7 +57,7 @@ def _after_irreversible(steps: list[CompiledStep]) -> Iterator[Problem]:
     for step in steps:
         if _effect(step) is Effect.IRREVERSIBLE:
             first = first or step.id
-        elif first and _effect(step) is not Effect.READ:
+        elif first and _effect(step).is_act:
             message = f"This step is reversible, but comes after {first}, which is not."
             yield Problem(message=message, hint=f"Move it before {first}, or into a run of its own.", step=step.id)
 
@@ -67,7 +68,7 @@ def _races(group: CompiledGroup) -> Iterator[Problem]:
     written: dict[str, str] = {}
     for step in group.steps:
         mine = step.footprint
-        for theirs, touched in ((written, mine.readable), (read, mine.writes)):
+        for theirs, touched in ((written, (*mine.readable, *mine.outside)), (read, mine.writes)):
             if key := overlap(frozenset(theirs), frozenset(touched)):
                 other = next(id for pattern, id in theirs.items() if overlap([pattern], [key]))
                 what = "the whole project" if covers([key], "any/key") else in_words(key)
@@ -75,7 +76,7 @@ def _races(group: CompiledGroup) -> Iterator[Problem]:
                 yield Problem(message=message, hint=hint, step=step.id)
                 break
         read |= dict.fromkeys(mine.readable, step.id)
-        written |= dict.fromkeys(mine.writes, step.id)
+        written |= dict.fromkeys(mine.touched, step.id)
     if written:
         for step in leaves(group.steps):
             if step.gate:
@@ -87,4 +88,5 @@ def combined(steps: Sequence[CompiledStep]) -> Footprint:
     return Footprint(
         reads=tuple({key: None for step in steps for key in (*step.footprint.needs, *step.footprint.reads)}),
         writes=tuple({key: None for step in steps for key in step.footprint.writes}),
+        outside=tuple({key: None for step in steps for key in step.footprint.outside}),
     )

@@ -10,11 +10,12 @@ from typing import TypeVar
 from studiobay.acts.footprint import in_words
 from studiobay.acts.project import Project
 from studiobay.base.times import clock, on_frame
+from studiobay.video.clips import Clip, Format
 from studiobay.video.fastening import Anchor, Fastened
 from studiobay.video.intervals import Interval, joined
 from studiobay.video.resolver import Resolver, Span
 from studiobay.video.sound import Narration
-from studiobay.video.timeline import Clip, Format
+from studiobay.video.timeline import Timeline
 from studiobay.video.visuals import Overlay, Title
 
 F = TypeVar("F", bound=Fastened)
@@ -54,7 +55,7 @@ class Placement:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._resolver = Resolver(project.layout())
+        self._resolver = Resolver(Timeline(project).layout())
 
     @cached_property
     def titles(self) -> dict[str, tuple[Title, list[Interval]]]:
@@ -67,7 +68,7 @@ class Placement:
     @cached_property
     def narrations(self) -> dict[str, tuple[Narration, list[Interval]]]:
         """Each is heard whole and once, or not at all. Text that is not yet spoken takes no time."""
-        times = self._project.narration_times(self._resolver)
+        times = Timeline(self._project).narration_times(self._resolver)
         return {id: (one, [times[id]] if id in times else []) for id, one in self._project.all(Narration).items()}
 
     @cached_property
@@ -117,7 +118,7 @@ class Placement:
 
 def fastened(project: Project, cell: F, *, pinned: bool) -> F:
     """The cell, tied to the footage that is under its `at` now. With no footage yet, it keeps its time too."""
-    resolver = project.resolver()
+    resolver = Timeline(project).resolver()
     if pinned or not resolver.layout:
         return cell.but(anchors=())
     return cell.but(anchors=_anchors(project, resolver, cell))
@@ -139,14 +140,14 @@ def left_out(project: Project) -> list[str]:
 def _anchors(project: Project, resolver: Resolver, cell: Fastened) -> tuple[Anchor, ...]:
     if isinstance(cell, Narration):
         # Text is as long as some voice makes it, so it is given more footage than it will use.
-        seconds = project.narration_seconds(cell)
+        seconds = Timeline(project).narration_seconds(cell)
         return resolver.anchors_under(cell.at, 2 * seconds + _SLOW_SPEECH if cell.text else seconds)
     assert isinstance(cell, Title | Overlay)
     rate = resolver.layout[0].rate
     # Rounding must not take it from the last frame to the one after.
     start = min(on_frame(cell.at, rate), resolver.layout[-1].ends - 1 / rate)
     seconds = cell.seconds_at(rate) if isinstance(cell, Overlay) else on_frame(cell.at + cell.seconds, rate) - start
-    return resolver.anchors_behind(start, max(seconds, 1 / rate), project.picture_rate)
+    return resolver.anchors_behind(start, max(seconds, 1 / rate), Timeline(project).picture_rate)
 
 
 def _crowding(placement: Placement, project: Project) -> Iterator[str]:
@@ -154,5 +155,5 @@ def _crowding(placement: Placement, project: Project) -> Iterator[str]:
     for (_, end, earlier), (start, _, later) in pairwise(heard):
         if start < end:
             yield f"narration {later} starts at {clock(start)}, before narration {earlier} has ended"
-    if (layout := project.layout()) and (last := layout[-1]).held:
+    if (layout := Timeline(project).layout()) and (last := layout[-1]).held:
         yield f"the last frame is held for {clock(last.held / last.rate)}, until the narration has ended"

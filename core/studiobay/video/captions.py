@@ -10,7 +10,6 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from studiobay.acts.cell import Cell
-from studiobay.acts.footprint import BURNED_CAPTIONS
 from studiobay.base.media import MediaRef
 from studiobay.base.spelling import counted
 from studiobay.video.cues import Cue
@@ -49,7 +48,9 @@ class Captions(CaptionStyle):
 
 
 class BurnedCaptions(CaptionStyle):
-    kind = BURNED_CAPTIONS
+    """While a project has this cell, a render shows its transcripts too."""
+
+    kind = "burned_captions"
 
     transcripts: dict[str, MediaRef] = {}  # noqa: RUF012
     """Only in cells of the first format, whose digests hold it. The words shown are the project's transcripts."""

@@ -10,6 +10,7 @@ from studiobay.acts.project import Project
 from studiobay.base.spelling import counted, shortened
 from studiobay.video.fastening import Anchor
 from studiobay.video.resolver import Resolver
+from studiobay.video.timeline import Timeline
 
 
 class Mark(Anchor):
@@ -39,7 +40,7 @@ def episode_chapters(project: Project) -> list[Chapter]:
     chapters = project.find(Chapters)
     if chapters is None:
         return []
-    layout = project.layout()
+    layout = Timeline(project).layout()
     resolver, moments = Resolver(layout), defaultdict(list)
     for mark in sorted(chapters.marks, key=lambda mark: mark.at):
         if mark.beyond is None:

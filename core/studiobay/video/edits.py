@@ -9,9 +9,10 @@ from studiobay.acts.project import Project
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import LONGEST_STEM
 from studiobay.base.times import STANDARD_RATES, clock, on_frame, standard_rate
+from studiobay.video.clips import Asset, Clip
 from studiobay.video.layout import Placed
 from studiobay.video.sound import Music, Narration
-from studiobay.video.timeline import Asset, Clip
+from studiobay.video.timeline import Timeline
 from studiobay.video.visuals import Overlay
 
 Span = tuple[Fraction, Fraction]
@@ -32,18 +33,18 @@ def place(
     before: str | None = None,
 ) -> tuple[str, Clip]:
     source = project.get(Asset, asset)
-    rate = project.rate or own_rate(source)
+    rate = Timeline(project).rate or own_rate(source)
     start, end = source_span(asset, source, start, end, rate)
-    clip = Clip(asset=asset, start=start, end=end, rate=rate, position=project.position_before(before))
+    clip = Clip(asset=asset, start=start, end=end, rate=rate, position=Timeline(project).position_before(before))
     return _place(project, clip, id, stem=asset)
 
 
 def place_card(
     project: Project, text: str, subtitle: str, seconds: Fraction, *, id: str | None = None, before: str | None = None
 ) -> tuple[str, Clip]:
-    rate = project.rate or RATE_WITHOUT_VIDEO
+    rate = Timeline(project).rate or RATE_WITHOUT_VIDEO
     start, end = source_span("the title card", None, None, seconds, rate)
-    position = project.position_before(before)
+    position = Timeline(project).position_before(before)
     clip = Clip(asset="", text=text, subtitle=subtitle, start=start, end=end, rate=rate, position=position)
     return _place(project, clip, id, stem="title")
 
@@ -53,10 +54,10 @@ def trim(project: Project, id: str, start: Fraction | None, end: Fraction | None
     clip = project.get(Clip, id)
     source = project.get(Asset, clip.asset) if clip.asset else None
     wanted = (clip.start if start is None else start, clip.end if end is None else end)
-    start, end = source_span(clip.asset or id, source, *wanted, project.rate or clip.rate)
+    start, end = source_span(clip.asset or id, source, *wanted, Timeline(project).rate or clip.rate)
     trimmed = clip.but(start=start, end=end)
     if (start < clip.start or clip.end < end) and _repeats_another_piece(project, id, trimmed):
-        trimmed = trimmed.but(origin=project.new_origin(id))
+        trimmed = trimmed.but(origin=Timeline(project).new_origin(id))
     project.put(trimmed, id)
     return trimmed
 
@@ -64,7 +65,7 @@ def trim(project: Project, id: str, start: Fraction | None, end: Fraction | None
 def split(project: Project, id: str, at: Fraction, second_id: str | None = None) -> dict[str, Clip]:
     """Both halves by id. The first keeps the clip's."""
     clip = project.get(Clip, id)
-    cut = on_frame(at, project.rate or clip.rate)
+    cut = on_frame(at, Timeline(project).rate or clip.rate)
     if not clip.start < cut < clip.end:
         raise Refusal(
             f"{clock(at)} is not inside {id}, which runs from {clock(clip.start)} to {clock(clip.end)} of its source.",
@@ -79,7 +80,7 @@ def cut_out(project: Project, clip_id: str, ranges: Iterable[Span]) -> dict[str,
     Gives what is left, by id and in order: the first piece keeps the id, and there is none if nothing is left.
     """
     clip = project.get(Clip, clip_id)
-    rate = project.rate or clip.rate
+    rate = Timeline(project).rate or clip.rate
     kept, at = [], clip.start
     for start, end in sorted((on_frame(start, rate), on_frame(end, rate)) for start, end in ranges):
         if max(start, at) < min(end, clip.end):
@@ -93,7 +94,7 @@ def move(project: Project, id: str, before: str | None) -> None:
     clip = project.get(Clip, id)
     if before == id:
         raise Refusal(f"{id} cannot go before itself.", "Name another clip, or leave `before` out to move it last.")
-    project.put(clip.but(position=project.position_before(before)), id)
+    project.put(clip.but(position=Timeline(project).position_before(before)), id)
 
 
 def remove(project: Project, kind: type[Cell], id: str = "") -> None:
@@ -130,14 +131,14 @@ def assets_played(project: Project) -> set[str]:
 
 
 def filled_layout(project: Project) -> list[Placed]:
-    if not (layout := project.layout()):
+    if not (layout := Timeline(project).layout()):
         raise Refusal(f"The timeline of {project.name} is empty.", "Use `assemble` or `place_clip` first.")
     return layout
 
 
 def refuse_past_end(project: Project, at: Fraction) -> None:
     """An empty timeline has no end yet."""
-    if 0 < (seconds := project.seconds) <= at:
+    if 0 < (seconds := Timeline(project).seconds) <= at:
         raise Refusal(f"{clock(at)} is past the end of the episode.", f"Give a time before {clock(seconds)}.")
 
 
@@ -173,7 +174,7 @@ def source_span(name: str, asset: Asset | None, start: Fraction | None, end: Fra
 
 def _place(project: Project, clip: Clip, id: str | None, *, stem: str) -> tuple[str, Clip]:
     id = id or free_id(project, Clip, stem)
-    clip = clip.but(origin=project.new_origin(id))
+    clip = clip.but(origin=Timeline(project).new_origin(id))
     return add(project, clip, id, stem=stem), clip
 
 
@@ -189,7 +190,7 @@ def _replace(project: Project, id: str, clip: Clip, spans: list[Span], second_id
         project.remove(Clip, id)
         return {}
     stem = id if id == clip.asset else re.sub(r"(?<=.)-\d+$", "", id)
-    limit = project.position_after(clip.position) if len(spans) > 1 else None
+    limit = Timeline(project).position_after(clip.position) if len(spans) > 1 else None
     pieces: dict[str, Clip] = {}
     position = clip.position
     for index, (start, end) in enumerate(spans):
@@ -198,7 +199,7 @@ def _replace(project: Project, id: str, clip: Clip, spans: list[Span], second_id
             project.put(piece, id)
             pieces[id] = piece
         else:
-            position = project.position_between(position, limit)
+            position = Timeline(project).position_between(position, limit)
             piece = piece.but(position=position, fade_in=0, crossfade=0, origin=clip.origin or id)
             pieces[add(project, piece, second_id, stem=stem)] = piece
     return pieces

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from studiobay.base.times import nearest_frame
-from studiobay.video.timeline import Clip
+from studiobay.video.clips import Clip
 
 NUDGE = Fraction(1, 500)
 """Seconds. When 60 frames become 30, every other one is a tie, which rounded timestamps would break unevenly."""

@@ -12,8 +12,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from studiobay.video.clips import Clip
 from studiobay.video.edits import Span
-from studiobay.video.timeline import Clip
 from studiobay.video.transcript import Said, Transcript, Word
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"

@@ -13,7 +13,7 @@ from studiobay.video.channel import ChannelKind
 class Plugin:
     """Name one under `plugins` in the settings, or in the entry point group `studiobay.plugins`."""
 
-    tools: Sequence[Tool[Any]] = ()
+    tools: Sequence[Tool[Any, Any]] = ()
     guards: Sequence[Guard] = ()
     channels: Mapping[str, ChannelKind] = field(default_factory=dict)
     """By the `kind` that a `[channels.NAME]` table gives."""

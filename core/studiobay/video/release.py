@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import AwareDatetime
 
 from studiobay.base.media import MediaRef
-from studiobay.base.model import Model
+from studiobay.base.model import Json, Model
 
 Visibility = Literal["private", "unlisted", "public"]
 
@@ -47,3 +47,8 @@ class Release(Listing):
     chapters: tuple[ChapterMark, ...] = ()
     captions: CaptionTrack | None = None
     thumbnail: MediaRef | None = None
+
+
+def retracted_entry(subject: Json) -> int | None:
+    """The publication's entry, if a gate's subject is a retraction."""
+    return subject["entry"] if {"channel", "how", "entry"} <= subject.keys() else None

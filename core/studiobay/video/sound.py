@@ -13,6 +13,8 @@ CHARACTERS_A_SECOND = 15
 
 class Narration(Fastened):
     kind = "narration"
+    uses = "asset"
+    counted_as = "narrations"
 
     text: str = ""
     asset: str | None = None
@@ -29,6 +31,7 @@ class Narration(Fastened):
 
 class Music(Cell):
     kind = "music"
+    uses = "asset"
 
     asset: str
     at: Fraction = Fraction(0)

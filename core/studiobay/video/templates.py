@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from studiobay.acts.authority import Envelope
 from studiobay.base.model import Input, Json
 from studiobay.base.problems import Problem, Refusal
 from studiobay.base.source import SOURCE_ARGUMENT
 from studiobay.base.spelling import did_you_mean
-from studiobay.plans.plan import Envelope
 
 DEFAULT_TEMPLATE = "lesson"
 

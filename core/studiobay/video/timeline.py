@@ -1,128 +1,103 @@
-"""The cells of the main track: the recordings, the clips cut from them, and the render that shows them."""
+"""A project's clips as an episode."""
 
 from fractions import Fraction
-from typing import Literal
 
-from studiobay.acts.cell import Cell
-from studiobay.base.media import MediaRef
-from studiobay.base.model import Model
-from studiobay.base.ordering import Position
-from studiobay.base.spelling import shortened
-from studiobay.base.times import clock
-
-Preset = Literal["draft", "720p", "1080p", "2160p", "vertical", "square"]
-Fit = Literal["fit", "crop"]
-
-
-class Picture(Model):
-    width: int
-    height: int
-    """As shown: upright, with square pixels."""
-    rate: Fraction | None = None
-    """None for a still, or for the cover art of a sound file."""
+from studiobay.acts.project import Project
+from studiobay.base.ordering import Position, between
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import did_you_mean, unused_name
+from studiobay.video.clips import Asset, Clip, Format
+from studiobay.video.intervals import Interval
+from studiobay.video.layout import Placed, held_until, lay_out
+from studiobay.video.resolver import Resolver
+from studiobay.video.sound import CHARACTERS_A_SECOND, Narration
+from studiobay.video.visuals import Overlay, Title
 
 
-class Asset(Cell):
-    kind = "asset"
+class Timeline:
+    """Order, frame rate, length and anchors can be asked without counting as reads.
 
-    media: MediaRef
-    seconds: Fraction
-    """0 for a still."""
-    picture: Picture | None = None
-    sound_tracks: int = 0
-    position: Position = ()
-    """Plan order, whichever ingest finished first."""
+    They are worked out from whatever clips there are, so no undo can leave them dangling.
+    """
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def new_origin(self, clip: str) -> str:
+        """One that no clip has and no anchor passes over, which would leave the clip bare. Empty if its id will do."""
+        cells = (cell for kind in (Title, Overlay, Narration) for cell in self._project.peek_all(kind).values())
+        taken = {origin for cell in cells for anchor in cell.anchors for origin in anchor.others}
+        origin = unused_name(clip, taken | {one.origin or id for id, one in self._project.peek_all(Clip).items()})
+        return "" if origin == clip else origin
+
+    def position_before(self, clip: str | None) -> Position:
+        """A new position just before that clip, or at the end."""
+        clips = self._project.peek_all(Clip)
+        if clip is not None and clip not in clips:
+            raise Refusal(f"{self._project.name} has no clip `{clip}`.", did_you_mean(clip, clips))
+        high = clips[clip].position if clip else None
+        earlier = (other.position for other in clips.values() if high is None or other.position < high)
+        return self.position_between(max(earlier, default=None), high)
+
+    def position_after(self, position: Position) -> Position:
+        later = (other.position for other in self._project.peek_all(Clip).values() if other.position > position)
+        return self.position_between(position, next(later, None))
+
+    def position_between(self, low: Position | None, high: Position | None) -> Position:
+        return between(low, high, stamp=self._project.revision)
 
     @property
-    def is_video(self) -> bool:
-        return self.picture is not None and self.picture.rate is not None
-
-    @property
-    def is_still(self) -> bool:
-        return not self.is_video and not self.sound_tracks
-
-    def describe(self) -> str:
-        length = "still" if self.is_still else clock(self.seconds)
-        if self.picture and (self.is_video or self.is_still):
-            return f"{length}, {self.picture.width}×{self.picture.height}"
-        return f"{length}, sound only"
-
-
-class Clip(Cell):
-    kind = "clip"
-
-    asset: str
-    """Empty for a title card, which has no source."""
-    start: Fraction
-    end: Fraction
-    """Seconds in the source, on the frame grid. `end` is exclusive."""
-    rate: Fraction
-    """The project's frame rate when the clip was placed. Kept here so that no clip depends on the first one."""
-    position: Position
-    text: str = ""
-    subtitle: str = ""
-    """The words of a title card."""
-    speed: Fraction = Fraction(1)
-    fade_in: Fraction = Fraction(0)
-    fade_out: Fraction = Fraction(0)
-    crossfade: Fraction = Fraction(0)
-    """Episode seconds by which it overlaps the clip before it."""
-    gain_db: float = 0
-    muted: bool = False
-    track: int | None = None
-    """The one sound track that plays, counted from 1. With none chosen, they all do."""
-    origin: str = ""
-    """Shared by the pieces of one clip, so that anchors tell two showings of a recording apart. By default its id."""
+    def rate(self) -> Fraction | None:
+        """Frames a second. None until it is set or a clip is placed."""
+        if format := self._project.peek(Format):
+            return format.rate
+        return next((clip.rate for clip in self._project.peek_all(Clip).values()), None)
 
     @property
     def seconds(self) -> Fraction:
-        """How long it plays."""
-        return (self.end - self.start) / self.speed
+        """The episode runs on after its footage until the narration has ended."""
+        return layout[-1].ends if (layout := self._layout()) else Fraction(0)
 
-    def describe(self) -> str:
-        source = self.asset or f"title card “{shortened(self.text, 60)}”"
-        traits = {
-            f"at {float(self.speed):g}×": self.speed != 1,
-            f"fades in over {clock(self.fade_in)}": self.fade_in,
-            f"fades out over {clock(self.fade_out)}": self.fade_out,
-            f"crossfades in over {clock(self.crossfade)}": self.crossfade,
-            f"{self.gain_db:+g} dB": self.gain_db,
-            "muted": self.muted,
-            f"track {self.track}": self.track,
-        }
-        return ", ".join([f"{source} {clock(self.start)}–{clock(self.end)}", *filter(traits.get, traits)])
+    def layout(self) -> list[Placed]:
+        self._project.note_read(Clip.key("*"))
+        return self._layout()
+
+    def resolver(self) -> Resolver:
+        """For making anchors. They name footage, and so hold whichever edit of the clips is undone."""
+        return Resolver(self._layout())
+
+    def picture_rate(self, asset: str) -> Fraction | None:
+        found = self._project.peek(Asset, asset)
+        return found.picture.rate if found and found.picture else None
+
+    def narration_seconds(self, narration: Narration) -> Fraction:
+        """How long it is, or will be about once it is spoken."""
+        spoken = self._project.peek(Asset, narration.asset or "")
+        return spoken.seconds if spoken else Fraction(len(narration.text), CHARACTERS_A_SECOND)
+
+    def narration_times(self, resolver: Resolver) -> dict[str, Interval]:
+        """By id, for those whose footage is not all cut. Text takes no time until it is spoken."""
+        times = {}
+        for id, narration in self._project.peek_all(Narration).items():
+            seconds = self.narration_seconds(narration)
+            if (start := resolver.start_of(narration, seconds)) is not None:
+                times[id] = (start, start + seconds if narration.asset else start)
+        return times
+
+    def _layout(self) -> list[Placed]:
+        rate = self.rate
+        layout = lay_out(self._project.peek_all(Clip), rate) if rate else []
+        heard = self.narration_times(Resolver(layout)).values()
+        return held_until(layout, max((end for start, end in heard if start < end), default=Fraction(0)))
 
 
-class Format(Cell):
-    kind = "format"
+class TimelineForecast:
+    """What the editing tools note for each other in a `Forecast`."""
 
-    rate: Fraction
-
-    def describe(self) -> str:
-        return f"{float(self.rate):.5g} frames a second"
-
-
-class RenderSettings(Model):
-    """With its preset and the timeline, all that it takes to make a render again."""
-
-    crf: float
-    speed: str
-    audio: str
-    fit: Fit
-
-
-class Render(Cell):
-    kind = "render"
-
-    media: MediaRef
-    timeline: str
-    """The `timeline_digest` of what it shows."""
-    seconds: Fraction
-    preset: str
-    width: int
-    height: int
-    settings: RenderSettings | None = None
-    """None for a render that was stored without them."""
-
-    def describe(self) -> str:
-        return f"{self.preset}, {clock(self.seconds)}"
+    def __init__(self, project: Project) -> None:
+        self.assets = {name: float(asset.seconds) for name, asset in project.all(Asset).items()}
+        """Seconds of each asset there will be; 0 where that is not known."""
+        self.seconds = float(Timeline(project).seconds)
+        """The timeline's length, at most, as far as can be known."""
+        self.ingested: set[str] = set()
+        """The assets that the plan's earlier steps bring in, or find there already."""

@@ -80,6 +80,7 @@ class Transcribed(Cell):
     """Its id is the asset's. The words are in the media store, so that they enter neither journal nor history."""
 
     kind = "transcript"
+    counted_as = "transcripts"
 
     media: MediaRef
     language: str

@@ -7,8 +7,8 @@ from studiobay.acts.cell import Cell
 from studiobay.base.media import MediaRef
 from studiobay.base.spelling import shortened
 from studiobay.base.times import clock, on_frame
+from studiobay.video.clips import Fit, Preset
 from studiobay.video.fastening import Anchor, Fastened
-from studiobay.video.timeline import Fit, Preset
 
 TitleStyle = Literal["lower_third", "centre", "top"]
 Corner = Literal["full", "top_left", "top_right", "bottom_left", "bottom_right", "centre"]
@@ -36,6 +36,7 @@ class Overlay(Fastened):
     """B-roll or a picture in the picture. The main track's sound goes on beneath it."""
 
     kind = "overlay"
+    uses = "asset"
 
     asset: str
     start: Fraction
@@ -67,6 +68,7 @@ class Backdrop(Cell):
     """The still that is shown while a clip has sound but no picture."""
 
     kind = "backdrop"
+    uses = "asset"
 
     asset: str
 

@@ -6,6 +6,7 @@ import pytest
 
 from studiobay.acts.tool import OutcomeUnknown
 from studiobay.base.problems import Refusal
+from studiobay.video.render import Render
 from studiobay_activities.channels import folder as folder_module
 from tests.support.delivery import DeliveryBench, Killed, damage, files_in, kill_at
 
@@ -60,7 +61,7 @@ async def test_a_video_that_is_out_is_reported_though_its_stored_file_is_lost_by
     kill_at(bench.last, 2)
     with pytest.raises(Killed):
         await attempt()
-    damage(bench.media.file(bench.project.current_render().media), "missing")
+    damage(bench.media.file(bench.project.find(Render).media), "missing")
     await attempt()
     assert bench.publication.state == "live"
 

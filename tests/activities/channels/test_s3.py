@@ -8,8 +8,8 @@ from studiobay.base.problems import Refusal
 from studiobay.video.release import Release
 from studiobay_activities.channels.registry import open_channels
 from studiobay_activities.channels.settings import ChannelSettings
-from studiobay_activities.media.folder import MediaFolder
-from studiobay_activities.s3 import S3Folder
+from studiobay_activities.transfer.s3 import S3Folder
+from studiobay_engine.files.folder import MediaFolder
 from tests.support.context import BenchContext
 from tests.support.delivery import DeliveryBench, damage
 

@@ -4,8 +4,9 @@ import opentimelineio as otio
 import pytest
 
 from studiobay.base.problems import Refusal
+from studiobay.video.clips import Asset, Clip
 from studiobay.video.sound import Music, Narration
-from studiobay.video.timeline import Asset, Clip
+from studiobay.video.timeline import Timeline
 from studiobay.video.visuals import Overlay, Title
 from studiobay_activities.interchange.otio import to_otio
 from tests.support.speech import SpeechStudio
@@ -24,7 +25,7 @@ async def studio(tmp_path):
 async def exported(studio):
     text, losses = await to_otio(studio.project, studio.media)
     timeline = otio.adapters.read_from_string(text)
-    assert timeline.duration().to_seconds() == studio.project.seconds
+    assert timeline.duration().to_seconds() == Timeline(studio.project).seconds
     return timeline, losses
 
 

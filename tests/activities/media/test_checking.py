@@ -4,8 +4,8 @@ import os
 import pytest
 
 from studiobay.base.media import BadMedia, MediaRef
-from studiobay_activities.media import checking
-from studiobay_activities.media.checking import CheckedFile, Checker
+from studiobay_engine.files import checking
+from studiobay_engine.files.checking import CheckedFile, Checker
 from tests.support.delivery import damage
 
 

@@ -10,7 +10,8 @@ import pytest
 
 from studiobay.base.problems import Refusal
 from studiobay.video import edits
-from studiobay.video.timeline import Asset, Clip
+from studiobay.video.clips import Asset, Clip
+from studiobay.video.timeline import Timeline
 from studiobay_activities.media.presets import Canvas
 from studiobay_activities.media.storyboard import Storyboard
 from tests.support import footage
@@ -50,8 +51,8 @@ async def random_edit(studio, dice, origins):
 def frames_seen(studio, origins):
     """For each frame of footage: its placing, its number in the source, whether it is covered, and if it is alone."""
     project = studio.project
-    layout, assets = project.layout(), project.all(Asset)
-    chunks = list(Storyboard.of(project, layout, Canvas(160, 90, project.rate, "fit"), []).chunks())
+    layout, assets = Timeline(project).layout(), project.all(Asset)
+    chunks = list(Storyboard.of(project, layout, Canvas(160, 90, Timeline(project).rate, "fit"), []).chunks())
     layers = [sum(it.start <= n < it.end for it in chunk.overlays) for chunk in chunks for n in range(chunk.frames)]
     assert max(layers) <= 1
     for placed in layout:
@@ -76,7 +77,7 @@ async def test_after_random_edits_no_covered_frame_is_bare_and_no_other_is_cover
             origins[id] = id
         for _ in range(dice.randrange(4)):
             await random_edit(studio, dice, origins)
-        at = dice.uniform(0, float(studio.project.seconds) * 0.9)
+        at = dice.uniform(0, float(Timeline(studio.project).seconds) * 0.9)
         await studio.add_overlay(asset="box", at=at, end=dice.uniform(0.2, 3))
         seen = list(frames_seen(studio, origins))
         covered, bare = ({frame for frame, over, _ in seen if over is wanted} for wanted in (True, False))

@@ -5,7 +5,7 @@ import struct
 import numpy as np
 import pytest
 
-from studiobay.video.timeline import Asset
+from studiobay.video.clips import Asset
 from tests.support import footage
 from tests.support.footage import QUICK
 from tests.support.recordings import recording

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from studiobay.video.timeline import Render
+from studiobay.video.render import Render
 from tests.support import footage
 
 RED, BLUE, BLACK = (255, 0, 0), (0, 0, 255), (0, 0, 0)

@@ -16,10 +16,10 @@ from studiobay.base.problems import Refusal
 from studiobay.messages.upload import UploadRequest
 from studiobay_activities.media.bucket import MediaBucket
 from studiobay_activities.media.cache import Cache
-from studiobay_activities.media.folder import MediaFolder
 from studiobay_activities.media.shared_cache import BucketCache
-from studiobay_activities.s3 import S3Folder
-from studiobay_activities.uploads import receive
+from studiobay_activities.transfer.s3 import S3Folder
+from studiobay_activities.transfer.uploads import receive
+from studiobay_engine.files.folder import MediaFolder
 from tests.support.delivery import damage
 
 
@@ -152,7 +152,7 @@ class TestBucket:
         there_and_back = """
 import asyncio, pathlib, re, sys
 from studiobay_activities.media.bucket import MediaBucket
-from studiobay_activities.s3 import S3Folder
+from studiobay_activities.transfer.s3 import S3Folder
 
 async def main(url, folder):
     with (folder / "big.mp4").open("wb") as file:

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from studiobay.base.problems import Refusal
-from studiobay.video.timeline import Asset
+from studiobay.video.clips import Asset
 from studiobay_activities.media.decode import samples, speech_wav
 from studiobay_activities.media.likeness import RATE
 from studiobay_activities.media.tracks import add_up, distinct

@@ -10,6 +10,7 @@ from studiobay.plans.outline import Outline
 from studiobay.video.anchors import Placement, left_out
 from studiobay.video.chapters import Chapters, episode_chapters
 from studiobay.video.sound import Narration
+from studiobay.video.timeline import Timeline
 from studiobay.video.visuals import Overlay, Title
 from studiobay_activities.models.briefing import contents
 from tests.support.speech import SpeechStudio, speech_endpoint
@@ -76,7 +77,7 @@ async def test_pinned_and_stored_ones_keep_their_time(studio):
     await studio.trim_clip(clip="talk", start=3)
     assert all_times(studio) == [[(4, 6)]] * 3
     await studio.trim_clip(clip="talk", start=7)
-    assert (all_times(studio), studio.project.seconds) == ([[(4, 6)]] * 3, 6)
+    assert (all_times(studio), Timeline(studio.project).seconds) == ([[(4, 6)]] * 3, 6)
     await studio.set_narration(remove=True)
     assert left_out(studio.project) == [
         "title x is not shown, since it lies past the end",
@@ -98,7 +99,7 @@ async def test_one_whose_footage_is_cut_is_left_out_until_that_is_back(studio):
     await one_of_each(studio)
     await studio.captions()
     await studio.trim_clip(clip="talk", end=4)
-    assert (all_times(studio), studio.project.seconds, await studio.said()) == ([[], [], []], 4, "a b c d")
+    assert (all_times(studio), Timeline(studio.project).seconds, await studio.said()) == ([[], [], []], 4, "a b c d")
     assert left_out(studio.project) == [
         "title x is not shown, since its footage is cut",
         "overlay x is not shown, since its footage is cut",
@@ -194,7 +195,7 @@ async def test_on_an_empty_timeline_they_keep_their_time_and_say_so(studio):
     await studio.remove_clip(clip="talk")
     assert "pinned to its time" in (await studio.add_title(text="Hi")).warnings[0]
     await one_of_each(studio)
-    assert studio.project.seconds == 0
+    assert Timeline(studio.project).seconds == 0
     await studio.place_clip(asset="talk", start=1)
     assert all_times(studio) == [[(4, 6)]] * 3
 
@@ -219,7 +220,7 @@ def test_only_a_pinned_one_may_be_added_beside_a_cut(studio, tool, args):
     def check(**more):
         steps = [{"tool": "trim_clip", "args": {"clip": "talk", "start": 1}}, {"tool": tool, "args": args | more}]
         outline = Outline.of({"steps": [{"kind": "parallel", "steps": steps}]}, "")
-        return Compiler(studio.tools, [], Forecast.of(studio.project), rendered=False).compile(outline, Authority())
+        return Compiler(studio.tools, [], Forecast(studio.project)).compile(outline, Authority())
 
     assert check(pinned=True)
     with pytest.raises(Refusal, match="one writes what the other uses: clip talk"):
@@ -259,11 +260,11 @@ async def test_the_episode_its_captions_and_chapters_run_on_until_the_narration_
     await studio.captions()
     await studio.chapters(chapters=["0:00 Talk", "0:10.5 Goodbye"])
     await studio.cut_text(text="i j", margin=0.2)
-    assert studio.project.seconds == 10.5
+    assert Timeline(studio.project).seconds == 10.5
     assert (await studio.cues())[-1] == (8.7, 10.5, "Look here.")
     assert [chapter.start for chapter in episode_chapters(studio.project)] == [0, 8.5]
     await studio.set_narration(remove=True)
-    assert (studio.project.seconds, len(episode_chapters(studio.project))) == (8, 1)
+    assert (Timeline(studio.project).seconds, len(episode_chapters(studio.project))) == (8, 1)
 
 
 async def test_narration_after_the_footage_outlives_the_clip_that_it_followed(studio):

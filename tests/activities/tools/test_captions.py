@@ -1,14 +1,15 @@
 import pytest
 
 from studiobay.acts.authority import Authority
-from studiobay.acts.project import content_of
+from studiobay.acts.cell import content_of
 from studiobay.acts.tool import Forecast
 from studiobay.base.model import digest
 from studiobay.base.problems import Refusal, parse
 from studiobay.plans.compiler import Compiler
 from studiobay.plans.outline import Outline
 from studiobay.video.captions import BurnedCaptions
-from studiobay.video.timeline import Asset, Clip
+from studiobay.video.clips import Asset, Clip
+from studiobay.video.render import Render
 from studiobay_activities.speech.burned import burned_cues
 from studiobay_activities.speech.sidecar import caption_language
 from studiobay_activities.speech.stored import references
@@ -26,8 +27,8 @@ async def studio(tmp_path):
 
 def outdates_a_render(studio, name, **given):
     tool = studio.tools[name]
-    return tool.footprint(tool.foresee(parse(tool.Args, given), Forecast.of(studio.project))).changes_what_is_shown(
-        studio.cells
+    return Render.is_outdated_by(
+        tool.footprint(tool.foresee(parse(tool.Args, given), Forecast(studio.project))), studio.cells
     )
 
 
@@ -56,20 +57,20 @@ async def test_the_language_is_the_one_most_spoken_unless_set(studio):
 
 
 async def test_only_burned_captions_call_for_a_new_render(studio):
-    plain = studio.project.timeline_digest()
+    plain = Render.source_digest(studio.project)
     assert not outdates_a_render(studio, "captions", lines=1)
     await studio.captions(lines=1)
-    assert studio.project.timeline_digest() == plain
+    assert Render.source_digest(studio.project) == plain
     assert await burned_cues(studio.project, studio.media) == []
 
     await studio.captions(burn=True)
-    assert studio.project.timeline_digest() != plain
+    assert Render.source_digest(studio.project) != plain
     assert outdates_a_render(studio, "captions", line_length=10)
     await studio.captions(line_length=10)
     assert [cue.text for cue in await burned_cues(studio.project, studio.media)][:2] == ["Hello", "there."]
 
     await studio.captions(remove=True)
-    assert studio.project.timeline_digest() == plain
+    assert Render.source_digest(studio.project) == plain
     assert await studio.cues() == []
 
 
@@ -86,18 +87,18 @@ async def test_corrected_words_reach_the_picture_and_only_while_they_are_said(tm
     assert not outdates_a_render(studio, "transcribe", src="a.srt")
     await studio.transcribe(src="a.srt")
     await studio.captions(burn=True)
-    misspelt = studio.project.timeline_digest()
+    misspelt = Render.source_digest(studio.project)
 
     (tmp_path / "a.srt").write_text("1\n00:00:01,000 --> 00:00:01,500\nHello\n")
     await studio.transcribe(src="a.srt")
-    assert studio.project.timeline_digest() != misspelt
+    assert Render.source_digest(studio.project) != misspelt
     lit = footage.frames(await studio.watch(), 160, 90).max(axis=(1, 2, 3)) > 100
     assert list(lit.nonzero()[0]) == list(range(30, 45))
 
 
 def compiled(studio, *steps):
     outline = Outline.of({"steps": [{"tool": tool, "args": args} for tool, args in steps]}, "")
-    return Compiler(studio.tools, [], Forecast.of(studio.project), rendered=False).compile(outline, Authority())
+    return Compiler(studio.tools, [], Forecast(studio.project)).compile(outline, Authority())
 
 
 async def run_plan(studio, *steps):
@@ -158,11 +159,11 @@ async def test_a_plan_is_refused_only_if_it_changes_captions_that_its_render_sho
 async def test_stored_burned_captions_keep_their_digest_until_their_words_change(studio):
     await studio.recording("unused", "Never heard.", place=False)
     studio.put(BurnedCaptions(transcripts=references(studio.project)))
-    shown = {key: content_of(studio.cells[key]) for key in ("clip/a", "burned_captions")}
+    shown = {key: content_of(key, studio.cells[key]) for key in ("clip/a", "burned_captions")}
     as_stored = digest([{"cells": shown, "order": ["a"]}, {"a": studio.project.get(Asset, "a").media.sha256}])
-    assert studio.project.timeline_digest() == as_stored
+    assert Render.source_digest(studio.project) == as_stored
     await studio.recording("unused", "Other words.", place=False)
-    assert studio.project.timeline_digest() == as_stored
+    assert Render.source_digest(studio.project) == as_stored
     await studio.recording("a", "Hello here. Not this. Goodbye.", place=False)
-    assert studio.project.timeline_digest() != as_stored
+    assert Render.source_digest(studio.project) != as_stored
     assert (await burned_cues(studio.project, studio.media))[0].text == "Hello here."

@@ -4,7 +4,8 @@ import pytest
 
 from studiobay.base.problems import Refusal
 from studiobay.video.chapters import episode_chapters
-from studiobay.video.timeline import Clip
+from studiobay.video.clips import Clip
+from studiobay.video.timeline import Timeline
 from tests.support.speech import SpeechStudio
 
 THREE = [{"title": "Intro", "at": 0}, "0:02 - Middle", {"title": "End", "at": "0:04"}]
@@ -55,7 +56,7 @@ async def test_by_default_each_recording_is_a_chapter_or_each_title_card(studio)
     await studio.chapters()
     assert listed(studio) == [(0, "talk"), (6, "questions")]
     for id, before in (("Part 1", "talk"), ("Part 2", "talk-2")):
-        position = studio.project.position_before(before)
+        position = Timeline(studio.project).position_before(before)
         studio.put(Clip(asset="", text=id, start=0, end=1, rate=50, position=position), id)
     await studio.chapters()
     assert listed(studio) == [(0, "Part 1"), (4, "Part 2")]

@@ -5,7 +5,8 @@ from fractions import Fraction
 import pytest
 
 from studiobay.base.problems import Refusal
-from studiobay.video.timeline import Clip
+from studiobay.video.clips import Clip
+from studiobay.video.timeline import Timeline
 from tests.support.studio import Studio
 
 
@@ -23,7 +24,7 @@ async def test_a_trim_rounds_to_frames_moves_either_way_and_reads_like_an_editor
     assert done.summary == "trimmed intro to 0:04–0:31"
     await studio.trim_clip(clip="intro", start=2)
     assert studio.cuts == [("intro", 2, 31), ("body", 0, 60)]
-    assert studio.project.seconds == 89
+    assert Timeline(studio.project).seconds == 89
 
 
 async def test_a_split_keeps_the_id_on_the_first_half_and_the_fades_at_the_outer_ends(studio):
@@ -54,9 +55,9 @@ async def test_a_title_card_and_a_still_last_as_long_as_asked(studio):
 async def test_speed_and_crossfades_change_the_length(studio):
     await studio.set_speed(clip="body", speed=1.5)
     await studio.fade_clip(clip="body", crossfade=2)
-    assert studio.project.seconds == 78
+    assert Timeline(studio.project).seconds == 78
     await studio.fade_clip(clip="body", crossfade=0)
-    assert studio.project.seconds == 80
+    assert Timeline(studio.project).seconds == 80
 
 
 @pytest.mark.parametrize(
@@ -66,11 +67,11 @@ async def test_the_frame_rate_is_the_first_clips_snapped_to_a_standard_unless_se
     studio = Studio(tmp_path)
     studio.imagine("a", seconds=1, rate=Fraction(recorded))
     await studio.assemble()
-    assert studio.project.rate == Fraction(rate)
+    assert Timeline(studio.project).rate == Fraction(rate)
     await studio.set_format(rate=23.976)
-    assert studio.project.rate == Fraction(24000, 1001)
+    assert Timeline(studio.project).rate == Fraction(24000, 1001)
     await studio.set_format(rate="auto")
-    assert studio.project.rate == Fraction(rate)
+    assert Timeline(studio.project).rate == Fraction(rate)
 
 
 async def test_assemble_appends_only_videos_that_are_not_in_use(studio):

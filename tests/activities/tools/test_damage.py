@@ -7,12 +7,13 @@ import pytest
 from studiobay.acts.publication import Publication
 from studiobay.base.problems import Refusal
 from studiobay.video.channel import Channel
+from studiobay.video.clips import Asset
 from studiobay.video.release import Release
-from studiobay.video.timeline import Asset, Render
+from studiobay.video.render import Render
 from studiobay.video.transcript import Transcribed
 from studiobay_activities.channels.folder import FolderChannel
-from studiobay_activities.files import sha256_of
 from studiobay_activities.tools.delivery import delivery_tools
+from studiobay_engine.files.writing import sha256_of
 from tests.support import footage
 from tests.support.delivery import damage, files_in
 from tests.support.speech import SpeechStudio

@@ -4,11 +4,11 @@ import stat
 
 import pytest
 
-from studiobay.base.media import MediaRef
 from studiobay.base.problems import Refusal
-from studiobay.video.timeline import Format
-from studiobay_activities import staging
+from studiobay.video.clips import Format
+from studiobay.video.render import Render
 from studiobay_activities.tools.export import ExportArgs
+from studiobay_activities.transfer import staging
 from tests.support.delivery import DeliveryBench, damage, files_in
 
 
@@ -85,8 +85,8 @@ async def test_a_repeated_attempt_keeps_the_first_inverse_good(bench, old):
 @pytest.mark.parametrize("then", ["retry", "undo"])
 async def test_what_a_killed_attempt_left_is_swept(bench, exports, then):
     attempt = await bench.begin(bench.export, to="new/ep.mp4")
-    killed = staging.Staging(exports / "new", bench.last.inverse["staging_tag"])
-    render = bench.project.current_render().media
+    killed = staging.Staging(exports / "new", bench.last.inverse.staging_tag)
+    render = bench.project.find(Render).media
     await killed.copy(bench.media.file(render), render)
     await (attempt() if then == "retry" else undo(bench))
     assert files_in(exports) == (["new/ep.mp4"] if then == "retry" else [])
@@ -139,7 +139,9 @@ async def test_a_file_that_appears_after_the_inverse_was_taken_is_not_overwritte
 def test_every_spelling_of_a_file_declares_the_same_write(bench, exports):
     (exports / "here").symlink_to(exports)
     spellings = ["ep.mp4", "./a/../ep.mp4", "here/ep.mp4", str(exports / "ep.mp4")]
-    assert {bench.export.footprint(bench.foresee(bench.export, to=to)).writes for to in spellings} == {("file/ep.mp4",)}
+    assert {bench.export.footprint(bench.foresee(bench.export, to=to)).outside for to in spellings} == {
+        ("file/ep.mp4",)
+    }
 
 
 @pytest.mark.parametrize(
@@ -184,7 +186,7 @@ async def test_a_render_of_another_timeline_is_not_exported(bench):
 @pytest.mark.parametrize("how", ["missing", "cut", "flipped"])
 async def test_a_bad_render_that_cannot_be_made_again_replaces_nothing(bench, old, exports, how):
     attempt = await bench.begin(bench.export, to="ep.mp4")
-    damage(bench.media.file(bench.project.current_render().media), how)
+    damage(bench.media.file(bench.project.find(Render).media), how)
     for export in attempt, lambda: bench.do(bench.export, to="ep.mp4"):
         with pytest.raises(Refusal, match="Render it again"):
             await export()
@@ -194,7 +196,7 @@ async def test_a_bad_render_that_cannot_be_made_again_replaces_nothing(bench, ol
 async def test_a_render_that_is_damaged_as_it_is_copied_replaces_nothing(bench, old, exports, monkeypatch):
     monkeypatch.setattr(staging, "_BLOCK_BYTES", 10)
     attempt = await bench.begin(bench.export, to="ep.mp4")
-    file = bench.media.file(bench.project.current_render().media)
+    file = bench.media.file(bench.project.find(Render).media)
     bench.last.progress = lambda fraction: damage(file)
     with pytest.raises(Refusal, match="is damaged"):
         await attempt()
@@ -203,7 +205,7 @@ async def test_a_render_that_is_damaged_as_it_is_copied_replaces_nothing(bench, 
 
 async def test_undo_does_not_put_back_a_damaged_copy_of_the_replaced_file(bench, old):
     await bench.do(bench.export, to="ep.mp4")
-    damage(bench.media.file(MediaRef(**bench.last.inverse["replaced"]["media"])))
+    damage(bench.media.file(bench.last.inverse.replaced.media))
     assert "ep.mp4 replaced is damaged" in await bench.export.conflict(bench.last.inverse, bench.last)
     with pytest.raises(Refusal, match="replaced is damaged"):
         await bench.export.undo(bench.last.inverse, bench.last)

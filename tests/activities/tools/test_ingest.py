@@ -3,6 +3,7 @@ import pytest
 from studiobay.acts.tool import Forecast
 from studiobay.base.problems import Refusal
 from studiobay.base.source import staged_source
+from studiobay.video.timeline import TimelineForecast
 from tests.support import footage
 from tests.support.studio import Studio
 
@@ -23,6 +24,6 @@ async def test_an_asset_is_named_after_its_file_and_says_what_it_is(tmp_path):
 async def test_a_plan_knows_the_length_of_a_file_from_the_command_line_before_it_runs(tmp_path):
     studio = Studio(tmp_path)
     src = staged_source(await studio.media.add(footage.sound(tmp_path / "a.wav", 2)), "a.wav")
-    ingest, forecast = studio.tools["ingest"], Forecast.of(studio.project)
+    ingest, forecast = studio.tools["ingest"], Forecast(studio.project)
     ingest.foresee(ingest.Args(src=src), forecast)
-    assert forecast.assets == {"a": 2}
+    assert forecast.part(TimelineForecast).assets == {"a": 2}

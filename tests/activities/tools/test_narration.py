@@ -4,8 +4,8 @@ import pytest
 
 from studiobay.acts.tool import Forecast
 from studiobay.base.problems import Refusal, parse
+from studiobay.video.clips import Asset
 from studiobay.video.sound import Narration
-from studiobay.video.timeline import Asset
 from studiobay_activities.speech import libraries
 from tests.support.speech import SpeechStudio, speech_endpoint
 
@@ -34,7 +34,7 @@ async def studio(tmp_path, endpoint, monkeypatch):
 
 def planned(studio, *steps):
     """Foresee the steps as a plan does, and give the last one's estimate."""
-    forecast = Forecast.of(studio.project)
+    forecast = Forecast(studio.project)
     for name, given in steps:
         tool = studio.tools[name]
         estimate = tool.estimate(tool.foresee(parse(tool.Args, given), forecast), forecast)

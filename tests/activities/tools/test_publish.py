@@ -2,9 +2,10 @@ import pytest
 
 from studiobay.base.problems import Refusal
 from studiobay.video.chapters import Chapters, Mark
+from studiobay.video.clips import Asset, Picture
 from studiobay.video.release import Release
+from studiobay.video.render import RenderSettings
 from studiobay.video.sound import Music, Narration
-from studiobay.video.timeline import Asset, Picture, RenderSettings
 from studiobay.video.visuals import Thumbnail
 from tests.support.delivery import DeliveryBench
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from studiobay.base.problems import Refusal
+from studiobay.video.timeline import Timeline
 from tests.support import footage
 from tests.support.recordings import recording
 from tests.support.studio import Studio
@@ -30,7 +31,7 @@ async def test_long_pauses_go_and_a_margin_stays_beside_the_speech(tmp_path, noi
 async def test_a_real_recording_of_42_seconds_becomes_18_and_keeps_every_word(tmp_path):
     studio = await timeline_of(tmp_path, source := recording("example.mp4"))
     await studio.silence_cut()
-    assert studio.project.seconds == pytest.approx(18, abs=0.5)
+    assert Timeline(studio.project).seconds == pytest.approx(18, abs=0.5)
     removed = np.abs(footage.samples(source))
     loudest = removed.max()
     for start, end in spans(studio):
@@ -98,7 +99,7 @@ async def test_faint_speech_is_speech(tmp_path):
     footage.ffmpeg("-i", recording("example.mp4"), "-af", "volume=-30dB", "-vn", tmp_path / "a.wav")
     studio = await timeline_of(tmp_path, tmp_path / "a.wav")
     assert not (await studio.silence_cut()).warnings
-    assert 10 < studio.project.seconds < 19
+    assert 10 < Timeline(studio.project).seconds < 19
 
 
 async def test_a_threshold_above_all_of_a_recording_removes_none_of_it(tmp_path):

@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 
 from studiobay.base.problems import Refusal
-from studiobay.video.timeline import Clip
+from studiobay.video.clips import Clip
 from tests.support.speech import SpeechStudio
 
 

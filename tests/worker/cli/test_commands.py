@@ -93,7 +93,7 @@ async def test_refusals_exit_with_1_and_wrong_usage_with_2(bay, arguments, code,
     ("module", "heavy"),
     [
         ("studiobay_worker.cli", ["temporalio", "sqlalchemy", "numpy", "pydantic_ai", "fastapi"]),
-        ("studiobay_activities.operations.reading", ["temporalio", "numpy", "alembic"]),
+        ("studiobay_engine.operations.history", ["temporalio", "numpy", "alembic"]),
         ("studiobay_client", ["ffmpeg", "sqlalchemy", "pydantic_ai", "studiobay_activities"]),
     ],
 )

@@ -5,7 +5,7 @@ from sqlalchemy import delete
 from temporalio.api.common.v1 import WorkflowExecution
 from temporalio.api.workflowservice.v1 import DeleteWorkflowExecutionRequest
 
-from studiobay_activities.store.schema import audit
+from studiobay_engine.store.schema import audit
 from tests.support import footage
 from tests.support.bay import eventually, step
 

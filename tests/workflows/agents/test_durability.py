@@ -67,7 +67,7 @@ def test_a_worker_imports_no_model_library_until_it_asks_one(tmp_path):
     program = """if True:
         import sys, pathlib
         from studiobay_worker import serving, settings, wiring
-        serving.activities(wiring.wire(settings.load_settings(pathlib.Path(sys.argv[1]))))
+        serving.activities(wiring.wire(settings.load_settings(pathlib.Path(sys.argv[1]))), peers=None)
         print({"pydantic_ai", "openai", "studiobay_activities.models.asking"} & set(sys.modules))
     """
     (tmp_path / "studiobay.toml").write_text('[model]\nname = "anthropic:claude-sonnet-4-6"')
@@ -96,7 +96,7 @@ async def test_a_worker_killed_mid_loop_and_at_the_gate_repeats_nothing_finished
     assert [(request.role, len(request.replies)) for request in model.requests] == [
         ("worker", 0), ("worker", 1), ("worker", 1), ("reviewer", 0),
     ]  # fmt: skip
-    assert [tool for tool, _ in await bay.states()] == ["ingest", "assemble", "trim_clip", "render"]
+    assert [tool for tool, _ in await bay.states()] == ["ingest", "assemble", "trim_clip"]
     longest_answer = 4096 * 15 / 1e6
     assert done.spent_is_estimate
     assert longest_answer < done.spent_usd - model.served_usd < 2 * longest_answer

@@ -38,7 +38,7 @@ async def test_a_long_cut_is_rejected_trimmed_and_accepted_and_one_undo_takes_it
     assert footage.streams(status.render.path)["audio"]["codec_name"] == "flac"
     assert (status.spent_usd, status.spent_is_estimate) == (pytest.approx(model.served_usd), False)
     log = [(line.tool, line.actor) for line in await bay.client.log("p") if line.run == status.run]
-    assert log == [("assemble", "worker"), ("render", "worker"), ("trim_clip", "worker"), ("render", "worker")]
+    assert log == [("assemble", "worker"), ("trim_clip", "worker")]
     told = await events(bay, status)
     assert ("call", "worker: trimmed a to 0:00–4:00") in told
     verdicts = [text for kind, text in told if kind == "verdict"]
@@ -55,7 +55,7 @@ async def test_no_verdict_overrides_a_measured_limit(bay, model, first_cut):
 
     assert "may last at most 1 s" in model.asked("worker")[1].prompt
     assert "No cut was accepted in 2 iterations" in status.problems[0].message
-    assert await bay.states() == [("ingest", "applied"), ("assemble", "applied"), ("render", "applied")]
+    assert await bay.states() == [("ingest", "applied"), ("assemble", "applied")]
     assert not bay.published()
 
 

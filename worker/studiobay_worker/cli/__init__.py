@@ -11,6 +11,7 @@ import typer
 
 from studiobay_worker.cli import (
     audit,
+    call,
     cancel,
     channel,
     check,
@@ -24,7 +25,9 @@ from studiobay_worker.cli import (
     log,
     plan,
     plan_new,
+    render,
     resolve,
+    result,
     retract,
     run,
     runs,
@@ -33,6 +36,7 @@ from studiobay_worker.cli import (
     snapshot,
     status,
     token,
+    transcript,
     undo,
     walkback,
     web,
@@ -41,7 +45,8 @@ from studiobay_worker.cli import (
 from studiobay_worker.cli._command import command, common_options
 
 _COMMANDS: dict[str, list[Callable[..., Any]]] = {
-    "Make an episode": [run.run, check.check, status.status, runs.runs],
+    "Make an episode": [run.run, check.check, status.status, result.result, runs.runs],
+    "Work one call at a time": [call.call, render.render, transcript.transcript],
     "Decide": [decide.approve, decide.reject, decide.revise, cancel.cancel, halt.halt, resolve.resolve],
     "Look at a project": [show.show, log.log, diff.diff],
     "Go back": [undo.undo, undo.redo, snapshot.snapshot, walkback.walkback, fork.fork, retract.retract],
@@ -58,14 +63,14 @@ _GROUPS: dict[str, tuple[str, dict[str, Callable[..., Any]]]] = {
 def application(wanted: str | None = None) -> typer.Typer:
     """Building every command takes a while, so one that is `wanted` by name is built alone."""
     alone = [function for functions in _COMMANDS.values() for function in functions if function.__name__ == wanted]
-    options: dict[str, Any] = {"no_args_is_help": True, "add_completion": False, "pretty_exceptions_enable": False}
-    app = typer.Typer(context_settings={"help_option_names": ["-h", "--help"]}, **options)
+    options: dict[str, Any] = {"no_args_is_help": True, "pretty_exceptions_enable": False}
+    app = typer.Typer(context_settings={"help_option_names": ["-h", "--help"]}, add_completion=not alone, **options)
     app.callback()(common_options)
     for panel, functions in ({"": alone} if alone else _COMMANDS).items():
         for function in functions:
             app.command(rich_help_panel=panel)(command(function))
     for name, (description, members) in () if alone else _GROUPS.items():
-        group = typer.Typer(help=description, **options)
+        group = typer.Typer(help=description, add_completion=False, **options)
         for member, function in members.items():
             group.command(member)(command(function))
         app.add_typer(group, name=name, rich_help_panel="More")

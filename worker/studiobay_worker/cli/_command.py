@@ -10,11 +10,14 @@ from typing import Annotated, Any
 
 import typer
 
-from studiobay.base.problems import Refusal
-from studiobay.messages.replies import Reply
+from studiobay.base.problems import Refusal, Reply
 from studiobay_worker.cli import _output as out
+from studiobay_worker.cli._tools import complete_project
 
-Project = Annotated[str, typer.Argument(metavar="PROJECT", help="The project's name.", show_default=False)]
+Project = Annotated[
+    str,
+    typer.Argument(metavar="PROJECT", help="The project's name.", show_default=False, autocompletion=complete_project),
+]
 RunId = Annotated[str, typer.Argument(metavar="RUN", help="The run's id.", show_default=False)]
 By = Annotated[str | None, typer.Option(help="Your name, for the record. By default, your login name.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Only say what would change.")]

@@ -3,10 +3,10 @@
 import asyncio
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import aclosing, contextmanager
 from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from studiobay.acts.decision import Choice, Gate
 from studiobay.base.problems import Problem
@@ -18,7 +18,9 @@ from studiobay_worker.cli._decider import Decider
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from studiobay_client import Run
+    from studiobay_client import Run, StepProgress
+
+T = TypeVar("T")
 
 _MOMENT = timedelta(seconds=2)
 _MARKS = {"done": "✓", "skipped": "–", "failed": "✗", "call": "  ·", "verdict": "  ⚖", "decided": "✓", "note": "·"}
@@ -127,6 +129,17 @@ async def typed_line(prompt: str) -> str:
     finally:
         loop.remove_reader(sys.stdin)
     return sys.stdin.readline().strip()
+
+
+async def with_bars(work: Coroutine[Any, Any, T], working_on: "Callable[[], Awaitable[list[StepProgress]]]") -> T:
+    task = asyncio.create_task(work)
+    try:
+        with _bars() as bars:
+            while bars is not None and not (await asyncio.wait([task], timeout=0.5))[0]:
+                _draw(bars, [(f"{it.tool} {it.note}", it.fraction) for it in await working_on()])
+        return await task
+    finally:
+        task.cancel()
 
 
 @contextmanager

@@ -53,14 +53,9 @@ class Given:
         staged: dict[Path, str] = {}
 
         async def reference(src: str, folder: Path) -> str:
-            if src.startswith(("s3://", "media:")):
-                return src
-            file = folder / os.path.expanduser(src)  # noqa: PTH111 (it leaves an unknown `~name` as it is)
-            if not os.path.isfile(file):  # noqa: PTH113 (it does not raise for an impossible name)
-                return MISSING + str(file).encode(errors="replace").decode()
-            if file not in staged:
-                staged[file] = await stage(file)
-            return staged[file]
+            if folder / src not in staged:
+                staged[folder / src] = await source_reference(src, folder, stage)
+            return staged[folder / src]
 
         sources = [await reference(file, Path()) for file in self.files]
         if self.plan is None:
@@ -70,6 +65,15 @@ class Given:
         if isinstance(steps := field_of(plan, "steps"), list):
             steps[:0] = [{"tool": "ingest", "args": {SOURCE_ARGUMENT: source}} for source in sources]
         return {"plan": plan}
+
+
+async def source_reference(src: str, folder: Path, stage: Stage) -> str:
+    if src.startswith(("s3://", "media:")):
+        return src
+    file = folder / os.path.expanduser(src)  # noqa: PTH111 (it leaves an unknown `~name` as it is)
+    if not os.path.isfile(file):  # noqa: PTH113 (it does not raise for an impossible name)
+        return MISSING + str(file).encode(errors="replace").decode()
+    return await stage(file)
 
 
 def stager(settings: "Settings", studio: "StudioBay") -> Stage:

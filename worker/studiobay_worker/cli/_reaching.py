@@ -8,9 +8,9 @@ from contextlib import AsyncExitStack, asynccontextmanager, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
+from studiobay.base.paging import In, Out, whole
 from studiobay.base.problems import parse
-from studiobay.messages.paging import whole
-from studiobay.messages.port import In, Out, Port
+from studiobay.messages.port import Port
 from studiobay.messages.requests import TASK_QUEUE
 from studiobay_worker.cli._output import aside
 
@@ -81,7 +81,7 @@ async def read(port: Port[In, Out], /, **fields: Any) -> Out:
 
         async with temporal(found) as client:
             return await whole(lambda page: call(client, port, page), request)
-    from studiobay_activities.operations.reading import answers
+    from studiobay_activities.projects.reading import answers
     from studiobay_worker.storage import open_media, open_store
 
     with closing(open_store(found)) as store:
@@ -102,7 +102,7 @@ async def _working(client: "Client", settings: "Settings") -> AsyncIterator[None
 
     start_logging(settings.redactor(), settings.home / "worker.log")
     services = wire(settings)
-    with closing(services.store):
+    with closing(services.engine.store):
         async with serving(client, settings, services):
             yield
 

@@ -1,17 +1,23 @@
 """Plans, statuses and reports, in words."""
 
+import json
 import shlex
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from studiobay.acts.decision import Gate
 from studiobay.acts.publication import Publication
+from studiobay.acts.reports import Report
 from studiobay.base.money import Micros, dollars, to_micros
 from studiobay.base.spelling import counted
 from studiobay.base.times import clock
-from studiobay.messages.replies import Report
 from studiobay.messages.status import Status
 from studiobay.plans.compiled import CompiledPlan, CompiledStep, CompiledTool, leaves, walk
+from studiobay.video.release import retracted_entry
 from studiobay_worker.cli import _output as out
+
+if TYPE_CHECKING:
+    from studiobay.acts.sessions import CallReply
 
 _COLOURS = {"completed": "green", "waiting": "yellow", "running": None, "compensating": None, "rejected": None}
 
@@ -24,12 +30,12 @@ def plan(compiled: CompiledPlan, *, in_detail: bool = False) -> None:
     if compiled.gate:
         out.say(f"  Waits for a yes before any effect: {compiled.gate}.")
     steps = list(walk(compiled.steps))
-    rows = [("  " * step.id.count(".") + step.id.rpartition(".")[2], _headline(step)) for step in steps]
+    rows = [("  " * (len(step.place) - 1) + step.id.rpartition(".")[2], _headline(step)) for step in steps]
     for step, line in zip(steps, out.aligned(rows), strict=True):
         out.say(f"  {line}")
         if in_detail and step.kind not in ("plan", "parallel"):
             for detail in out.aligned(_details(step)):
-                out.say(f"{'  ' * step.id.count('.')}      {detail}", dim=True)
+                out.say(f"{'  ' * (len(step.place) - 1)}      {detail}", dim=True)
 
 
 def status(status: Status, *, asking: bool = False) -> None:
@@ -39,7 +45,7 @@ def status(status: Status, *, asking: bool = False) -> None:
     facts = []
     if not status.ended:
         facts.append(("Steps", f"{status.steps_done} of {status.steps_total}"))
-    if status.render and not any(gate.takes_down for gate in status.gates):
+    if status.render and not any(retracted_entry(gate.subject) for gate in status.gates):
         facts.append(("Watch", f"{status.render.path} ({clock(status.render.seconds)})"))
     facts += (("Published" if it.state == "live" else "Taken down", publication(it)) for it in status.publications)
     own = {it.entry for it in status.publications}
@@ -76,6 +82,29 @@ def report(report: Report) -> bool:
     )
     out.problems(report.problems)
     return report.state == "completed"
+
+
+def call_reply(reply: "CallReply", *, with_result: bool = True) -> bool:
+    out.result(reply)
+    if reply.state == "done":
+        where = f" (entry {reply.entry}, revision {reply.revision})" if reply.entry else ""
+        out.say(f"✓ {reply.summary}{where}")
+        for name, value in reply.result.items() if with_result else ():
+            is_a_table = isinstance(value, list) and any(isinstance(row, dict) for row in value)
+            if name != "warnings" and value not in (None, []):
+                out.say(
+                    f"  {name}:" + "".join(f"\n    {_plain(row)}" for row in value)
+                    if is_a_table
+                    else f"  {name}: {_plain(value)}"
+                )
+    out.problems(reply.problems)
+    return reply.state in ("done", "waiting")
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, dict):
+        return "  ".join(f"{name}={_plain(part)}" for name, part in value.items() if part is not None)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def publication(it: Publication) -> str:
@@ -127,7 +156,7 @@ def _headline(step: CompiledStep) -> str:
 def _details(step: CompiledStep) -> Iterator[tuple[str, str]]:
     footprint = step.footprint
     yield "reads", ", ".join(dict.fromkeys((*footprint.needs, *footprint.reads))) or "nothing"
-    yield "writes", ", ".join(footprint.writes) or "nothing"
+    yield "writes", ", ".join(footprint.touched) or "nothing"
     yield "inverse", step.inverse if isinstance(step, CompiledTool) else "each of its calls has its own"
     yield "gate", step.gate or "none"
     yield "cost", _price(step.cost) + (f", about {clock(round(step.seconds))}" if step.seconds >= 1 else "")

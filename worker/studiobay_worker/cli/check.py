@@ -48,7 +48,7 @@ async def _in_this_process(found: "Settings", fields: Json) -> CompiledPlan:
     from studiobay_worker.wiring import wire
 
     services = wire(found.model_copy(update={"media_roots": ["/", *found.media_roots]}))
-    with closing(services.store):
+    with closing(services.engine.store):
         return (await check_plan(services, parse(PlanRequest, fields))).plan
 
 

@@ -30,7 +30,7 @@ async def dev(
         listener = stack.enter_context(listen(LOOPBACK, web_port))
         found = reached_at(found, listener)
         services = wire(found)
-        stack.enter_context(closing(services.store))
+        stack.enter_context(closing(services.engine.store))
         client = await connect(server.address, metrics_address=found.metrics_address)
         await stack.enter_async_context(serving(client, found, services))
         addresses = {

@@ -12,7 +12,7 @@ async def token(
     replace: Annotated[bool, Option("--replace", help="Make a new token, and sign every browser out.")] = False,
 ) -> None:
     """Print the operator's link to the review page. A new token holds at once, on a page that is running too."""
-    from studiobay_activities.store.secrets import replace_secret, shared_secret
+    from studiobay_engine.store.secrets import replace_secret, shared_secret
     from studiobay_worker.storage import open_store
     from studiobay_worker.web.operator_link import OPERATOR_SECRET, last_address, operator_link
 

@@ -37,8 +37,8 @@ async def worker(
     ]
     async with AsyncExitStack() as stack:
         services = wire(found)
-        stack.enter_context(closing(services.store))
-        await services.media.probe()  # It writes, which is also how SeaweedFS comes to make a new bucket.
+        stack.enter_context(closing(services.engine.store))
+        await services.engine.media.probe()  # It writes, which is also how SeaweedFS comes to make a new bucket.
         note_serving(found)
         server = await stack.enter_async_context(embedded_server(found.home)) if is_embedded() else None
         client = await connect(server.address if server else None, metrics_address=found.metrics_address)

@@ -22,7 +22,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from studiobay.base.problems import Refusal
-from studiobay_activities.private_files import private_opener
+from studiobay_engine.files.private import private_opener
 from studiobay_worker.embedded import launch
 from studiobay_worker.embedded.locks import is_held, locked, try_lock
 from studiobay_worker.embedded.relay import relay

@@ -1,29 +1,23 @@
-"""Puts a tool through what retries, crashes and undo will do to it."""
+"""Puts a tool through what retries, crashes, undo and redo will do to it, on the real engine."""
 
 import asyncio
-import secrets
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Mapping
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from studiobay.acts.cell import Cell
-from studiobay.acts.footprint import EVERYTHING, Footprint
-from studiobay.acts.project import Changes, Project
-from studiobay.acts.tool import Effect, Forecast, Tool, toolbox
-from studiobay.base.media import MediaStore
-from studiobay.base.model import Input, Json
-from studiobay.base.problems import Refusal, parse
-from studiobay_activities.media.folder import MediaFolder
-from studiobay_worker.testing._context import Died, MemoryContext, as_stored
+from studiobay.acts.project import derived_kinds
+from studiobay.acts.tool import Effect, Tool, toolbox
+from studiobay.base.model import Json
 from studiobay_worker.testing._recorded import RecordedAct
+from studiobay_worker.testing._trial import Trial
 
 
 def check_inverse(
-    tool: Tool[Any],
+    tool: Tool[Any, Any],
     act: Json | RecordedAct,
     *,
     world: Callable[[], object] = lambda: None,
@@ -39,95 +33,91 @@ def check_inverse(
     toolbox([tool])
     if tool.effect is Effect.IRREVERSIBLE:
         raise AssertionError(f"`{tool.name}` is irreversible, so it has no inverse to check.")
-    if isinstance(act, RecordedAct):
-        if act.tool != tool.name:
-            raise AssertionError(f"The act was recorded from `{act.tool}`, not `{tool.name}`.")
-        recorded, project, args = act, Project(act.project, 0, act.cells), parse(tool.Args, act.args)
-    else:
-        recorded, project = None, Project("test", 0, {key: cell.to_text() for key, cell in (cells or {}).items()})
-        args = tool.foresee(parse(tool.Args, act), Forecast.of(project))
+    recorded = act if isinstance(act, RecordedAct) else None
+    if recorded and recorded.tool != tool.name:
+        raise AssertionError(f"The act was recorded from `{recorded.tool}`, not `{tool.name}`.")
+    found = recorded.cells if recorded else {key: cell.to_text() for key, cell in (cells or {}).items()}
+    args = act.args if isinstance(act, RecordedAct) else act
+
+    async def check(folder: str) -> None:
+        async with Trial.of(tool, args, recorded.project if recorded else "test", found, folder, media) as trial:
+            await (_OutsideEffect if tool.effect is Effect.OUTSIDE else _Edit)(trial, world).check(recorded)
+
     with TemporaryDirectory() as scratch:
-        trial = _Trial(tool, args, project, MediaFolder(media or Path(scratch)), lambda: deepcopy(world()))
-        asyncio.run(trial.of_outside_effect(recorded) if tool.effect is Effect.OUTSIDE else trial.of_edit())
+        asyncio.run(check(scratch))
 
 
 @dataclass
-class _Trial:
-    tool: Tool[Any]
-    args: Input
-    project: Project
-    media: MediaStore
-    world: Callable[[], object]
+class _Check:
+    trial: Trial
+    look: Callable[[], object]
 
-    async def of_edit(self) -> None:
-        """The seam restores cells itself, which is exact provided that cells are all that the tool changes."""
-        before, act = self.world(), self._new_act()
-        changes = await self._run(act)
-        self._expect(before, "It changed the world, so its effect must be `Effect.OUTSIDE`")
-        if changes and self.tool.effect is Effect.READ:
-            raise AssertionError("It changed the project, so its effect must be `Effect.EDIT`.")
-        if changes != (again := await self._run(act)):
-            raise AssertionError(f"A retry wrote something else.\nfirst: {changes!r}\nthen:  {again!r}")
+    def world(self) -> object:
+        return deepcopy(self.look())
 
-    async def of_outside_effect(self, recorded: RecordedAct | None) -> None:
-        before = self.world()
-        await self._undo(await self._prepared(), before, "of an act that never happened")
-
-        act = await self._prepared()
-        await self._run(act)
-        after, saves = self.world(), act.saves
-        if after == before:
-            raise AssertionError("`world` shows no effect of `run`, so nothing can be checked against it.")
-        await self._run(act)
-        self._expect(after, "A retry of `run` had a second effect: use `ctx.key`")
-
-        with suppress(Refusal):  # A tool may well refuse to do the same thing twice.
-            other = await self._prepared()
-            await self._run(other)
-            await self._undo(other, after, "of one act among others")
-        if conflict := await self.tool.conflict(act.inverse, self._attempt(act, undoing=True)):
-            raise AssertionError(f"`conflict` objects, though nothing has changed since `run`: {conflict}")
-        await self._undo(act, before, "of a finished act")
-        await self._undo(act, before, "for a second time")
-
-        for save in range(saves):
-            act = replace(await self._prepared(), dies_at_save=save)
-            with suppress(Died):
-                await self._run(act)
-            await self._undo(act, before, f"after the worker died before `ctx.save` number {save + 1}")
-
-        if recorded:
-            act = replace(self._new_act(), key=recorded.key, inverse=recorded.inverse)
-            await self._run(act)
-            await self._undo(act, before, "with the recorded inverse")
-
-    def _new_act(self) -> MemoryContext:
-        return MemoryContext(self.project, self.media, secrets.token_hex(32))
-
-    def _attempt(self, act: MemoryContext, *, undoing: bool = False) -> MemoryContext:
-        """As in the seam, each attempt sees the project as the act found it."""
-        footprint = Footprint(reads=(EVERYTHING,)) if undoing else self.tool.footprint(self.args)
-        act.project = Project(self.project.name, 0, self.project.cells, footprint)
-        return act
-
-    async def _prepared(self) -> MemoryContext:
-        before, act = self.world(), self._new_act()
-        act.inverse = as_stored(await self.tool.prepare(self.args, self._attempt(act)))
-        self._expect(before, "`prepare` changed the world, before any inverse was on record")
-        return act
-
-    async def _run(self, act: MemoryContext) -> Changes:
-        await self.tool.run(self.args, self._attempt(act))
-        return act.project.changes
-
-    async def _undo(self, act: MemoryContext, expected: object, when: str) -> None:
-        act.dies_at_save = None
-        try:
-            await self.tool.undo(deepcopy(act.inverse), self._attempt(act, undoing=True))
-        except Exception as error:
-            raise AssertionError(f"`undo` {when} raised {error!r}.") from error
-        self._expect(expected, f"`undo` {when} did not leave the world as the act found it")
-
-    def _expect(self, expected: object, fault: str) -> None:
+    def expect(self, expected: object, fault: str) -> None:
         if (found := self.world()) != expected:
             raise AssertionError(f"{fault}.\nexpected: {expected!r}\nfound:    {found!r}")
+
+
+class _Edit(_Check):
+    async def check(self, _: RecordedAct | None) -> None:
+        """The engine restores cells itself, which is exact provided that cells are all that the tool changes."""
+        trial, before = self.trial, self.world()
+        key = await trial.call(dies="after run")
+        changes = trial.changes
+        self.expect(before, "It changed the world, so its effect must be `Effect.OUTSIDE`")
+        if changes.keys() - derived_kinds().keys() and not trial.tool.effect.is_act:
+            raise AssertionError("It changed the project, so its effect must be `Effect.EDIT`.")
+        await trial.call(key)
+        if changes != trial.changes:
+            raise AssertionError(f"A retry wrote something else.\nfirst: {changes!r}\nthen:  {trial.changes!r}")
+
+
+class _OutsideEffect(_Check):
+    async def check(self, recorded: RecordedAct | None) -> None:
+        trial, before = self.trial, self.world()
+        await trial.call(dies="before run")
+        self.expect(before, "`prepare` changed the world, before any inverse was on record")
+        await self._undone(trial.recover(), before, "of an act that never happened")
+
+        key = await trial.call(dies="after run")
+        after, saves = self.world(), trial.saves
+        if after == before:
+            raise AssertionError("`world` shows no effect of `run`, so nothing can be checked against it.")
+        await trial.call(key)
+        self.expect(after, "A retry of `run` had a second effect: use `ctx.key`")
+        if await trial.another_act():
+            await self._undone(trial.undo(), after, "of one act among others")
+        await self._undone(trial.undo(dies=True), before, "of a finished act")
+        await self._undone(trial.recover(), before, "for a second time")
+
+        await trial.redo()
+        if self.world() == before:
+            raise AssertionError("A redo had no effect: it comes with a new `ctx.key`, and must act anew.")
+        await self._beneath_a_later_act(before)
+        for save in range(saves):
+            await trial.call(dies=save)
+            await self._undone(trial.recover(), before, f"after the worker died before `ctx.save` number {save + 1}")
+        if recorded:
+            await trial.repeat(recorded.key, recorded.inverse)
+            await self._undone(trial.undo(), before, "with the recorded inverse")
+
+    async def _beneath_a_later_act(self, before: object) -> None:
+        trial, earlier = self.trial, await self.trial.latest_entry()
+        if await trial.another_act():
+            if (await trial.session.undo(entry=earlier)).state == "refused":
+                await trial.undo()
+            elif self.world() == before:
+                raise AssertionError(
+                    "`undo` of an earlier act took a later one's effect with it: "
+                    "name what they share in the footprint's `outside`."
+                )
+        await self._undone(trial.undo(), before, "of an act that was redone, or came later")
+
+    async def _undone(self, undo: Awaitable[None], expected: object, when: str) -> None:
+        self.trial.undo_fault = None
+        await undo
+        if fault := self.trial.undo_fault:
+            raise AssertionError(f"`undo` {when} raised {fault!r}.") from fault
+        self.expect(expected, f"`undo` {when} did not leave the world as the act found it")

@@ -2,10 +2,10 @@
 
 from contextlib import closing
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from studiobay.base.model import Json, Model
-from studiobay_activities.store import cells, journal
+from studiobay_engine.store import cells, derived, journal
 from studiobay_worker.settings import load_settings
 from studiobay_worker.storage import open_store
 
@@ -19,7 +19,7 @@ class RecordedAct(Model):
     args: Json
     cells: dict[str, str]
     """The project as the act found it."""
-    inverse: Json
+    inverse: Any
 
     @classmethod
     def from_journal(cls, project: str, entry: int, home: Path | None = None) -> Self:
@@ -27,7 +27,8 @@ class RecordedAct(Model):
         with closing(open_store(load_settings(home))) as store, store.reading(project) as tx:
             act = journal.by_number(tx, entry)
             found = dict(cells.state_at(tx, act.inverse.revision))
-        inverse = act.inverse.outside or {}
+            found |= {row.kind: row.value for row in derived.current(tx.db, cells.project_at(tx, act.inverse.revision))}
+        inverse = {} if act.inverse.outside is None else act.inverse.outside
         return cls(project=project, tool=act.tool, key=act.effect_key, args=act.args, cells=found, inverse=inverse)
 
     @classmethod

@@ -11,11 +11,11 @@ from fastapi import APIRouter, Depends, Form, Request, Response
 from fastapi.responses import RedirectResponse
 
 from studiobay.acts.decision import Choice, Gate
+from studiobay.acts.reports import LogLine
 from studiobay.base.media import MediaRef
 from studiobay.base.problems import Refusal
-from studiobay.messages.replies import LogLine
 from studiobay.messages.status import Status
-from studiobay.video.release import Release
+from studiobay.video.release import Release, retracted_entry
 from studiobay_worker.web.access import gate_holder, remember
 from studiobay_worker.web.media import Player, link_to, render_file
 from studiobay_worker.web.progress import Watched, refuse_long_ended, watch
@@ -136,8 +136,8 @@ def _player(site: Site, status: Status, gate: Gate, release: Release | None) -> 
             language=captions.language if captions else "",
             chapters=release.chapters,
         )
-    if gate.takes_down:
-        shown = next((it.media for it in status.live if it.entry == gate.takes_down), None)
+    if retracted_entry(gate.subject):
+        shown = next((it.media for it in status.live if it.entry == retracted_entry(gate.subject)), None)
         return Player(signed(shown)) if shown else None
     if gate.kind == "review":
         return Player(signed(render_file(gate.subject["media"])))

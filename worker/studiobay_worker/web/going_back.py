@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Form, Request, Response
 from fastapi.responses import RedirectResponse
 
+from studiobay.acts.reports import Report
 from studiobay.base.problems import Refusal
-from studiobay.messages.replies import Report
 from studiobay_client import StudioBay
 from studiobay_worker.web.access import operator_only
 from studiobay_worker.web.rendering import link, page

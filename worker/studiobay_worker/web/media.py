@@ -9,7 +9,7 @@ from fastapi.responses import FileResponse, RedirectResponse
 
 from studiobay.base.media import MediaRef, MediaStore
 from studiobay.video.release import ChapterMark
-from studiobay_activities.media.inventory import ref_named
+from studiobay_engine.files.inventory import ref_named
 from studiobay_worker.web.access import file_holder
 from studiobay_worker.web.site import Site, TheSite
 

@@ -10,7 +10,7 @@ from fastapi import APIRouter, Depends, HTTPException, Request, Response
 
 from studiobay.messages.status import Event, Status
 from studiobay.plans.compiled import CompiledPlan, CompiledTool, leaves
-from studiobay_activities.review_links import SHOWS_THE_ENDING
+from studiobay_activities.access.review_links import SHOWS_THE_ENDING
 from studiobay_client import Run, StepProgress
 from studiobay_worker.web.access import gate_holder, is_operator
 from studiobay_worker.web.rendering import page

@@ -8,9 +8,9 @@ from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
 import uvicorn
 
 from studiobay.base.problems import Refusal
-from studiobay_activities.review_links import ReviewLinks
-from studiobay_activities.store.secrets import shared_secret
+from studiobay_activities.access.review_links import ReviewLinks
 from studiobay_client import StudioBay
+from studiobay_engine.store.secrets import shared_secret
 from studiobay_worker.embedded.launch import LOOPBACK, port_refusal
 from studiobay_worker.settings import Settings
 from studiobay_worker.storage import open_media, open_store

@@ -8,10 +8,10 @@ from fastapi import Depends, Request
 
 from studiobay.base.media import MediaStore
 from studiobay.plans.compiled import CompiledPlan
-from studiobay_activities.review_links import ReviewLinks
-from studiobay_activities.store.database import Store
-from studiobay_activities.store.secrets import shared_secret
+from studiobay_activities.access.review_links import ReviewLinks
 from studiobay_client import StudioBay
+from studiobay_engine.store.database import Store
+from studiobay_engine.store.secrets import shared_secret
 from studiobay_worker.web.operator_link import OPERATOR_SECRET
 
 _PLANS_KEPT = 32

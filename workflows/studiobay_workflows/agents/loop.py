@@ -7,13 +7,13 @@ import json
 from itertools import count
 
 from studiobay.acts.authority import Authority
+from studiobay.acts.calls import Lease, Stop
 from studiobay.base.media import MediaRef
 from studiobay.base.model import Json
 from studiobay.base.problems import Problem
 from studiobay.base.spelling import counted
 from studiobay.base.times import clock
 from studiobay.messages.agents import LOOK_AT_CUT, Cut, Look, Review
-from studiobay.messages.internal import Lease, Stop
 from studiobay.plans.compiled import CompiledLoop, CompiledTool
 from studiobay_workflows.activity_calls import ask
 from studiobay_workflows.agents.turns import Conversation, StepAgents, complaint
@@ -28,7 +28,7 @@ class EditReviewLoop:
         self._dispatcher = dispatcher
         self._step, self._loop = step, step.loop
         self._authority = authority
-        self._agents = StepAgents(dispatcher, step.id, step.loop.max_requests)
+        self._agents = StepAgents(dispatcher, step.id, step.place, step.loop.max_requests)
         self._brief = [f"Request: {step.loop.request or goal or _DEFAULT_REQUEST}"]
         if step.loop.request and goal and goal != step.loop.request:
             self._brief.append(f"It is a part of this: {goal}")
@@ -39,7 +39,7 @@ class EditReviewLoop:
         self._passes = 0
         self._looks = 0
 
-    async def run(self) -> str:
+    async def run(self) -> tuple[str, Json]:
         cut = await self._look()
         for serial in count(1):
             since = cut.revision
@@ -61,7 +61,8 @@ class EditReviewLoop:
             self._brief.append(
                 f"{decision.by} watched a draft and asked for this, which now counts too: {decision.reason}"
             )
-        return f"the cut of {clock(cut.seconds)} was accepted on pass {self._passes}"
+        result = {"seconds": round(cut.seconds, 3), "passes": self._passes, "notes": review.feedback}
+        return f"the cut of {clock(cut.seconds)} was accepted on pass {self._passes}", result
 
     async def _until_accepted(self) -> tuple[Cut, Review]:
         """Each pass is a new conversation on the project as it is, so a long loop needs no long context."""

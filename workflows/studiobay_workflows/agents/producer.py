@@ -2,11 +2,12 @@
 
 from temporalio import workflow
 
+from studiobay.acts.calls import Lease, Stop
 from studiobay.base.model import Json
 from studiobay.base.problems import Problem, Refusal
 from studiobay.base.spelling import one_line
 from studiobay.messages.agents import Commission
-from studiobay.messages.internal import COMPILE_PLAN, RECALL_PLAN, Lease, Planning, Stop
+from studiobay.messages.internal import COMPILE_PLAN, RECALL_PLAN, Planning
 from studiobay.plans.compiled import CompiledPlan
 from studiobay_workflows.activity_calls import ask
 from studiobay_workflows.agents.turns import Conversation, StepAgents, complaint
@@ -38,7 +39,7 @@ async def produce(dispatcher: Dispatcher, planning: Planning, goal: str | None =
         starts_over=request.existing == "replace",
     )
     conversation = Conversation("producer", planning.authority or request.authority, commission)
-    agents = StepAgents(dispatcher, step or "producer", _TRIES)
+    agents = StepAgents(dispatcher, step or "producer", planning.place, _TRIES)
     text = f"Request: {request.request}"
     if step:
         text += "\n\nPlan this alone. It is one part of a longer plan" + (f", which is for: {goal}" if goal else ".")

@@ -6,8 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from studiobay.acts.authority import Authority
+from studiobay.acts.calls import Lease, Stop
+from studiobay.acts.requests import CompensationRequest
 from studiobay.base.media import MediaRef
 from studiobay.base.model import Json
+from studiobay.base.ordering import Position
 from studiobay.base.problems import Problem, Refusal
 from studiobay.base.spelling import counted, one_line, shortened
 from studiobay.messages.agents import (
@@ -21,8 +24,8 @@ from studiobay.messages.agents import (
     ToolCall,
     ToolReply,
 )
-from studiobay.messages.internal import Lease, Outcome, Stop
-from studiobay.messages.requests import CompensationRequest
+from studiobay.messages.internal import StepOutcome
+from studiobay.messages.results import is_stored_result
 from studiobay.plans.compiled import CompiledTool
 from studiobay_workflows.activity_calls import ask
 from studiobay_workflows.dispatch import Dispatcher
@@ -43,10 +46,11 @@ class Conversation:
 
 
 class StepAgents:
-    def __init__(self, dispatcher: Dispatcher, step: str, most_requests: int) -> None:
+    def __init__(self, dispatcher: Dispatcher, step: str, place: Position, most_requests: int) -> None:
         self._dispatcher = dispatcher
         self._progress = dispatcher.progress
         self._step = step
+        self._place = place
         self._most_requests = most_requests
         self._requests = 0
         self._calls = 0
@@ -62,11 +66,12 @@ class StepAgents:
 
     def placed(self, step: CompiledTool) -> CompiledTool:
         """A call's id is its place among the step's calls, never the id that a model gave it."""
-        self._calls += 1
-        return step.model_copy(update={"id": f"{self._step}.s{self._calls - 1}_{step.tool}"})
+        index, self._calls = self._calls, self._calls + 1
+        return step.model_copy(update={"id": f"{self._step}.s{index}_{step.tool}", "place": (*self._place, index)})
 
-    async def _call(self, step: CompiledTool, authority: Authority) -> Outcome:
+    async def _call(self, step: CompiledTool, authority: Authority) -> StepOutcome:
         outcome = await self._dispatcher.call(step, authority)
+        # In the histories of the first format, a render has an entry.
         if outcome.entry and outcome.changed and step.tool != "render":
             self._edits.append(outcome.entry)
         return outcome
@@ -113,14 +118,17 @@ class StepAgents:
             self._progress.tell("call", f"{who}: {step.summary}", self._step)
             return _json(await self._delegate(subagent, step.args["task"], authority))
         self._progress.tell("call", f"{who}: {outcome.summary}", self._step)
-        return _json({"done": outcome.summary, **({"entry": outcome.entry} if outcome.entry else {}), **outcome.result})
+        result = (
+            {"note": "The result is too large. Ask for less."} if is_stored_result(outcome.result) else outcome.result
+        )
+        return _json({"done": outcome.summary, **({"entry": outcome.entry} if outcome.entry else {}), **result})
 
     async def _delegate(self, role: Role, task: str, authority: Authority) -> Json:
         before = len(self._edits)
         answer = await self.turn(Conversation(role, authority), task)
         return {"answer": answer.text, "entries": self._edits[before:]}
 
-    async def _undo(self, step: CompiledTool, authority: Authority) -> Outcome:
+    async def _undo(self, step: CompiledTool, authority: Authority) -> StepOutcome:
         entry = step.args.get("entry") or next(reversed(self._edits), None)
         if entry not in self._edits:
             own = ", ".join(map(str, self._edits[-20:]))
@@ -136,7 +144,7 @@ class StepAgents:
             raise Refusal.of(list(report.problems))
         self._edits.remove(entry)
         (act,) = report.acts
-        return Outcome(kind="done", summary=f"undid entry {entry} ({act.summary})", result={"changes": act.changes})
+        return StepOutcome(kind="done", summary=f"undid entry {entry} ({act.summary})", result={"changes": act.changes})
 
 
 def complaint(problems: Sequence[Problem]) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from google.oauth2.credentials import Credentials
 
 from studiobay.base.problems import Refusal
-from studiobay_activities.files import durable_rename, scratch_beside
+from studiobay_engine.files.writing import durable_rename, scratch_beside
 
 SIGN_IN = "Sign in with `studiobay channel login NAME`."
 

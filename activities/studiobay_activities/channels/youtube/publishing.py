@@ -16,7 +16,7 @@ from studiobay_activities.channels.youtube.faults import OutOfQuota, Rejected
 from studiobay_activities.channels.youtube.options import YouTubeOptions
 from studiobay_activities.channels.youtube.patience import Patience
 from studiobay_activities.channels.youtube.upload import Upload, UploadCheckpoint, declarations
-from studiobay_activities.media.checking import CheckedFile
+from studiobay_engine.files.checking import CheckedFile
 
 _LONGEST_PROCESSING_S = 24 * 3600
 _ALREADY_THERE = 409

@@ -18,7 +18,7 @@ from studiobay_activities.channels.youtube.faults import OutOfQuota, Rejected, U
 from studiobay_activities.channels.youtube.limits import category_id
 from studiobay_activities.channels.youtube.options import YouTubeOptions
 from studiobay_activities.channels.youtube.patience import Checkpoint, Patience
-from studiobay_activities.media.checking import CheckedFile
+from studiobay_engine.files.checking import CheckedFile
 
 _EXPIRED = (404, 410)
 _MOST_SESSIONS = 5

@@ -12,6 +12,7 @@ import pytest
 
 from studiobay.acts.tool import OutcomeUnknown, Postponed
 from studiobay.base.problems import Refusal
+from studiobay.video.render import Render
 from studiobay_activities.channels.youtube import patience
 from studiobay_activities.channels.youtube.faults import next_quota_reset
 from tests.support.delivery import damage
@@ -231,7 +232,7 @@ async def test_a_session_at_another_address_gets_no_token(bench, youtube):
 
 async def test_a_damaged_render_is_not_sent(bench, youtube):
     attempt = await bench.begin(bench.publish, channel="yt")
-    file = bench.media.file(bench.project.current_render().media)
+    file = bench.media.file(bench.project.find(Render).media)
     file.unlink()
     file.write_bytes(b"something else")
     with pytest.raises(Refusal, match="Nothing was published: the stored video is damaged"):
@@ -242,7 +243,7 @@ async def test_a_damaged_render_is_not_sent(bench, youtube):
 async def test_a_render_that_is_damaged_during_its_upload_makes_no_video(bench, youtube):
     await bench.render(3 << 20)
     attempt = await bench.begin(bench.publish, channel="yt")
-    file = bench.media.file(bench.project.current_render().media)
+    file = bench.media.file(bench.project.find(Render).media)
     bench.last.progress = lambda fraction, note: fraction == 0 and damage(file)
     with pytest.raises(Refusal, match=r"(?s)is damaged.*Nothing was published"):
         await attempt()

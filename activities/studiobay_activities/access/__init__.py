@@ -1,0 +1,1 @@
+"""Who may decide, follow a link or name a path."""

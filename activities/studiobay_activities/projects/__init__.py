@@ -1,0 +1,1 @@
+"""Showing a project, and freeing the media that none needs."""

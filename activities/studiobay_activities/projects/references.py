@@ -1,0 +1,111 @@
+"""Which media the store's rows name.
+
+A reference is any SHA-256 in a row's text. That needs no knowledge of a plugin's cells or inverses, and at worst it
+keeps a file that a row only mentions.
+"""
+
+import re
+from collections.abc import Collection, Mapping
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, Select, Text, cast, or_, select
+
+from studiobay.acts.journal import EntryState
+from studiobay.video.clips import Asset
+from studiobay.video.render import RENDER
+from studiobay.video.transcript import Transcribed
+from studiobay.video.visuals import Thumbnail
+from studiobay_engine.store import derived
+from studiobay_engine.store.cells import project_at
+from studiobay_engine.store.database import Store
+from studiobay_engine.store.schema import cells, entries, exchanges, gates, projects, publications, runs
+from studiobay_engine.store.schema import derived as derived_rows
+
+_SHA256 = re.compile(r"[0-9a-f]{64}")
+
+
+def hashes_in(text: str) -> set[str]:
+    return set(_SHA256.findall(text))
+
+
+def for_good(db: Connection) -> set[str]:
+    """All that any past state, inverse, redo or publication needs. An act's result is left out: it only tells."""
+    acts = (entries.c.args, entries.c.inverse, entries.c.subject, entries.c.checkpoint)
+    return _named(
+        db,
+        select(cells.c.value),
+        select(*(cast(column, Text) for column in acts)).where(entries.c.state != EntryState.ABORTED),
+        select(cast(publications.c.publication, Text)),
+    )
+
+
+def latest_derived(store: Store, since: Mapping[str, int] | None = None) -> set[str]:
+    """Each project's render of its present timeline, and the last that it made, which an undo may well need.
+
+    With `since`, only those of the projects that no longer have that revision.
+    """
+    found: set[str] = set()
+    with store.connection() as db:
+        moved = [name for name, revision in revisions(db).items() if since is None or revision != since.get(name)]
+    for project in moved:
+        with store.reading(project) as tx:
+            last = select(derived_rows.c.value).filter_by(project=project).order_by(derived_rows.c.serial.desc())
+            found |= _named(tx.db, last.limit(1))
+            found |= hashes_in(" ".join(row.value for row in derived.current(tx.db, project_at(tx))))
+    return found
+
+
+def revisions(db: Connection) -> dict[str, int]:
+    return {row.name: row.revision for row in db.execute(select(projects.c.name, projects.c.revision))}
+
+
+def of_runs(db: Connection, ids: Collection[str]) -> set[str]:
+    """What they rendered, what their gates show, and the pictures in their agents' conversations."""
+    return _named(
+        db,
+        select(derived_rows.c.value).where(derived_rows.c.run.in_(ids)),
+        select(cast(gates.c.gate, Text)).where(gates.c.run.in_(ids)),
+        select(cast(exchanges.c.messages, Text)).where(exchanges.c.run.in_(ids)),
+    )
+
+
+def unended_runs(db: Connection) -> list[Any]:
+    """Each one's `id` and `started_at`, and whether it is `working`, when it may have files that no row names yet."""
+    at_a_gate = select(gates.c.run).where(gates.c.run == runs.c.id, gates.c.state == "open").exists()
+    in_an_act = select(entries.c.run).where(entries.c.run == runs.c.id, entries.c.state == EntryState.PREPARED).exists()
+    working = or_(~at_a_gate, in_an_act).label("working")
+    return list(
+        db.execute(select(runs.c.id, runs.c.workflow, runs.c.started_at, working).where(runs.c.state.is_(None)))
+    )
+
+
+def naming_nothing(db: Connection) -> set[str]:
+    """Recordings, transcripts, thumbnails and renders, inside which no other file is named."""
+    kinds = (cells.c.key.startswith(kind.key("*").removesuffix("*")) for kind in (Asset, Transcribed))
+    renders = select(derived_rows.c.value).filter_by(kind=RENDER)
+    return _named(db, renders, select(cells.c.value).where(or_(*kinds, cells.c.key == Thumbnail.key())))
+
+
+def in_cells_before(db: Connection, time: datetime) -> set[str]:
+    wrote = (entries.c.project == cells.c.by_project, entries.c.number == cells.c.by_entry)
+    made = select(derived_rows.c.value).where(derived_rows.c.at < time)
+    return _named(db, made, select(cells.c.value).where(*wrote, entries.c.at < time))
+
+
+def acts_under_way(db: Connection) -> list[Any]:
+    """Each one's key and time."""
+    unended = entries.c.run.in_(select(runs.c.id).where(runs.c.state.is_(None)))
+    return list(db.execute(select(entries.c.key, entries.c.at).where(unended, entries.c.state == EntryState.PREPARED)))
+
+
+def acts_since(db: Connection, time: datetime) -> list[Any]:
+    return list(db.execute(select(entries.c.key, entries.c.at).where(entries.c.at >= time)))
+
+
+def _named(db: Connection, *queries: Select[*tuple[Any, ...]]) -> set[str]:
+    found: set[str] = set()
+    for query in queries:
+        for row in db.execute(query.execution_options(yield_per=1000)):
+            found |= hashes_in(" ".join(filter(None, row)))
+    return found

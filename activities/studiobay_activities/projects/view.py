@@ -1,0 +1,87 @@
+"""A project as `show` gives it."""
+
+import json
+from typing import Any
+
+from studiobay.acts.diff import describe
+from studiobay.acts.footprint import kind_of
+from studiobay.acts.project import Project
+from studiobay.acts.requests import ShowRequest
+from studiobay.base.media import MediaStore
+from studiobay.messages import replies
+from studiobay.messages.status import RenderStatus
+from studiobay.video import captions, chapters, sound, transcript, visuals
+from studiobay.video.anchors import Placement, Timing
+from studiobay.video.clips import Asset, Clip
+from studiobay.video.render import Render
+from studiobay.video.timeline import Timeline
+from studiobay_engine.store import cells, points, publications
+from studiobay_engine.store.database import Store, Tx
+
+_CELL_MODULES = (captions, chapters, sound, transcript, visuals)
+"""Loaded so that their cells are described in words."""
+
+_MOST_TIMES = 100
+
+
+async def show_project(store: Store, media: MediaStore, request: ShowRequest) -> replies.ProjectView:
+    def look(tx: Tx) -> tuple[Project, Render | None, dict[str, list[Any]]]:
+        lists: dict[str, list[Any]] = {"publications": publications.listed(tx), "snapshots": points.listed(tx)}
+        return *with_render(tx, points.resolve(tx, request.at).revision), lists
+
+    project, render, lists = await store.read(request.project, look)
+    lists |= _contents(project)
+    end = request.after + request.limit
+    return replies.ProjectView(
+        project=project.name,
+        revision=project.revision,
+        digest=project.digest(),
+        seconds=float(Timeline(project).seconds),
+        frame_rate=float(rate) if (rate := Timeline(project).rate) else None,
+        render=await render_status(media, render),
+        next=end if any(len(items) > end for items in lists.values()) else None,
+        **{name: items[request.after : end] for name, items in lists.items()},
+    )
+
+
+def with_render(tx: Tx, revision: int | None = None, run: str | None = None) -> tuple[Project, Render | None]:
+    project = cells.project_at(tx, revision, run)
+    return project, project.find(Render)
+
+
+async def render_status(media: MediaStore, render: Render | None) -> RenderStatus | None:
+    if render is None or not await media.has(render.media):
+        return None
+    path = await media.location(render.media)
+    return RenderStatus(sha256=render.media.sha256, seconds=round(float(render.seconds), 3), path=path)
+
+
+def _contents(project: Project) -> dict[str, list[Any]]:
+    timings = Placement(project).timings
+    return {
+        "assets": [
+            replies.AssetView(name=name, sha256=asset.media.sha256, seconds=asset.seconds, summary=asset.describe())
+            for name, asset in project.all(Asset).items()
+        ],
+        "clips": [
+            replies.ClipView(id=p.id, asset=p.clip.asset, start=p.clip.start, end=p.clip.end, at=p.starts, until=p.ends)
+            for p in Timeline(project).layout()
+        ],
+        "others": [
+            _cell_view(key, text, timings.get(key))
+            for key, text in sorted(project.cells.items())
+            if kind_of(key) not in (Asset.kind, Clip.kind)
+        ],
+    }
+
+
+def _cell_view(key: str, text: str, timing: Timing | None) -> replies.CellView:
+    value = json.loads(text)
+    if timing is None:
+        return replies.CellView(key=key, summary=describe(key, text), value=value)
+    # Anchors are as many as the clips beneath, and a reply must stay small.
+    value["pinned"] = not value.pop("anchors", None)
+    value["times"] = [[float(start), float(end)] for start, end in timing.intervals[:_MOST_TIMES]]
+    if timing.intervals:
+        value["at"] = str(timing.intervals[0][0])
+    return replies.CellView(key=key, summary=timing.describe(), value=value)

@@ -1,0 +1,1 @@
+"""A run's start, turn, status, webhook and end."""

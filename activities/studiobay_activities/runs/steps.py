@@ -1,0 +1,44 @@
+"""A run's steps and gates, each answered with what its status needs from the store."""
+
+import asyncio
+
+import structlog
+
+from studiobay.acts.calls import Attempt, Call, GateOpening, GateQuestion, Outcome
+from studiobay.acts.tool import Effect, Tool
+from studiobay.messages.internal import GateStanding, StepOutcome
+from studiobay.messages.results import for_history
+from studiobay_activities.runs.facts import run_facts
+from studiobay_engine.engine import Engine
+
+log = structlog.get_logger()
+
+
+async def perform(engine: Engine, call: Call, attempt: Attempt) -> StepOutcome:
+    outcome, tool = await engine.perform(call, attempt), engine.tool(call.step.tool)
+    if outcome.kind == "done":
+        log.info(outcome.summary, entry=outcome.entry)
+    is_quick = tool.effect is Effect.EDIT and not tool.heavy and type(tool).estimate is Tool.estimate
+    return await _told(engine, call, outcome, with_facts=not (is_quick and outcome.kind == "done"))
+
+
+async def ask_to_act(engine: Engine, call: Call, attempt: Attempt) -> StepOutcome:
+    """So that a tool's own activity appears in history only once it may act."""
+    return await _told(engine, call, await engine.ask_to_act(call, attempt), with_facts=True)
+
+
+async def open_gate(engine: Engine, opening: GateOpening) -> StepOutcome:
+    gate = await asyncio.to_thread(engine.open_gate, opening)
+    return StepOutcome(kind="paused", gate=gate, facts=await run_facts(engine.store, engine.media, opening.lease))
+
+
+async def settle_gate(engine: Engine, question: GateQuestion) -> GateStanding:
+    answer = await asyncio.to_thread(engine.settle_gate, question)
+    return GateStanding(**dict(answer), facts=answer.gate and await run_facts(engine.store, engine.media, question))
+
+
+async def _told(engine: Engine, call: Call, outcome: Outcome, *, with_facts: bool) -> StepOutcome:
+    told = dict(outcome) | {"result": for_history(outcome.result, call.lease.run, call.step.id)}
+    if with_facts:
+        told["facts"] = await run_facts(engine.store, engine.media, call.lease, with_live=call.step.gate is not None)
+    return StepOutcome(**told)

@@ -1,0 +1,43 @@
+"""The signed webhook. It follows the Standard Webhooks scheme, so receivers can use any library for it."""
+
+import asyncio
+import base64
+import hmac
+import time
+
+from studiobay.base.model import Json, canonical
+from studiobay.messages.internal import Notice
+from studiobay.messages.requests import RunRequest
+from studiobay.messages.status import Status
+from studiobay_activities.projects.reading import read_run
+from studiobay_activities.runs.webhook_settings import WebhookSettings
+from studiobay_engine.engine import Engine
+
+
+async def notify(engine: Engine, settings: WebhookSettings | None, notice: Notice) -> None:
+    """A delivery can come a day late, and still says what is live at that moment."""
+    if settings:
+        status = Status.model_validate(notice.status)
+        record = await read_run(engine.store, engine.media, RunRequest(run=status.run))
+        told = record.update(status).model_dump(mode="json", exclude={"results"})
+        await asyncio.to_thread(send, settings, notice.model_copy(update={"status": told}))
+
+
+def send(settings: WebhookSettings, notice: Notice) -> None:
+    """Raises unless the receiver answers 2xx. A redirect is not followed."""
+    import urllib3
+
+    body = canonical({"type": notice.event, "data": notice.status}).encode()
+    sent_at = str(int(time.time()))
+    signed = f"{notice.id}.{sent_at}.".encode() + body
+    signature = base64.b64encode(hmac.digest(settings.key, signed, "sha256")).decode()
+    headers = {
+        "content-type": "application/json",
+        "webhook-id": notice.id,
+        "webhook-timestamp": sent_at,
+        "webhook-signature": f"v1,{signature}",
+    }
+    options: Json = {"timeout": 15, "retries": False, "preload_content": False}
+    with urllib3.PoolManager().request("POST", settings.url, body=body, headers=headers, **options) as answer:
+        if not 200 <= answer.status < 300:
+            raise ConnectionError(f"The webhook's receiver answered {answer.status}")

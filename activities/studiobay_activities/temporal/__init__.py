@@ -1,0 +1,1 @@
+"""The adapter: all that activities know of Temporal."""

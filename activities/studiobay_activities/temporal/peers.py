@@ -1,0 +1,84 @@
+"""Asking Temporal about other runs."""
+
+import asyncio
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from temporalio.client import Client, WorkflowExecutionDescription, WorkflowExecutionStatus
+from temporalio.common import WorkflowIDReusePolicy
+from temporalio.exceptions import WorkflowAlreadyStartedError
+from temporalio.service import RPCError, RPCStatusCode
+
+from studiobay.base.model import Json
+from studiobay.base.spelling import one_line, plain_in_markdown
+from studiobay.messages.internal import CLOSE_RUN, SETTLE_GATE
+from studiobay.messages.operations import COMPENSATION, PRODUCTION
+from studiobay.messages.requests import TASK_QUEUE
+from studiobay.messages.status import Progress
+
+_STUCK_AFTER_ATTEMPTS = 3
+
+
+@dataclass(frozen=True)
+class TemporalPeers:
+    client: Client
+
+    async def is_running(self, run: str) -> bool:
+        return await self._running(run) is not None
+
+    async def may_be_ending(self, run: str) -> bool:
+        """Temporal records a cancel or a signal before its sender hears back, so this is true from that moment on."""
+        if (description := await self._running(run)) is None:
+            return False
+        raw, ending = description.raw_description, (SETTLE_GATE.activity, CLOSE_RUN.activity)
+        return (
+            (raw.HasField("pending_workflow_task") and raw.pending_workflow_task.attempt <= _STUCK_AFTER_ATTEMPTS)
+            or any(it.activity_type.name in ending for it in raw.pending_activities)
+            or any(child.workflow_type_name == COMPENSATION.name for child in raw.pending_children)
+        )
+
+    async def input_of(self, run: str) -> list[object]:
+        started = await anext(self.client.get_workflow_handle(run).fetch_history_events(page_size=1))
+        return await self.client.data_converter.decode(
+            started.workflow_execution_started_event_attributes.input.payloads
+        )
+
+    async def signal(self, runs: Iterable[str], signal: str, *args: object) -> int:
+        told = 0
+        for run in runs:
+            with _unless_gone():
+                await self.client.get_workflow_handle(run).signal(signal, args=args)
+                told += 1
+        return told
+
+    async def start_at_its_gate(self, run: str, request: Json, summary: str) -> None:
+        with suppress(WorkflowAlreadyStartedError):
+            await self.client.start_workflow(
+                PRODUCTION.name,
+                request,
+                id=run,
+                task_queue=TASK_QUEUE,
+                id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
+                static_summary=plain_in_markdown(one_line(summary)[:90]),
+            )
+        while await self.is_running(run):
+            progress = Progress.model_validate(await self.client.get_workflow_handle(run).query("progress"))
+            if any(event.kind == "gate" for event in progress.events):
+                return
+            await asyncio.sleep(0.05)
+
+    async def _running(self, run: str) -> WorkflowExecutionDescription | None:
+        with _unless_gone():
+            description = await self.client.get_workflow_handle(run).describe()
+            return description if description.status is WorkflowExecutionStatus.RUNNING else None
+        return None
+
+
+@contextmanager
+def _unless_gone() -> Iterator[None]:
+    try:
+        yield
+    except RPCError as error:
+        if error.status is not RPCStatusCode.NOT_FOUND:
+            raise

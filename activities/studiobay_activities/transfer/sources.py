@@ -1,0 +1,97 @@
+"""How a tool's `src` argument becomes a file in the media store."""
+
+import asyncio
+import hashlib
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path, PurePosixPath
+from types import SimpleNamespace
+from typing import BinaryIO, cast
+
+from studiobay.base.media import MediaRef, MediaStore
+from studiobay.base.problems import Refusal
+from studiobay.base.source import MISSING, file_name, staged_media
+from studiobay_activities.access.roots import within
+from studiobay_activities.media.cache import Cache
+from studiobay_activities.transfer.s3 import S3Folder, is_s3
+from studiobay_engine.files.folder import MediaFolder, plain_suffix
+from studiobay_engine.files.writing import sha256_of
+
+
+class Sources:
+    def __init__(self, media: MediaStore, home: Path, roots: Sequence[str]) -> None:
+        self._media = media
+        self._home = home
+        self._roots = [home / Path(root).expanduser() for root in roots if not is_s3(root)]
+        self._buckets = [S3Folder(root) for root in roots if is_s3(root)]
+
+    def check(self, src: str) -> Path | None:
+        """Refuse a source that is missing or out of bounds. Gives its path, if it is a file on this host. Blocks."""
+        if ref := staged_media(src):
+            file = self._media.file(ref) if isinstance(self._media, MediaFolder) else None
+            return file if file and file.exists() else None
+        if src.startswith(MISSING):
+            hint = "Check the name; in a plan file, relative paths start in the file's folder."
+            raise Refusal(f"There is no file {src.removeprefix(MISSING)}.", hint)
+        if is_s3(src):
+            bucket, name = self._in_bucket(src)
+            if bucket.find(name) is None:
+                raise _no_object(src)
+            return None
+        path = within(self._roots, self._home / src, "media_roots")
+        if not path.is_file():
+            raise Refusal(f"There is no file {src}.", f"Check the name; relative paths start in {self._home}.")
+        return path
+
+    def sha256(self, src: str) -> str:
+        """The hash of a source that `check` has passed. Blocks while it reads one that is not in the store yet."""
+        if ref := staged_media(src):
+            return ref.sha256
+        if path := self.check(src):
+            status = path.stat()
+            return _hash_of_file(path, status.st_size, status.st_ctime_ns)
+        bucket, name = self._in_bucket(src)
+        return _hash_of_object(bucket, name, str(bucket.find(name)))
+
+    async def fetch(self, src: str) -> MediaRef:
+        if is_s3(src):
+            return await self._download(src)
+        if (ref := staged_media(src)) is None and (path := self.check(src)):
+            return await self._media.add(path)
+        if ref is None or not await self._media.has(ref):
+            raise Refusal(f"{file_name(src)} is not in the media store.", "Stage or upload it again.")
+        return ref
+
+    async def _download(self, src: str) -> MediaRef:
+        bucket, name = self._in_bucket(src)
+        with Cache(self._home / "cache").workspace() as folder:
+            file = folder / f"source{plain_suffix(PurePosixPath(name).suffix)}"
+            with file.open("wb") as content:
+                try:
+                    await bucket.download(name, content)
+                except FileNotFoundError:
+                    raise _no_object(src) from None
+            return await self._media.add(file, move=True)
+
+    def _in_bucket(self, src: str) -> tuple[S3Folder, str]:
+        for bucket in self._buckets:
+            if name := bucket.name_of(src):
+                return bucket, name
+        listed = ", ".join(bucket.url for bucket in self._buckets) or "none are in S3"
+        raise Refusal(f"{src} is outside `media_roots` ({listed}).", "Use a URL under one, or add to `media_roots`.")
+
+
+@lru_cache(maxsize=1024)
+def _hash_of_file(path: Path, size: int, changed: int) -> str:
+    return sha256_of(path)
+
+
+@lru_cache(maxsize=1024)
+def _hash_of_object(bucket: S3Folder, name: str, version: str) -> str:
+    sha256 = hashlib.sha256()
+    asyncio.run(bucket.download(name, cast(BinaryIO, SimpleNamespace(write=sha256.update))))
+    return sha256.hexdigest()
+
+
+def _no_object(src: str) -> Refusal:
+    return Refusal(f"There is no file {src}.", "Check the name: letter case counts, and nothing is percent-encoded.")

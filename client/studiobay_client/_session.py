@@ -1,0 +1,100 @@
+"""One `Session` workflow."""
+
+import asyncio
+import secrets
+from typing import Any, Self
+
+from temporalio.client import (
+    Client,
+    WithStartWorkflowOperation,
+    WorkflowUpdateFailedError,
+    WorkflowUpdateRPCTimeoutOrCancelledError,
+)
+from temporalio.common import WorkflowIDConflictPolicy
+from temporalio.service import RPCError, RPCStatusCode
+
+from studiobay.acts.calls import SESSION
+from studiobay.acts.sessions import CallReply, CallRequest, SessionRequest
+from studiobay.base.model import Json
+from studiobay.base.problems import Refusal, parse
+from studiobay.base.spelling import one_line, plain_in_markdown
+from studiobay.messages.operations import CALL, CLOSE
+from studiobay.messages.requests import TASK_QUEUE
+from studiobay.messages.results import is_stored_result
+from studiobay_client._calling import PASSING, plain, whole_result
+from studiobay_client._run import Run, StepProgress
+
+
+class Session:
+    """Get one from `StudioBay.session`. Its workflow starts with a call, and again with one after it has ended."""
+
+    def __init__(self, temporal: Client, request: SessionRequest, id: str) -> None:
+        self.id = id
+        """A run id: `undo(project, run=session.id)` takes back all of its acts."""
+        self._temporal = temporal
+        self._request = request
+        self._has_called = False
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        await self.close(wait=kind is None)
+
+    async def call(
+        self, tool: str, args: Json | None = None, *, key: str | None = None, expected_revision: int | None = None
+    ) -> CallReply:
+        """Look at the reply's `state`: a refusal is a reply too. It outwaits a server or a worker that is away."""
+        given = {"tool": tool, "args": args, "key": key, "expected_revision": expected_revision}
+        try:
+            request = parse(CallRequest, {name: value for name, value in given.items() if value is not None})
+        except Refusal as refusal:
+            return CallReply.of_error(refusal)
+        reply = CallReply.model_validate(await self._update(plain(request)))
+        if is_stored_result(told := reply.result):
+            return reply.model_copy(update={"result": await whole_result(self._temporal, told["run"], told["step"])})
+        return reply
+
+    async def close(self, *, wait: bool = True) -> None:
+        """Calls that are under way still finish."""
+        if not self._has_called:
+            return
+        try:
+            await (handle := self._temporal.get_workflow_handle(self.id)).signal(CLOSE.name)
+            if wait:
+                await handle.result()
+        except RPCError as error:
+            if error.status is not RPCStatusCode.NOT_FOUND:
+                raise
+
+    async def working_on(self) -> list[StepProgress]:
+        """How far its calls have got, from their heartbeats."""
+        return await Run(self._temporal, self.id).working_on()
+
+    async def _update(self, request: Json) -> object:
+        """The one id makes asking again safe, even of a later workflow: it is the key of a call that has none."""
+        id, summary = secrets.token_hex(16), plain_in_markdown(one_line(f"{self._request.project}: calls")[:90])
+        self._has_called = True
+        while True:
+            start = WithStartWorkflowOperation[Any, Any](
+                SESSION,
+                plain(self._request),
+                id=self.id,
+                task_queue=TASK_QUEUE,
+                id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
+                static_summary=summary,
+            )
+            try:
+                return await self._temporal.execute_update_with_start_workflow(
+                    CALL.name, request, id=id, start_workflow_operation=start
+                )
+            except WorkflowUpdateFailedError as error:
+                self._has_called = False
+                raise Refusal(f"`{self.id}` took no call: {error.cause}.", "Use a session with another id.") from None
+            except WorkflowUpdateRPCTimeoutOrCancelledError:
+                if (task := asyncio.current_task()) and task.cancelling():
+                    raise asyncio.CancelledError from None
+            except RPCError as error:
+                if error.status not in (*PASSING, RPCStatusCode.ABORTED):
+                    raise
+            await asyncio.sleep(0.2)

@@ -1,0 +1,108 @@
+"""The cells of the main track: the recordings, and the clips cut from them."""
+
+from fractions import Fraction
+from typing import Literal
+
+from studiobay.acts.cell import Cell
+from studiobay.base.media import MediaRef
+from studiobay.base.model import Model
+from studiobay.base.ordering import Position
+from studiobay.base.spelling import shortened
+from studiobay.base.times import clock
+
+Preset = Literal["draft", "720p", "1080p", "2160p", "vertical", "square"]
+Fit = Literal["fit", "crop"]
+
+
+class Picture(Model):
+    width: int
+    height: int
+    """As shown: upright, with square pixels."""
+    rate: Fraction | None = None
+    """None for a still, or for the cover art of a sound file."""
+
+
+class Asset(Cell):
+    kind = "asset"
+    ordered_by = "position"
+    counted_as = "assets"
+
+    media: MediaRef
+    seconds: Fraction
+    """0 for a still."""
+    picture: Picture | None = None
+    sound_tracks: int = 0
+    position: Position = ()
+    """Plan order, whichever ingest finished first."""
+
+    @property
+    def is_video(self) -> bool:
+        return self.picture is not None and self.picture.rate is not None
+
+    @property
+    def is_still(self) -> bool:
+        return not self.is_video and not self.sound_tracks
+
+    def describe(self) -> str:
+        length = "still" if self.is_still else clock(self.seconds)
+        if self.picture and (self.is_video or self.is_still):
+            return f"{length}, {self.picture.width}×{self.picture.height}"
+        return f"{length}, sound only"
+
+
+class Clip(Cell):
+    kind = "clip"
+    ordered_by = "position"
+    order_counts = True
+    uses = "asset"
+    counted_as = "clips"
+
+    asset: str
+    """Empty for a title card, which has no source."""
+    start: Fraction
+    end: Fraction
+    """Seconds in the source, on the frame grid. `end` is exclusive."""
+    rate: Fraction
+    """The project's frame rate when the clip was placed. Kept here so that no clip depends on the first one."""
+    position: Position
+    text: str = ""
+    subtitle: str = ""
+    """The words of a title card."""
+    speed: Fraction = Fraction(1)
+    fade_in: Fraction = Fraction(0)
+    fade_out: Fraction = Fraction(0)
+    crossfade: Fraction = Fraction(0)
+    """Episode seconds by which it overlaps the clip before it."""
+    gain_db: float = 0
+    muted: bool = False
+    track: int | None = None
+    """The one sound track that plays, counted from 1. With none chosen, they all do."""
+    origin: str = ""
+    """Shared by the pieces of one clip, so that anchors tell two showings of a recording apart. By default its id."""
+
+    @property
+    def seconds(self) -> Fraction:
+        """How long it plays."""
+        return (self.end - self.start) / self.speed
+
+    def describe(self) -> str:
+        source = self.asset or f"title card “{shortened(self.text, 60)}”"
+        traits = {
+            f"at {float(self.speed):g}×": self.speed != 1,
+            f"fades in over {clock(self.fade_in)}": self.fade_in,
+            f"fades out over {clock(self.fade_out)}": self.fade_out,
+            f"crossfades in over {clock(self.crossfade)}": self.crossfade,
+            f"{self.gain_db:+g} dB": self.gain_db,
+            "muted": self.muted,
+            f"track {self.track}": self.track,
+        }
+        return ", ".join([f"{source} {clock(self.start)}–{clock(self.end)}", *filter(traits.get, traits)])
+
+
+class Format(Cell):
+    kind = "format"
+
+    rate: Fraction
+
+    def describe(self) -> str:
+        return f"{float(self.rate):.5g} frames a second"

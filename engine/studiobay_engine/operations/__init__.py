@@ -1,0 +1,1 @@
+"""What can be done to a project's journal, and read from it."""

@@ -1,0 +1,42 @@
+"""The start and the end of a run or a session, as the store sees them."""
+
+from studiobay.acts.calls import SESSION
+from studiobay.acts.journal import EntryState
+from studiobay.acts.tool import Effect
+from studiobay.base.problems import Problem, Refusal
+from studiobay_engine.seam.second_commit import give_up
+from studiobay_engine.store import gates, journal, runs
+from studiobay_engine.store.database import Store, Tx, now
+
+
+def open_session(store: Store, id: str, project: str) -> None:
+    """Its id may be used again, for more calls on the same project."""
+    with store.catalogue() as db:
+        if (known := runs.find(db, id)) is None:
+            runs.add(db, runs.Run(id, SESSION, project, "", now()))
+        elif (known.workflow, known.project) != (SESSION, project):
+            raise Refusal(f"The id `{id}` belongs to a run with another input.", "Use a new id.")
+        else:
+            runs.update(db, id, state=None, started_at=now())
+
+
+def close_session(store: Store, id: str) -> None:
+    with store.transaction() as db:
+        runs.update(db, id, state="completed")
+
+
+def tie_up(tx: Tx, run: str) -> list[Problem]:
+    """Close what the run leaves open. An unfinished outside act stays prepared, for an undo to take back."""
+    for gate in gates.still_open(tx.db, run=run):
+        gates.update(tx, gate, state="expired")
+    for entry in journal.of_run(tx, run, (EntryState.PREPARED,)):
+        if entry.effect is not Effect.OUTSIDE:
+            give_up(tx, entry, [Problem(message="The run ended before this act did.")], certain=False)
+    return [
+        Problem(
+            step=entry.step,
+            message=f"It is not known whether {entry.label} happened.",
+            hint=f"Look, then say which: `studiobay resolve {tx.project} {entry.number} --live URL`, or `--absent`.",
+        )
+        for entry in journal.of_run(tx, run, (EntryState.UNKNOWN,))
+    ]

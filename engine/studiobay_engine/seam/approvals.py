@@ -1,0 +1,168 @@
+"""The store's side of a gate: opening it, taking its decision, and consuming its yes."""
+
+from datetime import timedelta
+
+from studiobay.acts.calls import GateAnswer, GateOpening, GateQuestion, Ignoring, Stop, superseded
+from studiobay.acts.decision import PAST_TENSE, Decision, Gate, gate_digest
+from studiobay.base.model import Json, Model, canonical
+from studiobay.base.money import to_usd
+from studiobay.base.problems import Refusal
+from studiobay_engine.seam.gate_warnings import warnings_for
+from studiobay_engine.seam.parts import Parts
+from studiobay_engine.store import audit, gates, leases, memos, runs, spend
+from studiobay_engine.store.database import Tx, now
+from studiobay_engine.store.gates import StoredGate
+
+
+def gate_for(engine: Parts, tx: Tx, opening: GateOpening, publishes_to: str | None = None) -> StoredGate:
+    """Opens it the first time. After that, the thing asked about must be the very thing that was shown."""
+    run = opening.lease.run
+    if stored := gates.find(tx.db, run, opening.id):
+        if (stored.revision, canonical(stored.gate.subject)) != (tx.head.revision, canonical(opening.subject)):
+            raise superseded(tx.project)
+        return stored
+    if gates.rejection(tx.db, run):
+        raise Stop("rejected")
+    opened_at = now()
+    gate = Gate(
+        **opening.model_dump(include={"id", "kind", "summary", "reason", "subject"}),
+        digest=gate_digest(run, opening.id, tx.project, tx.head.revision, opening.subject, opened_at),
+        opened_at=opened_at,
+        expires_at=opened_at + timedelta(seconds=opening.timeout_s),
+        spent_usd=to_usd(spend.committed(tx.db, runs.get(tx.db, run).session or run)),
+        publishes_to=publishes_to,
+    )
+    gate = _by_the_settings(engine, tx, run, gate)
+    stored = StoredGate(run=run, id=gate.id, project=tx.project, revision=tx.head.revision, gate=gate)
+    gates.add(tx, stored)
+    _keep_only_the_latest(tx, stored)
+    text = f"waits at {gate.id} to {gate.summary}, because {gate.reason}"
+    audit.record(tx, "paused", run, text, gate=gate.id, digest=gate.digest, subject=gate.subject)
+    return stored
+
+
+def apply_settings(engine: Parts) -> set[str]:
+    """Bring every open gate in line with the settings that a worker starts with. Gives the runs to be told."""
+    with engine.store.connection() as db:
+        stale = [it for it in gates.still_open(db) if not _is_current(engine, it.run, it.gate)]
+    for stored in stale:
+        with engine.store.writing(stored.project) as tx:
+            gates.update(tx, stored, gate=_by_the_settings(engine, tx, stored.run, stored.gate))
+            # A gate that an earlier release opened has not been held to these rules.
+            _keep_only_the_latest(tx, stored)
+            _withdraw_after_a_no(tx, stored.run)
+    return {stored.run for stored in stale}
+
+
+def _access(engine: Parts, run: str, gate: Gate) -> Json:
+    return {
+        "review_url": engine.review_url(run, gate.id, gate.expires_at),
+        "signers": engine.approvers.signers(gate.subject),
+    }
+
+
+def _is_current(engine: Parts, run: str, gate: Gate) -> bool:
+    return "warnings" in gate.model_fields_set and gate == gate.model_copy(update=_access(engine, run, gate))
+
+
+def _by_the_settings(engine: Parts, tx: Tx, run: str, gate: Gate) -> Gate:
+    return gate.model_copy(update=_access(engine, run, gate) | {"warnings": warnings_for(engine, tx, run, gate)})
+
+
+class Successor(Model):
+    run: str
+    channel: str
+
+
+SUCCESSOR = "successor"
+
+
+def _keep_only_the_latest(tx: Tx, asking: StoredGate) -> None:
+    """Of the runs that would publish a project to a channel only the latest asks, so two versions cannot get a yes."""
+    if (channel := asking.gate.publishes_to) is None:
+        return
+    on_channel = (it for it in gates.listed(tx.db, project=tx.project) if it.gate.publishes_to == channel)
+    rivals = [it for it in on_channel if it.revision == asking.revision and (it.state == "open" or is_approved(it))]
+    latest = max({asking.run, *(it.run for it in rivals)}, key=lambda run: runs.get(tx.db, run).started_at)
+    for earlier in rivals:
+        if earlier.state == "open" and earlier.run != latest:
+            gates.update(tx, earlier, state="superseded")
+            memos.first(tx, earlier.run, SUCCESSOR, Successor(run=latest, channel=channel))
+
+
+def is_approved(stored: StoredGate) -> bool:
+    return stored.decision is not None and stored.decision.decision == "approve"
+
+
+def consume(engine: Parts, tx: Tx, stored: StoredGate, entry: int | None) -> Json:
+    """Checks the yes again, against the keys as they are now, and spends it on one entry. A read has none."""
+    yes = stored.decision
+    if yes is None or not is_approved(stored) or yes.digest != stored.gate.digest or stored.consumed_by is not None:
+        raise Refusal(f"The gate {stored.id} has no unspent yes.", "Start a new run.")
+    if objection := engine.approvers.objection(stored.run, yes, stored.gate.subject):
+        raise Refusal(f"The yes at {stored.id} does not hold. {objection}", "Start a new run.")
+    gates.update(tx, stored, consumed_by=entry)
+    verified = bool(engine.approvers.signers(stored.gate.subject))
+    return {
+        "by": yes.by,
+        "verified": verified,
+        "gate": stored.id,
+        "digest": yes.digest,
+        "audit_head": tx.head.audit_head,
+    }
+
+
+def open_gate(engine: Parts, opening: GateOpening) -> Gate:
+    """One that stands before no tool."""
+    with engine.store.writing(opening.lease.project) as tx:
+        leases.fence(tx, opening.lease)
+        return gate_for(engine, tx, opening).gate
+
+
+def settle_gate(engine: Parts, question: GateQuestion) -> GateAnswer:
+    with engine.store.writing(question.project) as tx:
+        stored = gates.find(tx.db, question.run, question.gate)
+        if stored is None or runs.get(tx.db, question.run).result is not None:
+            raise Stop("failed")  # Only a run that was reset after its end gets here, and its stored status stands.
+        if stored.state == "open":
+            if stored.revision != tx.head.revision:
+                stored = gates.update(tx, stored, state="superseded")
+            elif question.expire or now() >= stored.gate.expires_at:
+                stored = gates.update(tx, stored, state="expired")
+            elif decision := question.decision:
+                if objection := _objection(engine, stored, decision):
+                    return GateAnswer(state="open", ignored=objection)
+                stored = _decide(engine, tx, stored, decision)
+            else:
+                return GateAnswer(state="open", gate=gates.as_it_stands(tx, stored.gate))
+        too_late = question.decision not in (None, stored.decision)
+        ignored = f"The gate was {stored.state} before it arrived." if too_late else None
+        return GateAnswer(state=stored.state, decision=stored.decision, ignored=ignored)
+
+
+def record_ignored(engine: Parts, ignoring: Ignoring) -> None:
+    ignored = ignoring.ignored
+    text = f"ignored {ignored.decision or 'a decision'}{f' from {ignored.by}' if ignored.by else ''}: {ignored.reason}"
+    with engine.store.writing(ignoring.project) as tx:
+        if runs.get(tx.db, ignoring.run).result is None:
+            audit.record(tx, "ignored", ignoring.run, text, once=[ignoring.serial, ignored], gate=ignored.gate)
+
+
+def _objection(engine: Parts, stored: StoredGate, decision: Decision) -> str | None:
+    return stored.gate.objection(decision) or engine.approvers.objection(stored.run, decision, stored.gate.subject)
+
+
+def _decide(engine: Parts, tx: Tx, stored: StoredGate, decision: Decision) -> StoredGate:
+    identity = "verified" if engine.approvers.signers(stored.gate.subject) else "unverified"
+    text = f"{decision.by} ({identity}) {PAST_TENSE[decision.decision]} {stored.id}"
+    text += f": {decision.reason}" if decision.reason else ""
+    key = {"key": engine.approvers.key_of(decision.by)} if identity == "verified" else {}
+    audit.record(tx, "decided", stored.run, text, identity=identity, **key, **decision.model_dump(exclude_none=True))
+    stored = gates.update(tx, stored, state="decided", decision=decision)
+    _withdraw_after_a_no(tx, stored.run)
+    return stored
+
+
+def _withdraw_after_a_no(tx: Tx, run: str) -> None:
+    for other in gates.still_open(tx.db, run=run) if gates.rejection(tx.db, run) else ():
+        gates.update(tx, other, state="withdrawn")

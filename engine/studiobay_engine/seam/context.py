@@ -1,0 +1,93 @@
+"""What a tool is handed while it runs."""
+
+import asyncio
+from typing import Any, Self
+
+from studiobay.acts.calls import Attempt, Fenced, Lease
+from studiobay.acts.footprint import overlap
+from studiobay.acts.journal import STANDING, Entry, EntryState
+from studiobay.acts.project import Project
+from studiobay.acts.publication import Publication
+from studiobay.acts.tool import Effect
+from studiobay.base.media import MediaStore
+from studiobay.base.model import Json
+from studiobay_engine.seam.open_act import OpenAct
+from studiobay_engine.seam.parts import Parts
+from studiobay_engine.store import journal, leases, past, publications
+from studiobay_engine.store.database import Tx
+
+
+class ActContext:
+    """The engine's `studiobay.Context`. It shows the project as it was when the act began, on every attempt."""
+
+    def __init__(self, engine: Parts, lease: Lease, entry: Entry, project: Project, attempt: Attempt) -> None:
+        self.project = project
+        self.media: MediaStore = engine.media
+        self.run = entry.run
+        self.entry = entry.number
+        self.key = entry.effect_key
+        self.position = entry.position
+        self.subject = entry.subject
+        self.approval = entry.approval
+        self.checkpoint = entry.checkpoint
+        stored = entry.inverse.outside
+        self.inverse: Any = {} if stored is None else engine.tool(entry.tool).load_inverse(stored)
+        self._store = engine.store
+        self._lease = lease
+        self._attempt = attempt
+        self._state = entry.state
+
+    @classmethod
+    def of(cls, engine: Parts, act: OpenAct, attempt: Attempt) -> Self:
+        project = Project(act.lease.project, act.entry.inverse.revision, act.cells, act.footprint, act.derived.get)
+        return cls(engine, act.lease, act.entry, project, attempt)
+
+    def progress(self, fraction: float, note: str = "") -> None:
+        self._attempt.progress(fraction, note)
+
+    async def save(self, checkpoint: Json) -> None:
+        def commit(tx: Tx) -> Json:
+            entry = self._still_mine(tx)
+            if entry.checkpoint != self.checkpoint:
+                raise RuntimeError("Another attempt of this act has gone further")
+            journal.update(tx, entry, checkpoint=checkpoint)
+            return journal.by_number(tx, self.entry).checkpoint  # As JSON gives it back, to compare next time.
+
+        self.checkpoint = await self._store.write(self._lease.project, commit)
+
+    async def confirm(self) -> None:
+        await self._store.read(self._lease.project, self._still_mine)
+
+    async def taken_out(self) -> set[str]:
+        return await self._store.read(self._lease.project, past.taken_out, self.project.revision)
+
+    async def publications(self) -> list[Publication]:
+        return await self._store.read(self._lease.project, publications.listed)
+
+    async def report(self, publication: Publication) -> None:
+        publication = publication.model_copy(update={"entry": publication.entry or self.entry})
+        await asyncio.shield(self._store.write(self._lease.project, publications.save, self.run, publication))
+
+    def _still_mine(self, tx: Tx) -> Entry:
+        entry = journal.by_number(tx, self.entry)
+        fence_act(tx, self._lease, entry)
+        if entry.state is not self._state:
+            raise Fenced(f"entry {entry.number} is {entry.state} by now")
+        return entry
+
+
+class LateContext(ActContext):
+    """For taking back an effect that landed after its compensation. It has no lease, and yields to later acts."""
+
+    def _still_mine(self, tx: Tx) -> Entry:
+        entry = journal.by_number(tx, self.entry)
+        for later in journal.latest_first(tx, STANDING, since=entry.moved):
+            if overlap(entry.reached, later.reached) and later.state is not EntryState.UNDOING:
+                raise Fenced(f"{later.label} has been there since")
+        return entry
+
+
+def fence_act(tx: Tx, lease: Lease, entry: Entry) -> None:
+    """Once an irreversible act has its yes it needs no lease: it writes no cell, and what it did must be recorded."""
+    if entry.effect is not Effect.IRREVERSIBLE or entry.state is EntryState.ABORTED:
+        leases.fence(tx, lease)

@@ -1,0 +1,52 @@
+"""What a gate says beside its subject."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from studiobay.acts.decision import Gate
+from studiobay.acts.footprint import EVERYTHING
+from studiobay.acts.project import derived_kinds
+from studiobay.base.spelling import one_line
+from studiobay.plans.compiled import CompiledPlan, CompiledTool, leaves
+from studiobay_engine.seam.parts import Parts
+from studiobay_engine.store import cells, derived, past, runs
+from studiobay_engine.store.database import Tx
+
+_MOST_WARNINGS = 30
+_MOST_ACTS = 2000
+
+
+def warnings_for(engine: Parts, tx: Tx, run: str, gate: Gate) -> tuple[str, ...]:
+    """The step's own, then those of the acts that made the project, if the gate is about what is derived from it."""
+    compiled = runs.get(tx.db, run).compiled_plan
+    steps = leaves(CompiledPlan.model_validate(compiled).steps) if compiled else []
+    step = next((step for step in steps if step.id == gate.id and isinstance(step, CompiledTool)), None)
+    tool = engine.tools.get(step.tool) if step else None
+    project = cells.project_at(tx, run=run)
+    found = list(tool.warnings(gate.subject, project)) if tool else []
+    about = (
+        [EVERYTHING] if gate.kind == "review" else [it for it in derived_kinds() if step and it in step.footprint.needs]
+    )
+    if about:
+        found += reversed(list(_of_acts(engine, tx)))
+        found += (_from(row.tool, it) for row in derived.current(tx.db, project, run, about) for it in row.warnings)
+    distinct = [one_line(warning) for warning in dict.fromkeys(found)]
+    if (more := len(distinct) - _MOST_WARNINGS) > 0:
+        distinct[_MOST_WARNINGS:] = [f"`studiobay log` has {more:,} more."]
+    return tuple(engine.store.redactor.without_secrets(distinct))
+
+
+def _of_acts(engine: Parts, tx: Tx) -> Iterator[str]:
+    """Latest first. A later run of a repeatable tool has said anew all that still holds."""
+    repeated = set()
+    for entry in islice(past.acts_in_effect(tx), _MOST_ACTS):
+        if entry.effect.is_act and entry.tool not in repeated:
+            warnings = entry.result.get("warnings")
+            for warning in reversed(warnings) if isinstance(warnings, list) else ():
+                yield _from(entry.tool, warning)
+        if (tool := engine.tools.get(entry.tool)) and tool.repeatable:
+            repeated.add(entry.tool)
+
+
+def _from(tool: str, warning: object) -> str:
+    return f"From `{tool}`: {str(warning).rstrip('.')}."

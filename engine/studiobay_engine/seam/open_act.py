@@ -1,0 +1,84 @@
+"""An act between its two commits, and the kinds of call that lead to one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from studiobay.acts.calls import Busy, Call, Failed, Lease, Outcome, superseded
+from studiobay.acts.footprint import Footprint
+from studiobay.acts.journal import Entry, EntryState
+from studiobay.acts.project import Cells
+from studiobay.acts.sessions import CallReply
+from studiobay.acts.tool import Tool
+from studiobay.base.model import Input
+from studiobay.base.problems import Refusal
+from studiobay_engine.store import replies
+from studiobay_engine.store.database import Head, Tx
+
+
+class SingleCall(Call):
+    """A session's. It takes the lease in its first commit, and frees it in its second."""
+
+    act_key: str
+    reply_key: str
+    fingerprint: str
+    timeout_s: float
+    revision: int
+    as_of: int
+    """Where the project and its journal stood when the arguments were settled."""
+
+    @property
+    def key(self) -> str:
+        return self.act_key
+
+
+class RedoCall(Call):
+    """Makes an undone act's outside effect anew."""
+
+    entry: int
+
+
+@dataclass(frozen=True)
+class OpenAct:
+    call: Call
+    tool: Tool[Any, Any]
+    lease: Lease
+    entry: Entry
+    args: Input
+    footprint: Footprint
+    cells: Cells
+    """The project as the act found it."""
+    derived: Mapping[tuple[str, str], str]
+    gate: str | None = None
+    committed: bool = False
+    """If not, this is a draft, and the tool has yet to say what a yes is for, or what its inverse is."""
+    head: Head | None = None
+    """The project's row as this attempt's first commit left it."""
+
+    def keep_reply(self, tx: Tx, outcome: Outcome) -> Outcome:
+        """Gives the first that was kept for this call."""
+        call, reply = self.call, CallReply.of(outcome)
+        names = (call.reply_key, call.fingerprint) if isinstance(call, SingleCall) else (call.key, "")
+        kept = replies.first(tx, *names, self.entry.run, self.entry.step, reply)
+        return outcome if kept is reply else outcome_of_reply(kept)
+
+
+def outcome_of_reply(reply: CallReply) -> Outcome:
+    if reply.problems:
+        raise Refusal.of(list(reply.problems))
+    return Outcome(kind="paused" if reply.gate else "done", **reply.model_dump(exclude={"state", "problems"}))
+
+
+def outcome_of(call: Call, entry: Entry) -> Outcome:
+    """The same entry always gives the same answer, to the first attempt and to any other."""
+    if entry.state is EntryState.UNKNOWN:
+        return Outcome(kind="unknown", entry=entry.number, summary=" ".join(map(str, entry.problems)))
+    if entry.problems and entry.state in (EntryState.ABORTED, EntryState.APPLIED, EntryState.UNDONE):
+        raise (Failed if entry.failures else Refusal).of(list(entry.problems))
+    if isinstance(call, SingleCall) and entry.revision is None:
+        raise Failed.of(list(entry.problems)) if entry.problems else Busy()  # It was taken for dead.
+    if entry.state is not EntryState.APPLIED and not (call.authority.is_agent or isinstance(call, SingleCall)):
+        raise superseded(call.lease.project)
+    number = entry.number if entry.effect.is_act else None
+    told = {"summary": entry.summary, "result": entry.result, "revision": entry.revision}
+    return Outcome(kind="done", entry=number, changed=bool(entry.changed), **told)

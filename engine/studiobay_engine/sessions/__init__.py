@@ -1,0 +1,1 @@
+"""Working without Temporal: the waiting and the retrying that it would do are done here."""

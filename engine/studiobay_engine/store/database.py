@@ -1,0 +1,244 @@
+"""Connections, transactions and migrations. All that differs between SQLite and PostgreSQL is here."""
+
+import asyncio
+import fcntl
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from sqlalchemy import URL, Connection, bindparam, create_engine, event, func, inspect, make_url, select, text
+
+from studiobay.acts.audit import GENESIS
+from studiobay.acts.project import Cells, Changes, with_changes
+from studiobay.base.model import canonical
+from studiobay.base.problems import Refusal
+from studiobay.base.redaction import Redactor
+from studiobay.base.spelling import did_you_mean
+from studiobay_engine.files.private import make_private, private_opener
+from studiobay_engine.store.schema import projects
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+FORMAT = "2"
+"""The latest migration."""
+
+_MIGRATIONS = Path(__file__).with_name("migrations")
+_CATALOGUE_LOCK = 0x5374_7564_696F
+# After a failover the old server says nothing at all, and the system's defaults would wait two hours for it.
+_NOTICE_A_LOST_SERVER = {"connect_timeout": 10, "keepalives_idle": 20, "tcp_user_timeout": 40_000}
+
+_HEAD = select(projects).where(projects.c.name == bindparam("project"))
+_LOCKED_HEAD = _HEAD.with_for_update()
+_SAVE_HEAD = projects.update().where(projects.c.name == bindparam("project"))
+
+
+@dataclass
+class Head:
+    """A project's row. Changes to it are saved when its transaction commits."""
+
+    name: str
+    created_at: datetime
+    created_by: str
+    first_revision: int = 0
+    revision: int = 0
+    entries: int = 0
+    moves: int = 0
+    audit_length: int = 0
+    audit_head: str = GENESIS
+    epoch: int = 0
+    holder: str | None = None
+    expires_at: datetime | None = None
+    """When the lease does, unless it is renewed."""
+
+
+@dataclass
+class Tx:
+    """A transaction on one project."""
+
+    store: "Store"
+    db: Connection
+    head: Head
+    as_found: Head
+    written: Changes | None = None
+    """The cells of the revision that it made."""
+
+    @property
+    def project(self) -> str:
+        return self.head.name
+
+
+class NoProject(Refusal):
+    pass
+
+
+class Store:
+    def __init__(self, url: str | URL, redactor: Redactor | None = None, lease_s: float = 10) -> None:
+        self.lease_s = lease_s
+        self.redactor = redactor or Redactor()
+        self.cell_cache: dict[str, tuple[int, Cells]] = {}
+        self._url = make_url(url)
+        self._sqlite = self._url.get_backend_name() == "sqlite"
+        if not self._sqlite:
+            self._url = self._url.set(drivername="postgresql+psycopg")
+        self._engine = create_engine(
+            self._url,
+            json_serializer=canonical,
+            hide_parameters=True,
+            # None is overflow, which would be closed and opened again, a new server process each time, under load.
+            pool_size=30,
+            max_overflow=0,
+            pool_use_lifo=True,
+            connect_args={"timeout": 30} if self._sqlite else _NOTICE_A_LOST_SERVER,
+        )
+        event.listen(self._engine, "connect", _tune_sqlite if self._sqlite else _tune_postgres)
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @property
+    def folder(self) -> Path:
+        """That of the SQLite file, or else the working directory."""
+        return (Path(str(self._url.database)).parent if self._sqlite else Path()).absolute()
+
+    async def read(self, project: str, work: Callable[Concatenate[Tx, P], T], *args: P.args, **named: P.kwargs) -> T:
+        """Off the event loop, as are `write` and `query`."""
+        return await _in_a_thread(self.reading(project), lambda tx: work(tx, *args, **named))
+
+    async def write(self, project: str, work: Callable[Concatenate[Tx, P], T], *args: P.args, **named: P.kwargs) -> T:
+        return await _in_a_thread(self.writing(project), lambda tx: work(tx, *args, **named))
+
+    async def query(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **named: P.kwargs) -> T:
+        return await _in_a_thread(self.connection(), lambda db: work(db, *args, **named))
+
+    @contextmanager
+    def connection(self) -> Iterator[Connection]:
+        """For reading."""
+        with self._engine.connect() as db:
+            yield db
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        with self._engine.begin() as db:
+            if self._sqlite:
+                db.exec_driver_sql("BEGIN IMMEDIATE")  # SQLite's stand-in for the row lock.
+            yield db
+
+    @contextmanager
+    def catalogue(self) -> Iterator[Connection]:
+        """One at a time in the whole store: for making rows that there is no row to lock for yet."""
+        with self.transaction() as db:
+            if not self._sqlite:
+                db.execute(select(func.pg_advisory_xact_lock(_CATALOGUE_LOCK)))
+            yield db
+
+    @contextmanager
+    def reading(self, project: str) -> Iterator[Tx]:
+        with self.connection() as db:
+            yield self._tx(db, project, _HEAD)
+
+    @contextmanager
+    def writing(self, project: str) -> Iterator[Tx]:
+        with self.transaction() as db, self.locked(db, project) as tx:
+            yield tx
+        # Only once it is committed. It saves the next act from reading it back.
+        known_at, known = self.cell_cache.get(project, (None, {}))
+        if tx.written and known_at == tx.as_found.revision == tx.head.revision - 1:
+            self.cell_cache[project] = (tx.head.revision, with_changes(known, tx.written.items()))
+
+    @contextmanager
+    def locked(self, db: Connection, project: str) -> Iterator[Tx]:
+        tx = self._tx(db, project, _LOCKED_HEAD)
+        yield tx
+        if changed := {name: value for name, value in vars(tx.head).items() if value != getattr(tx.as_found, name)}:
+            db.execute(_SAVE_HEAD, {"project": project, **changed})
+
+    def _tx(self, db: Connection, project: str, query: Any) -> Tx:
+        row = db.execute(query, {"project": project}).first()
+        if row is None:
+            raise NoProject(f"There is no project `{project}`.", did_you_mean(project, project_names(db)))
+        head = Head(**row._asdict())
+        return Tx(self, db, head, replace(head))
+
+    def migrate(self) -> None:
+        """Bring the store up to this release's format. Any number of processes may call it at once."""
+        with ExitStack() as stack:
+            if self._sqlite:  # Changing the journal mode fails at once, rather than waiting, if another is at it.
+                stack.enter_context(_private_and_locked(Path(str(self._url.database))))
+            with self.connection() as db:
+                if _format(db) == FORMAT:
+                    return
+                if self._sqlite:
+                    db.exec_driver_sql("PRAGMA journal_mode=WAL")
+            with self.catalogue() as db:
+                _upgrade(db)
+
+
+async def _in_a_thread(opening: AbstractContextManager[Any], work: Callable[[Any], T]) -> T:
+    def run() -> T:
+        with opening as opened:
+            return work(opened)
+
+    return await asyncio.to_thread(run)
+
+
+def project_exists(db: Connection, name: str) -> bool:
+    return db.execute(_HEAD, {"project": name}).first() is not None
+
+
+def project_names(db: Connection) -> list[str]:
+    return list(db.scalars(select(projects.c.name).order_by(projects.c.name)))
+
+
+def create_project(db: Connection, name: str, by: str, revision: int = 0) -> None:
+    """Inside `Store.catalogue`."""
+    db.execute(projects.insert(), vars(Head(name, now(), by, first_revision=revision, revision=revision)))
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+@contextmanager
+def _private_and_locked(database: Path) -> Iterator[None]:
+    """SQLite gives its other files the mode of the database, so that is made here, before anything is in it."""
+    database.parent.mkdir(0o700, parents=True, exist_ok=True)
+    with open(f"{database}.lock", "a", opener=private_opener) as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not database.exists():  # Closing a file that is in use would drop this process's locks on it.
+            database.touch(0o600)
+        for suffix in ("", "-wal", "-shm", "-journal"):
+            make_private(Path(f"{database.resolve()}{suffix}"))
+        yield
+
+
+def _format(db: Connection) -> str | None:
+    if not inspect(db).has_table("alembic_version"):
+        return None
+    return str(db.scalar(text("SELECT version_num FROM alembic_version")))
+
+
+def _upgrade(db: Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+    from alembic.script import ScriptDirectory
+
+    config = Config(attributes={"connection": db})
+    config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+    known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
+    if (found := _format(db)) and found not in known:
+        raise Refusal(f"The store has format {found}, newer than this StudioBay's {FORMAT}.", "Upgrade StudioBay.")
+    command.upgrade(config, FORMAT)
+
+
+def _tune_sqlite(connection: Any, _: object) -> None:
+    connection.execute("PRAGMA synchronous=FULL")  # An inverse must be on disk before its act begins.
+
+
+def _tune_postgres(connection: Any, _: object) -> None:
+    # A worker that freezes inside a transaction must not keep its project locked.
+    connection.execute("SET idle_in_transaction_session_timeout = '60s'")
+    connection.commit()

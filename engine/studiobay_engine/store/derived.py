@@ -1,0 +1,55 @@
+"""The cells that are made from a project, and kept beside it by the digest of their source."""
+
+from collections.abc import Iterable
+from contextlib import nullcontext
+from typing import Any
+
+from sqlalchemy import Connection, Row, func, select
+
+from studiobay.acts.footprint import covers
+from studiobay.acts.journal import Entry
+from studiobay.acts.project import Derived, FindDerived, Project, derived_kinds
+from studiobay.base.model import digest
+from studiobay_engine.store.database import Tx, now
+from studiobay_engine.store.schema import derived
+
+
+def latest(db: Connection, project: str, kind: str, source: str, run: str | None = None) -> Row[Any] | None:
+    """A run's own comes first, so that what others make meanwhile never takes its place."""
+    query = select(derived).filter_by(project=project, kind=kind, source=source)
+    return db.execute(query.order_by((derived.c.run == (run or "")).desc(), derived.c.serial.desc()).limit(1)).first()
+
+
+def finder(tx: Tx, run: str | None = None) -> FindDerived:
+    """It may be asked after the transaction has ended."""
+
+    def find(wanted: tuple[str, str]) -> str | None:
+        with tx.store.connection() if tx.db.closed else nullcontext(tx.db) as db:
+            row = latest(db, tx.project, *wanted, run)
+        return row.value if row else None
+
+    return find
+
+
+def current(db: Connection, project: Project, run: str | None = None, among: Iterable[str] = ("*",)) -> list[Row[Any]]:
+    """One for each derived kind that those patterns cover."""
+    kinds = (kind for name, kind in derived_kinds().items() if covers(among, name))
+    return list(filter(None, (latest(db, project.name, kind.kind, kind.source_digest(project), run) for kind in kinds)))
+
+
+def keep(tx: Tx, made: Derived, project: Project, entry: Entry) -> None:
+    key = {"project": tx.project, "kind": made.kind, "source": made.source_digest(project), "run": entry.run}
+    key["recipe"] = digest(made.recipe)
+    serial = (tx.db.scalar(select(func.max(derived.c.serial)).filter_by(project=tx.project)) or 0) + 1
+    told = {"value": made.to_text(), "tool": entry.tool, "warnings": entry.result.get("warnings", []), "at": now()}
+    tx.db.execute(derived.delete().filter_by(**key))
+    tx.db.execute(derived.insert(), key | told | {"serial": serial})
+
+
+def copy_current(db: Connection, project: Project, to: str, run: str | None) -> None:
+    for row in current(db, project, run):
+        db.execute(derived.insert(), row._asdict() | {"project": to})
+
+
+def makers(tx: Tx) -> set[str]:
+    return set(tx.db.scalars(select(derived.c.run).filter_by(project=tx.project)))

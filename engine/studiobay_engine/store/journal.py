@@ -1,0 +1,122 @@
+"""The journal's rows."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, select
+
+from studiobay.acts.journal import Entry, EntryState
+from studiobay.acts.project import Changes
+from studiobay.base.problems import Refusal
+from studiobay_engine.store import cells, runs
+from studiobay_engine.store.database import Tx, now
+from studiobay_engine.store.schema import entries, moves
+
+_BATCH = 64
+
+_BY_KEY = select(entries).where(entries.c.key == bindparam("key"))
+_THIS = (entries.c.project == bindparam("of"), entries.c.number == bindparam("entry"))
+_BY_NUMBER = select(entries).where(*_THIS)
+_UPDATE = entries.update().where(*_THIS)
+_INSERT = entries.insert()
+_INSERT_MOVE = moves.insert()
+
+
+def by_key(tx: Tx, key: str) -> Entry | None:
+    row = tx.db.execute(_BY_KEY, {"key": key}).first()
+    return Entry.model_validate(row._asdict()) if row else None
+
+
+def by_number(tx: Tx, number: int) -> Entry:
+    row = tx.db.execute(_BY_NUMBER, {"of": tx.project, "entry": number}).first()
+    if row is None:
+        raise Refusal(f"{tx.project} has no entry {number}.", f"`studiobay log {tx.project}` lists them.")
+    return Entry.model_validate(row._asdict())
+
+
+def page(tx: Tx, after: int, limit: int) -> list[Entry]:
+    return _read(tx, _where(tx, entries.c.number > after).order_by(entries.c.number).limit(limit))
+
+
+def of_run(tx: Tx, run: str, states: Sequence[EntryState] = tuple(EntryState)) -> list[Entry]:
+    """Latest first."""
+    query = select(entries).where(runs.or_its_calls(entries.c.run, run), entries.c.state.in_(states))
+    found = (row._asdict() for row in tx.db.execute(query) if row.project == tx.project)
+    return sorted(map(Entry.model_validate, found), key=lambda entry: -entry.moved)
+
+
+def of_step(db: Connection, run: str, step: str) -> Entry | None:
+    row = db.execute(select(entries).filter_by(run=run, step=step)).first()
+    return Entry.model_validate(row._asdict()) if row else None
+
+
+def undone_by(tx: Tx, run: str) -> set[int]:
+    query = select(moves.c.entry).where(moves.c.project == tx.project, moves.c.run == run, moves.c.move == "undone")
+    return set(tx.db.scalars(query))
+
+
+def first_to_change(tx: Tx, revision: int) -> str | None:
+    """The run, undo or walkback that took the project on from that revision."""
+    query = select(moves.c.run).where(moves.c.project == tx.project, moves.c.revision > revision)
+    run: str | None = tx.db.scalar(query.order_by(moves.c.seq).limit(1))
+    return run
+
+
+def latest_first(tx: Tx, states: Sequence[EntryState], since: int = 0) -> Iterator[Entry]:
+    """Those that last moved at or after `since`. Rows are read only as far as the caller goes."""
+    before = tx.head.moves + 1
+    while True:
+        query = _where(tx, entries.c.state.in_(states), entries.c.moved.between(since, before - 1))
+        batch = _read(tx, query.order_by(entries.c.moved.desc()).limit(_BATCH))
+        yield from batch
+        if len(batch) < _BATCH:
+            return
+        before = batch[-1].moved
+
+
+def add(tx: Tx, entry: Entry) -> None:
+    tx.head.entries, tx.head.moves = entry.number, entry.moved
+    tx.db.execute(_INSERT, {"project": tx.project, **dict(entry)})
+
+
+def update(tx: Tx, entry: Entry, **changes: Any) -> Entry:
+    tx.db.execute(_UPDATE, {"of": tx.project, "entry": entry.number, **changes})
+    return entry.model_copy(update=changes)
+
+
+def move(tx: Tx, entry: Entry, kind: str, run: str, written: Mapping[str, str | None] | None, **changes: Any) -> Entry:
+    """Append to history that `entry` was applied, undone or redone. If it wrote cells, that is a new revision."""
+    if written:
+        cells.write(tx, written, entry.number, kind)
+    tx.head.moves += 1
+    row = {"project": tx.project, "seq": tx.head.moves, "entry": entry.number, "move": kind, "run": run}
+    tx.db.execute(_INSERT_MOVE, row | {"revision": tx.head.revision, "at": now()})
+    return update(tx, entry, moved=tx.head.moves, **changes)
+
+
+def recorded(tx: Tx, entry: Entry) -> Changes:
+    """What the act wrote."""
+    return {key: cells.value_at(tx, key, entry.revision or 0) for key in entry.changed}
+
+
+def unmoved(tx: Tx, as_of: int | None) -> int:
+    """Where the journal stands, which must be where a preview left it."""
+    if as_of not in (None, tx.head.moves):
+        raise Refusal(f"{tx.project} has changed since that preview, so nothing was done.", "Preview it again.")
+    return tx.head.moves
+
+
+def cause_of(tx: Tx, version: Any) -> str:
+    """The act behind a row of `cells`, in words."""
+    query = select(entries.c.summary).where(*_THIS)
+    summary = tx.db.scalar(query, {"of": version.by_project, "entry": version.by_entry})
+    how = {"undone": "the undo of ", "redone": "the redo of "}.get(version.by_move, "")
+    return f"{how}{version.by_project} entry {version.by_entry} ({summary})"
+
+
+def _where(tx: Tx, *conditions: ColumnElement[bool]) -> Select[Any]:
+    return select(entries).where(entries.c.project == tx.project, *conditions)
+
+
+def _read(tx: Tx, query: Select[Any]) -> list[Entry]:
+    return [Entry.model_validate(row._asdict()) for row in tx.db.execute(query)]

@@ -1,0 +1,70 @@
+"""Which of a project's acts still shape it, and what they took out of it."""
+
+import json
+from collections.abc import Iterator
+from itertools import islice
+
+from studiobay.acts.cell import Cell
+from studiobay.acts.footprint import kind_of
+from studiobay.acts.journal import Entry, EntryState
+from studiobay.acts.rules import CLEAR_PROJECT, WALKBACK
+from studiobay.base.model import Model
+from studiobay_engine.store import cells, journal, memos
+from studiobay_engine.store.database import Tx
+
+_BATCH = 200
+_FORKED = "forked"
+
+
+class _Inherited(Model):
+    taken_out: list[str]
+    steps: dict[str, list[str]]
+
+
+def acts_in_effect(tx: Tx, revision: int | None = None) -> Iterator[Entry]:
+    """Latest first, without those that were undone or walked back past. A `clear_project` is the last one given."""
+    horizon = tx.head.revision if revision is None else revision
+    for entry in journal.latest_first(tx, (EntryState.APPLIED,)):
+        if (entry.revision or 0) > horizon:
+            continue
+        if entry.tool == WALKBACK:
+            horizon = entry.args["revision"]
+            continue
+        yield entry
+        if entry.tool == CLEAR_PROJECT:
+            return
+
+
+def taken_out(tx: Tx, revision: int | None = None) -> set[str]:
+    """What was in use by every cell that an act in effect removed or wrote over."""
+    uses = {name: kind.uses for name, kind in Cell.kinds.items() if kind.uses}
+    inherited = memos.find(tx.db, tx.head.created_by, _FORKED, _Inherited)
+    names, revisions = set(inherited.taken_out if inherited else ()), list[int]()
+    for entry in acts_in_effect(tx, revision):
+        if entry.tool == CLEAR_PROJECT:
+            names.clear()
+        elif entry.revision and not uses.keys().isdisjoint(map(kind_of, entry.changed)):
+            revisions.append(entry.revision)
+    waiting = iter(revisions)
+    while batch := list(islice(waiting, _BATCH)):
+        for changes in cells.changes_at(tx, batch).values():
+            earlier = ((before, uses[kind_of(key)]) for key, before, _ in changes if before and kind_of(key) in uses)
+            names.update(filter(None, (json.loads(cell).get(field) for cell, field in earlier)))
+    return names
+
+
+def steps_in_effect(tx: Tx, revision: int | None = None) -> dict[str, dict[str, Entry | None]]:
+    """By run, latest first, and by step. An act of the project that this one was forked from has no entry here."""
+    inherited = memos.find(tx.db, tx.head.created_by, _FORKED, _Inherited)
+    steps: dict[str, dict[str, Entry | None]] = {}
+    for entry in acts_in_effect(tx, revision):
+        steps.setdefault(entry.run, {})[entry.step] = entry
+        inherited = None if entry.tool == CLEAR_PROJECT else inherited
+    return steps | {run: dict.fromkeys(ids) for run, ids in (inherited.steps if inherited else {}).items()}
+
+
+def hand_down(original: Tx, revision: int, fork: Tx) -> None:
+    """A fork starts with no journal, and what was done to the original must not be undone or repeated in it."""
+    steps = {run: list(ids) for run, ids in steps_in_effect(original, revision).items()}
+    inherited = _Inherited(taken_out=sorted(taken_out(original, revision)), steps=steps)
+    memos.first(fork, fork.head.created_by, _FORKED, inherited)

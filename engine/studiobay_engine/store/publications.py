@@ -1,0 +1,28 @@
+"""What went out. No reversal touches these rows."""
+
+from sqlalchemy import select
+
+from studiobay.acts.publication import Publication
+from studiobay_engine.store.database import Tx
+from studiobay_engine.store.schema import publications
+
+_MOST_LIVE = 50
+
+
+def listed(tx: Tx, /, **matching: str | int) -> list[Publication]:
+    query = select(publications.c.publication).filter_by(project=tx.project, **matching).order_by(publications.c.entry)
+    return [Publication.model_validate(found) for found in tx.db.scalars(query)]
+
+
+def live(tx: Tx) -> tuple[Publication, ...]:
+    return tuple(publication for publication in listed(tx) if publication.state == "live")
+
+
+def latest_live(tx: Tx, channel: str | None = None) -> tuple[Publication, ...]:
+    return tuple(it for it in live(tx) if channel in (None, it.channel))[-_MOST_LIVE:]
+
+
+def save(tx: Tx, run: str, publication: Publication) -> None:
+    row = {"project": tx.project, "entry": publication.entry}
+    if not tx.db.execute(publications.update().filter_by(**row).values(publication=publication)).rowcount:
+        tx.db.execute(publications.insert(), row | {"run": run, "publication": publication})

@@ -1,0 +1,91 @@
+import asyncio
+import secrets
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from studiobay.base.model import Json
+from studiobay.base.source import SOURCE_ARGUMENT
+from studiobay_worker.cli import _output as out
+from studiobay_worker.cli import _tools as tools
+from studiobay_worker.cli import _views as views
+from studiobay_worker.cli._command import By, who
+from studiobay_worker.cli._following import with_bars
+from studiobay_worker.cli._inputs import Budget, source_reference, stager
+from studiobay_worker.cli._reaching import connected, settings
+
+if TYPE_CHECKING:
+    from studiobay_client import CallReply, Session
+
+
+def _help(ctx: typer.Context, wanted: bool) -> None:
+    if wanted and not ctx.resilient_parsing:
+        if tool := ctx.params.get("tool"):
+            tools.show_help(tool)
+        else:
+            typer.echo(ctx.get_help())
+            tools.list_tools()
+        raise typer.Exit
+
+
+# Eager, so that `--help` knows the tool. They are required, but only once `--help` has had its say.
+_Project = Annotated[
+    str | None,
+    Argument(metavar="PROJECT", help="The project's name.", is_eager=True, autocompletion=tools.complete_project),
+]
+_Tool = Annotated[
+    str | None, Argument(metavar="TOOL", help="A tool's name.", is_eager=True, autocompletion=tools.complete_tool)
+]
+_Assignments = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="[NAME=VALUE]…",
+        help="The tool's arguments. Write a list with commas, or as JSON.",
+        autocompletion=tools.complete_argument,
+    ),
+]
+
+
+async def call(
+    project: _Project = None,
+    tool: _Tool = None,
+    assignments: _Assignments = None,
+    args: Annotated[str | None, Option(metavar="JSON", help="The arguments, as one JSON object.")] = None,
+    key: Annotated[str | None, Option(help="The same key with the same call gives the first reply again.")] = None,
+    expect_revision: Annotated[int | None, Option(min=0, metavar="N", help="Refuse at any other revision.")] = None,
+    session: Annotated[str | None, Option(metavar="ID", help="Calls with one id are one run, for undo.")] = None,
+    budget: Budget = None,
+    by: By = None,
+    help: Annotated[bool, Option("--help", "-h", help="Show this, or a tool's arguments.", callback=_help)] = False,
+) -> bool:
+    """Call one tool, and show its result. A call that needs a yes becomes a run that waits for one."""
+    if project is None or tool is None:
+        raise typer.BadParameter("give a project and a tool. `studiobay call --help` lists the tools.")
+    found, given = settings(), tools.arguments(tool, assignments or (), args)
+    async with connected(found) as studio:
+        for name, value in given.items():
+            if name.strip().lower() == SOURCE_ARGUMENT and isinstance(value, str):
+                given[name] = await source_reference(value, Path(), stager(found, studio))
+        async with studio.session(project, actor=who(by), budget_usd=budget, id=session) as calls:
+            reply = await called(calls, tool, given, key=key, expected_revision=expect_revision)
+        succeeded = views.call_reply(reply)
+        if reply.run and not out.mode.json:
+            views.status(await studio.run(reply.run).status())
+    return succeeded
+
+
+async def called(
+    session: "Session", tool: str, args: Json, *, key: str | None = None, expected_revision: int | None = None
+) -> "CallReply":
+    key = key or secrets.token_hex(6)
+    try:
+        return await with_bars(
+            session.call(tool, args, key=key, expected_revision=expected_revision), session.working_on
+        )
+    except asyncio.CancelledError:
+        out.aside(
+            f"\nDetached. The call goes on: `studiobay call` with the same arguments and `--key {key}` gives its reply."
+        )
+        raise

@@ -1,0 +1,24 @@
+from typing import Annotated
+
+from typer import Option
+
+from studiobay_worker.cli import _output as out
+from studiobay_worker.cli import _views as views
+from studiobay_worker.cli._command import Project, who
+from studiobay_worker.cli._reaching import connected, settings
+from studiobay_worker.cli.call import called
+
+
+async def render(
+    project: Project,
+    preset: Annotated[str | None, Option(metavar="NAME", help="Such as draft, 720p, 1080p or vertical.")] = None,
+) -> bool:
+    """Render a project as it is now. It is no edit, and edits go on meanwhile."""
+    async with connected(settings()) as studio:
+        async with studio.session(project, actor=who(None)) as calls:
+            reply = await called(calls, "render", {"preset": preset} if preset else {})
+        succeeded = views.call_reply(reply, with_result=False)
+        if reply.state == "done" and not out.mode.json:
+            made = (await studio.show(project, at=str(reply.revision))).render
+            out.table([("Watch", made.path)] if made else [], "  ")
+    return succeeded

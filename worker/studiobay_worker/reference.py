@@ -1,0 +1,93 @@
+"""Models as tables of fields, for the reference pages and for `call --help`."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+
+from pydantic import BaseModel
+
+from studiobay.base.model import Json
+from studiobay_worker.schema import name_of, resolved, schemas_of
+
+_WORDS = {"string": "text", "boolean": "true or false", "object": "object"}
+_BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
+Row = Sequence[str]
+
+
+class Tables:
+    """Models as tables. A model that a field mentions becomes a link, and gets its table in `the_rest`."""
+
+    def __init__(self, models: Iterable[type[BaseModel]], *, linking: bool = True) -> None:
+        self._refs, self._defs = schemas_of(models)
+        self._linking = linking
+        self._linked: list[str] = []
+
+    def rows(self, model: type[BaseModel]) -> list[Row]:
+        return self._rows(resolved(self._refs[model], self._defs))
+
+    def of(self, model: type[BaseModel]) -> str:
+        return self._fields(resolved(self._refs[model], self._defs))
+
+    def link(self, model: type[BaseModel]) -> str:
+        return self._type(self._refs[model])
+
+    def the_rest(self, heading: str = "Types") -> Iterator[str]:
+        sections = {}
+        for name in self._linked:  # It grows meanwhile.
+            sections[name] = (self._defs[name].get("description", ""), self._fields(self._defs[name]))
+        yield f"## {heading}" if sections else ""
+        for name in sorted(sections):
+            yield from (f"### {name}", *sections[name])
+
+    def _fields(self, schema: Json) -> str:
+        return table(("Field", "Type", "Default", "Meaning"), self._rows(schema))
+
+    def _rows(self, schema: Json) -> list[Row]:
+        rows: list[Row] = []
+        for name, field in schema.get("properties", {}).items():
+            required = name in schema.get("required", ())
+            kind = self._type(field) + " or null" * (required and {"type": "null"} in field.get("anyOf", ()))
+            rows.append((f"`{name}`", kind, _default(field, required), field.get("description", "")))
+        return rows
+
+    def _type(self, schema: Json) -> str:
+        if "$ref" in schema:
+            name = name_of(schema)
+            if "properties" not in self._defs[name]:
+                return self._type(self._defs[name])
+            if not self._linking:
+                return "{" + ", ".join(self._defs[name]["properties"]) + "}"
+            self._linked += [name] * (name not in self._linked)
+            return f"[{name}](#{name.lower()})"
+        if choices := schema.get("anyOf") or schema.get("oneOf"):
+            return " or ".join(dict.fromkeys(self._type(it) for it in choices if it.get("type") != "null"))
+        if values := schema.get("enum") or ("const" in schema and [schema["const"]]):
+            return ", ".join(f"`{value}`" for value in values)
+        if "prefixItems" in schema:
+            return f"a list of {len(schema['prefixItems'])}"
+        if "items" in schema:
+            return f"list of {self._type(schema['items'])}"
+        if isinstance(schema.get("additionalProperties"), dict):
+            return f"{self._type(schema['additionalProperties'])} by name"
+        if schema.get("format") == "date-time":
+            return "date and time"
+        kind: str = schema.get("type", "any")
+        bounds = (f"{sign} {schema[key]:.12g}" for key, sign in _BOUNDS.items() if key in schema)
+        return " ".join([_WORDS.get(kind, kind), ", ".join(bounds)]).strip()
+
+
+def _default(field: Json, required: bool) -> str:
+    default = field.get("default")
+    return (
+        "required" if required else "" if default in (None, "", []) or isinstance(default, dict) else as_code(default)
+    )
+
+
+def as_code(value: object) -> str:
+    return f"`{value if isinstance(value, str) else json.dumps(value)}`"
+
+
+def table(heads: Row, rows: Iterable[Row]) -> str:
+    lines = [
+        "| " + " | ".join(" ".join(cell.split()).replace("|", "\\|") for cell in row) + " |" for row in (heads, *rows)
+    ]
+    return "\n".join([lines[0], "|---" * len(heads) + "|", *lines[1:]]) if len(lines) > 1 else ""
