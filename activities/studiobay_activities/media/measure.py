@@ -7,11 +7,10 @@ from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
 
-from studiobay.base.media import MediaRef
-from studiobay.base.model import Model
 from studiobay.video.render import Render
 from studiobay_activities.media.decode import RAW
 from studiobay_activities.media.levels import ENERGY, PEAK, loudness, read_levels, write_levels
+from studiobay_activities.media.measurements import Measurements, Spans
 from studiobay_activities.media.presets import scaled_size
 from studiobay_activities.media.probe import confined
 from studiobay_activities.media.silence import silent_spans
@@ -24,22 +23,6 @@ MOST_SPANS = 40
 _COLUMNS, _ROWS = 4, 3
 _TILE = (320, 320)
 _NAME = "The render"
-
-Spans = tuple[tuple[float, float], ...]
-
-
-class Measurements(Model):
-    seconds: float
-    loudness_lufs: float | None
-    peak_db: float | None
-    """Both are None if the render is silent."""
-    silences: Spans
-    black: Spans
-    """Start and end in episode seconds. Only the longest `MOST_SPANS` of each are given, in order of time."""
-    contact_sheet: MediaRef
-    """A JPEG of frames in reading order."""
-    contact_times: tuple[float, ...]
-    """The episode seconds of those frames."""
 
 
 async def measure(shop: Workshop, render: Render) -> Measurements:

@@ -6,10 +6,11 @@ from pydantic import Field
 
 from studiobay.acts.footprint import EVERYTHING, Footprint
 from studiobay.acts.tool import Context, Done, Effect, Tool
-from studiobay.base.model import Input
+from studiobay.base.model import Input, Model
 from studiobay.base.spelling import shortened
 from studiobay.messages.agents import UNDO_EDIT
 from studiobay_activities.models.briefing import CLIPS_A_PAGE, timeline
+from studiobay_activities.tools.results import OMIT_NONE, ToolResult
 
 A = TypeVar("A", bound=Input)
 
@@ -19,12 +20,35 @@ class TimelineArgs(Input):
     """How many clips to pass over. For the next page, give the `next` of the last answer."""
 
 
+class TimelineClip(Model):
+    id: str
+    asset: str | None
+    """Null for a title card."""
+    start: float
+    """In seconds of the source."""
+    end: float
+    """In seconds of the source."""
+    at: float
+    """Where it starts, in seconds of the episode."""
+    speed: Annotated[float | None, OMIT_NONE] = None
+    """It is left out for a clip that plays as recorded."""
+
+
+class TimelineResult(ToolResult):
+    seconds: float
+    """The episode's length."""
+    clips: tuple[TimelineClip, ...]
+    next: Annotated[int | None, OMIT_NONE] = None
+    """The `after` of the next page. It is left out on the last."""
+
+
 class ReadTimeline(Tool[TimelineArgs]):
     """List the clips in order, as they are now. `start` and `end` are in the source, and `at` is in the episode."""
 
     name = "read_timeline"
     effect = Effect.READ
     Args = TimelineArgs
+    Result = TimelineResult
 
     def footprint(self, args: TimelineArgs) -> Footprint:
         return Footprint(reads=(EVERYTHING,))
@@ -33,7 +57,7 @@ class ReadTimeline(Tool[TimelineArgs]):
         return "read the timeline"
 
     async def run(self, args: TimelineArgs, ctx: Context) -> Done:
-        return Done(self.describe(args), timeline(ctx.project, args.after, CLIPS_A_PAGE))
+        return Done(self.describe(args), TimelineResult(**timeline(ctx.project, args.after, CLIPS_A_PAGE)))
 
 
 class _InTheWorkflow(Tool[A]):
@@ -41,12 +65,13 @@ class _InTheWorkflow(Tool[A]):
 
     effect = Effect.READ
     agents_only = True
+    Result = ToolResult
 
     def footprint(self, args: A) -> Footprint:
         return Footprint()
 
     async def run(self, args: A, ctx: Context) -> Done:
-        return Done(f"allowed to {self.describe(args)}")
+        return Done(f"allowed to {self.describe(args)}", ToolResult())
 
 
 class UndoArgs(Input):

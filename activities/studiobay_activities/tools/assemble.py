@@ -20,6 +20,7 @@ from studiobay.video.timeline import Timeline, TimelineForecast
 from studiobay.video.visuals import Backdrop, Framing, Overlay
 from studiobay_activities.media.kinds import Kind, kind_of_asset
 from studiobay_activities.tools.clips import neighbour
+from studiobay_activities.tools.results import OMIT_NONE, ToolResult
 
 MOST_LISTED = 50
 
@@ -41,6 +42,15 @@ class AssembleArgs(Input):
     """The clip that they go before. By default they go last; in a template, before its closing cards."""
 
 
+class AssembleResult(ToolResult):
+    added: int
+    """How many clips were added."""
+    clips: tuple[str, ...]
+    """The ids of the first 50 of them."""
+    seconds: float
+    """The episode's length now."""
+
+
 class Assemble(Tool[AssembleArgs]):
     """Append each video that has never been used to the timeline, whole, in the order they were ingested.
 
@@ -50,6 +60,7 @@ class Assemble(Tool[AssembleArgs]):
     name = "assemble"
     effect = Effect.EDIT
     Args = AssembleArgs
+    Result = AssembleResult
     repeatable = True
 
     def footprint(self, args: AssembleArgs) -> Footprint:
@@ -92,7 +103,7 @@ class Assemble(Tool[AssembleArgs]):
         elif "style" in args.model_fields_set and (framing := project.find(Framing)) and framing.of_a_short:
             project.remove(Framing)
         seconds = Timeline(project).seconds
-        result = {"added": len(ids), "clips": ids[:MOST_LISTED], "seconds": round(float(seconds), 3)}
+        result = AssembleResult(added=len(ids), clips=ids[:MOST_LISTED], seconds=round(float(seconds), 3))
         summary = f"assembled {counted(len(ids), 'clip')} into a {args.style} of {clock(seconds)}"
         return Done(summary + f", without what was taken out: {left_out}" * bool(removed), result)
 
@@ -106,12 +117,20 @@ class FormatArgs(Input):
     """For footage of another shape than the frame: `fit` shows all of it with bars, `crop` fills the frame."""
 
 
+class FormatResult(ToolResult):
+    rate: Annotated[float | Literal["auto"] | None, OMIT_NONE] = None
+    """The frames a second that were set, unrounded. Each field is there only if it was given."""
+    preset: Annotated[Preset | Literal["auto"] | None, OMIT_NONE] = None
+    fit: Annotated[Fit | None, OMIT_NONE] = None
+
+
 class SetFormat(Tool[FormatArgs]):
     """Set the project's frame rate, or the size and fit that renders have by default. What is left out stays."""
 
     name = "set_format"
     effect = Effect.EDIT
     Args = FormatArgs
+    Result = FormatResult
 
     def footprint(self, args: FormatArgs) -> Footprint:
         touched = {Format.key(): args.rate, Framing.key(): args.preset or args.fit}
@@ -134,7 +153,8 @@ class SetFormat(Tool[FormatArgs]):
             ctx.project.put(Format(rate=_exact_rate(args.rate)))
         if args.preset or args.fit:
             _reframe(ctx.project, args)
-        return Done(self.describe(args))
+        rate = float(_exact_rate(args.rate)) if isinstance(args.rate, float) else args.rate
+        return Done(self.describe(args), FormatResult(rate=rate, preset=args.preset, fit=args.fit))
 
 
 def _exact_rate(typed: float) -> Fraction:
@@ -154,12 +174,18 @@ class BackdropArgs(Input):
     """A still. Leave it out to go back to cover art or a plain background."""
 
 
+class BackdropResult(ToolResult):
+    asset: str | None
+    """The still that is now the backdrop, or null if it was removed."""
+
+
 class SetBackdrop(Tool[BackdropArgs]):
     """Choose the still that is shown during clips that have sound but no picture."""
 
     name = "set_backdrop"
     effect = Effect.EDIT
     Args = BackdropArgs
+    Result = BackdropResult
 
     def footprint(self, args: BackdropArgs) -> Footprint:
         return Footprint(needs=(Asset.key(args.asset),) if args.asset else (), writes=(Backdrop.key(),))
@@ -170,9 +196,9 @@ class SetBackdrop(Tool[BackdropArgs]):
     async def run(self, args: BackdropArgs, ctx: Context) -> Done:
         if args.asset is None:
             ctx.project.remove(Backdrop)
-            return Done("removed the backdrop")
+            return Done("removed the backdrop", BackdropResult(asset=None))
         asset = ctx.project.get(Asset, args.asset)
         if asset.is_video or not asset.picture:
             raise Refusal(f"{args.asset} is not a still.", "Ingest a picture, such as a PNG or a JPEG, and name that.")
         ctx.project.put(Backdrop(asset=args.asset))
-        return Done(self.describe(args))
+        return Done(self.describe(args), BackdropResult(asset=args.asset))

@@ -12,6 +12,8 @@ from studiobay.base.spelling import shortened
 from studiobay.video.captions import BurnedCaptions, Captions, CaptionStyle, Language
 from studiobay.video.transcript import Transcribed
 from studiobay_activities.speech import stored
+from studiobay_activities.tools.assemble import MOST_LISTED
+from studiobay_activities.tools.results import ToolResult
 
 
 class CaptionsArgs(Input):
@@ -27,6 +29,13 @@ class CaptionsArgs(Input):
     """Take all captions away. The transcripts stay."""
 
 
+class CaptionsResult(ToolResult):
+    assets: tuple[str, ...]
+    """The first 50 of the recordings whose words are captioned. It is empty after `remove`."""
+    burned: bool
+    """Whether renders now draw them into the picture."""
+
+
 class SetCaptions(Tool[CaptionsArgs]):
     """Give the episode captions of what is said in it. They follow every later cut. It needs `transcribe`.
 
@@ -36,6 +45,7 @@ class SetCaptions(Tool[CaptionsArgs]):
     name = "captions"
     effect = Effect.EDIT
     Args = CaptionsArgs
+    Result = CaptionsResult
 
     def footprint(self, args: CaptionsArgs) -> Footprint:
         reads, plain, burned = (Transcribed.key("*"),), (Captions.key(),), (BurnedCaptions.key(),)
@@ -61,7 +71,7 @@ class SetCaptions(Tool[CaptionsArgs]):
             project.remove(BurnedCaptions)
         if args.remove:
             project.remove(Captions)
-            return Done("removed the captions")
+            return Done("removed the captions", CaptionsResult(assets=(), burned=False))
         if not (transcripts := stored.references(project)):
             raise stored.no_transcript("any recording")
         given = args.model_dump(include={*CaptionStyle.model_fields, "language"}, exclude_none=True)
@@ -70,4 +80,6 @@ class SetCaptions(Tool[CaptionsArgs]):
             project.put(BurnedCaptions(line_length=captions.line_length, lines=captions.lines))
         # It reads no clip: captions depend on none, and so must not stand in the way of undoing a cut.
         summary = f"{'burned in' if args.burn else 'added'} captions of {shortened(', '.join(transcripts), 200)}"
-        return Done(f"{summary} ({captions.describe()})")
+        burned = project.unnoted().find(BurnedCaptions) is not None if args.burn is None else args.burn
+        result = CaptionsResult(assets=list(transcripts)[:MOST_LISTED], burned=burned)
+        return Done(f"{summary} ({captions.describe()})", result)

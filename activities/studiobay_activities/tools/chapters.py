@@ -9,7 +9,7 @@ from pydantic import Field, StringConstraints, model_validator
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.project import Project
 from studiobay.acts.tool import Context, Done, Effect, Tool
-from studiobay.base.model import Input, Name
+from studiobay.base.model import Input, Model, Name
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted, did_you_mean, shortened
 from studiobay.base.times import Seconds, clock
@@ -18,6 +18,7 @@ from studiobay.video.clips import Clip
 from studiobay.video.layout import Placed
 from studiobay.video.resolver import Resolver
 from studiobay.video.timeline import Timeline
+from studiobay_activities.tools.results import ToolResult
 
 _LONGEST_TITLE = 100
 _MOST_CHAPTERS = 200
@@ -51,6 +52,17 @@ class ChaptersArgs(Input):
     """All of the chapters; an empty list removes them. By default one for each title card, or else each recording."""
 
 
+class ChapterStart(Model):
+    start: float
+    """In seconds of the episode."""
+    title: str
+
+
+class ChaptersResult(ToolResult):
+    chapters: tuple[ChapterStart, ...]
+    """The first 20 of them."""
+
+
 class SetChapters(Tool[ChaptersArgs]):
     """Divide the episode into named chapters, which `publish` lists. They stay with their footage through later cuts.
 
@@ -60,6 +72,7 @@ class SetChapters(Tool[ChaptersArgs]):
     name = "chapters"
     effect = Effect.EDIT
     Args = ChaptersArgs
+    Result = ChaptersResult
 
     def footprint(self, args: ChaptersArgs) -> Footprint:
         needs = tuple(Clip.key(chapter.clip) for chapter in args.chapters or () if chapter.clip)
@@ -74,15 +87,17 @@ class SetChapters(Tool[ChaptersArgs]):
         project = ctx.project
         if args.chapters == ():
             project.remove(Chapters)
-            return Done("removed the chapters")
+            return Done("removed the chapters", ChaptersResult(chapters=()))
         if not (layout := Timeline(project).layout()):
             raise Refusal(f"{project.name} has nothing on its timeline.", "Assemble it before marking chapters.")
         wanted = args.chapters or list(_by_footage(layout))[:_MOST_CHAPTERS]
         project.put(Chapters(marks=_marks(wanted, layout, project)))
         chapters = episode_chapters(project)
         listed = shortened(", ".join(f"{clock(chapter.start)} {chapter.title}" for chapter in chapters), 200)
-        rows = [{"start": round(float(chapter.start), 2), "title": chapter.title} for chapter in chapters]
-        return Done(f"marked {counted(len(chapters), 'chapter')}: {listed}", {"chapters": rows[:_MOST_LISTED]})
+        rows = [ChapterStart(start=round(float(chapter.start), 2), title=chapter.title) for chapter in chapters]
+        return Done(
+            f"marked {counted(len(chapters), 'chapter')}: {listed}", ChaptersResult(chapters=rows[:_MOST_LISTED])
+        )
 
 
 def _by_footage(layout: Sequence[Placed]) -> Iterator[ChapterArgs]:

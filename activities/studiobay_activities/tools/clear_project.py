@@ -6,6 +6,12 @@ from studiobay.acts.tool import Context, Done, Effect, Forecast, Tool
 from studiobay.base.times import clock
 from studiobay.video.timeline import Timeline
 from studiobay_activities.tools.clips import NoArgs
+from studiobay_activities.tools.results import ToolResult
+
+
+class ClearResult(ToolResult):
+    removed: float
+    """The length in seconds of the episode that was cleared."""
 
 
 class ClearProject(Tool[NoArgs]):
@@ -17,6 +23,7 @@ class ClearProject(Tool[NoArgs]):
     name = CLEAR_PROJECT
     effect = Effect.EDIT
     Args = NoArgs
+    Result = ClearResult
 
     def footprint(self, args: NoArgs) -> Footprint:
         return Footprint(writes=(EVERYTHING,))
@@ -32,4 +39,6 @@ class ClearProject(Tool[NoArgs]):
         seconds = Timeline(ctx.project).seconds
         for key in list(ctx.project.cells):
             ctx.project.write(key, None)
-        return Done(f"cleared the project, and its episode of {clock(seconds)}")
+        return Done(
+            f"cleared the project, and its episode of {clock(seconds)}", ClearResult(removed=round(float(seconds), 3))
+        )

@@ -4,12 +4,13 @@ from fractions import Fraction
 
 from studiobay.acts.footprint import ORDER, Footprint
 from studiobay.acts.tool import Context, Done, Effect, Forecast, Tool
-from studiobay.base.model import Input, Json, Name
+from studiobay.base.model import Input, Name
 from studiobay.base.problems import Refusal
 from studiobay.base.times import Seconds, clock
 from studiobay.video import edits
 from studiobay.video.clips import Asset, Clip
 from studiobay.video.timeline import TimelineForecast
+from studiobay_activities.tools.results import ClipId, ClipResult, ClipSpan, ToolResult
 
 
 class OneClip(Input):
@@ -22,11 +23,6 @@ class OneClip(Input):
 
 class NoArgs(Input):
     pass
-
-
-def clip_result(id: str, clip: Clip) -> Json:
-    times = {"start": clip.start, "end": clip.end, "seconds": clip.seconds}
-    return {"clip": id, **{name: round(float(time), 3) for name, time in times.items()}}
 
 
 def span_words(start: Fraction | None, end: Fraction | None) -> str:
@@ -65,6 +61,7 @@ class PlaceClip(Tool[PlaceArgs]):
     name = "place_clip"
     effect = Effect.EDIT
     Args = PlaceArgs
+    Result = ClipResult
 
     def footprint(self, args: PlaceArgs) -> Footprint:
         needs = (Asset.key(args.asset), *neighbour(args.before))
@@ -84,7 +81,7 @@ class PlaceClip(Tool[PlaceArgs]):
     async def run(self, args: PlaceArgs, ctx: Context) -> Done:
         id, clip = edits.place(ctx.project, args.asset, args.start, args.end, id=args.id, before=args.before)
         named = "" if id == args.asset else f" as {id}"
-        return Done(f"placed {clip.describe()}{named} {place_words(args.before)}", clip_result(id, clip))
+        return Done(f"placed {clip.describe()}{named} {place_words(args.before)}", ClipResult.of(id, clip))
 
 
 class TrimArgs(OneClip):
@@ -100,6 +97,7 @@ class TrimClip(Tool[TrimArgs]):
     name = "trim_clip"
     effect = Effect.EDIT
     Args = TrimArgs
+    Result = ClipResult
 
     def footprint(self, args: TrimArgs) -> Footprint:
         return Footprint(needs=(Clip.key(args.clip),), reads=(Asset.key("*"),), writes=(Clip.key(args.clip),))
@@ -125,7 +123,7 @@ class TrimClip(Tool[TrimArgs]):
 
     async def run(self, args: TrimArgs, ctx: Context) -> Done:
         clip = edits.trim(ctx.project, args.clip, args.start, args.end)
-        return Done(f"trimmed {args.clip} to {span_words(clip.start, clip.end)}", clip_result(args.clip, clip))
+        return Done(f"trimmed {args.clip} to {span_words(clip.start, clip.end)}", ClipResult.of(args.clip, clip))
 
 
 class SplitArgs(OneClip):
@@ -135,12 +133,18 @@ class SplitArgs(OneClip):
     """The second half's id. By default the clip's, made unique."""
 
 
+class SplitResult(ToolResult):
+    clips: tuple[ClipSpan, ...]
+    """The two halves, in order."""
+
+
 class SplitClip(Tool[SplitArgs]):
     """Cut a clip in two. The first half keeps the clip's id."""
 
     name = "split_clip"
     effect = Effect.EDIT
     Args = SplitArgs
+    Result = SplitResult
 
     def footprint(self, args: SplitArgs) -> Footprint:
         return args.footprint(Clip.key(args.id or "*"), ORDER)
@@ -152,7 +156,7 @@ class SplitClip(Tool[SplitArgs]):
         halves = edits.split(ctx.project, args.clip, args.at, args.id)
         _, second = halves
         summary = f"split {args.clip} at {clock(halves[second].start)}, making {second}"
-        return Done(summary, {"clips": [clip_result(id, clip) for id, clip in halves.items()]})
+        return Done(summary, SplitResult(clips=[ClipSpan.of(id, clip) for id, clip in halves.items()]))
 
 
 class MoveArgs(OneClip):
@@ -166,6 +170,7 @@ class MoveClip(Tool[MoveArgs]):
     name = "move_clip"
     effect = Effect.EDIT
     Args = MoveArgs
+    Result = ClipId
 
     def footprint(self, args: MoveArgs) -> Footprint:
         return Footprint(needs=(Clip.key(args.clip), *neighbour(args.before)), writes=(Clip.key(args.clip), ORDER))
@@ -175,7 +180,7 @@ class MoveClip(Tool[MoveArgs]):
 
     async def run(self, args: MoveArgs, ctx: Context) -> Done:
         edits.move(ctx.project, args.clip, args.before)
-        return Done(f"moved {self._where(args)}", {"clip": args.clip})
+        return Done(f"moved {self._where(args)}", ClipId(clip=args.clip))
 
     def _where(self, args: MoveArgs) -> str:
         return f"{args.clip} before {args.before}" if args.before else f"{args.clip} to the end"
@@ -187,6 +192,7 @@ class RemoveClip(Tool[OneClip]):
     name = "remove_clip"
     effect = Effect.EDIT
     Args = OneClip
+    Result = ClipId
 
     def footprint(self, args: OneClip) -> Footprint:
         return args.footprint()
@@ -196,4 +202,4 @@ class RemoveClip(Tool[OneClip]):
 
     async def run(self, args: OneClip, ctx: Context) -> Done:
         edits.remove(ctx.project, Clip, args.clip)
-        return Done(f"removed {args.clip}", {"clip": args.clip})
+        return Done(f"removed {args.clip}", ClipId(clip=args.clip))

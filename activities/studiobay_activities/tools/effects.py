@@ -11,7 +11,8 @@ from studiobay.base.problems import Refusal
 from studiobay.base.times import Seconds
 from studiobay.video.clips import Clip
 from studiobay.video.timeline import TimelineForecast
-from studiobay_activities.tools.clips import OneClip, clip_result
+from studiobay_activities.tools.clips import OneClip
+from studiobay_activities.tools.results import ClipId, ClipResult
 
 
 class SpeedArgs(OneClip):
@@ -25,6 +26,7 @@ class SetSpeed(Tool[SpeedArgs]):
     name = "set_speed"
     effect = Effect.EDIT
     Args = SpeedArgs
+    Result = ClipResult
 
     def footprint(self, args: SpeedArgs) -> Footprint:
         return args.footprint()
@@ -43,7 +45,7 @@ class SetSpeed(Tool[SpeedArgs]):
     async def run(self, args: SpeedArgs, ctx: Context) -> Done:
         clip = ctx.project.get(Clip, args.clip).but(speed=Fraction(args.speed).limit_denominator(1000))
         ctx.project.put(clip, args.clip)
-        return Done(self.describe(args), clip_result(args.clip, clip))
+        return Done(self.describe(args), ClipResult.of(args.clip, clip))
 
 
 class FadeArgs(OneClip):
@@ -66,6 +68,7 @@ class FadeClip(Tool[FadeArgs]):
     name = "fade_clip"
     effect = Effect.EDIT
     Args = FadeArgs
+    Result = ClipId
 
     def footprint(self, args: FadeArgs) -> Footprint:
         return args.footprint()
@@ -85,7 +88,7 @@ class FadeClip(Tool[FadeArgs]):
         if max(args.lengths.values(), default=0) > clip.seconds:
             raise Refusal(f"{args.clip} lasts only {float(clip.seconds):.4g} s.", "Give a shorter fade.")
         ctx.project.put(clip.but(**args.lengths), args.clip)
-        return Done(f"gave {self._fades(args)}", {"clip": args.clip})
+        return Done(f"gave {self._fades(args)}", ClipId(clip=args.clip))
 
     def _fades(self, args: FadeArgs) -> str:
         fades = (

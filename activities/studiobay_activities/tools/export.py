@@ -20,6 +20,7 @@ from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.tools.deliverables import check_suffix, file_footprint, file_for
 from studiobay_activities.tools.media_tool import MediaTool
+from studiobay_activities.tools.results import ToolResult
 from studiobay_activities.transfer.staging import Staging
 from studiobay_engine.files.writing import durable_rename, sha256_of
 
@@ -27,6 +28,12 @@ from studiobay_engine.files.writing import durable_rename, sha256_of
 class ExportArgs(Input):
     to: Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00-\x1f\x7f]+$")]
     """The file to write, inside `export_roots`; a relative path starts in the first of them."""
+
+
+class ExportResult(ToolResult):
+    path: str
+    """The file's absolute path on the worker."""
+    sha256: str
 
 
 class _Replaced(Model):
@@ -70,6 +77,7 @@ class Export(MediaTool[ExportArgs, _Inverse]):
     name = "export"
     effect = Effect.OUTSIDE
     Args = ExportArgs
+    Result = ExportResult
     inverse = "removes the file, or restores the one it replaced"
 
     def __init__(self, roots: Sequence[Path], ffmpeg: Ffmpeg, cache: Cache) -> None:
@@ -128,7 +136,7 @@ class Export(MediaTool[ExportArgs, _Inverse]):
         summary = f"exported to {args.to}{', replacing the file there' if plan.replaced else ''}"
         if plan.left_out:
             summary += f"; it does not carry {', '.join(plan.left_out)}"
-        return Done(summary, {"path": str(plan.path), "sha256": plan.written.sha256})
+        return Done(summary, ExportResult(path=str(plan.path), sha256=plan.written.sha256))
 
     async def conflict(self, plan: _Inverse, ctx: Context[Any]) -> str | None:
         with _refusing(f"{plan.path} cannot be read"):

@@ -3,7 +3,7 @@
 import asyncio
 import unicodedata
 from pathlib import PurePosixPath
-from typing import Annotated
+from typing import Annotated, Self
 
 from pydantic import Field
 
@@ -23,6 +23,7 @@ from studiobay_activities.media.kinds import Kind, kind_of_asset, stated_kind
 from studiobay_activities.media.probe import probe_asset, stated_seconds
 from studiobay_activities.media.workshop import workshop
 from studiobay_activities.tools.media_tool import MediaTool
+from studiobay_activities.tools.results import ToolResult
 from studiobay_activities.transfer.sources import Sources
 
 
@@ -31,6 +32,18 @@ class IngestArgs(Input):
     """A video, sound or picture file."""
     name: Name | None = None
     """What other steps call it. By default the file's name without its suffix, made unique."""
+
+
+class IngestResult(ToolResult):
+    asset: str
+    """Its name in the project."""
+    kind: Kind
+    seconds: float
+    sound_tracks: int
+
+    @classmethod
+    def of(cls, name: str, asset: Asset) -> Self:
+        return cls(asset=name, kind=kind_of_asset(asset), seconds=float(asset.seconds), sound_tracks=asset.sound_tracks)
 
 
 class Ingest(MediaTool[IngestArgs]):
@@ -42,6 +55,7 @@ class Ingest(MediaTool[IngestArgs]):
     name = "ingest"
     effect = Effect.EDIT
     Args = IngestArgs
+    Result = IngestResult
 
     def __init__(self, sources: Sources, ffmpeg: Ffmpeg, cache: Cache) -> None:
         super().__init__(ffmpeg, cache)
@@ -93,12 +107,10 @@ class Ingest(MediaTool[IngestArgs]):
     async def run(self, args: IngestArgs, ctx: Context) -> Done:
         file = file_name(args.src)
         asset = await self.examine(args.src, ctx.media)
-        kind = kind_of_asset(asset)
-        result = {"kind": kind, "seconds": float(asset.seconds), "sound_tracks": asset.sound_tracks}
         if args.name and (held := ctx.project.find(Asset, args.name)) and held.media.sha256 == asset.media.sha256:
-            return Done(f"found {file} in the project already, as {args.name}", {"asset": args.name, **result})
+            return Done(f"found {file} in the project already, as {args.name}", IngestResult.of(args.name, asset))
         name = edits.add(ctx.project, asset.but(position=ctx.position), args.name, stem=stem_of(args.src))
-        return Done(f"ingested {file} as {name} ({asset.describe()})", {"asset": name, **result})
+        return Done(f"ingested {file} as {name} ({asset.describe()})", IngestResult.of(name, asset))
 
 
 def stem_of(src: str) -> str:

@@ -3,9 +3,15 @@
 from studiobay.acts.footprint import EVERYTHING, Footprint
 from studiobay.acts.tool import Context, Done, Effect
 from studiobay.base.times import clock
+from studiobay_activities.media.measurements import Measurements
 from studiobay_activities.tools.clips import NoArgs
 from studiobay_activities.tools.media_tool import MediaTool
+from studiobay_activities.tools.results import ToolResult
 from studiobay_activities.tools.whole_render import whole_render
+
+
+class MeasureResult(Measurements, ToolResult):
+    pass
 
 
 class MeasureRender(MediaTool[NoArgs]):
@@ -14,6 +20,7 @@ class MeasureRender(MediaTool[NoArgs]):
     name = "measure_render"
     effect = Effect.READ
     Args = NoArgs
+    Result = MeasureResult
 
     def footprint(self, args: NoArgs) -> Footprint:
         return Footprint(reads=(EVERYTHING,))
@@ -28,4 +35,4 @@ class MeasureRender(MediaTool[NoArgs]):
             render = await whole_render(shop, ctx)
             measured = await measure(shop, render)
         heard = "silent" if measured.loudness_lufs is None else f"{measured.loudness_lufs:g} LUFS"
-        return Done(f"measured the render: {clock(render.seconds)}, {heard}", measured.model_dump(mode="json"))
+        return Done(f"measured the render: {clock(render.seconds)}, {heard}", MeasureResult(**dict(measured)))

@@ -14,7 +14,9 @@ from studiobay.base.times import Seconds, clock
 from studiobay.video import edits
 from studiobay.video.clips import Asset, Clip
 from studiobay.video.sound import Mix, Music
+from studiobay_activities.tools.assemble import MOST_LISTED
 from studiobay_activities.tools.clips import NoArgs
+from studiobay_activities.tools.results import OMIT_NONE, ToolResult
 
 _SHORTEST_MUSIC = 1
 
@@ -61,12 +63,22 @@ class MixArgs(Input):
         return {field: value for name, field in fields.items() if (value := getattr(self, name)) is not None}
 
 
+class MixResult(ToolResult):
+    music: Annotated[str | None, OMIT_NONE] = None
+    """The music's asset, if the music was set."""
+    clips: Annotated[tuple[str, ...] | None, OMIT_NONE] = None
+    """The ids of the first 50 clips that were set, if any were."""
+    loudness: Annotated[float | None, OMIT_NONE] = None
+    """The target in LUFS, if it was set."""
+
+
 class MixAudio(Tool[MixArgs]):
     """Set the music, the level or sound track of clips, or the loudness target. What is left out stays as it is."""
 
     name = "mix_audio"
     effect = Effect.EDIT
     Args = MixArgs
+    Result = MixResult
 
     def footprint(self, args: MixArgs) -> Footprint:
         written = {
@@ -93,13 +105,13 @@ class MixAudio(Tool[MixArgs]):
         return args
 
     async def run(self, args: MixArgs, ctx: Context) -> Done:
-        if args.changes(_OF_MUSIC):
-            _set_music(ctx.project, args)
-        if args.changes(_OF_CLIPS):
-            _set_clips(ctx.project, args)
+        music = _set_music(ctx.project, args) if args.changes(_OF_MUSIC) else None
+        clips = _set_clips(ctx.project, args)[:MOST_LISTED] if args.changes(_OF_CLIPS) else None
         if args.loudness:
             ctx.project.put(Mix(loudness=args.loudness))
-        return Done(f"mixed the sound: {self._changes(args)}")
+        return Done(
+            f"mixed the sound: {self._changes(args)}", MixResult(music=music, clips=clips, loudness=args.loudness)
+        )
 
     def _changes(self, args: MixArgs) -> str:
         clips = args.clip or "every clip"
@@ -113,7 +125,7 @@ class MixAudio(Tool[MixArgs]):
         return ", ".join(str(change) for change in changes if change)
 
 
-def _set_music(project: Project, args: MixArgs) -> None:
+def _set_music(project: Project, args: MixArgs) -> str:
     music = project.find(Music)
     if args.music:
         asset = project.get(Asset, args.music)
@@ -124,10 +136,11 @@ def _set_music(project: Project, args: MixArgs) -> None:
         music = music or Music(asset=args.music)
     if music is None:
         raise Refusal(f"{project.name} has no music to set.", "Name its asset with `music`.")
-    project.put(music.but(**args.changes(_OF_MUSIC)))
+    project.put(music := music.but(**args.changes(_OF_MUSIC)))
+    return music.asset
 
 
-def _set_clips(project: Project, args: MixArgs) -> None:
+def _set_clips(project: Project, args: MixArgs) -> list[str]:
     clips = edits.chosen_clips(project, args.clip)
     changes, track = args.changes(_OF_CLIPS), args.track
     if track == "all":
@@ -140,6 +153,12 @@ def _set_clips(project: Project, args: MixArgs) -> None:
     for id, clip in clips.items():
         changed = clip.but(**changes)
         project.put(changed.but(track=clip.track) if track and track > tracks[id] else changed, id)
+    return list(clips)
+
+
+class RemoveMusicResult(ToolResult):
+    music: str
+    """The asset that was the music."""
 
 
 class RemoveMusic(Tool[NoArgs]):
@@ -148,6 +167,7 @@ class RemoveMusic(Tool[NoArgs]):
     name = "remove_music"
     effect = Effect.EDIT
     Args = NoArgs
+    Result = RemoveMusicResult
 
     def footprint(self, args: NoArgs) -> Footprint:
         return Footprint(writes=(Music.key(),))
@@ -156,5 +176,7 @@ class RemoveMusic(Tool[NoArgs]):
         return "remove the music"
 
     async def run(self, args: NoArgs, ctx: Context) -> Done:
+        music = ctx.project.find(Music)
         edits.remove(ctx.project, Music)
-        return Done("removed the music")
+        assert music
+        return Done("removed the music", RemoveMusicResult(music=music.asset))

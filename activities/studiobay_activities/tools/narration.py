@@ -10,7 +10,7 @@ from pydantic import Field
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.project import Project
 from studiobay.acts.tool import Context, Done, Effect, Estimate, Forecast, Tool
-from studiobay.base.model import Input, Name
+from studiobay.base.model import Input, Model, Name
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted, shortened
 from studiobay.base.times import Seconds, clock
@@ -30,6 +30,7 @@ from studiobay_activities.speech import stored
 from studiobay_activities.speech.pauses import pauses_in
 from studiobay_activities.speech.voices import Voices
 from studiobay_activities.tools.media_tool import MediaTool
+from studiobay_activities.tools.results import OMIT_NONE, ToolResult
 
 _AS_SHOWN = Fraction(1, 200)
 """Times are shown to a hundredth of a second."""
@@ -53,6 +54,13 @@ class SetNarrationArgs(Input):
     """Take the narration away."""
 
 
+class SetNarrationResult(ToolResult):
+    narration: str
+    """Its id."""
+    needs_narrate: Annotated[bool | None, OMIT_NONE] = None
+    """Whether its text is still to be spoken. It is left out after `remove`."""
+
+
 class SetNarration(Tool[SetNarrationArgs]):
     """Put narration over the episode at a time: text for `narrate` to speak, or a recording. Also moves or removes it.
 
@@ -62,6 +70,7 @@ class SetNarration(Tool[SetNarrationArgs]):
     name = "set_narration"
     effect = Effect.EDIT
     Args = SetNarrationArgs
+    Result = SetNarrationResult
 
     def footprint(self, args: SetNarrationArgs) -> Footprint:
         needs = (Asset.key(args.asset),) if args.asset else ()
@@ -102,7 +111,7 @@ class SetNarration(Tool[SetNarrationArgs]):
             old = project.get(Narration, id)
             project.remove(Narration, id)
             _retire_speech(old, project)
-            return Done(f"removed the narration {old.describe()}", {"narration": id})
+            return Done(f"removed the narration {old.describe()}", SetNarrationResult(narration=id))
         if args.asset and not project.get(Asset, args.asset).sound_tracks:
             raise Refusal(f"{args.asset} has no sound.", "Name a recording that has, or give `text`.")
         reworded = args.asset or (args.text and args.text != (old and old.text))
@@ -116,7 +125,8 @@ class SetNarration(Tool[SetNarrationArgs]):
         summary = f"set the narration {new.label}" + ("" if start is None else f" at {clock(start)}")
         lost = ["it is not heard, since its footage is cut"] if start is None else []
         warnings = [] if Timeline(project).seconds else unfastened(new, pinned=new.pinned)
-        return Done(summary, {"narration": id, "needs_narrate": new.asset is None}, warnings=lost + warnings)
+        result = SetNarrationResult(narration=id, needs_narrate=new.asset is None)
+        return Done(summary, result, warnings=lost + warnings)
 
 
 class NarrateArgs(Input):
@@ -126,12 +136,25 @@ class NarrateArgs(Input):
     """Speak only this one. By default all of them."""
 
 
+class SpokenNarration(Model):
+    id: str
+    seconds: float
+    past_end: float
+    """Seconds by which it outlasts the footage."""
+
+
+class NarrateResult(ToolResult):
+    narrations: tuple[SpokenNarration, ...]
+    """The first 20 of those that were spoken."""
+
+
 class Narrate(MediaTool[NarrateArgs]):
     """Speak the text that `set_narration` left, in a synthetic voice. Where there is none, it does nothing."""
 
     name = "narrate"
     effect = Effect.EDIT
     Args = NarrateArgs
+    Result = NarrateResult
     repeatable = True
 
     def __init__(self, ffmpeg: Ffmpeg, cache: Cache, voices: Voices) -> None:
@@ -159,7 +182,7 @@ class Narrate(MediaTool[NarrateArgs]):
         if args.narration:
             ctx.project.get(Narration, args.narration)
         if not (waiting := _unspoken(args, ctx.project)):
-            return Done("found no narration to speak", {"narrations": []}, cost=0)
+            return Done("found no narration to speak", NarrateResult(narrations=()), cost=0)
         voice, spoken = self._voices.resolve(args.voice), dict[str, Fraction]()
         self._voices.named(voice).check()
         for place, (id, narration) in enumerate(waiting.items()):
@@ -172,10 +195,11 @@ class Narrate(MediaTool[NarrateArgs]):
         if resolver.layout and (late := [id for id in spoken if over[id]]):
             summary += f"; the last frame is held until {shortened(', '.join(late), 100)} has ended"
         rows = [
-            {"id": id, "seconds": round(float(s), 2), "past_end": round(float(over[id]), 2)} for id, s in spoken.items()
+            SpokenNarration(id=id, seconds=round(float(s), 2), past_end=round(float(over[id]), 2))
+            for id, s in spoken.items()
         ]
         cost = self._voices.cost(voice, sum(len(narration.text) for narration in waiting.values()))
-        return Done(summary, {"narrations": rows[:_MOST_LISTED]}, cost)
+        return Done(summary, NarrateResult(narrations=rows[:_MOST_LISTED]), cost)
 
     async def _speak(self, id: str, narration: Narration, voice: str, ctx: Context) -> Fraction:
         project, about = ctx.project, f"The speech of the voice `{voice}`"

@@ -18,6 +18,7 @@ from studiobay.video.clips import Asset, Clip
 from studiobay.video.timeline import Timeline
 from studiobay.video.visuals import Corner, Overlay
 from studiobay_activities.tools.clips import refuse_backward, span_words
+from studiobay_activities.tools.results import ToolResult
 
 
 class OverlayArgs(Input):
@@ -45,12 +46,23 @@ class OverlayArgs(Input):
     """Its id; an overlay that has this id already is replaced. By default the asset's name, made unique."""
 
 
+class OverlayId(ToolResult):
+    overlay: str
+    """The overlay's id."""
+
+
+class OverlayResult(OverlayId):
+    seconds: float
+    """How long it lasts."""
+
+
 class AddOverlay(Tool[OverlayArgs]):
     """Lay a video or a still over the timeline, whose sound and length stay as they are."""
 
     name = "add_overlay"
     effect = Effect.EDIT
     Args = OverlayArgs
+    Result = OverlayResult
 
     def footprint(self, args: OverlayArgs) -> Footprint:
         reads = () if args.pinned else FASTENING_READS
@@ -89,7 +101,7 @@ class AddOverlay(Tool[OverlayArgs]):
         project.put(overlay := fastened(project, overlay, pinned=args.pinned), id)
         _read_cuts_beneath(overlay, project)
         summary = f"overlaid {args.asset} {span_words(start, end)} at {clock(args.at)}, {args.place.replace('_', ' ')}"
-        result = {"overlay": id, "seconds": round(float(end - start), 3)}
+        result = OverlayResult(overlay=id, seconds=round(float(end - start), 3))
         return Done(summary, result, warnings=unfastened(overlay, pinned=args.pinned))
 
 
@@ -111,6 +123,7 @@ class RemoveOverlay(Tool[OneOverlay]):
     name = "remove_overlay"
     effect = Effect.EDIT
     Args = OneOverlay
+    Result = OverlayId
 
     def footprint(self, args: OneOverlay) -> Footprint:
         return Footprint(needs=(Overlay.key(args.overlay),), writes=(Overlay.key(args.overlay),))
@@ -120,4 +133,4 @@ class RemoveOverlay(Tool[OneOverlay]):
 
     async def run(self, args: OneOverlay, ctx: Context) -> Done:
         edits.remove(ctx.project, Overlay, args.overlay)
-        return Done(f"removed the overlay {args.overlay}")
+        return Done(f"removed the overlay {args.overlay}", OverlayId(overlay=args.overlay))

@@ -20,6 +20,7 @@ from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.tools.deliverables import RELEASE_FOOTPRINT, mend, release_of
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.release_warnings import release_warnings
+from studiobay_activities.tools.results import ToolResult
 
 
 class PublishArgs(Input):
@@ -73,6 +74,15 @@ class PublishArgs(Input):
         )
 
 
+class PublishResult(ToolResult):
+    channel: str
+    url: str
+    visibility: str
+    """What the channel says it is, which may differ from what was asked. It is empty for a folder or a bucket."""
+    notes: tuple[str, ...]
+    """What did not go as asked."""
+
+
 class Publish(MediaTool[PublishArgs]):
     """Send the current render to a channel, with the project's chapters, captions and thumbnail.
 
@@ -82,6 +92,7 @@ class Publish(MediaTool[PublishArgs]):
     name = "publish"
     effect = Effect.IRREVERSIBLE
     Args = PublishArgs
+    Result = PublishResult
     retries = 5
     heavy = False  # An upload must not wait behind renders.
 
@@ -141,7 +152,7 @@ class Publish(MediaTool[PublishArgs]):
         visibility = f" ({publication.visibility})" if publication.visibility else ""
         notes = f". {' '.join(publication.notes)}" if publication.notes else ""
         summary = f"published “{release.title}” to {release.channel}{visibility}{notes}"
-        return Done(summary, publication.model_dump(mode="json", include={"channel", "url", "visibility", "notes"}))
+        return Done(summary, PublishResult.model_validate(publication, from_attributes=True))
 
     async def _mend(self, release: Release, ctx: Context) -> None:
         is_out = any(known.entry == ctx.entry for known in await ctx.publications())

@@ -26,6 +26,7 @@ from studiobay_activities.media.storyboard import Storyboard
 from studiobay_activities.media.workshop import RECIPES, Workshop
 from studiobay_activities.speech.burned import burned_cues
 from studiobay_activities.tools.media_tool import MediaTool
+from studiobay_activities.tools.results import ToolResult
 
 _PIXELS_PER_CORE_SECOND = 70e6
 """At `veryfast`. Each step toward `veryslow` is taken to cost half as much again."""
@@ -46,6 +47,24 @@ class RenderArgs(Input):
     """For footage of another shape than the frame: `fit`, the default, shows all of it with bars; `crop` fills it."""
 
 
+class RenderResult(ToolResult):
+    # No location: with media in S3 that is a signed link, and results stay in the journal and in history.
+    sha256: str
+    """The MP4's hash, which names it in the media store."""
+    seconds: float
+    preset: Preset
+    width: int
+    height: int
+    loudness: float | None
+    """In LUFS, or null if it is silent."""
+    chunks_encoded: int
+    """Chunks of picture that this render had to encode."""
+    chunks_reused: int
+    """Those that came from the cache."""
+    notes: tuple[str, ...]
+    """What is not shown or heard as the timeline asks."""
+
+
 class RenderTool(MediaTool[RenderArgs]):
     """Make an MP4 of the timeline, at the loudness target. Only what changed since earlier renders is encoded.
 
@@ -55,6 +74,7 @@ class RenderTool(MediaTool[RenderArgs]):
     name = "render"
     effect = Effect.DERIVE
     Args = RenderArgs
+    Result = RenderResult
 
     def footprint(self, args: RenderArgs) -> Footprint:
         return Footprint(reads=(EVERYTHING,), writes=(RENDER,))
@@ -74,15 +94,15 @@ class RenderTool(MediaTool[RenderArgs]):
             made = await make_render(shop, ctx.project, args, ctx.progress)
         ctx.project.put(render := made.render)
         notes = [*made.notes, *left_out(ctx.project)[:_MOST_NOTES]]
-        result = {
-            "sha256": render.media.sha256,
-            "seconds": round(float(render.seconds), 3),
+        result = RenderResult(
+            sha256=render.media.sha256,
+            seconds=round(float(render.seconds), 3),
             **render.model_dump(include={"preset", "width", "height"}),
-            "loudness": None if made.loudness is None else round(made.loudness, 1),
-            "chunks_encoded": made.encoded,
-            "chunks_reused": made.reused,
-            "notes": notes,
-        }
+            loudness=None if made.loudness is None else round(made.loudness, 1),
+            chunks_encoded=made.encoded,
+            chunks_reused=made.reused,
+            notes=notes,
+        )
         work = f"{counted(made.encoded, 'chunk')} encoded, {made.reused:,} reused"
         return Done(f"rendered {clock(render.seconds)} in {render.preset} ({work})", result, warnings=notes)
 

@@ -1,7 +1,7 @@
 """`retract`: a new act that takes a publication down. The record keeps both."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -13,6 +13,7 @@ from studiobay.base.problems import Refusal
 from studiobay.video.channel import Channel
 from studiobay.video.release import Withdrawal
 from studiobay_activities.channels.registry import channel_named
+from studiobay_activities.tools.results import ToolResult
 
 
 class RetractArgs(Input):
@@ -22,6 +23,13 @@ class RetractArgs(Input):
     """The channel that it is on."""
     how: Withdrawal = "private"
     """`private` hides it from its audience; `remove` deletes it for good."""
+
+
+class RetractResult(ToolResult):
+    channel: str
+    url: str
+    state: Literal["retracted", "removed"]
+    """`retracted` is private, and `removed` is deleted."""
 
 
 class _Retraction(Model):
@@ -38,6 +46,7 @@ class Retract(Tool[RetractArgs]):
     name = "retract"
     effect = Effect.IRREVERSIBLE
     Args = RetractArgs
+    Result = RetractResult
     retries = 5
 
     def __init__(self, channels: Mapping[str, Channel]) -> None:
@@ -73,7 +82,7 @@ class Retract(Tool[RetractArgs]):
             f"removed “{asked.title}” from {asked.channel}"
             if removed
             else f"made “{asked.title}” private on {asked.channel}",
-            publication.model_dump(mode="json", include={"channel", "url", "state"}),
+            RetractResult.model_validate(publication, from_attributes=True),
         )
 
     def _able_to(self, how: Withdrawal, name: str) -> Channel:

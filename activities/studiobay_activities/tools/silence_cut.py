@@ -19,6 +19,7 @@ from studiobay_activities.media.decode import samples
 from studiobay_activities.media.workshop import Workshop
 from studiobay_activities.tools.assemble import MOST_LISTED
 from studiobay_activities.tools.media_tool import MediaTool
+from studiobay_activities.tools.results import ToolResult
 
 
 class SilenceArgs(Input):
@@ -32,12 +33,22 @@ class SilenceArgs(Input):
     """Sound below this level is silence. By default it is set from each recording's speech and noise."""
 
 
+class SilenceResult(ToolResult):
+    cuts: int
+    """How many pauses were removed."""
+    clips: tuple[str, ...]
+    """The ids of the first 50 clips that the cuts left."""
+    seconds: float
+    """The episode's length now."""
+
+
 class SilenceCut(MediaTool[SilenceArgs]):
     """Remove the pauses from the clips on the timeline. Muted clips, and recordings with no speech, are left whole."""
 
     name = "silence_cut"
     effect = Effect.EDIT
     Args = SilenceArgs
+    Result = SilenceResult
     repeatable = True
 
     def footprint(self, args: SilenceArgs) -> Footprint:
@@ -74,7 +85,7 @@ class SilenceCut(MediaTool[SilenceArgs]):
                 "Leave this step out, lower `threshold_db`, or trim the clips to where someone speaks.",
             )
         after = Timeline(project).seconds
-        result = {"cuts": cuts, "clips": pieces[:MOST_LISTED], "seconds": round(float(after), 3)}
+        result = SilenceResult(cuts=cuts, clips=pieces[:MOST_LISTED], seconds=round(float(after), 3))
         summary = f"cut {counted(cuts, 'silence')}, from {clock(before)} to {clock(after)}"
         speechless = [
             track for track in dict.fromkeys((c.asset, c.track) for c in heard.values()) if pauses[track] is None

@@ -10,7 +10,7 @@ from pydantic import Field
 from studiobay.acts.footprint import ORDER, Footprint
 from studiobay.acts.project import Project
 from studiobay.acts.tool import Context, Done, Effect, Tool
-from studiobay.base.model import Input, Json, Name
+from studiobay.base.model import Input, Name
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted, shortened
 from studiobay.base.times import clock
@@ -20,6 +20,7 @@ from studiobay.video.phrases import Phrase, occurrences, relevance, spans_to_cut
 from studiobay.video.timeline import Timeline
 from studiobay.video.transcript import UNKNOWN_LANGUAGE, Said, Transcribed, Transcript, passages, said_in, text_of
 from studiobay_activities.speech import stored
+from studiobay_activities.tools.results import ToolResult
 
 _MOST_LISTED = 50
 _HESITATIONS = ("uh", "uhh", "uhm", "umm", "erm", "hmm", "äh", "ähm", "euh", "ehm")
@@ -34,11 +35,27 @@ class _TextCutArgs(Input):
     """Seconds also cut on each side of the words, though never more than half of the way to the next word."""
 
 
+class _TextCutResult(ToolResult):
+    cuts: int
+    """How many places were cut."""
+    at: tuple[float, ...]
+    """Where the first 50 of them started, in seconds of the episode as it was before."""
+    removed: float
+    """Seconds taken out in all."""
+    seconds: float
+    """The episode's length now."""
+
+
 class CutTextArgs(_TextCutArgs):
     text: Phrase
     """The words to remove, as the transcript has them. Case and punctuation do not count."""
     occurrence: Annotated[int, Field(ge=1, le=100_000)] | Literal["first", "last", "all"] | None = None
     """Which one, where they are said more than once: `first`, `last`, `all`, or a number counted from 1."""
+
+
+class CutTextResult(_TextCutResult):
+    estimated: bool
+    """Whether a cut went by word times that were estimated from imported captions."""
 
 
 class CutText(Tool[CutTextArgs]):
@@ -47,6 +64,7 @@ class CutText(Tool[CutTextArgs]):
     name = "cut_text"
     effect = Effect.EDIT
     Args = CutTextArgs
+    Result = CutTextResult
 
     def footprint(self, args: CutTextArgs) -> Footprint:
         return _footprint(args)
@@ -60,14 +78,19 @@ class CutText(Tool[CutTextArgs]):
         result = await asyncio.to_thread(_cut, chosen, args, transcripts, ctx.project)
         where = f"at {clock(chosen[0][0].word.start)}" if len(chosen) == 1 else f"{len(chosen):,} times"
         guessed = any(map(_is_guessed, chosen))
-        summary = f"cut “{shortened(text_of(one.word for one in chosen[0]), 60)}” {where} ({result['removed']:.1f} s)"
+        summary = f"cut “{shortened(text_of(one.word for one in chosen[0]), 60)}” {where} ({result.removed:.1f} s)"
         warning = ", by word times estimated from imported captions: check the cut" if guessed else ""
-        return Done(summary + warning, result | {"estimated": guessed})
+        return Done(summary + warning, CutTextResult(**dict(result), estimated=guessed))
 
 
 class CutFillersArgs(_TextCutArgs):
     words: Annotated[tuple[Phrase, ...], Field(min_length=1, max_length=50)] | None = None
     """What counts as a filler, such as ["um", "you know"]. By default sounds like um, uh and erm."""
+
+
+class CutFillersResult(_TextCutResult):
+    left: int
+    """How many fillers stay, because imported captions do not time them."""
 
 
 class CutFillers(Tool[CutFillersArgs]):
@@ -76,6 +99,7 @@ class CutFillers(Tool[CutFillersArgs]):
     name = "cut_fillers"
     effect = Effect.EDIT
     Args = CutFillersArgs
+    Result = CutFillersResult
     repeatable = True
 
     def footprint(self, args: CutFillersArgs) -> Footprint:
@@ -90,10 +114,10 @@ class CutFillers(Tool[CutFillersArgs]):
         # A filler is so short that a cut at a guessed time would mostly take a part of another word.
         timed = [filler for filler in found if not _is_guessed(filler)]
         result = await asyncio.to_thread(_cut, timed, args, transcripts, ctx.project)
-        summary = f"cut {counted(len(timed), 'filler')} ({result['removed']:.1f} s)" if timed else "cut no fillers"
+        summary = f"cut {counted(len(timed), 'filler')} ({result.removed:.1f} s)" if timed else "cut no fillers"
         if left := len(found) - len(timed):
             summary += f"; left {left:,} that imported captions do not time, which `transcribe` without `src` would"
-        return Done(summary, result | {"left": left})
+        return Done(summary, CutFillersResult(**dict(result), left=left))
 
 
 def _footprint(args: _TextCutArgs) -> Footprint:
@@ -155,16 +179,16 @@ def _is_guessed(phrase: Sequence[Said]) -> bool:
 
 def _cut(
     phrases: Sequence[Sequence[Said]], args: _TextCutArgs, transcripts: Mapping[str, Transcript], project: Project
-) -> Json:
+) -> _TextCutResult:
     before = Timeline(project).resolver().footage_ends
     unwanted = (one for phrase in phrases for one in phrase)
     for id, spans in spans_to_cut(unwanted, transcripts, project.all(Clip), Fraction(str(args.margin))).items():
         edits.cut_out(project, id, spans)
     if not (after := Timeline(project).resolver().footage_ends):
         raise Refusal("That would leave nothing on the timeline.", "Cut less, or use `remove_clip`.")
-    return {
-        "cuts": len(phrases),
-        "at": [round(float(phrase[0].word.start), 2) for phrase in phrases[:_MOST_LISTED]],
-        "removed": round(float(before - after), 3),
-        "seconds": round(float(Timeline(project).seconds), 3),
-    }
+    return _TextCutResult(
+        cuts=len(phrases),
+        at=[round(float(phrase[0].word.start), 2) for phrase in phrases[:_MOST_LISTED]],
+        removed=round(float(before - after), 3),
+        seconds=round(float(Timeline(project).seconds), 3),
+    )

@@ -31,6 +31,7 @@ from studiobay_activities.media.workshop import Workshop
 from studiobay_activities.tools.clips import NoArgs
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.render import canvas_for
+from studiobay_activities.tools.results import ToolResult
 from studiobay_activities.tools.titles import Line
 from studiobay_engine.files.writing import sha256_of
 
@@ -64,6 +65,16 @@ class ThumbnailArgs(Input):
     """Large words across the middle."""
 
 
+class ThumbnailHash(ToolResult):
+    sha256: str
+    """The JPEG's hash, as it was first made."""
+
+
+class ThumbnailResult(ThumbnailHash):
+    width: int
+    height: int
+
+
 class MakeThumbnail(MediaTool[ThumbnailArgs]):
     """Make the JPEG that is published with the episode, from a frame of the timeline or from an asset.
 
@@ -73,6 +84,7 @@ class MakeThumbnail(MediaTool[ThumbnailArgs]):
     name = "thumbnail"
     effect = Effect.EDIT
     Args = ThumbnailArgs
+    Result = ThumbnailResult
 
     def footprint(self, args: ThumbnailArgs) -> Footprint:
         if args.asset:
@@ -105,7 +117,7 @@ class MakeThumbnail(MediaTool[ThumbnailArgs]):
             file, notes = await _drawn(shop, assets, shot, args.text)
             media = await ctx.media.add(file, move=True)
         ctx.project.put(Thumbnail(media=media, at=at, asset=args.asset, text=args.text, anchor=anchor, without=without))
-        result = {"sha256": media.sha256, "width": shot[1].width, "height": shot[1].height}
+        result = ThumbnailResult(sha256=media.sha256, width=shot[1].width, height=shot[1].height)
         return Done(f"made a thumbnail from {self._origin(args)}", result, warnings=notes)
 
     def _origin(self, args: ThumbnailArgs) -> str:
@@ -209,6 +221,7 @@ class RemoveThumbnail(Tool[NoArgs]):
     name = "remove_thumbnail"
     effect = Effect.EDIT
     Args = NoArgs
+    Result = ThumbnailHash
 
     def footprint(self, args: NoArgs) -> Footprint:
         return Footprint(writes=(Thumbnail.key(),))
@@ -217,5 +230,7 @@ class RemoveThumbnail(Tool[NoArgs]):
         return "remove the thumbnail"
 
     async def run(self, args: NoArgs, ctx: Context) -> Done:
+        thumbnail = ctx.project.find(Thumbnail)
         edits.remove(ctx.project, Thumbnail)
-        return Done("removed the thumbnail")
+        assert thumbnail
+        return Done("removed the thumbnail", ThumbnailHash(sha256=thumbnail.media.sha256))

@@ -16,7 +16,8 @@ from studiobay.video.anchors import FASTENING_READS, fastened, unfastened
 from studiobay.video.clips import Clip
 from studiobay.video.timeline import TimelineForecast
 from studiobay.video.visuals import Title, TitleStyle
-from studiobay_activities.tools.clips import clip_result, neighbour, place_words
+from studiobay_activities.tools.clips import neighbour, place_words
+from studiobay_activities.tools.results import ClipResult, ToolResult
 
 Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=300)]
 
@@ -47,6 +48,7 @@ class AddTitleCard(Tool[CardArgs]):
     name = "add_title_card"
     effect = Effect.EDIT
     Args = CardArgs
+    Result = ClipResult
 
     def footprint(self, args: CardArgs) -> Footprint:
         return Footprint(needs=neighbour(args.before), writes=(Clip.key(args.id or "*"), ORDER))
@@ -60,7 +62,7 @@ class AddTitleCard(Tool[CardArgs]):
 
     async def run(self, args: CardArgs, ctx: Context) -> Done:
         id, clip = edits.place_card(ctx.project, args.text, args.subtitle, args.seconds, id=args.id, before=args.before)
-        return Done(f"added the title card {args.quoted} {place_words(args.before)}", clip_result(id, clip))
+        return Done(f"added the title card {args.quoted} {place_words(args.before)}", ClipResult.of(id, clip))
 
 
 class TitleArgs(Wording):
@@ -76,12 +78,18 @@ class TitleArgs(Wording):
     """Its id; a title that has this id already is replaced. By default `title`, made unique."""
 
 
+class TitleId(ToolResult):
+    title: str
+    """The title's id."""
+
+
 class AddTitle(Tool[TitleArgs]):
     """Show words over the picture for a while: a lower third, or a title in the centre or at the top."""
 
     name = "add_title"
     effect = Effect.EDIT
     Args = TitleArgs
+    Result = TitleId
 
     def footprint(self, args: TitleArgs) -> Footprint:
         return Footprint(reads=() if args.pinned else FASTENING_READS, writes=(Title.key(args.id or "*"),))
@@ -97,7 +105,7 @@ class AddTitle(Tool[TitleArgs]):
         title = Title(**args.model_dump(include={"text", "subtitle", "style"}), at=args.at, seconds=args.seconds)
         ctx.project.put(title := fastened(ctx.project, title, pinned=args.pinned), id)
         summary = f"added the title {args.quoted} at {clock(args.at)}"
-        return Done(summary, {"title": id}, warnings=unfastened(title, pinned=args.pinned))
+        return Done(summary, TitleId(title=id), warnings=unfastened(title, pinned=args.pinned))
 
 
 class OneTitle(Input):
@@ -111,6 +119,7 @@ class RemoveTitle(Tool[OneTitle]):
     name = "remove_title"
     effect = Effect.EDIT
     Args = OneTitle
+    Result = TitleId
 
     def footprint(self, args: OneTitle) -> Footprint:
         return Footprint(needs=(Title.key(args.title),), writes=(Title.key(args.title),))
@@ -120,4 +129,4 @@ class RemoveTitle(Tool[OneTitle]):
 
     async def run(self, args: OneTitle, ctx: Context) -> Done:
         edits.remove(ctx.project, Title, args.title)
-        return Done(f"removed the title {args.title}")
+        return Done(f"removed the title {args.title}", TitleId(title=args.title))

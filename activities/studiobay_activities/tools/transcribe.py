@@ -11,7 +11,7 @@ from pydantic import Field
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.project import Project
 from studiobay.acts.tool import Context, Done, Effect, Estimate, Forecast
-from studiobay.base.model import Input, Name
+from studiobay.base.model import Input, Model, Name
 from studiobay.base.problems import Refusal
 from studiobay.base.source import file_name
 from studiobay.base.spelling import counted, did_you_mean, shortened
@@ -30,6 +30,7 @@ from studiobay_activities.speech.pauses import pauses_in
 from studiobay_activities.speech.subtitles import read_subtitles
 from studiobay_activities.speech.whisper import Whisper
 from studiobay_activities.tools.media_tool import MediaTool
+from studiobay_activities.tools.results import ToolResult
 from studiobay_activities.transfer.sources import Sources
 
 _MOST_LISTED = 20
@@ -51,6 +52,19 @@ class TranscribeArgs(Input):
     """Changes nothing: burned-in captions always have the transcripts' words."""
 
 
+class TranscriptSummary(Model):
+    asset: str
+    language: str
+    """Such as `en`, or `und` if it is not known."""
+    words: int
+    """How many it has."""
+
+
+class TranscribeResult(ToolResult):
+    transcripts: tuple[TranscriptSummary, ...]
+    """The first 20 of those that were made."""
+
+
 class Transcribe(MediaTool[TranscribeArgs]):
     """Write down what recordings say, with the time of each word, or import that from a captions file.
 
@@ -60,6 +74,7 @@ class Transcribe(MediaTool[TranscribeArgs]):
     name = "transcribe"
     effect = Effect.EDIT
     Args = TranscribeArgs
+    Result = TranscribeResult
     repeatable = True
 
     def __init__(self, sources: Sources, ffmpeg: Ffmpeg, cache: Cache, whisper: Whisper) -> None:
@@ -102,13 +117,13 @@ class Transcribe(MediaTool[TranscribeArgs]):
                 else:
                     transcript = await self._heard(args, shop, name, asset, reached)
             await stored.keep(ctx.project, ctx.media, name, transcript)
-            results.append({"asset": name, "language": transcript.language, "words": len(transcript.words)})
+            results.append(TranscriptSummary(asset=name, language=transcript.language, words=len(transcript.words)))
             done, words = done + float(asset.seconds), words + len(transcript.words)
         if not assets:
-            return Done("found nothing to transcribe", {"transcripts": []})
+            return Done("found nothing to transcribe", TranscribeResult(transcripts=()))
         what = f"{shortened(', '.join(assets), 200)} ({counted(words, 'word')})"
         summary = f"imported the transcript of {what} from {file_name(args.src)}" if args.src else f"transcribed {what}"
-        return Done(summary, {"transcripts": results[:_MOST_LISTED]})
+        return Done(summary, TranscribeResult(transcripts=results[:_MOST_LISTED]))
 
     def _to_hear(self, args: TranscribeArgs, forecast: Forecast) -> list[float]:
         ahead = forecast.part(TimelineForecast)

@@ -11,13 +11,14 @@ from pydantic import Field
 
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.tool import Context, Done, Effect, Tool
-from studiobay.base.model import Input, Json, Name
+from studiobay.base.model import Input, Json, Model, Name
 from studiobay.base.spelling import counted, shortened
 from studiobay.base.times import Seconds
 from studiobay.video.clips import Asset
 from studiobay.video.phrases import Phrase, occurrences, relevance
 from studiobay.video.transcript import Said, Transcribed, Transcript, Word, by_recording, passages, text_of
 from studiobay_activities.speech import stored
+from studiobay_activities.tools.results import OMIT_NONE, ToolResult
 
 _PAGE_BYTES = 12_000
 _LONGEST_TEXT = 600
@@ -33,6 +34,27 @@ class ReadArgs(Input):
     """Read up to this time. By default to the end."""
 
 
+class TranscriptPassage(Model):
+    start: float
+    """In seconds of the episode, or of the recording if `asset` was given."""
+    end: float
+    text: str
+    clip: Annotated[str | None, OMIT_NONE] = None
+    """In the cut, the clip that it starts in."""
+    asset: Annotated[str | None, OMIT_NONE] = None
+    """In the cut, the recording of a passage that no clip plays, such as a narration."""
+    source: Annotated[tuple[float, float] | None, OMIT_NONE] = None
+    """In the cut, its start and end in seconds of the source."""
+
+
+class TranscriptPage(ToolResult):
+    passages: tuple[TranscriptPassage, ...]
+    next: float | None
+    """The `start` of the next page, or null on the last."""
+    not_transcribed: Annotated[tuple[str, ...] | None, OMIT_NONE] = None
+    """For the cut, the first 5 recordings that are heard in it and have no transcript."""
+
+
 class ReadTranscript(Tool[ReadArgs]):
     """Read what is said in the current cut or in one recording, as timed sentences, a page at a time.
 
@@ -42,6 +64,7 @@ class ReadTranscript(Tool[ReadArgs]):
     name = "read_transcript"
     effect = Effect.READ
     Args = ReadArgs
+    Result = TranscriptPage
 
     def footprint(self, args: ReadArgs) -> Footprint:
         if args.asset:
@@ -52,7 +75,7 @@ class ReadTranscript(Tool[ReadArgs]):
         return f"read the transcript of {args.asset or 'the cut'}"
 
     async def run(self, args: ReadArgs, ctx: Context) -> Done:
-        extra: Json = {}
+        missing = None
         if args.asset:
             words = (await _transcripts(args.asset, ctx))[args.asset].words
             rows = await asyncio.to_thread(list, (_row(words[part]) for part in passages(words)))
@@ -60,12 +83,12 @@ class ReadTranscript(Tool[ReadArgs]):
             heard = await stored.load_heard(ctx.project, stored.references(ctx.project), ctx.media)
             everyone = await stored.speakers(ctx.project, heard)
             rows = await asyncio.to_thread(_rows_of_cut, everyone, heard)
-            extra = {"not_transcribed": stored.not_transcribed(ctx.project)[:_MOST_LISTED]}
+            missing = stored.not_transcribed(ctx.project)[:_MOST_LISTED]
         start, end = float(args.start), float("inf" if args.end is None else args.end)
         wanted = [row for row in rows if row["end"] > start and row["start"] < end]
         page = _page(wanted)
         following = wanted[len(page)]["start"] if len(page) < len(wanted) else None
-        return Done(self.describe(args), {"passages": page, "next": following, **extra})
+        return Done(self.describe(args), TranscriptPage(passages=page, next=following, not_transcribed=missing))
 
 
 class SearchArgs(Input):
@@ -75,6 +98,25 @@ class SearchArgs(Input):
     """Look in this recording only. By default all that have a transcript."""
     limit: Annotated[int, Field(ge=1, le=30)] = 10
     """The most passages to give."""
+
+
+class SearchMatch(Model):
+    asset: str
+    start: float
+    """In seconds of the source."""
+    end: float
+    text: str
+    in_cut: float | None
+    """Where it starts in the episode, or null if it is not there."""
+    within: Annotated[str | None, OMIT_NONE] = None
+    """For the exact phrase, the sentences that hold it."""
+
+
+class SearchResult(ToolResult):
+    passages: tuple[SearchMatch, ...]
+    """The best first."""
+    found: int
+    """How many there are in all."""
 
 
 class SearchFootage(Tool[SearchArgs]):
@@ -87,6 +129,7 @@ class SearchFootage(Tool[SearchArgs]):
     name = "search_footage"
     effect = Effect.READ
     Args = SearchArgs
+    Result = SearchResult
 
     def footprint(self, args: SearchArgs) -> Footprint:
         return Footprint(needs=(Asset.key(args.asset),) if args.asset else (), reads=stored.SPEECH_READS)
@@ -99,7 +142,7 @@ class SearchFootage(Tool[SearchArgs]):
         everyone = await stored.speakers(ctx.project, transcripts)
         found = await asyncio.to_thread(_matches, args.query, transcripts, everyone)
         summary = f"found {counted(len(found), 'passage')} for “{shortened(args.query, 60)}”"
-        return Done(summary, {"passages": _page(found[: args.limit]), "found": len(found)})
+        return Done(summary, SearchResult(passages=_page(found[: args.limit]), found=len(found)))
 
 
 async def _transcripts(asset: str | None, ctx: Context) -> dict[str, Transcript]:
