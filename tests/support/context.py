@@ -7,6 +7,7 @@ from pydantic_core import to_jsonable_python
 from studiobay.acts.cell import Cell
 from studiobay.acts.project import Derived, Project, derived_kinds, with_changes
 from studiobay.acts.tool import Effect, Forecast
+from studiobay.base.model import canonical
 from studiobay.base.problems import parse
 from studiobay_engine.files.folder import MediaFolder
 
@@ -84,6 +85,9 @@ class Bench:
         if tool.effect is Effect.OUTSIDE:
             ctx.inverse = tool.load_inverse(to_jsonable_python(await tool.prepare(args, ctx)))
         done = await tool.run(args, ctx)
+        if tool.Result:
+            told = done.result | ({"warnings": list(done.warnings)} if done.warnings else {})
+            tool.Result.model_validate_json(canonical(told), strict=True, extra="forbid")
         changes = ctx.project.changes
         for kind in changes.keys() & derived_kinds().keys():
             self.put(Cell.kinds[kind].from_text(changes.pop(kind)))

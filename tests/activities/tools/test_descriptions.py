@@ -1,3 +1,8 @@
+from studiobay.video.plugin import Plugin
+from studiobay_activities.tools.results import ToolResult
+from studiobay_worker.settings import load_settings
+from studiobay_worker.storage import open_media
+from studiobay_worker.wiring import tools_of
 from tests.support.speech import SpeechStudio
 
 
@@ -8,3 +13,9 @@ def test_every_tool_and_every_argument_is_described_for_agents(tmp_path):
     models = [model for schema in schemas for model in (schema, *schema.get("$defs", {}).values())]
     fields = {(model["title"], name): field for model in models for name, field in model.get("properties", {}).items()}
     assert [name for name, field in fields.items() if not field.get("description")] == []
+
+
+def test_every_built_in_tool_declares_its_result(tmp_path):
+    settings = load_settings(tmp_path)
+    tools = tools_of(settings, open_media(settings), Plugin())
+    assert [name for name, tool in tools.items() if not issubclass(tool.Result or object, ToolResult)] == []
