@@ -36,16 +36,23 @@ def tools() -> Iterator[str]:
         defaults = load_settings(Path(home))
         built_in = sorted(tools_of(defaults, open_media(defaults), Plugin()).items())
     steps = (Plan, ToolStep, Group, LoopStep, ComposeStep)
-    tables = Tables([*steps, *(tool.Args for _, tool in built_in)])
+    tables = Tables([*steps, *(model for _, tool in built_in for model in (tool.Args, tool.Result))])
     yield "# Tools and steps"
     yield f"A {tables.link(Plan)} is a list of steps. A time is seconds, or text such as `1:30.5` or `1:02:03`."
+    yield "Any result also has `warnings`, a list of text, when there is something that an approver should know."
     index = ((f"[`{name}`](#{name})", tool.effect, tool.description.split("\n\n")[0]) for name, tool in built_in)
     yield table(("Tool", "Effect", "Does"), index)
     for name, tool in built_in:
         call = compile_tool(tool, name, {}, name)
         facts = [f"Version {tool.version}.", f"Inverse: {call.inverse}.", f"Retries: {call.retries}."]
         facts += ["Runs on the media task queue."] * tool.heavy + ["Only agents can call it."] * tool.agents_only
-        yield from (f"## {name}", tool.description, tables.of(tool.Args), " ".join(facts))
+        yield from (
+            f"## {name}",
+            tool.description,
+            tables.of(tool.Args),
+            tables.of_result(tool.Result),
+            " ".join(facts),
+        )
     yield from tables.the_rest()
 
 

@@ -27,6 +27,10 @@ class Tables:
     def of(self, model: type[BaseModel]) -> str:
         return self._fields(resolved(self._refs[model], self._defs))
 
+    def of_result(self, model: type[BaseModel]) -> str:
+        shown = [(name, kind, meaning) for name, kind, _, meaning in self.rows(model) if name != "`warnings`"]
+        return table(("Result", "Type", "Meaning"), shown)
+
     def link(self, model: type[BaseModel]) -> str:
         return self._type(self._refs[model])
 
