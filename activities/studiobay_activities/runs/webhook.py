@@ -1,9 +1,9 @@
 """The signed webhook. It follows the Standard Webhooks scheme, so receivers can use any library for it."""
 
 import asyncio
-import base64
-import hmac
-import time
+from datetime import UTC, datetime
+
+from standardwebhooks import Webhook
 
 from studiobay.base.model import Json, canonical
 from studiobay.messages.internal import Notice
@@ -28,14 +28,12 @@ def send(settings: WebhookSettings, notice: Notice) -> None:
     import urllib3
 
     body = canonical({"type": notice.event, "data": notice.status}).encode()
-    sent_at = str(int(time.time()))
-    signed = f"{notice.id}.{sent_at}.".encode() + body
-    signature = base64.b64encode(hmac.digest(settings.key, signed, "sha256")).decode()
+    sent_at = datetime.now(UTC)
     headers = {
         "content-type": "application/json",
         "webhook-id": notice.id,
-        "webhook-timestamp": sent_at,
-        "webhook-signature": f"v1,{signature}",
+        "webhook-timestamp": str(int(sent_at.timestamp())),
+        "webhook-signature": Webhook(settings.secret.get_secret_value()).sign(notice.id, sent_at, body),
     }
     options: Json = {"timeout": 15, "retries": False, "preload_content": False}
     with urllib3.PoolManager().request("POST", settings.url, body=body, headers=headers, **options) as answer:

@@ -19,13 +19,10 @@ class WebhookSettings(Input):
     secret: SecretStr
     """The key that signs it, in base64, with or without `whsec_` before it. Make one: `openssl rand -base64 32`."""
 
-    @property
-    def key(self) -> bytes:
-        return base64.b64decode(self.secret.get_secret_value().removeprefix("whsec_"), validate=True)
-
     @model_validator(mode="after")
     def _has_a_key(self) -> Self:
-        with suppress(ValueError):
-            if len(self.key) >= _SHORTEST_KEY:
+        with suppress(ValueError):  # standardwebhooks takes a key of any length, and skips what is not base64.
+            key = base64.b64decode(self.secret.get_secret_value().removeprefix("whsec_"), validate=True)
+            if len(key) >= _SHORTEST_KEY:
                 return self
         raise ValueError(f"`secret` must be {_SHORTEST_KEY} bytes or more, in base64: `openssl rand -base64 32`")
