@@ -1,7 +1,6 @@
 """The outside programs that StudioBay runs: taken from PATH, else fetched once from conda-forge."""
 
 import asyncio
-import fcntl
 import hashlib
 import os
 import re
@@ -12,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Literal
 
+from filelock import FileLock
 from platformdirs import user_cache_path
 
 from studiobay.base.problems import Refusal
@@ -48,9 +48,7 @@ def fetch(package: str, *, by_hand: str = "") -> Path:
     """The `bin` folder of a conda-forge package, installed in the user's cache folder unless it is there already."""
     prefix = _prefix(package)
     try:
-        prefix.parent.mkdir(parents=True, exist_ok=True)
-        with prefix.with_suffix(".lock").open("a") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with FileLock(prefix.with_suffix(".lock")):
             if not _is_complete(prefix):
                 print(f"Fetching {package.split()[0]} from conda-forge into {prefix}, once.", file=sys.stderr)
                 # Packages have their own path written into them, so they cannot be built aside and renamed.

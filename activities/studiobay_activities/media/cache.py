@@ -5,7 +5,6 @@ An entry counts only if it has the hash that was noted when it was made. That al
 
 import asyncio
 import errno
-import fcntl
 import os
 import shutil
 import tempfile
@@ -15,6 +14,8 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
+
+from filelock import lock_descriptor
 
 from studiobay_activities.media.ffmpeg import ended
 from studiobay_engine.files.writing import scratch_beside, sha256_of
@@ -92,11 +93,12 @@ class Cache:
         work = self.root.absolute() / _WORK
         work.mkdir(parents=True, exist_ok=True)
         for other in work.iterdir():
-            with suppress(BlockingIOError, FileNotFoundError):
+            with suppress(FileNotFoundError):
                 if time.time() - other.stat().st_mtime > _NEW_FOR_SECONDS:
-                    with _locked(other):
-                        shutil.rmtree(other, ignore_errors=True)
-        with tempfile.TemporaryDirectory(dir=work, ignore_cleanup_errors=True) as folder, _locked(Path(folder)):
+                    with _try_lock(other) as abandoned:
+                        if abandoned:
+                            shutil.rmtree(other, ignore_errors=True)
+        with tempfile.TemporaryDirectory(dir=work, ignore_cleanup_errors=True) as folder, _try_lock(Path(folder)):
             yield Path(folder)
 
     def _take(self, name: str, to: Path) -> bool:
@@ -145,11 +147,10 @@ def _beyond(most_bytes: int, entries: Iterable[CacheEntry], older_than: datetime
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def _try_lock(folder: Path) -> Iterator[bool]:
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        yield
+        yield lock_descriptor(descriptor, blocking=False)
     finally:
         os.close(descriptor)
 

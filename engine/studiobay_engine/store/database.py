@@ -1,7 +1,6 @@
 """Connections, transactions and migrations. All that differs between SQLite and PostgreSQL is here."""
 
 import asyncio
-import fcntl
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -9,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from filelock import FileLock
 from sqlalchemy import URL, Connection, bindparam, create_engine, event, func, inspect, make_url, select, text
 
 from studiobay.acts.audit import GENESIS
@@ -17,7 +17,7 @@ from studiobay.base.model import canonical
 from studiobay.base.problems import Refusal
 from studiobay.base.redaction import Redactor
 from studiobay.base.spelling import did_you_mean
-from studiobay_engine.files.private import make_private, private_opener
+from studiobay_engine.files.private import make_private
 from studiobay_engine.store.schema import projects
 
 P = ParamSpec("P")
@@ -206,8 +206,7 @@ def now() -> datetime:
 def _private_and_locked(database: Path) -> Iterator[None]:
     """SQLite gives its other files the mode of the database, so that is made here, before anything is in it."""
     database.parent.mkdir(0o700, parents=True, exist_ok=True)
-    with open(f"{database}.lock", "a", opener=private_opener) as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with FileLock(f"{database}.lock", mode=0o600):
         if not database.exists():  # Closing a file that is in use would drop this process's locks on it.
             database.touch(0o600)
         for suffix in ("", "-wal", "-shm", "-journal"):

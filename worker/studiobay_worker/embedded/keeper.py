@@ -2,7 +2,7 @@
 
     keeper.py USERS_LOCK SERVER_LOCK_FD COMMAND...
 
-It is run as a script, on the standard library alone, to start in a few milliseconds.
+It is run as a script, on the standard library alone (so without `filelock`), to start in a few milliseconds.
 """
 
 import fcntl

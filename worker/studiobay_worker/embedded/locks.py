@@ -1,4 +1,7 @@
-"""File locks. The kernel drops them when their holder dies, so none can go stale."""
+"""File locks. The kernel drops them when their holder dies, so none can go stale.
+
+Not `filelock`: it has no shared flock, and unlocks on release, which would free the lock that the server inherits.
+"""
 
 import asyncio
 import fcntl
