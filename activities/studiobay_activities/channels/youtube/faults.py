@@ -2,8 +2,10 @@
 
 import json
 from datetime import UTC, datetime, time, timedelta
-from email.utils import parsedate_to_datetime
 from zoneinfo import ZoneInfo
+
+from urllib3 import Retry
+from urllib3.exceptions import InvalidHeader
 
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import shortened
@@ -44,7 +46,7 @@ def fault(status: int, body: bytes, retry_after: str | None) -> Exception:
     reason, message = _explanation(body)
     answer = f"{status} {reason}".strip()
     now = datetime.now(UTC)
-    wait_s = min(_seconds_to(retry_after, now), _LONGEST_RETRY_AFTER_S)
+    wait_s = _retry_after_s(retry_after)
     if reason in _DAILY_LIMITS:
         return OutOfQuota(reason, now + timedelta(seconds=wait_s) if wait_s else next_quota_reset(now))
     if status >= 500 or status in _PASSING_STATUSES or reason in _RATE_LIMITS:
@@ -69,10 +71,8 @@ def _explanation(body: bytes) -> tuple[str, str]:
     return shortened(reason, 60), shortened(message.rstrip("."), 300)
 
 
-def _seconds_to(retry_after: str | None, now: datetime) -> float:
-    """`Retry-After` is a number of seconds or a date."""
+def _retry_after_s(header: str | None) -> float:
     try:
-        text = (retry_after or "0").strip()
-        return int(text) if text.isdecimal() else max(0, (parsedate_to_datetime(text) - now).total_seconds())
-    except (ValueError, TypeError):
+        return Retry(retry_after_max=_LONGEST_RETRY_AFTER_S).parse_retry_after(header or "0")
+    except (InvalidHeader, ValueError):
         return 0
