@@ -4,7 +4,6 @@ import asyncio
 import tempfile
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 
 from studiobay.base.model import Model
@@ -117,10 +116,9 @@ async def ffmpeg() -> str:
 
 
 async def language_model(settings: Settings) -> str:
-    import urllib3
-
     from studiobay.acts.authority import Authority
     from studiobay_activities.models.access import ModelAccess
+    from studiobay_activities.transfer.http import http_status
 
     if settings.model is None or not settings.model.name:
         return "none is set; only agents need one"
@@ -130,13 +128,14 @@ async def language_model(settings: Settings) -> str:
     if model.base_url is None:
         return f"{model.name}; its key is set, and was not tried{priced}"
     headers = {"Authorization": f"Bearer {model.api_key.get_secret_value()}"} if model.api_key else {}
-    listing = partial(urllib3.request, "GET", f"{model.base_url.rstrip('/')}/models", headers=headers)
     try:
-        answer = await asyncio.to_thread(listing, retries=False, timeout=10)
-    except urllib3.exceptions.HTTPError:
+        status = await asyncio.to_thread(
+            http_status, "GET", f"{model.base_url.rstrip('/')}/models", headers, timeout_s=10
+        )
+    except ConnectionError:
         raise Refusal(f"{model.base_url} cannot be reached.", "Check that the model's server is up.") from None
-    if answer.status in (401, 403):
-        raise Refusal(f"{model.base_url} refuses the key ({answer.status}).", "Check `api_key` under `[model]`.")
+    if status in (401, 403):
+        raise Refusal(f"{model.base_url} refuses the key ({status}).", "Check `api_key` under `[model]`.")
     return f"{model.name} at {model.base_url}{priced}"
 
 

@@ -9,17 +9,18 @@ from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers.openai import OpenAIProvider
 
 from studiobay.base.model import Json
+from studiobay_activities.transfer.http import openai_client
 
 
 class EndpointModel(OpenAIChatModel):
-    def __init__(self, name: str, base_url: str, api_key: str | None) -> None:
+    def __init__(self, name: str, base_url: str, api_key: str | None, timeout_s: float) -> None:
         profile = OpenAIModelProfile(
             supports_json_schema_output=True,
             openai_supports_strict_tool_definition=False,
             openai_chat_supports_max_completion_tokens=False,
         )
-        # With no key given, the client would send OPENAI_API_KEY to a server that is not OpenAI's.
-        super().__init__(name, provider=OpenAIProvider(base_url=base_url, api_key=api_key or "none"), profile=profile)
+        client = openai_client(base_url, api_key, timeout_s=timeout_s)
+        super().__init__(name, provider=OpenAIProvider(openai_client=client), profile=profile)
 
     def validate_completion(self, response: ChatCompletion) -> Any:
         sent = response.model_dump(warnings=False, exclude_none=True)

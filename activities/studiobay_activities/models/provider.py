@@ -134,9 +134,8 @@ def _open(name: str, settings: ModelSettings) -> Model:
     if settings.base_url:
         from studiobay_activities.models.endpoint import EndpointModel
 
-        return EndpointModel(
-            name, settings.base_url, (settings.api_key and settings.api_key.get_secret_value()) or None
-        )
+        key = settings.api_key.get_secret_value() if settings.api_key else None
+        return EndpointModel(name, settings.base_url, key, settings.timeout_s)
     if ":" not in name:
         hint = f"Under `[model]`, write it as `PROVIDER:{name}`, or give the `base_url` of its server."
         raise Refusal(f"The model `{name}` names no provider.", hint)

@@ -5,12 +5,13 @@ from datetime import UTC, datetime
 
 from standardwebhooks import Webhook
 
-from studiobay.base.model import Json, canonical
+from studiobay.base.model import canonical
 from studiobay.messages.internal import Notice
 from studiobay.messages.requests import RunRequest
 from studiobay.messages.status import Status
 from studiobay_activities.projects.reading import read_run
 from studiobay_activities.runs.webhook_settings import WebhookSettings
+from studiobay_activities.transfer.http import http_status
 from studiobay_engine.engine import Engine
 
 
@@ -25,8 +26,6 @@ async def notify(engine: Engine, settings: WebhookSettings | None, notice: Notic
 
 def send(settings: WebhookSettings, notice: Notice) -> None:
     """Raises unless the receiver answers 2xx. A redirect is not followed."""
-    import urllib3
-
     body = canonical({"type": notice.event, "data": notice.status}).encode()
     sent_at = datetime.now(UTC)
     headers = {
@@ -35,7 +34,5 @@ def send(settings: WebhookSettings, notice: Notice) -> None:
         "webhook-timestamp": str(int(sent_at.timestamp())),
         "webhook-signature": Webhook(settings.secret.get_secret_value()).sign(notice.id, sent_at, body),
     }
-    options: Json = {"timeout": 15, "retries": False, "preload_content": False}
-    with urllib3.PoolManager().request("POST", settings.url, body=body, headers=headers, **options) as answer:
-        if not 200 <= answer.status < 300:
-            raise ConnectionError(f"The webhook's receiver answered {answer.status}")
+    if not 200 <= (status := http_status("POST", settings.url, headers, body, timeout_s=15)) < 300:
+        raise ConnectionError(f"The webhook's receiver answered {status}")

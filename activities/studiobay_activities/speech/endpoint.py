@@ -12,6 +12,7 @@ from pathlib import Path
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import shortened
 from studiobay_activities.speech.settings import VoiceSettings
+from studiobay_activities.transfer.http import openai_client
 
 _MOST_CHARACTERS = 4096
 """In one request to OpenAI's own endpoint."""
@@ -43,11 +44,7 @@ class EndpointVoice:
         import openai
 
         settings, key = self.settings, self._key()
-        # With no key of its own, the library would send the one in OPENAI_API_KEY to this other host.
-        client = openai.AsyncOpenAI(
-            base_url=settings.base_url, api_key=key or "none", max_retries=0, timeout=_TIMEOUT_S
-        )
-        async with client:
+        async with openai_client(settings.base_url, key, timeout_s=_TIMEOUT_S) as client:
             for part in _parts(text):
                 try:
                     answer = await client.audio.speech.create(
