@@ -5,10 +5,9 @@ import json
 from functools import cache
 from typing import Annotated, Any, Literal, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, GetJsonSchemaHandler, model_validator
-from pydantic_core import CoreSchema, PydanticCustomError, to_jsonable_python
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic_core import PydanticCustomError, to_jsonable_python
 
-from studiobay.base.field_docs import field_docs
 from studiobay.base.spelling import did_you_mean
 
 Json = dict[str, Any]
@@ -20,15 +19,7 @@ Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^/*\x00-\x
 class Model(BaseModel):
     """Data that StudioBay writes. Unknown fields are skipped, so an older reader survives a newer writer."""
 
-    model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)
-
-    @classmethod
-    def __get_pydantic_json_schema__(cls, core_schema: CoreSchema, handler: GetJsonSchemaHandler, /) -> Json:
-        schema = handler(core_schema)
-        for name, field in handler.resolve_ref_schema(schema).get("properties", {}).items():
-            if name in field_docs(cls):
-                field.setdefault("description", field_docs(cls)[name])
-        return schema
+    model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False, use_attribute_docstrings=True)
 
 
 class Input(Model):

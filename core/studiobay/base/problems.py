@@ -5,7 +5,6 @@ from typing import Any, Literal, TypeVar
 from pydantic import BaseModel, ValidationError, field_validator
 from pydantic_core import ErrorDetails
 
-from studiobay.base.field_docs import field_docs
 from studiobay.base.model import Input, Model
 from studiobay.base.spelling import shortened
 
@@ -63,7 +62,7 @@ def parse(model: type[M], data: Any) -> M:
 def _problem(model: type[BaseModel], fault: ErrorDetails) -> Problem:
     field = ".".join(map(str, fault["loc"]))
     at_top = len(fault["loc"]) == 1
-    hint = field_docs(model).get(field, "")
+    hint = (field in model.model_fields and model.model_fields[field].description) or ""
     match fault["type"]:
         case "extra_forbidden":
             hint = model.hint_for(field) if at_top and issubclass(model, Input) else "Remove it."
