@@ -7,7 +7,7 @@ from jsonschema import validate
 from pydantic_core import to_jsonable_python
 
 from studiobay.video.plugin import Plugin
-from studiobay_worker.cli._reaching import note_serving
+from studiobay_worker.cli._connect import note_serving
 from studiobay_worker.schema import whole_schema
 from tests.governance.kit import Announce, Jot
 from tests.support.bay import step

@@ -11,7 +11,7 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from studiobay_activities.models.roles import PARTS
+from studiobay_activities.models.roles import ROLES
 
 RATES = (3, 15)
 HANG = object()
@@ -108,7 +108,7 @@ class ScriptedModel:
 
     def respond(self, body, headers):
         opening = json.dumps(body.get("system") or body["messages"][0])
-        role = next(role for role, part in PARTS.items() if part.instructions[:30] in opening)
+        role = next(role for role, part in ROLES.items() if part.instructions[:30] in opening)
         self.requests.append(request := Request(role, body, headers))
         moves = self._moves.get(role)
         if not moves:

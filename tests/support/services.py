@@ -77,7 +77,7 @@ def s3_url(seaweed, monkeypatch):
 @pytest.fixture
 def youtube(monkeypatch):
     """The stand-in. A request from this process for any other host fails the test before its name is looked up."""
-    from studiobay_activities.channels.youtube import patience
+    from studiobay_activities.channels.youtube import retries
     from tests.support.youtube import YouTubeStandIn
 
     strays, resolve = [], socket.getaddrinfo
@@ -89,7 +89,7 @@ def youtube(monkeypatch):
         return resolve(host, *args, **kwargs)
 
     monkeypatch.setattr(socket, "getaddrinfo", guarded)
-    monkeypatch.setattr(patience, "SHORTEST_PAUSE_S", 0.001)
+    monkeypatch.setattr(retries, "SHORTEST_PAUSE_S", 0.001)
     with YouTubeStandIn() as standin:
         yield standin
     assert not strays

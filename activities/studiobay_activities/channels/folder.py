@@ -13,7 +13,7 @@ from studiobay.base.model import Input, Json, digest
 from studiobay.base.problems import Problem, Refusal, parse
 from studiobay.video.channel import Channel
 from studiobay.video.release import Listing, Release, Withdrawal
-from studiobay_activities.channels.parcel import episode_stem, sidecars
+from studiobay_activities.channels.release_files import episode_stem, sidecars
 from studiobay_activities.transfer.staging import Staging
 from studiobay_engine.files.writing import durable_rename, sha256_of
 
@@ -101,7 +101,7 @@ class FolderChannel(Channel):
             # With the hidden copy gone, no attempt can still publish: the video is there by now, or never will be.
             if os.path.lexists(video):
                 return
-            await asyncio.to_thread(_remove, _parcel(self._folder, video.stem))
+            await asyncio.to_thread(_remove, _release_files(self._folder, video.stem))
             if isinstance(error, Refusal):
                 raise
             raise Refusal(
@@ -123,10 +123,10 @@ class FolderChannel(Channel):
             hint = "Find where it went. To record that it is gone, retract it with `--remove`."
             raise Refusal(f"{publication.url} is no longer there, so it cannot be made private.", hint)
         try:
-            files = await asyncio.to_thread(_parcel, self._folder, stem)
+            files = await asyncio.to_thread(_release_files, self._folder, stem)
             await ctx.confirm()
             if how == "remove":
-                await asyncio.to_thread(_remove, [*files, *_parcel(self._private, stem)])
+                await asyncio.to_thread(_remove, [*files, *_release_files(self._private, stem)])
                 return
             staging = Staging(self._private, digest(ctx.key)[:16])
             for file in files:
@@ -146,7 +146,7 @@ def _check_copy(staged: Path, ref: MediaRef) -> None:
         raise Refusal(f"Nothing was published: the copy in {staged.parent} was damaged.", "Publish again.")
 
 
-def _parcel(folder: Path, stem: str) -> list[Path]:
+def _release_files(folder: Path, stem: str) -> list[Path]:
     return sorted(folder.glob(f"{glob.escape(stem)}.*"))
 
 

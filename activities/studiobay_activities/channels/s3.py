@@ -10,7 +10,7 @@ from studiobay.base.model import Input, Json
 from studiobay.base.problems import Problem, Refusal, parse
 from studiobay.video.channel import Channel
 from studiobay.video.release import Listing, Release, Withdrawal
-from studiobay_activities.channels.parcel import episode_stem, sidecars
+from studiobay_activities.channels.release_files import episode_stem, sidecars
 from studiobay_activities.transfer.s3 import S3Folder, Watch
 from studiobay_engine.files.checking import CheckedFile
 

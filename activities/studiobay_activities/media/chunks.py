@@ -7,10 +7,10 @@ from pathlib import Path
 
 from studiobay.base.problems import Refusal
 from studiobay_activities.media.ffmpeg import Argument
-from studiobay_activities.media.picture import Painter
+from studiobay_activities.media.job import MediaJob
+from studiobay_activities.media.picture import GraphBuilder
 from studiobay_activities.media.presets import Canvas, Encoding
-from studiobay_activities.media.storyboard import Chunk
-from studiobay_activities.media.workshop import Workshop
+from studiobay_activities.media.video_layout import Chunk
 
 # With one thread and these options, the bytes depend on neither the machine nor the other chunks.
 _X264 = "stitchable=1:cpu-independent=1:keyint=300:chromaloc=0"
@@ -19,8 +19,8 @@ _REORDERED_FRAMES = 2
 
 
 async def encode(
-    shop: Workshop,
-    painter: Painter,
+    job: MediaJob,
+    graphs: GraphBuilder,
     chunk: Chunk,
     canvas: Canvas,
     encoding: Encoding,
@@ -34,7 +34,7 @@ async def encode(
         progress(frames - written)
         written = frames
 
-    output = (await painter.paint(chunk)).output(
+    output = (await graphs.build(chunk)).output(
         to.name,
         vcodec="libx264",
         preset=encoding.speed,
@@ -48,13 +48,13 @@ async def encode(
         video_track_timescale=_timescale(canvas.rate),
         **{"frames:v": chunk.frames, "x264-params": _X264},
     )
-    about = painter.about(chunk)
-    await shop.ffmpeg.run(["-copyts", *output.get_args()], about=about, cwd=shop.folder, progress=note)
+    about = graphs.about(chunk)
+    await job.ffmpeg.run(["-copyts", *output.get_args()], about=about, cwd=job.folder, progress=note)
     if written != chunk.frames:
         raise Refusal(f"Part of {about} cannot be decoded.", "Check that it plays to its end, and ingest it again.")
 
 
-def joined(shop: Workshop, chunks: Sequence[tuple[Path, int]], rate: Fraction) -> tuple[list[Argument], list[Argument]]:
+def joined(job: MediaJob, chunks: Sequence[tuple[Path, int]], rate: Fraction) -> tuple[list[Argument], list[Argument]]:
     """The input and output arguments that copy files of so many frames each into one stream."""
     # The list's times are in microseconds. Rounding the running total keeps the error from adding up.
     edges = (round(frames / rate * 10**6) for frames in accumulate((frames for _, frames in chunks), initial=0))
@@ -63,7 +63,7 @@ def joined(shop: Workshop, chunks: Sequence[tuple[Path, int]], rate: Fraction) -
         f"file {file.name}\nduration {end - start}us\n" + ("option codec_whitelist none\n" if start else "")
         for (file, _), (start, end) in zip(chunks, pairwise(edges), strict=True)
     )
-    (listing := shop.scratch(".txt")).write_text("".join(lines))
+    (listing := job.scratch(".txt")).write_text("".join(lines))
     # A chunk of one or two frames is reordered less than the others, so decoding times are counted afresh.
     tick = f"round({rate.denominator}/{rate.numerator}/TB)"
     times = f"setts=pts=round(PTS/{tick})*{tick}:dts=(N-{_REORDERED_FRAMES})*{tick}:duration={tick}"

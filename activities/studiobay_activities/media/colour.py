@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.probe import Video
-from studiobay_activities.media.workshop import Workshop
 
 Colours = NDArray[np.float64]
 """A row of red, green and blue for each."""
@@ -45,12 +45,12 @@ def _hlg_nits(signal: Colours) -> Colours:
 _HDR = {"smpte2084": _pq_nits, "arib-std-b67": _hlg_nits}
 
 
-async def colour_table(shop: Workshop, video: Video) -> Path | None:
+async def colour_table(job: MediaJob, video: Video) -> Path | None:
     """None for footage that needs only its matrix changed."""
     if video.transfer not in _HDR and video.primaries not in _TO_BT709:
         return None
     key = (video.transfer, video.primaries)
-    return await shop.cached("colour/*.cube", key, lambda to: asyncio.to_thread(_write, *key, to))
+    return await job.cached("colour/*.cube", key, lambda to: asyncio.to_thread(_write, *key, to))
 
 
 def _write(transfer: str, primaries: str, to: Path) -> None:

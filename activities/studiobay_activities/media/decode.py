@@ -10,8 +10,8 @@ from studiobay.base.model import Json
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted
 from studiobay_activities.media.ffmpeg import Argument
+from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.probe import Footage, confined, footage
-from studiobay_activities.media.workshop import Workshop
 
 SAMPLE_RATE = 48_000
 RAW = ("-f", "s16le", "-ar", str(SAMPLE_RATE), "-ac", "2")
@@ -21,15 +21,15 @@ SAMPLE_BYTES = 4
 
 
 async def samples(
-    shop: Workshop, ref: MediaRef, name: str, track: int | None = None, speed: Fraction = Fraction(1)
+    job: MediaJob, ref: MediaRef, name: str, track: int | None = None, speed: Fraction = Fraction(1)
 ) -> Path:
     """One whole track as `RAW`, or with None all of them mixed, played at `speed` with its pitch kept."""
-    tracks = [track] if track else await _distinct_tracks(shop, ref, name)
+    tracks = [track] if track else await _distinct_tracks(job, ref, name)
 
     async def decode(to: Path) -> None:
         from studiobay_activities.media.tracks import add_up
 
-        parts = await _decoded(shop, await footage(shop, ref, name), tracks, SAMPLE_RATE)
+        parts = await _decoded(job, await footage(job, ref, name), tracks, SAMPLE_RATE)
         if len(parts) == 1:
             parts[0].replace(to)
         else:
@@ -40,50 +40,48 @@ async def samples(
         # Two equal stages, since one `atempo` goes no slower than half and skips sound beyond double.
         stages = [float(speed)] if 0.5 <= speed <= 2 else [float(speed) ** 0.5] * 2
         tempo = ",".join(f"atempo={stage:.12f}" for stage in stages)
-        await shop.ffmpeg.run([*RAW, "-i", await samples(shop, ref, name, track), "-af", tempo, *RAW, to])
+        await job.ffmpeg.run([*RAW, "-i", await samples(job, ref, name, track), "-af", tempo, *RAW, to])
 
-    return await shop.cached("samples/*.pcm", [ref.sha256, tracks, speed], decode if speed == 1 else stretch)
+    return await job.cached("samples/*.pcm", [ref.sha256, tracks, speed], decode if speed == 1 else stretch)
 
 
-async def speech_wav(shop: Workshop, ref: MediaRef, name: str, track: int | None = None) -> Path:
-    """The same as a 16 kHz mono WAV file, which is what speech recognisers take. It lasts as long as the workshop."""
-    wav = shop.scratch(".wav")
-    await shop.ffmpeg.run(
-        [*RAW, "-i", await samples(shop, ref, name, track), "-ar", 16_000, "-ac", 1, "-bitexact", wav]
-    )
+async def speech_wav(job: MediaJob, ref: MediaRef, name: str, track: int | None = None) -> Path:
+    """The same as a 16 kHz mono WAV file, which is what speech recognisers take. It lasts as long as the job."""
+    wav = job.scratch(".wav")
+    await job.ffmpeg.run([*RAW, "-i", await samples(job, ref, name, track), "-ar", 16_000, "-ac", 1, "-bitexact", wav])
     return wav
 
 
-async def _distinct_tracks(shop: Workshop, ref: MediaRef, name: str) -> list[int]:
+async def _distinct_tracks(job: MediaJob, ref: MediaRef, name: str) -> list[int]:
     """The numbers of the tracks that are left once those that repeat others are taken away."""
 
     async def choose(to: Path) -> None:
-        from studiobay_activities.media.likeness import RATE
+        from studiobay_activities.media.correlation import RATE
         from studiobay_activities.media.tracks import distinct
 
-        source = await footage(shop, ref, name)
+        source = await footage(job, ref, name)
         numbers = list(range(1, len(source.probe.sound_streams) + 1))
         if len(numbers) > 1:
             # A phone keeps its spatial sound beside the stereo, in a codec that ffmpeg has no decoder for.
-            numbers = [one for one in numbers if "sample_fmt" in (await _opening(shop, source, one))["streams"][0]]
+            numbers = [one for one in numbers if "sample_fmt" in (await _opening(job, source, one))["streams"][0]]
         if len(numbers) > 1:
-            files = await _decoded(shop, source, numbers, RATE)
+            files = await _decoded(job, source, numbers, RATE)
             numbers = [numbers[index] for index in await asyncio.to_thread(distinct, files)]
             _remove(files)
         to.write_text(json.dumps(numbers or [1]))
 
-    return list(json.loads((await shop.cached("tracks/*.json", ref.sha256, choose)).read_text()))
+    return list(json.loads((await job.cached("tracks/*.json", ref.sha256, choose)).read_text()))
 
 
-async def _decoded(shop: Workshop, source: Footage, tracks: list[int], rate: int) -> list[Path]:
+async def _decoded(job: MediaJob, source: Footage, tracks: list[int], rate: int) -> list[Path]:
     """A scratch file of 16-bit stereo for each track, from one reading of the recording."""
     if max(tracks) > len(streams := source.probe.sound_streams):
         has = counted(len(streams), "sound track")
         raise Refusal(f"{source.name} has {has}.", f"It cannot play track {max(tracks)}.")
-    files, outputs = [shop.scratch(".pcm") for _ in tracks], list[Argument]()
+    files, outputs = [job.scratch(".pcm") for _ in tracks], list[Argument]()
     for track, file in zip(tracks, files, strict=True):
         # `aresample` holds in memory all the silence that it adds, so `adelay` adds most of that before a late track.
-        packets = (await _opening(shop, source, track)).get("packets") or [{}]
+        packets = (await _opening(job, source, track)).get("packets") or [{}]
         lead = max(0, int(float(packets[0].get("pts_time", source.probe.zero)) - source.probe.zero) - 1)
         filters = [
             f"asetpts=PTS-({source.probe.zero + lead})/TB",
@@ -92,15 +90,15 @@ async def _decoded(shop: Workshop, source: Footage, tracks: list[int], rate: int
         ]
         outputs += ["-map", f"0:{streams[track - 1]}", "-af", ",".join(filters)]
         outputs += ["-f", "s16le", "-ar", rate, "-ac", 2, file]
-    await shop.ffmpeg.run(["-copyts", *confined(source.file), *outputs], about=source.name)
+    await job.ffmpeg.run(["-copyts", *confined(source.file), *outputs], about=source.name)
     return files
 
 
-async def _opening(shop: Workshop, source: Footage, track: int) -> Json:
+async def _opening(job: MediaJob, source: Footage, track: int) -> Json:
     """What ffprobe says of a track and of its first packet."""
     asked = ("-show_entries", "stream=sample_fmt:packet=pts_time", "-read_intervals", "%+#1", "-of", "json")
     chosen = ("-select_streams", source.probe.sound_streams[track - 1])
-    printed, _ = await shop.ffmpeg.probe([*chosen, *asked, *confined(source.file)], about=source.name)
+    printed, _ = await job.ffmpeg.probe([*chosen, *asked, *confined(source.file)], about=source.name)
     return dict(json.loads(printed))
 
 

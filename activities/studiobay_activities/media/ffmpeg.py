@@ -67,7 +67,7 @@ class Ffmpeg:
         """Run ffprobe and give its output and its log."""
         return await _execute([(await self._path()).with_name("ffprobe"), "-v", "error", *arguments], about)
 
-    def glance(self, arguments: Sequence[Argument]) -> str:
+    def probe_sync(self, arguments: Sequence[Argument]) -> str:
         """ffprobe's output for a quick question asked from a thread, or nothing if it has no quick answer."""
         command = [(self._program or self._locate()).with_name("ffprobe"), "-v", "quiet", *arguments]
         try:
@@ -96,7 +96,7 @@ async def _execute(
             printed, log, _ = await asyncio.gather(
                 _follow(process.stdout, progress) if progress else process.stdout.read(),
                 _tail(process.stderr),
-                asyncio.to_thread(_pour, feed, pipe) if feed else asyncio.sleep(0),
+                asyncio.to_thread(_feed_pipe, feed, pipe) if feed else asyncio.sleep(0),
             )
             status = await process.wait()
     _check(status, log, about)
@@ -136,7 +136,7 @@ async def ended(tasks: Sequence[asyncio.Future[Any]]) -> None:
             await asyncio.wait(tasks)
 
 
-def _pour(feed: Iterator[bytes], pipe: BinaryIO) -> None:
+def _feed_pipe(feed: Iterator[bytes], pipe: BinaryIO) -> None:
     # If ffmpeg stops reading, its status and log say why.
     with suppress(BrokenPipeError), pipe:
         pipe.writelines(feed)

@@ -7,19 +7,19 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TypeVar
 
-from studiobay_activities.media.lettering import script
+from studiobay_activities.media.ass_script import script
+from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.presets import SIZES, Canvas
-from studiobay_activities.media.storyboard import Chunk, Layer, Words
 from studiobay_activities.media.typeface import advances, fonts_in
-from studiobay_activities.media.workshop import Workshop
+from studiobay_activities.media.video_layout import Chunk, Layer, TextItem
 
-Part = TypeVar("Part", Chunk, Layer)
+WithText = TypeVar("WithText", Chunk, Layer)
 
 _STAND_IN = "▯"
 _INSTALL = "such as Noto (`apt install fonts-noto-core fonts-noto-cjk`)"
 
 
-async def legible(shop: Workshop, chunks: Sequence[Chunk]) -> tuple[list[Chunk], list[str]]:
+async def replace_missing_glyphs(job: MediaJob, chunks: Sequence[Chunk]) -> tuple[list[Chunk], list[str]]:
     """The chunks with a box for each such letter, and a note that says so.
 
     Because the box is in the chunk, and so in its cache key, installing the font is enough to have it drawn again.
@@ -28,11 +28,11 @@ async def legible(shop: Workshop, chunks: Sequence[Chunk]) -> tuple[list[Chunk],
     used = {letter for words in shown for letter in words.text + words.subtitle}
     visible = (letter for letter in used if unicodedata.category(letter)[0] in "LNPS")
     letters = "".join(sorted(letter for letter in visible if letter not in advances(bold=False)))
-    if not letters or not (missing := await _missing(shop, letters)):
+    if not letters or not (missing := await _missing(job, letters)):
         return list(chunks), []
     boxes = str.maketrans(dict.fromkeys(missing, _STAND_IN))
 
-    def boxed(part: Part) -> Part:
+    def boxed(part: WithText) -> WithText:
         lines = (
             replace(one, text=one.text.translate(boxes), subtitle=one.subtitle.translate(boxes)) for one in part.words
         )
@@ -45,16 +45,16 @@ async def legible(shop: Workshop, chunks: Sequence[Chunk]) -> tuple[list[Chunk],
     return redrawn, [f"no font has {missing[:20]}, so boxes are shown: install one, {_INSTALL}"]
 
 
-async def _missing(shop: Workshop, letters: str) -> str:
-    name, file = await shop.entry("fonts/*.ass", letters), shop.scratch(".ass")
-    if await shop.cache.take(name, file):
+async def _missing(job: MediaJob, letters: str) -> str:
+    name, file = await job.entry("fonts/*.ass", letters), job.scratch(".ass")
+    if await job.cache.take(name, file):
         return ""
-    specimen = Words(" ".join(letters), "", "caption", 0, 2)
+    specimen = TextItem(" ".join(letters), "", "caption", 0, 2)
     file.write_text(script([specimen], Canvas(*SIZES["draft"], Fraction(1), "fit")), encoding="utf-8")
-    graph = f"color,ass={file.name}:fontsdir={fonts_in(shop.folder)}"
+    graph = f"color,ass={file.name}:fontsdir={fonts_in(job.folder)}"
     drawn = ("-f", "lavfi", "-i", graph, "-frames:v", 1, "-f", "null", "-")
-    log = await shop.ffmpeg.run(drawn, cwd=shop.folder, log_level="warning")
+    log = await job.ffmpeg.run(drawn, cwd=job.folder, log_level="warning")
     codes = {int(code, 16) for code in re.findall(r"failed to find any fallback with glyph 0x(\w+)", log)}
     if not codes:
-        await shop.cache.keep(name, file)
+        await job.cache.keep(name, file)
     return "".join(sorted(map(chr, codes)))

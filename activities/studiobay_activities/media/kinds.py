@@ -18,7 +18,7 @@ def kind_of_asset(asset: Asset) -> Kind:
 def stated_kind(ffmpeg: Ffmpeg, file: Path) -> Kind | None:
     """None for a file that does not say. It blocks for a moment."""
     entries = "format=format_name:stream=codec_type,nb_frames:stream_disposition=attached_pic"
-    header = json.loads(ffmpeg.glance(["-show_entries", entries, "-of", "json", *confined(file)]) or "{}")
+    header = json.loads(ffmpeg.probe_sync(["-show_entries", entries, "-of", "json", *confined(file)]) or "{}")
     streams = header.get("streams", [])
     pictures = [it for it in streams if it.get("codec_type") == "video" and not it["disposition"]["attached_pic"]]
     if any(it.get("nb_frames") != "1" for it in pictures) and not header["format"]["format_name"].endswith("_pipe"):

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from studiobay_activities.media.decode import RAW, SAMPLE_BYTES, SAMPLE_RATE
-from studiobay_activities.media.workshop import Workshop
+from studiobay_activities.media.job import MediaJob
 
 Floats = NDArray[np.float32]
 
@@ -38,13 +38,13 @@ _ABSOLUTE_GATE = -70
 _READ_BYTES = 200 * BLOCK * SAMPLE_BYTES
 
 
-async def levels(shop: Workshop, samples: Path) -> Floats:
+async def levels(job: MediaJob, samples: Path) -> Floats:
     """A row for each block of a cached file of samples."""
-    return read_levels(await shop.cached("levels/*.f32", samples.name, lambda to: write_levels(shop, samples, to)))
+    return read_levels(await job.cached("levels/*.f32", samples.name, lambda to: write_levels(job, samples, to)))
 
 
-async def write_levels(shop: Workshop, samples: Path, to: Path) -> None:
-    await shop.ffmpeg.run([*RAW, "-i", samples, "-af", _K_WEIGHTING, *RAW, weighted := shop.scratch()])
+async def write_levels(job: MediaJob, samples: Path, to: Path) -> None:
+    await job.ffmpeg.run([*RAW, "-i", samples, "-af", _K_WEIGHTING, *RAW, weighted := job.scratch()])
     await asyncio.to_thread(_tabulate, samples, weighted, to)
     weighted.unlink()
 

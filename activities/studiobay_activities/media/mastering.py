@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from studiobay.video.sound import Music
+from studiobay_activities.media.audio_layout import DECLICK, AudioLayout, Bus, Track, Voice, in_samples
 from studiobay_activities.media.levels import BLOCK, BLOCKS_PER_SECOND, ENERGY, PEAK, Floats, above, gain_of, loudness
-from studiobay_activities.media.score import DECLICK, Bus, Score, Track, Voice, in_samples
 from studiobay_activities.media.silence import has_speech
 
 CEILING_DB = -1.5
@@ -32,30 +32,30 @@ class Master:
     loudness: float | None
 
 
-def master(score: Score, levels: Mapping[Track, Floats]) -> Master:
-    mix, gains, hushed = _balanced(score, levels)
-    curve, reached = _to_target(mix, None if hushed else score.loudness)
+def master(audio: AudioLayout, levels: Mapping[Track, Floats]) -> Master:
+    mix, gains, hushed = _balanced(audio, levels)
+    curve, reached = _to_target(mix, None if hushed else audio.loudness)
     return Master({bus: np.multiply(gain, curve, out=gain) for bus, gain in gains.items()}, reached)
 
 
-def _balanced(score: Score, levels: Mapping[Track, Floats]) -> tuple[Floats, dict[Bus, Floats], bool]:
+def _balanced(audio: AudioLayout, levels: Mapping[Track, Floats]) -> tuple[Floats, dict[Bus, Floats], bool]:
     """The levels of the whole mix, the gain of each bus in it, and whether it is only the footage's faint noise."""
-    blocks = -(-score.length // BLOCK)
+    blocks = -(-audio.length // BLOCK)
     mix = np.zeros((blocks, 2), np.float32)
     gains: dict[Bus, Floats] = {}
     # Such noise is neither raised to the target nor taken as the level of speech.
-    footage = {voice.track for voice in score.voices if voice.bus == "footage"}
+    footage = {voice.track for voice in audio.voices if voice.bus == "footage"}
     hushed = not any(has_speech(levels[track][:, ENERGY]) for track in footage)
     # Each bus is balanced against what is already there, so that how loud a file happens to be does not matter.
     for bus in ("footage", "narration", "music"):
-        if voices := [voice for voice in score.voices if voice.bus == bus]:
+        if voices := [voice for voice in audio.voices if voice.bus == bus]:
             own = _summed(voices, levels, blocks)
             speech, heard = None if hushed else loudness(mix[:, ENERGY]), loudness(own[:, ENERGY])
             hushed &= bus == "footage"
             level = 0 if speech is None or heard is None else round((speech - heard) * 2) / 2
             gains[bus] = np.full(blocks + 1, gain_of(level), np.float32)
-            if bus == "music" and score.music:
-                gains[bus] *= _music_curve(score.music, voices[0].start, voices[-1].end, mix[:, ENERGY], speech)
+            if bus == "music" and audio.music:
+                gains[bus] *= _music_curve(audio.music, voices[0].start, voices[-1].end, mix[:, ENERGY], speech)
             for first in range(0, blocks, _STRETCH):
                 last = first + _STRETCH
                 mix[first:last] += _scaled(own[first:last], gains[bus][first : last + 1])

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from studiobay.video.render import Render
 from studiobay_activities.media.decode import RAW
+from studiobay_activities.media.job import MediaJob, together
 from studiobay_activities.media.levels import ENERGY, PEAK, loudness, read_levels, write_levels
 from studiobay_activities.media.measurements import Measurements, Spans
 from studiobay_activities.media.presets import scaled_size
 from studiobay_activities.media.probe import confined
 from studiobay_activities.media.silence import silent_spans
-from studiobay_activities.media.workshop import Workshop, together
 
 SHORTEST_SILENCE = Fraction(1)
 SHORTEST_BLACK = 0.5
@@ -25,15 +25,15 @@ _TILE = (320, 320)
 _NAME = "The render"
 
 
-async def measure(shop: Workshop, render: Render) -> Measurements:
-    file = await shop.original(render.media)
+async def measure(job: MediaJob, render: Render) -> Measurements:
+    file = await job.original(render.media)
     times = [render.seconds * (2 * index + 1) / (2 * _COLUMNS * _ROWS) for index in range(_COLUMNS * _ROWS)]
     makers = {
-        "measures/*.f32": lambda to: _listen(shop, file, to),
-        "measures/*.txt": lambda to: _find_black(shop, file, to),
-        "measures/*.jpg": lambda to: _contact_sheet(shop, file, render, times, to),
+        "measures/*.f32": lambda to: _listen(job, file, to),
+        "measures/*.txt": lambda to: _find_black(job, file, to),
+        "measures/*.jpg": lambda to: _contact_sheet(job, file, render, times, to),
     }
-    table, black, sheet = await together(*(shop.cached(kind, file.name, make) for kind, make in makers.items()))
+    table, black, sheet = await together(*(job.cached(kind, file.name, make) for kind, make in makers.items()))
     levels = read_levels(table)
     heard = loudness(levels[:, ENERGY])
     silences = await asyncio.to_thread(silent_spans, levels[:, ENERGY], render.seconds, SHORTEST_SILENCE)
@@ -46,37 +46,37 @@ async def measure(shop: Workshop, render: Render) -> Measurements:
         black=_longest(
             span for span in zip(edges[::2], edges[1::2], strict=False) if span[1] - span[0] >= SHORTEST_BLACK
         ),
-        contact_sheet=await shop.media.add(sheet),
+        contact_sheet=await job.media.add(sheet),
         contact_times=tuple(round(float(time), 2) for time in times),
     )
 
 
-async def _listen(shop: Workshop, file: Path, to: Path) -> None:
-    await shop.ffmpeg.run([*confined(file), "-map", "0:a", *RAW, samples := shop.scratch()], about=_NAME)
-    await write_levels(shop, samples, to)
+async def _listen(job: MediaJob, file: Path, to: Path) -> None:
+    await job.ffmpeg.run([*confined(file), "-map", "0:a", *RAW, samples := job.scratch()], about=_NAME)
+    await write_levels(job, samples, to)
 
 
-async def _find_black(shop: Workshop, file: Path, to: Path) -> None:
+async def _find_black(job: MediaJob, file: Path, to: Path) -> None:
     # Frames that no other refers to are skipped, which halves the work and moves an edge by a few frames at most.
     quickly = ["-skip_frame", "noref", "-skip_loop_filter", "all"]
     search = f"scale=160:90:flags=neighbor,blackdetect=d=0:pix_th=0.03:pic_th=0.995,metadata=print:file={to.name}"
-    await shop.ffmpeg.run(
+    await job.ffmpeg.run(
         [*quickly, *confined(file), "-an", "-vf", search, "-f", "null", "-"], about=_NAME, cwd=to.parent
     )
 
 
-async def _contact_sheet(shop: Workshop, file: Path, render: Render, times: list[Fraction], to: Path) -> None:
+async def _contact_sheet(job: MediaJob, file: Path, render: Render, times: list[Fraction], to: Path) -> None:
     width, height = scaled_size(render.width, render.height, _TILE, "fit")
     small = f"scale={width}:{height}:in_color_matrix=bt709,format=rgb24"
     tiles: list[bytes] = []
     for time in times:
-        frame = ("-an", "-frames:v", 1, "-vf", small, "-f", "rawvideo", tile := shop.scratch())
-        await shop.ffmpeg.run(["-ss", f"{float(time):.6f}", *confined(file), *frame], about=_NAME)
+        frame = ("-an", "-frames:v", 1, "-vf", small, "-f", "rawvideo", tile := job.scratch())
+        await job.ffmpeg.run(["-ss", f"{float(time):.6f}", *confined(file), *frame], about=_NAME)
         # A time within the last frame yields nothing.
         tiles.append(tile.read_bytes() or (tiles[-1] if tiles else bytes(width * height * 3)))
     raw = ["-f", "rawvideo", "-pix_fmt", "rgb24", "-s", f"{width}x{height}", "-i", "pipe:0"]
     sheet = ["-vf", f"tile={_COLUMNS}x{_ROWS}:padding=4:color=gray", "-pix_fmt", "yuvj420p", "-q:v", "4", "-bitexact"]
-    await shop.ffmpeg.run([*raw, *sheet, "-f", "mjpeg", to], feed=iter(tiles))
+    await job.ffmpeg.run([*raw, *sheet, "-f", "mjpeg", to], feed=iter(tiles))
 
 
 def _longest(spans: Iterable[tuple[float, float]]) -> Spans:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from studiobay_activities.media.audio_layout import DECLICK, AudioLayout, Track, Voice
 from studiobay_activities.media.decode import SAMPLE_BYTES
 from studiobay_activities.media.levels import BLOCK, FULL_SCALE, Floats, gain_of
 from studiobay_activities.media.mastering import Master, faded
-from studiobay_activities.media.score import DECLICK, Score, Track, Voice
 
 _STRETCH = 256 * BLOCK
 _ACROSS_A_BLOCK = np.repeat(np.arange(BLOCK, dtype=np.float32) / BLOCK, 2)
@@ -17,7 +17,7 @@ _ACROSS_A_BLOCK = np.repeat(np.arange(BLOCK, dtype=np.float32) / BLOCK, 2)
 
 @dataclass(frozen=True)
 class Mixer:
-    score: Score
+    audio: AudioLayout
     files: Mapping[Track, Path]
     master: Master
 
@@ -30,7 +30,7 @@ class Mixer:
     def _mixed(self, start: int, blocks: int) -> bytes:
         end = start + blocks * BLOCK
         mix = np.zeros(blocks * BLOCK * 2, np.float32)
-        for voice in self.score.voices:
+        for voice in self.audio.voices:
             if voice.start < end and start < voice.end:
                 first, last = max(start, voice.start), min(end, voice.end)
                 edges = self.master.gains[voice.bus][start // BLOCK :][: blocks + 1] * gain_of(voice.gain_db)

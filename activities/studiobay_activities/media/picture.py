@@ -10,13 +10,13 @@ import ffmpeg
 
 from studiobay.base.media import MediaRef
 from studiobay.video.layout import NUDGE
+from studiobay_activities.media.ass_script import script
 from studiobay_activities.media.colour import colour_table
-from studiobay_activities.media.lettering import script
+from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.presets import Canvas, scaled_size
 from studiobay_activities.media.probe import CONFINED, Footage, Video, footage
-from studiobay_activities.media.storyboard import Chunk, Layer, Words
 from studiobay_activities.media.typeface import fonts_in
-from studiobay_activities.media.workshop import Workshop
+from studiobay_activities.media.video_layout import Chunk, Layer, TextItem
 
 Stream = Any
 """ffmpeg-python has no types."""
@@ -25,11 +25,11 @@ _BACKGROUND = "0x161a22"
 _PROBE_BYTES = 5_000_000
 
 
-class Painter:
-    """Its graphs name files in the workshop's folder, so ffmpeg must be run there."""
+class GraphBuilder:
+    """Its graphs name files in the job's folder, so ffmpeg must be run there."""
 
-    def __init__(self, shop: Workshop, canvas: Canvas, names: Mapping[MediaRef, str]) -> None:
-        self._shop = shop
+    def __init__(self, job: MediaJob, canvas: Canvas, names: Mapping[MediaRef, str]) -> None:
+        self._job = job
         self._canvas = canvas
         self._names = names
         self._inputs = count()
@@ -39,14 +39,14 @@ class Painter:
         layers = filter(None, (chunk.base, chunk.outgoing, *chunk.overlays))
         return " or ".join(dict.fromkeys(self._names[layer.media] for layer in layers if layer.media)) or None
 
-    async def paint(self, chunk: Chunk) -> Stream:
+    async def build(self, chunk: Chunk) -> Stream:
         picture = self._faded(await self._layer(chunk.base, opaque=True), chunk.base, alpha=False)
         for layer in filter(None, (chunk.outgoing, *chunk.overlays)):
             above = (await self._layer(layer, opaque=layer is chunk.outgoing)).filter("format", "yuva420p")
             left, top = layer.box[:2] if layer.box else (0, 0)
             shown = f"between(t,{self._seconds(layer.start - 0.5)},{self._seconds(layer.end - 0.5)})"
             picture = picture.overlay(self._faded(above, layer, alpha=True), x=left, y=top, enable=shown)
-        picture = self._lettered(picture, chunk.words)
+        picture = self._with_text(picture, chunk.words)
         # Chunks can be joined only if their headers are equal, whatever their sources said of themselves.
         tags = {"range": "tv", "colorspace": "bt709", "color_primaries": "bt709", "color_trc": "bt709"}
         return picture.filter("setsar", 1).filter("setparams", field_mode="prog", **tags).filter("sidedata", "delete")
@@ -55,9 +55,9 @@ class Painter:
         """Exactly the layer's frames, at its size, counted from 0."""
         size = layer.box[2:] if layer.box else (self._canvas.width, self._canvas.height)
         if layer.media is None:
-            stream = self._lettered(self._plain(_BACKGROUND, size), layer.words)
+            stream = self._with_text(self._plain(_BACKGROUND, size), layer.words)
         else:
-            source = await footage(self._shop, layer.media, self._names[layer.media])
+            source = await footage(self._job, layer.media, self._names[layer.media])
             assert source.probe.video
             stream = await self._sized(self._frames(source, layer), source.probe.video, size, layer, opaque)
         if layer.source_frame is None or layer.held:
@@ -93,7 +93,7 @@ class Painter:
         size = box if layer.box else scaled_size(video.shown.width, video.shown.height, box, fit)
         pixels = "yuv420p" if opaque else "yuva420p"
         source = {"in_color_matrix": video.matrix, "in_range": "pc" if video.full_range else "tv"}
-        if table := await colour_table(self._shop, video):
+        if table := await colour_table(self._job, video):
             in_rgb = stream.filter("scale", *size, **source).filter("format", "gbrp12le")
             stream = _in_bt709(in_rgb.filter("lut3d", table.name), size, pixels)
         elif video.shown.rate is None:
@@ -122,12 +122,12 @@ class Painter:
             stream = stream.filter("fade", fade.direction, alpha=int(alpha), **times)
         return stream.filter("setpts", f"N+{layer.start}") if lead else stream
 
-    def _lettered(self, stream: Stream, words: tuple[Words, ...]) -> Stream:
+    def _with_text(self, stream: Stream, words: tuple[TextItem, ...]) -> Stream:
         if not words:
             return stream
-        file = self._shop.scratch(".ass")
+        file = self._job.scratch(".ass")
         file.write_text(script(words, self._canvas), encoding="utf-8")
-        return stream.filter("ass", file.name, shaping="complex", fontsdir=fonts_in(self._shop.folder))
+        return stream.filter("ass", file.name, shaping="complex", fontsdir=fonts_in(self._job.folder))
 
     def _input(self, name: str, **options: object) -> Stream:
         # ffmpeg-python merges equal inputs into one, so each gets a harmless difference.

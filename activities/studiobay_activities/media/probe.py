@@ -15,7 +15,7 @@ from studiobay.base.times import LONGEST_SECONDS, clock
 from studiobay.video.clips import Asset, Picture
 from studiobay_activities.media import packets
 from studiobay_activities.media.ffmpeg import Argument, Ffmpeg
-from studiobay_activities.media.workshop import Workshop
+from studiobay_activities.media.job import MediaJob
 
 _STILLS = ("png_pipe", "jpeg_pipe", "webp_pipe", "bmp_pipe", "tiff_pipe")
 _INDEXED = ("mov", "matroska")
@@ -79,58 +79,58 @@ def stated_seconds(ffmpeg: Ffmpeg, file: Path) -> float:
 @lru_cache(maxsize=1024)
 def _stated_seconds(ffmpeg: Ffmpeg, file: Path, modified: int) -> float:
     try:
-        return max(0, float(ffmpeg.glance(["-show_entries", "format=duration", "-of", "csv=p=0", *confined(file)])))
+        return max(0, float(ffmpeg.probe_sync(["-show_entries", "format=duration", "-of", "csv=p=0", *confined(file)])))
     except ValueError:
         return 0
 
 
-async def probe_asset(shop: Workshop, ref: MediaRef, name: str) -> Asset:
+async def probe_asset(job: MediaJob, ref: MediaRef, name: str) -> Asset:
     """Refuses a file that cannot be used, calling it `name`."""
-    probe = (await footage(shop, ref, name)).probe
+    probe = (await footage(job, ref, name)).probe
     picture = probe.video.shown if probe.video else None
     return Asset(media=ref, seconds=probe.seconds, picture=picture, sound_tracks=len(probe.sound_streams))
 
 
-async def footage(shop: Workshop, ref: MediaRef, name: str) -> Footage:
+async def footage(job: MediaJob, ref: MediaRef, name: str) -> Footage:
     try:
-        file = await shop.original(ref)
+        file = await job.original(ref)
     except BadMedia as bad:
         raise bad.called(name, "Ingest the original again, into any project: that mends it.") from None
-    original = await _examined(shop, file, name)
+    original = await _examined(job, file, name)
     if not (video := original.probe.video) or not original.probe.mending:
         return original
 
-    async def mend(to: Path) -> None:
+    async def make_seekable(to: Path) -> None:
         # The sound comes along so that ffmpeg shifts both alike, at the start and at any jump in the timestamps.
         streams = [part for index in (video.stream, *original.probe.sound_streams) for part in ("-map", f"0:{index}")]
         sound = ["-af", "aresample=48000:async=1", "-c:a", "pcm_s16le"]
         copy = [*streams, *original.probe.mending, *sound, "-f", "matroska"]
-        await shop.ffmpeg.run(["-fflags", "+genpts", *confined(original.file), *copy, to], about=name)
+        await job.ffmpeg.run(["-fflags", "+genpts", *confined(original.file), *copy, to], about=name)
 
-    return await _examined(shop, await shop.cached("seekable/*.mkv", ref.sha256, mend), name)
+    return await _examined(job, await job.cached("seekable/*.mkv", ref.sha256, make_seekable), name)
 
 
-async def _examined(shop: Workshop, file: Path, name: str) -> Footage:
+async def _examined(job: MediaJob, file: Path, name: str) -> Footage:
     async def examine(to: Path) -> None:
-        to.write_text((await _probe(shop, file, name)).model_dump_json())
+        to.write_text((await _probe(job, file, name)).model_dump_json())
 
     return Footage(
-        name, file, Probe.model_validate_json((await shop.cached("probes/*.json", file.name, examine)).read_text())
+        name, file, Probe.model_validate_json((await job.cached("probes/*.json", file.name, examine)).read_text())
     )
 
 
-async def _probe(shop: Workshop, file: Path, name: str) -> Probe:
+async def _probe(job: MediaJob, file: Path, name: str) -> Probe:
     if file.stat().st_size == 0:
         raise Refusal(f"{name} is empty.", "Check that the recording was saved, and copy it again.")
-    printed, _ = await shop.ffmpeg.probe(["-show_format", "-show_streams", "-of", "json", *confined(file)], about=name)
+    printed, _ = await job.ffmpeg.probe(["-show_format", "-show_streams", "-of", "json", *confined(file)], about=name)
     header = json.loads(printed)
     container = header["format"]["format_name"].partition(",")[0]
     pictures = [stream for stream in header["streams"] if stream.get("codec_type") == "video"]
     stream = min(pictures, key=lambda stream: stream["disposition"]["attached_pic"], default=None)
 
-    listing = shop.scratch(".csv")
+    listing = job.scratch(".csv")
     listed = ["-show_entries", packets.ENTRIES, "-of", "csv=p=0", "-o", listing, *confined(file)]
-    _, log = await shop.ffmpeg.probe(listed, about=name)
+    _, log = await job.ffmpeg.probe(listed, about=name)
     timings = await asyncio.to_thread(packets.read_timings, listing, stream["index"] if stream else None)
     _refuse_if_cut_off(name, container, header, timings, log)
 
@@ -142,13 +142,13 @@ async def _probe(shop: Workshop, file: Path, name: str) -> Probe:
     zero, seconds = _extent(moving, [(sound, timings[sound["index"]]) for sound in sounds])
     if seconds > LONGEST_SECONDS:
         raise Refusal(f"{name} is {clock(seconds)} long.", f"Split it: the limit is {LONGEST_SECONDS // 3600} hours.")
-    video = await _video(shop, file, name, stream, moving) if stream and timing else None
+    video = await _video(job, file, name, stream, moving) if stream and timing else None
     return Probe(
         zero=zero,
         seconds=Fraction(round(seconds * 1e6), 10**6),
         video=video,
         sound_streams=tuple(sound["index"] for sound in sounds),
-        mending=_mending(container, stream, moving) if stream and moving else (),
+        mending=_seekable_options(container, stream, moving) if stream and moving else (),
     )
 
 
@@ -180,13 +180,13 @@ def _extent(picture: packets.Timing | None, sounds: list[tuple[Json, packets.Tim
     return (0, 0) if start is None or end is None else (start, end - start)
 
 
-async def _video(shop: Workshop, file: Path, name: str, stream: Json, moving: packets.Timing | None) -> Video:
+async def _video(job: MediaJob, file: Path, name: str, stream: Json, moving: packets.Timing | None) -> Video:
     if max(stream.get("width", 0), stream.get("height", 0)) > LARGEST_SIDE:
         raise Refusal(f"{name} is {stream['width']}×{stream['height']}.", f"Scale it to {LARGEST_SIDE} a side or less.")
     # Decoding a frame shows that it can be done, and what becomes of its size once ffmpeg has turned it upright.
-    frame = shop.scratch(".y4m")
+    frame = job.scratch(".y4m")
     first = ("-map", f"0:{stream['index']}", "-frames:v", 1, "-pix_fmt", "gray", frame)
-    await shop.ffmpeg.run([*confined(file), *first], about=name)
+    await job.ffmpeg.run([*confined(file), *first], about=name)
     with frame.open("rb") as content:
         fields = {field[:1]: field[1:] for field in content.readline().decode().split()}
         if not content.readline():
@@ -211,7 +211,7 @@ async def _video(shop: Workshop, file: Path, name: str, stream: Json, moving: pa
     )
 
 
-def _mending(container: str, stream: Json, timing: packets.Timing) -> tuple[str, ...]:
+def _seekable_options(container: str, stream: Json, timing: packets.Timing) -> tuple[str, ...]:
     gaps = (later - earlier for earlier, later in pairwise([timing.start, *sorted(timing.keyframes), timing.last]))
     # Each chunk decodes from the keyframe before it, so with few keyframes the work would grow as the length squared.
     reachable = max(gaps) <= _LONGEST_KEYFRAME_GAP and not timing.untimed

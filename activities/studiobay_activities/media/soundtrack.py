@@ -13,13 +13,13 @@ from pathlib import Path
 from typing import Literal
 
 from studiobay.base.media import MediaRef
+from studiobay_activities.media.audio_layout import AudioLayout, Track
 from studiobay_activities.media.decode import RAW, SAMPLE_BYTES, SAMPLE_RATE, samples
 from studiobay_activities.media.ffmpeg import Argument
+from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.levels import Floats, levels
 from studiobay_activities.media.mastering import master
 from studiobay_activities.media.mixer import Mixer
-from studiobay_activities.media.score import Score, Track
-from studiobay_activities.media.workshop import Workshop
 
 Codec = Literal["aac", "lossless"]
 
@@ -39,43 +39,43 @@ class Soundtrack:
     loudness: float | None
 
 
-async def soundtrack(shop: Workshop, score: Score, names: Mapping[MediaRef, str], codec: Codec) -> Soundtrack:
-    mixer = await _mixer(shop, score, names)
+async def soundtrack(job: MediaJob, audio: AudioLayout, names: Mapping[MediaRef, str], codec: Codec) -> Soundtrack:
+    mixer = await _mixer(job, audio, names)
     if codec == "lossless":
 
         async def encode(to: Path) -> None:
-            await shop.ffmpeg.run([*RAW, "-i", "pipe:0", *_FLAC, to], feed=mixer.play(0, score.length))
+            await job.ffmpeg.run([*RAW, "-i", "pipe:0", *_FLAC, to], feed=mixer.play(0, audio.length))
 
-        flac = await shop.cached("sound/*.mp4", [score, sorted(file.name for file in mixer.files.values())], encode)
+        flac = await job.cached("sound/*.mp4", [audio, sorted(file.name for file in mixer.files.values())], encode)
         return Soundtrack(["-i", flac], ["-strict", "experimental"], mixer.master.loudness)
     # The first frame only primes the decoder, and the last is padded. Their times hide both.
-    frames = -(-score.length // _AAC_FRAME)
-    last = score.length - (frames - 1) * _AAC_FRAME
+    frames = -(-audio.length // _AAC_FRAME)
+    last = audio.length - (frames - 1) * _AAC_FRAME
     return Soundtrack(
-        ["-itsoffset", f"{-_AAC_FRAME / SAMPLE_RATE:.6f}", "-f", "aac", "-i", await _aac(shop, mixer)],
+        ["-itsoffset", f"{-_AAC_FRAME / SAMPLE_RATE:.6f}", "-f", "aac", "-i", await _aac(job, mixer)],
         ["-bsf:a", f"setts=duration='DURATION*if(eq(N,{frames}),{last}/{_AAC_FRAME},1)'"],
         mixer.master.loudness,
     )
 
 
-async def _mixer(shop: Workshop, score: Score, names: Mapping[MediaRef, str]) -> Mixer:
+async def _mixer(job: MediaJob, audio: AudioLayout, names: Mapping[MediaRef, str]) -> Mixer:
     files: dict[Track, Path] = {}
     tables: dict[Track, Floats] = {}
 
     async def load(track: Track) -> None:
-        files[track] = await samples(shop, track.media, names[track.media], track.number, track.speed)
-        tables[track] = await levels(shop, files[track])
+        files[track] = await samples(job, track.media, names[track.media], track.number, track.speed)
+        tables[track] = await levels(job, files[track])
 
-    await shop.each(load, dict.fromkeys(voice.track for voice in score.voices))
+    await job.each(load, dict.fromkeys(voice.track for voice in audio.voices))
     # A recording's sound may end before its picture does.
     lengths = {track: file.stat().st_size // SAMPLE_BYTES for track, file in files.items()}
-    voices = (replace(voice, end=min(voice.end, lengths[voice.track] - voice.shift)) for voice in score.voices)
-    score = replace(score, voices=tuple(voice for voice in voices if voice.start < voice.end))
-    return Mixer(score, files, await asyncio.to_thread(master, score, tables))
+    voices = (replace(voice, end=min(voice.end, lengths[voice.track] - voice.shift)) for voice in audio.voices)
+    audio = replace(audio, voices=tuple(voice for voice in voices if voice.start < voice.end))
+    return Mixer(audio, files, await asyncio.to_thread(master, audio, tables))
 
 
-async def _aac(shop: Workshop, mixer: Mixer) -> Path:
-    length = mixer.score.length
+async def _aac(job: MediaJob, mixer: Mixer) -> Path:
+    length = mixer.audio.length
     pieces: dict[int, Path] = {}
 
     async def piece(start: int) -> None:
@@ -87,17 +87,17 @@ async def _aac(shop: Workshop, mixer: Mixer) -> Path:
         kept = (1 + lead // _AAC_FRAME if lead else 0, 1 - (start - lead - end) // _AAC_FRAME)
 
         async def encode(to: Path) -> None:
-            await shop.ffmpeg.run([*RAW, "-i", "pipe:0", *_AAC, "-f", "adts", to], feed=iter(wave))
+            await job.ffmpeg.run([*RAW, "-i", "pipe:0", *_AAC, "-f", "adts", to], feed=iter(wave))
             to.write_bytes(b"".join(list(_adts_frames(to.read_bytes()))[slice(*kept)]))
 
-        pieces[start] = await shop.cached("sound/*.aac", [content.hexdigest(), kept], encode, shared=True)
+        pieces[start] = await job.cached("sound/*.aac", [content.hexdigest(), kept], encode, shared=True)
 
     def join(to: Path) -> None:
         with to.open("wb") as whole:
             whole.writelines(pieces[start].read_bytes() for start in sorted(pieces))
 
-    await shop.each(piece, range(0, length, _PIECE))
-    await asyncio.to_thread(join, joined := shop.scratch(".aac"))
+    await job.each(piece, range(0, length, _PIECE))
+    await asyncio.to_thread(join, joined := job.scratch(".aac"))
     return joined
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from studiobay_activities.media.likeness import Likeness, compare
+from studiobay_activities.media.correlation import Correlation, compare
 
 _FAINTEST_REPEAT = 0.2
 """A sound that other tracks hold at a lower gain has only leaked into them, as into a neighbour's microphone."""
@@ -41,32 +41,32 @@ def add_up(files: Sequence[Path], to: Path) -> None:
         mixed.writelines(np.rint(block * gain).astype("<i2").tobytes() for block in _sums(files))
 
 
-def _best_choice(likeness: Likeness) -> list[int]:
-    everything = list(range(len(likeness.gain)))
-    spare = [one for one in everything if _unevenness(likeness, one, [*everything[:one], *everything[one + 1 :]])]
+def _best_choice(correlation: Correlation) -> list[int]:
+    everything = list(range(len(correlation.gain)))
+    spare = [one for one in everything if _unevenness(correlation, one, [*everything[:one], *everything[one + 1 :]])]
     needed = [one for one in everything if one not in spare]
     choices = (sorted([*needed, *more]) for count in range(len(spare) + 1) for more in combinations(spare, count))
-    return min([*filter(None, islice(choices, _MOST_CHOICES)), everything], key=lambda kept: _faults(likeness, kept))
+    return min([*filter(None, islice(choices, _MOST_CHOICES)), everything], key=lambda kept: _faults(correlation, kept))
 
 
-def _faults(likeness: Likeness, kept: list[int]) -> tuple[float, ...]:
+def _faults(correlation: Correlation, kept: list[int]) -> tuple[float, ...]:
     """What is wrong with playing just these tracks, the worst first."""
     uneven = 1.0
-    for track in range(len(likeness.gain)):
+    for track in range(len(correlation.gain)):
         if track not in kept:
-            if (spread := _unevenness(likeness, track, kept)) is None:
+            if (spread := _unevenness(correlation, track, kept)) is None:
                 return (math.inf,)
             uneven = max(uneven, spread)
-    shared = np.maximum(likeness.gain, likeness.gain.T)[np.ix_(kept, kept)]
+    shared = np.maximum(correlation.gain, correlation.gain.T)[np.ix_(kept, kept)]
     doubled = int((shared > _FAINTEST_OVERLAP).sum())
-    mid, side = likeness.power[kept].sum(axis=0)
+    mid, side = correlation.power[kept].sum(axis=0)
     # A part may seem to hold its mix, if the rest of the mix is quiet. But only the mix holds the part at one gain.
     return doubled, len(kept), round(math.log(uneven, 1.5)), side < mid / 100, -round(math.log(mid + side, 1.2))
 
 
-def _unevenness(likeness: Likeness, track: int, others: Sequence[int]) -> float | None:
+def _unevenness(correlation: Correlation, track: int, others: Sequence[int]) -> float | None:
     """The ratio of the highest gain at which `others` repeat the track to the lowest. None if they leave some out."""
-    lowest, highest = likeness.extremes(track, others)
+    lowest, highest = correlation.extremes(track, others)
     # Microphones that leak into each other each hold the other's whole track: one voice louder, and one fainter.
     return highest / lowest if lowest >= min(max(_FAINTEST_REPEAT, highest / 4), _FULL_REPEAT) else None
 

@@ -1,4 +1,4 @@
-"""The typeface of all lettering: FiraGO, under the SIL Open Font License, from the `pymupdf-fonts` package."""
+"""The typeface of all text: FiraGO, under the SIL Open Font License, from the `pymupdf-fonts` package."""
 
 import io
 from collections.abc import Mapping

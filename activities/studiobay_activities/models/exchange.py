@@ -20,11 +20,11 @@ from studiobay.base.money import Micros
 from studiobay.base.problems import Refusal
 from studiobay.messages.agents import Answer, Question
 from studiobay.video.timeline import Timeline
-from studiobay_activities.models import briefing, conversations, messages
+from studiobay_activities.models import conversations, messages, prompt_facts
 from studiobay_activities.models.access import AskAgainIn
-from studiobay_activities.models.desk import Desk, Form, ReviewForm
-from studiobay_activities.models.producing import PlanForm
+from studiobay_activities.models.plan_form import PlanForm
 from studiobay_activities.models.provider import Failure, Provider
+from studiobay_activities.models.toolset import Form, ReviewForm, RoleToolset
 from studiobay_activities.services import Services
 from studiobay_activities.speech.stored import references
 from studiobay_engine.seam.approvals import is_approved
@@ -49,10 +49,10 @@ class Exchange:
     async def answer(self, attempt: int) -> Answer:
         question, provider = self._question, self._provider
         form = self._form()
-        desk = Desk(question, self._services.engine.tools, form, transcribed=bool(references(self._project)))
-        parameters = await asyncio.to_thread(desk.parameters, json_schema=provider.settings.answers == "json_schema")
+        toolset = RoleToolset(question, self._services.engine.tools, form, transcribed=bool(references(self._project)))
+        parameters = await asyncio.to_thread(toolset.parameters, json_schema=provider.settings.answers == "json_schema")
         before = await asyncio.to_thread(self._conversation)
-        facts = None if question.after else briefing.as_data(await self._facts(form))
+        facts = None if question.after else prompt_facts.as_data(await self._facts(form))
         request = messages.next_request(question, before, facts)
         sent = await messages.with_images([*before, request], self._services.engine.media)
 
@@ -66,7 +66,7 @@ class Exchange:
         except Failure as failure:
             await asyncio.to_thread(self._record_failure, failure)
             self._retry_or_refuse(failure, attempt)
-        answer = await asyncio.to_thread(desk.read, response)
+        answer = await asyncio.to_thread(toolset.read, response)
         details = {"input_tokens": response.usage.input_tokens, "output_tokens": response.usage.output_tokens}
         return await asyncio.to_thread(self._keep, [request, response], answer, provider.cost(response), details)
 
@@ -91,13 +91,13 @@ class Exchange:
 
         def records() -> Json:
             with self._store.reading(self._project.name) as tx:
-                history = briefing.history(tx) if question.role == "system_agent" else {}
-                return history | briefing.budgets(tx, self._run, question.authority)
+                history = prompt_facts.history(tx) if question.role == "system_agent" else {}
+                return history | prompt_facts.budgets(tx, self._run, question.authority)
 
-        facts = await briefing.contents(self._project, self._services.engine.media)
+        facts = await prompt_facts.contents(self._project, self._services.engine.media)
         if isinstance(form, PlanForm):
             facts["sources"] = {
-                label: await briefing.source_facts(self._services, src) for label, src in form.sources.items()
+                label: await prompt_facts.source_facts(self._services, src) for label, src in form.sources.items()
             }
             facts["supplied"] = question.commission.parameters
         if question.role in ("producer", "system_agent"):
@@ -136,7 +136,7 @@ class Exchange:
             if cost is not None:
                 spend.settle(tx, self._reservation, cost)
             details |= {"step": question.id, "tool": MODEL_REQUEST, "model": self._provider.name, "cost": cost}
-            audit.record(tx, "executed", self._run, f"asked the {question.role}, {_gist(answer)}", **details)
+            audit.record(tx, "executed", self._run, f"asked the {question.role}, {_summary(answer)}", **details)
             if first := conversations.answer_to(tx.db, question.key):
                 return first
             conversations.add(tx.db, question.key, question.after, self._run, messages.dumped(pair), answer)
@@ -166,7 +166,7 @@ def _without_a_price(requests: int) -> Verdict:
     return Verdict(Ruling.PAUSE, f"the run has made {requests:,} requests to a model whose price is not known")
 
 
-def _gist(answer: Answer) -> str:
+def _summary(answer: Answer) -> str:
     if answer.calls:
         return "who called " + ", ".join(call.tool for call in answer.calls)
     if answer.output and "accepted" in answer.output:

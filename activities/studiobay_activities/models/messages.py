@@ -19,8 +19,8 @@ from pydantic_ai.models import ModelRequestParameters
 
 from studiobay.base.media import MediaRef, MediaStore
 from studiobay.messages.agents import Question, ToolReply
-from studiobay_activities.models.desk import FINAL_RESULT, MOST_CALLS
-from studiobay_activities.models.roles import PARTS
+from studiobay_activities.models.roles import ROLES
+from studiobay_activities.models.toolset import FINAL_RESULT, MOST_CALLS
 
 _BYTES_A_TOKEN = 2
 """Prose has about four, and dense JSON nearly three, so a reservation errs high."""
@@ -30,7 +30,7 @@ _NOT_RUN = ToolReply(text=f"Not run: one answer may make at most {MOST_CALLS} ca
 _TOO_EARLY = ToolReply(text="Not taken: give your answer alone, once you have read the other results.", failed=True)
 
 
-def next_request(question: Question, before: Sequence[ModelMessage], briefing: str | None) -> ModelRequest:
+def next_request(question: Question, before: Sequence[ModelMessage], prompt_facts: str | None) -> ModelRequest:
     """Providers insist on a reply to every call, so what is wrong with a typed answer goes as the reply to it."""
     calls = before[-1].tool_calls if before and isinstance(before[-1], ModelResponse) else []
     replies = iter(question.replies)
@@ -43,9 +43,9 @@ def next_request(question: Question, before: Sequence[ModelMessage], briefing: s
         outcome: Any = "failed" if reply.failed else "success"
         parts.append(ToolReturnPart(call.tool_name, reply.text, call.tool_call_id, outcome=outcome))
     if not calls:
-        parts.append(UserPromptPart("\n\n".join(filter(None, (question.text, briefing)))))
+        parts.append(UserPromptPart("\n\n".join(filter(None, (question.text, prompt_facts)))))
     image = {"image": question.image.model_dump()} if question.image else None
-    return ModelRequest(parts, instructions=PARTS[question.role].instructions, metadata=image)
+    return ModelRequest(parts, instructions=ROLES[question.role].instructions, metadata=image)
 
 
 async def with_images(messages: Sequence[ModelMessage], media: MediaStore) -> list[ModelMessage]:

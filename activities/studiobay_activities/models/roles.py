@@ -18,7 +18,7 @@ _TRANSCRIPT_READERS = ("read_transcript", "search_footage")
 
 
 @dataclass(frozen=True)
-class Part:
+class RoleConfig:
     instructions: str
     may_call: Callable[[Tool[Any, Any]], bool]
 
@@ -34,8 +34,8 @@ def _only_looks(tool: Tool[Any, Any]) -> bool:
     return tool.effect is Effect.READ and not tool.agents_only
 
 
-PARTS: dict[Role, Part] = {
-    "producer": Part(
+ROLES: dict[Role, RoleConfig] = {
+    "producer": RoleConfig(
         "You are the producer in a video studio. Write the plan that turns the footage into what is requested. It is "
         "checked, then run step by step without you.\n"
         "- Ingest each source once, in the order wanted, with a short `name` if later steps refer to it. Captions go "
@@ -49,7 +49,7 @@ PARTS: dict[Role, Part] = {
         "- Only if no sensible plan can be made without asking, give `questions` and no steps.",
         lambda tool: False,
     ),
-    "worker": Part(
+    "worker": RoleConfig(
         "You are the editor in a video studio. Edit the project with the tools until it meets the request. Times are "
         "seconds. Clip tools take times in the clip's source, not in the episode; `read_timeline` gives both. If the "
         "timeline is empty, start with `assemble` or `place_clip`. If a call fails, read why and correct it. When the "
@@ -57,18 +57,18 @@ PARTS: dict[Role, Part] = {
         "turn, and a reviewer judges the draft. You cannot publish.",
         _stays_in_the_project,
     ),
-    "reviewer": Part(
+    "reviewer": RoleConfig(
         "You are the reviewer in a video studio. Judge whether the draft meets the request, from its measurements, "
         "transcript and contact sheet, where you have them. Its low resolution is no fault. Accept a cut that does "
         "what was asked; send one back only for faults that an editor can mend, and say exactly what to change.",
         lambda tool: tool.name in _TRANSCRIPT_READERS,
     ),
-    "track_editor": Part(
+    "track_editor": RoleConfig(
         "You are the track editor in a video studio. Do the task on the main track with the tools, and no more. Times "
         "are seconds, and clip tools take times in the clip's source. Then reply with what you changed.",
         lambda tool: tool.name in _TRACK_EDITS or _only_looks(tool),
     ),
-    "system_agent": Part(
+    "system_agent": RoleConfig(
         "You answer questions about a video project: its assets, its history of edits and its budget. Answer briefly, "
         "from the facts and the tools. You can change nothing.",
         _only_looks,

@@ -12,7 +12,7 @@ from studiobay.base.model import Json
 _LEFT_OUT = ("title", "minLength", "maxLength", "maxItems", "pattern")
 
 
-class _Lean(InlineDefsJsonSchemaTransformer):
+class _CompactSchema(InlineDefsJsonSchemaTransformer):
     def transform(self, schema: Json) -> Json:
         schema = {key: value for key, value in schema.items() if key not in _LEFT_OUT}
         if "default" in schema and schema["default"] is None:
@@ -37,6 +37,6 @@ def only(field: Json, choices: list[str]) -> Json:
 
 @cache
 def _whole(model: type[BaseModel]) -> Json:
-    schema: Json = _Lean(model.model_json_schema()).walk()
+    schema: Json = _CompactSchema(model.model_json_schema()).walk()
     schema.pop("description", None)
     return schema

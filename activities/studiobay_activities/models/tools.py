@@ -9,7 +9,7 @@ from studiobay.acts.tool import Context, Done, Effect, Tool
 from studiobay.base.model import Input, Model
 from studiobay.base.spelling import shortened
 from studiobay.messages.agents import UNDO_EDIT
-from studiobay_activities.models.briefing import CLIPS_A_PAGE, timeline
+from studiobay_activities.models.prompt_facts import CLIPS_A_PAGE, timeline
 from studiobay_activities.tools.results import OMIT_NONE, ToolResult
 
 A = TypeVar("A", bound=Input)

@@ -12,7 +12,7 @@ from studiobay.base.source import SOURCE_ARGUMENT
 from studiobay.messages.internal import Planning, Recalled
 from studiobay.messages.requests import PlanRequest
 from studiobay.plans.outline import Node, Outline, leaf_nodes
-from studiobay_activities.models.briefing import is_captions
+from studiobay_activities.models.prompt_facts import is_captions
 from studiobay_activities.planning.earlier_runs import Past, adds_each_time, edits_of
 from studiobay_activities.planning.given_files import (
     GivenFile,

@@ -5,15 +5,15 @@ from fractions import Fraction
 from studiobay.video.clips import Asset
 from studiobay.video.edits import Span
 from studiobay_activities.media.decode import samples
-from studiobay_activities.media.workshop import Workshop
+from studiobay_activities.media.job import MediaJob
 
 _SHORTEST = Fraction(1, 10)
 
 
-async def pauses_in(shop: Workshop, asset: Asset, name: str, track: int | None = None) -> list[Span]:
+async def pauses_in(job: MediaJob, asset: Asset, name: str, track: int | None = None) -> list[Span]:
     # Imported here because they bring NumPy, which most commands never need.
     from studiobay_activities.media.levels import ENERGY, levels
     from studiobay_activities.media.silence import silent_spans
 
-    table = await levels(shop, await samples(shop, asset.media, name, track))
+    table = await levels(job, await samples(job, asset.media, name, track))
     return silent_spans(table[:, ENERGY], asset.seconds, _SHORTEST)

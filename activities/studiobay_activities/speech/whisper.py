@@ -8,7 +8,7 @@ from pathlib import Path
 from studiobay.base.problems import Refusal
 from studiobay.video.phrases import terms
 from studiobay.video.transcript import UNKNOWN_LANGUAGE, Transcript, Word
-from studiobay_activities.speech import listener
+from studiobay_activities.speech import whisper_process
 from studiobay_activities.speech.libraries import require, run_module
 from studiobay_activities.speech.settings import SpeechSettings
 
@@ -30,7 +30,7 @@ class Whisper:
         """`reached` is told how many seconds of the sound are done."""
         self.check()
         folder = self.home / Path(self.settings.model).expanduser()
-        request = listener.Request(
+        request = whisper_process.Request(
             sound=str(sound),
             model=str(folder) if folder.is_dir() else self.settings.model,
             device=self.settings.device,
@@ -41,14 +41,14 @@ class Whisper:
 
         def note(line: bytes) -> None:
             nonlocal language
-            report = listener.Report.model_validate_json(line)
+            report = whisper_process.Report.model_validate_json(line)
             if report.problem:
                 raise Refusal.of([report.problem])
             language = report.language
             heard.extend(report.words)
             reached(heard[-1][1] if heard else 0)
 
-        await run_module(listener.__name__, given=request.model_dump_json(), on_line=note)
+        await run_module(whisper_process.__name__, given=request.model_dump_json(), on_line=note)
         return Transcript(language or UNKNOWN_LANGUAGE, whole_words(heard, language not in _UNSPACED_LANGUAGES))
 
 

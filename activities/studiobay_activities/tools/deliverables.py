@@ -17,10 +17,10 @@ from studiobay.video.release import CaptionTrack, ChapterMark, Listing, Release
 from studiobay.video.render import RENDER
 from studiobay.video.sound import Narration
 from studiobay_activities.interchange.otio import to_otio
-from studiobay_activities.media.workshop import Workshop
+from studiobay_activities.media.job import MediaJob
 from studiobay_activities.speech.sidecar import CAPTION_READS, caption_cues, caption_language
 from studiobay_activities.tools.thumbnail import THUMBNAIL_READS, current_thumbnail
-from studiobay_activities.tools.whole_render import whole_render
+from studiobay_activities.tools.verified_render import verified_render
 
 RELEASE_FOOTPRINT = Footprint(
     needs=(RENDER,),
@@ -58,7 +58,7 @@ def file_footprint(name: str) -> Footprint:
     return Footprint(reads=(EVERYTHING,)) if suffix == _OTIO else Footprint(needs=(RENDER,))
 
 
-async def file_for(name: str, shop: Workshop, ctx: Context[Any]) -> Deliverable:
+async def file_for(name: str, job: MediaJob, ctx: Context[Any]) -> Deliverable:
     """What a file of that name should hold."""
     suffix = PurePath(name).suffix.lower()
     if write := _CAPTION_WRITERS.get(suffix):
@@ -68,11 +68,11 @@ async def file_for(name: str, shop: Workshop, ctx: Context[Any]) -> Deliverable:
     if suffix == _OTIO:
         text, left_out = await to_otio(ctx.project, ctx.media)
         return Deliverable(await ctx.media.add_bytes(text.encode(), suffix), left_out)
-    return Deliverable((await whole_render(shop, ctx)).media)
+    return Deliverable((await verified_render(job, ctx)).media)
 
 
-async def release_of(listing: Listing, channel: str, shop: Workshop, ctx: Context[Any]) -> Release:
-    project, render = ctx.project, await whole_render(shop, ctx)
+async def release_of(listing: Listing, channel: str, job: MediaJob, ctx: Context[Any]) -> Release:
+    project, render = ctx.project, await verified_render(job, ctx)
     chapters = [ChapterMark(seconds=float(it.start), title=it.title) for it in episode_chapters(project)]
     completed = {
         "description": _with_chapters(listing.description, chapters),
@@ -85,16 +85,16 @@ async def release_of(listing: Listing, channel: str, shop: Workshop, ctx: Contex
         seconds=float(render.seconds),
         chapters=tuple(chapters),
         captions=await _caption_track(ctx),
-        thumbnail=await current_thumbnail(shop, project),
+        thumbnail=await current_thumbnail(job, project),
     )
 
 
-async def mend(release: Release, shop: Workshop, ctx: Context, *, video: bool = True) -> None:
+async def repair_release(release: Release, job: MediaJob, ctx: Context, *, video: bool = True) -> None:
     """Make again each file of a release that is damaged or missing. Refuses unless that gives the very same bytes."""
     parts: list[tuple[str, MediaRef | None, Callable[[], Awaitable[object]]]] = [
         ("captions", release.captions.media if release.captions else None, lambda: _caption_track(ctx)),
-        ("thumbnail", release.thumbnail, lambda: current_thumbnail(shop, ctx.project)),
-        ("video", release.media if video else None, lambda: whole_render(shop, ctx)),
+        ("thumbnail", release.thumbnail, lambda: current_thumbnail(job, ctx.project)),
+        ("video", release.media if video else None, lambda: verified_render(job, ctx)),
     ]
     for what, ref, make in parts:
         if ref and (bad := await _fault_in(ref, ctx)):

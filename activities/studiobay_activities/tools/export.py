@@ -98,8 +98,8 @@ class Export(MediaTool[ExportArgs, _Inverse]):
 
     async def prepare(self, args: ExportArgs, ctx: Context[Any]) -> _Inverse:
         path = self._target(args.to)
-        with self.workshop(ctx) as shop:
-            deliverable = await file_for(args.to, shop, ctx)
+        with self.media_job(ctx) as job:
+            deliverable = await file_for(args.to, job, ctx)
         replaced = None
         with _refusing(f"{path} cannot be kept for undo"):
             if path.exists():
@@ -181,8 +181,8 @@ class Export(MediaTool[ExportArgs, _Inverse]):
         """It was whole when the inverse was journaled, but this attempt may come much later."""
         with suppress(BadMedia):
             return await ctx.media.path(ref)
-        with self.workshop(ctx) as shop:
-            await file_for(args.to, shop, ctx)
+        with self.media_job(ctx) as job:
+            await file_for(args.to, job, ctx)
         return await ctx.media.path(ref)
 
     def _root_of(self, plan: _Inverse) -> Path:

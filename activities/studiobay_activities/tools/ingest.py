@@ -19,9 +19,9 @@ from studiobay.video.clips import Asset
 from studiobay.video.timeline import TimelineForecast
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
+from studiobay_activities.media.job import media_job
 from studiobay_activities.media.kinds import Kind, kind_of_asset, stated_kind
 from studiobay_activities.media.probe import probe_asset, stated_seconds
-from studiobay_activities.media.workshop import workshop
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.results import ToolResult
 from studiobay_activities.transfer.sources import Sources
@@ -101,8 +101,8 @@ class Ingest(MediaTool[IngestArgs]):
 
     async def examine(self, src: str, media: MediaStore) -> Asset:
         """The asset that `src` would become. The producer asks this before it plans."""
-        with workshop(self._ffmpeg, self._cache, media) as shop:
-            return await probe_asset(shop, await self._sources.fetch(src), file_name(src))
+        with media_job(self._ffmpeg, self._cache, media) as job:
+            return await probe_asset(job, await self._sources.fetch(src), file_name(src))
 
     async def run(self, args: IngestArgs, ctx: Context) -> Done:
         file = file_name(args.src)

@@ -7,7 +7,7 @@ from studiobay_activities.media.measurements import Measurements
 from studiobay_activities.tools.clips import NoArgs
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.results import ToolResult
-from studiobay_activities.tools.whole_render import whole_render
+from studiobay_activities.tools.verified_render import verified_render
 
 
 class MeasureResult(Measurements, ToolResult):
@@ -31,8 +31,8 @@ class MeasureRender(MediaTool[NoArgs]):
     async def run(self, args: NoArgs, ctx: Context) -> Done:
         from studiobay_activities.media.measure import measure
 
-        with self.workshop(ctx) as shop:
-            render = await whole_render(shop, ctx)
-            measured = await measure(shop, render)
+        with self.media_job(ctx) as job:
+            render = await verified_render(job, ctx)
+            measured = await measure(job, render)
         heard = "silent" if measured.loudness_lufs is None else f"{measured.loudness_lufs:g} LUFS"
         return Done(f"measured the render: {clock(render.seconds)}, {heard}", MeasureResult(**dict(measured)))

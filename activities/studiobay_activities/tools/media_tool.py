@@ -6,7 +6,7 @@ from typing import Any
 from studiobay.acts.tool import A, Context, Tool, V
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
-from studiobay_activities.media.workshop import Workshop, workshop
+from studiobay_activities.media.job import MediaJob, media_job
 
 
 class MediaTool(Tool[A, V]):
@@ -16,5 +16,5 @@ class MediaTool(Tool[A, V]):
         self._ffmpeg = ffmpeg
         self._cache = cache
 
-    def workshop(self, ctx: Context[Any]) -> AbstractContextManager[Workshop]:
-        return workshop(self._ffmpeg, self._cache, ctx.media)
+    def media_job(self, ctx: Context[Any]) -> AbstractContextManager[MediaJob]:
+        return media_job(self._ffmpeg, self._cache, ctx.media)

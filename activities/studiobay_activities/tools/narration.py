@@ -203,12 +203,12 @@ class Narrate(MediaTool[NarrateArgs]):
 
     async def _speak(self, id: str, narration: Narration, voice: str, ctx: Context) -> Fraction:
         project, about = ctx.project, f"The speech of the voice `{voice}`"
-        with self.workshop(ctx) as shop:
+        with self.media_job(ctx) as job:
             # Cached for this act alone, so that a retry does not pay again for what is already spoken.
             speak = partial(self._voices.named(voice).speak, narration.text)
-            speech = await shop.cached("speech/*.wav", [ctx.key, voice, narration.text], speak)
-            asset = await probe_asset(shop, await ctx.media.add(speech), about)
-            pauses = await pauses_in(shop, asset, about)
+            speech = await job.cached("speech/*.wav", [ctx.key, voice, narration.text], speak)
+            asset = await probe_asset(job, await ctx.media.add(speech), about)
+            pauses = await pauses_in(job, asset, about)
         project.put(narration.but(asset=None), id)
         _retire_speech(narration, project)
         name = edits.add(project, asset.but(position=ctx.position), None, stem=f"{id}-speech")

@@ -17,7 +17,7 @@ from studiobay.video.release import Listing, Release, Visibility
 from studiobay_activities.channels.registry import channel_named
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
-from studiobay_activities.tools.deliverables import RELEASE_FOOTPRINT, mend, release_of
+from studiobay_activities.tools.deliverables import RELEASE_FOOTPRINT, release_of, repair_release
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.release_warnings import release_warnings
 from studiobay_activities.tools.results import ToolResult
@@ -125,9 +125,9 @@ class Publish(MediaTool[PublishArgs]):
         if ctx.subject:
             return ctx.subject  # The project is as it was, and it is this release that is sent.
         channel = channel_named(self._channels, args.channel)
-        with self.workshop(ctx) as shop:
-            release = await release_of(args.listing(ctx.project.name), channel, shop, ctx)
-            await mend(release, shop, ctx, video=False)
+        with self.media_job(ctx) as job:
+            release = await release_of(args.listing(ctx.project.name), channel, job, ctx)
+            await repair_release(release, job, ctx, video=False)
         if problems := self._channels[channel].problems(release):
             raise Refusal.of(problems)
         return release.model_dump(mode="json", exclude={"visibility"} if self._channels[channel].visible_to else None)
@@ -146,7 +146,7 @@ class Publish(MediaTool[PublishArgs]):
         if release.channel not in self._channels and ctx.checkpoint:
             raise OutcomeUnknown(f"The channel `{release.channel}` left the settings while this was being published.")
         channel = self._channels[channel_named(self._channels, release.channel)]
-        await self._mend(release, ctx)
+        await self._repair(release, ctx)
         publication = await channel.publish(release, ctx)
         await ctx.report(publication)
         visibility = f" ({publication.visibility})" if publication.visibility else ""
@@ -154,11 +154,11 @@ class Publish(MediaTool[PublishArgs]):
         summary = f"published “{release.title}” to {release.channel}{visibility}{notes}"
         return Done(summary, PublishResult.model_validate(publication, from_attributes=True))
 
-    async def _mend(self, release: Release, ctx: Context) -> None:
+    async def _repair(self, release: Release, ctx: Context) -> None:
         is_out = any(known.entry == ctx.entry for known in await ctx.publications())
         try:
-            with self.workshop(ctx) as shop:
-                await mend(release, shop, ctx, video=not is_out)
+            with self.media_job(ctx) as job:
+                await repair_release(release, job, ctx, video=not is_out)
         except Refusal:
             # Once the channel has begun, only it knows what went out, and whether it still needs that file.
             if not (is_out or ctx.checkpoint):

@@ -19,11 +19,11 @@ from studiobay.video.layout import Placed
 from studiobay.video.render import RENDER, Render, RenderSettings
 from studiobay.video.timeline import Timeline, TimelineForecast
 from studiobay.video.visuals import Framing
-from studiobay_activities.media.fonts import legible
+from studiobay_activities.media.audio_layout import audio_layout_of
+from studiobay_activities.media.fonts import replace_missing_glyphs
+from studiobay_activities.media.job import RECIPES, MediaJob
 from studiobay_activities.media.presets import SIZES, Canvas, Encoding, Speed, default_encoding, preset_for
-from studiobay_activities.media.score import score_of
-from studiobay_activities.media.storyboard import Storyboard
-from studiobay_activities.media.workshop import RECIPES, Workshop
+from studiobay_activities.media.video_layout import VideoLayout
 from studiobay_activities.speech.burned import burned_cues
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.results import ToolResult
@@ -90,8 +90,8 @@ class RenderTool(MediaTool[RenderArgs]):
         return Estimate(seconds=1 + pixels * effort / _PIXELS_PER_CORE_SECOND / self._ffmpeg.cores)
 
     async def run(self, args: RenderArgs, ctx: Context) -> Done:
-        with self.workshop(ctx) as shop:
-            made = await make_render(shop, ctx.project, args, ctx.progress)
+        with self.media_job(ctx) as job:
+            made = await make_render(job, ctx.project, args, ctx.progress)
         ctx.project.put(render := made.render)
         notes = [*made.notes, *left_out(ctx.project)[:_MOST_NOTES]]
         result = RenderResult(
@@ -108,7 +108,7 @@ class RenderTool(MediaTool[RenderArgs]):
 
 
 @dataclass(frozen=True)
-class Made:
+class RenderOutput:
     render: Render
     loudness: float | None
     encoded: int
@@ -117,19 +117,19 @@ class Made:
 
 
 async def make_render(
-    shop: Workshop, project: Project, args: RenderArgs, progress: Callable[[float, str], None]
-) -> Made:
+    job: MediaJob, project: Project, args: RenderArgs, progress: Callable[[float, str], None]
+) -> RenderOutput:
     """It reads the whole project, and stores the file without writing a cell."""
     from studiobay_activities.media.render import Recipe, Renderer
 
     layout, assets = edits.filled_layout(project), project.all(Asset)
     preset, canvas = canvas_for(project, layout, args.preset, args.fit)
     usual = default_encoding(preset)
-    storyboard = Storyboard.of(project, layout, canvas, await burned_cues(project, shop.media))
+    video_layout = VideoLayout.of(project, layout, canvas, await burned_cues(project, job.media))
     encoding = Encoding(args.crf or usual.crf, args.speed or usual.speed)
-    chunks, notes = await legible(shop, list(storyboard.chunks()))
-    recipe = Recipe(canvas, encoding, chunks, score_of(project, layout, assets), args.audio)
-    renderer = Renderer(shop, recipe, {asset.media: name for name, asset in assets.items()}, progress)
+    chunks, notes = await replace_missing_glyphs(job, list(video_layout.chunks()))
+    recipe = Recipe(canvas, encoding, chunks, audio_layout_of(project, layout, assets), args.audio)
+    renderer = Renderer(job, recipe, {asset.media: name for name, asset in assets.items()}, progress)
     finished = await renderer.render()
     render = Render(
         media=finished.media,
@@ -139,9 +139,9 @@ async def make_render(
         width=canvas.width,
         height=canvas.height,
         settings=RenderSettings(crf=encoding.crf, speed=encoding.speed, audio=args.audio, fit=canvas.fit),
-        renderer=digest([RECIPES, await shop.ffmpeg.build()])[:12],
+        renderer=digest([RECIPES, await job.ffmpeg.build()])[:12],
     )
-    return Made(render, finished.loudness, renderer.encoded, len(chunks) - renderer.encoded, notes)
+    return RenderOutput(render, finished.loudness, renderer.encoded, len(chunks) - renderer.encoded, notes)
 
 
 def canvas_for(project: Project, layout: list[Placed], preset: Preset | None, fit: Fit | None) -> tuple[Preset, Canvas]:

@@ -16,7 +16,7 @@ from studiobay.video import edits
 from studiobay.video.clips import Asset, Clip
 from studiobay.video.timeline import Timeline
 from studiobay_activities.media.decode import samples
-from studiobay_activities.media.workshop import Workshop
+from studiobay_activities.media.job import MediaJob
 from studiobay_activities.tools.assemble import MOST_LISTED
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.results import ToolResult
@@ -66,12 +66,12 @@ class SilenceCut(MediaTool[SilenceArgs]):
             id: clip for id, clip in clips.items() if clip.asset and assets[clip.asset].sound_tracks and not clip.muted
         }
         pauses: dict[tuple[str, int | None], list[edits.Span] | None] = {}
-        with self.workshop(ctx) as shop:
+        with self.media_job(ctx) as job:
 
             async def listen(track: tuple[str, int | None]) -> None:
-                pauses[track] = await _pauses(shop, *track, assets[track[0]], args)
+                pauses[track] = await _pauses(job, *track, assets[track[0]], args)
 
-            await shop.each(listen, {(clip.asset, clip.track) for clip in heard.values()})
+            await job.each(listen, {(clip.asset, clip.track) for clip in heard.values()})
 
         cuts, pieces, emptied = 0, list[str](), 0
         for id, clip in heard.items():
@@ -96,13 +96,13 @@ class SilenceCut(MediaTool[SilenceArgs]):
 
 
 async def _pauses(
-    shop: Workshop, name: str, track: int | None, asset: Asset, args: SilenceArgs
+    job: MediaJob, name: str, track: int | None, asset: Asset, args: SilenceArgs
 ) -> list[edits.Span] | None:
     """What may be removed from a recording, or None if it has no speech. Its very start and end need no margin."""
     from studiobay_activities.media.levels import ENERGY, levels
     from studiobay_activities.media.silence import has_speech, silent_spans
 
-    energy = (await levels(shop, await samples(shop, asset.media, name, track)))[:, ENERGY]
+    energy = (await levels(job, await samples(job, asset.media, name, track)))[:, ENERGY]
     spans = silent_spans(energy, asset.seconds, args.min_silence, args.threshold_db)
     if spans == [(Fraction(0), asset.seconds)] or not has_speech(energy, args.threshold_db):
         return None

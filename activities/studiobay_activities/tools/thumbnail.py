@@ -24,10 +24,10 @@ from studiobay.video.resolver import Resolver
 from studiobay.video.sound import Narration
 from studiobay.video.timeline import Timeline
 from studiobay.video.visuals import Backdrop, Framing, Overlay, Thumbnail, Title
-from studiobay_activities.media.fonts import legible
+from studiobay_activities.media.fonts import replace_missing_glyphs
+from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.presets import SIZES, Canvas
-from studiobay_activities.media.storyboard import Chunk, Layer, Storyboard, Words
-from studiobay_activities.media.workshop import Workshop
+from studiobay_activities.media.video_layout import Chunk, Layer, TextItem, VideoLayout
 from studiobay_activities.tools.clips import NoArgs
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.render import canvas_for
@@ -46,14 +46,14 @@ THUMBNAIL_READS = (Thumbnail.key(), *_SHOWN)
 Shot = tuple[Chunk, Canvas]
 
 
-async def current_thumbnail(shop: Workshop, project: Project) -> MediaRef | None:
+async def current_thumbnail(job: MediaJob, project: Project) -> MediaRef | None:
     """What was asked for, made from the project as it is now."""
     if (thumbnail := project.find(Thumbnail)) is None:
         return None
     if thumbnail.at is None:
-        return await _without_recipe(shop, project, thumbnail.media)
-    file, _ = await _drawn(shop, project.all(Asset), _shot_now(project, thumbnail, thumbnail.at), thumbnail.text)
-    return await shop.media.add(file, move=True)
+        return await _without_recipe(job, project, thumbnail.media)
+    file, _ = await _drawn(job, project.all(Asset), _shot_now(project, thumbnail, thumbnail.at), thumbnail.text)
+    return await job.media.add(file, move=True)
 
 
 class ThumbnailArgs(Input):
@@ -113,8 +113,8 @@ class MakeThumbnail(MediaTool[ThumbnailArgs]):
             edits.refuse_past_end(project, at)
             at = min(on_frame(at, layout[0].rate), layout[-1].ends - 1 / layout[0].rate)
             shot, anchor = _of_timeline(project, at), Resolver(layout).anchor_at(at)
-        with self.workshop(ctx) as shop:
-            file, notes = await _drawn(shop, assets, shot, args.text)
+        with self.media_job(ctx) as job:
+            file, notes = await _drawn(job, assets, shot, args.text)
             media = await ctx.media.add(file, move=True)
         ctx.project.put(Thumbnail(media=media, at=at, asset=args.asset, text=args.text, anchor=anchor, without=without))
         result = ThumbnailResult(sha256=media.sha256, width=shot[1].width, height=shot[1].height)
@@ -124,14 +124,14 @@ class MakeThumbnail(MediaTool[ThumbnailArgs]):
         return (args.asset or "the episode") + ("" if args.at is None else f" at {clock(args.at)}")
 
 
-async def _drawn(shop: Workshop, assets: Mapping[str, Asset], shot: Shot, text: str) -> tuple[Path, list[str]]:
+async def _drawn(job: MediaJob, assets: Mapping[str, Asset], shot: Shot, text: str) -> tuple[Path, list[str]]:
     from studiobay_activities.media.stills import jpeg
 
     frame, canvas = shot
     if text:
-        frame = replace(frame, words=(Words(text, "", "centre", 0, 1),))
-    [frame], notes = await legible(shop, [frame])
-    return await jpeg(shop, frame, canvas, {asset.media: name for name, asset in assets.items()}), notes
+        frame = replace(frame, words=(TextItem(text, "", "centre", 0, 1),))
+    [frame], notes = await replace_missing_glyphs(job, [frame])
+    return await jpeg(job, frame, canvas, {asset.media: name for name, asset in assets.items()}), notes
 
 
 def _shot_now(project: Project, thumbnail: Thumbnail, at: Fraction) -> Shot:
@@ -161,18 +161,18 @@ def _overlays_on(project: Project, clips: list[Placed], at: Fraction) -> list[st
     return [id for id, (_, spans) in overlays if any(s.start <= time < s.end for s in spans for time in times)]
 
 
-async def _without_recipe(shop: Workshop, project: Project, media: MediaRef) -> MediaRef:
+async def _without_recipe(job: MediaJob, project: Project, media: MediaRef) -> MediaRef:
     """Only the JPEG was kept. It is safe if the episode hides nothing, or if the project still gives that very file."""
     assets = project.all(Asset)
     if _hides_nothing(project, assets):
         with suppress(Refusal):  # It is missing or damaged.
-            await shop.media.path(media)
+            await job.media.path(media)
             return media
     stills = (_of_asset(asset, Fraction(0)) for asset in assets.values() if asset.picture and not asset.is_video)
     for shot in (_of_timeline(project, Timeline(project).seconds / 3), *stills):
-        file, _ = await _drawn(shop, assets, shot, "")
+        file, _ = await _drawn(job, assets, shot, "")
         if await asyncio.to_thread(sha256_of, file) == media.sha256:
-            return await shop.media.add(file, move=True)
+            return await job.media.add(file, move=True)
     raise Refusal(
         f"The thumbnail of {project.name} was stored without its moment, and may show footage that is cut or covered.",
         "Add a `thumbnail` step to make it again, or `remove_thumbnail`.",
@@ -195,7 +195,7 @@ def _of_timeline(project: Project, at: Fraction) -> Shot:
     if canvas.width > canvas.height:
         _, canvas = canvas_for(project, layout, "720p", None)
     last = nearest_frame(layout[-1].ends, canvas.rate) - 1
-    return Storyboard.of(project, layout, canvas, cues=()).frame(min(nearest_frame(at, canvas.rate), last)), canvas
+    return VideoLayout.of(project, layout, canvas, cues=()).frame(min(nearest_frame(at, canvas.rate), last)), canvas
 
 
 def _moment_in(name: str, asset: Asset, at: Fraction | None) -> Fraction:

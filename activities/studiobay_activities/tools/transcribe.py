@@ -24,7 +24,7 @@ from studiobay.video.transcript import UNKNOWN_LANGUAGE, Transcribed, Transcript
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.decode import speech_wav
 from studiobay_activities.media.ffmpeg import Ffmpeg
-from studiobay_activities.media.workshop import Workshop
+from studiobay_activities.media.job import MediaJob
 from studiobay_activities.speech import stored
 from studiobay_activities.speech.pauses import pauses_in
 from studiobay_activities.speech.subtitles import read_subtitles
@@ -111,11 +111,11 @@ class Transcribe(MediaTool[TranscribeArgs]):
             def reached(seconds: float, name: str = name, before: float = done) -> None:
                 ctx.progress(min(1, (before + seconds) / total), f"listening to {name}")
 
-            with self.workshop(ctx) as shop:
+            with self.media_job(ctx) as job:
                 if args.src:
-                    transcript = await self._imported(args, args.src, shop, name, asset)
+                    transcript = await self._imported(args, args.src, job, name, asset)
                 else:
-                    transcript = await self._heard(args, shop, name, asset, reached)
+                    transcript = await self._heard(args, job, name, asset, reached)
             await stored.keep(ctx.project, ctx.media, name, transcript)
             results.append(TranscriptSummary(asset=name, language=transcript.language, words=len(transcript.words)))
             done, words = done + float(asset.seconds), words + len(transcript.words)
@@ -133,31 +133,31 @@ class Transcribe(MediaTool[TranscribeArgs]):
         return [seconds for name, seconds in ahead.assets.items() if name not in settled]
 
     async def _heard(
-        self, args: TranscribeArgs, shop: Workshop, name: str, asset: Asset, reached: Callable[[float], None]
+        self, args: TranscribeArgs, job: MediaJob, name: str, asset: Asset, reached: Callable[[float], None]
     ) -> Transcript:
         async def listen(to: Path) -> None:
-            wav = await speech_wav(shop, asset.media, name, args.track)
+            wav = await speech_wav(job, asset.media, name, args.track)
             spoken = args.language and args.language.partition("-")[0]
             heard = await self._whisper.listen(wav, spoken, args.vocabulary, reached)
-            pauses = await pauses_in(shop, asset, name, args.track)
+            pauses = await pauses_in(job, asset, name, args.track)
             await asyncio.to_thread(
                 lambda: to.write_bytes(replace(heard, words=fitted(heard.words, pauses)).to_bytes())
             )
 
         # Cached, so that a retry, a fork or a run after a rejection does not listen to hours of sound again.
         key = [asset.media.sha256, args.track, args.language, args.vocabulary, self._whisper.settings]
-        file = await shop.cached("transcripts/*.json", key, listen)
+        file = await job.cached("transcripts/*.json", key, listen)
         return await asyncio.to_thread(lambda: Transcript.from_bytes(file.read_bytes()))
 
-    async def _imported(self, args: TranscribeArgs, src: str, shop: Workshop, name: str, asset: Asset) -> Transcript:
-        file = await shop.media.path(await self._sources.fetch(src))
+    async def _imported(self, args: TranscribeArgs, src: str, job: MediaJob, name: str, asset: Asset) -> Transcript:
+        file = await job.media.path(await self._sources.fetch(src))
         stretches = await asyncio.to_thread(read_subtitles, file, file_name(src))
         if (first := stretches[0].start) >= asset.seconds:
             raise Refusal(
                 f"{file_name(src)} starts at {clock(first)}, but {name} is only {clock(asset.seconds)} long.",
                 "Its times must count from the start of that recording.",
             )
-        pauses = await pauses_in(shop, asset, name, args.track) if asset.sound_tracks else []
+        pauses = await pauses_in(job, asset, name, args.track) if asset.sound_tracks else []
         words = await asyncio.to_thread(list, (word for stretch in stretches for word in spread(stretch, pauses)))
         return Transcript(args.language or UNKNOWN_LANGUAGE, words)
 

@@ -135,7 +135,7 @@ class S3Folder:
             await anext(aiter(store.list(chunk_size=1)), None)
         except (BaseError, OSError) as error:
             hint = "Check that the bucket exists, and AWS_ENDPOINT_URL, AWS_REGION and the AWS credentials."
-            raise Refusal(f"{self.url} cannot be used: {_gist(error)}", hint) from None
+            raise Refusal(f"{self.url} cannot be used: {_summary(error)}", hint) from None
 
     @cached_property
     def _store(self) -> "S3Store":
@@ -168,7 +168,7 @@ class S3Folder:
             raise Refusal(f"Access to {self.url} was denied.", hint) from None
 
 
-def _gist(error: Exception) -> str:
+def _summary(error: Exception) -> str:
     """obstore's messages hold the server's XML and end with a dump of the whole error chain."""
     said = re.search(r"<Message>(.*?)</Message>", str(error))
     return said[1] if said else str(error).partition("\n")[0]

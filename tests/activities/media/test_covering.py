@@ -1,4 +1,4 @@
-"""What an overlay hides stays hidden, in the storyboard after random edits and in real frames."""
+"""What an overlay hides stays hidden, in the video layout after random edits and in real frames."""
 
 import math
 import random
@@ -13,7 +13,7 @@ from studiobay.video import edits
 from studiobay.video.clips import Asset, Clip
 from studiobay.video.timeline import Timeline
 from studiobay_activities.media.presets import Canvas
-from studiobay_activities.media.storyboard import Storyboard
+from studiobay_activities.media.video_layout import VideoLayout
 from tests.support import footage
 
 SEEDS = 40
@@ -52,7 +52,7 @@ def frames_seen(studio, origins):
     """For each frame of footage: its placing, its number in the source, whether it is covered, and if it is alone."""
     project = studio.project
     layout, assets = Timeline(project).layout(), project.all(Asset)
-    chunks = list(Storyboard.of(project, layout, Canvas(160, 90, Timeline(project).rate, "fit"), []).chunks())
+    chunks = list(VideoLayout.of(project, layout, Canvas(160, 90, Timeline(project).rate, "fit"), []).chunks())
     layers = [sum(it.start <= n < it.end for it in chunk.overlays) for chunk in chunks for n in range(chunk.frames)]
     assert max(layers) <= 1
     for placed in layout:

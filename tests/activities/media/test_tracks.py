@@ -9,10 +9,10 @@ import pytest
 
 from studiobay.base.problems import Refusal
 from studiobay.video.clips import Asset
+from studiobay_activities.media.correlation import RATE
 from studiobay_activities.media.decode import samples, speech_wav
-from studiobay_activities.media.likeness import RATE
+from studiobay_activities.media.job import media_job
 from studiobay_activities.media.tracks import add_up, distinct
-from studiobay_activities.media.workshop import workshop
 from tests.support import footage
 from tests.support.recordings import REPOSITORY, recording
 
@@ -53,8 +53,8 @@ def recorded(folder, *tracks, starts=(), suffix=".mp4", codec="aac"):
 
 async def decoded(studio, file, track=None):
     await studio.bring(file)
-    with workshop(studio.ffmpeg, studio.cache, studio.media) as shop:
-        raw = await samples(shop, studio.project.get(Asset, file.stem).media, file.stem, track)
+    with media_job(studio.ffmpeg, studio.cache, studio.media) as job:
+        raw = await samples(job, studio.project.get(Asset, file.stem).media, file.stem, track)
         return np.fromfile(raw, "<i2").reshape(-1, 2).mean(axis=1) / 32768
 
 
@@ -142,8 +142,8 @@ async def test_the_guest_is_rendered_kept_by_the_silence_cut_and_given_to_the_re
     assert await speakers() == [False, True]
     assert (await studio.mix_audio(track="All")).summary == "mixed the sound: every clip on all tracks"
     assert await speakers() == [True, True]
-    with workshop(studio.ffmpeg, studio.cache, studio.media) as shop:
-        wav = await speech_wav(shop, studio.project.get(Asset, "a").media, "a")
+    with media_job(studio.ffmpeg, studio.cache, studio.media) as job:
+        wav = await speech_wav(job, studio.project.get(Asset, "a").media, "a")
         assert gains(footage.samples(wav), HOST, GUEST) == pytest.approx([1, 1], abs=0.1)
     await studio.silence_cut()
     assert np.array([cut[1:] for cut in studio.cuts]) == pytest.approx(np.array([(0, 2.2), (2.8, 5)]), abs=0.05)
@@ -174,13 +174,13 @@ def test_the_silence_before_a_late_track_is_not_held_in_memory(tmp_path):
     decode = """
 import asyncio, pathlib, resource, sys
 from studiobay_activities.media.decode import samples
-from studiobay_activities.media.workshop import workshop
+from studiobay_activities.media.job import media_job
 from tests.support.studio import Studio
 
 async def main(folder):
     studio = Studio(folder)
-    with workshop(studio.ffmpeg, studio.cache, studio.media) as shop:
-        raw = await samples(shop, await studio.media.add(folder / "late.mkv"), "late", 2)
+    with media_job(studio.ffmpeg, studio.cache, studio.media) as job:
+        raw = await samples(job, await studio.media.add(folder / "late.mkv"), "late", 2)
         print(raw.stat().st_size // 192000, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10)
 
 asyncio.run(main(pathlib.Path(sys.argv[1])))

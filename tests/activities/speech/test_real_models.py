@@ -7,7 +7,7 @@ import pytest
 from studiobay.base.problems import Refusal
 from studiobay.video.phrases import terms
 from studiobay.video.transcript import text_of
-from studiobay_activities.speech import listener
+from studiobay_activities.speech import whisper_process
 from tests.support import footage
 from tests.support.recordings import recording
 from tests.support.speech import SpeechStudio
@@ -66,9 +66,9 @@ async def test_a_model_that_does_not_load_is_refused(tmp_path):
 
 
 def test_a_long_recording_is_parted_in_its_pauses_and_loses_nothing(tmp_path):
-    options = ("-ar", listener.RATE)
+    options = ("-ar", whisper_process.RATE)
     sound = footage.sound(tmp_path / "a.wav", 25, footage.bursts([(0, 9.25), (9.5, 25)]), options)
-    pieces = list(listener.pieces(str(sound), seconds=10))
+    pieces = list(whisper_process.pieces(str(sound), seconds=10))
     assert pieces[1][0] == 9.375
     with wave.open(str(sound)) as file:
         assert sum(len(samples) for _, samples in pieces) == file.getnframes()

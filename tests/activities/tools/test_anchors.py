@@ -12,7 +12,7 @@ from studiobay.video.chapters import Chapters, episode_chapters
 from studiobay.video.sound import Narration
 from studiobay.video.timeline import Timeline
 from studiobay.video.visuals import Overlay, Title
-from studiobay_activities.models.briefing import contents
+from studiobay_activities.models.prompt_facts import contents
 from tests.support.speech import SpeechStudio, speech_endpoint
 
 

@@ -123,8 +123,8 @@ async def test_a_damaged_thumbnail_goes_out_only_if_it_is_drawn_the_same(studio,
     picture = (file := studio.media.file(release.thumbnail)).read_bytes()
     damage(file, "cut")
 
-    async def draw(shop, project):
-        return await shop.media.add_bytes(picture if drawn_again else b"another", ".jpg")
+    async def draw(job, project):
+        return await job.media.add_bytes(picture if drawn_again else b"another", ".jpg")
 
     monkeypatch.setattr("studiobay_activities.tools.deliverables.current_thumbnail", draw)
     if drawn_again:

@@ -4,7 +4,7 @@ from studiobay.acts.footprint import Footprint
 from studiobay.acts.project import Project
 from studiobay.base.problems import Refusal
 from studiobay.video.visuals import Thumbnail
-from studiobay_activities.media.workshop import workshop
+from studiobay_activities.media.job import media_job
 from studiobay_activities.tools.thumbnail import THUMBNAIL_READS, current_thumbnail
 from tests.support import footage
 from tests.support.studio import Studio
@@ -45,8 +45,8 @@ async def studio(tmp_path):
 
 async def published(studio):
     project = Project("bench", studio.revision, studio.cells, Footprint(reads=THUMBNAIL_READS))
-    with workshop(studio.ffmpeg, studio.cache, studio.media) as shop:
-        return await current_thumbnail(shop, project)
+    with media_job(studio.ffmpeg, studio.cache, studio.media) as job:
+        return await current_thumbnail(job, project)
 
 
 async def frame_published(studio):

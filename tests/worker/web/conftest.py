@@ -13,10 +13,10 @@ async def open_page(open_bay):
     """A bay whose review page is served on a free port."""
     async with AsyncExitStack() as stack:
 
-        async def open_page(settings="", *, patience_s=120, **options):
+        async def open_page(settings="", *, timeout_s=120, **options):
             listener = stack.enter_context(listen("127.0.0.1", 0))
             bay = await open_bay(f'web_url = "http://127.0.0.1:{listener.getsockname()[1]}"\n{settings}', **options)
-            site = replace(open_site(bay.settings, bay.client), patience_s=patience_s)
+            site = replace(open_site(bay.settings, bay.client), timeout_s=timeout_s)
             return Page(bay, site, await stack.enter_async_context(serving_page(site, listener)))
 
         yield open_page

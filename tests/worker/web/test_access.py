@@ -166,7 +166,7 @@ async def test_a_request_that_cannot_be_met_gets_a_page_that_says_why(page):
 
 
 async def test_with_no_worker_a_page_says_so(open_page):
-    page = await open_page(patience_s=0.5)
+    page = await open_page(timeout_s=0.5)
     await page.bay.stop()
 
     inbox = await page.get()

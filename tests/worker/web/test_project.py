@@ -70,8 +70,8 @@ async def test_undo_and_redo_do_what_their_preview_showed_once(page):
 async def test_a_preview_that_went_stale_does_not_count(page):
     await page.bay.edit(*page.cut(), TRIM)
     await page.bay.client.undo("p")
-    wishes = [{"action": "undo"}, {"action": "redo"}, {"action": "walkback", "point": "1"}]
-    previews = [await page.get("go-back", project="p", **wish) for wish in wishes]
+    requests = [{"action": "undo"}, {"action": "redo"}, {"action": "walkback", "point": "1"}]
+    previews = [await page.get("go-back", project="p", **asked) for asked in requests]
     await page.bay.edit(step("add_title", text="Waves"))
     before = await page.bay.states()
 

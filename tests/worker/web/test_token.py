@@ -3,7 +3,7 @@
 import time
 from urllib.parse import parse_qs, urlsplit
 
-from studiobay_worker.cli._reaching import note_serving
+from studiobay_worker.cli._connect import note_serving
 from studiobay_worker.settings import load_settings
 from studiobay_worker.web.operator_link import note_address
 from tests.support.bay import clean_environment, command

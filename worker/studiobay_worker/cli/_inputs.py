@@ -12,7 +12,7 @@ from studiobay.base.model import Json
 from studiobay.base.source import MISSING, SOURCE_ARGUMENT, staged_source
 from studiobay.base.spelling import LONGEST_STEM, nameable
 from studiobay.plans.plan import field_of
-from studiobay_worker.cli._reaching import is_at_hand
+from studiobay_worker.cli._connect import has_direct_access
 
 if TYPE_CHECKING:
     from studiobay_client import StudioBay
@@ -29,7 +29,7 @@ Stage = Callable[[Path], Awaitable[str]]
 
 
 @dataclass(frozen=True)
-class Given:
+class RunInputs:
     files: list[str]
     plan: Path | None = None
 
@@ -80,12 +80,12 @@ def stager(settings: "Settings", studio: "StudioBay") -> Stage:
     from studiobay_worker.storage import open_media
 
     async def stage(file: Path) -> str:
-        at_hand = is_at_hand(settings)
-        if not at_hand and (uploaded := await studio.upload(file)):
+        direct = has_direct_access(settings)
+        if not direct and (uploaded := await studio.upload(file)):
             return uploaded
         staged = staged_source(await open_media(settings).add(file), file.name)
         # Workers that take no uploads may share this home's media. If not, the file must lie under their roots.
-        return staged if at_hand or await studio.upload(file) else str(file.absolute())
+        return staged if direct or await studio.upload(file) else str(file.absolute())
 
     return stage
 

@@ -14,7 +14,7 @@ from studiobay.base.model import Json
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import did_you_mean, shortened
 from studiobay_worker.cli import _output as out
-from studiobay_worker.cli._reaching import is_at_hand, read, settings
+from studiobay_worker.cli._connect import has_direct_access, read, settings
 
 if TYPE_CHECKING:
     from studiobay.acts.tool import Tool
@@ -102,7 +102,7 @@ def complete_project() -> list[str]:
     from studiobay.messages.operations import LIST_PROJECTS
 
     with suppress(Refusal, OSError):
-        return asyncio.run(read(LIST_PROJECTS)).projects if is_at_hand(settings()) else []
+        return asyncio.run(read(LIST_PROJECTS)).projects if has_direct_access(settings()) else []
     return []
 
 

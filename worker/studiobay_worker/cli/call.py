@@ -12,9 +12,9 @@ from studiobay_worker.cli import _output as out
 from studiobay_worker.cli import _tools as tools
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._command import By, who
-from studiobay_worker.cli._following import with_bars
+from studiobay_worker.cli._connect import connected, settings
+from studiobay_worker.cli._follow import with_bars
 from studiobay_worker.cli._inputs import Budget, source_reference, stager
-from studiobay_worker.cli._reaching import connected, settings
 
 if TYPE_CHECKING:
     from studiobay_client import CallReply, Session

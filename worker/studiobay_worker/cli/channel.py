@@ -8,16 +8,16 @@ from typing import Annotated
 from typer import Argument, Option
 
 from studiobay.base.problems import Refusal
-from studiobay_worker.cli._reaching import settings
+from studiobay_worker.cli._connect import settings
 from studiobay_worker.cli.doctor import report
 
 
 async def list_channels() -> None:
     """Show each channel, and whether this machine is ready to publish to it."""
-    from studiobay_worker import checkup
+    from studiobay_worker import health_checks
 
     found = settings()
-    report(await asyncio.gather(*(checkup.examine(found, *check) for check in checkup.channels(found))))
+    report(await asyncio.gather(*(health_checks.examine(found, *check) for check in health_checks.channels(found))))
 
 
 async def login(
@@ -30,7 +30,7 @@ async def login(
     from studiobay_activities.channels.registry import channel_named
     from studiobay_activities.channels.youtube.channel import YouTubeChannel
     from studiobay_activities.channels.youtube.credentials import sign_in
-    from studiobay_worker.checkup import examine
+    from studiobay_worker.health_checks import examine
     from studiobay_worker.plugins import load_plugins
     from studiobay_worker.wiring import channels_of
 

@@ -9,8 +9,8 @@ from studiobay.base.problems import parse
 from studiobay.plans.compiled import CompiledPlan
 from studiobay_worker.cli import _output as out
 from studiobay_worker.cli import _views as views
-from studiobay_worker.cli._inputs import Budget, Given, stager
-from studiobay_worker.cli._reaching import connected, is_embedded, settings
+from studiobay_worker.cli._connect import connected, is_embedded, settings
+from studiobay_worker.cli._inputs import Budget, RunInputs, stager
 
 if TYPE_CHECKING:
     from studiobay_worker.settings import Settings
@@ -30,7 +30,7 @@ async def check(
 async def checked(plan: Path, project: str | None = None, budget: float | None = None) -> CompiledPlan:
     from studiobay.messages.requests import PlanRequest
 
-    found, given = settings(), Given([], plan)
+    found, given = settings(), RunInputs([], plan)
     written, fields = (
         given.read(),
         {"project": project or given.project, "new_project": not project, "budget_usd": budget},

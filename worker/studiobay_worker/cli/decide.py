@@ -9,9 +9,9 @@ from studiobay.base.spelling import did_you_mean
 from studiobay.messages.status import Status
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._command import By, RunId
+from studiobay_worker.cli._connect import connected, settings
 from studiobay_worker.cli._decider import Decider, Key
-from studiobay_worker.cli._following import Follower
-from studiobay_worker.cli._reaching import connected, settings
+from studiobay_worker.cli._follow import Follower
 
 Reason = Annotated[str | None, Option(help="Why, for the record.")]
 GateId = Annotated[str | None, Option(metavar="ID", help="Which gate, if several are open.")]

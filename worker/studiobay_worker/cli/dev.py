@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from studiobay_worker.cli import _output as out
-from studiobay_worker.cli._reaching import settings
+from studiobay_worker.cli._connect import settings
 from studiobay_worker.cli._serving import until_stopped
 
 

@@ -4,7 +4,7 @@ from typer import Argument, Option
 
 from studiobay_worker.cli import _output as out
 from studiobay_worker.cli._command import POINT, Project
-from studiobay_worker.cli._reaching import read
+from studiobay_worker.cli._connect import read
 
 
 async def diff(

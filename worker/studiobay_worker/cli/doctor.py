@@ -8,14 +8,14 @@ from typer import Option
 
 from studiobay.base.problems import Refusal
 from studiobay_worker.cli import _output as out
-from studiobay_worker.cli._reaching import is_at_hand, is_embedded, settings
+from studiobay_worker.cli._connect import has_direct_access, is_embedded, settings
 
 if TYPE_CHECKING:
-    from studiobay_worker.checkup import Check, Finding
+    from studiobay_worker.health_checks import Check, Finding
     from studiobay_worker.settings import Settings
 
 
-class Part(StrEnum):
+class Component(StrEnum):
     SERVER = "server"
     STORE = "store"
     MEDIA = "media"
@@ -25,18 +25,18 @@ class Part(StrEnum):
 
 
 async def doctor(
-    only: Annotated[list[Part] | None, Option(help="Check just this. Repeatable.", case_sensitive=False)] = None,
+    only: Annotated[list[Component] | None, Option(help="Check just this. Repeatable.", case_sensitive=False)] = None,
 ) -> bool:
     """Check, from this machine, the server, the store, media, ffmpeg, models and channels."""
-    from studiobay_worker.checkup import Finding, examine
+    from studiobay_worker.health_checks import Finding, examine
 
     found, findings = settings(), list[Finding]()
-    only_calls = not (only or is_at_hand(found) or found.database_url or found.media_url)
-    for part in dict.fromkeys(only or ([Part.SERVER] if only_calls else Part)):
+    only_calls = not (only or has_direct_access(found) or found.database_url or found.media_url)
+    for component in dict.fromkeys(only or ([Component.SERVER] if only_calls else Component)):
         try:
-            findings += await asyncio.gather(*(examine(found, *check) for check in _checks(found, part)))
+            findings += await asyncio.gather(*(examine(found, *check) for check in _checks(found, component)))
         except Refusal as refusal:
-            findings.append(Finding(name=part, ready=False, problems=tuple(refusal.problems)))
+            findings.append(Finding(name=component, ready=False, problems=tuple(refusal.problems)))
     report(findings)
     if only_calls:
         out.say("The rest is the workers' own: run this where one runs, or name a part with --only.", dim=True)
@@ -52,19 +52,22 @@ def report(findings: Sequence["Finding"]) -> None:
         out.say(f"{'✓' if finding.ready else '✗'} {finding.name:{width}}  {words}", fg=None if finding.ready else "red")
 
 
-def _checks(found: "Settings", part: Part) -> Iterable[tuple[str, "Check"]]:
-    from studiobay_worker import checkup
+def _checks(found: "Settings", component: Component) -> Iterable[tuple[str, "Check"]]:
+    from studiobay_worker import health_checks
 
-    match part:
-        case Part.SERVER:
-            return [(part, partial(checkup.embedded, found) if is_embedded() else checkup.server)]
-        case Part.STORE:
-            return [(part, partial(checkup.store, found))]
-        case Part.MEDIA:
-            return [(part, partial(checkup.media, found))]
-        case Part.FFMPEG:
-            return [(part, checkup.ffmpeg)]
-        case Part.MODELS:
-            return [("model", partial(checkup.language_model, found)), ("speech", partial(checkup.speech, found))]
-        case Part.CHANNELS:
-            return [(f"channel {name}", probe) for name, probe in checkup.channels(found)]
+    match component:
+        case Component.SERVER:
+            return [(component, partial(health_checks.embedded, found) if is_embedded() else health_checks.server)]
+        case Component.STORE:
+            return [(component, partial(health_checks.store, found))]
+        case Component.MEDIA:
+            return [(component, partial(health_checks.media, found))]
+        case Component.FFMPEG:
+            return [(component, health_checks.ffmpeg)]
+        case Component.MODELS:
+            return [
+                ("model", partial(health_checks.language_model, found)),
+                ("speech", partial(health_checks.speech, found)),
+            ]
+        case Component.CHANNELS:
+            return [(f"channel {name}", probe) for name, probe in health_checks.channels(found)]

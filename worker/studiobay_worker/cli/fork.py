@@ -4,7 +4,7 @@ from typer import Argument, Option
 
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._command import POINT, DryRun, Project
-from studiobay_worker.cli._reaching import connected, settings
+from studiobay_worker.cli._connect import connected, settings
 
 
 async def fork(

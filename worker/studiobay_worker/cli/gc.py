@@ -7,8 +7,8 @@ from studiobay.base.spelling import counted
 from studiobay.messages.replies import Collection
 from studiobay.messages.requests import DEFAULT_GRACE_HOURS
 from studiobay_worker.cli import _output as out
-from studiobay_worker.cli._following import typed_line
-from studiobay_worker.cli._reaching import connected, settings
+from studiobay_worker.cli._connect import connected, settings
+from studiobay_worker.cli._follow import typed_line
 
 
 async def gc(

@@ -8,7 +8,7 @@ from studiobay.base.problems import Refusal
 from studiobay.plans.compiled import CompiledPlan
 from studiobay_worker.cli import _output as out
 from studiobay_worker.cli import _views as views
-from studiobay_worker.cli._reaching import read
+from studiobay_worker.cli._connect import read
 from studiobay_worker.cli.check import checked
 
 RunOrFile = Annotated[str, Argument(metavar="RUN", help="A run's id, or a plan file.", show_default=False)]

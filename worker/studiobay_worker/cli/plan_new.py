@@ -10,9 +10,9 @@ from studiobay.base.model import Json
 from studiobay.base.problems import Refusal, parse
 from studiobay.base.source import SOURCE_ARGUMENT
 from studiobay_worker.cli import _views as views
-from studiobay_worker.cli._following import Follower
-from studiobay_worker.cli._inputs import Budget, Files, Given, Parameters, parameters, stager
-from studiobay_worker.cli._reaching import connected, settings
+from studiobay_worker.cli._connect import connected, settings
+from studiobay_worker.cli._follow import Follower
+from studiobay_worker.cli._inputs import Budget, Files, Parameters, RunInputs, parameters, stager
 
 
 async def new(
@@ -32,7 +32,7 @@ async def new(
     """Have the producer write a plan to a file, to read, edit and run later. Nothing is run."""
     from studiobay.messages.requests import ProductionRequest
 
-    given, found = Given(files or []), settings()
+    given, found = RunInputs(files or []), settings()
     if not request.strip():
         raise BadParameter("say what to make.", param_hint="--request")
     is_derived = not project

@@ -5,7 +5,7 @@ from typer import Option
 from studiobay_worker.cli import _output as out
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._command import Project, who
-from studiobay_worker.cli._reaching import connected, settings
+from studiobay_worker.cli._connect import connected, settings
 from studiobay_worker.cli.call import called
 
 

@@ -5,7 +5,7 @@ from typer import Argument, BadParameter, Option
 
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._command import By, Project, who
-from studiobay_worker.cli._reaching import connected, settings
+from studiobay_worker.cli._connect import connected, settings
 
 
 async def resolve(

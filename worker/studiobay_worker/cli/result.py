@@ -5,7 +5,7 @@ from typer import Argument
 
 from studiobay_worker.cli import _output as out
 from studiobay_worker.cli._command import RunId
-from studiobay_worker.cli._reaching import read
+from studiobay_worker.cli._connect import read
 
 
 async def result(

@@ -4,8 +4,8 @@ from typer import Option
 
 from studiobay_worker.cli._command import By, Project
 from studiobay_worker.cli._decider import Key
-from studiobay_worker.cli._inputs import Given
-from studiobay_worker.cli.run import Yes, attend
+from studiobay_worker.cli._inputs import RunInputs
+from studiobay_worker.cli.run import Yes, start_and_follow
 
 
 async def retract(
@@ -19,10 +19,10 @@ async def retract(
 ) -> bool:
     """Make a publication private, or remove it. This is a new act with its own gate, and the record keeps both."""
     from studiobay.messages.operations import SHOW_PROJECT
-    from studiobay_worker.cli._reaching import read
+    from studiobay_worker.cli._connect import read
 
     await read(SHOW_PROJECT, project=project)  # A run would make a project of a misspelt name.
     args = {"entry": entry, "channel": channel, "how": "remove" if remove else "private"}
     step = {"tool": "retract", "args": {name: value for name, value in args.items() if value is not None}}
     plan = {"request": "retract a publication", "steps": [step]}
-    return await attend(Given([]), {"project": project, "plan": plan}, id=None, yes=yes, by=by, key=key)
+    return await start_and_follow(RunInputs([]), {"project": project, "plan": plan}, id=None, yes=yes, by=by, key=key)

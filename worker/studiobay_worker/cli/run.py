@@ -8,10 +8,10 @@ from studiobay.base.problems import Refusal, parse
 from studiobay.messages.status import Status
 from studiobay_worker.cli import _output as out
 from studiobay_worker.cli._command import By
+from studiobay_worker.cli._connect import connected, settings
 from studiobay_worker.cli._decider import Decider, Key
-from studiobay_worker.cli._following import Follower
-from studiobay_worker.cli._inputs import Budget, Files, Given, Parameters, parameters, stager
-from studiobay_worker.cli._reaching import connected, settings
+from studiobay_worker.cli._follow import Follower
+from studiobay_worker.cli._inputs import Budget, Files, Parameters, RunInputs, parameters, stager
 
 Yes = Annotated[bool, Option("--yes", "-y", help="Send your approval at every gate.")]
 
@@ -46,7 +46,7 @@ async def run(
     is_new = bool(files or plan or request is not None or template or earlier)
     if not is_new and (id is None or replace or append):
         raise BadParameter("give recordings, a --plan or a --request; or the --id of a run to attach to.")
-    given = Given(files or [], plan)
+    given = RunInputs(files or [], plan)
     if replace and append:
         raise BadParameter("give only one of --replace and --append.")
     if (replace or append) and not project:
@@ -69,14 +69,14 @@ async def run(
         **({"on_reject": "keep", "on_failure": "keep"} if keep else {}),
     }
     try:
-        return await attend(given, fields if is_new else None, id=id, yes=yes, by=by, key=key)
+        return await start_and_follow(given, fields if is_new else None, id=id, yes=yes, by=by, key=key)
     except Refusal as refusal:
         out.result(Status(run=id or "", project=project or "", state="refused", problems=tuple(refusal.problems)))
         raise
 
 
-async def attend(
-    given: Given, fields: Json | None, *, id: str | None, yes: bool, by: str | None, key: Path | None
+async def start_and_follow(
+    given: RunInputs, fields: Json | None, *, id: str | None, yes: bool, by: str | None, key: Path | None
 ) -> bool:
     """Start a run, or with no `fields` attach to one, and see it as far as it goes."""
     from studiobay.messages.requests import ProductionRequest
@@ -90,4 +90,4 @@ async def attend(
             fields = {name: value for name, value in fields.items() if value is not None}
             fields |= await given.fields(written, stager(found, studio))
             started = await studio.start(parse(ProductionRequest, fields), id=id)
-        return await Follower(started).attend(decider, yes=yes)
+        return await Follower(started).follow_and_decide(decider, yes=yes)

@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from studiobay_worker.cli import _output as out
-from studiobay_worker.cli._reaching import connected, settings
+from studiobay_worker.cli._connect import connected, settings
 
 
 async def runs(

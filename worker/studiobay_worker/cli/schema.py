@@ -4,15 +4,15 @@ from typing import Annotated
 from typer import Argument
 
 from studiobay_worker.cli import _output as out
-from studiobay_worker.cli._reaching import settings
+from studiobay_worker.cli._connect import settings
 
 
-class Part(StrEnum):
+class SchemaName(StrEnum):
     PLAN = "plan"
 
 
 async def schema(
-    part: Annotated[Part | None, Argument(help="Only the plan's, for an editor.", case_sensitive=False)] = None,
+    part: Annotated[SchemaName | None, Argument(help="Only the plan's, for an editor.", case_sensitive=False)] = None,
 ) -> None:
     """Print JSON Schema for every workflow, signal, update and query, and for plans with each tool's arguments."""
     from studiobay_worker.plugins import load_plugins

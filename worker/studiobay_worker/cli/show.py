@@ -6,7 +6,7 @@ from studiobay.base.times import clock
 from studiobay_worker.cli import _output as out
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._command import POINT, Project
-from studiobay_worker.cli._reaching import read
+from studiobay_worker.cli._connect import read
 
 
 async def show(

@@ -4,7 +4,7 @@ from typer import Argument
 
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._command import Project
-from studiobay_worker.cli._reaching import connected, settings
+from studiobay_worker.cli._connect import connected, settings
 
 
 async def snapshot(project: Project, name: Annotated[str, Argument(help="What to call it.")]) -> bool:

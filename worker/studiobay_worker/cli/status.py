@@ -7,8 +7,8 @@ from typer import Option
 from studiobay.base.problems import Refusal
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._command import RunId
-from studiobay_worker.cli._following import Follower
-from studiobay_worker.cli._reaching import connected, is_at_hand, read, settings
+from studiobay_worker.cli._connect import connected, has_direct_access, read, settings
+from studiobay_worker.cli._follow import Follower
 
 
 async def status(
@@ -19,7 +19,7 @@ async def status(
     from studiobay.messages.operations import READ_RUN
 
     found = settings()
-    if is_at_hand(found) and not follow:
+    if has_direct_access(found) and not follow:
         with suppress(Refusal):  # The store has not heard of a run that no worker has picked up yet.
             if ended := (await read(READ_RUN, run=run)).status:
                 return views.status(ended)

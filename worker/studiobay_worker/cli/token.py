@@ -5,7 +5,7 @@ from typer import Option
 
 from studiobay.base.problems import Refusal
 from studiobay_worker.cli import _output as out
-from studiobay_worker.cli._reaching import is_at_hand, settings
+from studiobay_worker.cli._connect import has_direct_access, settings
 
 
 async def token(
@@ -17,7 +17,7 @@ async def token(
     from studiobay_worker.web.operator_link import OPERATOR_SECRET, last_address, operator_link
 
     found = settings()
-    if not (is_at_hand(found) or found.database_url):
+    if not (has_direct_access(found) or found.database_url):
         raise Refusal(
             f"The token is in the workers' store, and no worker has used {found.home}.",
             "Run this where a worker runs, or set their `database_url`.",

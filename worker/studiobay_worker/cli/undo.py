@@ -4,7 +4,7 @@ from typer import BadParameter, Option
 
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._command import By, DryRun, Project, who
-from studiobay_worker.cli._reaching import connected, settings
+from studiobay_worker.cli._connect import connected, settings
 
 Steps = Annotated[int | None, Option(min=1, metavar="N", help="The last N acts. By default, one.")]
 Entry = Annotated[int | None, Option(min=1, metavar="N", help="One entry of the log, out of order.")]

@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from studiobay_worker.cli import _output as out
-from studiobay_worker.cli._reaching import connected, is_at_hand, settings
+from studiobay_worker.cli._connect import connected, has_direct_access, settings
 from studiobay_worker.cli._serving import until_stopped
 
 
@@ -17,7 +17,7 @@ async def web(
 
     with listen(host, port) as listener:
         found = reached_at(settings(), listener)
-        if not is_at_hand(found):
+        if not has_direct_access(found):
             out.aside(f"No worker has used {found.home}. Links and videos need the workers' home, or their")
             out.aside("`database_url` and `media_url`.")
         async with connected(found) as studio, serving_page(open_site(found, studio), listener) as link:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from studiobay_worker.cli._reaching import is_embedded, note_serving, settings
+from studiobay_worker.cli._connect import is_embedded, note_serving, settings
 from studiobay_worker.cli._serving import until_stopped
 
 
@@ -23,9 +23,9 @@ async def worker(
     import structlog
 
     from studiobay.messages.requests import MEDIA_TASK_QUEUE, TASK_QUEUE
+    from studiobay_worker.cache_trimming import keep_trimming
     from studiobay_worker.connection import connect
     from studiobay_worker.embedded.server import embedded_server
-    from studiobay_worker.housekeeping import keep_trimming
     from studiobay_worker.logs import start_logging
     from studiobay_worker.serving import serving
     from studiobay_worker.wiring import wire

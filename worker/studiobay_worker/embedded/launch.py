@@ -12,7 +12,7 @@ from studiobay.base.problems import Refusal
 
 LOOPBACK = "127.0.0.1"
 RETENTION = timedelta(days=30)
-_PATIENCE_S = 120
+_TIMEOUT_S = 120
 
 _DYNAMIC_CONFIG = {
     # Together these take a step from about 100 ms to about 20.
@@ -72,7 +72,7 @@ async def make_ready(port: int, is_running: Callable[[], bool]) -> bool:
     # Imported here, so that loading them overlaps with the server's start.
     from temporalio.service import RPCError
 
-    deadline = asyncio.get_running_loop().time() + _PATIENCE_S
+    deadline = asyncio.get_running_loop().time() + _TIMEOUT_S
     while is_running() and asyncio.get_running_loop().time() < deadline:
         try:
             socket.create_connection((LOOPBACK, port), timeout=1).close()
@@ -89,9 +89,9 @@ async def _set_retention(address: str) -> None:
     from temporalio.service import ConnectConfig, ServiceClient
 
     service = (await ServiceClient.connect(ConnectConfig(target_host=address))).workflow_service
-    patience = timedelta(seconds=10)
-    namespace = await service.describe_namespace(DescribeNamespaceRequest(namespace="default"), timeout=patience)
+    timeout = timedelta(seconds=10)
+    namespace = await service.describe_namespace(DescribeNamespaceRequest(namespace="default"), timeout=timeout)
     if namespace.config.workflow_execution_retention_ttl.ToTimedelta() < RETENTION:
         update = UpdateNamespaceRequest(namespace="default")
         update.config.workflow_execution_retention_ttl.FromTimedelta(RETENTION)
-        await service.update_namespace(update, timeout=patience)
+        await service.update_namespace(update, timeout=timeout)

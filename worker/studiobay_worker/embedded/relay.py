@@ -13,7 +13,7 @@ async def relay(port: int, to: int) -> AsyncIterator[None]:
         # asyncio logs a traceback for a handler that ends cancelled, as each open one does when the command ends.
         with closing(writer), suppress(OSError, asyncio.CancelledError):
             far_reader, far_writer = await asyncio.open_connection(LOOPBACK, to)
-            await asyncio.gather(_pour(reader, far_writer), _pour(far_reader, writer))
+            await asyncio.gather(_copy_stream(reader, far_writer), _copy_stream(far_reader, writer))
 
     try:
         listener = await asyncio.start_server(connect, LOOPBACK, port)
@@ -23,7 +23,7 @@ async def relay(port: int, to: int) -> AsyncIterator[None]:
         yield
 
 
-async def _pour(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+async def _copy_stream(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     with closing(writer), suppress(OSError):
         while data := await reader.read(1 << 16):
             writer.write(data)

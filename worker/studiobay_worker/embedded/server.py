@@ -2,8 +2,8 @@
 
 Four file locks in `<home>/temporal` say all there is to know:
 
-    door     held by a command while it arrives or leaves, so those happen one at a time
-    users    shared by the commands; the keeper gets it once they are all gone, and stops the server
+    door     the mutex: held by a command while it arrives or leaves, so those happen one at a time
+    users    shared by the commands; the supervisor gets it once they are all gone, and stops the server
     server   held by the server process itself, and holds its process id
     dev      held by `studiobay dev`
 
@@ -54,7 +54,7 @@ async def embedded_server(
     """Join the home's server, or start it. If it is already up on other ports, those asked for are relayed to it."""
     state = _State(home)
     async with AsyncExitStack() as stack:
-        async with locked(state.door):
+        async with locked(state.mutex):
             has_dev = is_held(state.dev)
             if dev and has_dev:
                 raise Refusal(f"`studiobay dev` is already running on {home}.", "Use that one, or stop it first.")
@@ -62,7 +62,7 @@ async def embedded_server(
 
             @stack.push_async_callback
             async def leave() -> None:
-                async with locked(state.door):
+                async with locked(state.mutex):
                     if try_lock(users):
                         await state.stop()
                     users.close()
@@ -78,12 +78,12 @@ async def embedded_server(
 
 
 class _State:
-    """The server's folder. Its methods are for whoever holds the door."""
+    """The server's folder. Its methods are for whoever holds the mutex."""
 
     def __init__(self, home: Path) -> None:
         folder = home.absolute() / "temporal"
         folder.mkdir(0o700, parents=True, exist_ok=True)
-        self.door = folder / "door.lock"
+        self.mutex = folder / "door.lock"
         self.users = folder / "users.lock"
         self.dev = folder / "dev.lock"
         self._server = folder / "server.lock"
@@ -123,10 +123,10 @@ class _State:
         self._ports.write_text(json.dumps([port, ui_port]))
         async with locked(self._server) as lock:
             lock.truncate(0)
-            keeper = [sys.executable, "-IS", str(Path(__file__).with_name("keeper.py"))]
+            supervisor = [sys.executable, "-IS", str(Path(__file__).with_name("supervisor.py"))]
             with open(self._log, "w", opener=private_opener) as log:
                 subprocess.run(
-                    [*keeper, str(self.users), str(lock.fileno()), *command],
+                    [*supervisor, str(self.users), str(lock.fileno()), *command],
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,

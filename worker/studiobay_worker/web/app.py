@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from temporalio.exceptions import TemporalError
 
 from studiobay.base.problems import Problem, Refusal
-from studiobay_worker.web import gate, going_back, inbox, media, progress, project
+from studiobay_worker.web import gate, inbox, media, progress, project, reversal
 from studiobay_worker.web.access import is_from_elsewhere, recognise_operator
 from studiobay_worker.web.rendering import page
 from studiobay_worker.web.site import Site, site_of
@@ -27,7 +27,7 @@ _LARGEST_FORM = 200_000
 async def application(site: Site) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.site = site
-    for pages in inbox, gate, project, going_back, progress:
+    for pages in inbox, gate, project, reversal, progress:
         app.include_router(pages.router, dependencies=[Depends(recognise_operator)])
     app.include_router(media.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
@@ -42,12 +42,12 @@ async def application(site: Site) -> FastAPI:
         "X-Content-Type-Options": "nosniff",
         "Cache-Control": "private, no-cache",
     }
-    app.add_middleware(_Door, headers=headers)
+    app.add_middleware(_RequestMiddleware, headers=headers)
     return app
 
 
 @dataclass
-class _Door:
+class _RequestMiddleware:
     """Before any page: refuses foreign and oversized forms, bounds the wait for an answer, and adds the headers."""
 
     app: ASGIApp
@@ -55,17 +55,17 @@ class _Door:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
-        patience = asyncio.timeout(site_of(request).patience_s)
+        timeout = asyncio.timeout(site_of(request).timeout_s)
 
         async def answer(message: Message) -> None:
             if message["type"] == "http.response.start":
-                if not patience.expired():
-                    patience.reschedule(None)  # A video takes as long as it takes.
+                if not timeout.expired():
+                    timeout.reschedule(None)  # A video takes as long as it takes.
                 MutableHeaders(scope=message).update(self.headers)
             await send(message)
 
         try:
-            async with patience:
+            async with timeout:
                 refusal = _objection(request)
                 await (_explain(request, refusal) if refusal else self.app)(scope, receive, answer)
         except TimeoutError:

@@ -18,7 +18,7 @@ from studiobay.messages.status import Status
 from studiobay.video.release import Release, retracted_entry
 from studiobay_worker.web.access import gate_holder, remember
 from studiobay_worker.web.media import Player, link_to, render_file
-from studiobay_worker.web.progress import Watched, refuse_long_ended, watch
+from studiobay_worker.web.progress import RunView, refuse_long_ended, watch
 from studiobay_worker.web.rendering import link, page
 from studiobay_worker.web.site import Site, TheSite
 
@@ -78,13 +78,13 @@ async def _page(
     shared: dict[str, Any] = {"objection": objection, "by": by, "reason": reason}
     status = await site.studio.run(run).status()
     if gate := _find(status, id):
-        watched, journal = await asyncio.gather(watch(site, run), site.studio.log(status.project))
-        return page(request, "gate", code, **shared, **_open(site, watched, gate, journal))
-    watched = await _closed(site, run, id)
-    refuse_long_ended(request, watched.status)
+        run_view, journal = await asyncio.gather(watch(site, run), site.studio.log(status.project))
+        return page(request, "gate", code, **shared, **_open(site, run_view, gate, journal))
+    run_view = await _closed(site, run, id)
+    refuse_long_ended(request, run_view.status)
     token = request.query_params.get("token")
     live = link("progress", run=run, gate=id, token=token)
-    return page(request, "closed", code, **shared, watched=watched, gate=id, live=live, links=site.links)
+    return page(request, "closed", code, **shared, run_view=run_view, gate=id, live=live, links=site.links)
 
 
 def _find(status: Status, id: str) -> Gate | None:
@@ -92,32 +92,32 @@ def _find(status: Status, id: str) -> Gate | None:
     return next((gate for gate in status.gates if gate.id == id and gate.expires_at > datetime.now(UTC)), None)
 
 
-def _open(site: Site, watched: Watched, gate: Gate, journal: list[LogLine]) -> dict[str, Any]:
-    status, release = watched.status, None
+def _open(site: Site, run_view: RunView, gate: Gate, journal: list[LogLine]) -> dict[str, Any]:
+    status, release = run_view.status, None
     with suppress(ValueError):  # Any tool may wait at a gate, with a subject of its own.
         release = Release.model_validate(gate.subject)
     acts = [line for line in journal if line.run == status.run and line.state == "applied"]
-    seen = _last_seen(watched, acts)
+    seen = _last_seen(run_view, acts)
     since = gate.subject["since_revision"] if gate.kind == "review" else seen
     return {
-        "watched": watched,
+        "run_view": run_view,
         "gate": gate,
         "release": release,
         "player": _player(site, status, gate, release),
         "changes": [line for line in acts if line.tool != "render" and (line.revision or 0) > since],
-        "notes": [event for event in watched.events if event.kind in ("verdict", "decided")],
-        "seen_before": gate.id.rpartition(".")[0] in _answered(watched) if gate.kind == "review" else bool(seen),
+        "notes": [event for event in run_view.events if event.kind in ("verdict", "decided")],
+        "seen_before": gate.id.rpartition(".")[0] in _answered(run_view) if gate.kind == "review" else bool(seen),
         "signing": _signing(status.run, gate),
     }
 
 
-def _answered(watched: Watched) -> set[str | None]:
-    return {event.step for event in watched.events if event.kind == "decided"}
+def _answered(run_view: RunView) -> set[str | None]:
+    return {event.step for event in run_view.events if event.kind == "decided"}
 
 
-def _last_seen(watched: Watched, acts: list[LogLine]) -> int:
+def _last_seen(run_view: RunView, acts: list[LogLine]) -> int:
     """The last revision made in a loop at whose gate somebody has already answered, or 0."""
-    loops = tuple(f"{gate}." for gate in _answered(watched))
+    loops = tuple(f"{gate}." for gate in _answered(run_view))
     return max((line.revision or 0 for line in acts if line.step.startswith(loops)), default=0)
 
 
@@ -152,12 +152,12 @@ def _signing(run: str, gate: Gate) -> dict[str, str]:
     return {choice: shlex.join(["studiobay", choice, *where, *endings[choice]]) for choice in choices}
 
 
-async def _closed(site: Site, run: str, gate: str) -> Watched:
+async def _closed(site: Site, run: str, gate: str) -> RunView:
     """A gate that closed with no decision is ending its run, and the ending says why."""
-    watched = await watch(site, run)
-    was_open = any(event.kind == "gate" and event.step == gate for event in watched.events)
-    if watched.status.ended or watched.decision_at(gate) or not was_open:
-        return watched
+    run_view = await watch(site, run)
+    was_open = any(event.kind == "gate" and event.step == gate for event in run_view.events)
+    if run_view.status.ended or run_view.decision_at(gate) or not was_open:
+        return run_view
     with suppress(TimeoutError):
         await asyncio.wait_for(site.studio.run(run).result(), _ENDING_S)
     return await watch(site, run)

@@ -30,7 +30,7 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class Watched:
+class RunView:
     status: Status
     events: Sequence[Event]
     plan: CompiledPlan | None
@@ -40,17 +40,17 @@ class Watched:
         return next((event.text for event in self.events if event.kind == "decided" and event.step == gate), None)
 
 
-async def watch(site: Site, id: str) -> Watched:
+async def watch(site: Site, id: str) -> RunView:
     run = site.studio.run(id)
     (status, events), plan, beats = await asyncio.gather(_so_far(run), site.plan_of(id), run.working_on())
-    return Watched(status, events, plan, _marks(plan, status, events, beats) if plan else {})
+    return RunView(status, events, plan, _marks(plan, status, events, beats) if plan else {})
 
 
 @router.get("/progress", dependencies=[Depends(gate_holder)])
 async def progress(request: Request, site: TheSite, run: str) -> Response:
-    watched = await watch(site, run)
-    refuse_long_ended(request, watched.status)
-    return page(request, "progress", watched=watched)
+    run_view = await watch(site, run)
+    refuse_long_ended(request, run_view.status)
+    return page(request, "progress", run_view=run_view)
 
 
 def refuse_long_ended(request: Request, status: Status) -> None:

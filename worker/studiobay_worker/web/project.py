@@ -6,10 +6,10 @@ from itertools import groupby
 from fastapi import APIRouter, Depends, Request, Response
 
 from studiobay_worker.web.access import operator_only
-from studiobay_worker.web.going_back import Action
 from studiobay_worker.web.media import Player, link_to, render_file
 from studiobay_worker.web.progress import watch
 from studiobay_worker.web.rendering import page
+from studiobay_worker.web.reversal import Action
 from studiobay_worker.web.site import TheSite
 from studiobay_worker.web.tracks import ticks, tracks
 
@@ -31,7 +31,7 @@ async def project(
     # The run is read first: once it is seen to have ended, nothing will refresh the rest.
     runs = await studio.latest_runs(name)
     chosen = run or next((line.run for line in runs), None)
-    watched = await watch(site, chosen) if chosen else None
+    run_view = await watch(site, chosen) if chosen else None
     view, journal, audit = await asyncio.gather(studio.show(name), studio.log(name), studio.verify_audit(name))
     earlier = [line for line in journal if before is None or line.entry < before]
     shown = earlier[-_ACTS_A_PAGE:]
@@ -47,7 +47,7 @@ async def project(
         states={line.state for line in journal},
         audit=audit,
         runs=runs,
-        watched=watched,
+        run_view=run_view,
         done=done,
         links=site.links,
     )

@@ -23,7 +23,7 @@ class Site:
     media: MediaStore
     links: ReviewLinks
     store: Store
-    patience_s: float = 25
+    timeout_s: float = 25
     """How long a page waits for Temporal and a worker."""
     _plans: OrderedDict[str, CompiledPlan] = field(default_factory=OrderedDict)
 

@@ -12,7 +12,7 @@ from studiobay.base.model import Json
 from studiobay.base.problems import Problem, Refusal, parse
 from studiobay.video.channel import Channel
 from studiobay.video.release import Listing, Release, Withdrawal
-from studiobay_activities.channels.youtube.limits import breaches
+from studiobay_activities.channels.youtube.limits import limit_problems
 from studiobay_activities.channels.youtube.options import YouTubeOptions
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ class YouTubeChannel(Channel):
         self.credentials = home / Path(self._options.credentials).expanduser()
 
     def problems(self, listing: Listing) -> list[Problem]:
-        return list(breaches(listing))
+        return list(limit_problems(listing))
 
     async def probe(self) -> str:
         await _load_client()

@@ -37,7 +37,7 @@ def category_id(category: str) -> str | None:
     return next((number for name, number in _CATEGORIES.items() if wanted in (name.lower(), number)), None)
 
 
-def breaches(listing: Listing) -> Iterator[Problem]:
+def limit_problems(listing: Listing) -> Iterator[Problem]:
     # YouTube counts a separator between tags, and quotation marks round each that holds a space.
     tag_characters = len(",".join(listing.tags)) + 2 * sum(" " in tag for tag in listing.tags)
     with_chapters = " with its chapters" if isinstance(listing, Release) and listing.chapters else ""

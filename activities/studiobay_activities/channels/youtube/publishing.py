@@ -14,7 +14,7 @@ from studiobay.video.release import Release
 from studiobay_activities.channels.youtube.api import Connect, YouTube, visibility_of
 from studiobay_activities.channels.youtube.faults import OutOfQuota, Rejected
 from studiobay_activities.channels.youtube.options import YouTubeOptions
-from studiobay_activities.channels.youtube.patience import Patience
+from studiobay_activities.channels.youtube.retries import CheckpointRetry
 from studiobay_activities.channels.youtube.upload import Upload, UploadCheckpoint, declarations
 from studiobay_engine.files.checking import CheckedFile
 
@@ -37,22 +37,22 @@ class Publishing:
         self._release = release
         self._ctx = ctx
         self._options = options
-        self._patience = Patience(_Checkpoint, ctx)
+        self._retry = CheckpointRetry(_Checkpoint, ctx)
 
     @property
     def _saved(self) -> _Checkpoint:
-        return self._patience.saved
+        return self._retry.saved
 
     async def run(self, connect: Connect) -> Publication:
         try:
             async with connect() as youtube:
-                return await self._patience.persist(lambda: self._go_on(youtube))
+                return await self._retry.run(lambda: self._go_on(youtube))
         except Refusal as refusal:
             raise await self._ending(refusal) from None
 
     async def _ending(self, refusal: Refusal) -> Exception:
         """A refusal promises that nothing unreported went out. Here is where that promise is kept."""
-        await self._patience.save()  # Fails if another attempt is further on than this one knows.
+        await self._retry.save()  # Fails if another attempt is further on than this one knows.
         if publication := await self._reported():
             if publication.state != "live":
                 return refusal
@@ -76,11 +76,11 @@ class Publishing:
     async def _go_on(self, youtube: YouTube) -> Publication:
         if (id := self._saved.video) is None:
             known = await self._reported()
-            upload = Upload(youtube, self._release, self._ctx, self._patience, self._options)
+            upload = Upload(youtube, self._release, self._ctx, self._retry, self._options)
             id = known.id if known else await upload.video()
             if await self._reported() is None:  # An attempt that overtook this one has said more.
                 await self._ctx.report(self._publication("private", _UNFINISHED, id=id))
-            await self._patience.advanced(video=id, session=None)
+            await self._retry.advanced(video=id, session=None)
         await self._stop_if_retracted()
         if self._saved.shown is None:
             video = await self._processed(youtube, id)
@@ -99,7 +99,7 @@ class Publishing:
             raise Refusal(verdict, "YouTube Studio says more.")
         if status.get("uploadStatus") != "processed" and processing.get("processingStatus") == "processing":
             self._ctx.progress(1, "YouTube is processing the video")
-            await self._patience.wait_for("process the video", _LONGEST_PROCESSING_S)
+            await self._retry.wait_for("process the video", _LONGEST_PROCESSING_S)
             raise Refusal("YouTube has not processed the video in a day.")
         return video
 
@@ -136,7 +136,7 @@ class Publishing:
         except Rejected as rejection:
             if rejection.status != _ALREADY_THERE:
                 failure = f"The {part} could not be attached. {rejection}"
-        await self._patience.advanced(attached=self._saved.attached | {part: failure})
+        await self._retry.advanced(attached=self._saved.attached | {part: failure})
 
     async def _show(self, youtube: YouTube, video: Json) -> None:
         release = self._release
@@ -144,7 +144,7 @@ class Publishing:
         if release.publish_at and release.publish_at > datetime.now(UTC):
             status = {"privacyStatus": "private", "publishAt": f"{release.publish_at.astimezone(UTC):%FT%TZ}"}
         if release.visibility != "private":
-            await self._patience.save()
+            await self._retry.save()
             await self._ctx.confirm()
             await self._stop_if_retracted()
             before = await self._reported() or self._publication("private")
@@ -153,17 +153,17 @@ class Publishing:
             try:
                 await youtube.set_status(video, status | declarations(release))
             except (Rejected, OutOfQuota):
-                await self._patience.save()
+                await self._retry.save()
                 await self._ctx.report(before)
                 raise
-        await self._patience.advanced(shown=status)
+        await self._retry.advanced(shown=status)
 
     async def _read_back(self, youtube: YouTube, id: str) -> Publication:
         release, video = self._release, await self._listed(youtube, id)
         asked, obtained = visibility_of({"status": self._saved.shown}), visibility_of(video)
         notes = []
         if obtained != asked:
-            await self._patience.wait_for(f"list the video as {asked}", self._options.settle_s)
+            await self._retry.wait_for(f"list the video as {asked}", self._options.settle_s)
             notes.append(f"It is {obtained}, not {asked} as asked; YouTube Studio may say why.")
         if obtained == "scheduled":
             notes.append(f"It becomes public at {video['status']['publishAt']}.")
@@ -176,7 +176,7 @@ class Publishing:
     async def _listed(self, youtube: YouTube, id: str) -> Json:
         if video := await youtube.video(id):
             return video
-        await self._patience.wait_for("list the video", self._options.settle_s)
+        await self._retry.wait_for("list the video", self._options.settle_s)
         raise Refusal("YouTube does not list the video: it was deleted, or the credentials are another account's.")
 
     async def _stop_if_retracted(self) -> None:

@@ -9,7 +9,7 @@ from studiobay.video.release import Withdrawal
 from studiobay_activities.channels.youtube.api import Connect, YouTube, visibility_of
 from studiobay_activities.channels.youtube.faults import Rejected
 from studiobay_activities.channels.youtube.options import YouTubeOptions
-from studiobay_activities.channels.youtube.patience import Checkpoint, Patience
+from studiobay_activities.channels.youtube.retries import Checkpoint, CheckpointRetry
 
 _NOT_FOUND = 404
 _ID_IN_URL = re.compile(r"(?:[?&]v=|youtu\.be/|/(?:shorts|video|live|embed)/)([\w-]+)", re.ASCII)
@@ -19,7 +19,7 @@ async def retract(
     publication: Publication, how: Withdrawal, ctx: Context, connect: Connect, options: YouTubeOptions
 ) -> None:
     id = _video_id(publication)
-    patience = Patience(Checkpoint, ctx)
+    retry = CheckpointRetry(Checkpoint, ctx)
 
     async def remove(youtube: YouTube) -> None:
         await ctx.confirm()
@@ -38,11 +38,11 @@ async def retract(
         await ctx.confirm()
         await youtube.set_status(video, {"privacyStatus": "private"})
         if (video := await youtube.video(id)) and visibility_of(video) != "private":
-            await patience.wait_for("list the video as private", options.settle_s)
+            await retry.wait_for("list the video as private", options.settle_s)
             raise Refusal(f"{publication.url} is still {visibility_of(video)}.", "Change it in YouTube Studio.")
 
     async with connect() as youtube:
-        await patience.persist(lambda: (remove if how == "remove" else make_private)(youtube))
+        await retry.run(lambda: (remove if how == "remove" else make_private)(youtube))
 
 
 def _video_id(publication: Publication) -> str:

@@ -17,7 +17,7 @@ from studiobay_activities.channels.youtube.api import YouTube
 from studiobay_activities.channels.youtube.faults import OutOfQuota, Rejected, Unavailable
 from studiobay_activities.channels.youtube.limits import category_id
 from studiobay_activities.channels.youtube.options import YouTubeOptions
-from studiobay_activities.channels.youtube.patience import Checkpoint, Patience
+from studiobay_activities.channels.youtube.retries import Checkpoint, CheckpointRetry
 from studiobay_engine.files.checking import CheckedFile
 
 _EXPIRED = (404, 410)
@@ -48,13 +48,13 @@ class Upload:
         youtube: YouTube,
         release: Release,
         ctx: Context,
-        patience: Patience[UploadCheckpoint],
+        retry: CheckpointRetry[UploadCheckpoint],
         options: YouTubeOptions,
     ) -> None:
         self._youtube = youtube
         self._release = release
         self._ctx = ctx
-        self._patience = patience
+        self._retry = retry
         self._options = options
         self._open_files = ExitStack()
         self._content: CheckedFile | None = None
@@ -63,7 +63,7 @@ class Upload:
 
     @property
     def _saved(self) -> UploadCheckpoint:
-        return self._patience.saved
+        return self._retry.saved
 
     async def video(self) -> str:
         """The id of the one video, which is private."""
@@ -81,7 +81,7 @@ class Upload:
                     return await self._look_for_video(rejection)
                 if rejection.status not in _EXPIRED or self._saved.sessions >= _MOST_SESSIONS:
                     raise
-                await self._patience.save(session=None)
+                await self._retry.save(session=None)
 
     async def _open(self) -> str:
         release = self._release
@@ -94,7 +94,7 @@ class Upload:
         opened = datetime.now(UTC)
         session = await self._youtube.open_session(video, size, self._file_name)
         sessions = self._saved.sessions + 1
-        await self._patience.advanced(session=session, sessions=sessions, opened=opened, size=size, furthest=0)
+        await self._retry.advanced(session=session, sessions=sessions, opened=opened, size=size, furthest=0)
         return session
 
     async def _send(self, session: str, held: int | str) -> str:
@@ -103,7 +103,7 @@ class Upload:
             if held >= size:
                 raise Unavailable("it holds every byte but has made no video")
             if held > self._saved.furthest:
-                await self._patience.advanced(furthest=held)
+                await self._retry.advanced(furthest=held)
             self._ctx.progress(held / size, "uploading")
             start, held = held, await self._send_chunk(session, held)
             if isinstance(held, int) and held <= start:
@@ -116,13 +116,13 @@ class Upload:
         await self._ctx.confirm()
         if start + len(chunk) < size:
             return await self._youtube.put(session, size, start, chunk)
-        await self._patience.save(in_doubt=True)
+        await self._retry.save(in_doubt=True)
         try:
             return await self._youtube.put(session, size, start, chunk)
         except (Rejected, OutOfQuota) as refusal:
             # A plain no settles this send. "No such session" does not say what became of the session.
             if not (isinstance(refusal, Rejected) and refusal.status in _EXPIRED):
-                await self._patience.save(in_doubt=was_in_doubt)
+                await self._retry.save(in_doubt=was_in_doubt)
             raise
 
     async def _checked(self) -> CheckedFile:
@@ -142,7 +142,7 @@ class Upload:
         ]
         if len(matches) == 1:
             return str(matches[0]["id"])
-        await self._patience.wait_for("list the upload", self._options.settle_s)
+        await self._retry.wait_for("list the upload", self._options.settle_s)
         raise Refusal(f"{rejection} The channel's latest uploads do not settle it.")
 
     def _resembles(self, video: Json) -> bool:

@@ -7,7 +7,7 @@ import pytest
 
 from studiobay.acts.tool import Postponed
 from studiobay.base.problems import Refusal
-from studiobay_activities.channels.youtube import patience
+from studiobay_activities.channels.youtube import retries
 from tests.support.delivery import DeliveryBench, Killed, kill_at
 from tests.support.youtube import DROP, error
 
@@ -137,7 +137,7 @@ async def test_tags_that_youtube_drops_are_noted(bench):
 
 
 async def postponed_by_processing(bench, youtube, monkeypatch):
-    monkeypatch.setattr(patience, "LONGEST_SLEEP_S", 0)
+    monkeypatch.setattr(retries, "LONGEST_SLEEP_S", 0)
     youtube.processing = True
     attempt = await begin(bench)
     with pytest.raises(Postponed, match="process the video"):

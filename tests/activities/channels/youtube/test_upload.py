@@ -13,7 +13,7 @@ import pytest
 from studiobay.acts.tool import OutcomeUnknown, Postponed
 from studiobay.base.problems import Refusal
 from studiobay.video.render import Render
-from studiobay_activities.channels.youtube import patience
+from studiobay_activities.channels.youtube import retries
 from studiobay_activities.channels.youtube.faults import next_quota_reset
 from tests.support.delivery import damage
 from tests.support.youtube import CANARY, CHUNK, DROP, Answer, error
@@ -93,7 +93,7 @@ async def test_308_without_a_range_means_start_from_nothing(bench, youtube):
 
 async def test_a_short_retry_after_is_waited_out(bench, youtube, monkeypatch):
     pauses, sleep = [], asyncio.sleep
-    monkeypatch.setattr(patience.asyncio, "sleep", lambda seconds: pauses.append(seconds) or sleep(0))
+    monkeypatch.setattr(retries.asyncio, "sleep", lambda seconds: pauses.append(seconds) or sleep(0))
     youtube.before("chunk", error(429, "rateLimitExceeded", retry_after=7))
     await publish(bench)
     assert 7 in pauses
@@ -116,7 +116,7 @@ async def test_a_long_retry_after_postpones_the_act(bench, youtube, as_date):
 async def test_an_outage_that_never_ends_is_unknown_only_once_the_last_chunk_has_left(
     bench, youtube, monkeypatch, route, ending
 ):
-    monkeypatch.setattr(patience, "LONGEST_OUTAGE_S", 0)
+    monkeypatch.setattr(retries, "LONGEST_OUTAGE_S", 0)
     youtube.before(route, DROP)
     with pytest.raises(ending, match="unavailable") as raised:
         await publish(bench)

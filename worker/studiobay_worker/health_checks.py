@@ -15,7 +15,7 @@ from studiobay_worker.settings import Settings
 
 Check = Callable[[], Awaitable[str]]
 
-_PATIENCE_S = 60
+_TIMEOUT_S = 60
 
 
 class Finding(Model):
@@ -28,11 +28,11 @@ class Finding(Model):
 async def examine(settings: Settings, name: str, check: Check) -> Finding:
     redactor = settings.redactor()
     try:
-        return Finding(name=name, ready=True, detail=redactor.text(await asyncio.wait_for(check(), _PATIENCE_S)))
+        return Finding(name=name, ready=True, detail=redactor.text(await asyncio.wait_for(check(), _TIMEOUT_S)))
     except Refusal as refusal:
         problems = refusal.problems
     except TimeoutError:
-        problems = [Problem(message=f"No answer came in {_PATIENCE_S} s.", hint="Check this machine's network.")]
+        problems = [Problem(message=f"No answer came in {_TIMEOUT_S} s.", hint="Check this machine's network.")]
     except OSError as error:
         problems = [Problem(message=f"{error}.")]
     return Finding(name=name, ready=False, problems=tuple(Problem(**redactor.data(dict(it))) for it in problems))

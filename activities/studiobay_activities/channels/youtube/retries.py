@@ -35,7 +35,7 @@ class _NotYet(Exception):
         self.waited_s = waited_s
 
 
-class Patience(Generic[C]):
+class CheckpointRetry(Generic[C]):
     """Holds an act's checkpoint. Each pause is as long as the wait so far, so pauses double without being counted."""
 
     def __init__(self, kind: type[C], ctx: Context) -> None:
@@ -57,7 +57,7 @@ class Patience(Generic[C]):
         if (waited_s := await self._waited(what)) < most_s:
             raise _NotYet(f"Waiting for YouTube to {what}.", waited_s)
 
-    async def persist(self, work: Callable[[], Awaitable[T]]) -> T:
+    async def run(self, work: Callable[[], Awaitable[T]]) -> T:
         """Call `work`, which goes on from the checkpoint, until it ends."""
         while True:
             try:

@@ -20,7 +20,7 @@ Action = Literal["undo", "redo", "walkback", "fork"]
 
 
 @dataclass
-class Wish:
+class ReversalRequest:
     action: Action
     project: str
     entry: int | None = None
@@ -30,40 +30,40 @@ class Wish:
     new: str = ""
 
 
-TheWish = Annotated[Wish, Depends()]
+ReversalQuery = Annotated[ReversalRequest, Depends()]
 
 
 @router.get("/go-back")
-async def preview(request: Request, site: TheSite, wish: TheWish) -> Response:
+async def preview(request: Request, site: TheSite, asked: ReversalQuery) -> Response:
     report, waiting = await asyncio.gather(
-        _ask(site.studio, wish, dry_run=True), site.studio.runs(wish.project, waiting=True)
+        _ask(site.studio, asked, dry_run=True), site.studio.runs(asked.project, waiting=True)
     )
-    at_gates = [line.run for line in waiting if line.gates and wish.action != "fork"]
-    return page(request, "preview", wish=wish, report=report, at_gates=at_gates, again=None)
+    at_gates = [line.run for line in waiting if line.gates and asked.action != "fork"]
+    return page(request, "preview", asked=asked, report=report, at_gates=at_gates, again=None)
 
 
 @router.post("/go-back")
 async def go_back(
-    request: Request, site: TheSite, wish: TheWish, as_of: Annotated[int | None, Form()] = None
+    request: Request, site: TheSite, asked: ReversalQuery, as_of: Annotated[int | None, Form()] = None
 ) -> Response:
-    if as_of is None and wish.action != "fork":
+    if as_of is None and asked.action != "fork":
         raise Refusal("This was not sent from a preview.", "Preview it first.")
-    report = await _ask(site.studio, wish, dry_run=False, as_of=as_of)
+    report = await _ask(site.studio, asked, dry_run=False, as_of=as_of)
     if report.state == "completed":
-        return RedirectResponse(link("project", name=report.project, done=wish.action), 303)
+        return RedirectResponse(link("project", name=report.project, done=asked.action), 303)
     code = 200 if report.state == "stopped" else 409
-    return page(request, "preview", code, wish=wish, report=report, at_gates=(), again=f"go-back?{request.url.query}")
+    return page(request, "preview", code, asked=asked, report=report, at_gates=(), again=f"go-back?{request.url.query}")
 
 
-async def _ask(studio: StudioBay, wish: Wish, *, dry_run: bool, as_of: int | None = None) -> Report:
+async def _ask(studio: StudioBay, asked: ReversalRequest, *, dry_run: bool, as_of: int | None = None) -> Report:
     try:
-        match wish.action:
+        match asked.action:
             case "undo" | "redo":
-                move = studio.undo if wish.action == "undo" else studio.redo
-                return await move(wish.project, entry=wish.entry, run=wish.run, dry_run=dry_run, as_of=as_of)
+                move = studio.undo if asked.action == "undo" else studio.redo
+                return await move(asked.project, entry=asked.entry, run=asked.run, dry_run=dry_run, as_of=as_of)
             case "walkback":  # The preview lists what stays live, so its button is the yes.
-                return await studio.walkback(wish.project, wish.point, yes=True, dry_run=dry_run, as_of=as_of)
+                return await studio.walkback(asked.project, asked.point, yes=True, dry_run=dry_run, as_of=as_of)
             case "fork":
-                return await studio.fork(wish.project, wish.new.strip(), at=wish.point, dry_run=dry_run)
+                return await studio.fork(asked.project, asked.new.strip(), at=asked.point, dry_run=dry_run)
     except Refusal as refusal:
         return Report(state="refused", problems=tuple(refusal.problems))

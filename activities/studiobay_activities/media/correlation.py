@@ -44,7 +44,7 @@ _MASKED = 2e-4
 
 
 @dataclass(frozen=True)
-class Likeness:
+class Correlation:
     power: NDArray[np.float64]
     """By track, and then by mid and side."""
     gain: NDArray[np.float64]
@@ -61,7 +61,7 @@ class Likeness:
         return lowest, highest
 
 
-def compare(files: Sequence[Path]) -> Likeness:
+def compare(files: Sequence[Path]) -> Correlation:
     """It writes a table beside each file."""
     count = len(files)
     pairs = list(combinations(range(count), 2))
@@ -91,7 +91,7 @@ def compare(files: Sequence[Path]) -> Likeness:
         for spectra in _spectra(files) if turns else ():
             for table, cells in zip(written, _gains(spectra, turns, loud / totals), strict=True):
                 table.write(cells.tobytes())
-    return Likeness(power.sum(axis=2), gain, tables)
+    return Correlation(power.sum(axis=2), gain, tables)
 
 
 def _spectra(files: Sequence[Path]) -> Iterator[Spectra]:

@@ -19,7 +19,7 @@ RECIPES = 1
 """Raise it when the same inputs come to give other bytes, which retires everything cached."""
 
 
-class Workshop:
+class MediaJob:
     def __init__(self, ffmpeg: Ffmpeg, cache: Cache, media: MediaStore, folder: Path) -> None:
         self.ffmpeg = ffmpeg
         self.cache = cache
@@ -56,26 +56,26 @@ class Workshop:
                 unfinished.replace(file)
         return file
 
-    async def each(self, job: Callable[[T], Awaitable[object]], items: Iterable[T]) -> None:
-        """Do a job for each item, one to a core."""
+    async def each(self, task: Callable[[T], Awaitable[object]], items: Iterable[T]) -> None:
+        """Do a task for each item, one to a core."""
         waiting = iter(items)
 
         async def work() -> None:
             for item in waiting:
-                await job(item)
+                await task(item)
 
         await together(*(work() for _ in range(self.ffmpeg.cores)))
 
 
 @contextmanager
-def workshop(ffmpeg: Ffmpeg, cache: Cache, media: MediaStore) -> Iterator[Workshop]:
+def media_job(ffmpeg: Ffmpeg, cache: Cache, media: MediaStore) -> Iterator[MediaJob]:
     with cache.workspace() as folder:
-        yield Workshop(ffmpeg, cache, media, folder)
+        yield MediaJob(ffmpeg, cache, media, folder)
 
 
-async def together(*jobs: Awaitable[T]) -> list[T]:
-    """Run jobs side by side. The first failure ends the others, and is raised as itself once they have ended."""
-    tasks = [asyncio.ensure_future(job) for job in jobs]
+async def together(*work: Awaitable[T]) -> list[T]:
+    """Run work side by side. The first failure ends the others, and is raised as itself once they have ended."""
+    tasks = [asyncio.ensure_future(one) for one in work]
     try:
         return await asyncio.gather(*tasks)
     finally:

@@ -45,14 +45,14 @@ class Voice:
 
 
 @dataclass(frozen=True)
-class Score:
+class AudioLayout:
     length: int
     voices: tuple[Voice, ...]
     loudness: float
     music: Music | None
 
 
-def score_of(project: Project, layout: Sequence[Placed], assets: Mapping[str, Asset]) -> Score:
+def audio_layout_of(project: Project, layout: Sequence[Placed], assets: Mapping[str, Asset]) -> AudioLayout:
     length, placement = in_samples(layout[-1].ends), Placement(project)
     voices = _joined(_clip_voices(layout, assets))
     for overlay, spans in placement.overlays.values():
@@ -65,7 +65,7 @@ def score_of(project: Project, layout: Sequence[Placed], assets: Mapping[str, As
         starts = range(in_samples(music.at), length, in_samples(assets[music.asset].seconds))
         voices += [_whole(assets[music.asset], "music", start) for start in (starts if music.loop else starts[:1])]
     within = tuple(replace(voice, end=min(voice.end, length)) for voice in voices if voice.start < length)
-    return Score(length, within, (project.find(Mix) or Mix()).loudness, music)
+    return AudioLayout(length, within, (project.find(Mix) or Mix()).loudness, music)
 
 
 def in_samples(seconds: Fraction) -> int:

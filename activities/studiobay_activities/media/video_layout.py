@@ -32,7 +32,7 @@ _OVERLAY_MARGIN = 0.04
 
 
 @dataclass(frozen=True)
-class Words:
+class TextItem:
     text: str
     subtitle: str
     style: TitleStyle | Literal["card", "caption"]
@@ -61,7 +61,7 @@ class Layer:
     box: tuple[int, int, int, int] | None = None
     """Left, top, width and height, unless it fills the frame."""
     fades: tuple[Fade, ...] = ()
-    words: tuple[Words, ...] = ()
+    words: tuple[TextItem, ...] = ()
     """Those of a title card, which are drawn once and fade with the layer."""
     held: bool = False
     """It shows `source_frame` throughout."""
@@ -86,17 +86,17 @@ class Chunk:
     outgoing: Layer | None
     """The end of the clip before, which fades away over this one's start in a crossfade."""
     overlays: tuple[Layer, ...]
-    words: tuple[Words, ...]
+    words: tuple[TextItem, ...]
 
 
 @dataclass(frozen=True)
-class Storyboard:
+class VideoLayout:
     clips: Sequence[tuple[Placed, Layer]]
     overlays: IntervalIndex[Layer]
-    words: IntervalIndex[Words]
+    words: IntervalIndex[TextItem]
 
     @classmethod
-    def of(cls, project: Project, layout: Sequence[Placed], canvas: Canvas, cues: Sequence[Cue]) -> "Storyboard":
+    def of(cls, project: Project, layout: Sequence[Placed], canvas: Canvas, cues: Sequence[Cue]) -> "VideoLayout":
         assets = project.all(Asset)
         backdrop = assets[cell.asset] if (cell := project.find(Backdrop)) else None
 
@@ -105,8 +105,8 @@ class Storyboard:
 
         placement = Placement(project)
         titles = ((title, time) for title, times in placement.titles.values() for time in times)
-        words = [Words(title.text, title.subtitle, title.style, *frames(*time)) for title, time in titles]
-        words += [Words(cue.text, "", "caption", *frames(cue.start, cue.end)) for cue in cues]
+        words = [TextItem(title.text, title.subtitle, title.style, *frames(*time)) for title, time in titles]
+        words += [TextItem(cue.text, "", "caption", *frames(cue.start, cue.end)) for cue in cues]
         overlays = sorted(placement.overlays.values(), key=lambda pair: pair[0].depth)
         layers = (
             _overlay_layer(one, span, assets[one.asset], canvas, leaves=bool(spans[-1].speed))
@@ -160,7 +160,7 @@ def _clip_layer(placed: Placed, assets: Mapping[str, Asset], backdrop: Asset | N
     fade_out = 0 if placed.overlapped else nearest_frame(clip.fade_out, placed.rate)
     layer = Layer(None, start, end, None, fades=_fades(start, end, fade_in, fade_out))
     if not clip.asset:
-        return replace(layer, words=(Words(clip.text, clip.subtitle, "card", 0, 1),))
+        return replace(layer, words=(TextItem(clip.text, clip.subtitle, "card", 0, 1),))
     asset = assets[clip.asset]
     if asset.is_video:
         return replace(layer, media=asset.media, source_frame=placed.source_frame, speed=clip.speed)

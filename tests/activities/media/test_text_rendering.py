@@ -8,10 +8,10 @@ import pymupdf_fonts
 import pytest
 from fontTools.ttLib import TTFont
 
-from studiobay_activities.media.lettering import script
+from studiobay_activities.media.ass_script import script
 from studiobay_activities.media.presets import Canvas
-from studiobay_activities.media.storyboard import Words
 from studiobay_activities.media.typeface import FAMILY, fonts_in
+from studiobay_activities.media.video_layout import TextItem
 from tests.support import footage
 from tests.support.studio import Studio
 
@@ -65,7 +65,7 @@ async def lettered(folder):
     return render
 
 
-async def test_lettering_is_the_same_whatever_fonts_the_system_has(tmp_path, system_fonts):
+async def test_text_is_the_same_whatever_fonts_the_system_has(tmp_path, system_fonts):
     usual = await lettered(tmp_path / "a")
     assert (footage.frames(usual, 320, 180) > 200).mean() > 0.005
 
@@ -91,7 +91,7 @@ def test_the_longest_text_of_any_kind_stays_inside_the_frame_in_every_style(tmp_
     styles = ("card", "centre", "top", "lower_third", "caption")
     shown = [[(text, subtitle, style)] for text in LONG for subtitle in ("", text) for style in styles]
     shown += [[(text, text, style) for style in styles[2:]] for text in LONG]
-    lines = [Words(*one, frame, frame + 1) for frame, together in enumerate(shown) for one in together]
+    lines = [TextItem(*one, frame, frame + 1) for frame, together in enumerate(shown) for one in together]
     monkeypatch.chdir(tmp_path)
     (tmp_path / "a.ass").write_text(script(lines, Canvas(*size, Fraction(1), "fit")), encoding="utf-8")
     drawn = f"color=black:{size[0]}x{size[1]}:1:d={len(shown)},ass=a.ass:shaping=complex:fontsdir={fonts_in(tmp_path)}"

@@ -1,6 +1,6 @@
 """The process that outlives the commands, to stop their server even if the last of them is killed.
 
-    keeper.py USERS_LOCK SERVER_LOCK_FD COMMAND...
+    supervisor.py USERS_LOCK SERVER_LOCK_FD COMMAND...
 
 It is run as a script, on the standard library alone (so without `filelock`), to start in a few milliseconds.
 """
@@ -12,7 +12,7 @@ import sys
 import threading
 
 
-def keep(users_lock: str, server_lock: int, command: list[str]) -> None:
+def supervise(users_lock: str, server_lock: int, command: list[str]) -> None:
     users = os.open(users_lock, os.O_RDWR)
     if os.fork():
         return  # The command that started us reaps this half at once, and is left with no child.
@@ -29,4 +29,4 @@ def keep(users_lock: str, server_lock: int, command: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    keep(sys.argv[1], int(sys.argv[2]), sys.argv[3:])
+    supervise(sys.argv[1], int(sys.argv[2]), sys.argv[3:])

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from studiobay.video.cues import WORD_JOINER
-from studiobay_activities.media.fitting import lines_needed, paragraphs
+from studiobay_activities.media.line_wrap import lines_needed, paragraphs
 from studiobay_activities.media.presets import Canvas
-from studiobay_activities.media.storyboard import Words
+from studiobay_activities.media.video_layout import TextItem
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ _STYLE_FIELDS = (
 )
 
 
-def script(lines: Iterable[Words], canvas: Canvas) -> str:
+def script(lines: Iterable[TextItem], canvas: Canvas) -> str:
     """Frame 0 is shown at time 0."""
     header = [f"PlayResX: {canvas.width}", f"PlayResY: {canvas.height}", "YCbCr Matrix: None"]
     return "\n".join(
@@ -69,7 +69,7 @@ def _style(name: str, canvas: Canvas) -> str:
     )
 
 
-def _event(words: Words, canvas: Canvas) -> str:
+def _event(words: TextItem, canvas: Canvas) -> str:
     look, width = _LOOKS[words.style], canvas.width * (1 - 2 * _SIDE_MARGIN) * _FULLEST_LINE
     parts = [(words.text, 1.0, look.bold)] + [(words.subtitle, _SUBTITLE_SIZE, False)] * bool(words.subtitle)
 

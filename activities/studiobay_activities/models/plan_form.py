@@ -17,7 +17,7 @@ from studiobay.base.spelling import did_you_mean, unused_name
 from studiobay.messages.agents import Commission
 from studiobay.plans.outline import Node, Outline
 from studiobay.plans.plan import LoopStep, ToolStep
-from studiobay_activities.models.briefing import is_captions
+from studiobay_activities.models.prompt_facts import is_captions
 from studiobay_activities.models.schemas import only, schema_of
 
 _LOOP = "agent_loop"

@@ -16,7 +16,7 @@ from studiobay.base.source import SOURCE_ARGUMENT
 from studiobay.base.spelling import did_you_mean, one_line, shortened
 from studiobay.messages.agents import DRAFT, Answer, Question, Review, ToolCall
 from studiobay.plans.compiler import compile_tool
-from studiobay_activities.models.roles import PARTS, is_of_use
+from studiobay_activities.models.roles import ROLES, is_of_use
 from studiobay_activities.models.schemas import schema_of
 
 FINAL_RESULT = "final_result"
@@ -48,10 +48,10 @@ class ReviewForm:
         return {"accepted": review.accepted, "feedback": shortened(review.feedback.replace("\0", ""), _LONGEST_TEXT)}
 
 
-class Desk:
+class RoleToolset:
     def __init__(self, question: Question, tools: Toolbox, form: Form | None, transcribed: bool) -> None:
         role, self._tools, self._form = question.role, tools, form
-        callable_ = (name for name, tool in tools.items() if PARTS[role].may_call(tool))
+        callable_ = (name for name, tool in tools.items() if ROLES[role].may_call(tool))
         self._authority = question.authority.narrowed(actor=role, envelope=callable_)
         self._offered = [name for name in self._authority.envelope or () if is_of_use(tools[name], role, transcribed)]
 

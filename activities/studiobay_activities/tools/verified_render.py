@@ -6,11 +6,11 @@ from studiobay.acts.tool import Context
 from studiobay.base.media import BadMedia
 from studiobay.base.problems import Refusal
 from studiobay.video.render import Render
-from studiobay_activities.media.workshop import Workshop
+from studiobay_activities.media.job import MediaJob
 from studiobay_activities.tools.render import RenderArgs, make_render
 
 
-async def whole_render(shop: Workshop, ctx: Context[Any]) -> Render:
+async def verified_render(job: MediaJob, ctx: Context[Any]) -> Render:
     """Its `media` is whole. It differs from the cell's only if it was made again by another build of ffmpeg."""
     render = ctx.project.find(Render)
     if render is None:
@@ -20,7 +20,7 @@ async def whole_render(shop: Workshop, ctx: Context[Any]) -> Render:
     except BadMedia as bad:
         problems = bad.called(f"the render of {ctx.project.name}", "Render it again.").problems
         try:
-            if again := await _made_again(shop, render, ctx):
+            if again := await _made_again(job, render, ctx):
                 return again
         except Refusal as refusal:
             problems += refusal.problems
@@ -28,13 +28,13 @@ async def whole_render(shop: Workshop, ctx: Context[Any]) -> Render:
     return render
 
 
-async def _made_again(shop: Workshop, render: Render, ctx: Context[Any]) -> Render | None:
+async def _made_again(job: MediaJob, render: Render, ctx: Context[Any]) -> Render | None:
     # To read a current render is to read all that it shows, so the tool's footprint need not list that too.
     project = ctx.project.unnoted()
 
     async def made_with(**settings: object) -> Render:
         args = RenderArgs.model_validate({"preset": render.preset, **settings})
-        return (await make_render(shop, project, args, ctx.progress)).render
+        return (await make_render(job, project, args, ctx.progress)).render
 
     if render.settings:
         return await made_with(**dict(render.settings))

@@ -63,7 +63,7 @@ class Follower:
                         _draw(bars, [(f"{it.tool} {it.note}", it.fraction) for it in await self._run.working_on()])
         return status
 
-    async def attend(self, decider: Decider, *, yes: bool) -> bool:
+    async def follow_and_decide(self, decider: Decider, *, yes: bool) -> bool:
         """Follow the run through each gate that can be answered here. False if it failed, or a yes did not count."""
         with self.detachable():
             while (status := await self.until()).gates:

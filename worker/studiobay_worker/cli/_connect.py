@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from studiobay_worker.embedded.server import EmbeddedServer
     from studiobay_worker.settings import Settings
 
-_PATIENCE_S = 3
+_TIMEOUT_S = 3
 
 
 def settings() -> "Settings":
@@ -34,7 +34,7 @@ def is_embedded() -> bool:
     return not os.environ.get("TEMPORAL_ADDRESS")
 
 
-def is_at_hand(settings: "Settings") -> bool:
+def has_direct_access(settings: "Settings") -> bool:
     """Whether these settings lead to the workers' own store and media."""
     return is_embedded() or _served_note(settings).exists() or bool(settings.database_url and settings.media_url)
 
@@ -76,7 +76,7 @@ async def temporal(settings: "Settings") -> AsyncIterator["Client"]:
 async def read(port: Port[In, Out], /, **fields: Any) -> Out:
     """Straight from the store where it is at hand, which needs no server and no worker."""
     request, found = parse(port.takes, {name: value for name, value in fields.items() if value is not None}), settings()
-    if not is_at_hand(found):
+    if not has_direct_access(found):
         from studiobay_client._calling import call
 
         async with temporal(found) as client:
@@ -117,7 +117,7 @@ async def _say_if_unserved(client: "Client") -> None:
     from temporalio.api.taskqueue.v1 import TaskQueue
     from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 
-    await asyncio.sleep(_PATIENCE_S)
+    await asyncio.sleep(_TIMEOUT_S)
     question = DescribeTaskQueueRequest(namespace=client.namespace, task_queue=TaskQueue(name=TASK_QUEUE))
     if not (await client.workflow_service.describe_task_queue(question)).pollers:
         aside(f"Waiting for a worker: none serves `{TASK_QUEUE}` on this server. `studiobay worker` starts one.")
