@@ -44,7 +44,7 @@ async def journal(bay, project, steps):
         )
         await bay.services.engine.perform(Call(lease=lease, step=step, authority=Authority()), Attempt())
     with bay.store.writing(project) as tx:
-        leases.give_up(tx, run.id)
+        leases.release(tx, run.id)
 
 
 async def milliseconds(operation):

@@ -60,7 +60,7 @@ def workflows() -> Iterator[str]:
     kinds = {
         "Workflows": operations.WORKFLOWS,
         "Updates of `Session`": [operations.CALL],
-        "Signals of `Session`": [operations.CLOSE],
+        "Signals of `Session`": [operations.CLOSE, operations.STOP_CALLS],
         "Signals of `Production`": operations.SIGNALS,
         "Updates of `Production`": operations.UPDATES,
         "Queries of `Production`": operations.QUERIES,

@@ -13,13 +13,13 @@ from temporalio.client import (
 from temporalio.common import WorkflowIDConflictPolicy
 from temporalio.service import RPCError, RPCStatusCode
 
-from studiobay.acts.calls import SESSION
-from studiobay.acts.sessions import CallReply, CallRequest, SessionRequest
+from studiobay.acts.calls import SESSION, Failed
+from studiobay.acts.sessions import CallReply, SessionRequest
 from studiobay.base.model import Json
 from studiobay.base.problems import Refusal, parse
 from studiobay.base.spelling import one_line, plain_in_markdown
-from studiobay.messages.operations import CALL, CLOSE
-from studiobay.messages.requests import TASK_QUEUE
+from studiobay.messages.operations import CALL, CLOSE, OTHER_TERMS, SESSION_IS_FULL, STOP_CALLS
+from studiobay.messages.requests import TASK_QUEUE, SessionCallRequest
 from studiobay.messages.results import is_stored_result
 from studiobay_client._calling import PASSING, plain, whole_result
 from studiobay_client._run import Run, StepProgress
@@ -39,42 +39,53 @@ class Session:
         return self
 
     async def __aexit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        await self.close(wait=kind is None)
+        if kind is None:
+            await self.close()
+        elif self._has_called or issubclass(kind, asyncio.CancelledError):
+            await self._signal(STOP_CALLS.name, CLOSE.name)
 
     async def call(
         self, tool: str, args: Json | None = None, *, key: str | None = None, expected_revision: int | None = None
     ) -> CallReply:
         """Look at the reply's `state`: a refusal is a reply too. It outwaits a server or a worker that is away."""
+        key = secrets.token_hex(8) if key is None else key
         given = {"tool": tool, "args": args, "key": key, "expected_revision": expected_revision}
         try:
-            request = parse(CallRequest, {name: value for name, value in given.items() if value is not None})
+            request = parse(SessionCallRequest, given | {"terms": self._request.terms})
+            reply = CallReply.model_validate(await self._update(plain(request)))
         except Refusal as refusal:
             return CallReply.of_error(refusal)
-        reply = CallReply.model_validate(await self._update(plain(request)))
+        self._has_called |= OTHER_TERMS not in " ".join(map(str, reply.problems))
         if is_stored_result(told := reply.result):
             return reply.model_copy(update={"result": await whole_result(self._temporal, told["run"], told["step"])})
         return reply
 
-    async def close(self, *, wait: bool = True) -> None:
-        """Calls that are under way still finish."""
-        if not self._has_called:
-            return
+    async def stop_calls(self) -> None:
+        """Each that is under way replies `failed`, unless it finishes first. The session goes on."""
+        await self._signal(STOP_CALLS.name)
+
+    async def close(self) -> None:
+        """It returns once the calls that are under way have finished."""
+        if self._has_called and await self._signal(CLOSE.name):
+            await self._temporal.get_workflow_handle(self.id).result()
+
+    async def _signal(self, *names: str) -> bool:
         try:
-            await (handle := self._temporal.get_workflow_handle(self.id)).signal(CLOSE.name)
-            if wait:
-                await handle.result()
+            for name in names:
+                await self._temporal.get_workflow_handle(self.id).signal(name)
         except RPCError as error:
             if error.status is not RPCStatusCode.NOT_FOUND:
                 raise
+            return False
+        return True
 
     async def working_on(self) -> list[StepProgress]:
         """How far its calls have got, from their heartbeats."""
         return await Run(self._temporal, self.id).working_on()
 
     async def _update(self, request: Json) -> object:
-        """The one id makes asking again safe, even of a later workflow: it is the key of a call that has none."""
+        """Its key makes asking again safe, even of a later workflow."""
         id, summary = secrets.token_hex(16), plain_in_markdown(one_line(f"{self._request.project}: calls")[:90])
-        self._has_called = True
         while True:
             start = WithStartWorkflowOperation[Any, Any](
                 SESSION,
@@ -89,8 +100,9 @@ class Session:
                     CALL.name, request, id=id, start_workflow_operation=start
                 )
             except WorkflowUpdateFailedError as error:
-                self._has_called = False
-                raise Refusal(f"`{self.id}` took no call: {error.cause}.", "Use a session with another id.") from None
+                if getattr(error.cause, "type", None) != SESSION_IS_FULL:
+                    hint = f"It may have happened. To learn which, send it again with the key `{request['key']}`."
+                    raise Failed(f"`{self.id}` gave no reply: {error.cause}", hint) from None
             except WorkflowUpdateRPCTimeoutOrCancelledError:
                 if (task := asyncio.current_task()) and task.cancelling():
                     raise asyncio.CancelledError from None

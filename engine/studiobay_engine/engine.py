@@ -21,15 +21,15 @@ from studiobay_engine.files.inventory import MediaInventory
 from studiobay_engine.operations import control, selection
 from studiobay_engine.operations.run_records import close_session
 from studiobay_engine.seam import approvals, perform, recovery, reverse, single_calls
-from studiobay_engine.seam.parts import ApproverPolicy, Parts
-from studiobay_engine.sessions.deciding import decide
+from studiobay_engine.seam.components import ApproverPolicy, Components
+from studiobay_engine.sessions.decisions import decide
 from studiobay_engine.sessions.session import Session
 from studiobay_engine.store import gates, leases
 from studiobay_engine.store.database import Store
 from studiobay_engine.store.renewal import Renewer
 
 
-class Engine(Parts):
+class Engine(Components):
     """A plain program opens it with `async with`, and works through `session`."""
 
     def __init__(

@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from studiobay import Done, Effect, Footprint, Input, Tool
+from studiobay import Done, Effect, Footprint, Input, Ruling, Tool, Verdict
 from studiobay_engine import Engine
 from studiobay_engine.seam import faults
 
@@ -41,6 +41,11 @@ class Send(Touch):
     undo = Tool.undo
 
 
+class AlwaysAsks:
+    def check(self, proposal):
+        return Verdict(Ruling.PAUSE)
+
+
 async def main(database, folder, point, work):
     def trip(reached, _):
         if reached == point and work != "linger":
@@ -49,8 +54,11 @@ async def main(database, folder, point, work):
             time.sleep(0.01)  # It blocks the event loop, as a careless tool would.
 
     faults.hooks.append(trip)
-    async with Engine(database, tools=[Touch(folder), Send(folder)], lease_s=LEASE_S) as engine:
-        session = engine.session("p")
+    guards = [AlwaysAsks()] * (work == "paused")
+    async with Engine(database, tools=[Touch(folder), Send(folder)], guards=guards, lease_s=LEASE_S) as engine:
+        session = engine.session("p", agent=True)
+        if work == "paused":
+            await engine.approve((await session.call("touch", key="k")).run, by="editor")
         if work == "send":
             await engine.approve((await session.call("send", key="k")).run, by="editor")
         assert (await session.call("touch", key="k")).state == "done"

@@ -207,6 +207,16 @@ async def test_a_session_undoes_its_own_acts_among_those_of_others(open_engine):
     assert (await memos(mine), len(buy.bought)) == ({"a": "hello", "b": "hello"}, 1)
 
 
+async def test_undo_and_redo_are_held_to_the_sessions_envelope_and_budget(open_engine):
+    engine = await open_engine(buy := Buy(), Count())
+    buyer, reader = engine.session("p", budget_usd=2), engine.session("p", envelope=["count"])
+    await buyer.call("buy", {"usd": 1})
+
+    assert ("outside the envelope" in told(await reader.undo()), len(buy.bought)) == (True, 1)
+    await buyer.undo(), await buyer.redo(), await buyer.undo()
+    assert ("$0.00 left" in told(await buyer.redo()), buy.attempts) == (True, 2)
+
+
 class Before(Model):
     level: int
     at: datetime

@@ -51,7 +51,7 @@ async def test_a_call_that_a_guard_paused_is_its_sessions_for_budget_and_undo(op
     assert (await engine.approve(first.run, by="editor")).state == "done"
     assert "$0.40 left" in told(await engine.approve(second.run, by="editor"))
     assert ((await session.undo(run=session.id)).summary, buy.bought) == ("undid 2 acts", {})
-    assert "needs a new yes" in told(await session.redo(steps=2))
+    assert "needs a new yes" in told(await engine.session("p").redo(steps=2))
 
 
 async def test_spending_past_what_needs_no_approval_waits_for_a_yes_to_as_much_again(open_engine):

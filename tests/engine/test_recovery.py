@@ -11,7 +11,7 @@ from studiobay_engine.store import leases
 from studiobay_engine.store.database import now
 from tests.engine import crashing_program
 from tests.engine.crashing_program import Send, Touch
-from tests.governance.kit import Jot, told
+from tests.governance.kit import Announce, Jot, told
 from tests.support.bay import eventually
 
 
@@ -77,6 +77,28 @@ async def test_an_engine_that_opens_recovers_if_it_has_the_tool(engine, open_eng
     assert len(list(folder.iterdir())) == 1
     await open_engine(Touch(folder))
     assert list(folder.iterdir()) == []
+
+
+async def test_a_program_that_lacks_the_tool_leaves_the_act_to_one_that_has_it(engine, open_engine, start, folder):
+    await killed(start("after_effect"))
+
+    assert (await (await open_engine(Announce())).session("p").call("announce")).state == "waiting"
+    assert ((await engine.session("p").call("touch", key="k")).entry, len(list(folder.iterdir()))) == (1, 1)
+
+
+async def test_a_crash_during_recovery_is_recovered_from_too(engine, start, folder):
+    await killed(start("after_effect"))
+    await eventually(lambda: engine.store.read("p", leases.has_expired))
+    await killed(start("after_undoing"))
+
+    assert ((await engine.session("p").call("touch", key="k")).entry, len(list(folder.iterdir()))) == (2, 1)
+
+
+async def test_an_approved_call_that_was_cut_off_and_taken_back_says_so(engine, start, folder):
+    await killed(start("after_effect", "paused"))
+
+    reply = await engine.approve((await engine.session("p").call("touch", key="k")).run, by="editor")
+    assert (reply.state, "cut off, and taken back" in told(reply), list(folder.iterdir())) == ("failed", True, [])
 
 
 async def test_an_undo_that_a_crash_cut_off_is_finished(engine, start, folder):

@@ -1,6 +1,7 @@
 """The `Session` workflow: single calls, among runs and other sessions."""
 
 import asyncio
+import itertools
 
 import pytest
 from temporalio.client import WorkflowExecutionStatus
@@ -66,6 +67,40 @@ async def test_a_session_that_cannot_open_says_why_to_its_call(bay):
 
     assert "belongs to a run with another input" in told(await bay.client.session("p", id="taken").call("jot"))
     assert (await (await bay.workflow("Session", {"projcet": "p"})).result())["state"] == "refused"
+
+
+async def test_a_call_never_joins_a_session_with_another_project_or_wider_limits(bay):
+    await call(owner := bay.client.session("p", id="s"), step("jot"))
+
+    for project, limits in ("q", {}), ("p", {"envelope": ["count"]}):
+        async with bay.client.session(project, id="s", **limits) as other:
+            assert "another project, actor or limits" in told(await other.call("jot", {"id": "b"}))
+    assert (await call(owner, step("jot", id="c"))).entry == 2
+
+
+async def test_a_call_whose_session_is_terminated_says_how_to_learn_its_outcome(bay, tools):
+    bay.store.lease_s = 1
+    tools["pin"].acting.close()
+    session = bay.client.session("p")
+    lost = asyncio.create_task(session.call("pin", {"name": "x"}))
+    await tools["pin"].acting.reached.wait()
+    await bay.temporal.get_workflow_handle(session.id).terminate()
+
+    key = told(await lost).rpartition("the key `")[2].rstrip("`.")
+    assert ((await session.call("pin", {"name": "x"}, key=key)).state, tools["pin"].board) == ("done", {"x"})
+
+
+async def test_calls_that_always_overlap_still_let_it_continue_as_new(bay, monkeypatch):
+    monkeypatch.setattr(session_workflow, "_CALLS_A_RUN", 2)
+    monkeypatch.setattr(session_workflow, "_MOST_CALLS_A_RUN", 5)
+    session = bay.client.session("p")
+
+    async def caller(name):
+        return [(await call(session, step("jot", id=f"{name}{number}"))).entry for number in range(5)]
+
+    assert sorted(itertools.chain(*await asyncio.gather(*map(caller, "abcd")))) == list(range(1, 21))
+    history = await bay.temporal.get_workflow_handle(session.id).fetch_history()
+    assert sum(it.HasField("workflow_execution_update_accepted_event_attributes") for it in history.events) <= 5
 
 
 async def test_people_agents_and_runs_share_a_project(bay):

@@ -41,7 +41,7 @@ def whole_schema(tools: Toolbox) -> Json:
     return {
         "task_queue": TASK_QUEUE,
         "workflows": described(operations.WORKFLOWS),
-        "signals": described([*operations.SIGNALS, operations.CLOSE]),
+        "signals": described([*operations.SIGNALS, operations.CLOSE, operations.STOP_CALLS]),
         "updates": described([*operations.UPDATES, operations.CALL]),
         "queries": described(operations.QUERIES),
         "plan": plan,

@@ -24,13 +24,13 @@ from studiobay.plans.compiled import leaves
 from studiobay.plans.outline import check_size
 from studiobay_workflows.activity_calls import ask
 from studiobay_workflows.agents.producer import compiled, produce
-from studiobay_workflows.closing import close_run, result_or_failure, uncancellable
 from studiobay_workflows.dispatch import Dispatcher
 from studiobay_workflows.gate import Gates
 from studiobay_workflows.inputs import one_object, text_field
 from studiobay_workflows.lease import LeaseHolder
 from studiobay_workflows.notification import Notifier
 from studiobay_workflows.progress import RunProgress
+from studiobay_workflows.run_end import close_run, result_or_failure, uncancellable
 from studiobay_workflows.steps import Steps
 
 

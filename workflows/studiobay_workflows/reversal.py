@@ -16,13 +16,13 @@ from studiobay.messages.internal import OPEN_RUN, PLAN_WALKBACK, REDO_ACT, SELEC
 from studiobay.messages.operations import COMPENSATION, REDO, WALKBACK
 from studiobay.messages.port import Port
 from studiobay_workflows.activity_calls import ask
-from studiobay_workflows.closing import close_run, uncancellable
 from studiobay_workflows.dispatch import Dispatcher
 from studiobay_workflows.gate import Gates
 from studiobay_workflows.inputs import one_object, text_field
 from studiobay_workflows.lease import LeaseHolder
 from studiobay_workflows.notification import Notifier
 from studiobay_workflows.progress import RunProgress
+from studiobay_workflows.run_end import close_run, uncancellable
 
 R = TypeVar("R", bound=RedoRequest | WalkbackRequest)
 Work = Callable[[LeaseHolder, R], Coroutine[Any, Any, Report]]

@@ -1,25 +1,38 @@
 """`Session`: one call at a time, each an update whose result is the reply."""
 
 import asyncio
+from collections.abc import Coroutine
 from contextlib import nullcontext, suppress
 from datetime import timedelta
 from typing import Any
 
 from temporalio import workflow
+from temporalio.exceptions import ApplicationError
 
 from studiobay.acts.calls import SESSION, Failed, RepeatCounter, RunId
 from studiobay.acts.sessions import CallReply, CallRequest, SessionCall, SessionRequest
 from studiobay.base.model import Model
 from studiobay.base.problems import Refusal, Reply
-from studiobay.messages.internal import AWAIT_TURN, CLOSE_SESSION, OPEN_SESSION, CallAnswer, SessionOpened, ToolTraits
-from studiobay.messages.operations import CALL, CLOSE
+from studiobay.messages.internal import (
+    AWAIT_TURN,
+    CLOSE_SESSION,
+    OPEN_SESSION,
+    START_WAITING_RUN,
+    CallAnswer,
+    SessionOpened,
+    ToolTraits,
+)
+from studiobay.messages.operations import CALL, CLOSE, OTHER_TERMS, SESSION_IS_FULL, STOP_CALLS
 from studiobay.messages.replies import SessionEnd
+from studiobay.messages.requests import SessionCallRequest
 from studiobay_workflows.activity_calls import CRASHES, ask, execute
-from studiobay_workflows.closing import uncancellable
 from studiobay_workflows.inputs import one_object
+from studiobay_workflows.run_end import uncancellable
 
 _CALLS_A_RUN = 200
 """Then it continues as new, so that a worker which has to replay it never has much to read."""
+_MOST_CALLS_A_RUN = 1000
+"""If calls overlap so that it never gets the chance, new ones are turned away until it has. Temporal takes 2,000."""
 _ACTIVITY_TIMEOUT_S = 8 * 86400
 """The engine holds each attempt to its tool's own limit."""
 
@@ -41,6 +54,7 @@ class Session:
         self._calls, self._earlier_calls, self._repeats = carried.calls, carried.calls, carried.repeats
         self._opened: tuple[SessionRequest, SessionOpened] | Refusal | None = None
         self._acting = asyncio.Lock()
+        self._under_way: list[asyncio.Task[CallReply]] = []
         self._is_closed = False
         self._last_active = workflow.now()
 
@@ -60,6 +74,7 @@ class Session:
         except asyncio.CancelledError:
             if workflow.cancellation_reason() is None:
                 raise  # The worker is only evicting the workflow from its cache.
+            self.stop_calls()
         await uncancellable(self._end(id))
         return SessionEnd(project=request.project, calls=self._calls)
 
@@ -98,11 +113,30 @@ class Session:
         try:
             if not isinstance(self._opened, tuple):
                 raise self._opened or Refusal("The session did not open.")
-            return await self._call(*self._opened, one_object(CallRequest, args))
+            request = one_object(SessionCallRequest, args)
+            if request.terms not in (None, self._opened[0].terms):
+                message = f"`{workflow.info().workflow_id}` {OTHER_TERMS}."
+                raise Refusal(message, "Use another id, or close that session first.")
+            return await self._unless_stopped(self._call(*self._opened, request))
         except Refusal as refusal:
             return CallReply.of_error(refusal)
         finally:
             self._last_active = workflow.now() if workflow.in_workflow() else self._last_active
+
+    @call.validator
+    def _has_room(self, *_: Any) -> None:
+        if self._calls - self._earlier_calls >= _MOST_CALLS_A_RUN:
+            raise ApplicationError(
+                "The session is about to continue as new. Send the call again.", type=SESSION_IS_FULL
+            )
+
+    async def _unless_stopped(self, call: Coroutine[Any, Any, CallReply]) -> CallReply:
+        self._under_way.append(task := asyncio.create_task(call))
+        await workflow.wait([task])
+        self._under_way.remove(task)
+        if task.cancelled():
+            raise Failed("The call was stopped.", "Whatever it had begun is taken back before the project's next act.")
+        return task.result()
 
     async def _call(self, session: SessionRequest, opened: SessionOpened, request: CallRequest) -> CallReply:
         id, update = workflow.info().workflow_id, workflow.current_update_info()
@@ -115,9 +149,18 @@ class Session:
             asked = SessionCall(request=request, id=update.id, repeats=repeats, **who)
             while (reply := await _attempted(asked, tool, is_known=request.tool in opened.tools)) is None:
                 await ask(AWAIT_TURN, RunId(run=id, project=session.project))
+                if (task := asyncio.current_task()) and task.cancelling():
+                    raise asyncio.CancelledError  # An activity that finishes anyway swallows it.
+            if reply.run:
+                await asyncio.shield(ask(START_WAITING_RUN, RunId(run=reply.run, project=session.project)))
             if reply.entry and session.agent:
                 self._repeats.changed_by(request.fingerprint)
             return reply
+
+    @workflow.signal(name=STOP_CALLS.name)
+    def stop_calls(self, *_: Any) -> None:
+        for task in self._under_way:
+            task.cancel()
 
     @workflow.signal(name=CLOSE.name)
     def close(self, *_: Any) -> None:
@@ -133,5 +176,6 @@ async def _attempted(asked: SessionCall, tool: ToolTraits, *, is_known: bool) ->
             request.tool if is_known else "call", asked, CallAnswer, summary, heavy=tool.heavy, **options
         )
     except Refusal as refusal:
-        raise Failed.of(refusal.problems) from None  # The engine's own refusals are replies.
+        # The engine's own refusals are replies, so this is a worker or a store that stayed away.
+        raise Failed(refusal.problems[0].message, "It may have happened: send it again with the same `key`.") from None
     return answer.reply

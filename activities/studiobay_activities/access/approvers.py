@@ -11,7 +11,7 @@ from studiobay.acts.decision import Decision
 from studiobay.base.model import Json
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import did_you_mean
-from studiobay_engine.seam.parts import ApproverPolicy
+from studiobay_engine.seam.components import ApproverPolicy
 
 
 class Approvers(ApproverPolicy):

@@ -19,7 +19,8 @@ from studiobay_engine.store import journal, runs
 from studiobay_engine.store.database import Store
 
 
-def fork_point(store: Store, db: Connection, rerun: Rerun) -> tuple[str, int]:
+def fork_point(store: Store, db: Connection, rerun: Rerun) -> tuple[str, int, list[str]]:
+    """The project, its revision before that step, and the steps from there on."""
     run = runs.get(db, rerun.run)
     first, before = _first_step(run, rerun)
     with store.locked(db, run.project) as tx:
@@ -32,7 +33,8 @@ def fork_point(store: Store, db: Connection, rerun: Rerun) -> tuple[str, int]:
         raise Refusal(f"{run.id} never finished {unfinished}.", "Start from that step, or an earlier one.")
     later = [entry.inverse.revision for entry in entries if entry.position[1] >= first]
     done = [entry.revision for entry in earlier if entry.revision is not None]
-    return run.project, min(later, default=max(done, default=run.first_revision or 0))
+    to_come = [node.id for node in Outline.of(run.written_plan).nodes[first:]]
+    return run.project, min(later, default=max(done, default=run.first_revision or 0)), to_come
 
 
 def remaining(db: Connection, tools: Toolbox, rerun: Rerun, changed_plan: object) -> tuple[object, Outline]:

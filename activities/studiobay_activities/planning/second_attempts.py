@@ -30,19 +30,19 @@ from studiobay_engine.store.database import Tx
 
 
 @dataclass(frozen=True)
-class Attempt:
+class Reuse:
     done: dict[str, str] = field(default_factory=dict)
     """The steps that need not run, each with the run that did it."""
     starts_over: bool = False
 
 
-def attempt_of(tx: Tx, tools: Toolbox, planning: Planning, outline: Outline, files: list[GivenFile]) -> Attempt:
+def attempt_of(tx: Tx, tools: Toolbox, planning: Planning, outline: Outline, files: list[GivenFile]) -> Reuse:
     request, template, edits = planning.request, planning.request.template_name, edits_of(tools, outline)
     names = {tool_of(node) for node in leaf_nodes(outline.nodes)}
     delivers = any(tools[name].effect.reaches_outside for name in names if name and name in tools)
     only_edits = not (template or files or delivers)
     if only_edits and not _last_run_was_cut_short(tx):
-        return Attempt()  # They are meant each time that they are sent.
+        return Reuse()  # They are meant each time that they are sent.
 
     project = cells.project_at(tx)
     if template:
@@ -56,21 +56,21 @@ def attempt_of(tx: Tx, tools: Toolbox, planning: Planning, outline: Outline, fil
         is_used_as_a_template = delivers and Assemble.name in names and any(run.delivers and run.assets for run in same)
         if is_used_as_a_template and not (request.existing or planning.commission):
             refuse_other_sources(files, project, past.taken_out(tx), {file.asset for file in files})
-        return Attempt()
+        return Reuse()
     if same:
-        return Attempt(history.done(edits, same, by_plan=not template, adds_files=adds_files))
-    return Attempt() if request.existing or only_edits else _with_other_edits(tools, history, request, edits, files)
+        return Reuse(history.done(edits, same, by_plan=not template, adds_files=adds_files))
+    return Reuse() if request.existing or only_edits else _with_other_edits(tools, history, request, edits, files)
 
 
 def _with_other_edits(
     tools: Toolbox, history: Past, request: PlanRequest, edits: list[Node], files: list[GivenFile]
-) -> Attempt:
+) -> Reuse:
     """A request that was mended must not be laid over what it did before."""
     template = request.template_name
     of_these_files = [run for run in history.runs if files and run.assets == [file.asset for file in files]]
     by_templates = [run for run in of_these_files if run.plan.template]
     if template and request.sources and by_templates and history.changed_only_by(by_templates):
-        return Attempt(starts_over=True)  # Nobody's edits are lost by that.
+        return Reuse(starts_over=True)  # Nobody's edits are lost by that.
     for run in history.runs:
         made = {tool_of(node) for node in run.edits if run.did(node)}
         doubles = any(tool_of(node) in made and adds_each_time(tools, node) for node in edits)
@@ -86,7 +86,7 @@ def _with_other_edits(
                 f"{run.row.id} has made edits like these, which would stay beneath them.",
                 f"{anew}, or add --append to make these as well.",
             )
-    return Attempt()
+    return Reuse()
 
 
 def recall_plan(services: Services, planning: Planning) -> Recalled:

@@ -11,6 +11,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, Text, cast, or_, select
 
+from studiobay.acts.calls import SESSION
 from studiobay.acts.journal import EntryState
 from studiobay.video.clips import Asset
 from studiobay.video.render import RENDER
@@ -95,8 +96,15 @@ def in_cells_before(db: Connection, time: datetime) -> set[str]:
 
 def acts_under_way(db: Connection) -> list[Any]:
     """Each one's key and time."""
-    unended = entries.c.run.in_(select(runs.c.id).where(runs.c.state.is_(None)))
-    return list(db.execute(select(entries.c.key, entries.c.at).where(unended, entries.c.state == EntryState.PREPARED)))
+    prepared = select(entries.c.key, entries.c.at).where(entries.c.state == EntryState.PREPARED)
+    of_a_run = entries.c.run.in_(select(runs.c.id).where(runs.c.state.is_(None), runs.c.workflow != SESSION))
+    # A call's is its project's latest, so a long session's others need not be read.
+    of_a_call = (
+        projects.c.holder.is_not(None),
+        entries.c.project == projects.c.name,
+        entries.c.number == projects.c.entries,
+    )
+    return [*db.execute(prepared.where(of_a_run)), *db.execute(prepared.where(*of_a_call))]
 
 
 def acts_since(db: Connection, time: datetime) -> list[Any]:

@@ -14,14 +14,14 @@ from studiobay.messages.status import Status
 from studiobay_activities.planning.rerun import fork_point
 from studiobay_activities.projects.reading import read_run
 from studiobay_activities.runs.facts import recorded_facts, run_facts
+from studiobay_activities.runs.lease_waits import wake_waiting
 from studiobay_activities.runs.peers import Peers
-from studiobay_activities.runs.turns import wake_waiting
 from studiobay_activities.services import Services
 from studiobay_engine.engine import Engine
 from studiobay_engine.operations.forks import fork_at, is_untouched_fork, unused_project
-from studiobay_engine.operations.run_records import tie_up
+from studiobay_engine.operations.run_records import close_leftovers
 from studiobay_engine.seam import approvals
-from studiobay_engine.store import audit, gates, journal, leases, memos, runs
+from studiobay_engine.store import audit, derived, gates, journal, leases, memos, runs
 from studiobay_engine.store.database import Store, Tx, create_project, now, project_exists
 
 
@@ -53,10 +53,10 @@ def _recorded(store: Store, opening: Opening) -> tuple[runs.Run, bool]:
         run = runs.Run(opening.run, opening.workflow, project, opening.input_digest, now())
         if opening.rerun:
             try:
-                original, revision = fork_point(store, db, opening.rerun)
+                original, revision, to_come = fork_point(store, db, opening.rerun)
                 # A rerun whose plan was refused has left its fork, and the mended one may have it.
                 if not is_untouched_fork(store, db, original, revision, project):
-                    fork_at(store, db, original, revision, project, run.id, opening.rerun.run)
+                    fork_at(store, db, original, revision, project, run.id, opening.rerun.run, to_come)
             except Refusal as refusal:
                 runs.add(db, run := _refused(store, run, refusal))
                 return run, False
@@ -83,11 +83,13 @@ async def close_run(engine: Engine, peers: Peers, closing: Closing) -> Closed:
 
     def commit(tx: Tx) -> Json:
         run = runs.get(tx.db, closing.run)
-        leases.give_up(tx, run.id)
+        leases.release(tx, run.id)
         if run.result is not None:
             return run.result
         result = closing.result | (_how_it_ended(tx, run, closing.result["state"]) if is_production else {})
-        result["problems"] = store.redactor.data([*result["problems"], *map(dict, tie_up(tx, run.id))])
+        result["problems"] = store.redactor.data([*result["problems"], *map(dict, close_leftovers(tx, run.id))])
+        if result["state"] in ("rejected", "failed", "cancelled"):
+            derived.set_aside(tx, run.id)
         if is_production:
             text = ": ".join([f"ended {result['state']}", *(it["message"] for it in result["problems"][:1])])
             audit.record(tx, "ended", run.id, text, problems=result["problems"])

@@ -6,12 +6,14 @@ from studiobay.acts.calls import Attempt, Busy, RunId
 from studiobay.acts.sessions import SessionCall
 from studiobay.messages.internal import CallAnswer, SessionOpened, ToolTraits
 from studiobay.messages.results import for_history
+from studiobay.plans.compiled import CompiledPlan
+from studiobay_activities.runs.lease_waits import is_a_run_ending, wake_waiting
 from studiobay_activities.runs.peers import Peers
-from studiobay_activities.runs.turns import is_a_run_ending, wake_waiting
 from studiobay_engine.engine import Engine
 from studiobay_engine.operations import run_records
 from studiobay_engine.seam.single_calls import step_id
 from studiobay_engine.store import runs
+from studiobay_engine.store.database import Store
 
 log = structlog.get_logger()
 
@@ -39,8 +41,13 @@ async def call(engine: Engine, peers: Peers, asked: SessionCall, attempt: Attemp
     except Busy:
         return CallAnswer()
     log.info(reply.summary or reply.state, entry=reply.entry)
-    if reply.run and (run := await engine.store.query(runs.get, reply.run)).result is None:
-        await peers.start_at_its_gate(run.id, {"project": run.project, "plan": run.written_plan}, reply.summary)
-    elif reply.entry:
+    if reply.entry:
         await wake_waiting(engine.store, peers, asked.project)
     return CallAnswer(reply=reply.model_copy(update={"result": for_history(reply.result, asked.run, step_id(asked))}))
+
+
+async def start_waiting_run(store: Store, peers: Peers, waiting: RunId) -> None:
+    """The engine has stored the run and its gate. Its workflow takes them up."""
+    if (run := await store.query(runs.get, waiting.run)).result is None:
+        summary = f"{run.project}: {CompiledPlan.model_validate(run.compiled_plan).steps[0].summary}"
+        await peers.start_at_its_gate(run.id, {"project": run.project, "plan": run.written_plan}, summary)

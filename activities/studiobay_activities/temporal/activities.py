@@ -25,7 +25,7 @@ from studiobay_activities.models import asking
 from studiobay_activities.models.access import AskAgainIn
 from studiobay_activities.planning import compiling, second_attempts
 from studiobay_activities.projects import garbage, reading
-from studiobay_activities.runs import lifecycle, oversight, session_calls, steps, turns, webhook
+from studiobay_activities.runs import control, lease_waits, lifecycle, session_calls, steps, webhook
 from studiobay_activities.runs.peers import Peers
 from studiobay_activities.services import Services
 from studiobay_activities.temporal.heartbeat import beating
@@ -54,8 +54,8 @@ def activities(services: Services, peers: Peers) -> list[Activity]:
     served: dict[Port[Any, Any], Callable[[Any, Attempt], Awaitable[Any]]] = {
         internal.OPEN_RUN: of_request(lifecycle.open_run, services),
         internal.CLOSE_RUN: of_request(lifecycle.close_run, engine, peers),
-        internal.ACQUIRE_LEASE: of_request(turns.acquire_lease, engine, peers),
-        internal.RELEASE_LEASE: of_request(turns.release_lease, store, peers),
+        internal.ACQUIRE_LEASE: of_request(lease_waits.acquire_lease, engine, peers),
+        internal.RELEASE_LEASE: of_request(lease_waits.release_lease, store, peers),
         internal.RECALL_PLAN: of_request(second_attempts.recall_plan, services),
         internal.COMPILE_PLAN: of_request(compiling.compile_plan, services),
         internal.TEST_CONDITION: of_request(compiling.test_condition, store),
@@ -68,16 +68,17 @@ def activities(services: Services, peers: Peers) -> list[Activity]:
         internal.REDO_ACT: engine.redo_act,
         internal.PLAN_WALKBACK: of_request(walkback.plan_walkback, store),
         internal.OPEN_SESSION: of_request(session_calls.open_session, engine),
-        internal.AWAIT_TURN: of_request(turns.await_turn, engine, peers),
+        internal.AWAIT_TURN: of_request(lease_waits.await_turn, engine, peers),
+        internal.START_WAITING_RUN: of_request(session_calls.start_waiting_run, store, peers),
         internal.CLOSE_SESSION: lambda it, _: asyncio.to_thread(run_records.close_session, store, it.run),
         internal.SEND_WEBHOOK: of_request(webhook.notify, engine, services.webhook),
         agents.ASK_MODEL: partial(asking.ask_model, services),
         agents.LOOK_AT_CUT: of_request(asking.look_at_cut, services),
         operations.SNAPSHOT: of_request(forks.snapshot, store),
         operations.FORK: lambda request, _: asyncio.to_thread(forks.fork, store, request, _run_id()),
-        operations.HALT: lambda request, _: oversight.halt(store, peers, request, _run_id()),
-        operations.RESOLVE: of_request(oversight.resolve, engine, peers),
-        operations.LIST_RUNS: of_request(oversight.list_runs, store, peers),
+        operations.HALT: lambda request, _: control.halt(store, peers, request, _run_id()),
+        operations.RESOLVE: of_request(control.resolve, engine, peers),
+        operations.LIST_RUNS: of_request(control.list_runs, store, peers),
         operations.COLLECT: of_request(garbage.collect, services, peers),
         operations.UPLOAD: of_request(uploads.receive, engine.media),
         operations.CHECK_PLAN: of_request(compiling.check_plan, services),
@@ -92,7 +93,7 @@ def _run_id() -> str:
 
 def _activity(redactor: Redactor, port: Port[In, Out], serve: Callable[[In, Attempt], Awaitable[Any]]) -> Activity:
     async def run(request: Any) -> Any:
-        with _crossing(redactor, project=getattr(getattr(request, "lease", request), "project", None)) as attempt:
+        with _activity_scope(redactor, project=getattr(getattr(request, "lease", request), "project", None)) as attempt:
             return await serve(request, attempt) or Nothing()
 
     run.__annotations__ = {"request": port.takes, "return": port.gives}
@@ -109,17 +110,17 @@ def _tools(engine: Engine, peers: Peers) -> Activity:
             raise ApplicationError(f"This worker does not serve {info.activity_type}; another may")
         if info.workflow_type == SESSION:
             asked: SessionCall = decode(SessionCall)
-            with _crossing(engine.store.redactor, project=asked.project) as attempt:
+            with _activity_scope(engine.store.redactor, project=asked.project) as attempt:
                 return await session_calls.call(engine, peers, asked, attempt)
         call: Call = decode(Call)
-        with _crossing(engine.store.redactor, project=call.lease.project, step=call.step.id) as attempt:
+        with _activity_scope(engine.store.redactor, project=call.lease.project, step=call.step.id) as attempt:
             return await steps.perform(engine, call, attempt)
 
     return run
 
 
 @contextmanager
-def _crossing(redactor: Redactor, **bound: str | None) -> Iterator[Attempt]:
+def _activity_scope(redactor: Redactor, **bound: str | None) -> Iterator[Attempt]:
     """Whatever leaves an activity as an error enters history, so it leaves redacted, and without its causes."""
     bound = {name: value for name, value in bound.items() if value}
     with structlog.contextvars.bound_contextvars(run=_run_id(), **bound), beating() as attempt:

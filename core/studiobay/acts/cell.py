@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, ClassVar, Self, cast
 
+from pydantic import ConfigDict
+
 from studiobay.acts.footprint import kind_of
 from studiobay.base.model import Json, Model, canonical
 
@@ -15,6 +17,8 @@ class Cell(Model):
     Fields at their default are not stored, so a new field with a default changes no stored project and no digest.
     For the same reason, a default must never change.
     """
+
+    model_config = ConfigDict(use_attribute_docstrings=False)  # No schema shows them, and reading them takes time.
 
     kind: ClassVar[str]
     kinds: ClassVar[dict[str, type["Cell"]]] = {}

@@ -45,6 +45,8 @@ class Inverse(Model):
     """Whatever the act changed goes back to what it was at this revision."""
     outside: Any = None
     """For the tool's own `undo`."""
+    derived: dict[str, str] = {}  # noqa: RUF012
+    """The derived cells that it needed, by kind, so that a later attempt or a redo uses the very same."""
 
 
 class Entry(Model):

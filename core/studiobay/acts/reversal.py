@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from studiobay.acts.authority import Authority
 from studiobay.acts.calls import Lease, Stop
 from studiobay.acts.reports import Report
 from studiobay.acts.requests import CompensationRequest
@@ -17,6 +18,8 @@ class SelectionRequest(Model):
     request: CompensationRequest
     by_itself: bool = False
     """A run that is ending asks for its own acts."""
+    authority: Authority = Authority()
+    """It may move only the acts of tools that it may call."""
 
 
 class Move(Model):
@@ -51,3 +54,5 @@ class MoveRequest(Model):
     entry: int
     skip: str | None = None
     """Who gave up on the inverse, and why."""
+    authority: Authority = Authority()
+    """What a redo is held to."""

@@ -28,6 +28,10 @@ class SessionRequest(ProjectRequest):
     idle_timeout_s: Annotated[float, Field(gt=0, le=365 * 86400)] = 3600
     """It ends after this long with no call."""
 
+    @property
+    def terms(self) -> str:
+        return digest([self.project, self.authority("")])[:16]
+
     def authority(self, id: str) -> Authority:
         budget = None if self.budget_usd is None else Budget(scope="", limit=to_micros(self.budget_usd))
         envelope = self.envelope and [tool.strip().lower() for tool in self.envelope]

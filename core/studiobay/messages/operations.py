@@ -19,7 +19,7 @@ from studiobay.acts.requests import (
     VerifyRequest,
     WalkbackRequest,
 )
-from studiobay.acts.sessions import CallReply, CallRequest, SessionRequest
+from studiobay.acts.sessions import CallReply, SessionRequest
 from studiobay.base.paging import Paged
 from studiobay.messages import replies, requests
 from studiobay.messages.internal import KEEP_WORK, Nothing
@@ -74,8 +74,13 @@ SINGLE_STEP: tuple[Port[Any, Any], ...] = (
 WORKFLOWS: tuple[Port[Any, Any], ...] = (PRODUCTION, SESSION_WORKFLOW, COMPENSATION, REDO, WALKBACK, *SINGLE_STEP)
 
 # A running `Session` takes these.
-CALL = Port("call", CallRequest, CallReply, "Call one tool, and get its reply")
+CALL = Port("call", requests.SessionCallRequest, CallReply, "Call one tool, and get its reply")
 CLOSE = Port("close", Nothing, Nothing, "End the session, once its calls have their replies")
+
+STOP_CALLS = Port("stop_calls", Nothing, Nothing, "Stop the calls that are under way; the session goes on")
+OTHER_TERMS = "is a session with another project, actor or limits"
+SESSION_IS_FULL = "SessionIsFull"
+"""The type of the failure that turns a call away, to be sent again, while a session is about to continue as new."""
 
 # A running `Production` takes these.
 SIGNALS: tuple[Port[Any, Any], ...] = (

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from studiobay.acts.authority import Authority, Budget, Envelope
 from studiobay.acts.decision import DEFAULT_GATE_TIMEOUT_S, Line
 from studiobay.acts.requests import Count, ProjectRequest
+from studiobay.acts.sessions import CallRequest
 from studiobay.base.model import Input, Json, Name, digest
 from studiobay.base.money import Dollars, to_micros
 from studiobay.base.paging import Paged
@@ -132,3 +133,8 @@ class ResultRequest(RunRequest):
     """The step's id, as in the run's `results`."""
     after: Count = 0
     """The `next` of the page before."""
+
+
+class SessionCallRequest(CallRequest):
+    terms: Annotated[str, Field(max_length=100)] | None = None
+    """Set by the Python client, so that its call never joins a session of that id with another project or limits."""

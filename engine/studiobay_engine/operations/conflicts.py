@@ -8,8 +8,8 @@ from studiobay.acts.calls import Attempt, Lease
 from studiobay.acts.journal import Entry, EntryState, stale_redo
 from studiobay.acts.project import Project, with_changes
 from studiobay.base.problems import Problem, Refusal
+from studiobay_engine.seam.components import Components
 from studiobay_engine.seam.context import ActContext
-from studiobay_engine.seam.parts import Parts
 from studiobay_engine.store import cells, journal
 from studiobay_engine.store.database import Tx
 
@@ -34,7 +34,9 @@ def check_redo(tx: Tx, entries: Sequence[Entry], changes: Mapping[int, Sequence[
         now = with_changes(now, written)
 
 
-async def outside_conflicts(engine: Parts, entries: Sequence[Entry], found: Mapping[int, Project]) -> list[Problem]:
+async def outside_conflicts(
+    engine: Components, entries: Sequence[Entry], found: Mapping[int, Project]
+) -> list[Problem]:
     """`found` has, for each act whose outside effect is to be undone, the project as the act found it."""
     problems = []
     for entry in _latest_of_each_target(entry for entry in entries if entry.number in found):
@@ -45,7 +47,7 @@ async def outside_conflicts(engine: Parts, entries: Sequence[Entry], found: Mapp
     return problems
 
 
-async def _conflict(engine: Parts, entry: Entry, found: Project) -> str | None:
+async def _conflict(engine: Components, entry: Entry, found: Project) -> str | None:
     tool, nobody = engine.tool(entry.tool), Lease(run="", project=found.name, epoch=-1, since=0)
     try:
         ctx = ActContext(engine, nobody, entry, found, Attempt())

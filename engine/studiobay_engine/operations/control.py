@@ -5,8 +5,8 @@ from studiobay.acts.reports import Report
 from studiobay.acts.requests import HaltRequest, ResolveRequest
 from studiobay.acts.tool import Effect
 from studiobay.base.problems import Problem, Refusal
-from studiobay_engine.seam.parts import Parts
-from studiobay_engine.seam.second_commit import give_up
+from studiobay_engine.seam.components import Components
+from studiobay_engine.seam.second_commit import abandon
 from studiobay_engine.store import audit, halts, journal, publications, runs
 from studiobay_engine.store.database import Store, Tx, project_names
 
@@ -28,11 +28,11 @@ def halt(store: Store, request: HaltRequest, by: str) -> list[str]:
         return [] if request.lift else runs.unfinished(db, request.project)
 
 
-def resolve(tx: Tx, engine: Parts, request: ResolveRequest, *, abandoned: bool = False) -> Report:
+def resolve(tx: Tx, engine: Components, request: ResolveRequest, *, abandoned: bool = False) -> Report:
     """`abandoned` says that the act's run is gone, though it never said so."""
     entry, live = journal.by_number(tx, request.entry), request.outcome == "live"
     if abandoned and entry.effect is Effect.IRREVERSIBLE:
-        entry = give_up(tx, entry, [Problem(message="The run was terminated during this act.")], certain=False)
+        entry = abandon(tx, entry, [Problem(message="The run was terminated during this act.")], certain=False)
     summary = f"{request.by} says that {entry.label} {'happened' if live else 'did not happen'}"
     if entry.state is EntryState.UNKNOWN:
         audit.record(tx, "resolved", entry.run, summary, entry=entry.number, url=request.url)

@@ -1,5 +1,7 @@
 """Snapshots and forks. Neither copies any media, and neither is an act."""
 
+from collections.abc import Sequence
+
 from sqlalchemy import Connection
 
 from studiobay.acts.diff import diff
@@ -34,7 +36,14 @@ def fork(store: Store, request: ForkRequest, by: str) -> Report:
 
 
 def fork_at(
-    store: Store, db: Connection, project: str, revision: int, new: str, by: str, of_run: str | None = None
+    store: Store,
+    db: Connection,
+    project: str,
+    revision: int,
+    new: str,
+    by: str,
+    of_run: str | None = None,
+    steps_to_come: Sequence[str] = (),
 ) -> None:
     """Inside `Store.catalogue`. Publications, spend, approvals and the journal stay with the original."""
     if _forked_already(store, db, new, by):
@@ -43,7 +52,7 @@ def fork_at(
     create_project(db, new, by, revision)
     with store.locked(db, project) as original, store.locked(db, new) as copy:
         cells.copy_state(original, revision, new)
-        derived.copy_current(db, cells.project_at(original, revision), new, of_run)
+        derived.copy_current(db, cells.project_at(original, revision), new, of_run, steps_to_come)
         past.hand_down(original, revision, copy)
         text = f"forked {project} at revision {revision} as {new}"
         audit.record(copy, "forked", by, text, original_audit_head=original.head.audit_head)

@@ -4,7 +4,7 @@ from studiobay.acts.calls import SESSION
 from studiobay.acts.journal import EntryState
 from studiobay.acts.tool import Effect
 from studiobay.base.problems import Problem, Refusal
-from studiobay_engine.seam.second_commit import give_up
+from studiobay_engine.seam.second_commit import abandon
 from studiobay_engine.store import gates, journal, runs
 from studiobay_engine.store.database import Store, Tx, now
 
@@ -25,13 +25,13 @@ def close_session(store: Store, id: str) -> None:
         runs.update(db, id, state="completed")
 
 
-def tie_up(tx: Tx, run: str) -> list[Problem]:
+def close_leftovers(tx: Tx, run: str) -> list[Problem]:
     """Close what the run leaves open. An unfinished outside act stays prepared, for an undo to take back."""
     for gate in gates.still_open(tx.db, run=run):
         gates.update(tx, gate, state="expired")
     for entry in journal.of_run(tx, run, (EntryState.PREPARED,)):
         if entry.effect is not Effect.OUTSIDE:
-            give_up(tx, entry, [Problem(message="The run ended before this act did.")], certain=False)
+            abandon(tx, entry, [Problem(message="The run ended before this act did.")], certain=False)
     return [
         Problem(
             step=entry.step,

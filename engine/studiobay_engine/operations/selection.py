@@ -16,7 +16,7 @@ from studiobay.base.problems import Problem, Refusal
 from studiobay.base.spelling import counted, shortened
 from studiobay_engine.operations.conflicts import check_redo, outside_conflicts
 from studiobay_engine.operations.history import changes_of, in_words
-from studiobay_engine.seam.parts import Parts
+from studiobay_engine.seam.components import Components
 from studiobay_engine.store import cells, journal, publications, runs
 from studiobay_engine.store.database import Tx
 
@@ -36,7 +36,7 @@ class _Choice:
     """For each outside act to undo, the project as it found it."""
 
 
-async def select_acts(engine: Parts, asked: SelectionRequest, run: str | None = None) -> Selection:
+async def select_acts(engine: Components, asked: SelectionRequest, run: str | None = None) -> Selection:
     """An undo's `run` keeps its first choice. Reset halfway, "the last two acts" would otherwise mean two more."""
     if run is None or asked.request.dry_run:
         return await _select(engine, asked)
@@ -47,7 +47,7 @@ async def select_acts(engine: Parts, asked: SelectionRequest, run: str | None = 
     return selection
 
 
-async def _select(engine: Parts, asked: SelectionRequest) -> Selection:
+async def _select(engine: Components, asked: SelectionRequest) -> Selection:
     request, undoing = asked.request, asked.direction == "undo"
 
     def look(tx: Tx) -> _Choice:
@@ -61,6 +61,8 @@ async def _select(engine: Parts, asked: SelectionRequest) -> Selection:
         return choice
 
     choice = await engine.store.read(request.project, look)
+    if barred := next((entry for entry in choice.entries if not asked.authority.allows(entry.tool)), None):
+        raise Refusal(f"Cannot {asked.direction} {barred.label}: `{barred.tool}` is outside the envelope.")
     if undoing and (conflicts := await outside_conflicts(engine, choice.entries, choice.found)):
         raise Refusal.of(conflicts)
     moves, acts = [], list[Act]()

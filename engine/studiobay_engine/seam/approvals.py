@@ -7,14 +7,14 @@ from studiobay.acts.decision import PAST_TENSE, Decision, Gate, gate_digest
 from studiobay.base.model import Json, Model, canonical
 from studiobay.base.money import to_usd
 from studiobay.base.problems import Refusal
+from studiobay_engine.seam.components import Components
 from studiobay_engine.seam.gate_warnings import warnings_for
-from studiobay_engine.seam.parts import Parts
 from studiobay_engine.store import audit, gates, leases, memos, runs, spend
 from studiobay_engine.store.database import Tx, now
 from studiobay_engine.store.gates import StoredGate
 
 
-def gate_for(engine: Parts, tx: Tx, opening: GateOpening, publishes_to: str | None = None) -> StoredGate:
+def gate_for(engine: Components, tx: Tx, opening: GateOpening, publishes_to: str | None = None) -> StoredGate:
     """Opens it the first time. After that, the thing asked about must be the very thing that was shown."""
     run = opening.lease.run
     if stored := gates.find(tx.db, run, opening.id):
@@ -41,7 +41,7 @@ def gate_for(engine: Parts, tx: Tx, opening: GateOpening, publishes_to: str | No
     return stored
 
 
-def apply_settings(engine: Parts) -> set[str]:
+def apply_settings(engine: Components) -> set[str]:
     """Bring every open gate in line with the settings that a worker starts with. Gives the runs to be told."""
     with engine.store.connection() as db:
         stale = [it for it in gates.still_open(db) if not _is_current(engine, it.run, it.gate)]
@@ -54,18 +54,18 @@ def apply_settings(engine: Parts) -> set[str]:
     return {stored.run for stored in stale}
 
 
-def _access(engine: Parts, run: str, gate: Gate) -> Json:
+def _access(engine: Components, run: str, gate: Gate) -> Json:
     return {
         "review_url": engine.review_url(run, gate.id, gate.expires_at),
         "signers": engine.approvers.signers(gate.subject),
     }
 
 
-def _is_current(engine: Parts, run: str, gate: Gate) -> bool:
+def _is_current(engine: Components, run: str, gate: Gate) -> bool:
     return "warnings" in gate.model_fields_set and gate == gate.model_copy(update=_access(engine, run, gate))
 
 
-def _by_the_settings(engine: Parts, tx: Tx, run: str, gate: Gate) -> Gate:
+def _by_the_settings(engine: Components, tx: Tx, run: str, gate: Gate) -> Gate:
     return gate.model_copy(update=_access(engine, run, gate) | {"warnings": warnings_for(engine, tx, run, gate)})
 
 
@@ -94,7 +94,7 @@ def is_approved(stored: StoredGate) -> bool:
     return stored.decision is not None and stored.decision.decision == "approve"
 
 
-def consume(engine: Parts, tx: Tx, stored: StoredGate, entry: int | None) -> Json:
+def consume(engine: Components, tx: Tx, stored: StoredGate, entry: int | None) -> Json:
     """Checks the yes again, against the keys as they are now, and spends it on one entry. A read has none."""
     yes = stored.decision
     if yes is None or not is_approved(stored) or yes.digest != stored.gate.digest or stored.consumed_by is not None:
@@ -112,14 +112,14 @@ def consume(engine: Parts, tx: Tx, stored: StoredGate, entry: int | None) -> Jso
     }
 
 
-def open_gate(engine: Parts, opening: GateOpening) -> Gate:
+def open_gate(engine: Components, opening: GateOpening) -> Gate:
     """One that stands before no tool."""
     with engine.store.writing(opening.lease.project) as tx:
         leases.fence(tx, opening.lease)
         return gate_for(engine, tx, opening).gate
 
 
-def settle_gate(engine: Parts, question: GateQuestion) -> GateAnswer:
+def settle_gate(engine: Components, question: GateQuestion) -> GateAnswer:
     with engine.store.writing(question.project) as tx:
         stored = gates.find(tx.db, question.run, question.gate)
         if stored is None or runs.get(tx.db, question.run).result is not None:
@@ -140,7 +140,7 @@ def settle_gate(engine: Parts, question: GateQuestion) -> GateAnswer:
         return GateAnswer(state=stored.state, decision=stored.decision, ignored=ignored)
 
 
-def record_ignored(engine: Parts, ignoring: Ignoring) -> None:
+def record_ignored(engine: Components, ignoring: Ignoring) -> None:
     ignored = ignoring.ignored
     text = f"ignored {ignored.decision or 'a decision'}{f' from {ignored.by}' if ignored.by else ''}: {ignored.reason}"
     with engine.store.writing(ignoring.project) as tx:
@@ -148,11 +148,11 @@ def record_ignored(engine: Parts, ignoring: Ignoring) -> None:
             audit.record(tx, "ignored", ignoring.run, text, once=[ignoring.serial, ignored], gate=ignored.gate)
 
 
-def _objection(engine: Parts, stored: StoredGate, decision: Decision) -> str | None:
+def _objection(engine: Components, stored: StoredGate, decision: Decision) -> str | None:
     return stored.gate.objection(decision) or engine.approvers.objection(stored.run, decision, stored.gate.subject)
 
 
-def _decide(engine: Parts, tx: Tx, stored: StoredGate, decision: Decision) -> StoredGate:
+def _decide(engine: Components, tx: Tx, stored: StoredGate, decision: Decision) -> StoredGate:
     identity = "verified" if engine.approvers.signers(stored.gate.subject) else "unverified"
     text = f"{decision.by} ({identity}) {PAST_TENSE[decision.decision]} {stored.id}"
     text += f": {decision.reason}" if decision.reason else ""

@@ -11,8 +11,8 @@ from studiobay.acts.publication import Publication
 from studiobay.acts.tool import Effect
 from studiobay.base.media import MediaStore
 from studiobay.base.model import Json
+from studiobay_engine.seam.components import Components
 from studiobay_engine.seam.open_act import OpenAct
-from studiobay_engine.seam.parts import Parts
 from studiobay_engine.store import journal, leases, past, publications
 from studiobay_engine.store.database import Tx
 
@@ -20,7 +20,7 @@ from studiobay_engine.store.database import Tx
 class ActContext:
     """The engine's `studiobay.Context`. It shows the project as it was when the act began, on every attempt."""
 
-    def __init__(self, engine: Parts, lease: Lease, entry: Entry, project: Project, attempt: Attempt) -> None:
+    def __init__(self, engine: Components, lease: Lease, entry: Entry, project: Project, attempt: Attempt) -> None:
         self.project = project
         self.media: MediaStore = engine.media
         self.run = entry.run
@@ -38,8 +38,9 @@ class ActContext:
         self._state = entry.state
 
     @classmethod
-    def of(cls, engine: Parts, act: OpenAct, attempt: Attempt) -> Self:
-        project = Project(act.lease.project, act.entry.inverse.revision, act.cells, act.footprint, act.derived.get)
+    def of(cls, engine: Components, act: OpenAct, attempt: Attempt) -> Self:
+        found = act.lease.project, act.entry.inverse.revision, act.cells
+        project = Project(*found, act.footprint, lambda wanted: act.derived.get(wanted[0]))
         return cls(engine, act.lease, act.entry, project, attempt)
 
     def progress(self, fraction: float, note: str = "") -> None:

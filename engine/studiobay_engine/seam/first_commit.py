@@ -16,17 +16,17 @@ from studiobay.plans.compiled import CompiledPlan
 from studiobay.plans.compiler import compile_tool
 from studiobay.plans.outline import Outline
 from studiobay_engine.seam import approvals
+from studiobay_engine.seam.components import Components
 from studiobay_engine.seam.context import fence_act
 from studiobay_engine.seam.failures import not_retried
 from studiobay_engine.seam.open_act import OpenAct, RedoCall, SingleCall, outcome_of, outcome_of_reply
-from studiobay_engine.seam.parts import Parts
 from studiobay_engine.seam.verdicts import verdict_on
 from studiobay_engine.store import audit, cells, derived, gates, journal, leases, publications, replies, runs, spend
 from studiobay_engine.store.database import Tx, now
 
 
 def first_commit(
-    tx: Tx, engine: Parts, call: Call, draft: OpenAct | None, attempt: Attempt, *, only_ask: bool
+    tx: Tx, engine: Components, call: Call, draft: OpenAct | None, attempt: Attempt, *, only_ask: bool
 ) -> OpenAct | Outcome | Verdict:
     """A call that needs a subject or an outside inverse comes here twice, since those are slow to work out."""
     tool = engine.tool(call.step.tool, call.step.version)
@@ -80,10 +80,10 @@ def _resumed(tx: Tx, call: Call, tool: Tool[Any, Any], entry: Entry, attempt: At
     lease = call.lease
     if isinstance(call, SingleCall):
         is_own_retry = attempt.number > 1 and entry.run == lease.run
-        if tx.head.holder != entry.run:
+        if tx.head.holder != entry.run or not (is_own_retry or leases.has_expired(tx)):
+            leases.check_free(tx)
+        if tx.head.revision != entry.inverse.revision:
             raise Failed(f"{entry.label} was left unfinished.", f"Take it back: undo entry {entry.number}.")
-        if not (is_own_retry or leases.has_expired(tx)):
-            raise Busy(entry.run)
         lease = leases.grant(tx, entry.run)
     fence_act(tx, lease, entry)
     return replace(_opened(tx, call, tool, entry, parse(tool.Args, entry.args)), lease=lease, committed=True)
@@ -138,15 +138,15 @@ def _opened(
     tx: Tx, call: Call, tool: Tool[Any, Any], entry: Entry, args: Input, footprint: Footprint | None = None
 ) -> OpenAct:
     footprint, state = footprint or tool.footprint(args), cells.state_at(tx, entry.inverse.revision)
-    # A session's calls stand alone, so each finds the latest.
-    own = None if isinstance(call, SingleCall) else entry.run
-    rows = derived.current(tx.db, Project(tx.project, entry.inverse.revision, state), own, footprint.readable)
-    return OpenAct(
-        call, tool, call.lease, entry, args, footprint, state, {(it.kind, it.source): it.value for it in rows}
-    )
+    project = Project(tx.project, entry.inverse.revision, state)
+    found = {it.kind: it.value for it in derived.current(tx.db, project, entry.run, footprint.readable)}
+    found |= entry.inverse.derived
+    if needed := {kind: text for kind, text in found.items() if kind in footprint.needs}:
+        entry = entry.model_copy(update={"inverse": entry.inverse.model_copy(update={"derived": needed})})
+    return OpenAct(call, tool, call.lease, entry, args, footprint, state, found)
 
 
-def _verdict(tx: Tx, engine: Parts, act: OpenAct) -> Verdict:
+def _verdict(tx: Tx, engine: Components, act: OpenAct) -> Verdict:
     entry = act.entry
     return verdict_on(
         engine,
@@ -165,7 +165,7 @@ def _verdict(tx: Tx, engine: Parts, act: OpenAct) -> Verdict:
     )
 
 
-def _at_the_gate(tx: Tx, engine: Parts, act: OpenAct, reason: str, *, only_ask: bool) -> OpenAct | Outcome:
+def _at_the_gate(tx: Tx, engine: Components, act: OpenAct, reason: str, *, only_ask: bool) -> OpenAct | Outcome:
     """The act, with its yes if it has one."""
     entry, publication = act.entry, act.tool.publication(act.entry.subject)
     channel = publication.channel if publication else None
@@ -173,6 +173,7 @@ def _at_the_gate(tx: Tx, engine: Parts, act: OpenAct, reason: str, *, only_ask: 
         summary = f"{out.summary}, in {out.run}; not sent again"
         return Outcome(kind="done", summary=summary, result=out.result, revision=tx.head.revision)
     run, id = _run_of_its_own(tx, act, reason) if isinstance(act.call, SingleCall) else (entry.run, entry.step)
+    derived.pin(tx, Project(tx.project, entry.inverse.revision, act.cells), act.footprint.readable, entry.run, run)
     opening = GateOpening(
         lease=act.lease.model_copy(update={"run": run}),
         id=id,
@@ -196,6 +197,9 @@ def _at_the_gate(tx: Tx, engine: Parts, act: OpenAct, reason: str, *, only_ask: 
 
 def _run_of_its_own(tx: Tx, act: OpenAct, reason: str) -> tuple[str, str]:
     """A session's call waits as a run of one step, so that a no undoes nothing else. Gives the ids of both."""
+    leases.check_free(tx)
+    if tx.head.revision != act.entry.inverse.revision:
+        raise Busy
     entry, id = act.entry, f"{act.entry.tool}-{act.entry.key[:12]}"
     written = {"steps": [{"tool": entry.tool, "args": entry.args}]}
     (node,) = Outline.of(written).nodes

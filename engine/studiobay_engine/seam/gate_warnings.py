@@ -8,7 +8,7 @@ from studiobay.acts.footprint import EVERYTHING
 from studiobay.acts.project import derived_kinds
 from studiobay.base.spelling import one_line
 from studiobay.plans.compiled import CompiledPlan, CompiledTool, leaves
-from studiobay_engine.seam.parts import Parts
+from studiobay_engine.seam.components import Components
 from studiobay_engine.store import cells, derived, past, runs
 from studiobay_engine.store.database import Tx
 
@@ -16,7 +16,7 @@ _MOST_WARNINGS = 30
 _MOST_ACTS = 2000
 
 
-def warnings_for(engine: Parts, tx: Tx, run: str, gate: Gate) -> tuple[str, ...]:
+def warnings_for(engine: Components, tx: Tx, run: str, gate: Gate) -> tuple[str, ...]:
     """The step's own, then those of the acts that made the project, if the gate is about what is derived from it."""
     compiled = runs.get(tx.db, run).compiled_plan
     steps = leaves(CompiledPlan.model_validate(compiled).steps) if compiled else []
@@ -36,7 +36,7 @@ def warnings_for(engine: Parts, tx: Tx, run: str, gate: Gate) -> tuple[str, ...]
     return tuple(engine.store.redactor.without_secrets(distinct))
 
 
-def _of_acts(engine: Parts, tx: Tx) -> Iterator[str]:
+def _of_acts(engine: Components, tx: Tx) -> Iterator[str]:
     """Latest first. A later run of a repeatable tool has said anew all that still holds."""
     repeated = set()
     for entry in islice(past.acts_in_effect(tx), _MOST_ACTS):

@@ -48,7 +48,7 @@ class OpenAct:
     footprint: Footprint
     cells: Cells
     """The project as the act found it."""
-    derived: Mapping[tuple[str, str], str]
+    derived: Mapping[str, str]
     gate: str | None = None
     committed: bool = False
     """If not, this is a draft, and the tool has yet to say what a yes is for, or what its inverse is."""
@@ -75,9 +75,13 @@ def outcome_of(call: Call, entry: Entry) -> Outcome:
         return Outcome(kind="unknown", entry=entry.number, summary=" ".join(map(str, entry.problems)))
     if entry.problems and entry.state in (EntryState.ABORTED, EntryState.APPLIED, EntryState.UNDONE):
         raise (Failed if entry.failures else Refusal).of(list(entry.problems))
-    if isinstance(call, SingleCall) and entry.revision is None:
-        raise Failed.of(list(entry.problems)) if entry.problems else Busy()  # It was taken for dead.
-    if entry.state is not EntryState.APPLIED and not (call.authority.is_agent or isinstance(call, SingleCall)):
+    if call.authority.session and entry.revision is None:  # Its process died, or was taken for dead.
+        if entry.problems:
+            raise Failed.of(list(entry.problems))
+        if isinstance(call, SingleCall):
+            raise Busy
+        raise Failed(f"{entry.label} was cut off, and taken back.", "Call it again, with a new key.")
+    if entry.state is not EntryState.APPLIED and not (call.authority.is_agent or call.authority.session):
         raise superseded(call.lease.project)
     number = entry.number if entry.effect.is_act else None
     told = {"summary": entry.summary, "result": entry.result, "revision": entry.revision}

@@ -12,17 +12,17 @@ from pydantic_core import to_jsonable_python
 
 from studiobay.acts.calls import Attempt, Call, Failed, Fenced, Outcome
 from studiobay.acts.guards import Verdict
-from studiobay.acts.journal import Entry, EntryState, Inverse
+from studiobay.acts.journal import Entry, EntryState
 from studiobay.acts.project import derived_kinds
 from studiobay.acts.tool import Done, Effect, OutcomeUnknown, Postponed
 from studiobay.base.problems import Problem, Refusal
 from studiobay_engine.seam import faults
+from studiobay_engine.seam.components import Components
 from studiobay_engine.seam.context import ActContext, LateContext
 from studiobay_engine.seam.failures import failure
 from studiobay_engine.seam.first_commit import first_commit
 from studiobay_engine.seam.open_act import OpenAct, RedoCall, SingleCall, outcome_of
-from studiobay_engine.seam.parts import Parts
-from studiobay_engine.seam.second_commit import count_failure, give_up, second_commit
+from studiobay_engine.seam.second_commit import abandon, count_failure, second_commit
 from studiobay_engine.seam.verdicts import enforce
 from studiobay_engine.store import journal, leases
 from studiobay_engine.store.database import Tx
@@ -30,7 +30,7 @@ from studiobay_engine.store.database import Tx
 log = logging.getLogger("studiobay_engine")
 
 
-async def perform(engine: Parts, call: Call, attempt: Attempt) -> Outcome:
+async def perform(engine: Components, call: Call, attempt: Attempt) -> Outcome:
     """One attempt. `Refusal` and `Stop` are final; after `Fenced` or `Busy` wait your turn; retry anything else."""
     faults.reach("before_inverse", call.step.tool)
     act = await _begin(engine, call, attempt, only_ask=False)
@@ -46,13 +46,13 @@ async def perform(engine: Parts, call: Call, attempt: Attempt) -> Outcome:
         raise
 
 
-async def ask_to_act(engine: Parts, call: Call, attempt: Attempt) -> Outcome:
+async def ask_to_act(engine: Components, call: Call, attempt: Attempt) -> Outcome:
     """Only as far as the gate."""
     act = await _begin(engine, call, attempt, only_ask=True)
     return act if isinstance(act, Outcome) else Outcome(kind="cleared")
 
 
-async def _begin(engine: Parts, call: Call, attempt: Attempt, *, only_ask: bool) -> OpenAct | Outcome:
+async def _begin(engine: Components, call: Call, attempt: Attempt, *, only_ask: bool) -> OpenAct | Outcome:
     draft = None
     while True:
         act = await engine.store.write(
@@ -67,7 +67,7 @@ async def _begin(engine: Parts, call: Call, attempt: Attempt, *, only_ask: bool)
                 draft = await _with_subject_and_inverse(engine, act, attempt)
 
 
-async def _with_subject_and_inverse(engine: Parts, draft: OpenAct, attempt: Attempt) -> OpenAct:
+async def _with_subject_and_inverse(engine: Components, draft: OpenAct, attempt: Attempt) -> OpenAct:
     tool, outside = draft.tool, None
     try:
         ctx = ActContext.of(engine, draft, attempt)
@@ -79,11 +79,11 @@ async def _with_subject_and_inverse(engine: Parts, draft: OpenAct, attempt: Atte
         if isinstance(error, Refusal) or attempt.number <= draft.call.step.retries:
             raise
         raise Failed.of([failure(error)]) from error
-    inverse = Inverse(revision=draft.entry.inverse.revision, outside=outside)
+    inverse = draft.entry.inverse.model_copy(update={"outside": outside})
     return replace(draft, entry=draft.entry.model_copy(update={"subject": subject, "inverse": inverse}))
 
 
-async def _carry_out(engine: Parts, act: OpenAct, attempt: Attempt) -> Outcome:
+async def _carry_out(engine: Components, act: OpenAct, attempt: Attempt) -> Outcome:
     call, tool, store, project = act.call, act.tool, engine.store, act.lease.project
     ctx = ActContext.of(engine, act, attempt)
     try:
@@ -93,15 +93,15 @@ async def _carry_out(engine: Parts, act: OpenAct, attempt: Attempt) -> Outcome:
     except Postponed as postponed:
         return Outcome(kind="postponed", summary=store.redactor.text(str(postponed)), until=postponed.until)
     except OutcomeUnknown as unknown:
-        return await _give_up(engine, act, ctx, [Problem(message=str(unknown))], certain=False)
+        return await _abandon(engine, act, ctx, [Problem(message=str(unknown))], certain=False)
     except Refusal as refusal:
-        return await _give_up(engine, act, ctx, refusal.problems, certain=True)
+        return await _abandon(engine, act, ctx, refusal.problems, certain=True)
     except Exception as error:
         failures = await store.write(project, count_failure, ctx.entry) if tool.effect.is_act else attempt.number
         if failures <= call.step.retries:
             raise
         log.exception("tool failed")
-        return await _give_up(engine, act, ctx, [failure(error)], certain=False)
+        return await _abandon(engine, act, ctx, [failure(error)], certain=False)
     faults.reach("after_effect", tool.name)
     entry, kept = await store.write(project, second_commit, act, ctx.project, done)
     if tool.effect is Effect.OUTSIDE and entry.state is not EntryState.APPLIED:
@@ -133,7 +133,9 @@ async def _run(act: OpenAct, ctx: ActContext) -> Done:
     return done
 
 
-async def _give_up(engine: Parts, act: OpenAct, ctx: ActContext, problems: list[Problem], *, certain: bool) -> Outcome:
+async def _abandon(
+    engine: Components, act: OpenAct, ctx: ActContext, problems: list[Problem], *, certain: bool
+) -> Outcome:
     problems, ending = engine.store.redactor.problems(problems), Refusal if certain else Failed
     if not act.tool.effect.is_act:
         raise ending.of(problems)
@@ -145,6 +147,6 @@ async def _give_up(engine: Parts, act: OpenAct, ctx: ActContext, problems: list[
             raise Failed.of(problems) from error  # The entry stays prepared, for an undo to take back.
 
     def commit(tx: Tx) -> Entry:
-        return give_up(tx, journal.by_number(tx, ctx.entry), problems, certain=certain)
+        return abandon(tx, journal.by_number(tx, ctx.entry), problems, certain=certain)
 
     return outcome_of(act.call, await engine.store.write(act.lease.project, commit))

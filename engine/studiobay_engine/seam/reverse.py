@@ -1,6 +1,5 @@
 """Undoing and redoing one act. Like the act itself, each is fenced, audited and safe to repeat."""
 
-from studiobay.acts.authority import Authority
 from studiobay.acts.calls import Attempt, CallStep, Fenced, Lease, Stop
 from studiobay.acts.journal import Entry, EntryState
 from studiobay.acts.project import Project
@@ -9,10 +8,10 @@ from studiobay.acts.rules import halted
 from studiobay.acts.tool import Effect
 from studiobay.base.problems import Problem, Refusal
 from studiobay_engine.seam import faults
+from studiobay_engine.seam.components import Components
 from studiobay_engine.seam.context import ActContext
 from studiobay_engine.seam.failures import failure
 from studiobay_engine.seam.open_act import RedoCall
-from studiobay_engine.seam.parts import Parts
 from studiobay_engine.seam.perform import log, perform
 from studiobay_engine.seam.second_commit import redone
 from studiobay_engine.store import audit, cells, halts, journal, leases
@@ -22,7 +21,7 @@ _TRIES = 4
 _GONE = (EntryState.UNDONE, EntryState.ABORTED, EntryState.SKIPPED)
 
 
-async def undo_act(engine: Parts, request: MoveRequest, attempt: Attempt) -> None:
+async def undo_act(engine: Components, request: MoveRequest, attempt: Attempt) -> None:
     """An edit is undone in one commit. An outside effect takes two, around the tool's own inverse."""
     lease = request.lease
     entry, found = await engine.store.write(lease.project, _begin_undo, request)
@@ -46,7 +45,7 @@ async def undo_act(engine: Parts, request: MoveRequest, attempt: Attempt) -> Non
     faults.reach("after_undone", entry.tool)
 
 
-async def redo_act(engine: Parts, request: MoveRequest, attempt: Attempt) -> None:
+async def redo_act(engine: Components, request: MoveRequest, attempt: Attempt) -> None:
     """Recorded cells come back with no tool. An outside effect is made again as it first was, guards and all."""
     lease = request.lease
 
@@ -63,7 +62,9 @@ async def redo_act(engine: Parts, request: MoveRequest, attempt: Attempt) -> Non
     if entry.state is not EntryState.APPLIED:
         retries = engine.tool(entry.tool, entry.tool_version).retries
         step = CallStep(id=entry.step, tool=entry.tool, version=entry.tool_version, args=entry.args, retries=retries)
-        await perform(engine, RedoCall(lease=lease, step=step, authority=Authority(), entry=entry.number), attempt)
+        await perform(
+            engine, RedoCall(lease=lease, step=step, authority=request.authority, entry=entry.number), attempt
+        )
 
 
 def _begin_undo(tx: Tx, request: MoveRequest) -> tuple[Entry, Project | None]:

@@ -68,7 +68,7 @@ def count_failure(tx: Tx, number: int) -> int:
     return journal.update(tx, entry, failures=entry.failures + 1).failures
 
 
-def give_up(tx: Tx, entry: Entry, problems: Sequence[Problem], *, certain: bool) -> Entry:
+def abandon(tx: Tx, entry: Entry, problems: Sequence[Problem], *, certain: bool) -> Entry:
     """End an act that did not finish. `certain` says that nothing happened beyond what it reported."""
     if entry.state is not EntryState.PREPARED:
         return entry

@@ -13,16 +13,16 @@ from studiobay.acts.tool import Effect, Forecast, Tool
 from studiobay.base.model import Input, digest
 from studiobay.base.problems import Refusal, parse
 from studiobay.base.spelling import did_you_mean
+from studiobay_engine.seam.components import Components
 from studiobay_engine.seam.failures import not_retried
 from studiobay_engine.seam.open_act import SingleCall
-from studiobay_engine.seam.parts import Parts
 from studiobay_engine.seam.perform import perform
 from studiobay_engine.seam.recovery import recover
 from studiobay_engine.store import cells, journal, leases, publications, replies
 from studiobay_engine.store.database import NoProject, Tx, create_project, project_exists
 
 
-async def call(engine: Parts, asked: SessionCall, attempt: Attempt) -> CallReply:
+async def call(engine: Components, asked: SessionCall, attempt: Attempt) -> CallReply:
     """One attempt, as for `perform`. But a refusal is a reply, and only `Busy` says to wait."""
     try:
         planned = await asyncio.to_thread(_planned, engine, asked)
@@ -53,7 +53,7 @@ def _keep(tx: Tx, asked: SessionCall, fingerprint: str, reply: CallReply) -> Cal
     return replies.first(tx, asked.key, fingerprint, asked.run, step_id(asked), reply)
 
 
-def _planned(engine: Parts, asked: SessionCall) -> SingleCall | CallReply:
+def _planned(engine: Components, asked: SessionCall) -> SingleCall | CallReply:
     """The tool's `foresee` may be slow, so it runs outside any transaction, and the first commit checks `as_of`."""
     request, fingerprint = asked.request, _fingerprint(engine, asked.request)
     try:
@@ -91,7 +91,7 @@ def _planned(engine: Parts, asked: SessionCall) -> SingleCall | CallReply:
     )
 
 
-def _fingerprint(engine: Parts, request: CallRequest) -> str:
+def _fingerprint(engine: Components, request: CallRequest) -> str:
     """The same for every spelling of a call: 90, "90" and "1:30" are one time."""
     with suppress(KeyError, Refusal):
         args = parse(engine.tools[request.tool].Args, request.args or {})
@@ -109,7 +109,7 @@ def _act_key(tx: Tx, key: str, fingerprint: str) -> tuple[str, Entry | None]:
     return act_key, entry
 
 
-def _tool(engine: Parts, name: str) -> Tool[Any, Any]:
+def _tool(engine: Components, name: str) -> Tool[Any, Any]:
     offered = [name for name, tool in engine.tools.items() if not tool.agents_only]
     if name not in offered:
         is_an_operation = name in ("undo", "redo", "walkback", "fork", "snapshot")
@@ -126,7 +126,7 @@ def _settled(tool: Tool[Any, Any], request: CallRequest, forecast: Forecast) -> 
     return settled
 
 
-def _made_project(engine: Parts, asked: SessionCall) -> bool:
+def _made_project(engine: Components, asked: SessionCall) -> bool:
     """Only a call that could work on an empty project makes one, so that a misspelt name seldom does."""
     tool = _tool(engine, asked.request.tool)
     args = _settled(tool, asked.request, Forecast(Project(asked.project, 0, {})))

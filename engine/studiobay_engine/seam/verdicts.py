@@ -9,13 +9,13 @@ from studiobay.acts.tool import Effect
 from studiobay.base.model import Json
 from studiobay.base.money import Micros
 from studiobay.base.problems import Refusal
-from studiobay_engine.seam.parts import Parts
+from studiobay_engine.seam.components import Components
 from studiobay_engine.store import audit, gates, halts, spend
 from studiobay_engine.store.database import Tx
 
 
 def verdict_on(
-    engine: Parts,
+    engine: Components,
     tx: Tx,
     *,
     run: str,

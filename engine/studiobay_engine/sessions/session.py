@@ -19,9 +19,9 @@ from studiobay_engine.operations.history import read_log
 from studiobay_engine.operations.run_records import open_session
 from studiobay_engine.operations.selection import select_acts
 from studiobay_engine.seam import single_calls
-from studiobay_engine.seam.parts import Parts
+from studiobay_engine.seam.components import Components
 from studiobay_engine.seam.reverse import redo_act, undo_act
-from studiobay_engine.sessions.retrying import holding, in_turn
+from studiobay_engine.sessions.retries import holding, in_turn
 from studiobay_engine.store import cells
 from studiobay_engine.store.database import NoProject
 
@@ -29,7 +29,7 @@ from studiobay_engine.store.database import NoProject
 class Session:
     """Get one from `Engine.session`. Its methods wait for their turn at the project, and give a refusal as a reply."""
 
-    def __init__(self, engine: Parts, request: SessionRequest, id: str) -> None:
+    def __init__(self, engine: Components, request: SessionRequest, id: str) -> None:
         self.id = id
         """A run id: `undo(run=session.id)` takes back all of its acts."""
         self.project = request.project
@@ -96,14 +96,15 @@ class Session:
         engine, move_one = self._engine, undo_act if direction == "undo" else redo_act
         try:
             request = parse(CompensationRequest, {"project": self.project, "by": self._authority.actor, **choice})
-            asked = SelectionRequest(direction=direction, request=request)
+            asked = SelectionRequest(direction=direction, request=request, authority=self._authority)
             if request.dry_run:
                 return (await select_acts(engine, asked)).report
             await self._open()
             async with holding(engine, self.project, self.id) as lease:
                 selection = await select_acts(engine, asked)
                 for done, move in enumerate(selection.moves):
-                    one = MoveRequest(lease=lease, entry=move.entry, skip=request.skipping(move.entry))
+                    skip = request.skipping(move.entry)
+                    one = MoveRequest(lease=lease, entry=move.entry, skip=skip, authority=self._authority)
                     try:
                         await in_turn(engine, self.project, partial(move_one, engine, one))
                     except (Refusal, Stop) as error:

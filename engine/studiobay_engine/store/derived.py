@@ -1,11 +1,12 @@
 """The cells that are made from a project, and kept beside it by the digest of their source."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from typing import Any
 
-from sqlalchemy import Connection, Row, func, select
+from sqlalchemy import Connection, Row, Select, func, select
 
+from studiobay.acts.authority import inside
 from studiobay.acts.footprint import covers
 from studiobay.acts.journal import Entry
 from studiobay.acts.project import Derived, FindDerived, Project, derived_kinds
@@ -16,8 +17,12 @@ from studiobay_engine.store.schema import derived
 
 def latest(db: Connection, project: str, kind: str, source: str, run: str | None = None) -> Row[Any] | None:
     """A run's own comes first, so that what others make meanwhile never takes its place."""
-    query = select(derived).filter_by(project=project, kind=kind, source=source)
-    return db.execute(query.order_by((derived.c.run == (run or "")).desc(), derived.c.serial.desc()).limit(1)).first()
+    return db.execute(_preferring(run, project, kind, source).limit(1)).first()
+
+
+def _preferring(run: str | None, project: str, kind: str, source: str) -> Select[Any]:
+    order = (derived.c.run == (run or "")).desc(), derived.c.serial.desc(), derived.c.at.desc()
+    return select(derived).filter_by(project=project, kind=kind, source=source).order_by(*order)
 
 
 def finder(tx: Tx, run: str | None = None) -> FindDerived:
@@ -39,16 +44,32 @@ def current(db: Connection, project: Project, run: str | None = None, among: Ite
 
 def keep(tx: Tx, made: Derived, project: Project, entry: Entry) -> None:
     key = {"project": tx.project, "kind": made.kind, "source": made.source_digest(project), "run": entry.run}
-    key["recipe"] = digest(made.recipe)
+    key |= {"step": entry.step, "recipe": digest(made.recipe)}
     serial = (tx.db.scalar(select(func.max(derived.c.serial)).filter_by(project=tx.project)) or 0) + 1
     told = {"value": made.to_text(), "tool": entry.tool, "warnings": entry.result.get("warnings", []), "at": now()}
     tx.db.execute(derived.delete().filter_by(**key))
     tx.db.execute(derived.insert(), key | told | {"serial": serial})
 
 
-def copy_current(db: Connection, project: Project, to: str, run: str | None) -> None:
-    for row in current(db, project, run):
-        db.execute(derived.insert(), row._asdict() | {"project": to})
+def pin(tx: Tx, project: Project, among: Iterable[str], found_by: str, run: str) -> None:
+    """Make what a step would use now the run's own, so that its yes is for that and no later one."""
+    for row in current(tx.db, project, found_by, among):
+        if (own := latest(tx.db, tx.project, row.kind, row.source, run)) is None or own.run != run:
+            tx.db.execute(derived.insert(), row._asdict() | {"run": run, "step": "", "serial": 0})
+
+
+def set_aside(tx: Tx, run: str) -> None:
+    """What a run made is found after all others, once that run has had a no or has failed."""
+    tx.db.execute(derived.update().filter_by(project=tx.project, run=run).values(serial=0))
+
+
+def copy_current(db: Connection, project: Project, to: str, run: str | None, steps_to_come: Sequence[str]) -> None:
+    """As that run found it before those steps."""
+    for kind in derived_kinds().values():
+        rows = db.execute(_preferring(run, project.name, kind.kind, kind.source_digest(project))).all()
+        earlier = (it for it in rows if it.run != run or not any(inside(it.step, step) for step in steps_to_come))
+        if row := next(earlier, None):
+            db.execute(derived.insert(), row._asdict() | {"project": to})
 
 
 def makers(tx: Tx) -> set[str]:

@@ -40,7 +40,7 @@ def grant(tx: Tx, run: str) -> Lease:
 
 def check_free(tx: Tx) -> None:
     if tx.head.holder is not None:
-        raise Busy(tx.head.holder)
+        raise Busy
 
 
 def take_now(tx: Tx, run: str) -> Lease:
@@ -76,7 +76,7 @@ def take(tx: Tx, run: str, inherit_from: str | None = None, *, only_queue: bool 
                 tx.db.execute(lease_queue.insert(), {"project": tx.project, "run": run, "ticket": ticket})
             return None
         for leaving in filter(None, (inherit_from, run)):
-            give_up(tx, leaving)
+            release(tx, leaving)
         grant(tx, run)
     if record.first_revision is None:
         runs.update(tx.db, run, first_revision=tx.head.revision)
@@ -84,7 +84,7 @@ def take(tx: Tx, run: str, inherit_from: str | None = None, *, only_queue: bool 
     return Lease(run=run, project=tx.project, epoch=tx.head.epoch, since=since)
 
 
-def give_up(tx: Tx, run: str) -> None:
+def release(tx: Tx, run: str) -> None:
     """The lease, or a place in the line."""
     tx.db.execute(lease_queue.delete().where(lease_queue.c.project == tx.project, lease_queue.c.run == run))
     if tx.head.holder == run:

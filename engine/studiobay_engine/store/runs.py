@@ -57,12 +57,12 @@ def or_its_calls(run_column: Column[Any], run: str) -> ColumnElement[bool]:
     return run_column.in_(union_all(select(literal(run)), select(runs.c.id).where(runs.c.session == run)))
 
 
-def unfinished(db: Connection, project: str | None) -> list[str]:
-    query = select(runs.c.id).where(runs.c.state.is_(None), runs.c.workflow == PLAN_RUN)
+def unfinished(db: Connection, project: str | None, kind: str = PLAN_RUN) -> list[str]:
+    query = select(runs.c.id).where(runs.c.state.is_(None), runs.c.workflow == kind)
     return list(db.scalars(query if project is None else query.where(runs.c.project == project)))
 
 
-def let_go(db: Connection, project: str) -> list[str]:
+def released(db: Connection, project: str) -> list[str]:
     """The unfinished runs that have held the project and let go of it."""
     unended = (runs.c.project == project, runs.c.state.is_(None), runs.c.workflow == PLAN_RUN)
     return list(db.scalars(select(runs.c.id).where(*unended, runs.c.seen_revision.is_not(None))))

@@ -134,6 +134,7 @@ derived = Table(
     _key("source", Text),
     _key("recipe", Text),
     _key("run", Text),
+    _key("step", Text),
     _required("serial", Integer),
     _required("value", Text),
     _required("tool", Text),

@@ -1,5 +1,4 @@
 import asyncio
-import secrets
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -79,13 +78,10 @@ async def call(
 async def called(
     session: "Session", tool: str, args: Json, *, key: str | None = None, expected_revision: int | None = None
 ) -> "CallReply":
-    key = key or secrets.token_hex(6)
     try:
         return await with_bars(
             session.call(tool, args, key=key, expected_revision=expected_revision), session.working_on
         )
     except asyncio.CancelledError:
-        out.aside(
-            f"\nDetached. The call goes on: `studiobay call` with the same arguments and `--key {key}` gives its reply."
-        )
+        out.aside("\nStopped. `studiobay log` shows whether it had finished.")
         raise

@@ -23,7 +23,10 @@ def upgrade() -> None:
     op.create_index("replies_by_step", "replies", ["project", "step"])
     op.create_table(
         "derived",
-        *(sa.Column(name, sa.Text, primary_key=True) for name in ("project", "kind", "source", "recipe", "run")),
+        *(
+            sa.Column(name, sa.Text, primary_key=True)
+            for name in ("project", "kind", "source", "recipe", "run", "step")
+        ),
         sa.Column("serial", sa.Integer, nullable=False),
         *(sa.Column(name, sa.Text, nullable=False) for name in ("value", "tool")),
         sa.Column("warnings", sa.JSON, nullable=False),
@@ -38,7 +41,7 @@ def upgrade() -> None:
 def _move_renders(db: sa.Connection, cells: sa.Table, entries: sa.Table, derived: sa.Table) -> None:
     """Their entries stay, as entries that changed no cell."""
     made = entries.c.project == cells.c.by_project, entries.c.number == cells.c.by_entry
-    query = sa.select(cells, entries.c.run, entries.c.result, entries.c.at).order_by(cells.c.revision)
+    query = sa.select(cells, entries.c.run, entries.c.step, entries.c.result, entries.c.at).order_by(cells.c.revision)
     warned: dict[str, Any] = {}
     for row in db.execute(query.where(*made, cells.c.key == "render", cells.c.value.is_not(None))).all():
         render = json.loads(row.value)
@@ -46,7 +49,7 @@ def _move_renders(db: sa.Connection, cells: sa.Table, entries: sa.Table, derived
         warnings = warned.setdefault(row.value, row.result.get("warnings", []))
         key = {"project": row.project, "kind": "render", "source": render["timeline"], "run": row.run}
         told = {"serial": row.revision, "value": row.value, "tool": "render", "warnings": warnings, "at": row.at}
-        db.execute(derived.insert(), key | told | {"recipe": f"revision {row.revision}"})
+        db.execute(derived.insert(), key | told | {"step": row.step, "recipe": f"revision {row.revision}"})
     db.execute(cells.delete().where(cells.c.key == "render"))
     db.execute(entries.update().where(entries.c.tool == "render").values(effect="derive"))
     wrote_one = sa.cast(entries.c.changed, sa.Text).like('%"render"%')

@@ -10,17 +10,17 @@ from studiobay.acts.decision import Choice, Decision, Rejection
 from studiobay.acts.sessions import CallReply
 from studiobay.base.problems import Problem, Refusal, parse
 from studiobay.plans.compiled import CompiledPlan, CompiledTool
-from studiobay_engine.operations.run_records import tie_up
+from studiobay_engine.operations.run_records import close_leftovers
 from studiobay_engine.seam import approvals
-from studiobay_engine.seam.parts import Parts
+from studiobay_engine.seam.components import Components
 from studiobay_engine.seam.perform import perform
-from studiobay_engine.sessions.retrying import holding, in_turn
+from studiobay_engine.sessions.retries import holding, in_turn
 from studiobay_engine.store import audit, gates, runs
 from studiobay_engine.store.database import Tx, now
 
 
 async def decide(
-    engine: Parts, run_id: str, choice: Choice, by: str, reason: str | None, digest: str | None
+    engine: Components, run_id: str, choice: Choice, by: str, reason: str | None, digest: str | None
 ) -> CallReply:
     """Safe to repeat: it gives how the call ended."""
     try:
@@ -54,7 +54,7 @@ async def decide(
     return await engine.store.write(run.project, _end, run.id, state, reply)
 
 
-async def _carried_out(engine: Parts, run: runs.Run, step: CompiledTool, authority: Authority) -> CallReply:
+async def _carried_out(engine: Components, run: runs.Run, step: CompiledTool, authority: Authority) -> CallReply:
     while True:
         with suppress(Fenced):
             async with holding(engine, run.project, run.id) as lease:
@@ -78,7 +78,7 @@ def _end(tx: Tx, id: str, state: Ending, reply: CallReply) -> CallReply:
         return CallReply.model_validate(stored.get("reply", reply))
     problems = tx.store.redactor.problems(reply.problems)
     reply = reply.model_copy(update={"problems": tuple(problems), "revision": tx.head.revision})
-    tie_up(tx, id)
+    close_leftovers(tx, id)
     audit.record(tx, "ended", id, f"ended {state}", problems=[dict(problem) for problem in problems])
     result = {"run": id, "project": tx.project, "state": state, "problems": problems, "reply": reply}
     runs.update(tx.db, id, state=state, result=result)

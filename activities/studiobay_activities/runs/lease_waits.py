@@ -55,7 +55,7 @@ async def await_turn(engine: Engine, peers: Peers, session: RunId) -> None:
 
 
 async def is_a_run_ending(store: Store, peers: Peers, project: str) -> bool:
-    return any([await peers.may_be_ending(run) for run in await store.query(runs.let_go, project)])
+    return any([await peers.may_be_ending(run) for run in await store.query(runs.released, project)])
 
 
 async def _cleared_if_dead(engine: Engine, peers: Peers, project: str, id: str) -> bool:
@@ -66,7 +66,7 @@ async def _cleared_if_dead(engine: Engine, peers: Peers, project: str, id: str) 
     if holder == id and (run.workflow == SESSION or run.session):
         return await engine.recover(project)
     if run.workflow != SESSION:
-        await engine.store.write(project, leases.give_up, id)
+        await engine.store.write(project, leases.release, id)
     return True
 
 
@@ -74,7 +74,7 @@ async def _ending_run(store: Store, peers: Peers, request: LeaseRequest) -> str 
     """A run that is ending has the project before any newcomer, who would build on work that is about to go."""
 
     def candidates(tx: Tx) -> set[str]:
-        others = set(runs.let_go(tx.db, tx.project))
+        others = set(runs.released(tx.db, tx.project))
         is_newcomer = others and runs.get(tx.db, request.run).first_revision is None
         return others - set(leases.line(tx)) if is_newcomer else set()
 
@@ -87,7 +87,7 @@ async def _ending_run(store: Store, peers: Peers, request: LeaseRequest) -> str 
 async def release_lease(store: Store, peers: Peers, lease: Lease) -> None:
     def commit(tx: Tx) -> None:
         if tx.head.epoch == lease.epoch:
-            leases.give_up(tx, lease.run)
+            leases.release(tx, lease.run)
 
     await store.write(lease.project, commit)
     await wake_waiting(store, peers, lease.project)
@@ -99,7 +99,7 @@ async def wake_waiting(store: Store, peers: Peers, project: str, *, everyone: bo
     def look(tx: Tx) -> list[str]:
         return [
             run
-            for run in runs.let_go(tx.db, project)
+            for run in runs.released(tx.db, project)
             if any(
                 gate.state == "superseded" or (gate.state == "open" and (everyone or gate.revision != tx.head.revision))
                 for gate in gates.listed(tx.db, run=run)

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from studiobay.acts.calls import Attempt, Busy, Fenced, Lease, Stop
 from studiobay.base.problems import Refusal
-from studiobay_engine.seam.parts import Parts
+from studiobay_engine.seam.components import Components
 from studiobay_engine.seam.recovery import recover
 from studiobay_engine.store import leases
 
@@ -17,14 +17,14 @@ _MOST_ATTEMPTS = 25
 """A tool's own retries end sooner. This is for the store."""
 
 
-async def in_turn(engine: Parts, project: str, work: Callable[[Attempt], Awaitable[T]]) -> T:
+async def in_turn(engine: Components, project: str, work: Callable[[Attempt], Awaitable[T]]) -> T:
     """Until it succeeds or is refused. It outwaits a live holder of the project, and recovers after a dead one."""
     number = 1
     while True:
         try:
             return await work(Attempt(number))
-        except Busy as busy:
-            if busy.args and not await recover(engine, project):
+        except Busy:
+            if not await recover(engine, project):
                 await asyncio.sleep(0.02)
         except (Refusal, Stop, Fenced):
             raise
@@ -36,7 +36,7 @@ async def in_turn(engine: Parts, project: str, work: Callable[[Attempt], Awaitab
 
 
 @asynccontextmanager
-async def holding(engine: Parts, project: str, run: str) -> AsyncIterator[Lease]:
+async def holding(engine: Components, project: str, run: str) -> AsyncIterator[Lease]:
     """If the work is cut off, the lease is left to expire, so that what is half done is recovered."""
     lease = await in_turn(engine, project, lambda _: engine.store.write(project, leases.take_now, run))
     try:

@@ -31,7 +31,7 @@ class ApproverPolicy:
 
 
 @dataclass(kw_only=True)
-class Parts:
+class Components:
     store: Store
     media: MediaInventory
     tools: Toolbox
