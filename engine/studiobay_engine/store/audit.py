@@ -10,7 +10,6 @@ from studiobay.base.problems import Problem
 from studiobay_engine.store.database import Tx, now
 from studiobay_engine.store.schema import audit, projects
 
-_INSERT = audit.insert()
 _SEEN = select(audit.c.seq).where(audit.c.once == bindparam("once"))
 
 
@@ -25,7 +24,7 @@ def record(tx: Tx, event: AuditEvent, run: str, text: str, *, once: object = Non
     body = canonical({"seq": head.audit_length, "project": tx.project, "at": now().isoformat(), "event": event, **told})
     head.audit_head = link(head.audit_head, body)
     row = {"project": tx.project, "seq": head.audit_length, "body": body, "hash": head.audit_head, "once": once}
-    tx.db.execute(_INSERT, row)
+    tx.batch.insert(audit, row)
 
 
 def page(tx: Tx, after: int, limit: int) -> list[AuditRecord]:

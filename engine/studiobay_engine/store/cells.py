@@ -99,8 +99,11 @@ def write(tx: Tx, changes: Mapping[str, str | None], entry: int, move: str) -> N
     tx.written = dict(changes)
     version = {"project": tx.project, "revision": tx.head.revision}
     cause = {"by_project": tx.project, "by_entry": entry, "by_move": move}
-    if changes:
-        tx.db.execute(_INSERT, [version | cause | {"key": key, "value": value} for key, value in changes.items()])
+    rows = [version | cause | {"key": key, "value": value} for key, value in changes.items()]
+    if len(rows) == 1:
+        tx.batch.insert(cells, *rows)
+    elif rows:
+        tx.db.execute(_INSERT, rows)
 
 
 def copy_state(tx: Tx, revision: int, to: str) -> None:

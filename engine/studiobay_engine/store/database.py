@@ -18,6 +18,7 @@ from studiobay.base.problems import Refusal
 from studiobay.base.redaction import Redactor
 from studiobay.base.spelling import did_you_mean
 from studiobay_engine.files.private import make_private
+from studiobay_engine.store.batch import Batch
 from studiobay_engine.store.schema import projects
 
 P = ParamSpec("P")
@@ -33,7 +34,6 @@ _NOTICE_A_LOST_SERVER = {"connect_timeout": 10, "keepalives_idle": 20, "tcp_user
 
 _HEAD = select(projects).where(projects.c.name == bindparam("project"))
 _LOCKED_HEAD = _HEAD.with_for_update()
-_SAVE_HEAD = projects.update().where(projects.c.name == bindparam("project"))
 
 
 @dataclass
@@ -60,11 +60,18 @@ class Tx:
     """A transaction on one project."""
 
     store: "Store"
-    db: Connection
+    connection: Connection
+    batch: Batch
     head: Head
     as_found: Head
     written: Changes | None = None
     """The cells of the revision that it made."""
+
+    @property
+    def db(self) -> Connection:
+        """What is in the batch goes first."""
+        self.batch.send()
+        return self.connection
 
     @property
     def project(self) -> str:
@@ -154,14 +161,15 @@ class Store:
         tx = self._tx(db, project, _LOCKED_HEAD)
         yield tx
         if changed := {name: value for name, value in vars(tx.head).items() if value != getattr(tx.as_found, name)}:
-            db.execute(_SAVE_HEAD, {"project": project, **changed})
+            tx.batch.update(projects, {"name": project}, changed)
+        tx.batch.send()
 
     def _tx(self, db: Connection, project: str, query: Any) -> Tx:
         row = db.execute(query, {"project": project}).first()
         if row is None:
             raise NoProject(f"There is no project `{project}`.", did_you_mean(project, project_names(db)))
         head = Head(**row._asdict())
-        return Tx(self, db, head, replace(head))
+        return Tx(self, db, Batch(db), head, replace(head))
 
     def migrate(self) -> None:
         """Bring the store up to this release's format. Any number of processes may call it at once."""

@@ -29,7 +29,7 @@ def finder(tx: Tx, run: str | None = None) -> FindDerived:
     """It may be asked after the transaction has ended."""
 
     def find(wanted: tuple[str, str]) -> str | None:
-        with tx.store.connection() if tx.db.closed else nullcontext(tx.db) as db:
+        with tx.store.connection() if tx.connection.closed else nullcontext(tx.db) as db:
             row = latest(db, tx.project, *wanted, run)
         return row.value if row else None
 

@@ -14,17 +14,15 @@ from studiobay_engine.store.schema import entries, moves
 
 _BATCH = 64
 
-_BY_KEY = select(entries).where(entries.c.key == bindparam("key"))
+_BY_KEY = select(entries.c.number).where(entries.c.key == bindparam("key"))
 _THIS = (entries.c.project == bindparam("of"), entries.c.number == bindparam("entry"))
 _BY_NUMBER = select(entries).where(*_THIS)
-_UPDATE = entries.update().where(*_THIS)
-_INSERT = entries.insert()
-_INSERT_MOVE = moves.insert()
 
 
 def by_key(tx: Tx, key: str) -> Entry | None:
-    row = tx.db.execute(_BY_KEY, {"key": key}).first()
-    return Entry.model_validate(row._asdict()) if row else None
+    """Nearly always there is none, and a query of one column is the quicker way to learn that."""
+    number = tx.db.scalar(_BY_KEY, {"key": key})
+    return by_number(tx, number) if number else None
 
 
 def by_number(tx: Tx, number: int) -> Entry:
@@ -76,11 +74,11 @@ def latest_first(tx: Tx, states: Sequence[EntryState], since: int = 0) -> Iterat
 
 def add(tx: Tx, entry: Entry) -> None:
     tx.head.entries, tx.head.moves = entry.number, entry.moved
-    tx.db.execute(_INSERT, {"project": tx.project, **dict(entry)})
+    tx.batch.insert(entries, {"project": tx.project, **dict(entry)})
 
 
 def update(tx: Tx, entry: Entry, **changes: Any) -> Entry:
-    tx.db.execute(_UPDATE, {"of": tx.project, "entry": entry.number, **changes})
+    tx.batch.update(entries, {"project": tx.project, "number": entry.number}, changes)
     return entry.model_copy(update=changes)
 
 
@@ -90,7 +88,7 @@ def move(tx: Tx, entry: Entry, kind: str, run: str, written: Mapping[str, str | 
         cells.write(tx, written, entry.number, kind)
     tx.head.moves += 1
     row = {"project": tx.project, "seq": tx.head.moves, "entry": entry.number, "move": kind, "run": run}
-    tx.db.execute(_INSERT_MOVE, row | {"revision": tx.head.revision, "at": now()})
+    tx.batch.insert(moves, row | {"revision": tx.head.revision, "at": now()})
     return update(tx, entry, moved=tx.head.moves, **changes)
 
 

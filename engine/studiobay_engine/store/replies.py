@@ -8,7 +8,6 @@ from studiobay_engine.store.database import Tx
 from studiobay_engine.store.schema import replies
 
 _FIND = select(replies).where(replies.c.project == bindparam("of"), replies.c.key == bindparam("key"))
-_INSERT = replies.insert()
 
 
 def find(tx: Tx, key: str, fingerprint: str = "") -> CallReply | None:
@@ -25,7 +24,7 @@ def first(tx: Tx, key: str, fingerprint: str, run: str, step: str, reply: CallRe
     if earlier := find(tx, key, fingerprint):
         return earlier
     row = {"project": tx.project, "key": key, "fingerprint": fingerprint, "run": run, "step": step, "reply": reply}
-    tx.db.execute(_INSERT, row)
+    tx.batch.insert(replies, row)
     return reply
 
 
