@@ -27,7 +27,7 @@ from tests.support.temporal_server import TemporalServer
 
 WAITING_RUNS = 200
 DECISIONS = 10
-RUNS_AT_ONCE, STEPS, ROUNDS = 20, 100, 2
+RUNS_AT_ONCE, STEPS, ROUNDS = 20, 100, 3
 
 GATED_TRIM = step("trim_clip", clip="a", end=1) | {"gate": "human_review"}
 
@@ -135,8 +135,8 @@ async def throughput(folder, server, postgres):
 
         rounds = [(await per_second(edits), await per_second(nothings)) for _ in range(ROUNDS)]
     ours, peer = map(statistics.median, zip(*rounds, strict=True))
-    told = f"{ours:.0f} against {peer:.0f} a second: {ours / peer:.2f}"
-    return [(f"Edits against bare activities, {RUNS_AT_ONCE} runs at once", told, "at least 0.7", ours / peer >= 0.7)]
+    name = f"A bare activity's rate against edits', {RUNS_AT_ONCE} runs at once"
+    return [(name, f"{peer:.0f} against {ours:.0f} a second: {peer / ours:.2f}", "at most 1.43", peer / ours <= 1.43)]
 
 
 async def measure(folder, server, postgres, seaweed):
