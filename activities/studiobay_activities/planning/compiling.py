@@ -2,6 +2,8 @@
 
 import asyncio
 
+from sqlalchemy import Connection
+
 from studiobay.acts.calls import Stop
 from studiobay.acts.project import Project
 from studiobay.acts.rules import CLEAR_PROJECT, halted
@@ -31,59 +33,48 @@ from studiobay_activities.services import Services
 from studiobay_activities.tools.ingest import Ingest
 from studiobay_engine.operations.forks import unused_project
 from studiobay_engine.store import audit, cells, halts, memos, points, publications, runs
-from studiobay_engine.store.database import Store, project_exists
+from studiobay_engine.store.database import Store, Tx, project_exists
 
 
 async def compile_plan(services: Services, planning: Planning) -> CompiledPlan:
     """A plan is compiled once and kept, and so is a sub-plan."""
     store, request = services.engine.store, planning.request
 
-    def look() -> CompiledPlan | None:
-        with store.connection() as db:
-            if reason := halts.reason(db, request.project):
-                raise Stop("halted", halted(reason).problem())
-            if planning.prefix:
-                return memos.find(db, planning.run, planning.prefix, CompiledPlan)
-            kept = runs.get(db, planning.run).compiled_plan
+    def look(db: Connection) -> CompiledPlan | None:
+        if reason := halts.reason(db, request.project):
+            raise Stop("halted", halted(reason).problem())
+        if planning.prefix:
+            return memos.find(db, planning.run, planning.prefix, CompiledPlan)
+        kept = runs.get(db, planning.run).compiled_plan
         return CompiledPlan.model_validate(kept) if kept else None
 
-    def keep(written: object, plan: CompiledPlan) -> None:
-        with store.writing(request.project) as tx:
-            if planning.prefix:
-                memos.first(tx, planning.run, planning.prefix, plan)
-                return
-            runs.update(tx.db, planning.run, written_plan=written, compiled_plan=plan)
-            points.snapshot(tx, f"before-{planning.run}", automatic=True)
-            text = f"started a plan of {counted(len(leaves(plan.steps)), 'step')}"
-            audit.record(tx, "started", planning.run, text, once=True, plan=digest(plan), request=plan.request)
+    def keep(tx: Tx, written: object, plan: CompiledPlan) -> None:
+        runs.update(tx.db, planning.run, written_plan=written, compiled_plan=plan)
+        points.snapshot(tx, f"before-{planning.run}", automatic=True)
+        text = f"started a plan of {counted(len(leaves(plan.steps)), 'step')}"
+        audit.record(tx, "started", planning.run, text, once=True, plan=digest(plan), request=plan.request)
 
-    def deny(refusal: Refusal) -> None:
-        problems = [str(problem) for problem in refusal.problems]
-        with store.writing(request.project) as tx:
-            text = f"the plan may not run: {problems[0]}"
-            audit.record(tx, "denied", planning.run, text, once=problems, problems=problems)
-
-    if kept := await asyncio.to_thread(look):
+    if kept := await store.query(look):
         return kept
     try:
         written, plan = await checked(services, planning)
     except Refusal as refusal:
-        await asyncio.to_thread(deny, refusal)
+        problems = [str(problem) for problem in refusal.problems]
+        text = f"the plan may not run: {problems[0]}"
+        await store.write(request.project, audit.record, "denied", planning.run, text, once=problems, problems=problems)
         raise
-    await asyncio.to_thread(keep, written, plan)
+    if planning.prefix:
+        return await store.write(request.project, memos.first, planning.run, planning.prefix, plan)
+    await store.write(request.project, keep, written, plan)
     return plan
 
 
 async def check_plan(services: Services, request: PlanRequest) -> CheckedPlan:
     if request.needs_producer:
         raise Refusal("A request has no plan to check yet.", "`studiobay plan new` has the producer write one.")
-
-    def unused() -> str:
-        with services.engine.store.connection() as db:
-            return unused_project(db, request.project)
-
     if request.new_project:
-        request = request.model_copy(update={"project": await asyncio.to_thread(unused)})
+        name = await services.engine.store.query(unused_project, request.project)
+        request = request.model_copy(update={"project": name})
     return CheckedPlan(plan=(await checked(services, Planning(run="", request=request)))[1])
 
 

@@ -13,7 +13,7 @@ from studiobay_engine.store.schema import audit, projects
 _SEEN = select(audit.c.seq).where(audit.c.once == bindparam("once"))
 
 
-def record(tx: Tx, event: AuditEvent, run: str, text: str, *, once: object = None, **details: Any) -> None:
+def record(tx: Tx, /, event: AuditEvent, run: str, text: str, *, once: object = None, **details: Any) -> None:
     """`once` identifies a record that comes with no change of state to stop a retry from writing it again."""
     once = once and digest([tx.project, run, event, once])
     if once and tx.db.execute(_SEEN, {"once": once}).first():
