@@ -18,11 +18,13 @@ from studiobay.acts.sessions import CallReply, SessionRequest
 from studiobay.base.model import Json
 from studiobay.base.problems import Refusal, parse
 from studiobay.base.spelling import one_line, plain_in_markdown
-from studiobay.messages.operations import CALL, CLOSE, OTHER_TERMS, SESSION_IS_FULL, STOP_CALLS
+from studiobay.messages.operations import CALL, CLOSE, SESSION_IS_FULL, STOP_CALLS
 from studiobay.messages.requests import TASK_QUEUE, SessionCallRequest
 from studiobay.messages.results import is_stored_result
 from studiobay_client._calling import PASSING, plain, whole_result
 from studiobay_client._run import Run, StepProgress
+
+_TERMS = "terms"
 
 
 class Session:
@@ -33,7 +35,6 @@ class Session:
         """A run id: `undo(project, run=session.id)` takes back all of its acts."""
         self._temporal = temporal
         self._request = request
-        self._has_called = False
 
     async def __aenter__(self) -> Self:
         return self
@@ -41,7 +42,7 @@ class Session:
     async def __aexit__(self, kind: type[BaseException] | None, *_: object) -> None:
         if kind is None:
             await self.close()
-        elif self._has_called or issubclass(kind, asyncio.CancelledError):
+        else:
             await self._signal(STOP_CALLS.name, CLOSE.name)
 
     async def call(
@@ -55,7 +56,6 @@ class Session:
             reply = CallReply.model_validate(await self._update(plain(request)))
         except Refusal as refusal:
             return CallReply.of_error(refusal)
-        self._has_called |= OTHER_TERMS not in " ".join(map(str, reply.problems))
         if is_stored_result(told := reply.result):
             return reply.model_copy(update={"result": await whole_result(self._temporal, told["run"], told["step"])})
         return reply
@@ -66,13 +66,17 @@ class Session:
 
     async def close(self) -> None:
         """It returns once the calls that are under way have finished."""
-        if self._has_called and await self._signal(CLOSE.name):
+        if await self._signal(CLOSE.name):
             await self._temporal.get_workflow_handle(self.id).result()
 
     async def _signal(self, *names: str) -> bool:
+        """Not if the id is held by a run, or by a session with other terms."""
+        handle = self._temporal.get_workflow_handle(self.id)
         try:
+            if await (await handle.describe()).memo_value(_TERMS, None) != self._request.terms:
+                return False
             for name in names:
-                await self._temporal.get_workflow_handle(self.id).signal(name)
+                await handle.signal(name)
         except RPCError as error:
             if error.status is not RPCStatusCode.NOT_FOUND:
                 raise
@@ -94,6 +98,7 @@ class Session:
                 task_queue=TASK_QUEUE,
                 id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
                 static_summary=summary,
+                memo={_TERMS: self._request.terms},
             )
             try:
                 return await self._temporal.execute_update_with_start_workflow(

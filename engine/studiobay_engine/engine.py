@@ -9,13 +9,13 @@ from typing import Any, Literal, Self
 from weakref import WeakSet
 
 from studiobay.acts.decision import Gate
-from studiobay.acts.guards import Guard
+from studiobay.acts.guards import Guard, checked_guard
 from studiobay.acts.reports import Report
 from studiobay.acts.requests import ResolveRequest
 from studiobay.acts.rules import MODEL_REQUEST, WALKBACK, Limits, built_in_guards
 from studiobay.acts.sessions import CallReply, SessionRequest
 from studiobay.acts.tool import Tool, toolbox
-from studiobay.base.problems import parse
+from studiobay.base.problems import Refusal, parse
 from studiobay_engine.files.folder import MediaFolder
 from studiobay_engine.files.inventory import MediaInventory
 from studiobay_engine.operations import control, selection
@@ -44,22 +44,24 @@ class Engine(Components):
         approvers: ApproverPolicy | None = None,
         review_url: Callable[[str, str, datetime], str] = lambda run, gate, until: "",
     ) -> None:
-        """`database` is a `sqlite:///file` or `postgresql://…` URL. Raises ValueError for a tool that is not whole."""
-        store = Store(database, lease_s=lease_s) if isinstance(database, str) else database
+        """`database` is a `sqlite:///file` or `postgresql://…` URL. Raises ValueError for a faulty tool or guard."""
+        store = database if isinstance(database, Store) else Store(database, lease_s=lease_s)
         media = store.folder / "studiobay-media" if media is None else media
         super().__init__(
             store=store,
             media=MediaFolder(Path(media)) if isinstance(media, Path | str) else media,
             tools=toolbox(tools, reserved=(MODEL_REQUEST, WALKBACK)),
-            guards=[*built_in_guards(limits or Limits()), *guards],
+            guards=[*built_in_guards(limits or Limits()), *map(checked_guard, guards)],
             approvers=approvers or ApproverPolicy(),
             review_url=review_url,
             renewer=Renewer(store),
         )
         self._sessions: WeakSet[Session] = WeakSet()
+        self._is_open = False
 
     async def __aenter__(self) -> Self:
         await asyncio.to_thread(self.store.migrate)
+        self._is_open = True
         for project in await self.store.query(leases.left_by_sessions):
             # Another program's tools are its own to recover.
             if await self.store.read(project, recovery.tools_needed) <= self.tools.keys():
@@ -67,6 +69,7 @@ class Engine(Components):
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        self._is_open = False
         try:
             for session in list(self._sessions):
                 await asyncio.to_thread(close_session, self.store, session.id)
@@ -84,6 +87,8 @@ class Engine(Components):
         id: str | None = None,
     ) -> Session:
         """Its first call makes the project. Give the `id` of an earlier one to go on with its budget and its acts."""
+        if not self._is_open:
+            raise Refusal("The engine is not open.", "Write `async with Engine(…) as engine:`.")
         given = {"project": project, "actor": actor, "agent": agent, "budget_usd": budget_usd, "envelope": envelope}
         session = Session(self, parse(SessionRequest, given), id or f"session-{secrets.token_hex(6)}")
         self._sessions.add(session)

@@ -115,6 +115,7 @@ async def test_a_call_that_cannot_work_makes_no_project_of_a_misspelt_name(open_
 
     for tool, args in ("needs", {}), ("jot", {"nonsense": 1}), ("nonsense", {}):
         assert (await engine.session("lessno").call(tool, args)).state == "refused"
+    assert "Did you mean `lesson`" in told(await engine.session("Lesson").call("jot"))
     assert "There is no project `lessno`. Did you mean `lesson`?" in told(await engine.session("lessno").undo())
 
 
@@ -172,7 +173,7 @@ def breaking(method, fault):
     ("method", "fault", "state", "expected"),
     [
         *((it, KeyError("x"), "failed", "KeyError") for it in ("run", "prepare", "foresee", "footprint", "estimate")),
-        ("run", None, "failed", "must return `Done"),
+        ("run", None, "refused", "must return `Done"),
         ("prepare", ["no", "object"], "failed", "dictionary|object"),
         ("run", Refusal("No stock.", "Order some."), "refused", "No stock. Order some."),
         ("run", Postponed("Closed.", datetime.now(UTC) + timedelta(days=1)), "refused", "Ask again after"),

@@ -82,6 +82,19 @@ async def test_an_outcome_that_is_not_known_is_left_for_a_person_to_resolve(open
     assert [line.state for line in await session.log()] == ["aborted"]
 
 
+class SendsAndThenRaises(Announce):
+    async def run(self, args, ctx):
+        await super().run(args, ctx)
+        raise TimeoutError("no reply")
+
+
+async def test_one_yes_is_one_try_unless_the_tool_says_that_it_may_be_repeated(open_engine):
+    for tool, tries in (SendsAndThenRaises(), 1), (type("Idempotent", (SendsAndThenRaises,), {"retries": 1})(), 2):
+        engine = await open_engine(tool)
+        reply = await engine.approve((await engine.session(f"p{tries}").call("announce")).run, by="editor")
+        assert (reply.state, reply.entry, len(tool.approvals)) == ("failed", 1, tries)
+
+
 async def test_only_a_waiting_call_can_be_answered(open_engine):
     engine = await open_engine(Jot())
     await (session := engine.session("p")).call("jot")

@@ -65,7 +65,7 @@ async def test_any_temporal_client_gets_replies_and_bad_input_wedges_nothing(bay
 async def test_a_session_that_cannot_open_says_why_to_its_call(bay):
     await bay.edit(card("a"), id="taken")
 
-    assert "belongs to a run with another input" in told(await bay.client.session("p", id="taken").call("jot"))
+    assert "belongs to a Production of p" in told(await bay.client.session("p", id="taken").call("jot"))
     assert (await (await bay.workflow("Session", {"projcet": "p"})).result())["state"] == "refused"
 
 

@@ -5,6 +5,7 @@ import sys
 from importlib.metadata import entry_points
 from types import ModuleType
 
+from studiobay.acts.guards import checked_guard
 from studiobay.base.problems import Refusal
 from studiobay.video.plugin import Plugin
 from studiobay_worker.settings import Settings
@@ -33,7 +34,9 @@ def _load(name: str) -> Plugin:
         found = getattr(found, "plugin", None)
     if not isinstance(found, Plugin):
         raise Refusal(f"`{name}` holds no plugin.", "Give it `plugin = studiobay.Plugin(tools=[…])`.")
-    for guard in found.guards:
-        if isinstance(guard, type) or not callable(getattr(guard, "check", None)):
-            raise Refusal(f"`{name}` lists {guard!r} as a guard.", "List an object that has `check(proposal)`.")
+    try:
+        for guard in found.guards:
+            checked_guard(guard)
+    except ValueError as error:
+        raise Refusal(f"The plugin `{name}` is refused. {error}") from None
     return found

@@ -22,7 +22,7 @@ from studiobay.messages.internal import (
     SessionOpened,
     ToolTraits,
 )
-from studiobay.messages.operations import CALL, CLOSE, OTHER_TERMS, SESSION_IS_FULL, STOP_CALLS
+from studiobay.messages.operations import CALL, CLOSE, SESSION_IS_FULL, STOP_CALLS
 from studiobay.messages.replies import SessionEnd
 from studiobay.messages.requests import SessionCallRequest
 from studiobay_workflows.activity_calls import CRASHES, ask, execute
@@ -115,7 +115,7 @@ class Session:
                 raise self._opened or Refusal("The session did not open.")
             request = one_object(SessionCallRequest, args)
             if request.terms not in (None, self._opened[0].terms):
-                message = f"`{workflow.info().workflow_id}` {OTHER_TERMS}."
+                message = f"`{workflow.info().workflow_id}` is a session with another project, actor or limits."
                 raise Refusal(message, "Use another id, or close that session first.")
             return await self._unless_stopped(self._call(*self._opened, request))
         except Refusal as refusal:

@@ -40,7 +40,7 @@ async def call(engine: Engine, peers: Peers, asked: SessionCall, attempt: Attemp
         reply = await engine.call(asked, attempt)
     except Busy:
         return CallAnswer()
-    log.info(reply.summary or reply.state, entry=reply.entry)
+    log.info(reply.summary or " ".join(map(str, reply.problems)), tool=asked.request.tool, state=reply.state)
     if reply.entry:
         await wake_waiting(engine.store, peers, asked.project)
     return CallAnswer(reply=reply.model_copy(update={"result": for_history(reply.result, asked.run, step_id(asked))}))

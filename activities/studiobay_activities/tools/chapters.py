@@ -49,7 +49,8 @@ class ChapterArgs(Input):
 
 class ChaptersArgs(Input):
     chapters: Annotated[tuple[ChapterArgs, ...], Field(max_length=_MOST_CHAPTERS)] | None = None
-    """All of the chapters; an empty list removes them. By default one for each title card, or else each recording."""
+    """All of the chapters, each an object or a line such as `1:30 Halves`. An empty list removes them. By default one
+    for each title card, or else each recording."""
 
 
 class ChapterStart(Model):

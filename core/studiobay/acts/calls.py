@@ -32,7 +32,7 @@ class Stop(Exception):
 def superseded(project: str, by: str | None = None) -> Stop:
     what = f"{by} changed {project}" if by else f"{project} changed"
     message = f"{what} while this run was waiting, so what it waited for no longer holds."
-    hint = "Unless another run is asking already, send its last steps again, for the project as it is now."
+    hint = "Unless another run is asking already, send the steps or the calls that led to its gate again."
     return Stop("superseded", Problem(message=message, hint=hint))
 
 

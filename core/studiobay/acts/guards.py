@@ -1,5 +1,6 @@
 """One list of guards decides every call, whoever makes it. Adding a guard is appending to that list."""
 
+import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
@@ -65,6 +66,13 @@ class Proposal:
 class Guard(Protocol):
     def check(self, proposal: Proposal) -> Verdict:
         """Called before the run and again inside the act's transaction, so it must be quick and have no effect."""
+
+
+def checked_guard(guard: Guard) -> Guard:
+    check = getattr(guard, "check", None)
+    if isinstance(guard, type) or not callable(check) or inspect.iscoroutinefunction(check):
+        raise ValueError(f"{guard!r} cannot serve as a guard: list an object with a plain method `check(proposal)`.")
+    return guard
 
 
 def judge(guards: Iterable[Guard], proposal: Proposal) -> Verdict:

@@ -80,6 +80,9 @@ class CallReply(Model):
 
     @classmethod
     def of(cls, outcome: Outcome) -> "CallReply":
+        if outcome.kind == "unknown":
+            hint = f"Look, then say what became of entry {outcome.entry}, with `resolve`."
+            return cls(state="failed", entry=outcome.entry, problems=(Problem(message=outcome.summary, hint=hint),))
         told = {name: getattr(outcome, name) for name in ("summary", "result", "entry", "revision", "run", "gate")}
         return cls(state="waiting" if outcome.gate else "done", **told)
 

@@ -172,12 +172,16 @@ class Tool(ABC, Generic[A, V]):
     agents_only: ClassVar[bool] = False
     """No plan may have it as a step."""
     retries: ClassVar[int] = 2
+    """An irreversible tool has none unless it says so, since a second try may send the thing twice."""
     timeout_s: ClassVar[int | None] = None
     """For one attempt. By default 5 minutes, or 24 hours for a heavy or irreversible tool."""
     _inverse_type: ClassVar[Any] = V  # type: ignore[misc]
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
+        says_so = any("retries" in vars(parent) for parent in cls.__mro__ if parent is not Tool)
+        if getattr(cls, "effect", None) is Effect.IRREVERSIBLE and not says_so:
+            cls.retries = 0
         for base in vars(cls).get("__orig_bases__", ()):
             parent: Any = get_origin(base)
             if hasattr(parent, "_inverse_type"):

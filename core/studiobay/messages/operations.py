@@ -78,7 +78,6 @@ CALL = Port("call", requests.SessionCallRequest, CallReply, "Call one tool, and 
 CLOSE = Port("close", Nothing, Nothing, "End the session, once its calls have their replies")
 
 STOP_CALLS = Port("stop_calls", Nothing, Nothing, "Stop the calls that are under way; the session goes on")
-OTHER_TERMS = "is a session with another project, actor or limits"
 SESSION_IS_FULL = "SessionIsFull"
 """The type of the failure that turns a call away, to be sent again, while a session is about to continue as new."""
 

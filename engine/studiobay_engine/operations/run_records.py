@@ -15,7 +15,7 @@ def open_session(store: Store, id: str, project: str) -> None:
         if (known := runs.find(db, id)) is None:
             runs.add(db, runs.Run(id, SESSION, project, "", now()))
         elif (known.workflow, known.project) != (SESSION, project):
-            raise Refusal(f"The id `{id}` belongs to a run with another input.", "Use a new id.")
+            raise Refusal(f"The id `{id}` belongs to a {known.workflow} of {known.project}.", "Use a new id.")
         else:
             runs.update(db, id, state=None, started_at=now())
 

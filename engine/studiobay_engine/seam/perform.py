@@ -5,7 +5,6 @@ of them commits.
 """
 
 import asyncio
-import logging
 from dataclasses import replace
 
 from pydantic_core import to_jsonable_python
@@ -19,15 +18,13 @@ from studiobay.base.problems import Problem, Refusal
 from studiobay_engine.seam import faults
 from studiobay_engine.seam.components import Components
 from studiobay_engine.seam.context import ActContext, LateContext
-from studiobay_engine.seam.failures import failure
+from studiobay_engine.seam.failures import failure, log
 from studiobay_engine.seam.first_commit import first_commit
 from studiobay_engine.seam.open_act import OpenAct, RedoCall, SingleCall, outcome_of
 from studiobay_engine.seam.second_commit import abandon, count_failure, second_commit
 from studiobay_engine.seam.verdicts import enforce
 from studiobay_engine.store import journal, leases
 from studiobay_engine.store.database import Tx
-
-log = logging.getLogger("studiobay_engine")
 
 
 async def perform(engine: Components, call: Call, attempt: Attempt) -> Outcome:
@@ -78,6 +75,7 @@ async def _with_subject_and_inverse(engine: Components, draft: OpenAct, attempt:
     except Exception as error:
         if isinstance(error, Refusal) or attempt.number <= draft.call.step.retries:
             raise
+        log.exception("tool failed")
         raise Failed.of([failure(error)]) from error
     inverse = draft.entry.inverse.model_copy(update={"outside": outside})
     return replace(draft, entry=draft.entry.model_copy(update={"subject": subject, "inverse": inverse}))
@@ -127,7 +125,7 @@ async def _run(act: OpenAct, ctx: ActContext) -> Done:
             raise Refusal(str(postponed), f"Ask again after {postponed.until:%Y-%m-%d %H:%M %Z}.") from None
         raise
     if not isinstance(done, Done):
-        raise TypeError(f"`run` must return `Done(summary)`, and not {type(done).__name__}")
+        raise OutcomeUnknown(f"`run` must return `Done(summary)`, and not {type(done).__name__}.")
     if act.tool.effect not in (Effect.EDIT, Effect.OUTSIDE) and ctx.project.changes.keys() - derived_kinds().keys():
         raise Refusal(f"`{act.tool.name}` changed the project, which only a reversible tool may.", "Mend the tool.")
     return done

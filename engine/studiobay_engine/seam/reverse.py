@@ -10,9 +10,9 @@ from studiobay.base.problems import Problem, Refusal
 from studiobay_engine.seam import faults
 from studiobay_engine.seam.components import Components
 from studiobay_engine.seam.context import ActContext
-from studiobay_engine.seam.failures import failure
+from studiobay_engine.seam.failures import failure, log
 from studiobay_engine.seam.open_act import RedoCall
-from studiobay_engine.seam.perform import log, perform
+from studiobay_engine.seam.perform import perform
 from studiobay_engine.seam.second_commit import redone
 from studiobay_engine.store import audit, cells, halts, journal, leases
 from studiobay_engine.store.database import Tx

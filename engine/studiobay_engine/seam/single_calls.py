@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import count
 from typing import Any
 
-from studiobay.acts.calls import Attempt, Busy, CallStep, Failed, Fenced, Lease, Stop
+from studiobay.acts.calls import Attempt, Busy, CallStep, Fenced, Lease, Stop
 from studiobay.acts.journal import Entry, EntryState
 from studiobay.acts.project import Project
 from studiobay.acts.sessions import CallReply, CallRequest, SessionCall
@@ -19,7 +19,7 @@ from studiobay_engine.seam.open_act import SingleCall
 from studiobay_engine.seam.perform import perform
 from studiobay_engine.seam.recovery import recover
 from studiobay_engine.store import cells, journal, leases, publications, replies
-from studiobay_engine.store.database import NoProject, Tx, create_project, project_exists
+from studiobay_engine.store.database import NoProject, Tx, create_project, project_exists, project_names
 
 
 async def call(engine: Components, asked: SessionCall, attempt: Attempt) -> CallReply:
@@ -29,8 +29,6 @@ async def call(engine: Components, asked: SessionCall, attempt: Attempt) -> Call
         if isinstance(planned, CallReply):
             return planned
         outcome = await perform(engine, planned, attempt)
-        if outcome.kind == "unknown":
-            raise Failed(outcome.summary, f"Look, then say what became of entry {outcome.entry}, with `resolve`.")
         return CallReply.of(outcome)
     except Fenced:
         raise Busy from None
@@ -133,6 +131,8 @@ def _made_project(engine: Components, asked: SessionCall) -> bool:
     if tool.effect is Effect.DERIVE or tool.footprint(args).needs:
         return False
     with engine.store.catalogue() as db:
+        if any(name != asked.project and name.casefold() == asked.project.casefold() for name in project_names(db)):
+            return False
         if not project_exists(db, asked.project):
             create_project(db, asked.project, asked.run)
     return True

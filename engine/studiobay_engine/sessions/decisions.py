@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from studiobay.acts.authority import Authority
-from studiobay.acts.calls import Call, Ending, Failed, Fenced, GateQuestion, Stop, superseded
+from studiobay.acts.calls import Call, Ending, Fenced, GateQuestion, Stop, superseded
 from studiobay.acts.decision import Choice, Decision, Rejection
 from studiobay.acts.sessions import CallReply
 from studiobay.base.problems import Problem, Refusal, parse
@@ -49,6 +49,7 @@ async def decide(
         if choice == "reject":
             raise Stop("rejected", Problem(message=str(Rejection(gate=step.id, by=by, reason=reason))))
         reply = await _carried_out(engine, run, step, plan.authority)
+        state = "failed" if reply.problems else state
     except (Refusal, Stop) as error:
         reply, state = CallReply.of_error(error), error.state if isinstance(error, Stop) else "failed"
     return await engine.store.write(run.project, _end, run.id, state, reply)
@@ -60,8 +61,6 @@ async def _carried_out(engine: Components, run: runs.Run, step: CompiledTool, au
             async with holding(engine, run.project, run.id) as lease:
                 call = Call(lease=lease, step=step, authority=authority)
                 outcome = await in_turn(engine, run.project, partial(perform, engine, call))
-            if outcome.kind == "unknown":
-                raise Failed(outcome.summary, f"Look, then say what became of entry {outcome.entry}, with `resolve`.")
             if outcome.until is None:
                 return CallReply.of(outcome)
             await asyncio.sleep((outcome.until - now()).total_seconds())

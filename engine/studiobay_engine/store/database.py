@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from filelock import FileLock
 from sqlalchemy import URL, Connection, bindparam, create_engine, event, func, inspect, make_url, select, text
+from sqlalchemy.exc import ArgumentError
 
 from studiobay.acts.audit import GENESIS
 from studiobay.acts.project import Cells, Changes, with_changes
@@ -87,7 +88,7 @@ class Store:
         self.lease_s = lease_s
         self.redactor = redactor or Redactor()
         self.cell_cache: dict[str, tuple[int, Cells]] = {}
-        self._url = make_url(url)
+        self._url = _usable(url)
         self._sqlite = self._url.get_backend_name() == "sqlite"
         if not self._sqlite:
             self._url = self._url.set(drivername="postgresql+psycopg")
@@ -183,6 +184,16 @@ class Store:
                     db.exec_driver_sql("PRAGMA journal_mode=WAL")
             with self.catalogue() as db:
                 _upgrade(db)
+
+
+def _usable(url: str | URL) -> URL:
+    with suppress(ArgumentError, ValueError):
+        parsed = make_url(url)
+        backend = parsed.get_backend_name()
+        is_a_file = backend == "sqlite" and not parsed.host and parsed.database not in (None, "", ":memory:")
+        if is_a_file or backend in ("postgresql", "postgres"):
+            return parsed
+    raise Refusal("The database's URL cannot be used.", "Write sqlite:///FILE, or postgresql://USER@HOST/DATABASE.")
 
 
 async def _in_a_thread(opening: AbstractContextManager[Any], work: Callable[[Any], T]) -> T:

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 def _help(ctx: typer.Context, wanted: bool) -> None:
     if wanted and not ctx.resilient_parsing:
-        if tool := ctx.params.get("tool"):
+        named = ctx.params.get("project")  # `call TOOL --help` has no need of a project.
+        if tool := ctx.params.get("tool") or (named in tools.local_tools() and named):
             tools.show_help(tool)
         else:
             typer.echo(ctx.get_help())
@@ -60,15 +61,20 @@ async def call(
     help: Annotated[bool, Option("--help", "-h", help="Show this, or a tool's arguments.", callback=_help)] = False,
 ) -> bool:
     """Call one tool, and show its result. A call that needs a yes becomes a run that waits for one."""
-    if project is None or tool is None:
+    if project is None or tool is None or "=" in tool:
         raise typer.BadParameter("give a project and a tool. `studiobay call --help` lists the tools.")
     found, given = settings(), tools.arguments(tool, assignments or (), args)
     async with connected(found) as studio:
+        is_new = project not in await studio.projects()
+        if is_new and (known := tools.local_tools().get(tool)) and not known.effect.is_act:
+            await studio.show(project)  # It refuses, with the nearest name.
         for name, value in given.items():
             if name.strip().lower() == SOURCE_ARGUMENT and isinstance(value, str):
                 given[name] = await source_reference(value, Path(), stager(found, studio))
         async with studio.session(project, actor=who(by), budget_usd=budget, id=session) as calls:
             reply = await called(calls, tool, given, key=key, expected_revision=expect_revision)
+        if is_new and reply.revision is not None:
+            out.aside(f"{project} is a new project.")
         succeeded = views.call_reply(reply)
         if reply.run and not out.mode.json:
             views.status(await studio.run(reply.run).status())
@@ -83,5 +89,5 @@ async def called(
             session.call(tool, args, key=key, expected_revision=expected_revision), session.working_on
         )
     except asyncio.CancelledError:
-        out.aside("\nStopped. `studiobay log` shows whether it had finished.")
+        out.aside("\nStopped, unless it had just finished.")
         raise

@@ -21,4 +21,6 @@ async def render(
         if reply.state == "done" and not out.mode.json:
             made = (await studio.show(project, at=str(reply.revision))).render
             out.table([("Watch", made.path)] if made else [], "  ")
+            if (now := await studio.show(project)).revision != reply.revision and not now.render:
+                out.aside(f"It shows revision {reply.revision}, and the cut has changed since: render again for that.")
     return succeeded
