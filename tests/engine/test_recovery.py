@@ -127,7 +127,7 @@ async def test_a_process_that_is_still_at_it_is_left_alone_long_after_its_first_
 
     async def has_outlasted_it():
         expires_at = await engine.store.read("p", lambda tx: tx.head.expires_at)
-        return expires_at is None or (expires_at - began).total_seconds() > 3 * crashing_program.LEASE_S
+        return expires_at is None or (expires_at - began).total_seconds() > 2.2 * crashing_program.LINGERING_LEASE_S
 
     await eventually(has_outlasted_it)
     assert (calls.done(), await states(session)) == (False, [("touch", "prepared")])

@@ -131,7 +131,6 @@ async def test_an_act_waits_for_a_run_and_keeps_its_order_while_a_read_does_not_
 
 
 async def test_a_run_waits_for_a_call_and_either_takes_over_from_one_that_was_terminated(bay, tools):
-    bay.store.lease_s = 1
     tools["pin"].acting.close()
     handle = await bay.workflow("Session", {"project": "p"})
     lost = asyncio.create_task(handle.execute_update("call", pin()))
@@ -142,6 +141,7 @@ async def test_a_run_waits_for_a_call_and_either_takes_over_from_one_that_was_te
         return (await run.status()).waiting_for == handle.id
 
     await eventually(is_behind)
+    bay.store.lease_s = 1
     await handle.terminate()
     await asyncio.wait([lost])
     assert (lost.exception() is not None, (await run.result()).state) == (True, "completed")

@@ -108,8 +108,8 @@ class Session:
 
     @workflow.update(name=CALL.name)
     async def call(self, *args: Any) -> CallReply:
-        await workflow.wait_condition(lambda: self._opened is not None)
         self._calls += 1
+        await workflow.wait_condition(lambda: self._opened is not None)
         try:
             if not isinstance(self._opened, tuple):
                 raise self._opened or Refusal("The session did not open.")
