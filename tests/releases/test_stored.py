@@ -3,17 +3,20 @@
 import hashlib
 import json
 import tarfile
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 import pytest
+from sqlalchemy import MetaData
 from temporalio.client import WorkflowHistory
 from temporalio.worker import Replayer
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
 from studiobay import Render
 from studiobay_engine import Engine
-from studiobay_engine.store.database import FORMAT
+from studiobay_engine.store import database
+from studiobay_engine.store.database import FORMAT, Store
 from studiobay_worker.payloads import CONVERTER
 from studiobay_worker.serving import WORKFLOWS
 from tests.support.bay import clean_environment, command
@@ -70,13 +73,31 @@ async def test_a_stored_home_opens_and_its_waiting_runs_go_on(folder, tmp_path):
     assert (await studiobay("audit", "verify", "p", "--head", expected["audit_head"])).code == 0
 
 
-async def test_the_renders_of_a_first_format_journal_are_listed_and_in_nobodys_way(tmp_path):
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
+def first_format_store(request, tmp_path, monkeypatch):
+    """Its URL. For PostgreSQL, the stored rows are copied into tables of that format."""
     with tarfile.open(FORMATS[0] / "home.tar.xz") as archive:
         archive.extraction_filter = getattr(tarfile, "data_filter", None)
         archive.extract("studiobay.db", tmp_path)
+    stored = f"sqlite:///{tmp_path}/studiobay.db"
+    if request.param == "sqlite":
+        return stored
+    url = request.getfixturevalue("postgres").new_database()
+    with closing(Store(stored)) as source, closing(Store(url)) as copy, monkeypatch.context() as patched:
+        patched.setattr(database, "FORMAT", "1")
+        copy.migrate()
+        with source.connection() as rows, copy.transaction() as db:
+            (tables := MetaData()).reflect(rows, only=lambda name, _: name != "alembic_version")
+            for table in tables.sorted_tables:
+                for row in rows.execute(table.select()):
+                    db.execute(table.insert(), {name: it for name, it in row._asdict().items() if it is not None})
+    return url
+
+
+async def test_the_renders_of_a_first_format_journal_are_listed_and_in_nobodys_way(first_format_store):
     expected = json.loads((FORMATS[0] / "expected.json").read_text())
 
-    async with Engine(f"sqlite:///{tmp_path}/studiobay.db") as engine:
+    async with Engine(first_format_store) as engine:
         session = engine.session("p")
 
         async def now():

@@ -1,5 +1,6 @@
 """What a run shows of itself: its status, its events, and its page in the Temporal web UI."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -43,11 +44,11 @@ class RunProgress:
         self._current = 0
         self._result_bytes = 0
         self._indexed: str | None = None
-        self._execution = workflow.info()
+        self._loop = asyncio.get_running_loop()
 
     def update(self, **changes: Any) -> None:
         # A worker that shuts down leaves its cached runs to the garbage collector, which runs their `finally` blocks.
-        if not workflow.in_workflow() or workflow.info() is not self._execution:
+        if not workflow.in_workflow() or asyncio.get_running_loop() is not self._loop:
             return
         self.status = self.status.model_copy(update=changes)
         # Upserting an attribute that the server does not know would wedge the workflow.

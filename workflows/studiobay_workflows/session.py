@@ -117,11 +117,11 @@ class Session:
             if request.terms not in (None, self._opened[0].terms):
                 message = f"`{workflow.info().workflow_id}` is a session with another project, actor or limits."
                 raise Refusal(message, "Use another id, or close that session first.")
-            return await self._unless_stopped(self._call(*self._opened, request))
+            reply = await self._unless_stopped(self._call(*self._opened, request))
         except Refusal as refusal:
-            return CallReply.of_error(refusal)
-        finally:
-            self._last_active = workflow.now() if workflow.in_workflow() else self._last_active
+            reply = CallReply.of_error(refusal)
+        self._last_active = workflow.now()
+        return reply
 
     @call.validator
     def _has_room(self, *_: Any) -> None:
