@@ -1,0 +1,3 @@
+"""Editing, rendering and showing a project."""
+
+CASES = []

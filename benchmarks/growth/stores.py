@@ -1,0 +1,3 @@
+"""Collecting garbage, and refusing what is past a limit."""
+
+CASES = []
