@@ -4,9 +4,11 @@ import json
 import re
 import secrets
 from functools import partial
+from typing import Any
 
 from pydantic import BaseModel
 from temporalio.client import Client
+from temporalio.common import WorkflowIDConflictPolicy
 from temporalio.service import RPCStatusCode
 
 from studiobay.base.model import Json
@@ -15,6 +17,7 @@ from studiobay.base.problems import Refusal, Reply, parse
 from studiobay.messages.operations import READ_RESULT
 from studiobay.messages.port import Port
 from studiobay.messages.requests import TASK_QUEUE, ResultRequest
+from studiobay_client._waits import OnWait, telling_of_waits
 
 NO_WORKER = (RPCStatusCode.FAILED_PRECONDITION, RPCStatusCode.DEADLINE_EXCEEDED, RPCStatusCode.CANCELLED)
 PASSING = (*NO_WORKER, RPCStatusCode.UNAVAILABLE, RPCStatusCode.RESOURCE_EXHAUSTED, RPCStatusCode.UNKNOWN)
@@ -25,16 +28,33 @@ def plain(message: BaseModel) -> Json:
     return message.model_dump(mode="json", exclude_unset=True)
 
 
-async def answer(temporal: Client, port: Port[In, Out], request: In) -> Json:
-    id = f"{re.sub(r'(?<=.)(?=[A-Z])', '-', port.name).lower()}-{secrets.token_hex(6)}"
-    reply: Json = await temporal.execute_workflow(
-        port.name, plain(request), id=id, task_queue=TASK_QUEUE, static_summary=port.summary
+async def answer(
+    temporal: Client, port: Port[In, Out], request: In, on_wait: OnWait | None = None, id: str | None = None
+) -> Json:
+    handle = await temporal.start_workflow(
+        port.name,
+        plain(request),
+        id=id or f"{re.sub(r'(?<=.)(?=[A-Z])', '-', port.name).lower()}-{secrets.token_hex(6)}",
+        task_queue=TASK_QUEUE,
+        id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
+        static_summary=port.summary,
     )
+    if id and await input_of(temporal, id) != plain(request):
+        raise Refusal(f"The id `{id}` belongs to a run with another input.", "Use a new id.")
+    reply: Json = await telling_of_waits(handle.result(), handle, on_wait)
     return reply
 
 
-async def call(temporal: Client, port: Port[In, Out], request: In) -> Out:
-    reply = await answer(temporal, port, request)
+async def input_of(temporal: Client, id: str) -> Any:
+    started = await anext(temporal.get_workflow_handle(id).fetch_history_events(page_size=1))
+    payloads = started.workflow_execution_started_event_attributes.input.payloads
+    return next(iter(await temporal.data_converter.decode(payloads)), None)
+
+
+async def call(
+    temporal: Client, port: Port[In, Out], request: In, on_wait: OnWait | None = None, id: str | None = None
+) -> Out:
+    reply = await answer(temporal, port, request, on_wait, id)
     if reply["state"] == "refused":
         raise Refusal.of(list(Reply.model_validate(reply).problems))
     return port.gives.model_validate(reply)

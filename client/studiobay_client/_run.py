@@ -26,10 +26,11 @@ from studiobay.messages.internal import KEEP_WORK
 from studiobay.messages.operations import PRODUCTION, READ_RUN
 from studiobay.messages.replies import RunRecord
 from studiobay.messages.requests import RunRequest
-from studiobay.messages.status import Progress, Status
+from studiobay.messages.status import Progress, Status, Waiting
 from studiobay.plans.compiled import CompiledPlan
 from studiobay_client._calling import NO_WORKER, PASSING, call, plain, whole_result
 from studiobay_client._signing import Signer
+from studiobay_client._waits import OnWait
 
 _QUERY_TIMEOUT = timedelta(seconds=20)
 _QUICKEST_POLL_S = 0.05
@@ -206,14 +207,17 @@ class Run:
         except RPCError:
             await asyncio.sleep(1)  # The caller looks again, and learns whether it was a passing fault.
 
-    async def _record(self) -> RunRecord:
-        return await call(self._temporal, READ_RUN, parse(RunRequest, {"run": self.id}))
+    async def _record(self, on_wait: OnWait | None = None) -> RunRecord:
+        return await call(self._temporal, READ_RUN, parse(RunRequest, {"run": self.id}), on_wait)
 
     async def _current(self, status: Status) -> Status | None:
         """None if the store has closed a gate that the run still shows, as it does for a moment after it is woken."""
         if status.state != "waiting":
             return status
-        record = await self._record()
+        try:
+            record = await self._record(_give_up)
+        except _StoreAway as away:
+            return away.said_in(status)
         if "gates" not in record.model_fields_set:
             return status  # The workers are yet to be upgraded.
         return record.update(status) if {it.id for it in status.gates} <= {it.id for it in record.gates} else None
@@ -238,7 +242,9 @@ class Run:
         if last.state == "refused" and self._started_here:
             return last  # What was refused may be this attempt to use an earlier run's id.
         try:
-            return await asyncio.wait_for(self._stored(), _QUERY_TIMEOUT.total_seconds())
+            return await asyncio.wait_for(self._stored(last), _QUERY_TIMEOUT.total_seconds())
+        except _StoreAway as away:
+            return away.said_in(last)
         except Refusal:
             return last  # Its input was malformed, so the store never heard of it.
         except TimeoutError:
@@ -253,14 +259,27 @@ class Run:
             details = failure.cause.details if isinstance(failure.cause, ApplicationError | CancelledError) else ()
             return Status.model_validate(details[0]) if details else None
 
-    async def _stored(self) -> Status:
-        record = await self._record()
+    async def _stored(self, last: Status | None = None) -> Status:
+        record = await self._record(_give_up if last else None)
         problem = Problem(
             message="The run was terminated, so nothing was undone.",
             hint=f"To undo its work: studiobay undo {record.project} --run {self.id}",
         )
         terminated = Status(run=self.id, project=record.project, state="failed", problems=(problem,))
-        return record.status or record.update(terminated)
+        return record.status or record.update(last or terminated)
+
+
+class _StoreAway(Exception):
+    def __init__(self, waiting: Waiting) -> None:
+        self._outage = waiting.outage
+
+    def said_in(self, status: Status) -> Status:
+        note = f"{status.note} {self._outage} So this is only what the run itself knows."
+        return status if status.outage else status.model_copy(update={"outage": self._outage, "note": note.strip()})
+
+
+def _give_up(waiting: Waiting) -> None:
+    raise _StoreAway(waiting)
 
 
 def _between_gates(status: Status) -> Status:

@@ -23,6 +23,7 @@ from studiobay.messages.requests import TASK_QUEUE, SessionCallRequest
 from studiobay.messages.results import is_stored_result
 from studiobay_client._calling import PASSING, plain, whole_result
 from studiobay_client._run import Run, StepProgress
+from studiobay_client._waits import OnWait, telling_of_waits
 
 _TERMS = "terms"
 
@@ -30,7 +31,8 @@ _TERMS = "terms"
 class Session:
     """Get one from `StudioBay.session`. Its workflow starts with a call, and again with one after it has ended."""
 
-    def __init__(self, temporal: Client, request: SessionRequest, id: str) -> None:
+    def __init__(self, temporal: Client, request: SessionRequest, id: str, on_wait: OnWait | None = None) -> None:
+        self._on_wait = on_wait
         self.id = id
         """A run id: `undo(project, run=session.id)` takes back all of its acts."""
         self._temporal = temporal
@@ -53,7 +55,10 @@ class Session:
         given = {"tool": tool, "args": args, "key": key, "expected_revision": expected_revision}
         try:
             request = parse(SessionCallRequest, given | {"terms": self._request.terms})
-            reply = CallReply.model_validate(await self._update(plain(request)))
+            handle = self._temporal.get_workflow_handle(self.id)
+            reply = CallReply.model_validate(
+                await telling_of_waits(self._update(plain(request)), handle, self._on_wait)
+            )
         except Refusal as refusal:
             return CallReply.of_error(refusal)
         if is_stored_result(told := reply.result):

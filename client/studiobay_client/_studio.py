@@ -11,28 +11,32 @@ from temporalio.envconfig import ClientConfig
 from temporalio.exceptions import WorkflowAlreadyStartedError
 
 from studiobay.acts.audit import AuditRecord
+from studiobay.acts.calls import check_run_id
 from studiobay.acts.diff import Change
 from studiobay.acts.reports import AuditVerdict, LogLine, Report
 from studiobay.acts.sessions import SessionRequest
 from studiobay.base.paging import In, Out, whole
 from studiobay.base.problems import Refusal, parse
-from studiobay.base.spelling import one_line, plain_in_markdown
+from studiobay.base.spelling import LONGEST_STEM, one_line, plain_in_markdown
 from studiobay.messages import operations, replies
 from studiobay.messages.port import Port
 from studiobay.messages.requests import TASK_QUEUE, PlanRequest, ProductionRequest, RunRequest, RunsRequest
 from studiobay.messages.upload import UploadReply, UploadRequest
 from studiobay.plans.compiled import CompiledPlan
 from studiobay.plans.outline import check_size
-from studiobay_client._calling import answer, call, plain
+from studiobay_client._calling import answer, call, input_of, plain
 from studiobay_client._run import Run
 from studiobay_client._session import Session
 from studiobay_client._uploading import upload
+from studiobay_client._waits import OnWait
 
 
 class StudioBay:
     """Methods raise `Refusal` where nothing was done. A run that is refused says so in its status instead."""
 
-    def __init__(self, temporal: Client) -> None:
+    def __init__(self, temporal: Client, *, on_wait: OnWait | None = None) -> None:
+        """`on_wait` hears when a method waits for its project, or for the store."""
+        self._on_wait = on_wait
         self._temporal = temporal
 
     @classmethod
@@ -44,7 +48,7 @@ class StudioBay:
 
     async def start(self, request: ProductionRequest, *, id: str | None = None) -> Run:
         """Safe to repeat with the same `id`: that is one run, once, for good."""
-        id = parse(RunRequest, {"run": id or f"{request.project}-{secrets.token_hex(3)}"}).run
+        check_run_id(id := id or f"{request.project[:LONGEST_STEM]}-{secrets.token_hex(3)}")
         check_size(request.given)
         summary = plain_in_markdown(one_line(f"{request.project}: {request.request or 'make an episode'}")[:90])
         try:
@@ -52,7 +56,7 @@ class StudioBay:
                 operations.PRODUCTION.name, plain(request), id=id, task_queue=TASK_QUEUE, static_summary=summary
             )
         except WorkflowAlreadyStartedError:
-            if parse(ProductionRequest, await self._input_of(id)).digest != request.digest:
+            if parse(ProductionRequest, await input_of(self._temporal, id)).digest != request.digest:
                 raise Refusal(f"The id `{id}` belongs to a run with another input.", "Use a new id.") from None
         return Run(self._temporal, id, started_here=True)
 
@@ -74,13 +78,14 @@ class StudioBay:
         limits = {"budget_usd": budget_usd, "envelope": envelope, "idle_timeout_s": idle_timeout_s}
         given = {"project": project, "actor": actor, "agent": agent, **limits}
         request = parse(SessionRequest, {name: value for name, value in given.items() if value is not None})
-        return Session(self._temporal, request, parse(RunRequest, {"run": id or f"session-{secrets.token_hex(6)}"}).run)
+        check_run_id(id := id or f"session-{secrets.token_hex(6)}")
+        return Session(self._temporal, request, id, self._on_wait)
 
     async def upload(self, file: Path) -> str | None:
         """What to call the file in `sources` or a plan. None if the workers use a media folder, and lack it."""
 
         async def ask(request: UploadRequest) -> UploadReply:
-            return UploadReply.model_validate(await answer(self._temporal, operations.UPLOAD, request))
+            return UploadReply.model_validate(await answer(self._temporal, operations.UPLOAD, request, self._on_wait))
 
         reply = await upload(file, ask)
         if reply.problems and reply.takes_uploads:
@@ -104,10 +109,14 @@ class StudioBay:
         skip: int | None = None,
         reason: str | None = None,
         by: str | None = None,
+        id: str | None = None,
     ) -> Report:
-        """Look at the report's `state`: an undo can also be `stopped` by a publication, or be `undo_failed`."""
+        """Look at the report's `state`: an undo can also be `stopped` by a publication, or be `undo_failed`.
+
+        With an `id`, here and for `redo` and `walkback`, a repeat joins the first, or gives its report.
+        """
         choice = {"steps": steps, "entry": entry, "run": run, "skip": skip, "reason": reason, "by": by}
-        return await self._call(operations.COMPENSATION, project=project, dry_run=dry_run, as_of=as_of, **choice)
+        return await self._call(operations.COMPENSATION, id, project=project, dry_run=dry_run, as_of=as_of, **choice)
 
     async def redo(
         self,
@@ -118,18 +127,26 @@ class StudioBay:
         run: str | None = None,
         dry_run: bool = False,
         as_of: int | None = None,
+        id: str | None = None,
     ) -> Report:
         choice = {"steps": steps, "entry": entry, "run": run}
-        return await self._call(operations.REDO, project=project, dry_run=dry_run, as_of=as_of, **choice)
+        return await self._call(operations.REDO, id, project=project, dry_run=dry_run, as_of=as_of, **choice)
 
     async def snapshot(self, project: str, name: str) -> Report:
         return await self._call(operations.SNAPSHOT, project=project, name=name)
 
     async def walkback(
-        self, project: str, to: str, *, yes: bool = False, dry_run: bool = False, as_of: int | None = None
+        self,
+        project: str,
+        to: str,
+        *,
+        yes: bool = False,
+        dry_run: bool = False,
+        as_of: int | None = None,
+        id: str | None = None,
     ) -> Report:
         """A point, here and below, is a snapshot's name, a revision, or a date in ISO 8601."""
-        return await self._call(operations.WALKBACK, project=project, to=to, yes=yes, dry_run=dry_run, as_of=as_of)
+        return await self._call(operations.WALKBACK, id, project=project, to=to, yes=yes, dry_run=dry_run, as_of=as_of)
 
     async def fork(self, project: str, new: str, *, at: str | None = None, dry_run: bool = False) -> Report:
         return await self._call(operations.FORK, project=project, new=new, at=at, dry_run=dry_run)
@@ -171,16 +188,13 @@ class StudioBay:
     async def latest_runs(self, project: str | None = None, *, limit: int = 20) -> list[replies.RunLine]:
         """Only the newest, however many there are."""
         request = parse(RunsRequest, {"project": project, "limit": limit})
-        return (await call(self._temporal, operations.LIST_RUNS, request)).runs
+        return (await call(self._temporal, operations.LIST_RUNS, request, self._on_wait)).runs
 
     async def projects(self) -> list[str]:
         return (await self._call(operations.LIST_PROJECTS)).projects
 
-    async def _call(self, port: Port[In, Out], /, **fields: Any) -> Out:
+    async def _call(self, port: Port[In, Out], /, id: str | None = None, **fields: Any) -> Out:
         request = parse(port.takes, {name: value for name, value in fields.items() if value is not None})
-        return await whole(partial(call, self._temporal, port), request)
-
-    async def _input_of(self, id: str) -> Any:
-        started = await anext(self._temporal.get_workflow_handle(id).fetch_history_events(page_size=1))
-        payloads = started.workflow_execution_started_event_attributes.input.payloads
-        return next(iter(await self._temporal.data_converter.decode(payloads)), None)
+        if id is not None:
+            check_run_id(id)
+        return await whole(partial(call, self._temporal, port, on_wait=self._on_wait, id=id), request)

@@ -23,6 +23,7 @@ from studiobay_engine.operations.run_records import close_session
 from studiobay_engine.seam import approvals, perform, recovery, reverse, single_calls
 from studiobay_engine.seam.components import ApproverPolicy, Components
 from studiobay_engine.sessions.decisions import decide
+from studiobay_engine.sessions.retries import outwaiting
 from studiobay_engine.sessions.session import Session
 from studiobay_engine.store import gates, leases
 from studiobay_engine.store.database import Store
@@ -94,6 +95,7 @@ class Engine(Components):
         self._sessions.add(session)
         return session
 
+    @outwaiting
     async def waiting(self, project: str | None = None) -> dict[str, Gate]:
         """The open gates, by the run to answer."""
         return {stored.run: stored.gate for stored in await self.store.query(gates.answerable, project)}
@@ -106,6 +108,7 @@ class Engine(Components):
         """Say no. The reply is `refused`, and nothing else is undone."""
         return await decide(self, run, "reject", by, reason, None)
 
+    @outwaiting
     async def resolve(
         self, project: str, entry: int, outcome: Literal["live", "absent"], *, by: str, url: str | None = None
     ) -> Report:
@@ -113,7 +116,7 @@ class Engine(Components):
         request = parse(ResolveRequest, {"project": project, "entry": entry, "outcome": outcome, "by": by, "url": url})
         return await self.store.write(project, control.resolve, self, request)
 
-    # One attempt each, for a runtime that does its own waiting and retrying.
+    # One attempt each, for a runtime that does its own waiting and retrying. It makes each inside `attempted`.
     call = single_calls.call
     ask_to_act = perform.ask_to_act
     perform = perform.perform

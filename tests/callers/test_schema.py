@@ -6,7 +6,7 @@ import pytest
 from jsonschema import Draft202012Validator
 from temporalio import workflow
 
-from studiobay.messages.internal import RECHECK
+from studiobay.messages.internal import OUTAGE, RECHECK
 from studiobay.plans.outline import Outline
 from studiobay.video.plugin import Plugin
 from studiobay.video.templates import BUILT_IN_TEMPLATES, Template
@@ -81,7 +81,7 @@ def test_a_plan_file_may_name_its_schema(tmp_path):
 
 def test_it_describes_every_handler_that_a_run_or_a_session_has(schema):
     run, session = map(workflow._Definition.must_from_class, (Production, Session))
-    assert set(schema["signals"]) == {*run.signals, *session.signals} - {RECHECK}
+    assert set(schema["signals"]) == {*run.signals, *session.signals} - {RECHECK, OUTAGE}
     assert (set(schema["updates"]), set(schema["queries"])) == ({*run.updates, *session.updates}, set(run.queries))
 
 

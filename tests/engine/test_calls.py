@@ -9,7 +9,7 @@ from studiobay import Done, Effect, Footprint, Input, Model, Postponed, Refusal,
 from studiobay.acts.requests import HaltRequest, VerifyRequest
 from studiobay_engine import Engine, Limits
 from studiobay_engine.operations.control import halt
-from studiobay_engine.operations.history import verify_audit
+from studiobay_engine.operations.verification import verify_audit
 from tests.governance.kit import Buy, Count, Jot, Linger, Memo, OnceThereIsAMemo, told
 
 

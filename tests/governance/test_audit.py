@@ -7,9 +7,10 @@ import json
 import pytest
 from sqlalchemy import text
 
+from studiobay.acts.calls import compensation_id
 from studiobay.acts.requests import VerifyRequest
 from studiobay.base.problems import Refusal
-from studiobay_engine.operations.history import verify_audit
+from studiobay_engine.operations.verification import verify_audit
 from studiobay_engine.seam import faults
 from studiobay_engine.store import audit
 from studiobay_engine.store.database import Store, create_project
@@ -68,7 +69,7 @@ async def test_the_command_tells_the_story_and_anyone_can_recompute_the_chain(ba
         "r executed jotted a",
         "r paused waits at s1_announce to announce, because it cannot be undone",
         "r decided editor (unverified) rejected s1_announce: too soon",
-        "r-compensation undone undid entry 1 (jotted a)",
+        f"{compensation_id('r')} undone undid entry 1 (jotted a)",
         "r ended ended rejected",
     ]
     previous = "0" * 64

@@ -11,6 +11,7 @@ import tarfile
 from contextlib import AsyncExitStack, closing
 from pathlib import Path
 
+from studiobay.acts.calls import compensation_id
 from studiobay_engine.store.database import FORMAT
 from studiobay_worker.connection import connect
 from studiobay_worker.embedded.server import embedded_server
@@ -64,8 +65,8 @@ async def record():
         await bay.serve()
         waiting = await make_history(bay, model)
         (FOLDER / "histories").mkdir()
-        ids = "published rejected rejected-compensation failed refused redo walkback fork reviewing session waiting"
-        for id in ids.split():
+        ids = "published rejected failed refused redo walkback fork reviewing session waiting"
+        for id in *ids.split(), compensation_id("rejected"):
             history = await bay.temporal.get_workflow_handle(id).fetch_history()
             (FOLDER / "histories" / f"{id}.json").write_text(json.dumps(history.to_json_dict()) + "\n")
         expected = {

@@ -14,7 +14,7 @@ from tests.support import footage
 from tests.support.bay import DRAFT, PUBLISH, eventually, step
 from tests.support.crashing import ended, workers_of
 from tests.support.delivery import publish_to_a_shared_folder
-from tests.support.reversal import SLOW_FRAMES, card, clips, export, files_under, pin, trim
+from tests.support.reversal import SLOW_FRAMES, card, clips, export, files_under, pin, put, trim
 from tests.support.temporal_server import TemporalServer
 
 pytestmark = pytest.mark.slow
@@ -55,12 +55,6 @@ def backend(request):
         REDUCED_MATRIX,
         lambda: f'database_url = "{postgres.new_database()}"\nmedia_url = "{s3_url}/{os.urandom(4).hex()}"',
     )
-
-
-def put(file, content):
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_bytes(content)
-    return file
 
 
 async def episode(bay, recording, decision):
@@ -182,8 +176,7 @@ async def test_a_full_disk_fails_a_step_cleanly_and_only_delays_the_store(open_b
         deciding = asyncio.create_task(bay.decide(waiting))
 
         async def retrying():
-            description = await bay.temporal.get_workflow_handle(waiting.run).describe()
-            return any(activity.attempt > 1 for activity in description.raw_description.pending_activities)
+            return (await bay.temporal.get_workflow_handle(waiting.run).query("status"))["outage"]
 
         await eventually(retrying)
         assert bay.published() == []

@@ -5,6 +5,7 @@ import asyncio
 from temporalio.api.common.v1 import WorkflowExecution
 from temporalio.api.workflowservice.v1 import ResetWorkflowExecutionRequest
 
+from studiobay.acts.calls import compensation_id
 from studiobay_engine.seam import faults
 from tests.support.bay import DRAFT, PUBLISH, eventually, step
 from tests.support.reversal import SLOW_FRAMES, card, clips, pin, refusal_of
@@ -41,7 +42,7 @@ async def test_cancel_during_a_render_and_again_during_the_undo(bay, tool):
     await run.cancel()
     await tool.undoing.reached.wait()
     await run.cancel()
-    await bay.temporal.get_workflow_handle("long-compensation").cancel()
+    await bay.temporal.get_workflow_handle(compensation_id("long")).cancel()
     tool.undoing.open()
 
     assert (await run.result()).state == "cancelled"

@@ -106,3 +106,9 @@ class Pin(Tool[PinArgs]):
             self.undo_faults -= 1
             raise ConnectionError("the board is down")
         self.board.discard(inverse["name"])
+
+
+def put(file, content):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(content)
+    return file

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from studiobay.acts.calls import compensation_id
 from tests.support import footage
 from tests.support.bay import DRAFT, PUBLISH, step
 
@@ -81,7 +82,7 @@ async def test_history_names_each_tool_and_each_inverse_in_words(bay):
     assert forward["ingest"] == "ingest a.mp4 as a"
     assert {"assemble", "render"} < forward.keys()
     assert all(forward.values())
-    undoing = [text for name, text in await summaries(bay, f"{rejected.run}-compensation") if name == "studiobay.undo"]
+    undoing = [text for name, text in await summaries(bay, compensation_id(rejected.run)) if name == "studiobay.undo"]
     assert [text.partition(":")[0] for text in undoing] == ["Undo entry 2", "Undo entry 1"]
 
 

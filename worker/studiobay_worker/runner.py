@@ -1,5 +1,6 @@
 """How a worker runs workflows."""
 
+from dataclasses import replace
 from typing import Any, cast
 
 from temporalio.bridge.proto.workflow_activation import WorkflowActivation
@@ -13,7 +14,9 @@ class Runner(UnsandboxedWorkflowRunner):
     """The sandbox would import the workflows again for each run, and tax every step. The replay tests run in it."""
 
     def create_instance(self, det: WorkflowInstanceDetails) -> WorkflowInstance:
-        instance = super().create_instance(det)
+        # Any exception ends its workflow, where Temporal would try the task for ever. Set on the worker, this would
+        # also end those that a wrong deployment cannot replay.
+        instance = super().create_instance(replace(det, worker_level_failure_exception_types=[Exception]))
         is_a_run = det.info.workflow_type == PRODUCTION.name
         return cast(WorkflowInstance, _CancelledWithStatus(instance)) if is_a_run else instance
 

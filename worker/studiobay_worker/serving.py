@@ -21,6 +21,7 @@ from studiobay.messages.requests import MEDIA_TASK_QUEUE, TASK_QUEUE
 from studiobay_activities.services import Services
 from studiobay_activities.temporal.activities import activities
 from studiobay_activities.temporal.peers import TemporalPeers
+from studiobay_worker.loop_watch import loop_watched
 from studiobay_worker.runner import Runner
 from studiobay_worker.settings import Settings
 from studiobay_worker.wiring import cores_of
@@ -74,8 +75,9 @@ async def serving(
         MEDIA_TASK_QUEUE: {"max_concurrent_activities": max(2, cores_of(settings))},
     }
     workers = [Worker(client, task_queue=queue, **shared, **options[queue]) for queue in queues]
-    async with _running(workers):
-        yield
+    with loop_watched():
+        async with _running(workers):
+            yield
 
 
 @asynccontextmanager

@@ -16,14 +16,15 @@ def open_store(settings: Settings) -> "Store":
     from sqlalchemy.exc import DBAPIError
 
     from studiobay_engine.store.database import Store
+    from studiobay_engine.store.outages import Outage
 
     in_home = URL.create("sqlite", database=str(settings.home / "studiobay.db"))
     store = Store(settings.database_url or in_home, settings.redactor())
     try:
         store.migrate()
-    except DBAPIError as error:
+    except (Outage, DBAPIError) as error:
         hint = "Check `database_url`." if settings.database_url else f"Check {in_home.database}, and the disk."
-        raise Refusal(f"The store cannot be opened: {store.redactor.text(str(error.orig))}", hint) from None
+        raise Refusal(f"The store cannot be opened: {store.redactor.text(str(error.__cause__))}", hint) from None
     return store
 
 
@@ -31,7 +32,7 @@ def open_media(settings: Settings) -> "MediaFolder | MediaBucket":
     if settings.media_url is None:
         return MediaFolder(settings.home / "media")
     from studiobay_activities.media.bucket import MediaBucket
-    from studiobay_activities.transfer.s3 import S3Folder
+    from studiobay_activities.media.own_bucket import OwnBucket
 
-    s3 = S3Folder(settings.media_url, public_endpoint=settings.s3_public_endpoint)
+    s3 = OwnBucket(settings.media_url, public_endpoint=settings.s3_public_endpoint)
     return MediaBucket(s3, settings.home / "cache")

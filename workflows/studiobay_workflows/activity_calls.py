@@ -9,47 +9,67 @@ from temporalio.common import RetryPolicy
 from temporalio.exceptions import ActivityError, ApplicationError, CancelledError, RetryState
 from temporalio.workflow import ActivityCancellationType
 
-from studiobay.acts.calls import Fenced, Stop
+from studiobay.acts.calls import BusyOutside, Fenced, Stop
 from studiobay.base.paging import In, Out
 from studiobay.base.problems import Problem, Refusal
 from studiobay.base.spelling import one_line, plain_in_markdown, shortened
 from studiobay.messages.port import Port
 from studiobay.messages.requests import MEDIA_TASK_QUEUE
+from studiobay.messages.status import Waiting
+from studiobay_workflows.waits import waits
 
 # This is how long a dead worker's activity takes to move to another.
 HEARTBEAT_TIMEOUT = timedelta(seconds=8)
-CRASHES = 60
-"""Attempts on top of a tool's own retries, for workers that die and a database that restarts."""
+_LOST_WORKERS = 60
+"""Attempts on top of a tool's own retries. Only work that kills its worker each time should use them up."""
+_LONGEST_ATTEMPT = timedelta(days=30)
+"""The engine holds a tool to its own limit, and an attempt waits out an outage of the store where it is."""
+_LONGEST_PAUSE_S = 30
 
 
-async def ask(port: Port[In, Out], request: In, summary: str = "", *, heavy: bool = False, attempts: int = 0) -> Out:
-    """By default it is retried for ever: a run outwaits a database that is down."""
-    return await execute(port.activity, request, port.gives, summary or port.summary, heavy=heavy, attempts=attempts)
+async def ask(port: Port[In, Out], request: In, summary: str = "", *, heavy: bool = False) -> Out:
+    return await execute(port.activity, request, port.gives, summary or port.summary, heavy=heavy)
 
 
-async def execute(
-    activity: str, request: Any, gives: type[Out], summary: str, *, heavy: bool, attempts: int, timeout_s: int = 86400
-) -> Out:
-    try:
-        answer: Out = await workflow.execute_activity(
-            activity,
-            request,
-            result_type=gives,
-            summary=ui_text(summary),
-            task_queue=MEDIA_TASK_QUEUE if heavy else None,
-            start_to_close_timeout=timedelta(seconds=timeout_s),
-            heartbeat_timeout=HEARTBEAT_TIMEOUT,
-            retry_policy=RetryPolicy(
-                initial_interval=timedelta(seconds=0.5),
-                maximum_interval=timedelta(seconds=5),
-                maximum_attempts=attempts,
-            ),
-            # Otherwise the effect could land after its inverse.
-            cancellation_type=ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
-        )
-    except ActivityError as error:
-        raise _as_raised(error) from None
-    return answer
+async def execute(activity: str, request: Any, gives: type[Out], summary: str, *, heavy: bool, retries: int = 0) -> Out:
+    """The activity counts its own failures, and ends them with a refusal."""
+    told, pause = waits(), 0.25
+    while True:
+        try:
+            answer: Out = await workflow.execute_activity(
+                activity,
+                request,
+                result_type=gives,
+                summary=ui_text(summary),
+                task_queue=MEDIA_TASK_QUEUE if heavy else None,
+                start_to_close_timeout=_LONGEST_ATTEMPT,
+                heartbeat_timeout=HEARTBEAT_TIMEOUT,
+                retry_policy=RetryPolicy(
+                    initial_interval=timedelta(seconds=0.5),
+                    maximum_interval=timedelta(seconds=5),
+                    maximum_attempts=retries + _LOST_WORKERS,
+                ),
+                # Otherwise the effect could land after its inverse.
+                cancellation_type=ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
+            )
+            return answer
+        except ActivityError as error:
+            if not isinstance(busy := error.cause, ApplicationError) or busy.type != BusyOutside.__name__:
+                raise _as_raised(error) from None
+        finally:
+            told.outage = ""
+        # Not in the activity, which may be in one of the few slots for media that the other project needs.
+        told.turn = Waiting(note=busy.message)
+        try:
+            await workflow.sleep(pause := min(1.5 * pause, _LONGEST_PAUSE_S), summary=ui_text(busy.message))
+        finally:
+            told.turn = Waiting()
+
+
+def unforeseen(error: Exception) -> Refusal:
+    """Left to Temporal, a fault in workflow code would be tried again for ever, with the project held."""
+    workflow.logger.exception("giving up")
+    return Refusal(f"{type(error).__name__}: {error}.", "The worker's log has the traceback.")
 
 
 def ui_text(text: str, most: int = 150) -> str:

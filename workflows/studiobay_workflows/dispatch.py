@@ -1,7 +1,8 @@
 """The workflow side of the seam. Every call of a tool, by a plan or by an agent, goes through `Dispatcher.call`."""
 
 import asyncio
-from contextlib import AbstractContextManager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from datetime import timedelta
 
 from temporalio import workflow
@@ -14,7 +15,7 @@ from studiobay.base.model import Json, digest
 from studiobay.base.problems import Problem, Refusal
 from studiobay.messages.internal import ASK_TO_ACT, OPEN_GATE, StepOutcome
 from studiobay.plans.compiled import CompiledTool
-from studiobay_workflows.activity_calls import CRASHES, ask, execute, ui_text
+from studiobay_workflows.activity_calls import ask, execute, ui_text
 from studiobay_workflows.gate import Gates
 from studiobay_workflows.lease import LeaseHolder
 from studiobay_workflows.progress import Pause, RunProgress
@@ -25,7 +26,8 @@ _MOST_BYTES = 40_000_000
 
 
 class Dispatcher:
-    def __init__(self, progress: RunProgress, holder: LeaseHolder, gates: Gates) -> None:
+    def __init__(self, progress: RunProgress, holder: LeaseHolder, gates: Gates, *, has_gates: bool = True) -> None:
+        self._has_gates = has_gates
         self.progress = progress
         self.holder = holder
         self.gate_timeout_s = float(DEFAULT_GATE_TIMEOUT_S)
@@ -48,23 +50,22 @@ class Dispatcher:
 
         def call_under(lease: Lease) -> Call:
             self.check()
-            return Call(
-                lease=lease, step=step, authority=authority, repeats=repeats, gate_timeout_s=self.gate_timeout_s
-            )
+            gates: Json = {"gate_timeout_s": self.gate_timeout_s, "has_gates": self._has_gates}
+            return Call(lease=lease, step=step, authority=authority, repeats=repeats, **gates)
 
         async def ask_to_act(lease: Lease) -> StepOutcome:
-            return await ask(ASK_TO_ACT, call_under(lease), f"Ask before: {step.summary}", attempts=CRASHES)
+            return await ask(ASK_TO_ACT, call_under(lease), f"Ask before: {step.summary}")
 
         async def act(lease: Lease) -> StepOutcome:
-            options = {"attempts": step.retries + CRASHES, "timeout_s": step.timeout_s}
-            return await execute(step.tool, call_under(lease), StepOutcome, step.summary, heavy=step.heavy, **options)
+            call = call_under(lease)
+            return await execute(step.tool, call, StepOutcome, step.summary, heavy=step.heavy, retries=step.retries)
 
         try:
             rechecks = self._gates.rechecks  # Counted before each attempt, so that one sent during it is not lost.
             if step.frees_project:
                 await self.holder.release()
             outcome = await self.holder.holding(ask_to_act if step.gate else act, if_needed=step.frees_project)
-            while outcome.kind != "done":
+            while outcome.kind != "done" and outcome.run in (None, self.progress.status.run):
                 self.progress.learn(outcome.facts)
                 await self._wait(step, outcome, rechecks)
                 rechecks = self._gates.rechecks
@@ -98,21 +99,22 @@ class Dispatcher:
         if outcome.gate:
             await self._gates.wait(outcome.gate, irreversible=step.effect is Effect.IRREVERSIBLE)
         elif outcome.until:
-            await self.holder.release()
             note = f"{outcome.summary} It goes on at {outcome.until:%Y-%m-%d %H:%M %Z}."
             left = max(outcome.until - workflow.now(), timedelta(milliseconds=1))
             # A short pause is part of running; a longer one is worth a caller's leaving.
-            with self._paused(step, Pause(note, is_long=left >= timedelta(minutes=2))):
+            async with self._paused(step, Pause(note, is_long=left >= timedelta(minutes=2))):
                 await workflow.sleep(left, summary=ui_text(note))
         elif outcome.kind == "unknown":
-            await self.holder.release()
             command = f"studiobay resolve {self.holder.project} {outcome.entry}"
             note = f"{outcome.summary} Look, then say which: `{command} --live URL`, or `--absent`."
-            with self._paused(step, Pause(note, is_long=True, unresolved=outcome.entry)):
+            async with self._paused(step, Pause(note, is_long=True, unresolved=outcome.entry)):
                 await self._gates.wait_for_recheck(rechecks)
         self._gates.irreversible_approved |= step.effect is Effect.IRREVERSIBLE
 
-    def _paused(self, step: CompiledTool, pause: Pause) -> AbstractContextManager[None]:
-        self.check()
-        self.progress.tell("note", pause.note, step.id)
-        return self.progress.paused(pause)
+    @asynccontextmanager
+    async def _paused(self, step: CompiledTool, pause: Pause) -> AsyncIterator[None]:
+        async with self.holder.released():
+            self.check()
+            self.progress.tell("note", pause.note, step.id)
+            with self.progress.paused(pause):
+                yield

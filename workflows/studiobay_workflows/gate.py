@@ -12,6 +12,7 @@ from temporalio import workflow
 
 from studiobay.acts.calls import GateQuestion, Ignoring, Stop, superseded
 from studiobay.acts.decision import PAST_TENSE, Decision, DecisionReceipt, Gate, IgnoredDecision
+from studiobay.base.model import Json
 from studiobay.base.problems import Problem, Refusal
 from studiobay.messages.internal import RECORD_IGNORED, SETTLE_GATE, GateStanding
 from studiobay_workflows.activity_calls import ask, ui_text
@@ -56,13 +57,13 @@ class Gates:
         """Returns a yes, or a request to revise. Anything else ends the run."""
         waiting = self._open[gate.id] = _Waiting(gate)
         try:
-            await self._holder.release()
-            await self._settle(waiting)
-            if waiting.answer is None:
-                self._progress.show_gates((*self._progress.status.gates, waiting.gate))
-                self._progress.tell("gate", f"waiting to {gate.summary}", gate.id)
-                await self._notifier.send("gate_opened", gate.id)
-                await self._outwait(waiting)
+            async with self._holder.released():
+                await self._settle(waiting)
+                if waiting.answer is None:
+                    self._progress.show_gates((*self._progress.status.gates, waiting.gate))
+                    self._progress.tell("gate", f"waiting to {gate.summary}", gate.id)
+                    await self._notifier.send("gate_opened", gate.id)
+                    await self._outwait(waiting)
         finally:
             del self._open[gate.id]
             self._closed.add(gate.id)
@@ -107,18 +108,21 @@ class Gates:
 
     async def _settle(self, waiting: _Waiting, decision: Decision | None = None, *, expire: bool = False) -> str | None:
         """Asks the store where the gate stands. Gives the reason if `decision` did not count."""
+        asked: Json = {"decision": decision, "expire": expire, "asked_at": workflow.now()}
         async with self._one_at_a_time:
             if waiting.answer is not None or waiting.gate.id in self._closed:
                 return f"The gate `{waiting.gate.id}` is closed."
             status = self._progress.status
-            question = GateQuestion(
-                run=status.run, project=status.project, gate=waiting.gate.id, decision=decision, expire=expire
-            )
+            question = GateQuestion(run=status.run, project=status.project, gate=waiting.gate.id, **asked)
             try:
                 answer = await ask(SETTLE_GATE, question, f"Record: {decision.decision}" if decision else "")
             except Stop as stop:
                 waiting.answer = stop
                 return "The run has ended."
+            except Refusal as refusal:
+                if decision is None:
+                    raise
+                return f"It could not be recorded. {refusal}"
             if answer.state != "open":
                 waiting.answer = answer
                 self._hide(waiting.gate)
@@ -139,9 +143,9 @@ class Gates:
         self._ignored += 1
         if self.recording and self._ignored <= _MOST_AUDITED:
             status = self._progress.status
-            await ask(
-                RECORD_IGNORED, Ignoring(run=status.run, project=status.project, serial=self._ignored, ignored=ignored)
-            )
+            ignoring = Ignoring(run=status.run, project=status.project, serial=self._ignored, ignored=ignored)
+            with suppress(Refusal):  # The status has it all the same.
+                await ask(RECORD_IGNORED, ignoring)
         return DecisionReceipt(counted=False, reason=reason)
 
     def _verdict(self, gate: Gate, answer: GateStanding | Stop | None) -> Decision:

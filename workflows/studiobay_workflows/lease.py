@@ -1,7 +1,8 @@
 """A workflow's hold on its project. It is taken when needed, given up while waiting, and retaken if it was lost."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from typing import TypeVar
 
 from temporalio import workflow
@@ -10,6 +11,7 @@ from studiobay.acts.calls import Fenced, Lease
 from studiobay.acts.requests import HaltSignal
 from studiobay.messages.internal import ACQUIRE_LEASE, RELEASE_LEASE, LeaseRequest
 from studiobay_workflows.activity_calls import ask
+from studiobay_workflows.waits import behind, waits
 
 T = TypeVar("T")
 
@@ -17,14 +19,13 @@ T = TypeVar("T")
 class LeaseHolder:
     def __init__(self, project: str, inherit_from: str | None = None) -> None:
         self.project = project
-        self.behind: str | None = None
-        """The run that this one is waiting for."""
         self.halt: HaltSignal | None = None
         self.inherit_from = inherit_from
         self._lease: Lease | None = None
         self._last: Lease | None = None
         self._changing = asyncio.Lock()
         self._users = 0
+        self._waiting = 0
 
     @property
     def is_ending(self) -> bool:
@@ -54,19 +55,34 @@ class LeaseHolder:
                 lease, self._lease = self._lease, None
                 await ask(RELEASE_LEASE, lease)
 
+    @asynccontextmanager
+    async def released(self) -> AsyncIterator[None]:
+        """Around a wait for a person or a timer."""
+        self._waiting += 1
+        try:
+            await self.release()
+            yield
+        finally:
+            self._waiting -= 1
+
+    async def release_if_waiting(self) -> None:
+        """For a parallel step that has ended: it may have been using the lease when another came to wait."""
+        if self._waiting and self._lease and not self._users and workflow.patched("release-for-siblings"):
+            await self.release()
+
     async def acquire(self) -> Lease:
+        told, ahead = waits(), None
         async with self._changing:
             try:
                 while self._lease is None:
                     run = workflow.info().workflow_id
-                    request = LeaseRequest(
-                        run=run, project=self.project, behind=self.behind, inherit_from=self.inherit_from
-                    )
-                    answer = await ask(ACQUIRE_LEASE, request, f"Wait for {self.behind}" if self.behind else "")
-                    self._lease, self.behind = answer.lease, answer.behind
+                    request = LeaseRequest(run=run, project=self.project, behind=ahead, inherit_from=self.inherit_from)
+                    answer = await ask(ACQUIRE_LEASE, request, f"Wait for {ahead}" if ahead else "")
+                    self._lease, ahead = answer.lease, answer.behind
+                    told.turn = behind(ahead, self.project)
                     if self._lease is None and self.is_ending:
                         raise asyncio.CancelledError
             finally:
-                self.behind = None
+                told.turn = behind(None, self.project)
             self._last = self._lease
             return self._lease

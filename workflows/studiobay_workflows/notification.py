@@ -12,18 +12,20 @@ from temporalio.workflow import ParentClosePolicy
 
 from studiobay.base.model import digest
 from studiobay.messages.internal import SEND_WEBHOOK, Notice
+from studiobay_workflows.activity_calls import HEARTBEAT_TIMEOUT
 from studiobay_workflows.progress import RunProgress
+from studiobay_workflows.waits import Waits
 
 
 @workflow.defn
-class Notification:
+class Notification(Waits):
     @workflow.run
     async def run(self, notice: Notice) -> None:
         await workflow.execute_activity(
             SEND_WEBHOOK.activity,
             notice,
             summary=f"Send the webhook: {notice.event}",
-            start_to_close_timeout=timedelta(seconds=45),
+            heartbeat_timeout=HEARTBEAT_TIMEOUT,
             schedule_to_close_timeout=timedelta(days=1),
             retry_policy=RetryPolicy(maximum_interval=timedelta(minutes=10)),
         )

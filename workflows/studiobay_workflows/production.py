@@ -8,7 +8,7 @@ from temporalio import workflow
 from temporalio.exceptions import ChildWorkflowError, WorkflowAlreadyStartedError
 from temporalio.workflow import ParentClosePolicy
 
-from studiobay.acts.calls import Stop
+from studiobay.acts.calls import Stop, compensation_id
 from studiobay.acts.decision import DecisionReceipt
 from studiobay.acts.reports import Report
 from studiobay.acts.requests import CompensationRequest, HaltSignal
@@ -22,7 +22,7 @@ from studiobay.messages.requests import ProductionRequest, ProgressQuery
 from studiobay.messages.status import Progress, Status
 from studiobay.plans.compiled import leaves
 from studiobay.plans.outline import check_size
-from studiobay_workflows.activity_calls import ask
+from studiobay_workflows.activity_calls import ask, unforeseen
 from studiobay_workflows.agents.producer import compiled, produce
 from studiobay_workflows.dispatch import Dispatcher
 from studiobay_workflows.gate import Gates
@@ -32,10 +32,11 @@ from studiobay_workflows.notification import Notifier
 from studiobay_workflows.progress import RunProgress
 from studiobay_workflows.run_end import close_run, result_or_failure, uncancellable
 from studiobay_workflows.steps import Steps
+from studiobay_workflows.waits import Waits
 
 
 @workflow.defn(name=PRODUCTION.name)
-class Production:
+class Production(Waits):
     @workflow.init
     def __init__(self, *args: Any) -> None:
         self._progress = RunProgress(workflow.info().workflow_id, text_field(args, "project") or "")
@@ -115,7 +116,8 @@ class Production:
             return Stop("completed")
         except Stop as stop:
             ending = stop
-        except Refusal as refusal:
+        except Exception as error:
+            refusal = error if isinstance(error, Refusal) else unforeseen(error)
             ending = Stop("failed" if self._began else "refused", *refusal.problems)
         except asyncio.CancelledError:
             if not self._holder.is_ending:
@@ -136,7 +138,7 @@ class Production:
                 changes["note"] = "Its work is kept."
             elif (report := await self._compensate(request.project)).not_reversed:
                 changes["note"] = f"Its work is kept, since {report.not_reversed[0]}."
-            elif report.state == "completed" and not report.acts:
+            elif report.state == "completed" and not any(act.finished for act in report.acts):
                 changes["note"] = "It had changed nothing."
             elif report.state == "completed":
                 changes["note"] = (
@@ -157,7 +159,7 @@ class Production:
             report: Report = await workflow.execute_child_workflow(
                 COMPENSATION.name,
                 CompensationRequest(project=project, run=run),
-                id=f"{run}-compensation",
+                id=compensation_id(run) if workflow.patched("own-compensation-id") else f"{run}-compensation",
                 result_type=Report,
                 static_summary="Undo this run",
                 parent_close_policy=ParentClosePolicy.ABANDON,
@@ -165,7 +167,8 @@ class Production:
         except (ChildWorkflowError, WorkflowAlreadyStartedError) as error:
             return Report(state="failed", problems=(Problem(message=f"Its compensation did not finish: {error}."),))
         for act in report.acts:
-            self._progress.tell("note", f"undid: {act.summary}")
+            self._progress.tell("note", f"{'undid' if act.finished else 'gave up'}: {act.summary}")
+        self.outage = ""
         return report
 
     @workflow.signal
@@ -197,10 +200,8 @@ class Production:
 
     @workflow.query
     def status(self, *_: Any) -> Status:
-        if behind := self._holder.behind:
-            note = f"Waiting its turn: {behind} is working on {self._holder.project}."
-            return self._progress.status.model_copy(update={"waiting_for": behind, "note": note})
-        return self._progress.status
+        waiting = self.waiting()
+        return self._progress.status.model_copy(update=dict(waiting)) if waiting.note else self._progress.status
 
     @workflow.query
     def progress(self, *args: Any) -> Progress:

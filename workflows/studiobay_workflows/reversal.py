@@ -2,20 +2,31 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from temporalio import workflow
+from temporalio.exceptions import FailureError
 
 from studiobay.acts.authority import Authority
-from studiobay.acts.calls import Stop
+from studiobay.acts.calls import RunId, Stop, compensation_id
 from studiobay.acts.reports import Report
 from studiobay.acts.requests import CompensationRequest, RedoRequest, WalkbackRequest
 from studiobay.acts.reversal import Direction, Move, MoveRequest, SelectionRequest
 from studiobay.base.problems import Problem, Refusal
-from studiobay.messages.internal import OPEN_RUN, PLAN_WALKBACK, REDO_ACT, SELECT_ACTS, UNDO_ACT, Opening
+from studiobay.messages.internal import (
+    OPEN_RUN,
+    OUTAGE,
+    PLAN_WALKBACK,
+    REDO_ACT,
+    SELECT_ACTS,
+    START_WAITING_RUN,
+    UNDO_ACT,
+    Opening,
+)
 from studiobay.messages.operations import COMPENSATION, REDO, WALKBACK
 from studiobay.messages.port import Port
-from studiobay_workflows.activity_calls import ask
+from studiobay_workflows.activity_calls import ask, unforeseen
 from studiobay_workflows.dispatch import Dispatcher
 from studiobay_workflows.gate import Gates
 from studiobay_workflows.inputs import one_object, text_field
@@ -23,20 +34,30 @@ from studiobay_workflows.lease import LeaseHolder
 from studiobay_workflows.notification import Notifier
 from studiobay_workflows.progress import RunProgress
 from studiobay_workflows.run_end import close_run, uncancellable
+from studiobay_workflows.waits import Waits
 
 R = TypeVar("R", bound=RedoRequest | WalkbackRequest)
 Work = Callable[[LeaseHolder, R], Coroutine[Any, Any, Report]]
 
 
 @workflow.defn(name=COMPENSATION.name)
-class Compensation:
+class Compensation(Waits):
+    @workflow.signal(name=OUTAGE)
+    async def note_outage(self, *args: Any) -> None:
+        """A run that is undoing itself waits with it."""
+        await super().note_outage(*args)
+        info = workflow.info()
+        if info.parent and info.workflow_id == compensation_id(info.parent.workflow_id):
+            with suppress(FailureError):
+                await workflow.get_external_workflow_handle(info.parent.workflow_id).signal(OUTAGE, self.outage)
+
     @workflow.run
     async def run(self, *args: Any) -> Report:
         return await _operation(COMPENSATION, args, lambda holder, request: reverse(holder, "undo", request))
 
 
 @workflow.defn(name=REDO.name)
-class Redo:
+class Redo(Waits):
     @workflow.run
     async def run(self, *args: Any) -> Report:
         return await _operation(
@@ -45,7 +66,7 @@ class Redo:
 
 
 @workflow.defn(name=WALKBACK.name)
-class Walkback:
+class Walkback(Waits):
     @workflow.run
     async def run(self, *args: Any) -> Report:
         return await _operation(WALKBACK, args, _walk_back)
@@ -54,7 +75,7 @@ class Walkback:
 async def reverse(holder: LeaseHolder, direction: Direction, request: CompensationRequest) -> Report:
     """Walks the chosen entries, one activity each."""
     asked = SelectionRequest(direction=direction, request=request, by_itself=holder.inherit_from is not None)
-    selection = await ask(SELECT_ACTS, asked, attempts=20)
+    selection = await ask(SELECT_ACTS, asked)
     for done, move in enumerate(() if request.dry_run else selection.moves):
         try:
             await _move(holder, direction, request, move)
@@ -76,10 +97,17 @@ async def _move(holder: LeaseHolder, direction: Direction, request: Compensation
 
 async def _walk_back(holder: LeaseHolder, request: WalkbackRequest) -> Report:
     plan = await ask(PLAN_WALKBACK, request)
-    if plan.step:
-        progress = RunProgress(workflow.info().workflow_id, request.project)
-        await Dispatcher(progress, holder, Gates(progress, holder, Notifier(progress))).call(plan.step, Authority())
-    return plan.report
+    if plan.step is None:
+        return plan.report
+    progress = RunProgress(workflow.info().workflow_id, request.project)
+    dispatcher = Dispatcher(progress, holder, Gates(progress, holder, Notifier(progress)), has_gates=False)
+    outcome = await dispatcher.call(plan.step, Authority())
+    if outcome.run is None:
+        return plan.report
+    await holder.release()
+    await ask(START_WAITING_RUN, RunId(run=outcome.run, project=request.project))
+    waiting = {"state": "waiting", "summary": outcome.summary, "run": outcome.run, "gate": outcome.gate}
+    return plan.report.model_copy(update=waiting)
 
 
 async def _operation(port: Port[R, Report], args: Sequence[Any], work: Work[R]) -> Report:
@@ -109,6 +137,8 @@ async def _under_lease(holder: LeaseHolder, request: R, work: Work[R]) -> Report
         return await uncancellable(work(holder, request))
     except (Refusal, Stop) as error:
         problems = tuple(error.problems)
+    except Exception as error:
+        return Report(state="failed", project=request.project, problems=tuple(unforeseen(error).problems))
     except asyncio.CancelledError:
         if workflow.cancellation_reason() is None:
             raise

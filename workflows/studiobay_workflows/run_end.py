@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from temporalio import workflow
 from temporalio.exceptions import ApplicationError
 
-from studiobay.base.problems import M
+from studiobay.base.problems import M, Problem, Refusal
 from studiobay.messages.internal import CLOSE_RUN, Closing
 from studiobay.messages.status import Status
 from studiobay_workflows.activity_calls import ask
@@ -31,7 +31,11 @@ async def uncancellable(work: Coroutine[Any, Any, T]) -> T:
 async def close_run(project: str, result: M) -> M:
     """Gives the result that the store holds, which after a reset is the one from before it."""
     closing = Closing(run=workflow.info().workflow_id, project=project, result=result.model_dump(mode="json"))
-    return type(result).model_validate((await ask(CLOSE_RUN, closing)).result)
+    try:
+        return type(result).model_validate((await ask(CLOSE_RUN, closing)).result)
+    except Refusal as refusal:  # It ends all the same, and whoever comes next takes its lease.
+        problem = Problem(message=f"How it ended could not be stored. {refusal}")
+        return type(result).model_validate(closing.result | {"problems": [*closing.result["problems"], problem]})
 
 
 def result_or_failure(status: Status) -> Status:

@@ -19,22 +19,22 @@ from studiobay.messages.internal import (
     OPEN_SESSION,
     START_WAITING_RUN,
     CallAnswer,
+    LeaseRequest,
     SessionOpened,
     ToolTraits,
 )
 from studiobay.messages.operations import CALL, CLOSE, SESSION_IS_FULL, STOP_CALLS
 from studiobay.messages.replies import SessionEnd
 from studiobay.messages.requests import SessionCallRequest
-from studiobay_workflows.activity_calls import CRASHES, ask, execute
+from studiobay_workflows.activity_calls import ask, execute
 from studiobay_workflows.inputs import one_object
 from studiobay_workflows.run_end import uncancellable
+from studiobay_workflows.waits import Waits, behind
 
 _CALLS_A_RUN = 200
 """Then it continues as new, so that a worker which has to replay it never has much to read."""
 _MOST_CALLS_A_RUN = 1000
 """If calls overlap so that it never gets the chance, new ones are turned away until it has. Temporal takes 2,000."""
-_ACTIVITY_TIMEOUT_S = 8 * 86400
-"""The engine holds each attempt to its tool's own limit."""
 
 
 class _Carried(Model):
@@ -45,7 +45,7 @@ class _Carried(Model):
 
 
 @workflow.defn(name=SESSION)
-class Session:
+class Session(Waits):
     @workflow.init
     def __init__(self, *args: Any) -> None:
         is_continued = workflow.info().continued_run_id is not None and len(args) == 2
@@ -103,7 +103,8 @@ class Session:
     async def _end(self, id: RunId) -> None:
         """A call that arrives meanwhile is still answered."""
         await workflow.wait_condition(workflow.all_handlers_finished)
-        await ask(CLOSE_SESSION, id)
+        with suppress(Refusal):
+            await ask(CLOSE_SESSION, id)
         await workflow.wait_condition(workflow.all_handlers_finished)
 
     @workflow.update(name=CALL.name)
@@ -148,14 +149,24 @@ class Session:
             who = {"run": id, "project": session.project, "authority": session.authority(id)}
             asked = SessionCall(request=request, id=update.id, repeats=repeats, **who)
             while (reply := await _attempted(asked, tool, is_known=request.tool in opened.tools)) is None:
-                await ask(AWAIT_TURN, RunId(run=id, project=session.project))
-                if (task := asyncio.current_task()) and task.cancelling():
-                    raise asyncio.CancelledError  # An activity that finishes anyway swallows it.
+                await self._await_turn(session.project)
             if reply.run:
                 await asyncio.shield(ask(START_WAITING_RUN, RunId(run=reply.run, project=session.project)))
             if reply.entry and session.agent:
                 self._repeats.changed_by(request.fingerprint)
             return reply
+
+    async def _await_turn(self, project: str) -> None:
+        try:
+            while True:
+                request = LeaseRequest(run=workflow.info().workflow_id, project=project, behind=self.turn.waiting_for)
+                self.turn = behind((await ask(AWAIT_TURN, request)).behind, project)
+                if (task := asyncio.current_task()) and task.cancelling():
+                    raise asyncio.CancelledError  # An activity that finishes anyway swallows it.
+                if self.turn.waiting_for is None:
+                    return
+        finally:
+            self.turn = behind(None, project)
 
     @workflow.signal(name=STOP_CALLS.name)
     def stop_calls(self, *_: Any) -> None:
@@ -170,12 +181,11 @@ class Session:
 async def _attempted(asked: SessionCall, tool: ToolTraits, *, is_known: bool) -> CallReply | None:
     request = asked.request
     summary = " ".join([request.tool, *(f"{name}={value}" for name, value in (request.args or {}).items())])
-    options = {"attempts": tool.retries + CRASHES, "timeout_s": _ACTIVITY_TIMEOUT_S}
     try:
         answer = await execute(
-            request.tool if is_known else "call", asked, CallAnswer, summary, heavy=tool.heavy, **options
+            request.tool if is_known else "call", asked, CallAnswer, summary, heavy=tool.heavy, retries=tool.retries
         )
     except Refusal as refusal:
-        # The engine's own refusals are replies, so this is a worker or a store that stayed away.
+        # The engine's own refusals are replies, so this is a fault that nobody foresaw.
         raise Failed(refusal.problems[0].message, "It may have happened: send it again with the same `key`.") from None
     return answer.reply

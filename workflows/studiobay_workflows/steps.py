@@ -70,7 +70,16 @@ class Steps:
 
     async def _side_by_side(self, steps: Sequence[CompiledStep], authority: Authority) -> None:
         """Nothing is compensated while a sibling still runs: a failure waits for them, and so does a cancellation."""
-        endings = await asyncio.gather(*(self._step(step, authority) for step in steps), return_exceptions=True)
+
+        async def run(step: CompiledStep) -> None:
+            try:
+                await self._step(step, authority)
+            except (Refusal, Stop):
+                await self.dispatcher.holder.release_if_waiting()
+                raise
+            await self.dispatcher.holder.release_if_waiting()
+
+        endings = await asyncio.gather(*map(run, steps), return_exceptions=True)
         failures = [ending for ending in endings if ending is not None]
         refusals = [failure for failure in failures if isinstance(failure, Refusal)]
         if stops := [failure for failure in failures if isinstance(failure, Stop)]:

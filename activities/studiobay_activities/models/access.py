@@ -1,6 +1,5 @@
 """The configured model, opened on first use: Pydantic AI takes seconds to import, and most runs never need it."""
 
-from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -40,11 +39,3 @@ class ModelAccess:
         from studiobay_activities.models.provider import Provider
 
         return Provider(self._settings.name, self._settings)
-
-
-class AskAgainIn(Exception):
-    """The provider's fault is a passing one."""
-
-    def __init__(self, message: str, delay: timedelta) -> None:
-        super().__init__(message)
-        self.delay = delay

@@ -52,4 +52,4 @@ async def _ask(services: Services, question: Question, attempt: Attempt) -> Answ
     provider = await asyncio.to_thread(services.model.provider_for, question.authority)
     from studiobay_activities.models.exchange import Exchange
 
-    return await Exchange(services, provider, question, project).answer(attempt.number)
+    return await Exchange(services, provider, question, project).answer(attempt.failures + 1)

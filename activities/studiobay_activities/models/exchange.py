@@ -10,6 +10,7 @@ from uuid import uuid4
 
 from pydantic_ai import ModelMessage
 
+from studiobay.acts.calls import TryAgain
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.guards import ALLOW, Ruling, Verdict
 from studiobay.acts.project import Project
@@ -21,7 +22,6 @@ from studiobay.base.problems import Refusal
 from studiobay.messages.agents import Answer, Question
 from studiobay.video.timeline import Timeline
 from studiobay_activities.models import conversations, messages, prompt_facts
-from studiobay_activities.models.access import AskAgainIn
 from studiobay_activities.models.plan_form import PlanForm
 from studiobay_activities.models.provider import Failure, Provider
 from studiobay_activities.models.toolset import Form, ReviewForm, RoleToolset
@@ -30,6 +30,7 @@ from studiobay_activities.speech.stored import references
 from studiobay_engine.seam.approvals import is_approved
 from studiobay_engine.seam.verdicts import enforce, verdict_on
 from studiobay_engine.store import audit, gates, leases, spend
+from studiobay_engine.store.database import in_a_thread
 
 _LONGEST_PAUSE_S = 120
 _CHARGED_ATTEMPTS = 2
@@ -57,18 +58,18 @@ class Exchange:
         sent = await messages.with_images([*before, request], self._services.engine.media)
 
         reserved = provider.reservation(messages.input_tokens(before, request, parameters))
-        verdict = await asyncio.to_thread(self._reserve, reserved)
+        verdict = await in_a_thread(self._reserve, reserved)
         enforce(verdict, question.id)
         if verdict.ruling is Ruling.PAUSE:
             return Answer(paused=verdict.reason or "a guard asks for it")
         try:
             response = messages.storable(await provider.request(sent, parameters))
         except Failure as failure:
-            await asyncio.to_thread(self._record_failure, failure)
+            await in_a_thread(self._record_failure, failure)
             self._retry_or_refuse(failure, attempt)
         answer = await asyncio.to_thread(toolset.read, response)
         details = {"input_tokens": response.usage.input_tokens, "output_tokens": response.usage.output_tokens}
-        return await asyncio.to_thread(self._keep, [request, response], answer, provider.cost(response), details)
+        return await in_a_thread(self._keep, [request, response], answer, provider.cost(response), details)
 
     def _form(self) -> Form | None:
         question, services = self._question, self._services
@@ -156,7 +157,7 @@ class Exchange:
         if not failure.passing or attempt >= allowed:
             raise Refusal(failure.message + (f" It was tried {attempt} times." if attempt > 1 else ""), failure.hint)
         pause = 3 ** (attempt - 1) if failure.retry_after_s is None else failure.retry_after_s
-        raise AskAgainIn(failure.message, timedelta(seconds=min(max(pause, 0.01), _LONGEST_PAUSE_S))) from None
+        raise TryAgain(failure.message, timedelta(seconds=min(max(pause, 0.01), _LONGEST_PAUSE_S))) from None
 
 
 def _without_a_price(requests: int) -> Verdict:

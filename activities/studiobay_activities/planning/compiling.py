@@ -32,6 +32,7 @@ from studiobay_activities.planning.second_attempts import attempt_of
 from studiobay_activities.services import Services
 from studiobay_activities.tools.ingest import Ingest
 from studiobay_engine.operations.forks import unused_project
+from studiobay_engine.seam.time_limits import LOOKING_AHEAD_S, in_time
 from studiobay_engine.store import audit, cells, halts, memos, points, publications, runs
 from studiobay_engine.store.database import Store, Tx, project_exists
 
@@ -50,7 +51,7 @@ async def compile_plan(services: Services, planning: Planning) -> CompiledPlan:
 
     def keep(tx: Tx, written: object, plan: CompiledPlan) -> None:
         runs.update(tx.db, planning.run, written_plan=written, compiled_plan=plan)
-        points.snapshot(tx, f"before-{planning.run}", automatic=True)
+        points.snapshot_run(tx, planning.run)
         text = f"started a plan of {counted(len(leaves(plan.steps)), 'step')}"
         audit.record(tx, "started", planning.run, text, once=True, plan=digest(plan), request=plan.request)
 
@@ -92,7 +93,7 @@ async def checked(services: Services, planning: Planning) -> tuple[object, Compi
         origin = {"template": request.template_name, "commission": planning.commission}
         return written, plan.model_copy(update=origin), files
 
-    written, plan, files = await asyncio.to_thread(compile)
+    written, plan, files = await in_time("", LOOKING_AHEAD_S, asyncio.to_thread(compile))
     steps = leaves(plan.steps)
     publishes = any(RENDER in step.footprint.needs and step.gate for step in steps)
     renders = any(RENDER in step.footprint.writes for step in steps)

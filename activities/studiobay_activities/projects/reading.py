@@ -18,7 +18,8 @@ from studiobay.messages.status import Status
 from studiobay.plans.compiled import CompiledPlan
 from studiobay_activities.projects.view import show_project
 from studiobay_activities.runs.facts import run_facts
-from studiobay_engine.operations.history import compare, list_projects, read_audit, read_log, result_of, verify_audit
+from studiobay_engine.operations.history import compare, list_projects, read_audit, read_log, result_of
+from studiobay_engine.operations.verification import verify_audit
 from studiobay_engine.store import gates, runs
 from studiobay_engine.store.database import Store, project_exists
 

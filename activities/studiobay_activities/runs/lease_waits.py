@@ -4,7 +4,7 @@ import asyncio
 import math
 import time
 
-from studiobay.acts.calls import SESSION, Lease, RunId
+from studiobay.acts.calls import SESSION, Lease
 from studiobay.messages.internal import RECHECK, LeaseAnswer, LeaseRequest
 from studiobay_activities.runs.peers import Peers
 from studiobay_engine.engine import Engine
@@ -33,7 +33,7 @@ async def acquire_lease(engine: Engine, peers: Peers, request: LeaseRequest) -> 
             place = ahead.index(request.run)
             if checked is None or time.monotonic() - checked >= _BETWEEN_CHECKS_S * min(place, 10):
                 checked = time.monotonic()
-                if await _cleared_if_dead(engine, peers, project, ahead[0]):
+                if await cleared_if_dead(engine, peers, project, ahead[0]):
                     break
                 is_news = ahead[0] != request.behind and (place <= 2 or request.behind is None)
                 if is_news or checked - started > _LONGEST_WAIT_S:
@@ -41,26 +41,35 @@ async def acquire_lease(engine: Engine, peers: Peers, request: LeaseRequest) -> 
             await asyncio.sleep(min(0.05 * place**1.5, 2))
 
 
-async def await_turn(engine: Engine, peers: Peers, session: RunId) -> None:
-    """Until a call could have the project, or for a minute. Calls are brief, so they take no place in the line."""
+async def await_turn(engine: Engine, peers: Peers, session: LeaseRequest) -> LeaseAnswer:
+    """Until a call could have the project, or there is news of who has it. Calls take no place in the line."""
     started, checked = time.monotonic(), -math.inf
-    while time.monotonic() - started < _LONGEST_WAIT_S:
-        holder = await engine.store.read(session.project, lambda tx: tx.head.holder)
+    while True:
+        holder, waited = await engine.store.read(session.project, _holder), time.monotonic() - started
         if holder is None and not await is_a_run_ending(engine.store, peers, session.project):
-            return
-        if holder and time.monotonic() - checked >= _BETWEEN_CHECKS_S:
-            checked = time.monotonic()
-            await _cleared_if_dead(engine, peers, session.project, holder)
+            return LeaseAnswer()
+        if waited > (_LONGEST_WAIT_S if holder == session.behind else _BETWEEN_CHECKS_S):
+            return LeaseAnswer(behind=holder)
+        if holder and waited - checked >= _BETWEEN_CHECKS_S:
+            checked = waited
+            await cleared_if_dead(engine, peers, session.project, holder)
         await asyncio.sleep(0.05)
+
+
+def _holder(tx: Tx) -> str | None:
+    return tx.head.holder
 
 
 async def is_a_run_ending(store: Store, peers: Peers, project: str) -> bool:
     return any([await peers.may_be_ending(run) for run in await store.query(runs.released, project)])
 
 
-async def _cleared_if_dead(engine: Engine, peers: Peers, project: str, id: str) -> bool:
+async def cleared_if_dead(engine: Engine, peers: Peers, project: str, id: str | None = None) -> bool:
     """A call's lease expires. So does a run's, between two steps, but it may only be waiting for a worker."""
-    run, holder = await engine.store.read(project, lambda tx: (runs.get(tx.db, id), tx.head.holder))
+    holder = await engine.store.read(project, _holder)
+    if (id := id or holder) is None:
+        return True
+    run = await engine.store.query(runs.get, id)
     if run.workflow != SESSION and await peers.is_running(id):
         return False
     if holder == id and (run.workflow == SESSION or run.session):

@@ -4,7 +4,7 @@ import asyncio
 import shlex
 from dataclasses import replace
 
-from studiobay.acts.calls import PLAN_RUN, superseded
+from studiobay.acts.calls import PLAN_RUN, check_run_id, superseded
 from studiobay.base.model import Json
 from studiobay.base.problems import Problem, Refusal
 from studiobay.messages.internal import Closed, Closing, Opened, Opening
@@ -29,6 +29,8 @@ async def open_run(services: Services, opening: Opening) -> Opened:
     run, is_known = await asyncio.to_thread(_recorded, services.engine.store, opening)
     opened = Opened(result=run.result, searchable=services.searchable, notifies=bool(services.webhook))
     if run.workflow != PRODUCTION.name:
+        if run.result is not None and await services.engine.store.read(run.project, journal.has_moved_since, run):
+            return opened.model_copy(update={"result": run.result | {"overtaken": True}})
         return opened
     record = await read_run(services.engine.store, services.engine.media, RunRequest(run=run.id))
     result = record.status and record.status.model_dump(mode="json")
@@ -45,6 +47,8 @@ def _recorded(store: Store, opening: Opening) -> tuple[runs.Run, bool]:
             if (known.workflow, known.input_digest) != (opening.workflow, opening.input_digest):
                 raise Refusal(f"The id `{opening.run}` belongs to a run with another input.", "Use a new id.")
             return known, True
+        if opening.workflow == PRODUCTION.name:
+            check_run_id(opening.run)
         project = (
             unused_project(db, opening.project, for_a_fork=bool(opening.rerun))
             if opening.new_project

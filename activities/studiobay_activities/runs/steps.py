@@ -6,18 +6,21 @@ import structlog
 
 from studiobay.acts.calls import Attempt, Call, GateOpening, GateQuestion, Outcome
 from studiobay.acts.tool import Effect, Tool
-from studiobay.messages.internal import GateStanding, StepOutcome
+from studiobay.messages.internal import RECHECK, GateStanding, StepOutcome
 from studiobay.messages.results import for_history
 from studiobay_activities.runs.facts import run_facts
+from studiobay_activities.runs.peers import Peers
 from studiobay_engine.engine import Engine
 
 log = structlog.get_logger()
 
 
-async def perform(engine: Engine, call: Call, attempt: Attempt) -> StepOutcome:
+async def perform(engine: Engine, peers: Peers, call: Call, attempt: Attempt) -> StepOutcome:
     outcome, tool = await engine.perform(call, attempt), engine.tool(call.step.tool)
     if outcome.kind == "done":
         log.info(outcome.summary, entry=outcome.entry)
+        if tool.runs_at_most_once:  # If this attempt was taken for lost, its run now waits to be told how it went.
+            await peers.signal([call.lease.run], RECHECK)
     is_quick = tool.effect is Effect.EDIT and not tool.heavy and type(tool).estimate is Tool.estimate
     return await _told(engine, call, outcome, with_facts=not (is_quick and outcome.kind == "done"))
 

@@ -13,6 +13,7 @@ from studiobay_activities.projects.reading import read_run
 from studiobay_activities.runs.webhook_settings import WebhookSettings
 from studiobay_activities.transfer.http import http_status
 from studiobay_engine.engine import Engine
+from studiobay_engine.seam.failures import try_again
 
 
 async def notify(engine: Engine, settings: WebhookSettings | None, notice: Notice) -> None:
@@ -21,7 +22,10 @@ async def notify(engine: Engine, settings: WebhookSettings | None, notice: Notic
         status = Status.model_validate(notice.status)
         record = await read_run(engine.store, engine.media, RunRequest(run=status.run))
         told = record.update(status).model_dump(mode="json", exclude={"results"})
-        await asyncio.to_thread(send, settings, notice.model_copy(update={"status": told}))
+        try:
+            await asyncio.to_thread(send, settings, notice.model_copy(update={"status": told}))
+        except OSError as error:
+            raise try_again(error) from error  # `Notification` ends the tries, after a day.
 
 
 def send(settings: WebhookSettings, notice: Notice) -> None:

@@ -1,34 +1,45 @@
-"""Keeps an activity alive in Temporal's eyes, which is also how a cancellation reaches it."""
+"""Keeps an activity alive in Temporal's eyes, which is also how a cancellation reaches it.
+
+Its details carry the count of failures to the next attempt, since Temporal's own number counts dead workers too.
+"""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 
 from temporalio import activity
 
-from studiobay.acts.calls import Attempt
+from studiobay.acts.calls import Attempt, TryAgain
 from studiobay.base.model import Json
+from studiobay_engine.store.outages import waiting_out
 
 _EVERY_S = 1.0
 
 
 @contextmanager
-def beating() -> Iterator[Attempt]:
+def beating(tell_outage: Callable[[str], Awaitable[object]]) -> Iterator[Attempt]:
     """The first beat is a second in, so a quick edit sends none. Progress goes out with the next, from any thread."""
-    details: Json = {}
-    loop = asyncio.get_running_loop()
-    timer: asyncio.TimerHandle
+    info = activity.info()
+    failures = info.heartbeat_details[0].get("failures", 0) if info.heartbeat_details else 0
+    details: Json = {"failures": failures, "outage": ""}
 
-    def beat() -> None:
-        nonlocal timer
-        activity.heartbeat(dict(details))
-        timer = loop.call_later(_EVERY_S, beat)
+    async def beat() -> None:
+        told = ""
+        while True:
+            await asyncio.sleep(_EVERY_S)
+            activity.heartbeat(dict(details))
+            if (outage := details["outage"]) != told and await tell_outage(outage):
+                told = outage
 
     def progress(fraction: float, note: str) -> None:
         details.update(fraction=round(fraction, 3), note=note[:200])
 
-    timer = loop.call_later(_EVERY_S, beat)
+    beats = asyncio.create_task(beat())
     try:
-        yield Attempt(activity.info().attempt, progress)
+        with waiting_out(lambda outage: details.update(outage=outage)):
+            yield Attempt(info.attempt, failures, progress)
+    except TryAgain:
+        activity.heartbeat({"failures": failures + 1})
+        raise
     finally:
-        timer.cancel()
+        beats.cancel()

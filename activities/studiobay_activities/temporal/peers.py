@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import timedelta
 
 from temporalio.client import Client, WorkflowExecutionDescription, WorkflowExecutionStatus
 from temporalio.common import WorkflowIDReusePolicy
@@ -12,12 +13,14 @@ from temporalio.service import RPCError, RPCStatusCode
 
 from studiobay.base.model import Json
 from studiobay.base.spelling import one_line, plain_in_markdown
-from studiobay.messages.internal import CLOSE_RUN, SETTLE_GATE
+from studiobay.messages.internal import CLOSE_RUN, OUTAGE, SETTLE_GATE
 from studiobay.messages.operations import COMPENSATION, PRODUCTION
 from studiobay.messages.requests import TASK_QUEUE
 from studiobay.messages.status import Progress
+from studiobay_engine.store.outages import Outage
 
 _STUCK_AFTER_ATTEMPTS = 3
+_PASSING = ("UNAVAILABLE", "DEADLINE_EXCEEDED", "CANCELLED", "RESOURCE_EXHAUSTED", "FAILED_PRECONDITION", "UNKNOWN")
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,8 @@ class TemporalPeers:
         )
 
     async def input_of(self, run: str) -> list[object]:
-        started = await anext(self.client.get_workflow_handle(run).fetch_history_events(page_size=1))
+        with _server_at_hand():
+            started = await anext(self.client.get_workflow_handle(run).fetch_history_events(page_size=1))
         return await self.client.data_converter.decode(
             started.workflow_execution_started_event_attributes.input.payloads
         )
@@ -52,8 +56,15 @@ class TemporalPeers:
                 told += 1
         return told
 
+    async def tell_outage(self, run: str, outage: str) -> bool:
+        """Soon gives up, since heartbeats wait for it."""
+        with suppress(RPCError):
+            await self.client.get_workflow_handle(run).signal(OUTAGE, outage, rpc_timeout=timedelta(seconds=2))
+            return True
+        return False
+
     async def start_at_its_gate(self, run: str, request: Json, summary: str) -> None:
-        with suppress(WorkflowAlreadyStartedError):
+        with suppress(WorkflowAlreadyStartedError), _server_at_hand():
             await self.client.start_workflow(
                 PRODUCTION.name,
                 request,
@@ -63,7 +74,8 @@ class TemporalPeers:
                 static_summary=plain_in_markdown(one_line(summary)[:90]),
             )
         while await self.is_running(run):
-            progress = Progress.model_validate(await self.client.get_workflow_handle(run).query("progress"))
+            with _server_at_hand():
+                progress = Progress.model_validate(await self.client.get_workflow_handle(run).query("progress"))
             if any(event.kind == "gate" for event in progress.events):
                 return
             await asyncio.sleep(0.05)
@@ -78,7 +90,18 @@ class TemporalPeers:
 @contextmanager
 def _unless_gone() -> Iterator[None]:
     try:
-        yield
+        with _server_at_hand():
+            yield
     except RPCError as error:
         if error.status is not RPCStatusCode.NOT_FOUND:
             raise
+
+
+@contextmanager
+def _server_at_hand() -> Iterator[None]:
+    try:
+        yield
+    except RPCError as error:
+        if error.status.name in _PASSING:
+            raise Outage("The Temporal server", error.message) from error
+        raise

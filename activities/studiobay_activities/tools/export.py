@@ -6,23 +6,23 @@ import stat
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.tool import Context, Done, Effect, Forecast
 from studiobay.base.media import BadMedia, MediaRef
-from studiobay.base.model import Input, Model, digest
+from studiobay.base.model import Input, digest
 from studiobay.base.problems import Refusal
 from studiobay_activities.access.roots import within
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.tools.deliverables import check_suffix, file_footprint, file_for
+from studiobay_activities.tools.exported_file import ExportedFile, Replaced
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.results import ToolResult
-from studiobay_activities.transfer.staging import Staging
-from studiobay_engine.files.writing import durable_rename, sha256_of
+from studiobay_engine.files.writing import durable_rename
 
 
 class ExportArgs(Input):
@@ -36,39 +36,7 @@ class ExportResult(ToolResult):
     sha256: str
 
 
-class _Replaced(Model):
-    media: MediaRef
-    mode: int
-    mtime_ns: int
-
-
-class _Inverse(Model):
-    version: Literal[1] = 1
-    path: Path
-    written: MediaRef
-    left_out: tuple[str, ...]
-    replaced: _Replaced | None
-    new_folders: tuple[Path, ...]
-    """Deepest first."""
-    staging_tag: str
-
-    @property
-    def staging(self) -> Staging:
-        return Staging(self.path.parent, self.staging_tag)
-
-    def found(self) -> Literal["written", "replaced", "nothing", "foreign"]:
-        """What is at the path now."""
-        if self.path.resolve() != self.path:
-            return "foreign"
-        if not self.path.exists():
-            return "nothing"
-        sha256 = sha256_of(self.path) if self.path.is_file() else None
-        if sha256 == self.written.sha256:
-            return "written"
-        return "replaced" if self.replaced and sha256 == self.replaced.media.sha256 else "foreign"
-
-
-class Export(MediaTool[ExportArgs, _Inverse]):
+class Export(MediaTool[ExportArgs, ExportedFile]):
     """Write to a file the current render (.mp4), the captions (.srt, .vtt) or the timeline for another editor (.otio).
 
     Undo removes the file, or brings back the one that it replaced.
@@ -96,7 +64,7 @@ class Export(MediaTool[ExportArgs, _Inverse]):
         check_suffix(path.name)
         return ExportArgs(to=str(path.relative_to(first) if path.is_relative_to(first) else path))
 
-    async def prepare(self, args: ExportArgs, ctx: Context[Any]) -> _Inverse:
+    async def prepare(self, args: ExportArgs, ctx: Context[Any]) -> ExportedFile:
         path = self._target(args.to)
         with self.media_job(ctx) as job:
             deliverable = await file_for(args.to, job, ctx)
@@ -105,9 +73,10 @@ class Export(MediaTool[ExportArgs, _Inverse]):
             if path.exists():
                 status = path.stat()
                 media = await ctx.media.add(path)
-                replaced = _Replaced(media=media, mode=stat.S_IMODE(status.st_mode), mtime_ns=status.st_mtime_ns)
-        return _Inverse(
+                replaced = Replaced(media=media, mode=stat.S_IMODE(status.st_mode), mtime_ns=status.st_mtime_ns)
+        return ExportedFile(
             path=path,
+            root=self._root_of(path),
             written=deliverable.media,
             left_out=tuple(deliverable.left_out),
             replaced=replaced,
@@ -128,7 +97,7 @@ class Export(MediaTool[ExportArgs, _Inverse]):
                     copy.chmod(plan.replaced.mode)
                 if await asyncio.to_thread(plan.found) == "foreign":
                     raise moved
-                await ctx.save({"may_have_landed": True, "root_inode": self._root_of(plan).stat().st_ino})
+                await ctx.save({"may_have_landed": True, "root_inode": self._root_of(plan.path).stat().st_ino})
                 await ctx.confirm()
                 await asyncio.to_thread(durable_rename, copy, plan.path)
             finally:
@@ -138,44 +107,43 @@ class Export(MediaTool[ExportArgs, _Inverse]):
             summary += f"; it does not carry {', '.join(plan.left_out)}"
         return Done(summary, ExportResult(path=str(plan.path), sha256=plan.written.sha256))
 
-    async def conflict(self, plan: _Inverse, ctx: Context[Any]) -> str | None:
-        with _refusing(f"{plan.path} cannot be read"):
-            found = await asyncio.to_thread(plan.found)
-        if found == "foreign":
-            return _changed(plan)
-        if found == "nothing" and (unseen := self._unseen_root(plan, ctx)):
-            return unseen
+    async def conflict(self, plan: ExportedFile, ctx: Context[Any]) -> str | None:
         try:
+            plan, found = await self._as_it_is(plan, ctx)
+            if found == "foreign":
+                return _changed(plan)
             if plan.replaced and found != "replaced":
                 await _replaced_file(plan, plan.replaced, ctx)
         except Refusal as refusal:
             return refusal.problems[0].message
         return None
 
-    async def undo(self, plan: _Inverse, ctx: Context[Any]) -> None:
-        await plan.staging.sweep()
-        found = await asyncio.to_thread(plan.found)
-        if found == "foreign" and ctx.checkpoint:
-            raise Refusal(_changed(plan), "Move it away, then undo again.")
+    async def undo(self, plan: ExportedFile, ctx: Context[Any]) -> None:
+        if not ctx.checkpoint:  # It never landed, as in a folder that cannot be written or read.
+            with suppress(OSError):
+                if any(root.resolve() in plan.path.parents for root in self._roots):
+                    await _tidy(plan)
+            return
+        plan, found = await self._as_it_is(plan, ctx)
         if found == "foreign":
-            return  # Someone else got there first, and this export never landed.
-        if found == "nothing" and (unseen := self._unseen_root(plan, ctx)):
-            raise Refusal(unseen, "Mount it on every worker, then undo again.")
-        if plan.replaced and found != "replaced":
-            file = await _replaced_file(plan, plan.replaced, ctx)
-            copy = await plan.staging.copy(file, plan.replaced.media, ctx.progress)
-            os.utime(copy, ns=(plan.replaced.mtime_ns, plan.replaced.mtime_ns))
-            copy.chmod(plan.replaced.mode)
-            await ctx.confirm()
-            await asyncio.to_thread(durable_rename, copy, plan.path)
-        elif found == "written":
-            await ctx.confirm()
-            plan.path.unlink(missing_ok=True)
-        # The root stays even if this export made it: it is how an undo knows that it looks in the right place.
-        for folder in plan.new_folders:
-            with suppress(OSError):  # It is gone already, or holds something else by now.
-                if self._root_of(plan) in folder.parents:
-                    folder.rmdir()
+            raise Refusal(_changed(plan), "Move it away, then undo again.")
+        with _refusing(f"{plan.path} cannot be taken back", "Mend that."):
+            if plan.replaced and found != "replaced":
+                file = await _replaced_file(plan, plan.replaced, ctx)
+                copy = await plan.staging.copy(file, plan.replaced.media, ctx.progress)
+                os.utime(copy, ns=(plan.replaced.mtime_ns, plan.replaced.mtime_ns))
+                copy.chmod(plan.replaced.mode)
+                await ctx.confirm()
+                await asyncio.to_thread(durable_rename, copy, plan.path)
+            elif found == "written":
+                await ctx.confirm()
+                plan.path.unlink(missing_ok=True)
+            await _tidy(plan)
+
+    async def _as_it_is(self, plan: ExportedFile, ctx: Context[Any]) -> tuple[ExportedFile, str]:
+        with _refusing(f"{plan.path} cannot be read", "Mend that."):
+            plan = await asyncio.to_thread(plan.under, self._roots, ctx.checkpoint.get("root_inode"))
+            return plan, await asyncio.to_thread(plan.found)
 
     async def _stored(self, args: ExportArgs, ref: MediaRef, ctx: Context[Any]) -> Path:
         """It was whole when the inverse was journaled, but this attempt may come much later."""
@@ -185,17 +153,8 @@ class Export(MediaTool[ExportArgs, _Inverse]):
             await file_for(args.to, job, ctx)
         return await ctx.media.path(ref)
 
-    def _root_of(self, plan: _Inverse) -> Path:
-        """For a file that is no longer under any root, its own folder."""
-        roots = (root.resolve() for root in self._roots)
-        return next((root for root in roots if plan.path.is_relative_to(root)), plan.path.parent)
-
-    def _unseen_root(self, plan: _Inverse, ctx: Context[Any]) -> str | None:
-        """Finding no file proves nothing on another host's disk, or where a share is not mounted."""
-        root = self._root_of(plan)
-        if not ctx.checkpoint or (root.is_dir() and ctx.checkpoint.get("root_inode") in (None, root.stat().st_ino)):
-            return None
-        return f"This worker does not see the folder {root} that {plan.path.name} was exported to."
+    def _root_of(self, path: Path) -> Path:
+        return next(root for root in map(Path.resolve, self._roots) if root in path.parents)
 
     def _target(self, to: str) -> Path:
         if not self._roots:
@@ -210,7 +169,16 @@ class Export(MediaTool[ExportArgs, _Inverse]):
         return path
 
 
-async def _replaced_file(plan: _Inverse, replaced: _Replaced, ctx: Context[Any]) -> Path:
+async def _tidy(plan: ExportedFile) -> None:
+    """The root stays even if this export made it: it is how an undo knows that it looks in the right place."""
+    await plan.staging.sweep()
+    for folder in plan.new_folders:
+        with suppress(OSError):  # It is gone already, or holds something else by now.
+            if plan.root in folder.parents:
+                folder.rmdir()
+
+
+async def _replaced_file(plan: ExportedFile, replaced: Replaced, ctx: Context[Any]) -> Path:
     try:
         return await ctx.media.path(replaced.media)
     except BadMedia as bad:
@@ -218,15 +186,15 @@ async def _replaced_file(plan: _Inverse, replaced: _Replaced, ctx: Context[Any])
         raise bad.called(f"the file that {plan.path} replaced", hint) from None
 
 
-def _changed(plan: _Inverse) -> str:
+def _changed(plan: ExportedFile) -> str:
     return f"{plan.path} was changed after it was exported."
 
 
 @contextmanager
-def _refusing(what: str) -> Iterator[None]:
+def _refusing(what: str, hint: str = "Mend that, or choose another path.") -> Iterator[None]:
     try:
         yield
     except FileNotFoundError:
         raise  # Another attempt swept this one's copy; trying again mends that.
     except OSError as error:
-        raise Refusal(f"{what} ({error.strerror}).", "Mend that, or choose another path.") from None
+        raise Refusal(f"{what} ({error.strerror}).", hint) from None

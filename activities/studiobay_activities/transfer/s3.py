@@ -33,6 +33,8 @@ def is_s3(url: str) -> bool:
 class S3Folder:
     """Files move a block at a time, so memory does not grow with their size. Making one contacts nothing."""
 
+    retries = 10
+
     def __init__(self, url: str, *, public_endpoint: str | None = None) -> None:
         """`public_endpoint` is where those who are given links reach the server, if not where we do."""
         parts = _URL.fullmatch(url)
@@ -51,23 +53,24 @@ class S3Folder:
 
     def find(self, name: str) -> "ObjectMeta | None":
         """Blocks."""
-        with self._refusing_denials(), suppress(FileNotFoundError):
+        with self._explaining_faults(), suppress(FileNotFoundError):
             return self._store.head(name)
         return None
 
     async def head(self, name: str) -> "ObjectMeta | None":
-        with self._refusing_denials(), suppress(FileNotFoundError):
+        with self._explaining_faults(), suppress(FileNotFoundError):
             return await self._store.head_async(name)
         return None
 
     async def files(self, folder: str = "") -> AsyncIterator["ObjectMeta"]:
-        async for page in self._store.list(folder or None):
-            for file in page:
-                yield file
+        with self._explaining_faults():
+            async for page in self._store.list(folder or None):
+                for file in page:
+                    yield file
 
     async def download(self, name: str, to: BinaryIO) -> Mapping[str, str]:
         """Gives the file's metadata. Raises FileNotFoundError."""
-        with self._refusing_denials():
+        with self._explaining_faults():
             answer = await self._store.get_async(name)
             metadata = dict(answer.attributes)
             async for block in answer.stream(_BLOCK_BYTES):
@@ -98,7 +101,7 @@ class S3Folder:
                 await watch(1)
 
         kind = mimetypes.guess_type(f"/{name}")[0] or "application/octet-stream"
-        with self._refusing_denials():
+        with self._explaining_faults():
             stored = await self._store.put_async(
                 name,
                 blocks() if size > part_bytes else b"".join([block async for block in blocks()]),
@@ -109,11 +112,11 @@ class S3Folder:
         return stored["e_tag"]
 
     async def touch(self, name: str) -> None:
-        with self._refusing_denials():
+        with self._explaining_faults():
             await self._store.put_async(name, b"")
 
     async def delete(self, *names: str) -> None:
-        with self._refusing_denials():
+        with self._explaining_faults():
             for name in names:
                 with suppress(FileNotFoundError):
                     await self._store.delete_async(name)
@@ -128,24 +131,24 @@ class S3Folder:
         from obstore.exceptions import BaseError
 
         try:
-            store = self._open({}, retries=0)
+            store = self._open({})
             if write:
                 await store.put_async(name := f".probe-{secrets.token_hex(8)}", b"")
                 await store.delete_async(name)
             await anext(aiter(store.list(chunk_size=1)), None)
         except (BaseError, OSError) as error:
             hint = "Check that the bucket exists, and AWS_ENDPOINT_URL, AWS_REGION and the AWS credentials."
-            raise Refusal(f"{self.url} cannot be used: {_summary(error)}", hint) from None
+            raise Refusal(f"{self.url} cannot be used: {summary_of(error)}", hint) from None
 
     @cached_property
     def _store(self) -> "S3Store":
-        return self._open({})
+        return self._open({}, self.retries)
 
     @cached_property
     def _signer(self) -> "S3Store":
         return self._open({"aws_endpoint_url_s3": self._public_endpoint}) if self._public_endpoint else self._store
 
-    def _open(self, config: "S3Config", retries: int = 10) -> "S3Store":
+    def _open(self, config: "S3Config", retries: int = 0) -> "S3Store":
         from obstore.store import S3Store
 
         return S3Store(
@@ -158,7 +161,7 @@ class S3Folder:
         )
 
     @contextmanager
-    def _refusing_denials(self) -> Iterator[None]:
+    def _explaining_faults(self) -> Iterator[None]:
         from obstore.exceptions import PermissionDeniedError, UnauthenticatedError
 
         try:
@@ -168,7 +171,7 @@ class S3Folder:
             raise Refusal(f"Access to {self.url} was denied.", hint) from None
 
 
-def _summary(error: Exception) -> str:
+def summary_of(error: Exception) -> str:
     """obstore's messages hold the server's XML and end with a dump of the whole error chain."""
     said = re.search(r"<Message>(.*?)</Message>", str(error))
     return said[1] if said else str(error).partition("\n")[0]

@@ -1,13 +1,14 @@
 """One hash chain a project. Each record's hash covers its own text and the hash before it."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
-from studiobay.base.model import Json, Model
+from studiobay.base.model import Json, Model, digest
 from studiobay.base.problems import Problem
 
 GENESIS = "0" * 64
+DIGESTS = ("result_digest", "cells_digest")
 
 AuditEvent = Literal[
     "started", "proposed", "denied", "paused", "decided", "ignored", "executed", "aborted", "unknown", "resolved",
@@ -25,6 +26,11 @@ class AuditRecord(Model):
     """What happened, in words."""
     details: Json
     hash: str = ""
+
+
+def digests_of(result: Json, cells: Mapping[str, str | None]) -> Json:
+    """For the details of an act's record, by which what is stored of the act is held to the chain."""
+    return {"result_digest": digest(result), **({"cells_digest": digest(cells)} if cells else {})}
 
 
 def link(previous: str, body: str) -> str:

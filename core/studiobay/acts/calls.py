@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from studiobay.acts.authority import Authority
@@ -13,6 +13,9 @@ from studiobay.base.problems import Problem, Refusal
 
 PLAN_RUN, SESSION = "Production", "Session"
 """The kinds of run that call tools."""
+
+LONGEST_RUN_ID = 200
+"""Temporal on PostgreSQL holds 255 characters, and the id of a run's compensation is longer than the run's."""
 
 Ending = Literal[
     "completed", "rejected", "refused", "needs_clarification", "superseded", "expired", "halted", "cancelled", "failed"
@@ -36,12 +39,40 @@ def superseded(project: str, by: str | None = None) -> Stop:
     return Stop("superseded", Problem(message=message, hint=hint))
 
 
+def check_run_id(id: str) -> None:
+    if len(id) > LONGEST_RUN_ID:
+        raise Refusal(f"A run's id has at most {LONGEST_RUN_ID} characters, not {len(id):,}.", "Use a shorter one.")
+    if not id.strip() or min(id) < " ":
+        raise Refusal("A run's id cannot be blank, or hold a line break or a control character.", "Use another.")
+
+
+def compensation_id(run: str) -> str:
+    """With a hash in it, so that no caller comes to choose it for a run of their own."""
+    return f"{run[:LONGEST_RUN_ID]}-compensation-{digest(run)[:12]}"
+
+
 class Fenced(Exception):
     """The caller's epoch is not the project's. Nothing was written."""
 
 
 class Busy(Exception):
     """The project is another's, or has just changed. Nothing was written: wait, and ask again."""
+
+
+class BusyOutside(Exception):
+    """Another project is changing the same thing outside. Nothing was written: wait, and ask again."""
+
+    def __init__(self, message: str, project: str) -> None:
+        super().__init__(message)
+        self.project = project
+
+
+class TryAgain(Exception):
+    """The attempt failed, and has tries left. Whoever raises it counts them, and so ends them."""
+
+    def __init__(self, message: str, delay: timedelta | None = None) -> None:
+        super().__init__(message)
+        self.delay = delay
 
 
 class Failed(Refusal):
@@ -53,6 +84,8 @@ class Attempt:
     """The engine's caller does the retrying, and says which attempt this is."""
 
     number: int = 1
+    failures: int = 0
+    """How many before it ended in `TryAgain`. The others lost their process."""
     progress: Callable[[float, str], None] = lambda fraction, note: None
 
 
@@ -76,6 +109,8 @@ class CallStep(Model):
     version: int
     args: Json
     retries: int
+    timeout_s: int | float | None = None
+    """By default, the tool's."""
     gate: str | None = None
     """Why it waits for a person, if it does."""
 
@@ -86,6 +121,8 @@ class Call(Model):
     authority: Authority
     repeats: int = 0
     gate_timeout_s: float = DEFAULT_GATE_TIMEOUT_S
+    has_gates: bool = True
+    """Whether its caller can wait at one. If not, a call that needs a yes becomes a run of its own."""
 
     @property
     def key(self) -> str:
@@ -102,7 +139,7 @@ class Outcome(Model):
     changed: bool = False
     gate: Gate | None = None
     run: str | None = None
-    """The run that a session's call became, to wait at that gate."""
+    """The run that the call became, to wait at that gate."""
     until: datetime | None = None
 
 
@@ -139,6 +176,8 @@ class GateQuestion(RunId):
     gate: str
     decision: Decision | None = None
     expire: bool = False
+    asked_at: datetime | None = None
+    """A decision that came in time counts, however long the store then keeps it waiting."""
 
 
 class Ignoring(RunId):

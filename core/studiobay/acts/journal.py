@@ -81,6 +81,8 @@ class Entry(Model):
     checkpoint: Json = {}  # noqa: RUF012
     failures: int = 0
     redos: int = 0
+    attempt: str | None = None
+    """Tells the attempt that began it from all others. None while it is postponed."""
     problems: tuple[Problem, ...] = ()
 
     @property

@@ -1,8 +1,10 @@
 """What the journal answers. A reply whose state is `refused` has only its problems."""
 
 from datetime import datetime
+from typing import Literal
 
 from studiobay.acts.audit import AuditRecord
+from studiobay.acts.decision import Gate
 from studiobay.acts.diff import Change
 from studiobay.acts.journal import EntryState
 from studiobay.acts.publication import Publication
@@ -18,11 +20,14 @@ class Act(Model):
     summary: str
     changes: tuple[str, ...] = ()
     """What reversing it changes, in words."""
+    finished: bool = True
+    """If it never did, there is nothing of it to redo."""
 
 
 class Report(Reply):
     """What an operation did or, in a dry run, would do."""
 
+    state: Literal["completed", "refused", "stopped", "undo_failed", "failed", "waiting"] = "completed"  # type: ignore[assignment]
     project: str = ""
     summary: str = ""
     dry_run: bool = False
@@ -33,6 +38,11 @@ class Report(Reply):
     """Outside effects that stay as they are."""
     as_of: int | None = None
     """Where the journal stood. Send it back after a dry run, to get exactly what was shown or nothing."""
+    run: str | None = None
+    """For a walkback that is `waiting`: the run to answer."""
+    gate: Gate | None = None
+    overtaken: bool = False
+    """It is given again for an id that was used before, and the journal has moved since."""
 
 
 class SnapshotView(Model):

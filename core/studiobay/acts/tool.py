@@ -132,7 +132,7 @@ class Context(Protocol[V]):
         """Commit a checkpoint. Raises, to be retried, if another attempt has saved one since this one began."""
 
     async def confirm(self) -> None:
-        """Raises if the act has been given up meanwhile. Call it just before an outside effect, or its inverse."""
+        """Raises if the act has been given up or overtaken meanwhile. Call it just before an effect or its inverse."""
 
     async def taken_out(self) -> set[str]:
         """What was named by cells that have since been removed or written over: see `Cell.uses`."""
@@ -172,8 +172,8 @@ class Tool(ABC, Generic[A, V]):
     agents_only: ClassVar[bool] = False
     """No plan may have it as a step."""
     retries: ClassVar[int] = 2
-    """An irreversible tool has none unless it says so, since a second try may send the thing twice."""
-    timeout_s: ClassVar[int | None] = None
+    """After it raises or overruns. An irreversible tool has none unless it says so, and then runs at most once."""
+    timeout_s: ClassVar[float | None] = None
     """For one attempt. By default 5 minutes, or 24 hours for a heavy or irreversible tool."""
     _inverse_type: ClassVar[Any] = V  # type: ignore[misc]
 
@@ -193,8 +193,13 @@ class Tool(ABC, Generic[A, V]):
         return inspect.cleandoc(type(self).__doc__ or "")
 
     @property
-    def time_limit_s(self) -> int:
+    def time_limit_s(self) -> float:
         return self.timeout_s or (86400 if self.heavy or self.effect is Effect.IRREVERSIBLE else 300)
+
+    @property
+    def runs_at_most_once(self) -> bool:
+        """Not again even after its worker has died, or when a plan asks for retries: that may send the thing twice."""
+        return self.effect is Effect.IRREVERSIBLE and not self.retries
 
     @abstractmethod
     def footprint(self, args: A) -> Footprint: ...

@@ -22,6 +22,9 @@ KEEP_WORK = "keep_work"
 RECHECK = "recheck"
 """The signal that tells a waiting run to look at the store again. It carries nothing and decides nothing."""
 
+OUTAGE = "outage"
+"""The signal by which an activity tells its workflow that it waits for the store, and with "" that it goes on."""
+
 
 class Nothing(Model):
     pass
@@ -149,7 +152,7 @@ UNDO_ACT = Port("Undo", MoveRequest, Nothing, "Undo an act")
 REDO_ACT = Port("Redo", MoveRequest, Nothing, "Redo an act")
 PLAN_WALKBACK = Port("PlanWalkback", WalkbackRequest, WalkbackPlan, "Find the point, and what stays live")
 OPEN_SESSION = Port("OpenSession", RunId, SessionOpened, "Hold this id to this session")
-AWAIT_TURN = Port("AwaitTurn", RunId, Nothing, "Wait for the project")
+AWAIT_TURN = Port("AwaitTurn", LeaseRequest, LeaseAnswer, "Wait for the project")
 START_WAITING_RUN = Port("StartWaitingRun", RunId, Nothing, "Start the run that waits for a yes")
 CLOSE_SESSION = Port("CloseSession", RunId, Nothing, "Store that the session has ended")
 SEND_WEBHOOK = Port("SendWebhook", Notice, Nothing, "Send the webhook")

@@ -24,7 +24,7 @@ from studiobay.base.paging import Paged
 from studiobay.messages import replies, requests
 from studiobay.messages.internal import KEEP_WORK, Nothing
 from studiobay.messages.port import Port
-from studiobay.messages.status import Progress, Status
+from studiobay.messages.status import Progress, Status, Waiting
 from studiobay.messages.upload import UploadReply, UploadRequest
 
 PRODUCTION = Port(PLAN_RUN, requests.ProductionRequest, Status, "Make an episode")
@@ -73,6 +73,8 @@ SINGLE_STEP: tuple[Port[Any, Any], ...] = (
 
 WORKFLOWS: tuple[Port[Any, Any], ...] = (PRODUCTION, SESSION_WORKFLOW, COMPENSATION, REDO, WALKBACK, *SINGLE_STEP)
 
+WAITING = Port("waiting", Nothing, Waiting, "Whether it waits for its project or for the store; any workflow takes it")
+
 # A running `Session` takes these.
 CALL = Port("call", requests.SessionCallRequest, CallReply, "Call one tool, and get its reply")
 CLOSE = Port("close", Nothing, Nothing, "End the session, once its calls have their replies")
@@ -93,4 +95,5 @@ UPDATES: tuple[Port[Any, Any], ...] = (
 QUERIES: tuple[Port[Any, Any], ...] = (
     Port("status", Nothing, Status, "Where the run stands"),
     Port("progress", requests.ProgressQuery, Progress, "The status, and the run's events in pages"),
+    WAITING,
 )

@@ -50,6 +50,8 @@ class Status(Model):
     """What it is waiting for, or what to do next."""
     waiting_for: str | None = None
     """The run that holds the project."""
+    outage: str | None = None
+    """What is out of reach, while it waits for its store. Nothing fails by that."""
     unresolved: tuple[int, ...] = ()
     """The journal entries whose outcome it is waiting to be told, with `Resolve`."""
     steps_done: int = 0
@@ -61,6 +63,17 @@ class Status(Model):
     @property
     def ended(self) -> bool:
         return self.state not in ("running", "waiting", "compensating")
+
+
+class Waiting(Model):
+    """The answer to the `waiting` query, which every workflow takes."""
+
+    waiting_for: str | None = None
+    """The run that holds the project."""
+    outage: str | None = None
+    """What is out of reach."""
+    note: str = ""
+    """Either, in words. Empty if it waits for neither."""
 
 
 EventKind = Literal["planned", "started", "done", "skipped", "failed", "call", "verdict", "gate", "decided", "note"]

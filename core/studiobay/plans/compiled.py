@@ -45,7 +45,7 @@ class CompiledTool(_Compiled, CallStep):
     effect: Effect
     inverse: str
     heavy: bool
-    timeout_s: int
+    timeout_s: int | float
     frees_project: bool = False
     """The run lets go of its project first, since nothing after this step needs it before a gate."""
 

@@ -27,8 +27,8 @@ from studiobay.plans.compiled import (
     leaves,
 )
 from studiobay.plans.outline import Node, Outline, all_nodes
-from studiobay.plans.plan import DEEPEST, ComposeStep, Group, LoopStep, ToolStep, facts
-from studiobay.plans.policy import combined, order_problems
+from studiobay.plans.plan import DEEPEST, MOST_COMPILED_BYTES, ComposeStep, Group, LoopStep, ToolStep, facts
+from studiobay.plans.policy import combined, in_brief, order_problems
 
 _LONGEST_SUMMARY = 120
 _ANYTHING = Footprint(writes=(EVERYTHING,))
@@ -94,7 +94,8 @@ class Compiler:
         if self.auto_approve is not None and not gate:
             # A price can rise once earlier steps have run, and nobody has said yes to more than this.
             authority = authority.narrowed(budget=Budget(scope="", limit=self.auto_approve, automatic=True))
-        return CompiledPlan(
+        steps = in_brief(steps)
+        plan = CompiledPlan(
             request=outline.plan.request if outline.plan else None,
             authority=authority,
             steps=steps
@@ -104,6 +105,10 @@ class Compiler:
             seconds=sum(step.seconds for step in steps),
             gate=gate,
         )
+        if len(plan.model_dump_json().encode()) > MOST_COMPILED_BYTES:
+            message = f"With what each step reads and writes, the plan is larger than {MOST_COMPILED_BYTES / 1e6} MB."
+            raise Refusal(message, "Use shorter names, or split it into several runs.")
+        return plan
 
     def _steps(self, nodes: list[Node], authority: Authority) -> list[CompiledStep]:
         steps = [step for node in nodes if (step := self._step(node, authority))]
@@ -184,7 +189,7 @@ class Compiler:
             "gate": compiled.gate or paused or (step.gate and "the plan asks for a review"),
             "cost": estimate.cost,
             "seconds": round(estimate.seconds, 1),
-            "retries": compiled.retries if step.retries is None else step.retries,
+            "retries": compiled.retries if step.retries is None or tool.runs_at_most_once else step.retries,
             "timeout_s": step.timeout_s or compiled.timeout_s,
         }
         return compiled.model_copy(update=attached)

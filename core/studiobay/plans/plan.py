@@ -14,6 +14,8 @@ from studiobay.base.times import Seconds
 
 MOST_STEPS = 1000
 MOST_BYTES = 512 * 1024
+MOST_COMPILED_BYTES = 1_700_000
+"""It travels beside a status, in one of Temporal's payloads of 2 MiB."""
 DEEPEST = 8
 SCHEMA_KEY = "$schema"
 

@@ -9,6 +9,8 @@ from studiobay.base.problems import Problem
 from studiobay.base.spelling import did_you_mean
 from studiobay.plans.compiled import CompiledGroup, CompiledStep, CompiledTool, leaves, walk
 
+_MOST_KEYS_OF_A_GROUP = 20
+
 
 def order_problems(steps: Sequence[CompiledStep], keys: set[str], made: set[str]) -> list[Problem]:
     """`keys` are those that the project has, and `made` the derived kinds that are up to date."""
@@ -90,3 +92,16 @@ def combined(steps: Sequence[CompiledStep]) -> Footprint:
         writes=tuple({key: None for step in steps for key in step.footprint.writes}),
         outside=tuple({key: None for step in steps for key in step.footprint.outside}),
     )
+
+
+def in_brief(steps: Sequence[CompiledStep]) -> list[CompiledStep]:
+    """Once they are checked, large groups name only kinds of key. Or each level of a plan would repeat all its keys."""
+
+    def kinds(keys: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(f"{kind_of(key)}/*" if id_of(key) else key for key in keys))
+
+    def brief(group: CompiledGroup) -> CompiledGroup:
+        parts = {part: kinds(keys) if len(keys) > _MOST_KEYS_OF_A_GROUP else keys for part, keys in group.footprint}
+        return group.model_copy(update={"footprint": Footprint(**parts), "steps": in_brief(group.steps)})
+
+    return [brief(step) if isinstance(step, CompiledGroup) else step for step in steps]

@@ -10,6 +10,7 @@ from studiobay.acts.project import Project, with_changes
 from studiobay.base.problems import Problem, Refusal
 from studiobay_engine.seam.components import Components
 from studiobay_engine.seam.context import ActContext
+from studiobay_engine.seam.time_limits import in_time
 from studiobay_engine.store import cells, journal
 from studiobay_engine.store.database import Tx
 
@@ -53,7 +54,7 @@ async def _conflict(engine: Components, entry: Entry, found: Project) -> str | N
         ctx = ActContext(engine, nobody, entry, found, Attempt())
     except ValidationError:
         return f"this version of `{tool.name}` cannot read its inverse."
-    return await tool.conflict(ctx.inverse, ctx)
+    return await in_time(tool.name, tool.time_limit_s, tool.conflict(ctx.inverse, ctx))
 
 
 def _latest_of_each_target(entries: Iterable[Entry]) -> Iterable[Entry]:

@@ -14,6 +14,7 @@ from studiobay_engine.store.database import Store, create_project, project_exist
 
 
 def snapshot(store: Store, request: SnapshotRequest) -> Report:
+    points.check_name(request.name)
     with store.writing(request.project) as tx:
         if (revision := points.snapshot(tx, request.name)) != tx.head.revision:
             message = f"{tx.project} already has a snapshot `{request.name}`, of revision {revision}."

@@ -5,8 +5,8 @@ from typing import Any
 
 from studiobay.acts.diff import cell_change, diff
 from studiobay.acts.journal import Entry
-from studiobay.acts.reports import AuditPage, AuditVerdict, DiffPage, LogLine, LogPage, ProjectsPage
-from studiobay.acts.requests import DiffRequest, ProjectPage, VerifyRequest
+from studiobay.acts.reports import AuditPage, DiffPage, LogLine, LogPage, ProjectsPage
+from studiobay.acts.requests import DiffRequest, ProjectPage
 from studiobay.acts.tool import Effect
 from studiobay.base.model import Json
 from studiobay.base.paging import Paged
@@ -52,13 +52,6 @@ def read_audit(store: Store, request: ProjectPage) -> AuditPage:
         records = _fitting(audit.page(tx, request.after, request.limit))
         more = records and records[-1].seq < tx.head.audit_length
         return AuditPage(records=records, next=records[-1].seq if more else None)
-
-
-def verify_audit(store: Store, request: VerifyRequest) -> AuditVerdict:
-    with store.reading(request.project) as tx:
-        fault = audit.verify(tx, request.head and request.head.strip().lower())
-        verdict = AuditVerdict(records=tx.head.audit_length, head=tx.head.audit_head)
-        return verdict.model_copy(update={"state": "failed", "problems": (fault,)}) if fault else verdict
 
 
 def list_projects(store: Store, request: Paged) -> ProjectsPage:

@@ -1,6 +1,6 @@
 """The start and the end of a run or a session, as the store sees them."""
 
-from studiobay.acts.calls import SESSION
+from studiobay.acts.calls import SESSION, check_run_id
 from studiobay.acts.journal import EntryState
 from studiobay.acts.tool import Effect
 from studiobay.base.problems import Problem, Refusal
@@ -13,6 +13,7 @@ def open_session(store: Store, id: str, project: str) -> None:
     """Its id may be used again, for more calls on the same project."""
     with store.catalogue() as db:
         if (known := runs.find(db, id)) is None:
+            check_run_id(id)
             runs.add(db, runs.Run(id, SESSION, project, "", now()))
         elif (known.workflow, known.project) != (SESSION, project):
             raise Refusal(f"The id `{id}` belongs to a {known.workflow} of {known.project}.", "Use a new id.")

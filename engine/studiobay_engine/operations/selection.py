@@ -17,6 +17,7 @@ from studiobay.base.spelling import counted, shortened
 from studiobay_engine.operations.conflicts import check_redo, outside_conflicts
 from studiobay_engine.operations.history import changes_of, in_words
 from studiobay_engine.seam.components import Components
+from studiobay_engine.seam.context import check_uncovered
 from studiobay_engine.store import cells, journal, publications, runs
 from studiobay_engine.store.database import Tx
 
@@ -75,7 +76,15 @@ async def _select(engine: Components, asked: SelectionRequest) -> Selection:
             told = entry.summary
             if entry.number == request.skip:
                 told, words = f"skipped: {told}", words[:-1]  # The last line is the outside effect.
-            acts.append(Act(entry=entry.number, tool=entry.tool, summary=told, changes=words))
+            acts.append(
+                Act(
+                    entry=entry.number,
+                    tool=entry.tool,
+                    summary=told,
+                    changes=words,
+                    finished=entry.revision is not None,
+                )
+            )
     verb = f"would {asked.direction}" if request.dry_run else "undid" if undoing else "redid"
     skipped = [entry for entry in choice.entries if entry.number == request.skip]
     report = Report(
@@ -114,7 +123,9 @@ def _to_undo(tx: Tx, request: CompensationRequest, by_itself: bool) -> _Choice:
         raise Refusal.of(conflicts)
     if request.skip and not any(e.number == request.skip and e.effect is Effect.OUTSIDE for e in chosen):
         raise Refusal(f"Entry {request.skip} is not an outside effect among these acts.", "Only those can be skipped.")
-    outside = (entry for entry in chosen if entry.effect is Effect.OUTSIDE and entry.number != request.skip)
+    outside = [entry for entry in chosen if entry.effect is Effect.OUTSIDE and entry.number != request.skip]
+    for entry in outside:
+        check_uncovered(tx, entry)
     return _Choice(
         chosen, stopped_by, found={e.number: cells.project_at(tx, e.inverse.revision, e.run) for e in outside}
     )

@@ -127,7 +127,7 @@ def settle_gate(engine: Components, question: GateQuestion) -> GateAnswer:
         if stored.state == "open":
             if stored.revision != tx.head.revision:
                 stored = gates.update(tx, stored, state="superseded")
-            elif question.expire or now() >= stored.gate.expires_at:
+            elif question.expire or (question.asked_at or now()) >= stored.gate.expires_at:
                 stored = gates.update(tx, stored, state="expired")
             elif decision := question.decision:
                 if objection := _objection(engine, stored, decision):

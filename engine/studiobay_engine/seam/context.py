@@ -11,9 +11,11 @@ from studiobay.acts.publication import Publication
 from studiobay.acts.tool import Effect
 from studiobay.base.media import MediaStore
 from studiobay.base.model import Json
+from studiobay.base.problems import Refusal
 from studiobay_engine.seam.components import Components
 from studiobay_engine.seam.open_act import OpenAct
-from studiobay_engine.store import journal, leases, past, publications
+from studiobay_engine.seam.time_limits import in_time
+from studiobay_engine.store import journal, leases, outside, past, publications
 from studiobay_engine.store.database import Tx
 
 
@@ -30,8 +32,8 @@ class ActContext:
         self.subject = entry.subject
         self.approval = entry.approval
         self.checkpoint = entry.checkpoint
-        stored = entry.inverse.outside
-        self.inverse: Any = {} if stored is None else engine.tool(entry.tool).load_inverse(stored)
+        self._tool, stored = engine.tool(entry.tool), entry.inverse.outside
+        self.inverse: Any = {} if stored is None else self._tool.load_inverse(stored)
         self._store = engine.store
         self._lease = lease
         self._attempt = attempt
@@ -47,17 +49,26 @@ class ActContext:
         self._attempt.progress(fraction, note)
 
     async def save(self, checkpoint: Json) -> None:
+        own = [self.checkpoint]
+
         def commit(tx: Tx) -> Json:
             entry = self._still_mine(tx)
-            if entry.checkpoint != self.checkpoint:
+            if entry.checkpoint not in own:
                 raise RuntimeError("Another attempt of this act has gone further")
             journal.update(tx, entry, checkpoint=checkpoint)
-            return journal.by_number(tx, self.entry).checkpoint  # As JSON gives it back, to compare next time.
+            # As JSON gives it back, to compare next time. An outage can make that a repeat of this very commit.
+            own.append(journal.by_number(tx, self.entry).checkpoint)
+            return own[-1]
 
         self.checkpoint = await self._store.write(self._lease.project, commit)
 
     async def confirm(self) -> None:
-        await self._store.read(self._lease.project, self._still_mine)
+        await self._store.read(self._lease.project, self._confirmed)
+
+    async def take_back(self) -> None:
+        """Runs the tool's own inverse. An attempt that slept through its undo, and a redo, must not undo that."""
+        self.checkpoint = (await self._store.read(self._lease.project, self._confirmed)).checkpoint
+        await in_time(self._tool.name, self._tool.time_limit_s, self._tool.undo(self.inverse, self))
 
     async def taken_out(self) -> set[str]:
         return await self._store.read(self._lease.project, past.taken_out, self.project.revision)
@@ -68,6 +79,10 @@ class ActContext:
     async def report(self, publication: Publication) -> None:
         publication = publication.model_copy(update={"entry": publication.entry or self.entry})
         await asyncio.shield(self._store.write(self._lease.project, publications.save, self.run, publication))
+
+    def _confirmed(self, tx: Tx) -> Entry:
+        check_uncovered(tx, entry := self._still_mine(tx))
+        return entry
 
     def _still_mine(self, tx: Tx) -> Entry:
         entry = journal.by_number(tx, self.entry)
@@ -86,6 +101,11 @@ class LateContext(ActContext):
             if overlap(entry.reached, later.reached) and later.state is not EntryState.UNDOING:
                 raise Fenced(f"{later.label} has been there since")
         return entry
+
+
+def check_uncovered(tx: Tx, entry: Entry) -> None:
+    if entry.effect is Effect.OUTSIDE and (later := outside.later_act(tx, entry.number)):
+        raise Refusal(f"Cannot undo {entry.label}: {later.message}", later.hint)
 
 
 def fence_act(tx: Tx, lease: Lease, entry: Entry) -> None:

@@ -8,31 +8,37 @@ from studiobay.acts.guards import Ruling, Verdict
 from studiobay.acts.journal import Entry, EntryState
 from studiobay.acts.project import Project
 from studiobay.acts.tool import Effect, Tool
-from studiobay.base.problems import parse
+from studiobay.base.problems import Problem, parse
 from studiobay_engine.seam.components import Components
 from studiobay_engine.seam.context import fence_act
 from studiobay_engine.seam.drafts import draft_again, new_draft, opened
 from studiobay_engine.seam.failures import not_retried
 from studiobay_engine.seam.gated_acts import at_the_gate
 from studiobay_engine.seam.open_act import OpenAct, RedoCall, SingleCall, outcome_of, outcome_of_reply
+from studiobay_engine.seam.second_commit import abandon
 from studiobay_engine.seam.verdicts import verdict_on
-from studiobay_engine.store import audit, derived, gates, journal, leases, replies, spend
+from studiobay_engine.store import audit, derived, gates, journal, leases, outside, replies, spend
 from studiobay_engine.store.database import Tx
 
 
 def first_commit(
-    tx: Tx, engine: Components, call: Call, draft: OpenAct | None, attempt: Attempt, *, only_ask: bool
+    tx: Tx, engine: Components, call: Call, draft: OpenAct | None, attempt: Attempt, token: str, *, only_ask: bool
 ) -> OpenAct | Outcome | Verdict:
-    """A call that needs a subject or an outside inverse comes here twice, since those are slow to work out."""
+    """A call that needs a subject or an outside inverse comes here twice, since those are slow to work out.
+
+    `token` is this attempt's own. It comes again only when the commit is repeated, since its answer was lost.
+    """
     tool = engine.tool(call.step.tool, call.step.version)
     known = journal.by_number(tx, call.entry) if isinstance(call, RedoCall) else journal.by_key(tx, call.key)
     if known and not (isinstance(call, RedoCall) and known.state is EntryState.UNDONE):
         if known.state is EntryState.PREPARED:
-            return _resumed(tx, call, tool, known, attempt)
+            return _resumed(tx, call, tool, known, attempt, token)
         return outcome_of(call, known)
     if not tool.effect.is_act and (reply := replies.find(tx, call.key)):
         return outcome_of_reply(reply)
     _check_turn(tx, call, tool.effect)
+    if draft and draft.turn != outside.await_turn(tx, draft.outside):
+        draft = None  # Another project has changed what its inverse was made from.
     with not_retried():
         act = draft or (draft_again(tx, call, tool, known) if known else new_draft(tx, call, tool))
     verdict = _verdict(tx, engine, act)
@@ -45,7 +51,7 @@ def first_commit(
     if (gate and not act.gate) or (tool.effect is Effect.OUTSIDE and not draft):
         shown = gates.find(tx.db, act.entry.run, act.entry.step) if gate else None
         entry = act.entry.model_copy(update={"subject": shown.gate.subject}) if shown else act.entry
-        return replace(act, entry=entry, gate=gate)
+        return replace(act, entry=entry, gate=gate, turn=outside.await_turn(tx, act.outside))
     if draft and not known:
         latest = {"number": tx.head.entries + 1, "moved": tx.head.moves + 1}  # Parallel steps may have gone ahead.
         act = replace(act, entry=act.entry.model_copy(update=latest))
@@ -55,8 +61,10 @@ def first_commit(
         act = passed
     if only_ask:
         return Outcome(kind="cleared")
+    act = replace(act, entry=act.entry.model_copy(update={"attempt": token}))
     _journal(tx, act)
     lease = leases.grant(tx, call.lease.run) if isinstance(call, SingleCall) and tool.effect.is_act else call.lease
+    outside.begin(tx, act.entry.number, act.outside)
     return replace(act, lease=lease, committed=True, head=tx.head)
 
 
@@ -70,16 +78,21 @@ def _check_turn(tx: Tx, call: Call, effect: Effect) -> None:
             raise Busy
 
 
-def _resumed(tx: Tx, call: Call, tool: Tool[Any, Any], entry: Entry, attempt: Attempt) -> OpenAct:
+def _resumed(tx: Tx, call: Call, tool: Tool[Any, Any], entry: Entry, attempt: Attempt, token: str) -> OpenAct | Outcome:
+    if tool.runs_at_most_once and entry.attempt not in (None, token):
+        problem = Problem(message=f"Its worker was lost during {entry.label}, which is never tried twice.")
+        return outcome_of(call, abandon(tx, entry, [problem], certain=False))
     lease = call.lease
     if isinstance(call, SingleCall):
-        is_own_retry = attempt.number > 1 and entry.run == lease.run
+        is_own_retry = (attempt.number > 1 or entry.attempt == token) and entry.run == lease.run
         if tx.head.holder != entry.run or not (is_own_retry or leases.has_expired(tx)):
             leases.check_free(tx)
         if tx.head.revision != entry.inverse.revision:
             raise Failed(f"{entry.label} was left unfinished.", f"Take it back: undo entry {entry.number}.")
         lease = leases.grant(tx, entry.run)
     fence_act(tx, lease, entry)
+    entry = journal.update(tx, entry, attempt=token)
+    outside.take_up(tx, entry.number)
     return replace(opened(tx, call, tool, entry, parse(tool.Args, entry.args)), lease=lease, committed=True)
 
 
@@ -108,7 +121,7 @@ def _journal(tx: Tx, act: OpenAct) -> None:
     details = {"step": entry.step, "tool": entry.tool, "args": entry.args}
     text = f"{entry.actor} proposed: {entry.summary}"
     if entry.redos:
-        renewed = ("state", "redos", "checkpoint", "failures", "problems", "inverse")
+        renewed = ("state", "redos", "checkpoint", "failures", "problems", "inverse", "attempt")
         journal.update(tx, entry, **{name: getattr(entry, name) for name in renewed})
     elif entry.effect.is_act:
         journal.add(tx, entry)

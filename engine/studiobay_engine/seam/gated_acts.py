@@ -23,7 +23,7 @@ def at_the_gate(tx: Tx, engine: Components, act: OpenAct, reason: str, *, only_a
     if out := _out_already(tx, entry, channel):
         summary = f"{out.summary}, in {out.run}; not sent again"
         return Outcome(kind="done", summary=summary, result=out.result, revision=tx.head.revision)
-    run, id = _run_of_its_own(tx, act, reason) if isinstance(act.call, SingleCall) else (entry.run, entry.step)
+    run, id = _run_of_its_own(tx, act, reason) if not act.call.has_gates else (entry.run, entry.step)
     derived.pin(tx, Project(tx.project, entry.inverse.revision, act.cells), act.footprint.readable, entry.run, run)
     opening = GateOpening(
         lease=act.lease.model_copy(update={"run": run}),
@@ -46,10 +46,11 @@ def at_the_gate(tx: Tx, engine: Components, act: OpenAct, reason: str, *, only_a
 
 
 def _run_of_its_own(tx: Tx, act: OpenAct, reason: str) -> tuple[str, str]:
-    """A session's call waits as a run of one step, so that a no undoes nothing else. Gives the ids of both."""
-    leases.check_free(tx)
-    if tx.head.revision != act.entry.inverse.revision:
-        raise Busy
+    """The call waits as a run of one step, so that a no undoes nothing else. Gives the ids of both."""
+    if isinstance(act.call, SingleCall):
+        leases.check_free(tx)
+        if tx.head.revision != act.entry.inverse.revision:
+            raise Busy
     entry, id = act.entry, f"{act.entry.tool}-{act.entry.key[:12]}"
     written = {"steps": [{"tool": entry.tool, "args": entry.args}]}
     (node,) = Outline.of(written).nodes

@@ -22,7 +22,7 @@ class SingleCall(Call):
     act_key: str
     reply_key: str
     fingerprint: str
-    timeout_s: float
+    has_gates: bool = False
     revision: int
     as_of: int
     """Where the project and its journal stood when the arguments were settled."""
@@ -54,6 +54,16 @@ class OpenAct:
     """If not, this is a draft, and the tool has yet to say what a yes is for, or what its inverse is."""
     head: Head | None = None
     """The project's row as this attempt's first commit left it."""
+    turn: int = 0
+    """Where the things that it changes outside stood when it was drafted."""
+
+    @property
+    def time_limit_s(self) -> float:
+        return self.call.step.timeout_s or self.tool.time_limit_s
+
+    @property
+    def outside(self) -> list[str]:
+        return [name for name in self.footprint.outside if self.tool.effect.reaches_outside and not name.endswith("*")]
 
     def keep_reply(self, tx: Tx, outcome: Outcome) -> Outcome:
         """Gives the first that was kept for this call."""

@@ -4,8 +4,9 @@ Any number of attempts may pass through here, even side by side. They share the 
 of them commits.
 """
 
-import asyncio
+import secrets
 from dataclasses import replace
+from functools import partial
 
 from pydantic_core import to_jsonable_python
 
@@ -18,17 +19,19 @@ from studiobay.base.problems import Problem, Refusal
 from studiobay_engine.seam import faults
 from studiobay_engine.seam.components import Components
 from studiobay_engine.seam.context import ActContext, LateContext
-from studiobay_engine.seam.failures import failure, log
+from studiobay_engine.seam.failures import failure, log, try_again
 from studiobay_engine.seam.first_commit import first_commit
 from studiobay_engine.seam.open_act import OpenAct, RedoCall, SingleCall, outcome_of
-from studiobay_engine.seam.second_commit import abandon, count_failure, second_commit
+from studiobay_engine.seam.second_commit import abandon, count_failure, postpone, second_commit
+from studiobay_engine.seam.time_limits import in_time
 from studiobay_engine.seam.verdicts import enforce
 from studiobay_engine.store import journal, leases
 from studiobay_engine.store.database import Tx
+from studiobay_engine.store.outages import Outage
 
 
 async def perform(engine: Components, call: Call, attempt: Attempt) -> Outcome:
-    """One attempt. `Refusal` and `Stop` are final; after `Fenced` or `Busy` wait your turn; retry anything else."""
+    """One attempt, to be made inside `attempted`. `Refusal` and `Stop` are final."""
     faults.reach("before_inverse", call.step.tool)
     act = await _begin(engine, call, attempt, only_ask=False)
     if isinstance(act, Outcome):
@@ -38,8 +41,8 @@ async def perform(engine: Components, call: Call, attempt: Attempt) -> Outcome:
         with engine.renewer.renewing(act.lease):
             return await _carry_out(engine, act, attempt)
     except Refusal:
-        if isinstance(call, SingleCall):  # Expired, and not freed, so that whatever is left gets recovered.
-            await engine.store.write(call.lease.project, leases.renew, act.lease, 0)
+        if isinstance(call, SingleCall):
+            await engine.store.write(call.lease.project, leases.expire, act.lease)
         raise
 
 
@@ -50,10 +53,10 @@ async def ask_to_act(engine: Components, call: Call, attempt: Attempt) -> Outcom
 
 
 async def _begin(engine: Components, call: Call, attempt: Attempt, *, only_ask: bool) -> OpenAct | Outcome:
-    draft = None
+    draft, token = None, secrets.token_hex(8)
     while True:
         act = await engine.store.write(
-            call.lease.project, first_commit, engine, call, draft, attempt, only_ask=only_ask
+            call.lease.project, first_commit, engine, call, draft, attempt, token, only_ask=only_ask
         )
         if isinstance(act, Verdict):
             enforce(act, call.step.id)
@@ -66,15 +69,18 @@ async def _begin(engine: Components, call: Call, attempt: Attempt, *, only_ask: 
 
 async def _with_subject_and_inverse(engine: Components, draft: OpenAct, attempt: Attempt) -> OpenAct:
     tool, outside = draft.tool, None
+    timed = partial(in_time, tool.name, draft.time_limit_s)
     try:
         ctx = ActContext.of(engine, draft, attempt)
-        subject = to_jsonable_python(await tool.subject(draft.args, ctx)) if draft.gate else {}
+        subject = to_jsonable_python(await timed(tool.subject(draft.args, ctx))) if draft.gate else {}
         if tool.effect is Effect.OUTSIDE:
-            outside = to_jsonable_python(await tool.prepare(draft.args, ctx))
+            outside = to_jsonable_python(await timed(tool.prepare(draft.args, ctx)))
             tool.load_inverse(outside)  # One that `undo` could not read must stop the act before it begins.
+    except (Refusal, Outage):
+        raise
     except Exception as error:
-        if isinstance(error, Refusal) or attempt.number <= draft.call.step.retries:
-            raise
+        if attempt.failures < draft.call.step.retries:
+            raise try_again(error) from error
         log.exception("tool failed")
         raise Failed.of([failure(error)]) from error
     inverse = draft.entry.inverse.model_copy(update={"outside": outside})
@@ -82,44 +88,31 @@ async def _with_subject_and_inverse(engine: Components, draft: OpenAct, attempt:
 
 
 async def _carry_out(engine: Components, act: OpenAct, attempt: Attempt) -> Outcome:
-    call, tool, store, project = act.call, act.tool, engine.store, act.lease.project
+    tool, store, project = act.tool, engine.store, act.lease.project
     ctx = ActContext.of(engine, act, attempt)
+    finish = partial(_finish, engine, act, ctx, attempt)
     try:
-        done = await _run(act, ctx)
+        done = await in_time(tool.name, act.time_limit_s, _run(act, ctx), if_late=finish)
     except Fenced:
         raise
     except Postponed as postponed:
+        if tool.effect.is_act:
+            await store.write(project, postpone, act.entry)
         return Outcome(kind="postponed", summary=store.redactor.text(str(postponed)), until=postponed.until)
     except OutcomeUnknown as unknown:
         return await _abandon(engine, act, ctx, [Problem(message=str(unknown))], certain=False)
     except Refusal as refusal:
         return await _abandon(engine, act, ctx, refusal.problems, certain=True)
     except Exception as error:
-        failures = await store.write(project, count_failure, ctx.entry) if tool.effect.is_act else attempt.number
-        if failures <= call.step.retries:
+        if isinstance(error, Outage) and not tool.runs_at_most_once:
             raise
-        log.exception("tool failed")
-        return await _abandon(engine, act, ctx, [failure(error)], certain=False)
-    faults.reach("after_effect", tool.name)
-    entry, kept = await store.write(project, second_commit, act, ctx.project, done)
-    if tool.effect is Effect.OUTSIDE and entry.state is not EntryState.APPLIED:
-        # This attempt was asleep while its act was compensated, so its effect may have landed after the inverse.
-        late = LateContext.of(engine, act, attempt)
-        await late.confirm()
-        await tool.undo(late.inverse, late)
-    faults.reach("after_commit", tool.name)
-    return kept or outcome_of(call, entry)
+        return await _failed(engine, act, ctx, attempt, error, 0 if tool.runs_at_most_once else act.call.step.retries)
+    return await finish(done)
 
 
 async def _run(act: OpenAct, ctx: ActContext) -> Done:
-    seconds = act.call.timeout_s if isinstance(act.call, SingleCall) else None  # A run's runtime keeps its time.
     try:
-        async with asyncio.timeout(seconds) as limit:
-            done = await act.tool.run(act.args, ctx)
-    except TimeoutError:
-        if limit.expired():
-            raise TimeoutError(f"It took longer than {seconds} s") from None
-        raise
+        done = await act.tool.run(act.args, ctx)
     except Postponed as postponed:
         if isinstance(act.call, SingleCall | RedoCall):  # Only a run can wait.
             raise Refusal(str(postponed), f"Ask again after {postponed.until:%Y-%m-%d %H:%M %Z}.") from None
@@ -131,16 +124,43 @@ async def _run(act: OpenAct, ctx: ActContext) -> Done:
     return done
 
 
+async def _finish(engine: Components, act: OpenAct, ctx: ActContext, attempt: Attempt, done: Done) -> Outcome:
+    tool = act.tool
+    faults.reach("after_effect", tool.name)
+    try:
+        entry, kept = await engine.store.write(act.lease.project, second_commit, act, ctx.project, done)
+    except (Fenced, Outage, Refusal):
+        raise
+    except Exception as error:  # Such as a result that the store cannot hold. It would be the same again.
+        return await _failed(engine, act, ctx, attempt, error, retries=0)
+    if tool.effect is Effect.OUTSIDE and entry.state is not EntryState.APPLIED:
+        # This attempt was asleep while its act was compensated, so its effect may have landed after the inverse.
+        await LateContext.of(engine, act, attempt).take_back()
+    faults.reach("after_commit", tool.name)
+    return kept or outcome_of(act.call, entry)
+
+
+async def _failed(
+    engine: Components, act: OpenAct, ctx: ActContext, attempt: Attempt, error: Exception, retries: int
+) -> Outcome:
+    counted = await engine.store.write(act.lease.project, count_failure, ctx.entry) if act.tool.effect.is_act else 0
+    if max(counted, attempt.failures + 1) <= retries:
+        raise try_again(error) from error
+    log.error("tool failed", exc_info=error)
+    return await _abandon(engine, act, ctx, [failure(error)], certain=False)
+
+
 async def _abandon(
     engine: Components, act: OpenAct, ctx: ActContext, problems: list[Problem], *, certain: bool
 ) -> Outcome:
-    problems, ending = engine.store.redactor.problems(problems), Refusal if certain else Failed
-    if not act.tool.effect.is_act:
-        raise ending.of(problems)
-    if act.tool.effect is Effect.OUTSIDE:
-        await ctx.confirm()
+    tool, problems = act.tool, engine.store.redactor.problems(problems)
+    if not tool.effect.is_act:
+        raise (Refusal if certain else Failed).of(problems)
+    if tool.effect is Effect.OUTSIDE:
         try:
-            await act.tool.undo(ctx.inverse, ctx)
+            await ctx.take_back()
+        except (Fenced, Outage):
+            raise
         except Exception as error:
             raise Failed.of(problems) from error  # The entry stays prepared, for an undo to take back.
 

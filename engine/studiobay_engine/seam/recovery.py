@@ -1,16 +1,14 @@
 """What becomes of acts that a crash cut off."""
 
-import asyncio
 from contextlib import suppress
-from itertools import count
+from functools import partial
 
-from sqlalchemy.exc import SQLAlchemyError
-
-from studiobay.acts.calls import SESSION, Attempt, Fenced, Lease
+from studiobay.acts.calls import SESSION, Fenced, Lease
 from studiobay.acts.journal import EntryState
 from studiobay.acts.reversal import MoveRequest
 from studiobay.acts.tool import Effect
 from studiobay.base.problems import Problem, Refusal
+from studiobay_engine.seam.attempts import retried
 from studiobay_engine.seam.components import Components
 from studiobay_engine.seam.reverse import undo_act
 from studiobay_engine.seam.second_commit import abandon
@@ -30,17 +28,8 @@ async def recover(engine: Components, project: str) -> bool:
     with suppress(Fenced), engine.renewer.renewing(lease):
         for entry in unfinished:
             # An inverse that keeps failing ends as `undo_failed`, and no longer holds the project up.
-            for number in count(1):
-                try:
-                    await undo_act(engine, MoveRequest(lease=lease, entry=entry), Attempt(number))
-                except Refusal:
-                    pass
-                except (Fenced, SQLAlchemyError):
-                    raise
-                except Exception:
-                    await asyncio.sleep(0.1 * number)
-                    continue
-                break
+            with suppress(Refusal):
+                await retried(partial(undo_act, engine, MoveRequest(lease=lease, entry=entry)))
         await engine.store.write(project, leases.free, lease)
     return True
 

@@ -8,16 +8,17 @@ from studiobay.acts.rules import halted
 from studiobay.acts.tool import Effect
 from studiobay.base.problems import Problem, Refusal
 from studiobay_engine.seam import faults
+from studiobay_engine.seam.attempts import TRIES
 from studiobay_engine.seam.components import Components
-from studiobay_engine.seam.context import ActContext
-from studiobay_engine.seam.failures import failure, log
+from studiobay_engine.seam.context import ActContext, check_uncovered
+from studiobay_engine.seam.failures import failure, log, try_again
 from studiobay_engine.seam.open_act import RedoCall
 from studiobay_engine.seam.perform import perform
 from studiobay_engine.seam.second_commit import redone
-from studiobay_engine.store import audit, cells, halts, journal, leases
+from studiobay_engine.store import audit, cells, halts, journal, leases, outside
 from studiobay_engine.store.database import Tx
+from studiobay_engine.store.outages import Outage
 
-_TRIES = 4
 _GONE = (EntryState.UNDONE, EntryState.ABORTED, EntryState.SKIPPED)
 
 
@@ -28,14 +29,14 @@ async def undo_act(engine: Components, request: MoveRequest, attempt: Attempt) -
     if found is not None:
         faults.reach("after_undoing", entry.tool)
         try:
-            ctx = ActContext(engine, lease, entry, found, attempt)
-            await ctx.confirm()  # An attempt that slept through its own undo, and a redo, must not undo that.
             with engine.renewer.renewing(lease):
-                await engine.tool(entry.tool).undo(ctx.inverse, ctx)
+                await ActContext(engine, lease, entry, found, attempt).take_back()
+        except (Fenced, Outage):
+            raise
         except Exception as error:
             if not isinstance(error, Refusal):
-                if isinstance(error, Fenced) or attempt.number < _TRIES:
-                    raise
+                if attempt.failures + 1 < TRIES:
+                    raise try_again(error) from error
                 log.exception("giving up")
             problems = error.problems if isinstance(error, Refusal) else [failure(error)]
             await engine.store.write(lease.project, _finish_undo, request, problems)
@@ -78,6 +79,8 @@ def _begin_undo(tx: Tx, request: MoveRequest) -> tuple[Entry, Project | None]:
     faults.reach("before_undo", entry.tool)
     if entry.effect is not Effect.OUTSIDE or request.skip:
         return _undone(tx, request.lease, entry, request.skip), None
+    outside.take_up(tx, entry.number)
+    check_uncovered(tx, entry)
     return journal.update(tx, entry, state=EntryState.UNDOING), cells.project_at(tx, entry.inverse.revision, entry.run)
 
 

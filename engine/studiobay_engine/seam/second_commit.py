@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from studiobay.acts.audit import digests_of
 from studiobay.acts.calls import Outcome
 from studiobay.acts.journal import Entry, EntryState
-from studiobay.acts.project import Project, derived_kinds
+from studiobay.acts.project import Changes, Project, derived_kinds
 from studiobay.acts.tool import Done, Effect
 from studiobay.base.problems import Problem
 from studiobay.base.spelling import one_line
@@ -31,7 +32,7 @@ def second_commit(tx: Tx, act: OpenAct, project: Project, done: Done) -> tuple[E
     cost = act.entry.reserved if done.cost is None else done.cost
     if not act.entry.effect.is_act:
         entry = act.entry.model_copy(update=told | {"revision": project.revision})
-        _account(tx, entry, cost, once=entry.key)
+        _account(tx, entry, cost, {}, once=entry.key)
     else:
         # Whatever ends an act also changes its project's row, so an unchanged row saves reading the entry again.
         entry = act.entry if tx.head == act.head else journal.by_number(tx, act.entry.number)
@@ -45,7 +46,7 @@ def second_commit(tx: Tx, act: OpenAct, project: Project, done: Done) -> tuple[E
             revision = tx.head.revision + bool(changes)
             footprint = {"reads": tuple(sorted(project.reads)), "changed": tuple(changes), "revision": revision}
             entry = journal.move(tx, entry, "applied", entry.run, changes or None, problems=(), **footprint, **told)
-            _account(tx, entry, cost, entry=entry.number, revision=revision)
+            _account(tx, entry, cost, changes, entry=entry.number, revision=revision)
     for cell in made:
         derived.keep(tx, cell, project, entry)
     if isinstance(act.call, SingleCall):
@@ -57,7 +58,8 @@ def second_commit(tx: Tx, act: OpenAct, project: Project, done: Done) -> tuple[E
 
 def redone(tx: Tx, entry: Entry, run: str, **changes: Any) -> Entry:
     """The cells come back as they were recorded."""
-    audit.record(tx, "redone", run, f"redid {entry.label}", entry=entry.number)
+    anew = digests_of(changes["result"], {}) if "result" in changes else {}
+    audit.record(tx, "redone", run, f"redid {entry.label}", entry=entry.number, **anew)
     written = journal.recorded(tx, entry)
     return journal.move(tx, entry, "redone", run, written, state=EntryState.APPLIED, problems=(), **changes)
 
@@ -66,6 +68,11 @@ def count_failure(tx: Tx, number: int) -> int:
     """Only the tool's own failures use up its retries; the death of a worker does not."""
     entry = journal.by_number(tx, number)
     return journal.update(tx, entry, failures=entry.failures + 1).failures
+
+
+def postpone(tx: Tx, entry: Entry) -> None:
+    """The tool has asked to be run again, which even one that runs at most once then is."""
+    journal.update(tx, entry, attempt=None)
 
 
 def abandon(tx: Tx, entry: Entry, problems: Sequence[Problem], *, certain: bool) -> Entry:
@@ -91,8 +98,9 @@ def _reported(tx: Tx, entry: Entry) -> bool:
     return any(entry.number in (found.entry, found.retracted_by) for found in publications.listed(tx))
 
 
-def _account(tx: Tx, done: Entry, cost: int, **details: object) -> None:
+def _account(tx: Tx, done: Entry, cost: int, changes: Changes, **details: Any) -> None:
     if cost or done.reserved:
         spend.reserve(tx, done.key, done.run, done.step, cost)
         spend.settle(tx, done.key, cost)
-    audit.record(tx, "executed", done.run, done.summary, step=done.step, tool=done.tool, cost=cost, **details)
+    details |= {"step": done.step, "tool": done.tool, "cost": cost} | digests_of(done.result, changes)
+    audit.record(tx, "executed", done.run, done.summary, **details)

@@ -18,6 +18,7 @@ from studiobay_engine.seam.failures import not_retried
 from studiobay_engine.seam.open_act import SingleCall
 from studiobay_engine.seam.perform import perform
 from studiobay_engine.seam.recovery import recover
+from studiobay_engine.seam.time_limits import LOOKING_AHEAD_S, in_time
 from studiobay_engine.store import cells, journal, leases, publications, replies
 from studiobay_engine.store.database import NoProject, Tx, create_project, project_exists, project_names
 
@@ -25,7 +26,7 @@ from studiobay_engine.store.database import NoProject, Tx, create_project, proje
 async def call(engine: Components, asked: SessionCall, attempt: Attempt) -> CallReply:
     """One attempt, as for `perform`. But a refusal is a reply, and only `Busy` says to wait."""
     try:
-        planned = await asyncio.to_thread(_planned, engine, asked)
+        planned = await in_time(asked.request.tool, LOOKING_AHEAD_S, asyncio.to_thread(_planned, engine, asked))
         if isinstance(planned, CallReply):
             return planned
         outcome = await perform(engine, planned, attempt)
@@ -83,7 +84,6 @@ def _planned(engine: Components, asked: SessionCall) -> SingleCall | CallReply:
         act_key=key,
         reply_key=asked.key,
         fingerprint=fingerprint,
-        timeout_s=tool.time_limit_s,
         revision=head.revision,
         as_of=head.moves,
     )

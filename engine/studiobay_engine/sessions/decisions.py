@@ -14,15 +14,17 @@ from studiobay_engine.operations.run_records import close_leftovers
 from studiobay_engine.seam import approvals
 from studiobay_engine.seam.components import Components
 from studiobay_engine.seam.perform import perform
-from studiobay_engine.sessions.retries import holding, in_turn
+from studiobay_engine.sessions.retries import holding, in_turn, outwaiting
 from studiobay_engine.store import audit, gates, runs
-from studiobay_engine.store.database import Tx, now
+from studiobay_engine.store.database import Tx, in_a_thread, now
 
 
+@outwaiting
 async def decide(
     engine: Components, run_id: str, choice: Choice, by: str, reason: str | None, digest: str | None
 ) -> CallReply:
     """Safe to repeat: it gives how the call ended."""
+    asked_at = now()
     try:
         run = await engine.store.query(runs.get, run_id)
         if run.session is None or run.compiled_plan is None:
@@ -35,8 +37,10 @@ async def decide(
         stored = await engine.store.query(gates.find, run.id, step.id)
         assert stored
         told = {"gate": step.id, "digest": digest or stored.gate.digest, "decision": choice, "by": by, "reason": reason}
-        question = GateQuestion(run=run.id, project=run.project, gate=step.id, decision=parse(Decision, told))
-        answer = await asyncio.to_thread(approvals.settle_gate, engine, question)
+        question = GateQuestion(
+            run=run.id, project=run.project, gate=step.id, decision=parse(Decision, told), asked_at=asked_at
+        )
+        answer = await in_a_thread(approvals.settle_gate, engine, question)
         if answer.state == "open" or (answer.decision and answer.decision.decision != choice):
             raise Refusal(f"The decision did not count. {answer.ignored}")
     except (Refusal, Stop) as error:

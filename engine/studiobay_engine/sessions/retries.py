@@ -1,38 +1,54 @@
 """Waiting for a project, and trying again."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager
-from typing import TypeVar
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
-from studiobay.acts.calls import Attempt, Busy, Fenced, Lease, Stop
+from studiobay.acts.calls import Attempt, Busy, BusyOutside, Lease, Stop
 from studiobay.base.problems import Refusal
+from studiobay_engine.seam.attempts import retried
 from studiobay_engine.seam.components import Components
+from studiobay_engine.seam.failures import log
 from studiobay_engine.seam.recovery import recover
 from studiobay_engine.store import leases
+from studiobay_engine.store.outages import waiting_out
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
-_MOST_ATTEMPTS = 25
-"""A tool's own retries end sooner. This is for the store."""
+
+def outwaiting(method: Callable[P, Awaitable[T]]) -> Callable[P, Coroutine[Any, Any, T]]:
+    """With no status to say that the store is out of reach, the log does."""
+
+    @wraps(method)
+    async def run(*args: P.args, **named: P.kwargs) -> T:
+        told = {""}
+
+        def tell(outage: str) -> None:
+            if outage not in told:
+                told.add(outage)
+                log.warning("Waiting. %s", outage)
+
+        with waiting_out(tell):
+            return await method(*args, **named)
+
+    return run
 
 
 async def in_turn(engine: Components, project: str, work: Callable[[Attempt], Awaitable[T]]) -> T:
     """Until it succeeds or is refused. It outwaits a live holder of the project, and recovers after a dead one."""
-    number = 1
-    while True:
-        try:
-            return await work(Attempt(number))
-        except Busy:
-            if not await recover(engine, project):
-                await asyncio.sleep(0.02)
-        except (Refusal, Stop, Fenced):
-            raise
-        except Exception:
-            if number == _MOST_ATTEMPTS:
-                raise
-            await asyncio.sleep(min(0.05 * 2**number, 2))
-            number += 1
+
+    async def when_free(attempt: Attempt) -> T:
+        while True:
+            try:
+                return await work(attempt)
+            except (Busy, BusyOutside) as busy:
+                if not await recover(engine, busy.project if isinstance(busy, BusyOutside) else project):
+                    await asyncio.sleep(0.02)
+
+    return await retried(when_free)
 
 
 @asynccontextmanager
@@ -43,7 +59,7 @@ async def holding(engine: Components, project: str, run: str) -> AsyncIterator[L
         with engine.renewer.renewing(lease):
             yield lease
     except (Refusal, Stop):
-        await engine.store.write(project, leases.renew, lease, 0)
+        await engine.store.write(project, leases.expire, lease)
         await recover(engine, project)
         raise
     await engine.store.write(project, leases.free, lease)

@@ -1,6 +1,5 @@
 """One caller's calls on one project."""
 
-import asyncio
 import secrets
 from contextlib import suppress
 from functools import partial
@@ -19,11 +18,12 @@ from studiobay_engine.operations.history import read_log
 from studiobay_engine.operations.run_records import open_session
 from studiobay_engine.operations.selection import select_acts
 from studiobay_engine.seam import single_calls
+from studiobay_engine.seam.attempts import retried
 from studiobay_engine.seam.components import Components
 from studiobay_engine.seam.reverse import redo_act, undo_act
-from studiobay_engine.sessions.retries import holding, in_turn
+from studiobay_engine.sessions.retries import holding, in_turn, outwaiting
 from studiobay_engine.store import cells
-from studiobay_engine.store.database import NoProject
+from studiobay_engine.store.database import NoProject, in_a_thread
 
 
 class Session:
@@ -38,6 +38,7 @@ class Session:
         self._authority = request.authority(id)
         self._repeats = RepeatCounter()
 
+    @outwaiting
     async def call(
         self, tool: str, args: Json | None = None, *, key: str | None = None, expected_revision: int | None = None
     ) -> CallReply:
@@ -46,12 +47,12 @@ class Session:
                 CallRequest, {"tool": tool, "args": args, "key": key, "expected_revision": expected_revision}
             )
             await self._open()
+            repeats = self._repeats.before(same := request.fingerprint)
+            who = {"run": self.id, "project": self.project, "authority": self._authority}
+            asked = SessionCall(request=request, id=secrets.token_hex(16), repeats=repeats, **who)
+            reply = await in_turn(self._engine, self.project, partial(single_calls.call, self._engine, asked))
         except Refusal as refusal:
             return CallReply.of_error(refusal)
-        repeats = self._repeats.before(same := request.fingerprint)
-        who = {"run": self.id, "project": self.project, "authority": self._authority}
-        asked = SessionCall(request=request, id=secrets.token_hex(16), repeats=repeats, **who)
-        reply = await in_turn(self._engine, self.project, partial(single_calls.call, self._engine, asked))
         if reply.entry:
             self._repeats.changed_by(same)
         return reply
@@ -74,6 +75,7 @@ class Session:
     ) -> Report:
         return await self._reverse("redo", steps=steps, entry=entry, run=run, dry_run=dry_run)
 
+    @outwaiting
     async def read(self) -> Project:
         """The project as it is now."""
         try:
@@ -81,27 +83,29 @@ class Session:
         except NoProject:
             return Project(self.project, 0, {})
 
+    @outwaiting
     async def log(self) -> list[LogLine]:
         with suppress(NoProject):
             store, first = self._engine.store, ProjectPage(project=self.project)
-            return (await whole(lambda page: asyncio.to_thread(read_log, store, page), first)).entries
+            return (await whole(lambda page: in_a_thread(read_log, store, page), first)).entries
         return []
 
     async def _open(self) -> None:
         if not self.is_open:
-            await asyncio.to_thread(open_session, self._engine.store, self.id, self.project)
+            await in_a_thread(open_session, self._engine.store, self.id, self.project)
             self.is_open = True
 
+    @outwaiting
     async def _reverse(self, direction: Direction, **choice: Any) -> Report:
         engine, move_one = self._engine, undo_act if direction == "undo" else redo_act
         try:
             request = parse(CompensationRequest, {"project": self.project, "by": self._authority.actor, **choice})
             asked = SelectionRequest(direction=direction, request=request, authority=self._authority)
             if request.dry_run:
-                return (await select_acts(engine, asked)).report
+                return (await retried(lambda _: select_acts(engine, asked))).report
             await self._open()
             async with holding(engine, self.project, self.id) as lease:
-                selection = await select_acts(engine, asked)
+                selection = await retried(lambda _: select_acts(engine, asked))
                 for done, move in enumerate(selection.moves):
                     skip = request.skipping(move.entry)
                     one = MoveRequest(lease=lease, entry=move.entry, skip=skip, authority=self._authority)

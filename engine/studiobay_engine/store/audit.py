@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import bindparam, func, select
 
-from studiobay.acts.audit import AuditEvent, AuditRecord, first_break, link
+from studiobay.acts.audit import DIGESTS, AuditEvent, AuditRecord, first_break, link
 from studiobay.base.model import canonical, digest
 from studiobay.base.problems import Problem
 from studiobay_engine.store.database import Tx, now
@@ -20,7 +20,9 @@ def record(tx: Tx, /, event: AuditEvent, run: str, text: str, *, once: object = 
         return
     head = tx.head
     head.audit_length += 1
+    digests = {name: details.pop(name) for name in DIGESTS if name in details}
     told = tx.store.redactor.data({"run": run, "text": text, "details": details})
+    told["details"] |= digests  # A pattern for keys could take them for one.
     body = canonical({"seq": head.audit_length, "project": tx.project, "at": now().isoformat(), "event": event, **told})
     head.audit_head = link(head.audit_head, body)
     row = {"project": tx.project, "seq": head.audit_length, "body": body, "hash": head.audit_head, "once": once}

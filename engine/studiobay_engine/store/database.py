@@ -1,6 +1,9 @@
 """Connections, transactions and migrations. All that differs between SQLite and PostgreSQL is here."""
 
 import asyncio
+import math
+import sqlite3
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -10,7 +13,9 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from filelock import FileLock
 from sqlalchemy import URL, Connection, bindparam, create_engine, event, func, inspect, make_url, select, text
+from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import ArgumentError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from studiobay.acts.audit import GENESIS
 from studiobay.acts.project import Cells, Changes, with_changes
@@ -20,6 +25,7 @@ from studiobay.base.redaction import Redactor
 from studiobay.base.spelling import did_you_mean
 from studiobay_engine.files.private import make_private
 from studiobay_engine.store.batch import Batch
+from studiobay_engine.store.outages import Outage, outwait
 from studiobay_engine.store.schema import projects
 
 P = ParamSpec("P")
@@ -29,9 +35,14 @@ FORMAT = "2"
 """The latest migration."""
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
-_CATALOGUE_LOCK = 0x5374_7564_696F
+_CATALOGUE_LOCK = "53747564696f"
 # After a failover the old server says nothing at all, and the system's defaults would wait two hours for it.
 _NOTICE_A_LOST_SERVER = {"connect_timeout": 10, "keepalives_idle": 20, "tcp_user_timeout": 40_000}
+_POSTGRES_OUTAGES = ("08", "25006", "25P03", "40", "53", "55P03", "57", "58")
+"""SQLSTATEs: a lost connection, a standby, a deadlock, no room or memory, a lock, a shutdown, a failing disk."""
+_SQLITE_OUTAGES = {
+    getattr(sqlite3, f"SQLITE_{name}") for name in ("BUSY", "CANTOPEN", "FULL", "IOERR", "PROTOCOL", "READONLY")
+}
 
 _HEAD = select(projects).where(projects.c.name == bindparam("project"))
 _LOCKED_HEAD = _HEAD.with_for_update()
@@ -100,9 +111,27 @@ class Store:
             pool_size=30,
             max_overflow=0,
             pool_use_lifo=True,
-            connect_args={"timeout": 30} if self._sqlite else _NOTICE_A_LOST_SERVER,
+            connect_args={"timeout": 10} if self._sqlite else _NOTICE_A_LOST_SERVER,
         )
         event.listen(self._engine, "connect", _tune_sqlite if self._sqlite else _tune_postgres)
+        event.listen(self._engine, "handle_error", self._notice_outage)
+        self._last_outage = -math.inf
+
+    def _notice_outage(self, fault: ExceptionContext) -> None:
+        error = fault.original_exception
+        if self._sqlite:
+            is_outage = getattr(error, "sqlite_errorcode", 0) & 0xFF in _SQLITE_OUTAGES
+        else:
+            state = getattr(error, "sqlstate", None) or ""
+            is_outage = fault.is_disconnect or fault.connection is None or state.startswith(_POSTGRES_OUTAGES)
+        if is_outage and isinstance(error, Exception):
+            self._last_outage = time.monotonic()
+            raise Outage("The store's database", self.redactor.text(str(error).partition("\n")[0]))
+
+    @property
+    def is_just_back(self) -> bool:
+        """From an outage, in which nobody could renew a lease."""
+        return time.monotonic() - self._last_outage < self.lease_s
 
     def close(self) -> None:
         self._engine.dispose()
@@ -113,24 +142,28 @@ class Store:
         return (Path(str(self._url.database)).parent if self._sqlite else Path()).absolute()
 
     async def read(self, project: str, work: Callable[Concatenate[Tx, P], T], *args: P.args, **named: P.kwargs) -> T:
-        """Off the event loop, as are `write` and `query`."""
-        return await _in_a_thread(self.reading(project), lambda tx: work(tx, *args, **named))
+        """Off the event loop, and past any outage, as are `write` and `query`."""
+        return await _within(lambda: self.reading(project), lambda tx: work(tx, *args, **named))
 
     async def write(self, project: str, work: Callable[Concatenate[Tx, P], T], *args: P.args, **named: P.kwargs) -> T:
-        return await _in_a_thread(self.writing(project), lambda tx: work(tx, *args, **named))
+        return await _within(lambda: self.writing(project), lambda tx: work(tx, *args, **named))
 
     async def query(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **named: P.kwargs) -> T:
-        return await _in_a_thread(self.connection(), lambda db: work(db, *args, **named))
+        return await _within(self.connection, lambda db: work(db, *args, **named))
 
     @contextmanager
     def connection(self) -> Iterator[Connection]:
         """For reading."""
-        with self._engine.connect() as db:
+        try:
+            db = self._engine.connect()
+        except PoolTimeout:
+            raise Outage("The store's database", "all connections to it are in use") from None
+        with db:
             yield db
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
-        with self._engine.begin() as db:
+        with self.connection() as db, db.begin():
             if self._sqlite:
                 db.exec_driver_sql("BEGIN IMMEDIATE")  # SQLite's stand-in for the row lock.
             yield db
@@ -139,9 +172,13 @@ class Store:
     def catalogue(self) -> Iterator[Connection]:
         """One at a time in the whole store: for making rows that there is no row to lock for yet."""
         with self.transaction() as db:
-            if not self._sqlite:
-                db.execute(select(func.pg_advisory_xact_lock(_CATALOGUE_LOCK)))
+            self.lock(db, _CATALOGUE_LOCK)
             yield db
+
+    def lock(self, db: Connection, hexadecimal: str) -> None:
+        """Until the transaction ends. On SQLite, it has the whole store already."""
+        if not self._sqlite:
+            db.execute(select(func.pg_advisory_xact_lock(int(hexadecimal[:15], 16))))
 
     @contextmanager
     def reading(self, project: str) -> Iterator[Tx]:
@@ -196,12 +233,17 @@ def _usable(url: str | URL) -> URL:
     raise Refusal("The database's URL cannot be used.", "Write sqlite:///FILE, or postgresql://USER@HOST/DATABASE.")
 
 
-async def _in_a_thread(opening: AbstractContextManager[Any], work: Callable[[Any], T]) -> T:
+async def in_a_thread(work: Callable[P, T], *args: P.args, **named: P.kwargs) -> T:
+    """For a function that opens its own transactions."""
+    return await outwait(lambda: asyncio.to_thread(work, *args, **named))
+
+
+async def _within(opening: Callable[[], AbstractContextManager[Any]], work: Callable[[Any], T]) -> T:
     def run() -> T:
-        with opening as opened:
+        with opening() as opened:
             return work(opened)
 
-    return await asyncio.to_thread(run)
+    return await in_a_thread(run)
 
 
 def project_exists(db: Connection, name: str) -> bool:
@@ -254,6 +296,9 @@ def _upgrade(db: Connection) -> None:
 
 def _tune_sqlite(connection: Any, _: object) -> None:
     connection.execute("PRAGMA synchronous=FULL")  # An inverse must be on disk before its act begins.
+    # On macOS a plain fsync stops at the drive's cache. These flush that, with the files that were synced before.
+    connection.execute("PRAGMA fullfsync=ON")
+    connection.execute("PRAGMA checkpoint_fullfsync=ON")
 
 
 def _tune_postgres(connection: Any, _: object) -> None:

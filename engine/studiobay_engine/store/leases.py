@@ -20,14 +20,22 @@ def fence(tx: Tx, lease: Lease) -> None:
         raise Fenced(f"{lease.run} no longer holds {tx.project} at epoch {lease.epoch}")
 
 
-def renew(tx: Tx, lease: Lease, seconds: float | None = None) -> bool:
+def renew(tx: Tx, lease: Lease) -> bool:
     if is_held := (tx.head.holder, tx.head.epoch) == (lease.run, lease.epoch):
-        tx.head.expires_at = now() + timedelta(seconds=tx.store.lease_s if seconds is None else seconds)
+        tx.head.expires_at = now() + timedelta(seconds=tx.store.lease_s)
     return is_held
 
 
+def expire(tx: Tx, lease: Lease) -> None:
+    """Unlike `free`, it has whoever comes next recover what is half done."""
+    if renew(tx, lease):
+        tx.head.expires_at = None
+
+
 def has_expired(tx: Tx) -> bool:
-    return tx.head.holder is not None and (tx.head.expires_at is None or tx.head.expires_at <= now())
+    if tx.head.holder is None or tx.head.expires_at is None:
+        return tx.head.holder is not None
+    return tx.head.expires_at <= now() and not tx.store.is_just_back
 
 
 def grant(tx: Tx, run: str) -> Lease:
@@ -96,4 +104,4 @@ def left_by_sessions(db: Connection) -> list[str]:
     """The projects whose lease has expired in the hands of a session, or of one of its calls."""
     of_a_session = or_(run_rows.c.workflow == SESSION, run_rows.c.session.is_not(None))
     query = select(projects.c.name).where(projects.c.holder == run_rows.c.id, of_a_session)
-    return list(db.scalars(query.where(projects.c.expires_at <= now())))
+    return list(db.scalars(query.where(or_(projects.c.expires_at.is_(None), projects.c.expires_at <= now()))))

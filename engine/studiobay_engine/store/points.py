@@ -13,7 +13,8 @@ from studiobay.base.times import parse_moment
 from studiobay_engine.store.database import Tx, now
 from studiobay_engine.store.schema import moves, snapshots
 
-_REVISION = re.compile(r"[rR]?([0-9]{1,9})")
+_REVISION = re.compile(r"(?:r|revision/)?([0-9]{1,9})", re.IGNORECASE)
+_BEFORE = "before-"
 
 
 @dataclass(frozen=True)
@@ -25,17 +26,36 @@ class Point:
 
 
 def resolve(tx: Tx, spelling: str | None) -> Point:
-    """A snapshot's name comes first, so no name is forbidden."""
+    """A spelling that could mean two points is refused. No name holds a `/`, so `snapshot/NAME` means only one."""
     if spelling is None:
         return Point(tx.head.revision, tx.head.moves, f"revision {tx.head.revision}")
-    if named := tx.db.execute(select(snapshots).filter_by(project=tx.project, name=spelling)).first():
-        return Point(named.revision, named.moved, named.name)
-    if number := _REVISION.fullmatch(spelling.strip()):
-        return _at_revision(tx, int(number[1]))
-    if moment := parse_moment(spelling):
-        return _at_moment(tx, moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+    kind, _, name = spelling.partition("/")
+    if kind == "snapshot" and (point := _snapshot(tx, name)):
+        return point
+    named, other = _snapshot(tx, spelling), None
+    try:
+        other = _unnamed(tx, spelling)
+    except Refusal:
+        if named is None:
+            raise
+    if named and other and named.revision != other.revision:
+        message = f"`{spelling}` is a snapshot of revision {named.revision}, and also means revision {other.revision}."
+        raise Refusal(message, f"Write `snapshot/{spelling}` for the one, or `revision/{other.revision}`.")
+    if point := named or other:
+        return point
     hint = did_you_mean(spelling, (snapshot.name for snapshot in listed(tx)))
     raise Refusal(f"{tx.project} has no snapshot `{spelling}`.", f"{hint} A revision or a date (2031-03-01) works too.")
+
+
+def check_name(name: str) -> None:
+    if kind := "a revision" if _REVISION.fullmatch(name.strip()) else parse_moment(name) and "a date":
+        raise Refusal(f"`{name}` would be taken for {kind}.", f"Put a word in the name, as in `cut-{name.strip()}`.")
+
+
+def snapshot_run(tx: Tx, run: str) -> None:
+    """If someone has given its name to another revision, it gets one that nobody can give."""
+    if snapshot(tx, _BEFORE + run, automatic=True) != tx.head.revision:
+        snapshot(tx, f"run/{run}", automatic=True)
 
 
 def listed(tx: Tx) -> list[SnapshotView]:
@@ -53,6 +73,19 @@ def snapshot(tx: Tx, name: str, *, automatic: bool = False) -> int:
     return tx.head.revision
 
 
+def _snapshot(tx: Tx, name: str) -> Point | None:
+    row = tx.db.execute(select(snapshots).filter_by(project=tx.project, name=name)).first()
+    return Point(row.revision, row.moved, row.name) if row else None
+
+
+def _unnamed(tx: Tx, spelling: str) -> Point | None:
+    if number := _REVISION.fullmatch(spelling.strip()):
+        return _at_revision(tx, int(number[1]))
+    if moment := parse_moment(spelling):
+        return _at_moment(tx, moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+    return _snapshot(tx, f"run/{spelling.removeprefix(_BEFORE)}") if spelling.startswith(_BEFORE) else None
+
+
 def _at_revision(tx: Tx, revision: int) -> Point:
     first, last = tx.head.first_revision, tx.head.revision
     if not first <= revision <= last:
@@ -65,6 +98,7 @@ def _at_moment(tx: Tx, moment: datetime) -> Point:
     label = moment.isoformat(" ", "seconds")
     if moment < tx.head.created_at:
         raise Refusal(f"{tx.project} did not exist yet at {label}.", f"It was made at {tx.head.created_at:%F %T} UTC.")
+    moment = min(moment, datetime.max.replace(tzinfo=UTC))  # With its offset, it may lie past the last day in UTC.
     query = select(moves).where(moves.c.project == tx.project, moves.c.at <= moment).order_by(moves.c.seq.desc())
     last = tx.db.execute(query.limit(1)).first()
     return Point(last.revision, last.seq, label) if last else Point(tx.head.first_revision, 0, label)

@@ -10,6 +10,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from studiobay.acts.calls import Lease
 from studiobay_engine.store import leases
 from studiobay_engine.store.database import NoProject, Store
+from studiobay_engine.store.outages import Outage
 
 
 class Renewer:
@@ -44,5 +45,5 @@ class Renewer:
                     return
             # A quick act needs none: its commits renew its lease.
             for lease in {seen[token] for token in seen if token in earlier}:
-                with suppress(SQLAlchemyError, NoProject), self._store.writing(lease.project) as tx:
+                with suppress(Outage, SQLAlchemyError, NoProject), self._store.writing(lease.project) as tx:
                     leases.renew(tx, lease)

@@ -108,6 +108,7 @@ entries = Table(
     _required("failures", Integer),
     _required("redos", Integer),
     _required("problems", _Json),
+    Column("attempt", Text),
     Index("entries_by_move", "project", "moved"),
     Index("entries_by_run", "run"),
 )
@@ -123,6 +124,20 @@ moves = Table(
     _required("revision", Integer),
     _required("run", Text),
     _required("at", UtcTime),
+)
+
+# The acts on each thing outside, of all projects. `place` orders them; `turn` rises whenever one begins to change it.
+outside_acts = Table(
+    "outside_acts",
+    metadata,
+    _key("project", Text),
+    _key("entry", Integer),
+    _key("thing", Text),
+    _required("name", Text),
+    _required("place", Integer),
+    _required("turn", Integer),
+    _required("epoch", Integer),
+    Index("outside_acts_by_thing", "thing", "turn"),
 )
 
 # What is made from a project and kept beside it. `serial` says which of a project's is the latest.

@@ -87,6 +87,8 @@ def _as_refusal(error: Exception) -> Refusal:
         return Refusal("An argument is not valid text.", "Type it again, in UTF-8.")
     if _is_a(error, "temporalio.exceptions", "TemporalError"):
         return Refusal(f"Temporal says: {error}", "`studiobay doctor` checks the server.")
+    if _is_a(error, "studiobay_engine.store.outages", "Outage"):
+        return Refusal(str(error), "`studiobay doctor` checks it.")
     if _is_a(error, "sqlalchemy.exc", "DBAPIError"):
         return Refusal(f"The store says: {error.__cause__}", "`studiobay doctor` checks it.")
     raise error

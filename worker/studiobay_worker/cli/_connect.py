@@ -17,6 +17,7 @@ from studiobay_worker.cli._output import aside
 if TYPE_CHECKING:
     from temporalio.client import Client
 
+    from studiobay.messages.status import Waiting
     from studiobay_client import StudioBay
     from studiobay_worker.embedded.server import EmbeddedServer
     from studiobay_worker.settings import Settings
@@ -51,7 +52,7 @@ async def connected(settings: "Settings") -> AsyncIterator["StudioBay"]:
     async with temporal(settings) as client:
         from studiobay_client import StudioBay
 
-        yield StudioBay(client)
+        yield StudioBay(client, on_wait=_say_wait)
 
 
 @asynccontextmanager
@@ -80,7 +81,7 @@ async def read(port: Port[In, Out], /, **fields: Any) -> Out:
         from studiobay_client._calling import call
 
         async with temporal(found) as client:
-            return await whole(lambda page: call(client, port, page), request)
+            return await whole(lambda page: call(client, port, page, _say_wait), request)
     from studiobay_activities.projects.reading import answers
     from studiobay_worker.storage import open_media, open_store
 
@@ -92,6 +93,10 @@ async def read(port: Port[In, Out], /, **fields: Any) -> Out:
             return cast(Out, await reply if inspect.isawaitable(reply) else reply)
 
         return await whole(ask, request)
+
+
+def _say_wait(waiting: "Waiting") -> None:
+    aside(waiting.note)
 
 
 @asynccontextmanager
@@ -133,8 +138,11 @@ async def _meanwhile(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
         await asyncio.gather(task, return_exceptions=True)
 
 
-def _served_note(settings: "Settings") -> Path:
+def server_digest() -> str:
     from studiobay.base.model import digest
 
-    where = [os.environ.get("TEMPORAL_ADDRESS"), os.environ.get("TEMPORAL_NAMESPACE") or "default"]
-    return settings.home / "serves" / digest(where)[:16]
+    return digest([os.environ.get("TEMPORAL_ADDRESS"), os.environ.get("TEMPORAL_NAMESPACE") or "default"])[:16]
+
+
+def _served_note(settings: "Settings") -> Path:
+    return settings.home / "serves" / server_digest()

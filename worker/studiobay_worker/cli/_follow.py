@@ -45,7 +45,7 @@ class Follower:
 
     async def until(self, *, verbose: bool = False, past_gates: bool = False) -> Status:
         """Prints what happens until the run ends or needs a person. `verbose` adds the start of each step."""
-        behind = None
+        waits = None
         with _bars() as bars:
             async with aclosing(self._run.follow(self._seen)) as updates:
                 async for update in updates:
@@ -54,9 +54,8 @@ class Follower:
                         _draw(bars, [])
                     for event in update.events:
                         await self._tell(event, verbose)
-                    if status.waiting_for not in (None, behind):
-                        out.aside(status.note)
-                    behind = status.waiting_for
+                    if status.note != waits and status.note.startswith("Waiting"):
+                        out.aside(waits := status.note)
                     if status.state == "waiting" and not past_gates:
                         break
                     if bars is not None and not status.ended:

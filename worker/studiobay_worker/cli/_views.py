@@ -81,7 +81,7 @@ def report(report: Report) -> bool:
         ]
     )
     out.problems(report.problems)
-    return report.state == "completed"
+    return report.state in ("completed", "waiting")
 
 
 def call_reply(reply: "CallReply", *, with_result: bool = True) -> bool:

@@ -2,6 +2,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from studiobay.base.problems import Refusal
 from studiobay_worker.cli import _output as out
 from studiobay_worker.cli._command import POINT, Project
 from studiobay_worker.cli._connect import read
@@ -18,12 +19,13 @@ async def diff(
 
     if old and not (new or other) and old in (await read(LIST_PROJECTS)).projects:
         snapshots = (await read(SHOW_PROJECT, project=project)).snapshots
-        if all(snapshot.name != old for snapshot in snapshots):
-            old, other = None, old
+        if any(snapshot.name == old for snapshot in snapshots):
+            raise Refusal(f"`{old}` is both a project and a snapshot.", f"Write `--with {old}`, or `snapshot/{old}`.")
+        old, other = None, old
     elif not (old or other):
         snapshots = (await read(SHOW_PROJECT, project=project)).snapshots
-        old = snapshots[-1].name if snapshots else None
-        out.say(f"Since {old or 'it was made'}:", bold=True)
+        old = f"snapshot/{snapshots[-1].name}" if snapshots else None
+        out.say(f"Since {snapshots[-1].name if snapshots else 'it was made'}:", bold=True)
     changes = (await read(DIFF, project=project, at=old, other=other, other_at=new)).changes
     out.result(changes)
     out.table((str(change), f"← {change.by}") for change in changes)

@@ -11,11 +11,11 @@ from studiobay_worker.cli._connect import connected, settings
 async def resolve(
     project: Project,
     entry: Annotated[int, Argument(help="The journal entry whose outcome is unknown.", show_default=False)],
-    live: Annotated[str | None, Option(metavar="URL", help="It did go out, and is here.")] = None,
+    live: Annotated[str | None, Option(metavar="URL", help="It did go out: where to, or a note.")] = None,
     absent: Annotated[bool, Option("--absent", help="It did not go out.")] = False,
     by: By = None,
 ) -> bool:
-    """Say what became of a publish whose outcome could not be learned."""
+    """Say what became of a publish, or another act that cannot be undone, whose outcome could not be learned."""
     if absent == (live is not None):
         raise BadParameter("give either --live URL or --absent.")
     async with connected(settings()) as studio:

@@ -2,9 +2,8 @@ from typing import Annotated
 
 from typer import BadParameter, Option
 
-from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._command import By, DryRun, Project, who
-from studiobay_worker.cli._connect import connected, settings
+from studiobay_worker.cli._reversing import reversed_once
 
 Steps = Annotated[int | None, Option(min=1, metavar="N", help="The last N acts. By default, one.")]
 Entry = Annotated[int | None, Option(min=1, metavar="N", help="One entry of the log, out of order.")]
@@ -23,11 +22,9 @@ async def undo(
 ) -> bool:
     """Take acts back, outside effects included. It stops at a publish."""
     _check_choice(steps, entry, run)
-    async with connected(settings()) as studio:
-        report = await studio.undo(
-            project, steps=steps, entry=entry, run=run, dry_run=dry_run, skip=skip, reason=reason, by=who(by)
-        )
-    return views.report(report)
+    return await reversed_once(
+        "undo", project, steps=steps, entry=entry, run=run, dry_run=dry_run, skip=skip, reason=reason, by=who(by)
+    )
 
 
 async def redo(
@@ -35,9 +32,7 @@ async def redo(
 ) -> bool:
     """Bring undone acts back from their recorded results."""
     _check_choice(steps, entry, run)
-    async with connected(settings()) as studio:
-        report = await studio.redo(project, steps=steps, entry=entry, run=run, dry_run=dry_run)
-    return views.report(report)
+    return await reversed_once("redo", project, steps=steps, entry=entry, run=run, dry_run=dry_run)
 
 
 def _check_choice(*choices: object) -> None:

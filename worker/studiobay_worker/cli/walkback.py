@@ -2,9 +2,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._command import POINT, DryRun, Project
-from studiobay_worker.cli._connect import connected, settings
+from studiobay_worker.cli._reversing import reversed_once
 
 
 async def walkback(
@@ -14,6 +13,4 @@ async def walkback(
     dry_run: DryRun = False,
 ) -> bool:
     """Restore a project to an earlier point. This too can be undone."""
-    async with connected(settings()) as studio:
-        report = await studio.walkback(project, point, yes=yes, dry_run=dry_run)
-    return views.report(report)
+    return await reversed_once("walkback", project, to=point, yes=yes, dry_run=dry_run)

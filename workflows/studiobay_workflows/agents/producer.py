@@ -19,7 +19,7 @@ _TRIES = 4
 async def compiled(dispatcher: Dispatcher, planning: Planning) -> CompiledPlan:
     async def compile(_: Lease) -> CompiledPlan:
         dispatcher.check()
-        return await ask(COMPILE_PLAN, planning, attempts=10)
+        return await ask(COMPILE_PLAN, planning)
 
     dispatcher.check()
     return await dispatcher.holder.holding(compile)
@@ -71,7 +71,7 @@ async def _recalled(dispatcher: Dispatcher, planning: Planning) -> Json | None:
 
     async def recall(_: Lease) -> Json | None:
         dispatcher.check()
-        return (await ask(RECALL_PLAN, planning, attempts=10)).plan
+        return (await ask(RECALL_PLAN, planning)).plan
 
     dispatcher.check()
     return await dispatcher.holder.holding(recall)

@@ -31,9 +31,6 @@ from studiobay_workflows.activity_calls import ask
 from studiobay_workflows.dispatch import Dispatcher
 from studiobay_workflows.reversal import reverse
 
-_ATTEMPTS = 60
-"""For workers that die. How often a failing provider is tried is a setting, and the activity keeps to it."""
-
 _LONGEST_COMPLAINT = 8000
 
 
@@ -89,7 +86,7 @@ class StepAgents:
             self._dispatcher.check()
             asker = {"role": role, "authority": conversation.authority, "commission": conversation.commission}
             question = Question.model_validate({"lease": lease, "id": id, "after": conversation.last, **asker, **new})
-            return question.key, await ask(ASK_MODEL, question, f"Ask the {_spoken(role)}", attempts=_ATTEMPTS)
+            return question.key, await ask(ASK_MODEL, question, f"Ask the {_spoken(role)}")
 
         key, answer = await self._dispatcher.holder.holding(put)
         if answer.paused:

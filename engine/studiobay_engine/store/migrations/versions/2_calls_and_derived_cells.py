@@ -1,5 +1,6 @@
-"""Leases expire, calls keep their replies, and renders leave the journal for a table of their own."""
+"""Leases expire, calls keep their replies, renders leave the journal, and outside acts have one order."""
 
+import hashlib
 import json
 from typing import Any
 
@@ -32,10 +33,22 @@ def upgrade() -> None:
         sa.Column("warnings", sa.JSON, nullable=False),
         sa.Column("at", sa.DateTime, nullable=False),
     )
+    op.add_column("entries", sa.Column("attempt", sa.Text))
+    op.execute("UPDATE entries SET attempt = 'unknown' WHERE state = 'prepared'")
+    op.create_table(
+        "outside_acts",
+        sa.Column("project", sa.Text, primary_key=True),
+        sa.Column("entry", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("thing", sa.Text, primary_key=True),
+        sa.Column("name", sa.Text, nullable=False),
+        *(sa.Column(name, sa.Integer, nullable=False) for name in ("place", "turn", "epoch")),
+    )
+    op.create_index("outside_acts_by_thing", "outside_acts", ["thing", "turn"])
     db, found = op.get_bind(), sa.MetaData()
     found.reflect(db)
     _move_renders(db, *(found.tables[name] for name in ("cells", "entries", "derived")))
     _name_channels(db, found.tables["gates"])
+    _order_exports(db, *(found.tables[name] for name in ("entries", "moves", "outside_acts")))
 
 
 def _move_renders(db: sa.Connection, cells: sa.Table, entries: sa.Table, derived: sa.Table) -> None:
@@ -64,3 +77,14 @@ def _name_channels(db: sa.Connection, gates: sa.Table) -> None:
         if {"channel", "media"} <= gate["subject"].keys():
             named = gate | {"publishes_to": str(gate["subject"]["channel"])}
             db.execute(gates.update().where(gates.c.run == run, gates.c.id == id).values(gate=named))
+
+
+def _order_exports(db: sa.Connection, entries: sa.Table, moves: sa.Table, outside_acts: sa.Table) -> None:
+    """By when each last moved. No other tool had a way to say that a key of its footprint lies outside."""
+    last_move = sa.and_(moves.c.project == entries.c.project, moves.c.seq == entries.c.moved)
+    query = sa.select(entries.c.project, entries.c.number, entries.c.reached).outerjoin(moves, last_move)
+    query = query.where(entries.c.tool == "export").order_by(sa.func.coalesce(moves.c.at, entries.c.at))
+    for place, (project, entry, reached) in enumerate(db.execute(query).all(), 1):
+        for name in reached:
+            act = {"project": project, "entry": entry, "thing": hashlib.sha256(name.encode()).hexdigest(), "name": name}
+            db.execute(outside_acts.insert(), act | {"place": place, "turn": place, "epoch": 0})
