@@ -7,6 +7,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from studiobay.base.problems import Refusal
 from studiobay_engine.files.private import make_private
 
 _FOLDERS = ("temporal", "media", "cache", "retracted")
@@ -15,6 +16,22 @@ _MEANT_FOR_OTHERS = ("published", "exports")
 
 _READ_OR_WRITE_BY_OTHERS = 0o066
 _ENTERED_BY_OTHERS = 0o011
+
+LONGEST_HOME = 480
+"""In bytes. SQLite opens no file whose path, with links followed, is over 512."""
+
+
+def usable_home(given: Path) -> Path:
+    """Its full path. Refuses one that could not hold the databases, or be named in them."""
+    home = Path(os.path.expanduser(given)).absolute()  # noqa: PTH111 (it leaves an unknown `~name` as it is)
+    hint = "Set STUDIOBAY_HOME to another folder, and move what is there."
+    if (length := len(os.fsencode(os.path.realpath(home)))) > LONGEST_HOME:
+        raise Refusal(f"The home's path is {length:,} bytes long, and SQLite allows for {LONGEST_HOME}.", hint)
+    try:
+        str(home).encode()
+    except UnicodeError:
+        raise Refusal(f"The home's path, {home}, is not UTF-8.", hint) from None
+    return home
 
 
 def secure_home(home: Path) -> None:

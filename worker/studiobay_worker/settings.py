@@ -17,7 +17,7 @@ from studiobay_activities.channels.settings import ChannelSettings
 from studiobay_activities.models.settings import ModelSettings
 from studiobay_activities.runs.webhook_settings import WebhookSettings
 from studiobay_activities.speech.settings import SpeechSettings, VoiceSettings
-from studiobay_worker.home import secure_home
+from studiobay_worker.home import secure_home, usable_home
 
 WEB_PORT = 8234
 
@@ -90,7 +90,7 @@ class Settings(Input):
 
 def load_settings(home: Path | None = None) -> Settings:
     """Every command comes to its home through here, so this is also where the home is made private."""
-    home = (home or Path(os.environ.get(_HOME) or user_data_path("studiobay"))).expanduser().absolute()
+    home = usable_home(home or Path(os.environ.get(_HOME) or user_data_path("studiobay")))
     secure_home(home)
     file = home / "studiobay.toml"
     try:

@@ -32,7 +32,8 @@ _DYNAMIC_CONFIG = {
     # Otherwise the server reports to temporal.io.
     "frontend.enableServerVersionCheck": "false",
 }
-_PRAGMAS = {"journal_mode": "WAL", "synchronous": "FULL"}
+# Without `fullfsync`, a commit on macOS reaches only the drive's cache. Other systems ignore it.
+_PRAGMAS = {"journal_mode": "WAL", "synchronous": "FULL", "fullfsync": "ON"}
 
 
 def command(temporal: Path, database: Path, port: int, ui_port: int | None) -> list[str]:

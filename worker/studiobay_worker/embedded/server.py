@@ -114,7 +114,9 @@ class _State:
         return is_held(self._server)
 
     async def _start(self, port: int, ui_port: int) -> None:
-        command = launch.command(locate("temporal"), self._database, port, ui_port)
+        # By its name alone. The server uses it both as a path and, unescaped, in a `file:` URI, so no spelling of a
+        # folder with `#`, `?` or `%` would do.
+        command = launch.command(locate("temporal"), Path(self._database.name), port, ui_port)
         # The server never finishes a schema that it was killed while creating.
         if self._unfinished.exists() or not self._database.exists():
             self._unfinished.touch()
@@ -130,7 +132,7 @@ class _State:
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,
-                    cwd=self._log.parent,
+                    cwd=self._database.parent,
                     env=launch.environment(),
                     pass_fds=[lock.fileno()],
                     start_new_session=True,  # Ctrl-C is for the command, which may not be the server's only user.
