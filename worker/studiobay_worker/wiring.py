@@ -14,7 +14,8 @@ from studiobay.video.channel import Channel
 from studiobay.video.plugin import Plugin
 from studiobay_activities.access.approvers import Approvers
 from studiobay_activities.access.review_links import ReviewLinks
-from studiobay_activities.channels.registry import open_channels, with_built_in
+from studiobay_activities.channels.registry import open_channels
+from studiobay_activities.channels.settings import with_built_in
 from studiobay_activities.media.bucket import MediaBucket
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg

@@ -4,15 +4,15 @@ import asyncio
 import glob
 import os
 from pathlib import Path
-from urllib.parse import unquote
 
 from studiobay.acts.publication import Publication
 from studiobay.acts.tool import Context, OutcomeUnknown
 from studiobay.base.media import MediaRef
-from studiobay.base.model import Input, Json, digest
-from studiobay.base.problems import Problem, Refusal, parse
+from studiobay.base.model import Json, digest
+from studiobay.base.problems import Problem, Refusal
 from studiobay.video.channel import Channel
 from studiobay.video.release import Listing, Release, Withdrawal
+from studiobay_activities.channels.folder_location import FolderLocation
 from studiobay_activities.channels.release_files import episode_stem, sidecars
 from studiobay_activities.transfer.staging import Staging
 from studiobay_engine.files.writing import durable_rename, sha256_of
@@ -24,11 +24,6 @@ _ON_ONE_HOST = Problem(
 )
 
 
-class _Options(Input):
-    path: str = "published"
-    """The folder. A relative path starts in the home. With several hosts, it is a full path that they all share."""
-
-
 class FolderChannel(Channel):
     """One rename publishes: that of the video, after its sidecars, so a watcher never sees half an episode.
 
@@ -37,11 +32,9 @@ class FolderChannel(Channel):
     """
 
     def __init__(self, options: Json, home: Path, *, several_hosts: bool = False) -> None:
-        path = Path(parse(_Options, options).path)
-        self._folder = (home / path.expanduser()).absolute()
-        self._on_one_host = several_hosts and not path.is_absolute()
-        # Outside the folder, since whatever serves or synchronises it would carry a subfolder along.
-        self._private = home / "retracted"
+        self._location = FolderLocation(options, home)
+        self._folder, self._private = self._location.folder, self._location.private
+        self._on_one_host = several_hosts and not self._location.as_set.is_absolute()
         self.can_make_private = not several_hosts  # The files would be in the home of whichever worker moved them.
         self.visible_to = f"anyone who can read {self._folder}"
 
@@ -110,21 +103,23 @@ class FolderChannel(Channel):
             ) from None
 
     async def retract(self, publication: Publication, how: Withdrawal, ctx: Context) -> None:
-        # By its address, which is all there is of one that a person confirmed.
-        video = Path(unquote(publication.url.removeprefix("file://")))
+        # Once an attempt has begun, the files may be gone from here while a copied home still has its own.
+        name = ctx.checkpoint.get("video")
+        video = self._folder / name if name else await asyncio.to_thread(self._location.video_of, publication)
         stem = video.stem
         if video.parent != self._folder:
-            raise Refusal(f"{publication.url} is not in this channel's folder, {self._folder}.", "Remove it by hand.")
+            hint = "Move its files there and retract again, or remove them by hand."
+            raise Refusal(f"{publication.url} is not in this channel's folder, {self._folder}.", hint)
         # Not finding the files must not pass for having taken them down.
         if not await asyncio.to_thread(os.path.isdir, self._folder):
             hint = "Mount it on every worker. If it is gone for good, make it again, empty."
             raise Refusal(f"This worker does not see the channel's folder, {self._folder}.", hint)
         if how == "private" and not any(map(os.path.lexists, (video, self._private / video.name))):
             hint = "Find where it went. To record that it is gone, retract it with `--remove`."
-            raise Refusal(f"{publication.url} is no longer there, so it cannot be made private.", hint)
+            raise Refusal(f"{video} is no longer there, so it cannot be made private.", hint)
         try:
             files = await asyncio.to_thread(_release_files, self._folder, stem)
-            await ctx.confirm()
+            await ctx.save({"video": video.name})
             if how == "remove":
                 await asyncio.to_thread(_remove, [*files, *_release_files(self._private, stem)])
                 return
@@ -137,7 +132,7 @@ class FolderChannel(Channel):
         except OSError as error:
             if not os.path.lexists(video):
                 raise
-            raise Refusal(f"{publication.url} is still there ({error.strerror}).", "Mend that, then retry.") from None
+            raise Refusal(f"{video} is still there ({error.strerror}).", "Mend that, then retry.") from None
 
 
 def _check_copy(staged: Path, ref: MediaRef) -> None:

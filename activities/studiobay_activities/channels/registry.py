@@ -10,12 +10,8 @@ from studiobay.base.spelling import did_you_mean
 from studiobay.video.channel import Channel, ChannelKind
 from studiobay_activities.channels.folder import FolderChannel
 from studiobay_activities.channels.s3 import S3Channel
-from studiobay_activities.channels.settings import ChannelSettings
+from studiobay_activities.channels.settings import ChannelSettings, with_built_in
 from studiobay_activities.channels.youtube.channel import YouTubeChannel
-
-
-def with_built_in(settings: Mapping[str, ChannelSettings]) -> dict[str, ChannelSettings]:
-    return {"local": ChannelSettings(kind="folder"), **settings}
 
 
 def open_channels(

@@ -1,5 +1,7 @@
 """The `[channels.NAME]` tables of the settings file."""
 
+from collections.abc import Mapping
+
 from pydantic import ConfigDict
 
 from studiobay.base.model import Input, Json
@@ -18,3 +20,7 @@ class ChannelSettings(Input):
     @property
     def options(self) -> Json:
         return {key.strip().lower(): value for key, value in (self.model_extra or {}).items()}
+
+
+def with_built_in(settings: Mapping[str, ChannelSettings]) -> dict[str, ChannelSettings]:
+    return {"local": ChannelSettings(kind="folder"), **settings}

@@ -73,6 +73,7 @@ class Retract(Tool[RetractArgs]):
         asked = _Retraction.model_validate(ctx.subject)
         publication = next(known for known in await ctx.publications() if known.entry == asked.entry)
         if publication.state != "removed":
+            publication = publication.model_copy(update={"url": asked.url})  # Its files can no longer say where it was.
             await self._able_to(asked.how, asked.channel).retract(publication, asked.how, ctx)
             state, visibility = ("removed", "") if asked.how == "remove" else ("retracted", "private")
             changes = {"state": state, "visibility": visibility, "retracted_by": ctx.entry, "notes": ()}

@@ -1,5 +1,6 @@
 import errno
 import json
+import shutil
 from itertools import count
 
 import pytest
@@ -8,6 +9,8 @@ from studiobay.acts.tool import OutcomeUnknown
 from studiobay.base.problems import Refusal
 from studiobay.video.render import Render
 from studiobay_activities.channels import folder as folder_module
+from studiobay_activities.channels.folder_location import located
+from studiobay_activities.channels.settings import ChannelSettings
 from tests.support.delivery import DeliveryBench, Killed, damage, files_in, kill_at
 
 
@@ -194,3 +197,64 @@ async def test_on_several_hosts_a_shared_folder_takes_episodes_and_shelves_none_
         other.foresee(other.retract)
     await other.do(other.retract, how="remove")
     assert files_in(tmp_path / "mount") == []
+
+
+@pytest.fixture
+async def first(tmp_path):
+    """A home with a publication."""
+    bench = await DeliveryBench(tmp_path / "first").render()
+    await bench.do(bench.publish, channel="local")
+    return bench
+
+
+def reopened(first, home, **channels):
+    bench = DeliveryBench(home, **channels)
+    bench.reported, bench.revision = dict(first.reported), first.revision
+    return bench
+
+
+@pytest.mark.parametrize("how", ["private", "remove"])
+@pytest.mark.parametrize("carry", [shutil.move, shutil.copytree])
+async def test_a_home_that_was_moved_or_copied_retracts_its_own_files_only(first, tmp_path, carry, how):
+    names = files_in(first.home / "published")
+    second = reopened(first, carry(first.home, tmp_path / "second #2"))
+    assert located({}, second.home, second.publication).url == (second.home / "published" / names[1]).as_uri()
+
+    attempt = await second.begin(second.retract, how=how)
+    kill_at(second.last, 1)
+    with pytest.raises(Killed):
+        await attempt()
+    await attempt()
+
+    assert (second.publication.state != "live", files_in(second.home / "published")) == (True, [])
+    assert files_in(first.home / "published") == (names if carry is shutil.copytree else [])
+
+
+async def test_a_copy_that_lacks_the_files_does_not_call_the_first_homes_removed(first, tmp_path):
+    second = reopened(first, shutil.copytree(first.home, tmp_path / "second", ignore=shutil.ignore_patterns("*.mp4")))
+    assert located({}, second.home, second.publication) == first.publication
+    with pytest.raises(Refusal, match="not in this channel's folder"):
+        await second.do(second.retract, how="remove")
+    assert (second.publication.state, len(files_in(first.home / "published"))) == ("live", 2)
+
+
+async def test_a_moved_home_can_record_that_a_watcher_took_its_episode_away(first, tmp_path):
+    next((first.home / "published").glob("*.mp4")).unlink()
+    second = reopened(first, shutil.move(first.home, tmp_path / "second"))
+    await second.do(second.retract, how="remove")
+    assert (second.publication.state, files_in(second.home / "published")) == ("removed", [])
+
+
+async def test_a_publication_follows_its_channels_folder_once_none_of_it_stays_behind(first, tmp_path):
+    site, table = tmp_path / "site", {"kind": "folder", "path": str(tmp_path / "site")}
+    shutil.copytree(first.home / "published", site)
+    bench = reopened(first, first.home, local=table)
+    with pytest.raises(Refusal, match="not in this channel's folder"):
+        await bench.do(bench.retract)
+
+    shutil.rmtree(first.home / "published")
+
+    now = located({"local": ChannelSettings(**table)}, bench.home, bench.publication)
+    assert now.url == next(site.glob("*.mp4")).as_uri()
+    await bench.do(bench.retract)
+    assert (bench.publication.state, files_in(site)) == ("retracted", [])
