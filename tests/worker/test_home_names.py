@@ -18,7 +18,7 @@ async def test_the_embedded_server_keeps_its_database_in_the_home_and_finds_it_a
         (made := database.with_name("link")).hardlink_to(database)
     async with embedded_server(tmp_path / ODD):
         assert database.samefile(made)
-    assert os.listdir(tmp_path) == [ODD]
+    assert list(tmp_path.iterdir()) == [tmp_path / ODD]
 
 
 def test_a_home_that_the_databases_could_not_use_is_refused_before_it_is_made(tmp_path):
@@ -26,7 +26,7 @@ def test_a_home_that_the_databases_could_not_use_is_refused_before_it_is_made(tm
         load_settings(of_length(tmp_path, LONGEST_HOME + 1))
     with pytest.raises(Refusal, match="not UTF-8"):
         load_settings(tmp_path / os.fsdecode(b"caf\xe9"))
-    assert os.listdir(tmp_path) == []
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_name_that_starts_with_a_tilde_and_is_no_users_is_a_folder(tmp_path, monkeypatch):
