@@ -1,6 +1,7 @@
 """Collection frees old renders and strays, and nothing that any way back needs."""
 
 import os
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -110,6 +111,48 @@ async def test_a_file_that_a_working_run_has_stored_but_not_committed_is_spared(
 
     assert (report.media_files, report.recent_files) == (0, 1)
     assert (await run.result()).state == "completed" and len(await stored(bay)) == 1
+
+
+class Reuse(Paint):
+    async def run(self, args, ctx):
+        assert await ctx.media.has(self.content)
+        ctx.project.put(Palette(files={"old": self.content}))
+        await self.stored.passed()
+        return Done("painted")
+
+
+async def test_an_old_file_that_a_working_act_has_found_is_spared_with_those_that_it_names(open_bay, storage):
+    bay = await open_bay(storage, plugin=Plugin(tools=[reuse := Reuse()]))
+    media = bay.services.engine.media
+    swatch, _ = await media.add_bytes(b"ochre", ".png"), await media.add_bytes(b"stray", ".png")
+    reuse.content = await media.add_bytes(swatch.filename.encode(), ".txt")
+    old_from = datetime.now(UTC) + media.time_step
+    await eventually(lambda: datetime.now(UTC) > old_from)
+    reuse.stored.close()
+    run = await bay.start(step("paint"))
+    await reuse.stored.reached.wait()
+
+    await collect(bay)
+    reuse.stored.open()
+
+    assert (await run.result()).state == "completed"
+    assert await stored(bay) == {swatch.sha256, reuse.content.sha256}
+
+
+async def test_an_old_render_that_is_found_through_the_cache_during_collection_is_spared(bay, monkeypatch):
+    old = (await bay.edit(SLOW_FRAMES, card("a"), DRAFT)).render
+    await bay.edit(SLOW_FRAMES, card("a"), project="q")
+    await bay.edit(trim("a", 1), DRAFT)
+    delete = bay.services.engine.media.delete
+
+    async def deleting_after_a_render(ref, older_than):
+        assert (await bay.edit(DRAFT, project="q")).results["s0_render"]["chunks_encoded"] == 0
+        return await delete(ref, older_than=older_than)
+
+    monkeypatch.setattr(bay.services.engine.media, "delete", deleting_after_a_render)
+
+    assert (await collect(bay)).media_files == 0
+    assert (await bay.client.show("q")).render == old
 
 
 async def test_a_file_that_is_named_only_inside_a_plugins_file_is_kept(open_bay):

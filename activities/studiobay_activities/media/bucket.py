@@ -1,7 +1,7 @@
 """The media store in S3, for workers that share no folder.
 
 files/<hash><suffix>    the content
-fresh/<hash><suffix>    empty; written when content is added again, since S3 cannot change a file's time
+fresh/<hash><suffix>    empty; written when content is used again, since S3 cannot change a file's time
 marks/                  empty files that say whose it is; see `ownership`
 cache/                  encoded chunks, which `BucketCache` keeps
 uploads/                what callers have sent and no worker has checked yet
@@ -16,6 +16,7 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 from studiobay.base.media import BadMedia, MediaRef
+from studiobay.base.problems import Refusal
 from studiobay_activities.transfer.s3 import S3Folder
 from studiobay_engine.files.checking import CheckedFile, Checker
 from studiobay_engine.files.folder import MediaFolder
@@ -48,8 +49,13 @@ class _Copies(MediaFolder):
     def _mark(self, kind: str, name: str) -> None:
         """They belong to no store."""
 
+    def _note_use(self, ref: MediaRef) -> None:
+        """The bucket has that."""
+
 
 class MediaBucket:
+    time_step = timedelta(seconds=1)
+
     def __init__(self, s3: S3Folder, cache_root: Path) -> None:
         """This host keeps a copy of each file that it uses in the cache, to be trimmed with the rest."""
         self.s3 = s3
@@ -79,15 +85,22 @@ class MediaBucket:
             await self._check_bucket(ref)
         except BadMedia:
             return False
-        await self.s3.touch(_fresh(ref))
-        return await self.has(ref)  # Collection may have come in between.
+        return await self.has(ref)
 
     async def has(self, ref: MediaRef) -> bool:
+        if not await self.is_stored(ref):
+            return False
+        with suppress(Refusal):  # A process that only reads may be unable to write here.
+            await self.s3.touch(_fresh(ref))
+        return await self.is_stored(ref)  # Collection may have come in between.
+
+    async def is_stored(self, ref: MediaRef) -> bool:
         return await self.s3.head(_content(ref)) is not None
 
     async def check(self, ref: MediaRef) -> None:
         """Links lead to the bucket's file, so a good copy on this host is not enough. It mends that one, though."""
         await self.before_use()
+        await self.has(ref)
         with suppress(BadMedia):
             await self._copies.check(ref)  # If it is damaged, `path` then fetches another.
         try:
@@ -100,6 +113,8 @@ class MediaBucket:
 
     async def path(self, ref: MediaRef) -> Path:
         await self.before_use()
+        if not await self.has(ref):
+            await self.check(ref)  # Whoever uses this host's copy may go on to name it, so the bucket needs it too.
         async with self._downloads.setdefault(ref.filename, asyncio.Lock()):
             with suppress(FileNotFoundError, BadMedia):
                 return await self._copies.path(ref)
@@ -170,7 +185,7 @@ class MediaBucket:
 
     async def _upload(self, ref: MediaRef) -> None:
         with CheckedFile(self._copies.file(ref), ref) as content:
-            if not await self.has(ref):
+            if not await self.is_stored(ref):
                 await self.mark(FILE_MARKS, ref.filename)
             self._seen_whole(ref, await self.s3.upload(_content(ref), content))
 

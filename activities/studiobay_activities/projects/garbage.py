@@ -1,16 +1,17 @@
 """Frees the media that nothing needs, and trims the cache. It takes no lock, and no run waits for it.
 
-A run stores a file before it commits the row that names it. So the order here matters:
+A run stores a file, or finds it there, before it commits the row that names it. So the order here matters:
 
     1. choose a cutoff no later than the start of any run that is working
     2. read which files the rows name
-    3. delete the others that are this store's, unless they were stored (or stored again) since the cutoff
+    3. delete the others that are this store's, unless they were stored or used since the cutoff
 
-A file that is committed after step 2 was stored after the cutoff, and is spared.
+A file that is committed after step 2 was stored or used after the cutoff, and is spared.
 """
 
 import asyncio
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 
@@ -22,7 +23,7 @@ from studiobay_activities.projects import references
 from studiobay_activities.projects.ownership import ownership
 from studiobay_activities.runs.peers import Peers
 from studiobay_activities.services import Services
-from studiobay_engine.files.inventory import ACT_MARKS, StoredMedia
+from studiobay_engine.files.inventory import ACT_MARKS, MediaInventory, StoredMedia
 from studiobay_engine.store.database import Store, now
 
 _LEFTOVERS_STAY = timedelta(days=1)
@@ -31,23 +32,30 @@ _LEFTOVERS_STAY = timedelta(days=1)
 _LARGEST_SEARCHED = 16 << 20
 """A larger file is taken for footage, which names no other."""
 
+_PROJECTS_READ_PER_FILE = 20
+
 
 async def collect(services: Services, peers: Peers, request: CollectRequest) -> Collection:
-    store, began = services.engine.store, now()
+    store, media = services.engine.store, services.engine.media
+    await asyncio.sleep(media.time_step.total_seconds())  # So that times tell what came before this from what follows.
+    began = now()
     live = [run for run in await store.query(references.unended_runs) if await peers.is_running(run.id)]
     in_use_since = min([began, *(run.started_at for run in live if run.working)])
-    cutoff = min(in_use_since, began - timedelta(hours=request.grace_hours))
+    cutoff = min(in_use_since, began - timedelta(hours=request.grace_hours)) - media.time_step
 
     revisions = await store.query(references.revisions)
-    needed = await _needed(store, peers, [run.id for run in live if run.workflow != SESSION])
-    files = [file async for file in services.engine.media.stored()]
-    own = await ownership(store, services.engine.media, await _unneeded(services, files, needed))
-    old = [file for file in own.files if file.modified < cutoff]
-    freed = old if request.dry_run else [file for file in old if await _delete(services, file, cutoff, revisions)]
+    needed = await _needed(store, peers, revisions, [run.id for run in live if run.workflow != SESSION])
+    plain = await store.query(references.naming_nothing)
+    unneeded = await _unreached(media, [file async for file in media.stored()], needed, plain)
+    own = await ownership(store, media, unneeded)
+    recent = {file.ref.sha256 for file in unneeded if file.modified >= cutoff}
+    unused = {file.ref for file in await _unreached(media, unneeded, recent, plain)}
+    old = [file for file in own.files if file.ref in unused]
+    freed = old if request.dry_run else await _delete(store, media, old, cutoff, revisions)
     if not request.dry_run:
-        await services.engine.media.sweep(older_than=min(cutoff, began - _LEFTOVERS_STAY))
+        await media.sweep(older_than=min(cutoff, began - _LEFTOVERS_STAY))
         for mark in own.spent_marks:
-            await services.engine.media.unmark(ACT_MARKS, mark)
+            await media.unmark(ACT_MARKS, mark)
     trimmed = await services.cache.trim(services.cache_bytes, older_than=in_use_since, dry_run=request.dry_run)
     return Collection(
         dry_run=request.dry_run,
@@ -59,8 +67,8 @@ async def collect(services: Services, peers: Peers, request: CollectRequest) -> 
     )
 
 
-async def _needed(store: Store, peers: Peers, live: list[str]) -> set[str]:
-    needed = await asyncio.to_thread(references.latest_derived, store)
+async def _needed(store: Store, peers: Peers, projects: Iterable[str], live: list[str]) -> set[str]:
+    needed = await asyncio.to_thread(references.latest_derived, store, projects)
     needed |= await store.query(lambda db: references.of_runs(db, live))
     needed |= await store.query(references.for_good)
     # The sources of a run that waits its turn are named nowhere else.
@@ -69,24 +77,36 @@ async def _needed(store: Store, peers: Peers, live: list[str]) -> set[str]:
     return needed
 
 
-async def _unneeded(services: Services, files: Sequence[StoredMedia], needed: set[str]) -> list[StoredMedia]:
-    """A plugin may name a file only inside another, so those that could name any are searched too."""
-    plain = await services.engine.store.query(references.naming_nothing)
-    left, named = list(files), needed
-    while named:
-        found = [file for file in left if file.ref.sha256 in named]
-        left, named = [file for file in left if file.ref.sha256 not in named], set()
-        for file in found if left else ():
-            if file.ref.sha256 not in plain and file.size <= _LARGEST_SEARCHED:
-                with suppress(FileNotFoundError):
-                    named |= references.hashes_in(
-                        (await services.engine.media.unchecked_content(file.ref)).decode("latin-1")
-                    )
-    return left
+async def _unreached(
+    media: MediaInventory, files: Sequence[StoredMedia], roots: set[str], plain: set[str]
+) -> list[StoredMedia]:
+    """A plugin may name a file only inside another, so all but the `plain` ones are searched too."""
+    left = defaultdict(list)
+    for file in files:
+        left[file.ref.sha256].append(file)
+    reached = [file for sha256 in roots for file in left.pop(sha256, ())]
+    while reached and left:
+        if (file := reached.pop()).ref.sha256 not in plain and file.size <= _LARGEST_SEARCHED:
+            with suppress(FileNotFoundError):
+                named = references.hashes_in((await media.unchecked_content(file.ref)).decode("latin-1"))
+                reached += (inner for sha256 in named for inner in left.pop(sha256, ()))
+    return [file for file in files if file.ref.sha256 in left]
 
 
-async def _delete(services: Services, file: StoredMedia, cutoff: datetime, revisions: dict[str, int]) -> bool:
-    """An undo, a walkback or a fork can make an old render the latest without storing it again, so look once more."""
-    if file.ref.sha256 in await asyncio.to_thread(references.latest_derived, services.engine.store, revisions):
-        return False
-    return await services.engine.media.delete(file.ref, older_than=cutoff)
+async def _delete(
+    store: Store, media: MediaInventory, files: Sequence[StoredMedia], cutoff: datetime, revisions: dict[str, int]
+) -> list[StoredMedia]:
+    """An undo, a walkback or a fork can make an old render the latest without using it, so keep looking.
+
+    A look reads every project's revision, so the more projects there are, the more files go between two looks.
+    """
+    freed, latest = [], set[str]()
+    between_looks = 1 + len(revisions) // _PROJECTS_READ_PER_FILE
+    for number, file in enumerate(files):
+        if number % between_looks == 0:
+            before, revisions = revisions, await store.query(references.revisions)
+            if moved := [name for name, revision in revisions.items() if revision != before.get(name)]:
+                latest |= await asyncio.to_thread(references.latest_derived, store, moved)
+        if file.ref.sha256 not in latest and await media.delete(file.ref, older_than=cutoff):
+            freed.append(file)
+    return freed

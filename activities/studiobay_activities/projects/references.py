@@ -5,7 +5,7 @@ keeps a file that a row only mentions.
 """
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from typing import Any
 
@@ -41,15 +41,10 @@ def for_good(db: Connection) -> set[str]:
     )
 
 
-def latest_derived(store: Store, since: Mapping[str, int] | None = None) -> set[str]:
-    """Each project's render of its present timeline, and the last that it made, which an undo may well need.
-
-    With `since`, only those of the projects that no longer have that revision.
-    """
+def latest_derived(store: Store, names: Iterable[str]) -> set[str]:
+    """Each project's render of its present timeline, and the last that it made, which an undo may well need."""
     found: set[str] = set()
-    with store.connection() as db:
-        moved = [name for name, revision in revisions(db).items() if since is None or revision != since.get(name)]
-    for project in moved:
+    for project in names:
         with store.reading(project) as tx:
             last = select(derived_rows.c.value).filter_by(project=project).order_by(derived_rows.c.serial.desc())
             found |= _named(tx.db, last.limit(1))

@@ -34,6 +34,8 @@ class BadMedia(Refusal):
 
 
 class MediaStore(Protocol):
+    """A file that is added, or found by `has`, `check` or `path`, counts as just used, so that collection spares it."""
+
     async def add(self, file: Path, *, move: bool = False) -> MediaRef:
         """Store a copy of `file`, which mends a damaged one. With `move`, the store may take the file itself."""
 
@@ -41,6 +43,9 @@ class MediaStore(Protocol):
 
     async def has(self, ref: MediaRef) -> bool:
         """Whether there is a file of that name. It reads nothing."""
+
+    async def is_stored(self, ref: MediaRef) -> bool:
+        """Like `has`, for one who only shows the file. That is no use of it."""
 
     async def check(self, ref: MediaRef) -> None:
         """Raises `BadMedia` unless the stored file has that content."""

@@ -2,6 +2,7 @@
 
 ab/<hash><suffix>    the content, under the first two digits of its hash
 checked/             when large files were last found whole
+fresh/               empty files whose times say when content was last used; players go by its own time
 marks/               empty files that say whose it is; see `ownership`
 """
 
@@ -9,10 +10,13 @@ import asyncio
 import os
 import re
 import shutil
-from collections.abc import AsyncIterator, Awaitable, Callable
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
+
+from filelock import FileLock
 
 from studiobay.base.media import MediaRef
 from studiobay.base.problems import Refusal
@@ -23,6 +27,8 @@ from studiobay_engine.files.writing import durable_rename, scratch_beside, sha25
 
 class MediaFolder:
     """Files are read-only, and appear under their final name whole or not at all."""
+
+    time_step = timedelta(0)
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -41,38 +47,37 @@ class MediaFolder:
             return await asyncio.to_thread(self._name, scratch, suffix)
 
     async def has(self, ref: MediaRef) -> bool:
+        await asyncio.to_thread(self._note_use, ref)
+        return await self.is_stored(ref)
+
+    async def is_stored(self, ref: MediaRef) -> bool:
         return self.file(ref).exists()
 
     async def check(self, ref: MediaRef) -> None:
-        await self.before_use()
-        await asyncio.to_thread(self._checker.check, self.file(ref), ref)
+        await self._use(ref, self._checker.check)
 
     async def path(self, ref: MediaRef) -> Path:
-        await self.before_use()
-        await asyncio.to_thread(self._checker.check_unless_recent, self.file(ref), ref)
+        await self._use(ref, self._checker.check_unless_recent)
         return self.file(ref)
 
     async def location(self, ref: MediaRef, *, lasting: bool = False) -> str:
         return str(self.file(ref))
 
     async def stored(self) -> AsyncIterator[StoredMedia]:
-        for file in await asyncio.to_thread(sorted, self.root.glob("??/*")):
-            with suppress(FileNotFoundError):
-                if ref := ref_named(file.name):
-                    yield StoredMedia(ref, file.stat().st_size, _modified(file))
+        for file in await asyncio.to_thread(list, self._stored()):
+            yield file
 
     async def unchecked_content(self, ref: MediaRef) -> bytes:
         return await asyncio.to_thread(self.file(ref).read_bytes)
 
     async def delete(self, ref: MediaRef, *, older_than: datetime) -> bool:
-        if deleted := _delete(self.file(ref), older_than):
-            await self.unmark(FILE_MARKS, ref.filename)
-            self._checker.forget(ref)
-        return deleted
+        return await asyncio.to_thread(self._delete, ref, older_than)
 
     async def sweep(self, *, older_than: datetime) -> None:
         for scratch in self.root.glob(".*.part"):
-            _delete(scratch, older_than)
+            with suppress(FileNotFoundError):
+                if _modified(scratch) < older_than:
+                    scratch.unlink()
 
     async def marks(self, kind: str) -> list[str]:
         with suppress(FileNotFoundError):
@@ -101,11 +106,59 @@ class MediaFolder:
 
         It takes the place of one that is there, which may be damaged.
         """
+        self._note_use(ref)
         if not self.file(ref).exists():
             self._mark(FILE_MARKS, ref.filename)
-        os.utime(scratch)  # Collection spares recent files, which is what makes it safe beside live runs.
+        _set_time(scratch)  # Collection spares recent files, which is what makes it safe beside live runs.
         scratch.chmod(0o444)
         durable_rename(scratch, self.file(ref))
+
+    async def _use(self, ref: MediaRef, check: Callable[[Path, MediaRef], None]) -> None:
+        def use() -> None:
+            self._note_use(ref)
+            check(self.file(ref), ref)
+
+        await self.before_use()
+        await asyncio.to_thread(use)
+
+    def _note_use(self, ref: MediaRef) -> None:
+        """Afterwards the file is either gone, or safe from a collection that is under way."""
+        if self.file(ref).exists():
+            with suppress(OSError):  # A process that only reads may be unable to write here.
+                self._fresh(ref).parent.mkdir(exist_ok=True)
+                self._fresh(ref).touch()
+                _set_time(self._fresh(ref))
+                with self._lock():
+                    pass  # A deletion that came too early to see the note is over by now.
+
+    def _stored(self) -> Iterator[StoredMedia]:
+        for file in sorted(self.root.glob("??/*")):
+            with suppress(FileNotFoundError):
+                if ref := ref_named(file.name):
+                    yield StoredMedia(ref, file.stat().st_size, self._last_used(ref))
+
+    def _delete(self, ref: MediaRef, older_than: datetime) -> bool:
+        with suppress(FileNotFoundError, TimeoutError), self._lock():
+            if self._last_used(ref) < older_than:
+                self.file(ref).unlink()
+                self._fresh(ref).unlink(missing_ok=True)
+                (self.root / MARKS / FILE_MARKS / ref.filename).unlink(missing_ok=True)
+                self._checker.forget(ref)
+                return True
+        return False
+
+    def _last_used(self, ref: MediaRef) -> datetime:
+        added = _modified(self.file(ref))
+        with suppress(FileNotFoundError):
+            return max(added, _modified(self._fresh(ref)))
+        return added
+
+    def _fresh(self, ref: MediaRef) -> Path:
+        return self.root / "fresh" / ref.filename
+
+    def _lock(self) -> FileLock:
+        """Collection holds it from its last look at a file until that is deleted. A frozen holder stops nobody."""
+        return FileLock(self.root / "fresh.lock", timeout=5, poll_interval=0.001)
 
     def _add(self, file: Path, move: bool) -> MediaRef:
         # The copy is what gets hashed, so an original that changes meanwhile cannot end up under a wrong name.
@@ -131,9 +184,6 @@ def _modified(file: Path) -> datetime:
     return datetime.fromtimestamp(file.stat().st_mtime, UTC)
 
 
-def _delete(file: Path, older_than: datetime) -> bool:
-    with suppress(FileNotFoundError):
-        if _modified(file) < older_than:
-            file.unlink()
-            return True
-    return False
+def _set_time(file: Path) -> None:
+    """To the present, exactly. The time that the system gives a file can be some milliseconds behind."""
+    os.utime(file, ns=(now := time.time_ns(), now))

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Protocol
 
 from studiobay.base.media import MediaRef, MediaStore
@@ -16,13 +16,15 @@ class StoredMedia:
     ref: MediaRef
     size: int
     modified: datetime
-    """When it was last added. Adding content that is already there counts."""
+    """When it was last added or used."""
 
 
 class MediaInventory(MediaStore, Protocol):
     before_use: Callable[[], Awaitable[None]]
     """Awaited before a file is added, checked or read. With it, a worker marks the media as its store's."""
     marks_location: str
+    time_step: timedelta
+    """By how much a file's time can fall short of the true one."""
 
     def stored(self) -> AsyncIterator[StoredMedia]: ...
 
@@ -30,7 +32,7 @@ class MediaInventory(MediaStore, Protocol):
         """Whatever is stored under that name. Raises FileNotFoundError."""
 
     async def delete(self, ref: MediaRef, *, older_than: datetime) -> bool:
-        """Delete a file, unless a run has added it again since `older_than`. Says whether it did."""
+        """Delete a file, unless a run has added or used it since `older_than`. Says whether it did."""
 
     async def sweep(self, *, older_than: datetime) -> None:
         """Delete what interrupted copies and uploads left behind."""

@@ -92,6 +92,16 @@ async def test_content_added_again_is_spared_by_a_collection_that_had_already_li
     assert [await host("a").has(ref) for ref in (wanted, unwanted)] == [True, False]
 
 
+async def test_a_file_that_is_found_again_is_spared_and_one_that_is_only_shown_is_not(host):
+    media, uses = host("a"), ("has", "path", "check", "is_stored", "location")
+    refs = [await media.add_bytes(use.encode(), ".txt") for use in uses]
+    cutoff = await a_moment_later()
+    for use, ref in zip(uses, refs, strict=True):
+        await getattr(media, use)(ref)
+    assert {file.ref async for file in host("b").stored() if file.modified < cutoff} == set(refs[3:])
+    assert [await host("b").delete(ref, older_than=cutoff) for ref in refs] == [False, False, False, True, True]
+
+
 async def test_an_old_file_moved_in_counts_as_new(host, tmp_path):
     (scratch := tmp_path / "old.wav").write_bytes(b"old")
     os.utime(scratch, (0, 0))
@@ -118,6 +128,13 @@ class TestBucket:
         await s3.touch(f"files/{ref.filename}")
         with pytest.raises(Refusal, match="is damaged"):
             await MediaBucket(s3, tmp_path / "b").path(ref)
+
+    async def test_a_hosts_copy_that_is_used_after_a_collection_is_in_the_bucket_again(self, s3_url, tmp_path):
+        user, collector = (MediaBucket(S3Folder(s3_url), tmp_path / name) for name in "ab")
+        ref = await user.add_bytes(b"render", ".mp4")
+        assert await collector.delete(ref, older_than=datetime.now(UTC) + timedelta(hours=1))
+        await user.path(ref)
+        assert (await collector.path(ref)).read_bytes() == b"render"
 
     async def test_a_hosts_copy_and_the_buckets_file_mend_each_other(self, s3_url, tmp_path):
         bucket = MediaBucket(S3Folder(s3_url), tmp_path / "a")
