@@ -33,6 +33,7 @@ def test_a_file_as_people_save_it_is_the_clean_plan(tmp_path, name, content):
 
 
 LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 40))
+MERGES = "".join(f"a{n}: &a{n} {{<<: [*a{n - 1}, *a{n - 1}]}}\n" for n in range(1, 40))
 
 
 @pytest.mark.parametrize(
@@ -43,13 +44,24 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" fo
         ("plan.json", '{"steps": [NaN]}', "not valid JSON"),
         ("plan.json", '{"request": "\\ud800"}', "not valid JSON"),
         ("plan.json", "[" * 100_000, "too deep"),
-        ("plan.yaml", "steps:\n\t- tool: render", "line 2"),
+        ("plan.yaml", "steps:\n\t- tool: render", r"line 2.*'\\t- tool"),
         ("plan.yaml", "steps: []\nsteps: []", "`steps` is given twice"),
         ("plan.yaml", "steps: !!python/object/apply:print []", "not valid YAML"),
         ("plan.yaml", "request: café".encode("latin-1"), "UTF-8"),
         ("plan.yaml", "", "holds no plan"),
         ("plan.yaml", "steps: &again [*again]", "too deep"),
         ("plan.yaml", LAUGHS, "larger than 512 KB"),
+        ("plan.yaml", "a0: &a0 {x: y}\n" + MERGES, "larger than 512 KB"),
+        ("plan.yaml", "steps:\n" + "- {tool: render, args: {}}\n" * 35_000, "larger than 512 KB"),
+        ("plan.json", json.dumps({"steps": [{"tool": "render"}] * 35_000}), "larger than 512 KB"),
+        ("plan.yaml", "steps: " + "[" * 500, "too deep"),
+        ("plan.yaml", "steps: " + "[" * 100_000, "too deep|nesting depth"),
+        ("plan.yaml", "a0: &a0 []\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in range(1, 99)), "too deep"),
+        ("plan.json", '{"version": ' + "9" * 5000 + "}", "more than 100 digits"),
+        ("plan.json", '{"version": ' + "9" * 500 + "}", "more than 100 digits"),
+        ("plan.yaml", "version: !!int 0x" + "f" * 5000, "more than 100 digits"),
+        ("plan.yaml", "version: !!bool maybe", "not what its `!!` tag says"),
+        ("plan.yaml", "version: !!timestamp soon", "not what its `!!` tag says"),
         ("plan.yaml", "#" * 3_000_000, "larger than 512 KB"),
     ],
     ids=lambda value: str(value)[:20],
@@ -65,3 +77,8 @@ def test_a_users_template_comes_before_the_built_in_one(tmp_path):
     assert template_named(tmp_path, "lesson").steps == [{"tool": "render"}]
     with pytest.raises(Refusal, match="Did you mean `podcast`"):
         template_named(tmp_path, "podcats")
+
+
+def test_a_key_may_override_one_that_is_merged_in(tmp_path):
+    text = "steps:\n- &a {tool: a, retries: 1}\n- &b {<<: *a, tool: b}\n- {<<: *b, tool: c}"
+    assert read_plan(written(tmp_path, "plan.yaml", text))["steps"] == [{"tool": it, "retries": "1"} for it in "abc"]

@@ -42,8 +42,35 @@ def test_variables_override_single_keys(tmp_path, monkeypatch):
         ("media_roots = inbox", "line 1"),
         ('redact = ["("]', "not a regular expression"),
         (CLEAN.encode("utf-16"), "Save it as UTF-8"),
+        ("plugins = " + "[" * 5000 + "]" * 5000, "too deep"),
+        ("[channels.a]\nkind = 'folder'\npath = " + "[" * 99 + "]" * 99, "too deep"),
+        ("a" + '.a . "b"' * 20_000 + " = 1", "too deep"),
+        ("cores = " + "9" * 5000, "more than 100 digits"),
+        ("cores = 0x" + "f" * 5000, "more than 100 digits"),
+        ("cache_gb = 1e308", "`cache_gb`: Input should be less"),
+        ('redact = ["a{99999999999999999999}"]', "not a regular expression"),
+        (f'redact = ["{"(" * 5000}"]', "not a regular expression"),
+        ('export_roots = ["~no such user/x"]', "names no folder"),
+        ("#" * 300_000, "larger than 256 KB"),
     ],
+    ids=lambda value: str(value)[:20],
 )
 def test_bad_settings_are_refused_with_the_file_and_the_cause(tmp_path, content, cause):
     with pytest.raises(Refusal, match=rf"studiobay\.toml.*{cause}"):
         load(tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [
+        ("PLUGINS", "[" * 5000 + "]" * 5000, "too deep"),
+        ("CHANNELS" + "__A" * 5000, "x", "too deep"),
+        ("RULES", '{"most_repeats": ' + "9" * 5000 + "}", "more than 100 digits"),
+        ("CORES", "9" * 5000, "`cores`.*maximum size"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_variable_past_a_limit_is_refused_with_the_cause(tmp_path, monkeypatch, name, value, cause):
+    monkeypatch.setenv(f"STUDIOBAY_{name}", value)
+    with pytest.raises(Refusal, match=rf"STUDIOBAY_.*{cause}"):
+        load_settings(tmp_path)

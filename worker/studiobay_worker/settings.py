@@ -1,5 +1,6 @@
 """`studiobay.toml` in the home, with `STUDIOBAY_*` variables over it."""
 
+import io
 import os
 import re
 import tomllib
@@ -12,11 +13,13 @@ from pydantic import Field, PrivateAttr, field_validator
 from studiobay.base.model import Input, Json
 from studiobay.base.problems import Problem, Refusal, parse
 from studiobay.base.redaction import Redactor, secrets_in
+from studiobay.base.spelling import shortened
 from studiobay.video.rules import Rules
 from studiobay_activities.channels.settings import ChannelSettings
 from studiobay_activities.models.settings import ModelSettings
 from studiobay_activities.runs.webhook_settings import WebhookSettings
 from studiobay_activities.speech.settings import SpeechSettings, VoiceSettings
+from studiobay_worker.bounds import DEEPEST_DATA, TooDeep, check_bounds, first_bytes, parsing
 from studiobay_worker.home import secure_home, usable_home
 
 WEB_PORT = 8234
@@ -24,6 +27,10 @@ WEB_PORT = 8234
 _PREFIX = "STUDIOBAY_"
 _HOME = "STUDIOBAY_HOME"
 _SECRET_VARIABLE = re.compile(r"(KEY|KEY_ID|TOKEN|SECRET|PASSWORD)$")
+
+_LARGEST_FILE = 256 * 1024
+# Found before parsing, since tomllib's time and memory grow with the square of a dotted key's parts.
+_DEEP_KEY = re.compile(rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{DEEPEST_DATA}}}""")
 
 
 class Settings(Input):
@@ -43,7 +50,7 @@ class Settings(Input):
     """An IP address and port at which a worker serves Prometheus metrics."""
     cores: Annotated[int, Field(ge=1, le=1024)] | None = None
     """How many cores media work may use. By default, all."""
-    cache_gb: Annotated[float, Field(ge=0)] = 20
+    cache_gb: Annotated[float, Field(ge=0, le=1e9)] = 20
     """The size to which `studiobay gc` trims the render cache."""
     plugins: list[str] = []  # noqa: RUF012
     """Users' own tools, guards and channels, each as `module` or `module:name`. The home is searched too."""
@@ -70,6 +77,14 @@ class Settings(Input):
     def home(self) -> Path:
         return self._home
 
+    @field_validator("media_roots", "export_roots")
+    @classmethod
+    def _are_paths(cls, roots: list[str]) -> list[str]:
+        for root in roots:
+            if "\0" in root or os.path.expanduser(root).startswith("~"):  # noqa: PTH111 (it does not raise)
+                raise ValueError(f"{root!r} names no folder: it holds a null character, or `~` with an unknown user")
+        return roots
+
     @field_validator("redact")
     @classmethod
     def _are_patterns(cls, patterns: list[str]) -> list[str]:
@@ -77,8 +92,8 @@ class Settings(Input):
             try:
                 if re.fullmatch(pattern, ""):
                     raise ValueError(f"`{pattern}` matches empty text, and so everywhere")
-            except re.error as error:
-                raise ValueError(f"`{pattern}` is not a regular expression: {error}") from None
+            except (re.error, OverflowError, RecursionError) as error:
+                raise ValueError(f"`{shortened(pattern, 200)}` is not a regular expression: {error}") from None
         return patterns
 
     def redactor(self) -> Redactor:
@@ -93,19 +108,30 @@ def load_settings(home: Path | None = None) -> Settings:
     home = usable_home(home or Path(os.environ.get(_HOME) or user_data_path("studiobay")))
     secure_home(home)
     file = home / "studiobay.toml"
+    written = _overlaid(_from_file(file) if file.exists() else {}, _from_environment())
     try:
-        written = tomllib.loads(file.read_text("utf-8-sig")) if file.exists() else {}
-    except UnicodeDecodeError:
-        raise Refusal(f"{file} is not UTF-8.", "Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise Refusal(f"{file} is not valid TOML: {error}.", "Text needs quotes, and `\\` needs single ones.") from None
-    try:
-        settings = parse(Settings, _overlaid(written, _from_environment()))
+        settings = parse(Settings, written)
     except Refusal as refusal:
         where = f"In {file} or {_PREFIX}*:"
         raise Refusal.of([Problem(message=f"{where} {p.message}", hint=p.hint) for p in refusal.problems]) from None
     settings._home = home
     return settings
+
+
+def _from_file(file: Path) -> Json:
+    if len(raw := first_bytes(file, _LARGEST_FILE + 1)) > _LARGEST_FILE:
+        raise Refusal(f"{file} is larger than {_LARGEST_FILE // 1024} KB.", "Check that it holds only settings.")
+    try:
+        if _DEEP_KEY.search(text := io.TextIOWrapper(io.BytesIO(raw), "utf-8-sig").read()):
+            raise TooDeep(file)
+        with parsing(file):
+            written = tomllib.loads(text)
+    except UnicodeDecodeError:
+        raise Refusal(f"{file} is not UTF-8.", "Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise Refusal(f"{file} is not valid TOML: {error}.", "Text needs quotes, and `\\` needs single ones.") from None
+    check_bounds(file, written)
+    return written
 
 
 def _from_environment() -> Json:
@@ -114,16 +140,20 @@ def _from_environment() -> Json:
     from pydantic_settings import EnvSettingsSource, SettingsError
 
     options: Json = {"env_prefix": _PREFIX, "env_nested_delimiter": "__", "env_ignore_empty": True}
+    what = f"A {_PREFIX}* variable"
     try:
-        return EnvSettingsSource(cast(Any, Settings), case_sensitive=False, **options)()
+        with parsing(what):
+            given = EnvSettingsSource(cast(Any, Settings), case_sensitive=False, **options)()
     except SettingsError as error:
         raise Refusal(f"{error}.", 'Write a list or a table as JSON, such as ["inbox"].') from None
+    check_bounds(what, given)
+    return given
 
 
 def _overlaid(under: Json, over: Json) -> Json:
-    merged = dict(under)
+    merged, spelt = dict(under), {key.lower(): key for key in reversed(under)}
     for name, value in over.items():
-        key = next((key for key in under if key.lower() == name.lower()), name)
+        key = spelt.get(name.lower(), name)
         nested = isinstance(value, dict) and isinstance(under.get(key), dict)
         merged[key] = _overlaid(under[key], value) if nested else value
     return merged
