@@ -13,7 +13,7 @@ from studiobay.messages import operations
 from studiobay.messages.internal import Nothing
 from studiobay.messages.port import Port
 from studiobay.messages.requests import TASK_QUEUE, PlanRequest
-from studiobay.plans.plan import SCHEMA_KEY, Plan, ToolStep, facts
+from studiobay.plans.plan import SCHEMA_KEY, Condition, Plan, ToolStep, facts
 
 _DIALECT = {SCHEMA_KEY: GenerateJsonSchema.schema_dialect}
 
@@ -33,10 +33,9 @@ class _Untitled(GenerateJsonSchema):
 
 
 def whole_schema(tools: Toolbox) -> Json:
-    plan = plan_schema(tools)
 
     def described(ports: Iterable[Port[Any, Any]]) -> Json:
-        return {port.name: _port(port, plan) for port in ports}
+        return {port.name: _port(port, tools) for port in ports}
 
     return {
         "task_queue": TASK_QUEUE,
@@ -44,15 +43,22 @@ def whole_schema(tools: Toolbox) -> Json:
         "signals": described([*operations.SIGNALS, operations.CLOSE, operations.STOP_CALLS]),
         "updates": described([*operations.UPDATES, operations.CALL]),
         "queries": described(operations.QUERIES),
-        "plan": plan,
+        "plan": plan_schema(tools),
         "tools": {name: _tool(tool) for name, tool in sorted(tools.items()) if not tool.agents_only},
     }
 
 
 def plan_schema(tools: Toolbox) -> Json:
     """It knows each tool's arguments. It holds a plan to the usual spelling, where StudioBay forgives letter case."""
+    refs, defs = _with_plan(tools)
+    plan = defs.pop(name_of(refs[Plan]))
+    return {**_DIALECT, **plan, "$defs": defs}
+
+
+def _with_plan(tools: Toolbox, *others: type[BaseModel]) -> tuple[dict[type[BaseModel], Json], Json]:
+    """All in one go, and found by class, since a plugin's model may have the name of one of ours."""
     usable = {name: tool for name, tool in sorted(tools.items()) if not tool.agents_only}
-    refs, defs = schemas_of([Plan, ToolStep, *(tool.Args for tool in usable.values())])
+    refs, defs = schemas_of([*others, Plan, ToolStep, Condition, *(tool.Args for tool in usable.values())])
     step = resolved(refs[ToolStep], defs)
     step["properties"]["tool"]["enum"] = list(usable)
     step["allOf"] = []
@@ -62,10 +68,10 @@ def plan_schema(tools: Toolbox) -> Json:
         then = {"properties": {"tool": {"description": tool.description}, "args": args}}
         chosen = {"properties": {"tool": {"const": name}}, "required": ["tool"]}
         step["allOf"].append({"if": chosen, "then": then | ({"required": ["args"]} if needs_some else {})})
-    defs["Condition"]["properties"]["fact"]["enum"] = sorted(facts())
-    plan = defs.pop(name_of(refs[Plan]))
-    plan["properties"][SCHEMA_KEY] = {"type": "string", "description": "For editors: where this schema is."}
-    return {**_DIALECT, **plan, "$defs": defs}
+    resolved(refs[Condition], defs)["properties"]["fact"]["enum"] = sorted(facts())
+    for_editors = {"type": "string", "description": "For editors: where this schema is."}
+    resolved(refs[Plan], defs)["properties"][SCHEMA_KEY] = for_editors
+    return refs, defs
 
 
 def schemas_of(
@@ -88,21 +94,25 @@ def resolved(ref: Json, defs: Json) -> Json:
 
 def _tool(tool: Tool[Any, Any]) -> Json:
     described = {"description": tool.description, "effect": tool.effect.value}
-    result = tool.Result.model_json_schema(schema_generator=_Untitled) if tool.Result else {"type": "object"}
-    return described | {
-        "args": _DIALECT | tool.Args.model_json_schema(schema_generator=_Untitled),
-        "result": _DIALECT | result,
-    }
+    result = _standalone(tool.Result) if tool.Result else _DIALECT | {"type": "object"}
+    return described | {"args": _standalone(tool.Args), "result": result}
 
 
-def _port(port: Port[Any, Any], plan: Json) -> Json:
+def _standalone(model: type[BaseModel]) -> Json:
+    """With its fields at the top, even if it holds itself."""
+    schema = model.model_json_schema(schema_generator=_Untitled)
+    return _DIALECT | (resolved(schema, schema["$defs"]) | {"$defs": schema["$defs"]} if "$ref" in schema else schema)
+
+
+def _port(port: Port[Any, Any], tools: Toolbox) -> Json:
     described: Json = {"description": f"{port.summary}."}
-    if port.takes is not Nothing:
-        described["input"] = takes = _DIALECT | port.takes.model_json_schema(schema_generator=_Untitled)
-        if issubclass(port.takes, PlanRequest):
-            inner = {key: value for key, value in plan.items() if key not in (SCHEMA_KEY, "$defs")}
-            takes["properties"]["plan"]["anyOf"] = [inner, {"type": "null"}]
-            takes["$defs"] |= plan["$defs"]
+    if issubclass(port.takes, PlanRequest):
+        refs, defs = _with_plan(tools, port.takes)
+        takes = defs.pop(name_of(refs[port.takes]))
+        takes["properties"]["plan"]["anyOf"] = [defs.pop(name_of(refs[Plan])), {"type": "null"}]
+        described["input"] = {**_DIALECT, **takes, "$defs": defs}
+    elif port.takes is not Nothing:
+        described["input"] = _standalone(port.takes)
     if port.gives is not Nothing:
         refs, defs = schemas_of([port.gives, *[Refused] * issubclass(port.gives, Reply)], "serialization")
         described["result"] = {**_DIALECT, "anyOf": list(refs.values()), "$defs": defs}

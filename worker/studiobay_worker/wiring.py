@@ -4,8 +4,7 @@ import os
 from functools import partial
 from pathlib import Path
 
-from studiobay.acts.rules import MODEL_REQUEST, WALKBACK
-from studiobay.acts.tool import Toolbox, toolbox
+from studiobay.acts.tool import Toolbox
 from studiobay.base.media import MediaStore
 from studiobay.base.money import to_micros
 from studiobay.base.problems import Refusal
@@ -31,7 +30,7 @@ from studiobay_activities.transfer.sources import Sources
 from studiobay_engine.engine import Engine
 from studiobay_engine.store.secrets import shared_secret
 from studiobay_worker.plan_files import template_named
-from studiobay_worker.plugins import load_plugins
+from studiobay_worker.plugins import load_plugins, merged_tools
 from studiobay_worker.programs import locate
 from studiobay_worker.settings import Settings
 from studiobay_worker.storage import open_media, open_store
@@ -86,10 +85,7 @@ def tools_of(settings: Settings, media: MediaStore, plugin: Plugin) -> Toolbox:
             cache=cache,
         ),
     ]
-    try:
-        tools = toolbox([*built_in, *plugin.tools], reserved=(MODEL_REQUEST, WALKBACK))
-    except ValueError as error:
-        raise Refusal(f"A plugin's tool is refused. {error}") from None
+    tools = merged_tools(built_in, plugin)
     for name in settings.rules.tools or ():
         if name not in tools:
             raise Refusal(f"[rules]: `tools` names `{name}`, which is no tool.", did_you_mean(name, tools))

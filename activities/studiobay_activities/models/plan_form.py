@@ -9,6 +9,7 @@ from pydantic import Field
 from studiobay.acts.authority import Authority
 from studiobay.acts.rules import CLEAR_PROJECT
 from studiobay.acts.tool import Effect, Tool, Toolbox
+from studiobay.base.annotations import name_in
 from studiobay.base.model import Input, Json
 from studiobay.base.money import dollars, to_micros
 from studiobay.base.problems import Problem, Refusal, parse
@@ -18,7 +19,7 @@ from studiobay.messages.agents import Commission
 from studiobay.plans.outline import Node, Outline
 from studiobay.plans.plan import LoopStep, ToolStep
 from studiobay_activities.models.prompt_facts import is_captions
-from studiobay_activities.models.schemas import only, schema_of
+from studiobay_activities.models.schemas import lift_definitions, only, schema_of, without_nulls
 
 _LOOP = "agent_loop"
 _PLACES_NOTHING = ("ingest", "transcribe", "silence_cut")
@@ -58,13 +59,16 @@ class PlanForm:
     @property
     def schema(self) -> Json:
         loop = schema_of(LoopStep, without=("when", "envelope", "executor"))
-        step = {"anyOf": [*map(self._step_schema, self._tools.values()), loop | {"description": LoopStep.__doc__}]}
+        definitions: Json = {}
+        steps = [self._step_schema(tool, definitions) for tool in self._tools.values()]
+        step = {"anyOf": [*steps, loop | {"description": LoopStep.__doc__}]}
         questions = "Only if you cannot plan without the answers, and then with no steps."
         fields = {
             "steps": {"type": "array", "items": step, "description": "The plan, in order."},
             "questions": {"type": "array", "items": {"type": "string"}, "description": questions},
         }
-        return {"type": "object", "properties": fields, "required": ["steps"], "additionalProperties": False}
+        form = {"type": "object", "properties": fields, "required": ["steps"], "additionalProperties": False}
+        return form | ({"$defs": definitions} if definitions else {})
 
     def read(self, answer: Any) -> Json:
         """`questions`, or `steps` with the real sources and all that was supplied. Policy has yet to check them."""
@@ -119,10 +123,11 @@ class PlanForm:
         )
         return args
 
-    def _step_schema(self, tool: Tool[Any, Any]) -> Json:
+    def _step_schema(self, tool: Tool[Any, Any], definitions: Json) -> Json:
         supplied = self._supplied(tool.name)
         args = schema_of(tool.Args, without=() if self.sources else (SOURCE_ARGUMENT,))
-        choices = {SOURCE_ARGUMENT: list(self.sources), "channel": self._channels}
+        definitions |= lift_definitions(args, tool.name)
+        choices = {"channel": self._channels} if tool.name == "publish" else {SOURCE_ARGUMENT: list(self.sources)}
         choices |= {name: [value] for name, value in supplied.items() if isinstance(value, str)}
         fields = args["properties"]
         fields |= {name: only(fields[name], values) for name, values in choices.items() if name in fields}
@@ -147,7 +152,9 @@ class PlanForm:
         if name not in self._tools:
             raise Refusal(f"`{step.tool}` is not among the tools for this plan.", did_you_mean(name, self._tools))
         # Names are folded as the tool will fold them, so that no spelling gets a value past the checks.
-        args = {str(key).strip().lower(): value for key, value in (step.args or {}).items() if value is not None}
+        model = self._tools[name].Args
+        written = without_nulls([model], step.args or {})
+        args = {name_in(model, key) or key.strip().lower(): value for key, value in written.items()}
         if SOURCE_ARGUMENT in args:
             if (label := str(args[SOURCE_ARGUMENT])) not in self.sources:
                 raise Refusal(f"`{label}` is not one of the sources.", did_you_mean(label, self.sources))

@@ -17,7 +17,7 @@ from studiobay.base.spelling import did_you_mean, one_line, shortened
 from studiobay.messages.agents import DRAFT, Answer, Question, Review, ToolCall
 from studiobay.plans.compiler import compile_tool
 from studiobay_activities.models.roles import ROLES, is_of_use
-from studiobay_activities.models.schemas import schema_of
+from studiobay_activities.models.schemas import schema_of, without_nulls
 
 FINAL_RESULT = "final_result"
 MOST_CALLS = 25
@@ -73,8 +73,9 @@ class RoleToolset:
 
     def read(self, response: ModelResponse) -> Answer:
         text = response.text or ""
-        final = next((call for call in response.tool_calls if call.tool_name == FINAL_RESULT), None)
-        if calls := [self._call(call) for call in response.tool_calls if call.tool_name != FINAL_RESULT][:MOST_CALLS]:
+        ends = None if FINAL_RESULT in self._offered else FINAL_RESULT  # A plugin's tool may have that name.
+        final = next((call for call in response.tool_calls if call.tool_name == ends), None)
+        if calls := [self._call(call) for call in response.tool_calls if call.tool_name != ends][:MOST_CALLS]:
             return Answer(text=shortened(text, _LONGEST_TEXT), calls=tuple(calls), authority=self._authority)
         if self._form is None:
             return Answer(text=shortened(final.args_as_json_str() if final else text, _LONGEST_TEXT))
@@ -106,7 +107,7 @@ class RoleToolset:
             raise Refusal(f"The arguments are longer than {_LONGEST_ARGUMENTS:,} characters.", "Make several calls.")
         if not isinstance(given := _decoded(call.args) or {}, dict):
             raise Refusal("The arguments must be one JSON object.")
-        given = {key: value for key, value in given.items() if value is not None}
+        given = without_nulls([tool.Args], given)
         if self._authority.allows(tool.name) and SOURCE_ARGUMENT in (key.strip().lower() for key in given):
             raise Refusal("An agent cannot name a file.", f"Leave out `{SOURCE_ARGUMENT}`.")
         return DRAFT if tool.name == "render" else given

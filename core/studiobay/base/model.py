@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+from enum import Enum, EnumType
 from functools import cache
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic_core import PydanticCustomError, to_jsonable_python
 
+from studiobay.base.annotations import fields_of, item_members, members, name_in
 from studiobay.base.spelling import did_you_mean
 
 Json = dict[str, Any]
@@ -19,7 +21,13 @@ Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^/*\x00-\x
 class Model(BaseModel):
     """Data that StudioBay writes. Unknown fields are skipped, so an older reader survives a newer writer."""
 
-    model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False, use_attribute_docstrings=True)
+    model_config = ConfigDict(
+        frozen=True,
+        defer_build=True,
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+        validate_by_name=True,  # A field with an alias is stored under its name.
+    )
 
 
 class Input(Model):
@@ -32,32 +40,43 @@ class Input(Model):
     def _forgive_case(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        fields = _choices_by_field(cls)
-        folded = {}
+        choices, folded = _choices_by_field(cls), {}
         for key, value in data.items():
-            name = str(key).strip().lower()
-            if name not in fields:
+            if (name := name_in(cls, key)) is None:
                 folded[key] = value
             elif name in folded:
                 raise PydanticCustomError("repeated_field", "`{name}` is given twice", {"name": name})
             else:
-                folded[name] = fields[name].get(value.strip().lower(), value) if isinstance(value, str) else value
+                folded[name] = _chosen(choices[name], value) if choices[name] else value
         return folded
 
     @classmethod
     def hint_for(cls, unknown_field: str) -> str:
-        return did_you_mean(unknown_field, cls.model_fields)
+        return did_you_mean(unknown_field, fields_of(cls))
 
 
 @cache
-def _choices_by_field(model: type[BaseModel]) -> dict[str, dict[str, str]]:
-    return {name: _choices(field.annotation) for name, field in model.model_fields.items()}
+def _choices_by_field(model: type[BaseModel]) -> dict[str, Json]:
+    return {name: _choices(field.annotation) for name, field in fields_of(model).items()}
 
 
-def _choices(annotation: Any) -> dict[str, str]:
-    if get_origin(annotation) is Literal:
-        return {choice.lower(): choice for choice in get_args(annotation) if isinstance(choice, str)}
-    return {folded: choice for part in get_args(annotation) for folded, choice in _choices(part).items()}
+def _choices(annotation: Any) -> Json:
+    """By their text, and by that in small letters. YAML and the command line give a number as text too."""
+    values: list[Any] = []
+    for kind in (inner for member in members(annotation) for inner in item_members(member) or [member]):
+        if get_origin(kind) is Literal:
+            values += get_args(kind)
+        elif isinstance(kind, EnumType):
+            values += kind
+    texts = {str(value.value if isinstance(value, Enum) else value): value for value in values if value is not None}
+    return {text.lower(): value for text, value in texts.items()} | texts
+
+
+def _chosen(choices: Json, given: Any) -> Any:
+    def one(value: Any) -> Any:
+        return choices.get(value, choices.get(value.strip().lower(), value)) if isinstance(value, str) else value
+
+    return list(map(one, given)) if isinstance(given, list) else one(given)
 
 
 canonical = json.JSONEncoder(

@@ -12,7 +12,7 @@ from studiobay.base.model import Json
 from studiobay.base.source import MISSING, SOURCE_ARGUMENT, staged_source
 from studiobay.base.spelling import LONGEST_STEM, nameable
 from studiobay.plans.plan import field_of
-from studiobay_worker.cli._connect import has_direct_access
+from studiobay_worker.cli._connect import has_direct_access, settings
 
 if TYPE_CHECKING:
     from studiobay_client import StudioBay
@@ -52,28 +52,35 @@ class RunInputs:
         """`sources`, or else `plan`. Files given beside a plan are ingested before its first step."""
         staged: dict[Path, str] = {}
 
-        async def reference(src: str, folder: Path) -> str:
-            if folder / src not in staged:
-                staged[folder / src] = await source_reference(src, folder, stage)
-            return staged[folder / src]
+        async def stage_once(file: Path) -> str:
+            if file not in staged:
+                staged[file] = await stage(file)
+            return staged[file]
 
-        sources = [await reference(file, Path()) for file in self.files]
+        sources = [await source_reference("ingest", file, Path(), stage_once) for file in self.files]
         if self.plan is None:
             return {"sources": sources} if sources else {}
-        for args, name in list(_sources_in(plan)):
-            args[name] = await reference(args[name], self.plan.parent)
+        for tool, args, name in list(_sources_in(plan)):
+            args[name] = await source_reference(tool, args[name], self.plan.parent, stage_once)
         if isinstance(steps := field_of(plan, "steps"), list):
             steps[:0] = [{"tool": "ingest", "args": {SOURCE_ARGUMENT: source}} for source in sources]
         return {"plan": plan}
 
 
-async def source_reference(src: str, folder: Path, stage: Stage) -> str:
+async def source_reference(tool: str, src: str, folder: Path, stage: Stage) -> str:
     if src.startswith(("s3://", "media:")):
         return src
     file = folder / os.path.expanduser(src)  # noqa: PTH111 (it leaves an unknown `~name` as it is)
     if not os.path.isfile(file):  # noqa: PTH113 (it does not raise for an impossible name)
-        return MISSING + str(file).encode(errors="replace").decode()
+        # A plugin's may mean anything, such as a URL or a language.
+        return src if tool.strip().lower() in _plugin_tools() else MISSING + str(file).encode(errors="replace").decode()
     return await stage(file)
+
+
+def _plugin_tools() -> set[str]:
+    from studiobay_worker.plugins import load_plugins
+
+    return {getattr(tool, "name", "") for tool in load_plugins(settings()).tools}
 
 
 def stager(settings: "Settings", studio: "StudioBay") -> Stage:
@@ -97,11 +104,11 @@ def parameters(assignments: list[str] | None) -> Json:
     return dict(assignment.split("=", 1) for assignment in assignments or ())
 
 
-def _sources_in(group: Any) -> Iterator[tuple[Json, str]]:
+def _sources_in(group: Any) -> Iterator[tuple[str, Json, str]]:
     steps = field_of(group, "steps")
     for step in steps if isinstance(steps, list) else ():
         args = field_of(step, "args")
         for name, value in args.items() if isinstance(args, dict) else ():
             if str(name).strip().lower() == SOURCE_ARGUMENT and isinstance(value, str):
-                yield args, name
+                yield str(field_of(step, "tool")), args, name
         yield from _sources_in(step)

@@ -5,19 +5,22 @@ import textwrap
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_origin
 
 import typer
-from pydantic_core import from_json
 
-from studiobay.base.model import Json
+from studiobay.base.annotations import fields_of, is_mapping, is_model, item_members, members, name_in
+from studiobay.base.model import Input, Json
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import did_you_mean, shortened
+from studiobay_worker.bounds import check_bounds, from_json
 from studiobay_worker.cli import _output as out
 from studiobay_worker.cli._connect import has_direct_access, read, settings
 
 if TYPE_CHECKING:
     from studiobay.acts.tool import Tool
+
+_LISTS = (list, tuple, set, frozenset, Sequence)
 
 
 @cache
@@ -33,33 +36,55 @@ def local_tools() -> "dict[str, Tool[Any, Any]]":
 
 def arguments(tool: str, assignments: Sequence[str], as_json: str | None) -> Json:
     """A value stays text, which the tool reads as a plan's. Only one for a list or an object is taken apart."""
-    given = _json(as_json or "{}")
+    try:
+        given = from_json("--args", as_json or "{}")
+    except ValueError as error:
+        raise typer.BadParameter(f"that is not valid JSON: {error}.", param_hint="--args") from None
     if not isinstance(given, dict):
         raise typer.BadParameter('give one JSON object, such as \'{"clip": "a"}\'.', param_hint="--args")
     for assignment in assignments:
         name, has_value, value = assignment.partition("=")
         if not has_value:
             raise typer.BadParameter(f"write NAME=VALUE, not `{assignment}`.")
-        if (name := name.strip().lower().replace("-", "_")) in given:
-            raise typer.BadParameter(f"`{name}` is given twice.")
-        given[name] = _value(tool, name, value)
+        known = local_tools().get(tool.strip().lower())
+        _assign(given, [known.Args] if known else [], name.strip(), value)
+    check_bounds("The call", given)
     return given
 
 
-def _value(tool: str, name: str, text: str) -> object:
-    known, parsed = local_tools().get(tool.strip().lower()), _json(text)
-    field = known.Args.model_json_schema()["properties"].get(name, {}) if known else {}
-    kinds = {choice.get("type") for choice in field.get("anyOf", [field])}
-    if "string" not in kinds and isinstance(parsed, list | dict):
-        return parsed
-    return [part.strip() for part in text.split(",") if part.strip()] if "array" in kinds else text
+def _assign(given: Json, kinds: list[Any], path: str, text: str) -> None:
+    """`style.colour` is a field of `style`."""
+    *outer, last = path.split(".")
+    for part in outer:
+        name, kinds = _field(kinds, part)
+        if not isinstance(given := given.setdefault(name, {}), dict):
+            raise typer.BadParameter(f"`{name}` is given twice.")
+    name, kinds = _field(kinds, last)
+    if name in given:
+        raise typer.BadParameter(f"`{path}` is given twice.")
+    given[name] = _value(path, kinds, text)
 
 
-def _json(text: str) -> object:
-    try:
-        return from_json(text, allow_inf_nan=False)
-    except ValueError:
-        return None
+def _field(kinds: list[Any], written: str) -> tuple[str, list[Any]]:
+    """Its name as the model spells it, and its types."""
+    for kind in kinds:
+        if is_model(kind) and (name := name_in(kind, written) or name_in(kind, written.replace("-", "_"))):
+            return name, members(fields_of(kind)[name].annotation)
+    if mapping := next(filter(is_mapping, kinds), None):
+        return written, item_members(mapping)
+    return written.replace("-", "_"), []
+
+
+def _value(name: str, kinds: list[Any], text: str) -> object:
+    takes_list = any((get_origin(kind) or kind) in _LISTS for kind in kinds)
+    takes_object = any(is_model(kind) or is_mapping(kind) for kind in kinds)
+    if text.lstrip().startswith(("[", "{")) and (takes_list or takes_object or str not in kinds):
+        try:
+            return from_json(f"`{name}`", text)
+        except ValueError as error:
+            if str not in kinds and any(map(is_model, [*kinds, *(it for kind in kinds for it in item_members(kind))])):
+                raise typer.BadParameter(f"`{name}` is not valid JSON: {error}.") from None
+    return [part.strip() for part in text.split(",") if part.strip()] if takes_list else text
 
 
 def show_help(name: str) -> None:
@@ -93,7 +118,8 @@ def complete_tool() -> list[tuple[str, str]]:
 def complete_argument(ctx: typer.Context) -> list[str]:
     with suppress(Refusal):
         if tool := local_tools().get(ctx.params.get("tool") or ""):
-            return [f"{name}=" for name in tool.Args.model_fields]
+            model: type[Input] = tool.Args
+            return [f"{name}=" for name in fields_of(model)]
     return []
 
 

@@ -42,7 +42,7 @@ _Assignments = Annotated[
     list[str] | None,
     Argument(
         metavar="[NAME=VALUE]…",
-        help="The tool's arguments. Write a list with commas, or as JSON.",
+        help="The tool's arguments. Write a list with commas, a part of an object as NAME.PART, or either as JSON.",
         autocompletion=tools.complete_argument,
     ),
 ]
@@ -70,7 +70,7 @@ async def call(
             await studio.show(project)  # It refuses, with the nearest name.
         for name, value in given.items():
             if name.strip().lower() == SOURCE_ARGUMENT and isinstance(value, str):
-                given[name] = await source_reference(value, Path(), stager(found, studio))
+                given[name] = await source_reference(tool, value, Path(), stager(found, studio))
         async with studio.session(project, actor=who(by), budget_usd=budget, id=session) as calls:
             reply = await called(calls, tool, given, key=key, expected_revision=expect_revision)
         if is_new and reply.revision is not None:
