@@ -1,5 +1,6 @@
 """Reads plans and templates, from JSON or YAML."""
 
+import json
 from pathlib import Path
 from typing import Any, ClassVar
 
