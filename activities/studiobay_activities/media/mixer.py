@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
+from studiobay.video.intervals import IntervalIndex
 from studiobay_activities.media.audio_layout import DECLICK, AudioLayout, Track, Voice
 from studiobay_activities.media.decode import SAMPLE_BYTES
 from studiobay_activities.media.levels import BLOCK, FULL_SCALE, Floats, gain_of
@@ -27,19 +29,22 @@ class Mixer:
             count = min(_STRETCH, end - at)
             yield self._mixed(at, -(-count // BLOCK))[: count * SAMPLE_BYTES]
 
+    @cached_property
+    def _voices(self) -> IntervalIndex[Voice]:
+        return IntervalIndex((voice.start, voice.end, voice) for voice in self.audio.voices)
+
     def _mixed(self, start: int, blocks: int) -> bytes:
         end = start + blocks * BLOCK
         mix = np.zeros(blocks * BLOCK * 2, np.float32)
-        for voice in self.audio.voices:
-            if voice.start < end and start < voice.end:
-                first, last = max(start, voice.start), min(end, voice.end)
-                edges = self.master.gains[voice.bus][start // BLOCK :][: blocks + 1] * gain_of(voice.gain_db)
-                gain = np.repeat(edges[:-1], 2 * BLOCK)
-                moving = np.flatnonzero(slopes := np.diff(edges))
-                gain.reshape(blocks, -1)[moving] += slopes[moving, None] * _ACROSS_A_BLOCK
-                span = slice(2 * (first - start), 2 * (last - start))
-                gain[span] *= self._read(voice, first, last)
-                mix[span] += gain[span]
+        for voice in self._voices.overlapping(start, end):
+            first, last = max(start, voice.start), min(end, voice.end)
+            edges = self.master.gains[voice.bus][start // BLOCK :][: blocks + 1] * gain_of(voice.gain_db)
+            gain = np.repeat(edges[:-1], 2 * BLOCK)
+            moving = np.flatnonzero(slopes := np.diff(edges))
+            gain.reshape(blocks, -1)[moving] += slopes[moving, None] * _ACROSS_A_BLOCK
+            span = slice(2 * (first - start), 2 * (last - start))
+            gain[span] *= self._read(voice, first, last)
+            mix[span] += gain[span]
         return np.rint(mix, out=mix).clip(-FULL_SCALE, FULL_SCALE - 1, out=mix).astype("<i2").tobytes()
 
     def _read(self, voice: Voice, first: int, last: int) -> Floats:

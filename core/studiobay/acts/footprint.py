@@ -55,15 +55,15 @@ def patterns_covering(key: str) -> tuple[str, ...]:
 
 
 def covers(patterns: Iterable[str], key: str) -> bool:
-    covering = patterns_covering(key)
-    return any(pattern in covering for pattern in patterns)
+    """Give a set to ask about many keys: only then is the answer as quick for many patterns as for few."""
+    return not set(patterns_covering(key)).isdisjoint(patterns)
 
 
 def overlap(first: Iterable[str], second: Iterable[str]) -> str | None:
     """The narrower of two patterns that can name the same key, if there is such a pair."""
     first, second = tuple(first), tuple(second)
-    narrower = (key for keys, others in ((first, second), (second, first)) for key in keys if covers(others, key))
-    return next(narrower, None)
+    pairs = ((first, set(second)), (second, set(first)))
+    return next((key for keys, others in pairs for key in keys if covers(others, key)), None)
 
 
 def in_words(key: str) -> str:

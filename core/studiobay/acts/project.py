@@ -1,13 +1,14 @@
 """A project at one revision, as a tool sees it."""
 
-from collections.abc import Callable, Container, Iterable, Mapping
-from typing import ClassVar, TypeVar
+from bisect import bisect_left, insort
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from typing import Any, ClassVar, TypeVar
 
 from studiobay.acts.cell import Cell, content_of, kinds_whose_order_counts
 from studiobay.acts.footprint import EVERYTHING, Footprint, covers, id_of, kind_of
 from studiobay.base.model import Json, digest
 from studiobay.base.problems import Refusal
-from studiobay.base.spelling import did_you_mean, unused_name
+from studiobay.base.spelling import did_you_mean
 
 C = TypeVar("C", bound=Cell)
 
@@ -18,6 +19,8 @@ Changes = dict[str, str | None]
 """None removes the cell."""
 FindDerived = Callable[[tuple[str, str]], str | None]
 """Gives the latest cell of a derived kind that was made from a source with that digest."""
+Place = tuple[Any, str]
+"""What a cell's kind is ordered by, and its id."""
 
 _READ_ONLY = Footprint(reads=(EVERYTHING,))
 
@@ -37,10 +40,12 @@ class Project:
         self.name = name
         self.revision = revision
         self.reads: set[str] = set()
-        self._footprint = footprint
+        self._readable, self._writable = set(footprint.readable), set(footprint.writes)
         self._original = cells
         self._cells = dict(cells)
         self._written: set[str] = set()
+        self._orders: dict[type[Cell], list[Place]] = {}
+        self._numbers: dict[str, int] = {}
 
     @property
     def cells(self) -> Cells:
@@ -77,16 +82,22 @@ class Project:
         self.write(kind.key(id), None)
 
     def write(self, key: str, text: str | None) -> None:
-        if not covers(self._footprint.writes, key):
+        if not covers(self._writable, key):
             raise Refusal(f"The tool wrote `{key}`, which it did not declare.", "Add it to the footprint's writes.")
         self._written.add(key)
+        self._reorder(key, text)
         if text is None:
             self._cells.pop(key, None)
         else:
             self._cells[key] = text
 
     def free_id(self, kind: type[Cell], stem: str) -> str:
-        return id_of(unused_name(kind.key(stem), self._cells))
+        """`stem`, or else `stem-2`, `stem-3`… It counts on from its last answer, so that many cost no more each."""
+        number = self._numbers.get(kind.key(stem), 1)
+        while kind.key(id := stem if number == 1 else f"{stem}-{number}") in self._cells:
+            number += 1
+        self._numbers[kind.key(stem)] = number
+        return id
 
     def peek(self, kind: type[C], id: str = "") -> C | None:
         """Like `find`, but it counts as no read: for what is worked out anew each time, which no undo can spoil."""
@@ -95,9 +106,14 @@ class Project:
 
     def peek_all(self, kind: type[C]) -> dict[str, C]:
         prefix = f"{kind.kind}/"
-        found = [(key, kind.from_text(text)) for key, text in self._cells.items() if key.startswith(prefix)]
-        found.sort(key=lambda item: (getattr(item[1], kind.ordered_by, ()), item[0]))
-        return {key[len(prefix) :]: cell for key, cell in found}
+        found = ((id_of(key), kind.from_text(text)) for key, text in self._cells.items() if key.startswith(prefix))
+        return dict(sorted(found, key=lambda item: _place(*item)))
+
+    def peek_order(self, kind: type[Cell]) -> Sequence[Place]:
+        """Sorted once and then kept up by each write, so that an act of many edits can search it for every one."""
+        if kind not in self._orders:
+            self._orders[kind] = [_place(id, cell) for id, cell in self.peek_all(kind).items()]
+        return self._orders[kind]
 
     def content(self, kinds: Container[str] | None = None) -> Json:
         """The cells of those kinds, or of all: equal for equal content, however it came about."""
@@ -105,7 +121,7 @@ class Project:
         ordered = (kind for kind in kinds_whose_order_counts() if kinds is None or kind.kind in kinds)
         return {
             "cells": {key: content_of(key, self._cells[key]) for key in keys},
-            "order": [id for kind in ordered for id in self.peek_all(kind)],
+            "order": [id for kind in ordered for _, id in self.peek_order(kind)],
         }
 
     def digest(self) -> str:
@@ -116,9 +132,21 @@ class Project:
         return Project(self.name, self.revision, self._cells, derived=self._derived)
 
     def note_read(self, key: str) -> None:
-        if not covers(self._footprint.readable, key):
+        if not covers(self._readable, key):
             raise Refusal(f"The tool read `{key}`, which it did not declare.", "Add it to the footprint's reads.")
         self.reads.add(key)
+
+    def _reorder(self, key: str, text: str | None) -> None:
+        for kind, order in self._orders.items():
+            if key.startswith(f"{kind.kind}/"):
+                if key in self._cells:
+                    del order[bisect_left(order, _place(id_of(key), kind.from_text(self._cells[key])))]
+                if text is not None:
+                    insort(order, _place(id_of(key), kind.from_text(text)))
+
+
+def _place(id: str, cell: Cell) -> Place:
+    return getattr(cell, cell.ordered_by) if cell.ordered_by else (), id
 
 
 class Derived(Cell):

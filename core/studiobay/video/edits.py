@@ -12,7 +12,7 @@ from studiobay.base.times import STANDARD_RATES, clock, on_frame, standard_rate
 from studiobay.video.clips import Asset, Clip
 from studiobay.video.layout import Placed
 from studiobay.video.sound import Music, Narration
-from studiobay.video.timeline import Timeline
+from studiobay.video.timeline import Origins, Timeline
 from studiobay.video.visuals import Overlay
 
 Span = tuple[Fraction, Fraction]
@@ -32,11 +32,13 @@ def place(
     id: str | None = None,
     before: str | None = None,
 ) -> tuple[str, Clip]:
-    source = project.get(Asset, asset)
-    rate = Timeline(project).rate or own_rate(source)
-    start, end = source_span(asset, source, start, end, rate)
-    clip = Clip(asset=asset, start=start, end=end, rate=rate, position=Timeline(project).position_before(before))
-    return _place(project, clip, id, stem=asset)
+    return _place(project, _clip_of(project, asset, start, end, before), id, Origins(project), stem=asset)
+
+
+def place_whole(project: Project, assets: Iterable[str], *, before: str | None = None) -> list[str]:
+    """Gives the new clips' ids."""
+    origins = Origins(project)
+    return [_place(project, _clip_of(project, one, None, None, before), None, origins, stem=one)[0] for one in assets]
 
 
 def place_card(
@@ -46,7 +48,7 @@ def place_card(
     start, end = source_span("the title card", None, None, seconds, rate)
     position = Timeline(project).position_before(before)
     clip = Clip(asset="", text=text, subtitle=subtitle, start=start, end=end, rate=rate, position=position)
-    return _place(project, clip, id, stem="title")
+    return _place(project, clip, id, Origins(project), stem="title")
 
 
 def trim(project: Project, id: str, start: Fraction | None, end: Fraction | None) -> Clip:
@@ -57,7 +59,7 @@ def trim(project: Project, id: str, start: Fraction | None, end: Fraction | None
     start, end = source_span(clip.asset or id, source, *wanted, Timeline(project).rate or clip.rate)
     trimmed = clip.but(start=start, end=end)
     if (start < clip.start or clip.end < end) and _repeats_another_piece(project, id, trimmed):
-        trimmed = trimmed.but(origin=Timeline(project).new_origin(id))
+        trimmed = trimmed.but(origin=Origins(project).new(id))
     project.put(trimmed, id)
     return trimmed
 
@@ -172,14 +174,21 @@ def source_span(name: str, asset: Asset | None, start: Fraction | None, end: Fra
     return first, last
 
 
-def _place(project: Project, clip: Clip, id: str | None, *, stem: str) -> tuple[str, Clip]:
+def _clip_of(project: Project, asset: str, start: Fraction | None, end: Fraction | None, before: str | None) -> Clip:
+    source = project.get(Asset, asset)
+    rate = Timeline(project).rate or own_rate(source)
+    start, end = source_span(asset, source, start, end, rate)
+    return Clip(asset=asset, start=start, end=end, rate=rate, position=Timeline(project).position_before(before))
+
+
+def _place(project: Project, clip: Clip, id: str | None, origins: Origins, *, stem: str) -> tuple[str, Clip]:
     id = id or free_id(project, Clip, stem)
-    clip = clip.but(origin=Timeline(project).new_origin(id))
+    clip = clip.but(origin=origins.new(id))
     return add(project, clip, id, stem=stem), clip
 
 
 def _repeats_another_piece(project: Project, id: str, clip: Clip) -> bool:
-    others = {name: other for name, other in project.unnoted().all(Clip).items() if name != id}
+    others = {name: other for name, other in project.peek_all(Clip).items() if name != id}
     pieces = (other for name, other in others.items() if (other.origin or name) == (clip.origin or id))
     return any(piece.start < clip.end and clip.start < piece.end for piece in pieces)
 

@@ -1,6 +1,8 @@
 """A project's clips as an episode."""
 
+from bisect import bisect_left, bisect_right
 from fractions import Fraction
+from operator import itemgetter
 
 from studiobay.acts.project import Project
 from studiobay.base.ordering import Position, between
@@ -13,6 +15,22 @@ from studiobay.video.resolver import Resolver
 from studiobay.video.sound import CHARACTERS_A_SECOND, Narration
 from studiobay.video.visuals import Overlay, Title
 
+_POSITION = itemgetter(0)
+
+
+class Origins:
+    """Hands out origins that no clip has and no anchor passes over, which would leave the clip bare."""
+
+    def __init__(self, project: Project) -> None:
+        cells = (cell for kind in (Title, Overlay, Narration) for cell in project.peek_all(kind).values())
+        self._taken = {origin for cell in cells for anchor in cell.anchors for origin in anchor.others}
+        self._taken |= {one.origin or id for id, one in project.peek_all(Clip).items()}
+
+    def new(self, clip: str) -> str:
+        """Empty if the clip's id will do."""
+        self._taken.add(origin := unused_name(clip, self._taken))
+        return "" if origin == clip else origin
+
 
 class Timeline:
     """Order, frame rate, length and anchors can be asked without counting as reads.
@@ -23,25 +41,21 @@ class Timeline:
     def __init__(self, project: Project) -> None:
         self._project = project
 
-    def new_origin(self, clip: str) -> str:
-        """One that no clip has and no anchor passes over, which would leave the clip bare. Empty if its id will do."""
-        cells = (cell for kind in (Title, Overlay, Narration) for cell in self._project.peek_all(kind).values())
-        taken = {origin for cell in cells for anchor in cell.anchors for origin in anchor.others}
-        origin = unused_name(clip, taken | {one.origin or id for id, one in self._project.peek_all(Clip).items()})
-        return "" if origin == clip else origin
-
     def position_before(self, clip: str | None) -> Position:
         """A new position just before that clip, or at the end."""
-        clips = self._project.peek_all(Clip)
-        if clip is not None and clip not in clips:
-            raise Refusal(f"{self._project.name} has no clip `{clip}`.", did_you_mean(clip, clips))
-        high = clips[clip].position if clip else None
-        earlier = (other.position for other in clips.values() if high is None or other.position < high)
-        return self.position_between(max(earlier, default=None), high)
+        order, high = self._project.peek_order(Clip), None
+        if clip is not None:
+            if (found := self._project.peek(Clip, clip)) is None:
+                known = (id for _, id in order)
+                raise Refusal(f"{self._project.name} has no clip `{clip}`.", did_you_mean(clip, known))
+            high = found.position
+        earlier = len(order) if high is None else bisect_left(order, high, key=_POSITION)
+        return self.position_between(order[earlier - 1][0] if earlier else None, high)
 
     def position_after(self, position: Position) -> Position:
-        later = (other.position for other in self._project.peek_all(Clip).values() if other.position > position)
-        return self.position_between(position, next(later, None))
+        order = self._project.peek_order(Clip)
+        later = bisect_right(order, position, key=_POSITION)
+        return self.position_between(position, order[later][0] if later < len(order) else None)
 
     def position_between(self, low: Position | None, high: Position | None) -> Position:
         return between(low, high, stamp=self._project.revision)
@@ -51,7 +65,9 @@ class Timeline:
         """Frames a second. None until it is set or a clip is placed."""
         if format := self._project.peek(Format):
             return format.rate
-        return next((clip.rate for clip in self._project.peek_all(Clip).values()), None)
+        order = self._project.peek_order(Clip)
+        first = self._project.peek(Clip, order[0][1]) if order else None
+        return first.rate if first else None
 
     @property
     def seconds(self) -> Fraction:
