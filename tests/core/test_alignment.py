@@ -1,6 +1,6 @@
 from fractions import Fraction
 
-from studiobay.video.alignment import Stretch, fitted, read_aloud, spread
+from studiobay.video.alignment import Stretch, clear_of, fitted, read_aloud, spread
 from studiobay.video.transcript import Word
 
 
@@ -16,6 +16,14 @@ def test_words_share_only_the_time_in_which_there_is_sound():
     words = list(spread(Stretch(Fraction(0), Fraction(10), " one two six ten"), exact((2, 8))))
     assert times(words) == exact((0, 1), (1, 2), (8, 9), (9, 10))
     assert [word.start_guessed for word in words] == [False, True, True, True]
+
+
+def test_estimated_words_move_out_of_a_silence_once_and_other_cues_stay():
+    cues = [Stretch(Fraction(start), Fraction(start + 10), " one two six ten", start) for start in (0, 10)]
+    even, silences = [word for cue in cues for word in spread(cue, [])], exact((2, 8))
+    moved = list(clear_of(silences, even))
+    assert moved == [*spread(cues[0], silences), *even[4:]]
+    assert list(clear_of(silences, moved)) == moved
 
 
 def test_text_without_spaces_is_parted_by_character():

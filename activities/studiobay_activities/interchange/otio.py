@@ -1,6 +1,5 @@
 """The cut as OpenTimelineIO, so that it can be finished in another editor."""
 
-import asyncio
 from pathlib import Path
 
 from studiobay.acts.project import Project
@@ -23,4 +22,4 @@ async def to_otio(project: Project, media: MediaStore) -> tuple[str, list[str]]:
     losses = not_carried(project)
     if any("://" in place for place in places.values()):
         losses.append("the media files (it has links to them, which expire in a week)")
-    return await asyncio.to_thread(OtioTimeline(project, urls).text, losses), losses
+    return OtioTimeline(project, urls).text(losses), losses

@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from studiobay.base.problems import Refusal
+from studiobay_activities.concurrency.loops import on_worker_loop
+from studiobay_activities.media.frame_size import refuse_if_too_large, size_turned_down
 
 Argument = str | int | Path
 
@@ -42,6 +44,7 @@ class Ffmpeg:
             self._build, _ = await _execute([await self._path(), "-version"])
         return self._build
 
+    @on_worker_loop
     async def run(
         self,
         arguments: Sequence[Argument],
@@ -75,6 +78,7 @@ class Ffmpeg:
         except subprocess.TimeoutExpired:
             return ""
 
+    @on_worker_loop
     async def _path(self) -> Path:
         async with self._locating:
             self._program = self._program or await asyncio.to_thread(self._locate)
@@ -171,6 +175,7 @@ def _check(status: int, log: str, about: str | None) -> None:
     # ffmpeg exits with 255 when it catches a signal.
     if about is None or status < 0 or status == 255:
         raise FfmpegFailed(f"ffmpeg ended with status {status}: {log[-1000:].strip()}")
+    refuse_if_too_large(about, *size_turned_down(log))
     if "not on whitelist" in log:
         raise Refusal(
             f"{about} is not a video, sound or picture file of a kind that StudioBay reads.",

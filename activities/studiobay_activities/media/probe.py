@@ -15,6 +15,7 @@ from studiobay.base.times import LONGEST_SECONDS, clock
 from studiobay.video.clips import Asset, Picture
 from studiobay_activities.media import packets
 from studiobay_activities.media.ffmpeg import Argument, Ffmpeg
+from studiobay_activities.media.frame_size import refuse_if_too_large, size_turned_down
 from studiobay_activities.media.job import MediaJob
 
 _STILLS = ("png_pipe", "jpeg_pipe", "webp_pipe", "bmp_pipe", "tiff_pipe")
@@ -30,7 +31,6 @@ CONFINED = {
 }
 """Options for every input that is a user's. None of these formats can make ffmpeg open another file."""
 
-LARGEST_SIDE = 16384
 _LONGEST_KEYFRAME_GAP = 30
 _SLACK = 0.25
 """Seconds by which streams may differ at their ends merely because of how they were encoded."""
@@ -122,11 +122,14 @@ async def _examined(job: MediaJob, file: Path, name: str) -> Footage:
 async def _probe(job: MediaJob, file: Path, name: str) -> Probe:
     if file.stat().st_size == 0:
         raise Refusal(f"{name} is empty.", "Check that the recording was saved, and copy it again.")
-    printed, _ = await job.ffmpeg.probe(["-show_format", "-show_streams", "-of", "json", *confined(file)], about=name)
+    printed, log = await job.ffmpeg.probe(["-show_format", "-show_streams", "-of", "json", *confined(file)], about=name)
     header = json.loads(printed)
     container = header["format"]["format_name"].partition(",")[0]
     pictures = [stream for stream in header["streams"] if stream.get("codec_type") == "video"]
     stream = min(pictures, key=lambda stream: stream["disposition"]["attached_pic"], default=None)
+    if stream:
+        size = (stream["width"], stream["height"]) if stream.get("width") else size_turned_down(log)
+        refuse_if_too_large(name, *size)
 
     listing = job.scratch(".csv")
     listed = ["-show_entries", packets.ENTRIES, "-of", "csv=p=0", "-o", listing, *confined(file)]
@@ -181,8 +184,6 @@ def _extent(picture: packets.Timing | None, sounds: list[tuple[Json, packets.Tim
 
 
 async def _video(job: MediaJob, file: Path, name: str, stream: Json, moving: packets.Timing | None) -> Video:
-    if max(stream.get("width", 0), stream.get("height", 0)) > LARGEST_SIDE:
-        raise Refusal(f"{name} is {stream['width']}×{stream['height']}.", f"Scale it to {LARGEST_SIDE} a side or less.")
     # Decoding a frame shows that it can be done, and what becomes of its size once ffmpeg has turned it upright.
     frame = job.scratch(".y4m")
     first = ("-map", f"0:{stream['index']}", "-frames:v", 1, "-pix_fmt", "gray", frame)

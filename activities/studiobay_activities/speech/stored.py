@@ -1,17 +1,21 @@
 """A project's transcripts, in and out of the media store, and what they make the episode say."""
 
 import asyncio
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from fractions import Fraction
+from typing import NamedTuple
 
 from studiobay.acts.project import Project
 from studiobay.base.media import BadMedia, MediaRef, MediaStore
 from studiobay.base.problems import Refusal
+from studiobay.video.alignment import clear_of
 from studiobay.video.anchors import Placement
 from studiobay.video.captions import CaptionStyle, set_in_cues
 from studiobay.video.clips import Asset, Clip
 from studiobay.video.cues import Cue
 from studiobay.video.resolver import Span
+from studiobay.video.silences import Silences, silences_from_bytes
 from studiobay.video.sound import Narration
 from studiobay.video.timeline import Timeline
 from studiobay.video.transcript import Said, Transcribed, Transcript, said_in, said_over
@@ -21,23 +25,28 @@ SPEECH_READS = (Clip.key("*"), Narration.key("*"), Overlay.key("*"), Transcribed
 """What a tool must declare in order to ask what the episode says."""
 
 
+class Reference(NamedTuple):
+    """The files from which a transcript is loaded."""
+
+    words: MediaRef
+    silences: MediaRef | None
+
+
 async def keep(project: Project, media: MediaStore, asset: str, transcript: Transcript) -> None:
-    ref = await media.add_bytes(await asyncio.to_thread(transcript.to_bytes), ".json")
+    ref = await media.add_bytes(transcript.to_bytes(), ".json")
     project.put(Transcribed(media=ref, language=transcript.language, words=len(transcript.words)), asset)
 
 
-def references(project: Project) -> dict[str, MediaRef]:
-    return {asset: cell.media for asset, cell in project.all(Transcribed).items()}
+def references(project: Project, assets: Iterable[str] | None = None) -> dict[str, Reference]:
+    """Of those assets that have a transcript, or of all."""
+    cells = project.all(Transcribed) if assets is None else {one: project.find(Transcribed, one) for one in assets}
+    # Silences come and go with a cut, which whoever places words has read anyway.
+    silences = {asset: cell.media for asset, cell in project.peek_all(Silences).items()}
+    return {asset: Reference(cell.media, silences.get(asset)) for asset, cell in cells.items() if cell}
 
 
-async def load(refs: Mapping[str, MediaRef], media: MediaStore) -> dict[str, Transcript]:
-    try:
-        files = {asset: await media.path(ref) for asset, ref in refs.items()}
-    except BadMedia as bad:
-        asset = next(asset for asset, ref in refs.items() if ref == bad.ref)
-        hint = "Restore it from a backup, or run `transcribe` with that `asset`."
-        raise bad.called(f"the transcript of {asset}", hint) from None
-    return await asyncio.to_thread(lambda: {a: Transcript.from_bytes(file.read_bytes()) for a, file in files.items()})
+async def load(refs: Mapping[str, Reference], media: MediaStore) -> dict[str, Transcript]:
+    return {asset: await _loaded(asset, ref, media) for asset, ref in refs.items()}
 
 
 def heard_assets(project: Project) -> list[str]:
@@ -53,7 +62,7 @@ def not_transcribed(project: Project) -> list[str]:
     return [asset for asset in sounding if not project.find(Transcribed, asset)]
 
 
-async def load_heard(project: Project, refs: Mapping[str, MediaRef], media: MediaStore) -> dict[str, Transcript]:
+async def load_heard(project: Project, refs: Mapping[str, Reference], media: MediaStore) -> dict[str, Transcript]:
     return await load({asset: refs[asset] for asset in heard_assets(project) if asset in refs}, media)
 
 
@@ -80,16 +89,32 @@ async def speakers(project: Project, heard: Mapping[str, Transcript]) -> list[li
 
 
 async def episode_cues(project: Project, media: MediaStore, style: CaptionStyle) -> list[Cue]:
-    everyone, until = (
-        await speakers(project, await load_heard(project, references(project), media)),
-        Timeline(project).seconds,
-    )
-    cues = (cue for said in everyone for cue in set_in_cues(said, style, until))
-    return await asyncio.to_thread(sorted, cues, key=lambda cue: cue.start)
+    everyone = await speakers(project, await load_heard(project, references(project), media))
+
+    def set_all() -> list[Cue]:
+        until = Timeline(project).seconds
+        return sorted((cue for said in everyone for cue in set_in_cues(said, style, until)), key=lambda cue: cue.start)
+
+    return await asyncio.to_thread(set_all)
 
 
 def no_transcript(of: str) -> Refusal:
     return Refusal(f"There is no transcript of {of}.", "Run `transcribe` first.")
+
+
+async def _loaded(asset: str, ref: Reference, media: MediaStore) -> Transcript:
+    async def content(stored: MediaRef, what: str, remedy: str) -> bytes:
+        try:
+            return (await media.path(stored)).read_bytes()
+        except BadMedia as bad:
+            raise bad.called(f"the {what} of {asset}", f"Restore it from a backup, or run {remedy}.") from None
+
+    words = await content(ref.words, "transcript", "`transcribe` with that `asset`")
+    transcript = await asyncio.to_thread(Transcript.from_bytes, words)
+    if ref.silences is None or not any(word.cue is not None and word.end_guessed for word in transcript.words):
+        return transcript
+    silences = silences_from_bytes(await content(ref.silences, "silences", "`silence_cut` again"))
+    return replace(transcript, words=await asyncio.to_thread(list, clear_of(silences, transcript.words)))
 
 
 def _said_in_overlay(overlay: Overlay, spans: list[Span], transcript: Transcript) -> Iterator[Said]:

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from studiobay.acts.footprint import ORDER, Footprint
 from studiobay.acts.project import Project
-from studiobay.acts.tool import Context, Done, Effect, Forecast, Tool
+from studiobay.acts.tool import Context, Done, Effect, Forecast
 from studiobay.base.model import Input, Name
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted, shortened
@@ -19,6 +19,7 @@ from studiobay.video.sound import Music, Narration
 from studiobay.video.timeline import Timeline, TimelineForecast
 from studiobay.video.visuals import Backdrop, Framing, Overlay
 from studiobay_activities.media.kinds import Kind, kind_of_asset
+from studiobay_activities.tools.built_in import BuiltInTool
 from studiobay_activities.tools.clips import neighbour
 from studiobay_activities.tools.results import OMIT_NONE, ToolResult
 
@@ -51,7 +52,7 @@ class AssembleResult(ToolResult):
     """The episode's length now."""
 
 
-class Assemble(Tool[AssembleArgs]):
+class Assemble(BuiltInTool[AssembleArgs]):
     """Append each video that has never been used to the timeline, whole, in the order they were ingested.
 
     One that was taken out stays out, until `place_clip` or an undo brings it back.
@@ -86,7 +87,8 @@ class Assemble(Tool[AssembleArgs]):
         asked = project.all(Asset).keys() if args.assets is None else set(args.assets)
         unused = {name: asset for name, asset in project.all(Asset).items() if name in asked and name not in used}
         removed = sorted(unused.keys() & await ctx.taken_out()) if unused else []
-        unused = {name: asset for name, asset in unused.items() if name not in removed}
+        for name in removed:
+            del unused[name]
         wanted = [name for name, asset in unused.items() if is_placed_by(args.style, kind_of_asset(asset))]
         left_out = shortened(", ".join(removed), 200)
         if not wanted and not clips:
@@ -94,7 +96,7 @@ class Assemble(Tool[AssembleArgs]):
             if removed:
                 hint = f"What was taken out stays out: {left_out}. Use `place_clip`, or start over with --replace."
             raise Refusal(f"{project.name} has no {'recording' if podcast else 'video'} to assemble.", hint)
-        ids = [edits.place(project, name, before=args.before)[0] for name in wanted]
+        ids = edits.place_whole(project, wanted, before=args.before)
         still = next((name for name, asset in unused.items() if asset.is_still), None)
         if podcast and still and not project.find(Backdrop):
             project.put(Backdrop(asset=still))
@@ -124,7 +126,7 @@ class FormatResult(ToolResult):
     fit: Annotated[Fit | None, OMIT_NONE] = None
 
 
-class SetFormat(Tool[FormatArgs]):
+class SetFormat(BuiltInTool[FormatArgs]):
     """Set the project's frame rate, or the size and fit that renders have by default. What is left out stays."""
 
     name = "set_format"
@@ -179,7 +181,7 @@ class BackdropResult(ToolResult):
     """The still that is now the backdrop, or null if it was removed."""
 
 
-class SetBackdrop(Tool[BackdropArgs]):
+class SetBackdrop(BuiltInTool[BackdropArgs]):
     """Choose the still that is shown during clips that have sound but no picture."""
 
     name = "set_backdrop"

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from studiobay.acts.footprint import Footprint
-from studiobay.acts.tool import Context, Done, Effect, Forecast, Tool
+from studiobay.acts.tool import Context, Done, Effect, Forecast
 from studiobay.base.model import Input
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import shortened
@@ -13,6 +13,7 @@ from studiobay.video.captions import BurnedCaptions, Captions, CaptionStyle, Lan
 from studiobay.video.transcript import Transcribed
 from studiobay_activities.speech import stored
 from studiobay_activities.tools.assemble import MOST_LISTED
+from studiobay_activities.tools.built_in import BuiltInTool
 from studiobay_activities.tools.results import ToolResult
 
 
@@ -36,7 +37,7 @@ class CaptionsResult(ToolResult):
     """Whether renders now draw them into the picture."""
 
 
-class SetCaptions(Tool[CaptionsArgs]):
+class SetCaptions(BuiltInTool[CaptionsArgs]):
     """Give the episode captions of what is said in it. They follow every later cut. It needs `transcribe`.
 
     `publish` sends them with the video, and `export` writes them to a .srt or .vtt file.

@@ -8,7 +8,7 @@ from pydantic import Field, StringConstraints, model_validator
 
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.project import Project
-from studiobay.acts.tool import Context, Done, Effect, Tool
+from studiobay.acts.tool import Context, Done, Effect
 from studiobay.base.model import Input, Model, Name
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted, did_you_mean, shortened
@@ -18,6 +18,7 @@ from studiobay.video.clips import Clip
 from studiobay.video.layout import Placed
 from studiobay.video.resolver import Resolver
 from studiobay.video.timeline import Timeline
+from studiobay_activities.tools.built_in import BuiltInTool
 from studiobay_activities.tools.results import ToolResult
 
 _LONGEST_TITLE = 100
@@ -64,7 +65,7 @@ class ChaptersResult(ToolResult):
     """The first 20 of them."""
 
 
-class SetChapters(Tool[ChaptersArgs]):
+class SetChapters(BuiltInTool[ChaptersArgs]):
     """Divide the episode into named chapters, which `publish` lists. They stay with their footage through later cuts.
 
     YouTube shows them only if there are three or more, the first at 0:00 and each at least ten seconds long.

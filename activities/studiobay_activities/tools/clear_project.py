@@ -2,9 +2,10 @@
 
 from studiobay.acts.footprint import EVERYTHING, Footprint
 from studiobay.acts.rules import CLEAR_PROJECT
-from studiobay.acts.tool import Context, Done, Effect, Forecast, Tool
+from studiobay.acts.tool import Context, Done, Effect, Forecast
 from studiobay.base.times import clock
 from studiobay.video.timeline import Timeline
+from studiobay_activities.tools.built_in import BuiltInTool
 from studiobay_activities.tools.clips import NoArgs
 from studiobay_activities.tools.results import ToolResult
 
@@ -14,7 +15,7 @@ class ClearResult(ToolResult):
     """The length in seconds of the episode that was cleared."""
 
 
-class ClearProject(Tool[NoArgs]):
+class ClearProject(BuiltInTool[NoArgs]):
     """Take everything out of the project: its timeline, assets and settings. What is published stays live.
 
     It is the first step of a run with `existing: replace`. No agent is given it.

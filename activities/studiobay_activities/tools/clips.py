@@ -3,13 +3,14 @@
 from fractions import Fraction
 
 from studiobay.acts.footprint import ORDER, Footprint
-from studiobay.acts.tool import Context, Done, Effect, Forecast, Tool
+from studiobay.acts.tool import Context, Done, Effect, Forecast
 from studiobay.base.model import Input, Name
 from studiobay.base.problems import Refusal
 from studiobay.base.times import Seconds, clock
 from studiobay.video import edits
 from studiobay.video.clips import Asset, Clip
 from studiobay.video.timeline import TimelineForecast
+from studiobay_activities.tools.built_in import BuiltInTool
 from studiobay_activities.tools.results import ClipId, ClipResult, ClipSpan, ToolResult
 
 
@@ -55,7 +56,7 @@ class PlaceArgs(Input):
     """The clip that it goes before. By default it goes last."""
 
 
-class PlaceClip(Tool[PlaceArgs]):
+class PlaceClip(BuiltInTool[PlaceArgs]):
     """Put an asset, or a part of it, on the timeline. It may be a video, a still or sound alone."""
 
     name = "place_clip"
@@ -91,7 +92,7 @@ class TrimArgs(OneClip):
     """Its new end, as a time in the source. By default it stays."""
 
 
-class TrimClip(Tool[TrimArgs]):
+class TrimClip(BuiltInTool[TrimArgs]):
     """Move a clip's start or end within its source, inward or outward. The clips after it move to close up."""
 
     name = "trim_clip"
@@ -138,7 +139,7 @@ class SplitResult(ToolResult):
     """The two halves, in order."""
 
 
-class SplitClip(Tool[SplitArgs]):
+class SplitClip(BuiltInTool[SplitArgs]):
     """Cut a clip in two. The first half keeps the clip's id."""
 
     name = "split_clip"
@@ -164,7 +165,7 @@ class MoveArgs(OneClip):
     """The clip that it goes before. By default it goes last."""
 
 
-class MoveClip(Tool[MoveArgs]):
+class MoveClip(BuiltInTool[MoveArgs]):
     """Move a clip to another place on the timeline."""
 
     name = "move_clip"
@@ -186,7 +187,7 @@ class MoveClip(Tool[MoveArgs]):
         return f"{args.clip} before {args.before}" if args.before else f"{args.clip} to the end"
 
 
-class RemoveClip(Tool[OneClip]):
+class RemoveClip(BuiltInTool[OneClip]):
     """Take a clip or a title card off the timeline. Its asset stays in the project."""
 
     name = "remove_clip"

@@ -6,11 +6,12 @@ from typing import Annotated
 from pydantic import Field
 
 from studiobay.acts.footprint import Footprint
-from studiobay.acts.tool import Context, Done, Effect, Forecast, Tool
+from studiobay.acts.tool import Context, Done, Effect, Forecast
 from studiobay.base.problems import Refusal
 from studiobay.base.times import Seconds
 from studiobay.video.clips import Clip
 from studiobay.video.timeline import TimelineForecast
+from studiobay_activities.tools.built_in import BuiltInTool
 from studiobay_activities.tools.clips import OneClip
 from studiobay_activities.tools.results import ClipId, ClipResult
 
@@ -20,7 +21,7 @@ class SpeedArgs(OneClip):
     """2 is twice as fast, 0.5 is half, and 1 is as recorded."""
 
 
-class SetSpeed(Tool[SpeedArgs]):
+class SetSpeed(BuiltInTool[SpeedArgs]):
     """Play a clip faster or slower. Voices keep their pitch, and its `start` and `end` stay times in the source."""
 
     name = "set_speed"
@@ -62,7 +63,7 @@ class FadeArgs(OneClip):
         return {name: seconds for name, seconds in self if name != "clip" and seconds is not None}
 
 
-class FadeClip(Tool[FadeArgs]):
+class FadeClip(BuiltInTool[FadeArgs]):
     """Fade a clip's picture and sound in or out, or crossfade into it. 0 removes a fade; what is left out stays."""
 
     name = "fade_clip"

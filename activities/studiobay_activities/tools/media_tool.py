@@ -3,13 +3,14 @@
 from contextlib import AbstractContextManager
 from typing import Any
 
-from studiobay.acts.tool import A, Context, Tool, V
+from studiobay.acts.tool import A, Context, V
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.media.job import MediaJob, media_job
+from studiobay_activities.tools.built_in import BuiltInTool
 
 
-class MediaTool(Tool[A, V]):
+class MediaTool(BuiltInTool[A, V]):
     heavy = True
 
     def __init__(self, ffmpeg: Ffmpeg, cache: Cache) -> None:

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.project import Project
-from studiobay.acts.tool import Context, Done, Effect, Forecast, Tool
+from studiobay.acts.tool import Context, Done, Effect, Forecast
 from studiobay.base.model import Input, Name
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted
@@ -15,6 +15,7 @@ from studiobay.video import edits
 from studiobay.video.clips import Asset, Clip
 from studiobay.video.sound import Mix, Music
 from studiobay_activities.tools.assemble import MOST_LISTED
+from studiobay_activities.tools.built_in import BuiltInTool
 from studiobay_activities.tools.clips import NoArgs
 from studiobay_activities.tools.results import OMIT_NONE, ToolResult
 
@@ -72,7 +73,7 @@ class MixResult(ToolResult):
     """The target in LUFS, if it was set."""
 
 
-class MixAudio(Tool[MixArgs]):
+class MixAudio(BuiltInTool[MixArgs]):
     """Set the music, the level or sound track of clips, or the loudness target. What is left out stays as it is."""
 
     name = "mix_audio"
@@ -161,7 +162,7 @@ class RemoveMusicResult(ToolResult):
     """The asset that was the music."""
 
 
-class RemoveMusic(Tool[NoArgs]):
+class RemoveMusic(BuiltInTool[NoArgs]):
     """Take the music away. Its asset stays in the project."""
 
     name = "remove_music"

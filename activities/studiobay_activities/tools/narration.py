@@ -1,6 +1,5 @@
 """Words spoken over the episode."""
 
-import asyncio
 from fractions import Fraction
 from functools import partial
 from typing import Annotated
@@ -9,7 +8,7 @@ from pydantic import Field
 
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.project import Project
-from studiobay.acts.tool import Context, Done, Effect, Estimate, Forecast, Tool
+from studiobay.acts.tool import Context, Done, Effect, Estimate, Forecast
 from studiobay.base.model import Input, Model, Name
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted, shortened
@@ -29,6 +28,7 @@ from studiobay_activities.media.probe import probe_asset
 from studiobay_activities.speech import stored
 from studiobay_activities.speech.pauses import pauses_in
 from studiobay_activities.speech.voices import Voices
+from studiobay_activities.tools.built_in import BuiltInTool
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.results import OMIT_NONE, ToolResult
 
@@ -61,7 +61,7 @@ class SetNarrationResult(ToolResult):
     """Whether its text is still to be spoken. It is left out after `remove`."""
 
 
-class SetNarration(Tool[SetNarrationArgs]):
+class SetNarration(BuiltInTool[SetNarrationArgs]):
     """Put narration over the episode at a time: text for `narrate` to speak, or a recording. Also moves or removes it.
 
     If it outlasts the footage, the last frame is held until it has ended.
@@ -213,7 +213,7 @@ class Narrate(MediaTool[NarrateArgs]):
         _retire_speech(narration, project)
         name = edits.add(project, asset.but(position=ctx.position), None, stem=f"{id}-speech")
         project.put(narration.but(asset=name, voice=voice), id)
-        words = await asyncio.to_thread(list, read_aloud(narration.text, asset.seconds, pauses))
+        words = list(read_aloud(narration.text, asset.seconds, pauses))
         await stored.keep(project, ctx.media, name, Transcript(UNKNOWN_LANGUAGE, words))
         return asset.seconds
 

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.project import Project
-from studiobay.acts.tool import Context, Done, Effect, Forecast, Tool
+from studiobay.acts.tool import Context, Done, Effect, Forecast
 from studiobay.base.model import Input, Name
 from studiobay.base.problems import Refusal
 from studiobay.base.times import Seconds, clock
@@ -17,6 +17,7 @@ from studiobay.video.anchors import FASTENING_READS, fastened, unfastened
 from studiobay.video.clips import Asset, Clip
 from studiobay.video.timeline import Timeline
 from studiobay.video.visuals import Corner, Overlay
+from studiobay_activities.tools.built_in import BuiltInTool
 from studiobay_activities.tools.clips import refuse_backward, span_words
 from studiobay_activities.tools.results import ToolResult
 
@@ -56,7 +57,7 @@ class OverlayResult(OverlayId):
     """How long it lasts."""
 
 
-class AddOverlay(Tool[OverlayArgs]):
+class AddOverlay(BuiltInTool[OverlayArgs]):
     """Lay a video or a still over the timeline, whose sound and length stay as they are."""
 
     name = "add_overlay"
@@ -117,7 +118,7 @@ class OneOverlay(Input):
     """The overlay's id."""
 
 
-class RemoveOverlay(Tool[OneOverlay]):
+class RemoveOverlay(BuiltInTool[OneOverlay]):
     """Take away an overlay. Its asset stays in the project."""
 
     name = "remove_overlay"

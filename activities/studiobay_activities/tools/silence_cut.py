@@ -8,18 +8,24 @@ from pydantic import Field
 
 from studiobay.acts.footprint import ORDER, Footprint
 from studiobay.acts.tool import Context, Done, Effect
+from studiobay.base.media import BadMedia
 from studiobay.base.model import Input, Name
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted, shortened
 from studiobay.base.times import Seconds, clock
 from studiobay.video import edits
 from studiobay.video.clips import Asset, Clip
+from studiobay.video.intervals import joined
+from studiobay.video.silences import Silences, silences_from_bytes, silences_to_bytes
 from studiobay.video.timeline import Timeline
 from studiobay_activities.media.decode import samples
 from studiobay_activities.media.job import MediaJob
 from studiobay_activities.tools.assemble import MOST_LISTED
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.results import ToolResult
+
+_Track = tuple[str, int | None]
+"""An asset, and the one of its sound tracks that plays."""
 
 
 class SilenceArgs(Input):
@@ -53,7 +59,7 @@ class SilenceCut(MediaTool[SilenceArgs]):
 
     def footprint(self, args: SilenceArgs) -> Footprint:
         needs = (Clip.key(args.clip),) if args.clip else ()
-        return Footprint(needs=needs, reads=(Asset.key("*"),), writes=(Clip.key("*"), ORDER))
+        return Footprint(needs=needs, reads=(Asset.key("*"),), writes=(Clip.key("*"), Silences.key("*"), ORDER))
 
     def describe(self, args: SilenceArgs) -> str:
         return "cut the silences" + (f" from {args.clip}" if args.clip else "")
@@ -65,40 +71,44 @@ class SilenceCut(MediaTool[SilenceArgs]):
         heard = {
             id: clip for id, clip in clips.items() if clip.asset and assets[clip.asset].sound_tracks and not clip.muted
         }
-        pauses: dict[tuple[str, int | None], list[edits.Span] | None] = {}
+        silences: dict[_Track, list[edits.Span] | None] = {}
         with self.media_job(ctx) as job:
 
-            async def listen(track: tuple[str, int | None]) -> None:
-                pauses[track] = await _pauses(job, *track, assets[track[0]], args)
+            async def listen(track: _Track) -> None:
+                silences[track] = await _silences(job, *track, assets[track[0]], args)
 
             await job.each(listen, {(clip.asset, clip.track) for clip in heard.values()})
 
-        cuts, pieces, emptied = 0, list[str](), 0
+        pauses = {track: _pauses(found or [], assets[track[0]], args.margin) for track, found in silences.items()}
+        cuts, pieces, emptied, cut_tracks = 0, list[str](), 0, set[_Track]()
         for id, clip in heard.items():
-            if inside := _inside(clip, pauses[clip.asset, clip.track] or []):
+            if inside := _inside(clip, pauses[clip.asset, clip.track]):
                 left = edits.cut_out(project, id, inside)
                 cuts, emptied = cuts + len(inside), emptied + (not left)
                 pieces += left
+                cut_tracks.add((clip.asset, clip.track))
         if emptied == len(clips):
             raise Refusal(
                 f"Only pauses of {shortened(', '.join(assets), 200)} are chosen, so `silence_cut` would leave nothing.",
                 "Leave this step out, lower `threshold_db`, or trim the clips to where someone speaks.",
             )
+        for track, found in silences.items():
+            await _keep(ctx, track[0], found or [], is_cut=track in cut_tracks)
         after = Timeline(project).seconds
         result = SilenceResult(cuts=cuts, clips=pieces[:MOST_LISTED], seconds=round(float(after), 3))
         summary = f"cut {counted(cuts, 'silence')}, from {clock(before)} to {clock(after)}"
         speechless = [
-            track for track in dict.fromkeys((c.asset, c.track) for c in heard.values()) if pauses[track] is None
+            track for track in dict.fromkeys((c.asset, c.track) for c in heard.values()) if silences[track] is None
         ]
         names = [f"track {track} of {name}" if track else name for name, track in speechless]
         warnings = [f"no speech was found in {shortened(', '.join(names), 200)}, so nothing was cut there"]
         return Done(summary if cuts else "found no silence to cut", result, warnings=warnings if names else [])
 
 
-async def _pauses(
+async def _silences(
     job: MediaJob, name: str, track: int | None, asset: Asset, args: SilenceArgs
 ) -> list[edits.Span] | None:
-    """What may be removed from a recording, or None if it has no speech. Its very start and end need no margin."""
+    """None if the recording has no speech."""
     from studiobay_activities.media.levels import ENERGY, levels
     from studiobay_activities.media.silence import has_speech, silent_spans
 
@@ -106,10 +116,28 @@ async def _pauses(
     spans = silent_spans(energy, asset.seconds, args.min_silence, args.threshold_db)
     if spans == [(Fraction(0), asset.seconds)] or not has_speech(energy, args.threshold_db):
         return None
+    return spans
+
+
+def _pauses(silences: list[edits.Span], asset: Asset, margin: Fraction) -> list[edits.Span]:
+    """What may be removed from a recording. Its very start and end need no margin."""
     return [
-        (start + args.margin if start else start, end - args.margin if end < asset.seconds else end + 1)
-        for start, end in spans
+        (start + margin if start else start, end - margin if end < asset.seconds else end + 1)
+        for start, end in silences
     ]
+
+
+async def _keep(ctx: Context, asset: str, found: list[edits.Span], *, is_cut: bool) -> None:
+    """Add them to those that earlier cuts went by. Where nothing is cut, this only mends a damaged file."""
+    known, is_damaged = [], False
+    if cell := (ctx.project.find if is_cut else ctx.project.peek)(Silences, asset):
+        try:
+            known = silences_from_bytes((await ctx.media.path(cell.media)).read_bytes())
+        except BadMedia:
+            is_damaged = True
+    if is_cut or is_damaged:
+        content = silences_to_bytes(silences := list(joined([*known, *found])))
+        ctx.project.put(Silences(media=await ctx.media.add_bytes(content, ".json"), count=len(silences)), asset)
 
 
 def _inside(clip: Clip, pauses: list[edits.Span]) -> list[edits.Span]:

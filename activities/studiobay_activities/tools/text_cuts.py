@@ -1,6 +1,5 @@
 """Editing by text: the words go, and the picture and sound go with them."""
 
-import asyncio
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Annotated, Literal
@@ -9,7 +8,7 @@ from pydantic import Field
 
 from studiobay.acts.footprint import ORDER, Footprint
 from studiobay.acts.project import Project
-from studiobay.acts.tool import Context, Done, Effect, Tool
+from studiobay.acts.tool import Context, Done, Effect
 from studiobay.base.model import Input, Name
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted, shortened
@@ -20,6 +19,7 @@ from studiobay.video.phrases import Phrase, occurrences, relevance, spans_to_cut
 from studiobay.video.timeline import Timeline
 from studiobay.video.transcript import UNKNOWN_LANGUAGE, Said, Transcribed, Transcript, passages, said_in, text_of
 from studiobay_activities.speech import stored
+from studiobay_activities.tools.built_in import BuiltInTool
 from studiobay_activities.tools.results import ToolResult
 
 _MOST_LISTED = 50
@@ -58,7 +58,7 @@ class CutTextResult(_TextCutResult):
     """Whether a cut went by word times that were estimated from imported captions."""
 
 
-class CutText(Tool[CutTextArgs]):
+class CutText(BuiltInTool[CutTextArgs]):
     """Remove a phrase from the timeline, with its picture and sound, and close the gap. It needs `transcribe`."""
 
     name = "cut_text"
@@ -74,8 +74,8 @@ class CutText(Tool[CutTextArgs]):
 
     async def run(self, args: CutTextArgs, ctx: Context) -> Done:
         transcripts, said = await _words(args, ctx)
-        chosen = await asyncio.to_thread(_chosen, args, said)
-        result = await asyncio.to_thread(_cut, chosen, args, transcripts, ctx.project)
+        chosen = _chosen(args, said)
+        result = _cut(chosen, args, transcripts, ctx.project)
         where = f"at {clock(chosen[0][0].word.start)}" if len(chosen) == 1 else f"{len(chosen):,} times"
         guessed = any(map(_is_guessed, chosen))
         summary = f"cut “{shortened(text_of(one.word for one in chosen[0]), 60)}” {where} ({result.removed:.1f} s)"
@@ -93,7 +93,7 @@ class CutFillersResult(_TextCutResult):
     """How many fillers stay, because imported captions do not time them."""
 
 
-class CutFillers(Tool[CutFillersArgs]):
+class CutFillers(BuiltInTool[CutFillersArgs]):
     """Remove the ums and uhs that the transcript has from the timeline. It needs `transcribe`."""
 
     name = "cut_fillers"
@@ -110,10 +110,10 @@ class CutFillers(Tool[CutFillersArgs]):
 
     async def run(self, args: CutFillersArgs, ctx: Context) -> Done:
         transcripts, said = await _words(args, ctx)
-        found = await asyncio.to_thread(_fillers, args, said, transcripts)
+        found = _fillers(args, said, transcripts)
         # A filler is so short that a cut at a guessed time would mostly take a part of another word.
         timed = [filler for filler in found if not _is_guessed(filler)]
-        result = await asyncio.to_thread(_cut, timed, args, transcripts, ctx.project)
+        result = _cut(timed, args, transcripts, ctx.project)
         summary = f"cut {counted(len(timed), 'filler')} ({result.removed:.1f} s)" if timed else "cut no fillers"
         if left := len(found) - len(timed):
             summary += f"; left {left:,} that imported captions do not time, which `transcribe` without `src` would"
@@ -129,11 +129,11 @@ async def _words(args: _TextCutArgs, ctx: Context) -> tuple[dict[str, Transcript
     if args.clip:
         ctx.project.get(Clip, args.clip)
     layout = [placed for placed in Timeline(ctx.project).layout() if args.clip in (None, placed.id)]
-    cells = {asset: ctx.project.find(Transcribed, asset) for asset in {placed.clip.asset for placed in layout} - {""}}
-    transcripts = await stored.load({asset: cell.media for asset, cell in cells.items() if cell}, ctx.media)
+    assets = {placed.clip.asset for placed in layout} - {""}
+    transcripts = await stored.load(stored.references(ctx.project, assets), ctx.media)
     if not transcripts:
         raise stored.no_transcript(args.clip or "anything on the timeline")
-    return transcripts, await asyncio.to_thread(said_in, layout, transcripts)
+    return transcripts, said_in(layout, transcripts)
 
 
 def _chosen(args: CutTextArgs, said: Sequence[Said]) -> list[Sequence[Said]]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.project import Project
-from studiobay.acts.tool import Context, Done, Effect, Tool
+from studiobay.acts.tool import Context, Done, Effect
 from studiobay.base.media import MediaRef
 from studiobay.base.model import Input, Name
 from studiobay.base.problems import Refusal
@@ -28,6 +28,7 @@ from studiobay_activities.media.fonts import replace_missing_glyphs
 from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.presets import SIZES, Canvas
 from studiobay_activities.media.video_layout import Chunk, Layer, TextItem, VideoLayout
+from studiobay_activities.tools.built_in import BuiltInTool
 from studiobay_activities.tools.clips import NoArgs
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.render import canvas_for
@@ -215,7 +216,7 @@ def _of_asset(asset: Asset, at: Fraction) -> Shot:
     return Chunk(1, Layer(asset.media, 0, 1, number), None, (), ()), Canvas(*size, rate, "fit")
 
 
-class RemoveThumbnail(Tool[NoArgs]):
+class RemoveThumbnail(BuiltInTool[NoArgs]):
     """Take the thumbnail away, so that the channel chooses one."""
 
     name = "remove_thumbnail"

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field, StringConstraints
 
 from studiobay.acts.footprint import ORDER, Footprint
-from studiobay.acts.tool import Context, Done, Effect, Forecast, Tool
+from studiobay.acts.tool import Context, Done, Effect, Forecast
 from studiobay.base.model import Input, Name
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import shortened
@@ -16,6 +16,7 @@ from studiobay.video.anchors import FASTENING_READS, fastened, unfastened
 from studiobay.video.clips import Clip
 from studiobay.video.timeline import TimelineForecast
 from studiobay.video.visuals import Title, TitleStyle
+from studiobay_activities.tools.built_in import BuiltInTool
 from studiobay_activities.tools.clips import neighbour, place_words
 from studiobay_activities.tools.results import ClipResult, ToolResult
 
@@ -42,7 +43,7 @@ class CardArgs(Wording):
     """The clip that it goes before. By default it goes last."""
 
 
-class AddTitleCard(Tool[CardArgs]):
+class AddTitleCard(BuiltInTool[CardArgs]):
     """Put words on a plain background on the timeline. The card is a clip: trim, move, fade or remove it as one."""
 
     name = "add_title_card"
@@ -83,7 +84,7 @@ class TitleId(ToolResult):
     """The title's id."""
 
 
-class AddTitle(Tool[TitleArgs]):
+class AddTitle(BuiltInTool[TitleArgs]):
     """Show words over the picture for a while: a lower third, or a title in the centre or at the top."""
 
     name = "add_title"
@@ -113,7 +114,7 @@ class OneTitle(Input):
     """The title's id."""
 
 
-class RemoveTitle(Tool[OneTitle]):
+class RemoveTitle(BuiltInTool[OneTitle]):
     """Take away a title that `add_title` made."""
 
     name = "remove_title"

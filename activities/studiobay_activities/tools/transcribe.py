@@ -1,6 +1,5 @@
 """Giving recordings their words."""
 
-import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from pydantic import Field
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.project import Project
 from studiobay.acts.tool import Context, Done, Effect, Estimate, Forecast
+from studiobay.base.media import MediaStore
 from studiobay.base.model import Input, Model, Name
 from studiobay.base.problems import Refusal
 from studiobay.base.source import file_name
@@ -111,10 +111,10 @@ class Transcribe(MediaTool[TranscribeArgs]):
             def reached(seconds: float, name: str = name, before: float = done) -> None:
                 ctx.progress(min(1, (before + seconds) / total), f"listening to {name}")
 
-            with self.media_job(ctx) as job:
-                if args.src:
-                    transcript = await self._imported(args, args.src, job, name, asset)
-                else:
+            if args.src:
+                transcript = await self._imported(args, args.src, ctx.media, name, asset)
+            else:
+                with self.media_job(ctx) as job:
                     transcript = await self._heard(args, job, name, asset, reached)
             await stored.keep(ctx.project, ctx.media, name, transcript)
             results.append(TranscriptSummary(asset=name, language=transcript.language, words=len(transcript.words)))
@@ -140,25 +140,22 @@ class Transcribe(MediaTool[TranscribeArgs]):
             spoken = args.language and args.language.partition("-")[0]
             heard = await self._whisper.listen(wav, spoken, args.vocabulary, reached)
             pauses = await pauses_in(job, asset, name, args.track)
-            await asyncio.to_thread(
-                lambda: to.write_bytes(replace(heard, words=fitted(heard.words, pauses)).to_bytes())
-            )
+            to.write_bytes(replace(heard, words=fitted(heard.words, pauses)).to_bytes())
 
         # Cached, so that a retry, a fork or a run after a rejection does not listen to hours of sound again.
         key = [asset.media.sha256, args.track, args.language, args.vocabulary, self._whisper.settings]
         file = await job.cached("transcripts/*.json", key, listen)
-        return await asyncio.to_thread(lambda: Transcript.from_bytes(file.read_bytes()))
+        return Transcript.from_bytes(file.read_bytes())
 
-    async def _imported(self, args: TranscribeArgs, src: str, job: MediaJob, name: str, asset: Asset) -> Transcript:
-        file = await job.media.path(await self._sources.fetch(src))
-        stretches = await asyncio.to_thread(read_subtitles, file, file_name(src))
+    async def _imported(self, args: TranscribeArgs, src: str, media: MediaStore, name: str, asset: Asset) -> Transcript:
+        file = await media.path(await self._sources.fetch(src))
+        stretches = read_subtitles(file, file_name(src))
         if (first := stretches[0].start) >= asset.seconds:
             raise Refusal(
                 f"{file_name(src)} starts at {clock(first)}, but {name} is only {clock(asset.seconds)} long.",
                 "Its times must count from the start of that recording.",
             )
-        pauses = await pauses_in(job, asset, name, args.track) if asset.sound_tracks else []
-        words = await asyncio.to_thread(list, (word for stretch in stretches for word in spread(stretch, pauses)))
+        words = [word for stretch in stretches for word in spread(stretch, ())]
         return Transcript(args.language or UNKNOWN_LANGUAGE, words)
 
 

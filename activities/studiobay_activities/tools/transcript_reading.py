@@ -1,6 +1,5 @@
 """The tools with which agents learn what was said."""
 
-import asyncio
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,7 +9,7 @@ from typing import Annotated
 from pydantic import Field
 
 from studiobay.acts.footprint import Footprint
-from studiobay.acts.tool import Context, Done, Effect, Tool
+from studiobay.acts.tool import Context, Done, Effect
 from studiobay.base.model import Input, Json, Model, Name
 from studiobay.base.spelling import counted, shortened
 from studiobay.base.times import Seconds
@@ -18,6 +17,7 @@ from studiobay.video.clips import Asset
 from studiobay.video.phrases import Phrase, occurrences, relevance
 from studiobay.video.transcript import Said, Transcribed, Transcript, Word, by_recording, passages, text_of
 from studiobay_activities.speech import stored
+from studiobay_activities.tools.built_in import BuiltInTool
 from studiobay_activities.tools.results import OMIT_NONE, ToolResult
 
 _PAGE_BYTES = 12_000
@@ -55,7 +55,7 @@ class TranscriptPage(ToolResult):
     """For the cut, the first 5 recordings that are heard in it and have no transcript."""
 
 
-class ReadTranscript(Tool[ReadArgs]):
+class ReadTranscript(BuiltInTool[ReadArgs]):
     """Read what is said in the current cut or in one recording, as timed sentences, a page at a time.
 
     In the cut, each also has its first clip and its `source` times, which are what `trim_clip` and `split_clip` take.
@@ -78,11 +78,11 @@ class ReadTranscript(Tool[ReadArgs]):
         missing = None
         if args.asset:
             words = (await _transcripts(args.asset, ctx))[args.asset].words
-            rows = await asyncio.to_thread(list, (_row(words[part]) for part in passages(words)))
+            rows = [_row(words[part]) for part in passages(words)]
         else:
             heard = await stored.load_heard(ctx.project, stored.references(ctx.project), ctx.media)
             everyone = await stored.speakers(ctx.project, heard)
-            rows = await asyncio.to_thread(_rows_of_cut, everyone, heard)
+            rows = _rows_of_cut(everyone, heard)
             missing = stored.not_transcribed(ctx.project)[:_MOST_LISTED]
         start, end = float(args.start), float("inf" if args.end is None else args.end)
         wanted = [row for row in rows if row["end"] > start and row["start"] < end]
@@ -119,7 +119,7 @@ class SearchResult(ToolResult):
     """How many there are in all."""
 
 
-class SearchFootage(Tool[SearchArgs]):
+class SearchFootage(BuiltInTool[SearchArgs]):
     """Find where something is said in the recordings, including what has been cut. It needs `transcribe`.
 
     The exact phrase comes first, then sentences with the most of its words. `start` and `end` are times in the source;
@@ -140,7 +140,7 @@ class SearchFootage(Tool[SearchArgs]):
     async def run(self, args: SearchArgs, ctx: Context) -> Done:
         transcripts = await _transcripts(args.asset, ctx)
         everyone = await stored.speakers(ctx.project, transcripts)
-        found = await asyncio.to_thread(_matches, args.query, transcripts, everyone)
+        found = _matches(args.query, transcripts, everyone)
         summary = f"found {counted(len(found), 'passage')} for “{shortened(args.query, 60)}”"
         return Done(summary, SearchResult(passages=_page(found[: args.limit]), found=len(found)))
 
@@ -148,11 +148,7 @@ class SearchFootage(Tool[SearchArgs]):
 async def _transcripts(asset: str | None, ctx: Context) -> dict[str, Transcript]:
     if asset:
         ctx.project.get(Asset, asset)
-        cell = ctx.project.find(Transcribed, asset)
-        refs = {asset: cell.media} if cell else {}
-    else:
-        refs = stored.references(ctx.project)
-    if not refs:
+    if not (refs := stored.references(ctx.project, [asset] if asset else None)):
         raise stored.no_transcript(asset or "any recording")
     return await stored.load(refs, ctx.media)
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import accumulate
@@ -44,6 +44,16 @@ def spread(stretch: Stretch, silences: Sequence[Span]) -> Iterator[Word]:
         yield Word(start, max(end, start + _TICK), text, stretch.cue, start_guessed=not first, end_guessed=not last)
 
 
+def clear_of(silences: Sequence[Span], words: Iterable[Word]) -> Iterator[Word]:
+    """The same words. Those of an imported cue are spread again, if any was estimated to fall in a silence."""
+    for run in _estimated_together(words):
+        if any(_falls_in(silences, word) for word in run):
+            text = "".join(word.text for word in run)
+            yield from spread(Stretch(run[0].start, run[-1].end, text, run[0].cue), silences)
+        else:
+            yield from run
+
+
 def read_aloud(text: str, seconds: Fraction, silences: Sequence[Span]) -> Iterator[Word]:
     """The words of a known text in its recording. Each sentence ends at the longest pause near where it should."""
     sentences = [f" {sentence}" for sentence in _BETWEEN_SENTENCES.split(" ".join(text.split())) if sentence]
@@ -72,6 +82,23 @@ def fitted(heard: Sequence[Word], silences: Sequence[Span]) -> list[Word]:
         if after:
             words[index] = replace(after, start=start)
     return words
+
+
+def _estimated_together(words: Iterable[Word]) -> Iterator[list[Word]]:
+    run: list[Word] = []
+    for word in words:
+        run.append(word)
+        if word.cue is None or not word.end_guessed:
+            yield run
+            run = []
+
+
+def _falls_in(silences: Sequence[Span], word: Word) -> bool:
+    """An edge that the file gave may lie in a silence, since a cue is often shown early or late."""
+    return word.cue is not None and any(
+        (word.start_guessed or word.start < start) and (word.end_guessed or end < word.end)
+        for start, end in (_among(silences, word.start, word.end) if word.start_guessed or word.end_guessed else ())
+    )
 
 
 def _edges_between(before: Word | None, after: Word | None, silences: Sequence[Span]) -> Span:

@@ -10,6 +10,7 @@ from studiobay.base.model import Json, Model, digest
 from studiobay.base.times import clock
 from studiobay.video.captions import BurnedCaptions
 from studiobay.video.clips import Asset, Clip, Fit, Format
+from studiobay.video.silences import Silences
 from studiobay.video.sound import Mix, Music, Narration
 from studiobay.video.timeline import Timeline
 from studiobay.video.transcript import Transcribed
@@ -61,6 +62,8 @@ class Render(Derived):
         content = project.content(SHOWN_KINDS)
         if (burned := content["cells"].get(BurnedCaptions.key())) is not None:
             burned["transcripts"] = _burned_transcripts(project, burned.get("transcripts", {}))
+            if silences := project.peek_all(Silences):
+                burned["silences"] = {asset: it.media.sha256 for asset, it in silences.items()}
         used = {cell.get("asset") for cell in content["cells"].values()}
         return digest(
             [content, {name: it.media.sha256 for name, it in project.peek_all(Asset).items() if name in used}]

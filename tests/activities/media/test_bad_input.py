@@ -2,6 +2,8 @@
 
 import os
 import random
+import struct
+import zlib
 
 import pytest
 
@@ -55,6 +57,36 @@ async def test_a_file_that_is_cut_off(studio, tmp_path, name, options):
 async def test_a_picture_that_is_cut_off(studio, tmp_path):
     os.truncate(footage.still(tmp_path / "a.png"), 60)
     await refusal(studio, "a.png")
+
+
+def png_header(width, height):
+    content = b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)
+    return content + struct.pack(">I", zlib.crc32(content))
+
+
+def tiff_header(width, height):
+    return struct.pack("<HHIIHHII", 256, 4, 1, width, 257, 4, 1, height)
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "size"),
+    [
+        ("a.png", png_header, (16384, 16384)),
+        ("wide.png", png_header, (16385, 90)),
+        ("a.tiff", tiff_header, (30000, 20000)),
+        ("a.jpg", lambda width, height: struct.pack(">HH", height, width), (30000, 20000)),
+        ("a.bmp", lambda *size: struct.pack("<II", *size), (30000, 20000)),
+        ("a.webp", lambda *size: struct.pack("<HH", *size), (16383, 16383)),
+        ("a.gif", lambda *size: struct.pack("<HH", *size), (16383, 16383)),
+        ("a.ivf", lambda *size: struct.pack("<HH", *size), (16383, 16383)),
+        ("a.y4m", lambda *size: b"W%d H%d" % size, (20000, 20000)),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+async def test_a_picture_that_is_too_large_is_refused_with_its_size(studio, tmp_path, name, header, size):
+    file = footage.video(tmp_path / name, 1, rate=1, sound=None, options=())
+    file.write_bytes(file.read_bytes().replace(header(160, 90), header(*size)))
+    assert "is too large, at {:,}×{:,} pixels".format(*size) in await refusal(studio, name)
 
 
 async def test_what_a_crashed_recorder_saved_is_kept(studio, tmp_path):

@@ -158,7 +158,7 @@ async def test_a_plan_is_refused_only_if_it_changes_captions_that_its_render_sho
 
 async def test_stored_burned_captions_keep_their_digest_until_their_words_change(studio):
     await studio.recording("unused", "Never heard.", place=False)
-    studio.put(BurnedCaptions(transcripts=references(studio.project)))
+    studio.put(BurnedCaptions(transcripts={asset: ref.words for asset, ref in references(studio.project).items()}))
     shown = {key: content_of(key, studio.cells[key]) for key in ("clip/a", "burned_captions")}
     as_stored = digest([{"cells": shown, "order": ["a"]}, {"a": studio.project.get(Asset, "a").media.sha256}])
     assert Render.source_digest(studio.project) == as_stored

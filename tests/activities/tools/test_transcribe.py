@@ -1,7 +1,12 @@
+import os
+
 import pytest
 
 from studiobay.base.problems import Refusal
 from studiobay.base.source import staged_source
+from studiobay.video.clips import Asset
+from studiobay.video.render import Render
+from studiobay.video.silences import Silences
 from studiobay_activities.speech import libraries
 from tests.support import footage
 from tests.support.speech import SpeechStudio
@@ -33,6 +38,49 @@ async def test_imported_cues_come_out_as_they_went_in_and_lose_no_word_to_a_sile
     (_, end, text), _ = await studio.cues()
     assert text == "One, um, two\nsix, ah, ten."
     assert end < 3
+
+
+async def test_an_import_reads_no_sound(studio):
+    before = set(studio.cache.entries())
+    studio.media.file(studio.project.get(Asset, "talk").media).unlink()
+    assert (await studio.transcribe(src="words.srt")).result["transcripts"][0]["words"] == 7
+    assert set(studio.cache.entries()) == before
+
+
+async def test_cues_that_are_imported_after_a_silence_cut_lose_no_word_either(studio):
+    await studio.silence_cut()
+    await studio.transcribe(src="words.srt")
+    assert await studio.said() == "One, um, two six, ah, ten. Uh."
+    await studio.cut_text(text="two")
+    assert await studio.said() == "One, um, six, ah, ten. Uh."
+
+
+async def test_a_silence_cut_mends_the_silences_that_it_stored(studio):
+    await studio.transcribe(src="words.srt")
+    await studio.silence_cut()
+    cells = studio.cells
+    studio.media.file(studio.project.get(Silences, "talk").media).unlink()
+    with pytest.raises(Refusal, match=r"silences of talk is missing.*`silence_cut` again"):
+        await studio.said()
+    await studio.silence_cut()
+    assert (studio.cells, await studio.said()) == (cells, "One, um, two six, ah, ten. Uh.")
+
+
+async def test_burned_captions_are_rendered_again_when_silences_move_their_words(studio):
+    await studio.transcribe(src="words.srt")
+    await studio.captions(burn=True)
+    await studio.silence_cut()
+    before = Render.source_digest(studio.project)
+    del studio.cells[Silences.key("talk")]
+    assert Render.source_digest(studio.project) != before
+
+
+async def test_a_file_too_large_for_captions_is_refused_before_it_is_stored(studio, tmp_path):
+    stored = set(tmp_path.glob("media/**/*"))
+    os.truncate(tmp_path / "words.srt", 5 * 10**9)
+    with pytest.raises(Refusal, match=r"words\.srt is over 10 MB"):
+        await studio.transcribe(src="words.srt")
+    assert set(tmp_path.glob("media/**/*")) == stored
 
 
 async def test_cuts_by_imported_captions_own_up_to_guessed_times(studio):

@@ -1,0 +1,1 @@
+"""Keeping one run's work from stalling the others in its process."""
