@@ -1,6 +1,7 @@
 """Titles and captions as a script for libass, which shapes any alphabet and fills in letters from other fonts."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -36,6 +37,8 @@ _SUBTITLE_SIZE = 0.65
 _SHRINK = 0.95
 _SMALLEST = 0.02
 """Text with so many lines that it would be smaller than this is run together instead."""
+MOST_AT_ONCE = 40
+"""Of one style. Fewer than that fill the height even of a vertical frame."""
 _FULLEST_LINE = 0.98
 """A little is kept back, since shaping can make a line wider than its letters."""
 
@@ -45,17 +48,29 @@ _STYLE_FIELDS = (
 )
 
 
-def script(lines: Iterable[TextItem], canvas: Canvas) -> str:
+def script(lines: Sequence[TextItem], canvas: Canvas) -> str:
     """Frame 0 is shown at time 0."""
     header = [f"PlayResX: {canvas.width}", f"PlayResY: {canvas.height}", "YCbCr Matrix: None"]
     return "\n".join(
         [
             *("[Script Info]", "ScriptType: v4.00+", "ScaledBorderAndShadow: yes", *header),
             *("[V4+ Styles]", f"Format: {_STYLE_FIELDS}", *(_style(name, canvas) for name in _LOOKS)),
-            *("[Events]", "Format: Layer,Start,End,Style,Text", *(_event(words, canvas) for words in lines)),
+            *("[Events]", "Format: Layer,Start,End,Style,Text", *(_event(words, canvas) for words in _that_fit(lines))),
             "",
         ]
     )
+
+
+def _that_fit(lines: Sequence[TextItem]) -> list[TextItem]:
+    """libass stacks what is shown at once, and would keep a picture even of each that it pushes out of the frame."""
+    kept: set[int] = set()
+    ends: dict[str, list[int]] = defaultdict(list)
+    for index, words in sorted(enumerate(lines), key=lambda pair: pair[1].start):
+        ends[words.style] = shown = [end for end in ends[words.style] if end > words.start]
+        if len(shown) < MOST_AT_ONCE:
+            shown.append(words.end)
+            kept.add(index)
+    return [lines[index] for index in sorted(kept)]
 
 
 def _style(name: str, canvas: Canvas) -> str:

@@ -34,22 +34,23 @@ async def encode(
         progress(frames - written)
         written = frames
 
-    output = (await graphs.build(chunk)).output(
-        to.name,
-        vcodec="libx264",
-        preset=encoding.speed,
-        crf=encoding.crf,
-        pix_fmt="yuv420p",
-        r=canvas.rate,
-        threads=1,
-        a53cc=0,
-        map_metadata=-1,
-        map_chapters=-1,
-        video_track_timescale=_timescale(canvas.rate),
-        **{"frames:v": chunk.frames, "x264-params": _X264},
-    )
     about = graphs.about(chunk)
-    await job.ffmpeg.run(["-copyts", *output.get_args()], about=about, cwd=job.folder, progress=note)
+    async with graphs.graph(chunk) as picture:
+        output = picture.output(
+            to.name,
+            vcodec="libx264",
+            preset=encoding.speed,
+            crf=encoding.crf,
+            pix_fmt="yuv420p",
+            r=canvas.rate,
+            threads=1,
+            a53cc=0,
+            map_metadata=-1,
+            map_chapters=-1,
+            video_track_timescale=_timescale(canvas.rate),
+            **{"frames:v": chunk.frames, "x264-params": _X264},
+        )
+        await job.ffmpeg.run(["-copyts", *output.get_args()], about=about, cwd=job.folder, progress=note)
     if written != chunk.frames:
         raise Refusal(f"Part of {about} cannot be decoded.", "Check that it plays to its end, and ingest it again.")
 

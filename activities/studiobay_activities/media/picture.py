@@ -1,9 +1,11 @@
 """The filter graph of one chunk: any footage in, and upright BT.709 frames on the canvas out."""
 
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 from fractions import Fraction
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 import ffmpeg
@@ -21,6 +23,9 @@ from studiobay_activities.media.video_layout import Chunk, Layer, TextItem
 Stream = Any
 """ffmpeg-python has no types."""
 
+LAYERS_A_PASS = 4
+
+_LOSSLESS = {"vcodec": "libx264", "preset": "ultrafast", "qp": 0, "pix_fmt": "yuv420p", "threads": 1, "a53cc": 0}
 _BACKGROUND = "0x161a22"
 _PROBE_BYTES = 5_000_000
 
@@ -39,17 +44,30 @@ class GraphBuilder:
         layers = filter(None, (chunk.base, chunk.outgoing, *chunk.overlays))
         return " or ".join(dict.fromkeys(self._names[layer.media] for layer in layers if layer.media)) or None
 
-    async def build(self, chunk: Chunk) -> Stream:
+    @asynccontextmanager
+    async def graph(self, chunk: Chunk) -> AsyncIterator[Stream]:
+        """ffmpeg keeps a decoder and frames for every layer, so many are drawn a few at a time, through a file."""
         picture = self._faded(await self._layer(chunk.base, opaque=True), chunk.base, alpha=False)
-        for layer in filter(None, (chunk.outgoing, *chunk.overlays)):
-            above = (await self._layer(layer, opaque=layer is chunk.outgoing)).filter("format", "yuva420p")
-            left, top = layer.box[:2] if layer.box else (0, 0)
-            shown = f"between(t,{self._seconds(layer.start - 0.5)},{self._seconds(layer.end - 0.5)})"
-            picture = picture.overlay(self._faded(above, layer, alpha=True), x=left, y=top, enable=shown)
-        picture = self._with_text(picture, chunk.words)
-        # Chunks can be joined only if their headers are equal, whatever their sources said of themselves.
-        tags = {"range": "tv", "colorspace": "bt709", "color_primaries": "bt709", "color_trc": "bt709"}
-        return picture.filter("setsar", 1).filter("setparams", field_mode="prog", **tags).filter("sidedata", "delete")
+        so_far = self._job.scratch(".nut")
+        try:
+            for drawn, layer in enumerate(filter(None, (chunk.outgoing, *chunk.overlays))):
+                if drawn and drawn % LAYERS_A_PASS == 0:
+                    picture = await self._through(so_far, picture, chunk)
+                above = (await self._layer(layer, opaque=layer is chunk.outgoing)).filter("format", "yuva420p")
+                left, top = layer.box[:2] if layer.box else (0, 0)
+                shown = f"between(t,{self._seconds(layer.start - 0.5)},{self._seconds(layer.end - 0.5)})"
+                picture = picture.overlay(self._faded(above, layer, alpha=True), x=left, y=top, enable=shown)
+            yield _tagged(self._with_text(picture, chunk.words))
+        finally:
+            so_far.unlink(missing_ok=True)
+
+    async def _through(self, file: Path, picture: Stream, chunk: Chunk) -> Stream:
+        """The very same frames, read back from that file, which `picture` may itself have read."""
+        written = self._job.scratch(file.suffix)
+        output = _tagged(picture).output(written.name, r=self._canvas.rate, **_LOSSLESS, **{"frames:v": chunk.frames})
+        await self._job.ffmpeg.run(["-copyts", *output.get_args()], about=self.about(chunk), cwd=self._job.folder)
+        written.replace(file)
+        return self._input(file.name, threads=1).filter("settb", 1 / self._canvas.rate).filter("setpts", "N")
 
     async def _layer(self, layer: Layer, *, opaque: bool) -> Stream:
         """Exactly the layer's frames, at its size, counted from 0."""
@@ -135,6 +153,12 @@ class GraphBuilder:
 
     def _seconds(self, frames: float) -> str:
         return f"{float(Fraction(frames) / self._canvas.rate):.6f}"
+
+
+def _tagged(picture: Stream) -> Stream:
+    """Chunks can be joined only if their headers are equal, whatever their sources said of themselves."""
+    tags = {"range": "tv", "colorspace": "bt709", "color_primaries": "bt709", "color_trc": "bt709"}
+    return picture.filter("setsar", 1).filter("setparams", field_mode="prog", **tags).filter("sidedata", "delete")
 
 
 def _in_bt709(stream: Stream, size: tuple[int, int], pixels: str, **source: str) -> Stream:

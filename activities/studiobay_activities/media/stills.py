@@ -20,10 +20,11 @@ async def jpeg(job: MediaJob, frame: Chunk, canvas: Canvas, names: Mapping[Media
     graphs, file = GraphBuilder(job, canvas, names), job.scratch(".jpg")
     # JPEG has one matrix and one range, whatever its tags say.
     as_jpeg = {"in_color_matrix": "bt709", "out_color_matrix": "bt601", "out_range": "pc"}
-    picture = (await graphs.build(frame)).filter("scale", **as_jpeg).filter("format", "yuvj420p")
-    for quality in _QUALITIES:
-        output = picture.output(file.name, update=1, bitexact=None, **{"frames:v": 1, "q:v": quality})
-        await job.ffmpeg.run(["-copyts", *output.get_args()], about=graphs.about(frame), cwd=job.folder)
-        if file.stat().st_size < LARGEST_BYTES:
-            break
+    async with graphs.graph(frame) as drawn:
+        picture = drawn.filter("scale", **as_jpeg).filter("format", "yuvj420p")
+        for quality in _QUALITIES:
+            output = picture.output(file.name, update=1, bitexact=None, **{"frames:v": 1, "q:v": quality})
+            await job.ffmpeg.run(["-copyts", *output.get_args()], about=graphs.about(frame), cwd=job.folder)
+            if file.stat().st_size < LARGEST_BYTES:
+                break
     return file
