@@ -1,7 +1,8 @@
 """A project as `show` gives it."""
 
+import asyncio
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 from studiobay.acts.diff import describe
 from studiobay.acts.footprint import kind_of
@@ -22,24 +23,39 @@ _CELL_MODULES = (captions, chapters, sound, transcript, visuals)
 """Loaded so that their cells are described in words."""
 
 _MOST_TIMES = 100
+_MOST_BEING_PAGED = 8
+
+
+class _Whole(NamedTuple):
+    """What takes as long to work out for one page as for all."""
+
+    facts: dict[str, Any]
+    lists: dict[str, list[Any]]
+    render: Render | None
+
+
+_being_paged: dict[tuple[Store, str, int], _Whole] = {}
+"""By project and revision, from a first page until the last."""
 
 
 async def show_project(store: Store, media: MediaStore, request: ShowRequest) -> replies.ProjectView:
-    def look(tx: Tx) -> tuple[Project, Render | None, dict[str, list[Any]]]:
+    def look(tx: Tx) -> tuple[Project, dict[str, list[Any]]]:
         lists: dict[str, list[Any]] = {"publications": publications.listed(tx), "snapshots": points.listed(tx)}
-        return *with_render(tx, points.resolve(tx, request.at).revision), lists
+        return cells.project_at(tx, points.resolve(tx, request.at).revision), lists
 
-    project, render, lists = await store.read(request.project, look)
-    lists |= _contents(project)
-    end = request.after + request.limit
+    project, lists = await store.read(request.project, look)
+    key, end = (store, project.name, project.revision), request.after + request.limit
+    known = _being_paged.pop(key, None) if request.after else None
+    whole = known or await asyncio.to_thread(_whole, project)
+    lists |= whole.lists
+    if goes_on := any(len(items) > end for items in lists.values()):
+        _being_paged[key] = whole
+        for abandoned in list(_being_paged)[:-_MOST_BEING_PAGED]:
+            _being_paged.pop(abandoned, None)
     return replies.ProjectView(
-        project=project.name,
-        revision=project.revision,
-        digest=project.digest(),
-        seconds=float(Timeline(project).seconds),
-        frame_rate=float(rate) if (rate := Timeline(project).rate) else None,
-        render=await render_status(media, render),
-        next=end if any(len(items) > end for items in lists.values()) else None,
+        **whole.facts,
+        render=await render_status(media, whole.render),
+        next=end if goes_on else None,
         **{name: items[request.after : end] for name, items in lists.items()},
     )
 
@@ -54,6 +70,17 @@ async def render_status(media: MediaStore, render: Render | None) -> RenderStatu
         return None
     path = await media.location(render.media)
     return RenderStatus(sha256=render.media.sha256, seconds=round(float(render.seconds), 3), path=path)
+
+
+def _whole(project: Project) -> _Whole:
+    facts = {
+        "project": project.name,
+        "revision": project.revision,
+        "digest": project.digest(),
+        "seconds": float(Timeline(project).seconds),
+        "frame_rate": float(rate) if (rate := Timeline(project).rate) else None,
+    }
+    return _Whole(facts, _contents(project), project.find(Render))
 
 
 def _contents(project: Project) -> dict[str, list[Any]]:

@@ -39,6 +39,24 @@ async def test_a_project_shows_its_tracks_its_plan_its_journal_and_a_broken_chai
     assert "does not verify" in broken.text
 
 
+async def test_a_long_journal_comes_in_pages_and_a_long_run_is_replayed_only_when_asked_for(page):
+    status = await page.bay.edit(*(step("add_title_card", text=f"Card {number}") for number in range(103)))
+
+    def entries(shown):
+        return [int(it["id"].removeprefix("entry-")) for it in shown.all("details") if "id" in it]
+
+    def steps(shown):
+        return [it["class"] for it in shown.all("li") if "data-step" in it]
+
+    latest = await page.get("project", name="p")
+    assert (entries(latest), steps(latest)) == (list(range(103, 3, -1)), [])
+    assert "Show its 103 steps" in latest.text
+    assert latest.links("before=4") and latest.links("action=undo") and not latest.links("action=redo")
+    older = await page.get("project", name="p", before=4, run=status.run)
+    assert (entries(older), steps(older)) == ([3, 2, 1], ["step done"] * 103)
+    assert not older.links("before=")
+
+
 async def test_a_project_outlives_temporals_history_of_its_run(page):
     status = await page.bay.edit(*page.cut())
     temporal, execution = page.bay.temporal, WorkflowExecution(workflow_id=status.run)

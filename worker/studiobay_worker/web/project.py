@@ -5,17 +5,20 @@ from itertools import groupby
 
 from fastapi import APIRouter, Depends, Request, Response
 
+from studiobay.messages.replies import RunLine
 from studiobay_worker.web.access import operator_only
+from studiobay_worker.web.journal import journal_page
 from studiobay_worker.web.media import Player, link_to, render_file
-from studiobay_worker.web.progress import watch
+from studiobay_worker.web.progress import RunView, watch
 from studiobay_worker.web.rendering import page
 from studiobay_worker.web.reversal import Action
-from studiobay_worker.web.site import TheSite
+from studiobay_worker.web.site import Site, TheSite
 from studiobay_worker.web.tracks import ticks, tracks
 
 router = APIRouter(dependencies=[Depends(operator_only)])
 
-_ACTS_A_PAGE = 100
+_MOST_STEPS_UNASKED = 100
+"""To tell what each step of an ended run did, a worker must replay all of its history."""
 
 
 @router.get("/project")
@@ -30,11 +33,9 @@ async def project(
     studio = site.studio
     # The run is read first: once it is seen to have ended, nothing will refresh the rest.
     runs = await studio.latest_runs(name)
-    chosen = run or next((line.run for line in runs), None)
-    run_view = await watch(site, chosen) if chosen else None
-    view, journal, audit = await asyncio.gather(studio.show(name), studio.log(name), studio.verify_audit(name))
-    earlier = [line for line in journal if before is None or line.entry < before]
-    shown = earlier[-_ACTS_A_PAGE:]
+    run_view = await watch(site, run) if run else await _unasked(site, runs[0]) if runs else None
+    view, audit = await asyncio.gather(studio.show(name), studio.verify_audit(name))
+    journal = await asyncio.to_thread(journal_page, site.store, name, before)
     return page(
         request,
         "project",
@@ -42,12 +43,19 @@ async def project(
         player=view.render and Player(link_to(site, render_file(view.render.sha256))),
         tracks=tracks(view),
         ticks=ticks(view.seconds),
-        journal=[(id, list(lines)) for id, lines in groupby(reversed(shown), lambda line: line.run)],
-        older=shown[0].entry if len(earlier) > len(shown) else None,
-        states={line.state for line in journal},
+        journal=journal,
+        acts_by_run=[(id, list(lines)) for id, lines in groupby(reversed(journal.lines), lambda line: line.run)],
         audit=audit,
         runs=runs,
         run_view=run_view,
         done=done,
         links=site.links,
     )
+
+
+async def _unasked(site: Site, latest: RunLine) -> RunView:
+    if latest.state not in ("running", "waiting", "compensating"):
+        status = await site.studio.run(latest.run).status()
+        if status.ended and status.steps_total > _MOST_STEPS_UNASKED:
+            return RunView(status, events=(), plan=None, marks={})
+    return await watch(site, latest.run)
