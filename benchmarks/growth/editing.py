@@ -1,3 +1,5 @@
 """Editing, rendering and showing a project."""
 
-CASES = []
+from benchmarks.growth import editing_pages, editing_renders, editing_tools
+
+CASES = [*editing_tools.CASES, *editing_pages.CASES, *editing_renders.CASES]
