@@ -140,7 +140,7 @@ class Scenarios:
 
     async def _until(self, look):
         """By the store: thirty callers that follow their runs would be most of the load."""
-        with waiting_out(lambda _: None):
+        with waiting_out():
             while not await self.store.query(look):
                 await asyncio.sleep(0.3)
 

@@ -14,6 +14,7 @@ from studiobay_engine.operations.verification import verify_audit
 from studiobay_engine.seam import faults
 from studiobay_engine.store import audit
 from studiobay_engine.store.database import Store, create_project
+from studiobay_engine.store.outages import Outage
 from tests.governance.kit import events, together
 from tests.support.bay import step
 
@@ -26,7 +27,7 @@ async def test_each_event_is_recorded_once_though_every_attempt_fails_once_at_ev
     def fail_once(point, tool):
         if (point, tool) not in reached:
             reached.add((point, tool))
-            raise ConnectionError(point)
+            raise Outage("The store", point)
 
     monkeypatch.setattr(faults, "hooks", [fail_once])
     waiting = await bay.run(step("buy", usd=1), step("announce"), expect="waiting")

@@ -7,6 +7,8 @@ from temporalio.api.common.v1 import WorkflowExecution
 from temporalio.api.enums.v1 import EventType
 from temporalio.api.workflowservice.v1 import ResetWorkflowExecutionRequest
 
+from studiobay import OutcomeUnknown
+from studiobay_activities.channels.youtube.channel import YouTubeChannel
 from tests.support.bay import PUBLISH, eventually, step
 from tests.support.youtube import DROP, error
 
@@ -118,6 +120,21 @@ async def test_cancelling_a_run_whose_outcome_is_unknown_undoes_nothing_and_says
     assert (await bay.states())[-2:] == [("captions", "applied"), ("publish", "unknown")]
     report = await bay.client.resolve("p", entry, "live", by="editor", url="https://youtu.be/found")
     assert [it.url for it in report.live] == ["https://youtu.be/found"]
+
+
+async def test_a_retraction_that_a_person_confirms_is_no_longer_shown_as_live(bay, waiting, monkeypatch):
+    async def unanswered(*_):
+        raise OutcomeUnknown("No answer came.")
+
+    await bay.decide(waiting)
+    monkeypatch.setattr(YouTubeChannel, "retract", unanswered)
+    asking = await bay.run(step("retract", how="remove"), expect="waiting")
+    (entry,) = (await bay.decide(asking)).unresolved
+
+    report = await bay.client.resolve("p", entry, "live", by="editor")
+
+    (publication,) = (await bay.client.show("p")).publications
+    assert (report.live, publication.state, publication.retracted_by) == ((), "removed", entry)
 
 
 async def test_exhausted_quota_is_waited_out_on_a_timer_that_holds_neither_worker_nor_project(bay, youtube, waiting):

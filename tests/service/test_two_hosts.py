@@ -149,7 +149,7 @@ async def test_a_run_outwaits_a_crash_of_the_database_and_does_each_step_once(ba
     await eventually(lambda: logged('"step": "s3_trim_clip"'))
     postgres.kill()
     try:
-        await eventually(lambda: logged("attempt failed"))
+        await eventually(lambda: logged("database is out of reach"))
     finally:
         await asyncio.to_thread(postgres.start)
 

@@ -1,4 +1,5 @@
 import socket
+import textwrap
 
 import pytest
 
@@ -53,3 +54,22 @@ async def test_every_fault_is_reported_with_what_to_do_and_no_password(doctor, c
 async def test_a_server_with_no_worker_is_not_ready(open_bay):
     ran = await (await open_bay(worker=False)).cli("doctor", "--only", "SERVER")
     assert (ran.code, "no worker serves" in ran.out) == (1, True)
+
+
+async def test_a_command_ends_with_its_status_and_output_whatever_native_threads_still_do(doctor, tmp_path):
+    (tmp_path / "fragile.py").write_text(
+        textwrap.dedent("""
+            import atexit, os
+            from studiobay import Plugin
+
+            class AbortsInTeardown:
+                def __del__(self, abort=os.abort):
+                    abort()
+
+            os.left_behind = AbortsInTeardown()
+            atexit.register(print, "cleaned up")
+            plugin = Plugin()
+        """)
+    )
+    ran = await doctor('plugins = ["fragile"]', "channels", PYTHONPATH=str(tmp_path), PYTHONUNBUFFERED="")
+    assert (ran.code, ran.out.splitlines()[-1]) == (0, "cleaned up")

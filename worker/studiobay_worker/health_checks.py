@@ -10,6 +10,7 @@ from studiobay.base.model import Model
 from studiobay.base.problems import Problem, Refusal
 from studiobay.base.spelling import counted, one_line
 from studiobay.messages.requests import MEDIA_TASK_QUEUE, TASK_QUEUE
+from studiobay_engine.store.outages import Outage
 from studiobay_worker.programs import installed
 from studiobay_worker.settings import Settings
 
@@ -33,6 +34,8 @@ async def examine(settings: Settings, name: str, check: Check) -> Finding:
         problems = refusal.problems
     except TimeoutError:
         problems = [Problem(message=f"No answer came in {_TIMEOUT_S} s.", hint="Check this machine's network.")]
+    except Outage as outage:
+        problems = [Problem(message=str(outage), hint="Runs wait until it is back.")]
     except OSError as error:
         problems = [Problem(message=f"{error}.")]
     return Finding(name=name, ready=False, problems=tuple(Problem(**redactor.data(dict(it))) for it in problems))

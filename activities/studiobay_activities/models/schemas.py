@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_ai import InlineDefsJsonSchemaTransformer
 
-from studiobay.base.annotations import fields_of, is_model, item_members, members, name_in
+from studiobay.base.annotations import allows_none, fields_of, is_model, item_members, members, name_in
 from studiobay.base.model import Json
 
 # The host enforces these and explains a breach. A server that compiles a grammar chokes on some of them.
@@ -55,7 +55,7 @@ def lift_definitions(schema: Json, owner: str) -> Json:
 
 
 def without_nulls(kinds: list[Any], data: Any) -> Any:
-    """Models write null for what they mean to leave out. It stays where a field is required, and in free-form data."""
+    """Models write null for what they mean to leave out. It stays in free-form data, and where a field asks for it."""
     if isinstance(data, list):
         return [without_nulls([it for kind in kinds for it in item_members(kind)], item) for item in data]
     if not isinstance(data, dict):
@@ -66,7 +66,7 @@ def without_nulls(kinds: list[Any], data: Any) -> Any:
     kept = {}
     for key, value in data.items():
         fields = [fields_of(model)[name] for model in models if (name := name_in(model, key))]
-        if value is not None or any(field.is_required() for field in fields):
+        if value is not None or any(field.is_required() and allows_none(field.annotation) for field in fields):
             kept[key] = without_nulls([it for field in fields for it in members(field.annotation)], value)
     return kept
 

@@ -40,6 +40,11 @@ class _Retraction(Model):
     entry: int | None
 
 
+def _as_asked_about(asked: _Retraction, publications: Sequence[Publication]) -> Publication:
+    """With the address that the gate showed: once they are gone, its files can no longer say where it was."""
+    return next(known for known in publications if known.entry == asked.entry).model_copy(update={"url": asked.url})
+
+
 class Retract(Tool[RetractArgs]):
     """Make a publication private, or remove it. It is no undo: it needs its own yes, and the record keeps both."""
 
@@ -69,15 +74,20 @@ class Retract(Tool[RetractArgs]):
         publication = self._chosen(args, await ctx.publications())
         return _Retraction.model_validate({**dict(publication), "how": args.how}).model_dump(mode="json")
 
+    def withdrawn(self, subject: Json, publications: Sequence[Publication], entry: int) -> Publication | None:
+        asked = _Retraction.model_validate(subject)
+        if (publication := _as_asked_about(asked, publications)).state == "removed":
+            return None
+        state, visibility = ("removed", "") if asked.how == "remove" else ("retracted", "private")
+        changes = {"state": state, "visibility": visibility, "retracted_by": entry, "notes": ()}
+        return publication.model_copy(update=changes)
+
     async def run(self, args: RetractArgs, ctx: Context) -> Done:
-        asked = _Retraction.model_validate(ctx.subject)
-        publication = next(known for known in await ctx.publications() if known.entry == asked.entry)
-        if publication.state != "removed":
-            publication = publication.model_copy(update={"url": asked.url})  # Its files can no longer say where it was.
+        asked, publications = _Retraction.model_validate(ctx.subject), await ctx.publications()
+        publication = _as_asked_about(asked, publications)
+        if withdrawn := self.withdrawn(ctx.subject, publications, ctx.entry):
             await self._able_to(asked.how, asked.channel).retract(publication, asked.how, ctx)
-            state, visibility = ("removed", "") if asked.how == "remove" else ("retracted", "private")
-            changes = {"state": state, "visibility": visibility, "retracted_by": ctx.entry, "notes": ()}
-            await ctx.report(publication := publication.model_copy(update=changes))
+            await ctx.report(publication := withdrawn)
         removed = publication.state == "removed"
         return Done(
             f"removed “{asked.title}” from {asked.channel}"

@@ -68,4 +68,5 @@ def overlap(first: Iterable[str], second: Iterable[str]) -> str | None:
 
 def in_words(key: str) -> str:
     """`credit/host` is "credit host"."""
+    key = key.removeprefix("studiobay_")  # It only keeps our kinds apart from plugins'.
     return key.replace("/", " ", 1) if id_of(key) else f"the {key}"

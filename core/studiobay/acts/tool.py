@@ -234,6 +234,10 @@ class Tool(ABC, Generic[A, V]):
         """What a yes to that subject would publish, if anything. Its `url` is not known yet."""
         return None
 
+    def withdrawn(self, subject: Json, publications: Sequence[Publication], entry: int) -> Publication | None:
+        """The publication that such an act takes down, if any, as it leaves it. `resolve` records it."""
+        return None
+
     async def prepare(self, args: A, ctx: Context) -> V:
         """The data that `undo` will need. It is committed before `run` starts, so change nothing here."""
         raise NotImplementedError

@@ -24,6 +24,12 @@ def members(annotation: Any) -> list[Any]:
     return [] if annotation is NoneType else [annotation]
 
 
+def allows_none(annotation: Any) -> bool:
+    if get_origin(annotation) in (Annotated, Union, UnionType):
+        return any(map(allows_none, get_args(annotation)))
+    return annotation is Any or annotation is NoneType
+
+
 def is_mapping(kind: Any) -> bool:
     return isinstance(origin := get_origin(kind) or kind, type) and issubclass(origin, Mapping)
 

@@ -13,7 +13,7 @@ from studiobay.video.intervals import Interval
 class Silences(Cell):
     """Its id is the asset's. Words whose times are estimated are kept out of these, and so outlast the cut."""
 
-    kind = "silences"
+    kind = "studiobay_silences"
 
     media: MediaRef
     count: int

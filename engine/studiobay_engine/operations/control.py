@@ -42,7 +42,10 @@ def resolve(tx: Tx, engine: Components, request: ResolveRequest, *, abandoned: b
         else:
             problem = Problem(message=f"{request.by} says that it did not happen.", hint="Run that step again.")
             journal.update(tx, entry, state=EntryState.ABORTED, problems=(problem,))
-        if live and (tool := engine.tools.get(entry.tool)) and (publication := tool.publication(entry.subject)):
+        tool = engine.tools.get(entry.tool) if live else None
+        if tool and (withdrawn := tool.withdrawn(entry.subject, publications.listed(tx), entry.number)):
+            publications.save(tx, entry.run, withdrawn)
+        if tool and (publication := tool.publication(entry.subject)):
             if request.url is None:
                 raise Refusal("Say where it is.", "Give its URL.")
             told = {"url": request.url, "entry": entry.number, "notes": (f"Confirmed by {request.by}.",)}

@@ -10,7 +10,6 @@ from studiobay.acts.calls import Attempt, Busy, BusyOutside, Lease, Stop
 from studiobay.base.problems import Refusal
 from studiobay_engine.seam.attempts import retried
 from studiobay_engine.seam.components import Components
-from studiobay_engine.seam.failures import log
 from studiobay_engine.seam.recovery import recover
 from studiobay_engine.store import leases
 from studiobay_engine.store.outages import waiting_out
@@ -20,18 +19,9 @@ T = TypeVar("T")
 
 
 def outwaiting(method: Callable[P, Awaitable[T]]) -> Callable[P, Coroutine[Any, Any, T]]:
-    """With no status to say that the store is out of reach, the log does."""
-
     @wraps(method)
     async def run(*args: P.args, **named: P.kwargs) -> T:
-        told = {""}
-
-        def tell(outage: str) -> None:
-            if outage not in told:
-                told.add(outage)
-                log.warning("Waiting. %s", outage)
-
-        with waiting_out(tell):
+        with waiting_out():
             return await method(*args, **named)
 
     return run

@@ -1,6 +1,7 @@
 """An outage of our own store is nobody's failure: whoever meets one waits where they are, and says so."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
@@ -11,6 +12,8 @@ from studiobay.base.spelling import one_line, shortened
 T = TypeVar("T")
 
 _LONGEST_PAUSE_S = 2
+
+_log = logging.getLogger("studiobay_engine")
 
 
 class Outage(Exception):
@@ -29,7 +32,7 @@ around_store_calls: ContextVar[Callable[[], AbstractContextManager[list[Outage]]
 
 
 @contextmanager
-def waiting_out(tell: Callable[[str], None]) -> Iterator[None]:
+def waiting_out(tell: Callable[[str], None] = lambda _: None) -> Iterator[None]:
     """`tell` hears of an outage, and "" when it is over. Outside of this one is raised, as a page or `show` wants."""
     token = _tell.set(tell)
     try:
@@ -48,6 +51,8 @@ async def outwait(work: Callable[[], Awaitable[T]]) -> T:
             try:
                 result = await work()
             except Outage as outage:
+                if not met:
+                    _log.warning("Waiting. %s", outage)
                 met[:] = [outage]
                 tell(str(outage))
                 await asyncio.sleep(pause := min(2 * pause, _LONGEST_PAUSE_S))

@@ -56,6 +56,7 @@ async def test_an_undo_and_a_call_say_whom_they_wait_for_and_a_repeat_joins_the_
 
     assert (await again.wait(), bay.pin.board, len(await clips(bay))) == (0, set(), 2)
     assert ((await bay.cli("undo", "p")).code, len(await clips(bay))) == (0, 1)
+    assert list((bay.home / "unreported").iterdir()) == []
 
 
 @pytest.mark.slow

@@ -5,7 +5,11 @@ from sqlalchemy import delete
 from temporalio.api.common.v1 import WorkflowExecution
 from temporalio.api.workflowservice.v1 import DeleteWorkflowExecutionRequest
 
+from studiobay import Plugin, Ruling, Verdict
+from studiobay.acts.guards import ALLOW
+from studiobay_engine.store.outages import Outage
 from studiobay_engine.store.schema import audit
+from studiobay_worker.web import project
 from tests.support import footage
 from tests.support.bay import eventually, step
 
@@ -100,6 +104,32 @@ async def test_a_preview_that_went_stale_does_not_count(page):
         assert (await page.submit(preview, as_of="")).code == 400
 
     assert await page.bay.states() == before
+
+
+async def test_a_walkback_to_a_listed_snapshot_that_a_guard_pauses_leads_to_its_gate(open_page):
+    class PausesWalkbacks:
+        def check(self, proposal):
+            return Verdict(Ruling.PAUSE, "it is late") if proposal.tool == "walkback" else ALLOW
+
+    page = await open_page(plugin=Plugin(guards=[PausesWalkbacks()]))
+    await page.bay.edit(step("add_title_card", text="Waves"))
+    point = (await page.get("project", name="p")).all("option")[0]["value"]
+
+    after = await page.submit(await page.get("go-back", action="walkback", project="p", point=point))
+
+    assert [it for it in after.all("a") if it["href"].startswith("gate?")]
+    assert len((await page.bay.client.show("p")).clips) == 1
+
+
+async def test_a_store_that_is_out_of_reach_is_named(page, monkeypatch):
+    await page.bay.edit(step("add_title_card", text="Waves"))
+
+    def out_of_reach(*_):
+        raise Outage("The store's database", "connection refused")
+
+    monkeypatch.setattr(project, "journal_page", out_of_reach)
+    shown = await page.get("project", name="p")
+    assert (shown.code, "The store does not answer" in shown.text) == (503, True)
 
 
 async def test_past_a_publication_undo_stops_and_walkback_says_what_stays_live(page):

@@ -3,8 +3,10 @@
 import atexit
 import gc as collector
 import io
+import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import typer
@@ -80,7 +82,23 @@ def application(wanted: str | None = None) -> typer.Typer:
 def main() -> None:
     # Most of a short command's time is imports, which make many objects and no garbage.
     collector.set_threshold(50_000)
-    atexit.register(collector.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A terminal that is not UTF-8 loses a mark, and not the command.
-    application(next(iter(sys.argv[1:]), None))(prog_name="studiobay")
+    status = [1]
+    atexit.register(_leave, status)  # The first to be registered is the last to run.
+    try:
+        application(next(iter(sys.argv[1:]), None))(prog_name="studiobay")
+    except SystemExit as ending:
+        status[0] = ending.code if isinstance(ending.code, int) else int(ending.code is not None)
+        raise
+
+
+def _leave(status: list[int]) -> None:
+    """Without tearing the interpreter down, which aborts if a thread of Temporal's or obstore's is still answering.
+
+    https://github.com/temporalio/sdk-python/issues/300
+    """
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(status[0])

@@ -56,4 +56,5 @@ def _own(note: Path) -> Iterator[Path]:
                 break
             except Timeout:
                 note = note.with_name(digest(note.name)[:32])
+        held.callback(Path(f"{note}.lock").unlink, missing_ok=True)
         yield note

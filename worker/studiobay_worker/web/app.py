@@ -15,6 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from temporalio.exceptions import TemporalError
 
 from studiobay.base.problems import Problem, Refusal
+from studiobay_engine.store.outages import Outage
 from studiobay_worker.web import gate, inbox, media, progress, project, reversal
 from studiobay_worker.web.access import is_from_elsewhere, recognise_operator
 from studiobay_worker.web.rendering import page
@@ -31,7 +32,7 @@ async def application(site: Site) -> FastAPI:
         app.include_router(pages.router, dependencies=[Depends(recognise_operator)])
     app.include_router(media.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
-    for fault in HTTPException, RequestValidationError, Refusal, DBAPIError, TemporalError:
+    for fault in HTTPException, RequestValidationError, Refusal, Outage, DBAPIError, TemporalError:
         app.add_exception_handler(fault, _explain)
     sources = f"default-src 'self'; media-src 'self' {await media.origin_of(site.media)}".strip()
     headers = {
@@ -97,7 +98,7 @@ def _explain(request: Request, fault: Exception) -> Response:
             code, problems = 400, [Problem(message=f"`{it['loc'][-1]}`: {it['msg']}.") for it in fault.errors()]
         case Refusal():
             code, problems = 400, fault.problems
-        case DBAPIError():
+        case Outage() | DBAPIError():
             code, problems = 503, [Problem(message="The store does not answer.", hint="`studiobay doctor` checks it.")]
         case _:
             code, problems = 503, [Problem(message=f"Temporal says: {fault}", hint="`studiobay doctor` checks it.")]

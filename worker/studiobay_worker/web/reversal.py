@@ -51,6 +51,8 @@ async def go_back(
     report = await _ask(site.studio, asked, dry_run=False, as_of=as_of)
     if report.state == "completed":
         return RedirectResponse(link("project", name=report.project, done=asked.action), 303)
+    if report.state == "waiting":
+        return RedirectResponse(f"{link('project', name=asked.project, run=report.run)}#run", 303)
     code = 200 if report.state == "stopped" else 409
     return page(request, "preview", code, asked=asked, report=report, at_gates=(), again=f"go-back?{request.url.query}")
 
