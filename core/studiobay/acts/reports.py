@@ -28,6 +28,7 @@ class Report(Reply):
     """What an operation did or, in a dry run, would do."""
 
     state: Literal["completed", "refused", "stopped", "undo_failed", "failed", "waiting"] = "completed"  # type: ignore[assignment]
+    """`stopped` is an undo that met an irreversible act, and `waiting` a walkback that a guard has paused."""
     project: str = ""
     summary: str = ""
     dry_run: bool = False
