@@ -7,6 +7,7 @@ The seed fixes the scripts and the draws. Where a fault lands also depends on th
 
 import argparse
 import asyncio
+import logging
 import random
 import sqlite3
 import sys
@@ -183,6 +184,7 @@ def main():
     parser.add_argument("--sqlite", action="store_true", help="not PostgreSQL; an outage is then a lock on its file")
     parser.add_argument("--keep", type=Path, help="a new folder to work in, which is left for a look afterwards")
     given = parser.parse_args()
+    logging.getLogger("studiobay_engine").setLevel(logging.ERROR)  # The soak's own readers meet each outage too.
     with ExitStack() as stack:
         folder = given.keep or Path(stack.enter_context(tempfile.TemporaryDirectory()))
         server = stack.enter_context(TemporalServer(folder / "server"))

@@ -1,15 +1,17 @@
 """Calling one of the workflows that end by themselves."""
 
+import asyncio
 import json
 import re
 import secrets
+from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel
-from temporalio.client import Client
+from temporalio.client import Client, WorkflowUpdateRPCTimeoutOrCancelledError
 from temporalio.common import WorkflowIDConflictPolicy
-from temporalio.service import RPCStatusCode
+from temporalio.service import RPCError, RPCStatusCode
 
 from studiobay.base.model import Json
 from studiobay.base.paging import In, Out, whole
@@ -18,6 +20,8 @@ from studiobay.messages.operations import READ_RESULT
 from studiobay.messages.port import Port
 from studiobay.messages.requests import TASK_QUEUE, ResultRequest
 from studiobay_client._waits import OnWait, telling_of_waits
+
+T = TypeVar("T")
 
 NO_WORKER = (RPCStatusCode.FAILED_PRECONDITION, RPCStatusCode.DEADLINE_EXCEEDED, RPCStatusCode.CANCELLED)
 PASSING = (*NO_WORKER, RPCStatusCode.UNAVAILABLE, RPCStatusCode.RESOURCE_EXHAUSTED, RPCStatusCode.UNKNOWN)
@@ -64,3 +68,18 @@ async def whole_result(temporal: Client, run: str, step: str) -> Json:
     page = await whole(partial(call, temporal, READ_RESULT), parse(ResultRequest, {"run": run, "step": step}))
     result: Json = json.loads("".join(page.parts))
     return result
+
+
+async def updated(send: Callable[[str], Awaitable[T]]) -> T:
+    """It outwaits a server, or workers, that are away. `send` gets the one update id, which makes asking again safe."""
+    id = secrets.token_hex(16)
+    while True:
+        try:
+            return await send(id)
+        except WorkflowUpdateRPCTimeoutOrCancelledError:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise asyncio.CancelledError from None
+        except RPCError as error:
+            if error.status not in (*PASSING, RPCStatusCode.ABORTED):
+                raise
+        await asyncio.sleep(0.2)

@@ -2,7 +2,6 @@
 
 import asyncio
 import base64
-import secrets
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing, contextmanager, suppress
 from dataclasses import dataclass
@@ -28,7 +27,7 @@ from studiobay.messages.replies import RunRecord
 from studiobay.messages.requests import RunRequest
 from studiobay.messages.status import Progress, Status, Waiting
 from studiobay.plans.compiled import CompiledPlan
-from studiobay_client._calling import NO_WORKER, PASSING, call, plain, whole_result
+from studiobay_client._calling import NO_WORKER, PASSING, call, plain, updated, whole_result
 from studiobay_client._signing import Signer
 from studiobay_client._waits import OnWait
 
@@ -154,7 +153,10 @@ class Run:
         message = parse(Decision, fields | ({"reason": reason} if reason else {}))
         signed = {"signature": base64.b64encode(key.sign(message.signed_text(self.id))).decode()} if key else {}
         with _unless_ended():
-            return DecisionReceipt.model_validate(await self._update("submit_decision", plain(message) | signed))
+            answer = await updated(
+                lambda id: self._handle.execute_update("submit_decision", plain(message) | signed, id=id)
+            )
+            return DecisionReceipt.model_validate(answer)
         return DecisionReceipt(counted=False, reason="The run has ended.")
 
     async def halt(self, *, by: str, reason: str | None = None) -> None:
@@ -173,17 +175,6 @@ class Run:
 
     async def _query(self, name: str, *args: object) -> object:
         return await self._handle.query(name, args=args, rpc_timeout=_QUERY_TIMEOUT)
-
-    async def _update(self, name: str, argument: object) -> object:
-        """The server turns updates away from a run whose workers keep dying. The one id makes asking again safe."""
-        id = secrets.token_hex(16)
-        while True:
-            try:
-                return await self._handle.execute_update(name, argument, id=id)
-            except RPCError as error:
-                if error.status not in PASSING:
-                    raise
-            await asyncio.sleep(1)
 
     async def _progress(self, after: int) -> Progress | None:
         try:

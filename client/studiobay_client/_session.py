@@ -2,26 +2,26 @@
 
 import asyncio
 import secrets
+from collections.abc import Awaitable
 from typing import Any, Self
 
 from temporalio.client import (
     Client,
     WithStartWorkflowOperation,
     WorkflowUpdateFailedError,
-    WorkflowUpdateRPCTimeoutOrCancelledError,
 )
 from temporalio.common import WorkflowIDConflictPolicy
 from temporalio.service import RPCError, RPCStatusCode
 
 from studiobay.acts.calls import SESSION, Failed
 from studiobay.acts.sessions import CallReply, SessionRequest
+from studiobay.acts.stored_results import is_stored_result
 from studiobay.base.model import Json
 from studiobay.base.problems import Refusal, parse
 from studiobay.base.spelling import one_line, plain_in_markdown
 from studiobay.messages.operations import CALL, CLOSE, SESSION_IS_FULL, STOP_CALLS
 from studiobay.messages.requests import TASK_QUEUE, SessionCallRequest
-from studiobay.messages.results import is_stored_result
-from studiobay_client._calling import PASSING, plain, whole_result
+from studiobay_client._calling import plain, updated, whole_result
 from studiobay_client._run import Run, StepProgress
 from studiobay_client._waits import OnWait, telling_of_waits
 
@@ -94,8 +94,9 @@ class Session:
 
     async def _update(self, request: Json) -> object:
         """Its key makes asking again safe, even of a later workflow."""
-        id, summary = secrets.token_hex(16), plain_in_markdown(one_line(f"{self._request.project}: calls")[:90])
-        while True:
+        summary = plain_in_markdown(one_line(f"{self._request.project}: calls")[:90])
+
+        def send(id: str) -> Awaitable[object]:
             start = WithStartWorkflowOperation[Any, Any](
                 SESSION,
                 plain(self._request),
@@ -105,18 +106,15 @@ class Session:
                 static_summary=summary,
                 memo={_TERMS: self._request.terms},
             )
+            return self._temporal.execute_update_with_start_workflow(
+                CALL.name, request, id=id, start_workflow_operation=start
+            )
+
+        while True:
             try:
-                return await self._temporal.execute_update_with_start_workflow(
-                    CALL.name, request, id=id, start_workflow_operation=start
-                )
+                return await updated(send)
             except WorkflowUpdateFailedError as error:
                 if getattr(error.cause, "type", None) != SESSION_IS_FULL:
                     hint = f"It may have happened. To learn which, send it again with the key `{request['key']}`."
                     raise Failed(f"`{self.id}` gave no reply: {error.cause}", hint) from None
-            except WorkflowUpdateRPCTimeoutOrCancelledError:
-                if (task := asyncio.current_task()) and task.cancelling():
-                    raise asyncio.CancelledError from None
-            except RPCError as error:
-                if error.status not in (*PASSING, RPCStatusCode.ABORTED):
-                    raise
             await asyncio.sleep(0.2)

@@ -1,5 +1,8 @@
 """Whatever a tool does, its call ends, and lets go of the project."""
 
+import asyncio
+import threading
+
 import pytest
 
 from studiobay import Done
@@ -36,6 +39,14 @@ async def test_a_time_out_uses_up_a_try(open_engine, tmp_path, tool, script, sta
     assert ("took longer than 0.1 s" in told(reply)) == (state == "failed")
 
 
+async def test_so_does_a_cancellation_that_nobody_asked_for(open_engine, tmp_path):
+    engine = await open_engine(Chore())
+
+    reply = await engine.session("p").call("chore", {"tally": str(tmp_path / "t"), "script": ["cancels"]})
+
+    assert (reply.state, tries(tmp_path / "t"), "CancelledError" in told(reply)) == ("failed", 2, True)
+
+
 @pytest.mark.parametrize("method", ["prepare", "undo"])
 async def test_the_other_methods_of_a_tool_have_its_time_limit(open_engine, method):
     engine = await open_engine(notice := hasty(Notice()))
@@ -53,6 +64,65 @@ async def test_a_tool_that_ignores_its_time_out_ends_and_its_late_effect_is_take
     reply = await engine.session("p").call("notice")
     assert (reply.state, await is_free(engine)) == ("failed", True)
 
+    notice.boards.clear()
+    go_on.set()
+    await eventually(lambda: notice.boards == {"hall": None})
+
+
+class InAThread(Notice):
+    retries = 0
+
+    def __init__(self):
+        super().__init__()
+        self.has_begun, self.may_go_on, self.has_landed = threading.Event(), threading.Event(), False
+
+    async def run(self, args, ctx):
+        def post():
+            self.has_begun.set()
+            self.may_go_on.wait(60)
+            self.boards[args.board], self.has_landed = args.text, True
+
+        await asyncio.to_thread(post)
+        return Done("posted")
+
+
+async def test_so_is_that_of_a_thread_which_outlives_the_time_out(open_engine, monkeypatch):
+    monkeypatch.setattr(time_limits, "_GRACE_S", 0.05)
+    engine = await open_engine(notice := hasty(InAThread()))
+
+    assert (await engine.session("p").call("notice")).state == "failed"
+
+    notice.may_go_on.set()
+    await eventually(lambda: notice.has_landed and notice.boards == {"hall": None})
+
+
+async def test_a_cancelled_call_ends_only_when_its_thread_has(open_engine):
+    engine = await open_engine(notice := InAThread())
+    call = asyncio.create_task(engine.session("p").call("notice"))
+    await eventually(notice.has_begun.is_set)
+
+    call.cancel()
+    assert not (await asyncio.wait([call], timeout=0.2))[0]
+    notice.may_go_on.set()
+
+    await asyncio.wait([call])
+    assert (call.cancelled(), notice.has_landed) == (True, True)
+
+
+async def test_a_tool_is_still_followed_if_its_call_is_cancelled_after_the_time_out(open_engine):
+    engine = await open_engine(notice := hasty(Notice()))
+    (_, go_on), session = notice.stall("run deaf"), engine.session("p")
+    call = asyncio.create_task(session.call("notice"))
+    await eventually(lambda: notice.ignored_cancels)
+    call.cancel()
+    await asyncio.wait([call])
+
+    async def is_recovered():
+        await engine.recover("p")
+        return await states(session) == ["aborted"]
+
+    await engine.store.write("p", lambda tx: setattr(tx.head, "expires_at", None))
+    await eventually(is_recovered)
     notice.boards.clear()
     go_on.set()
     await eventually(lambda: notice.boards == {"hall": None})

@@ -31,6 +31,7 @@ def verdict(store):
     ("change", "named"),
     [
         (entries.update().filter_by(number=2).values(result={"text": "forged"}), "The result of entry 2"),
+        (entries.update().filter_by(number=2).values(result={}, moved=10**6), "The result of entry 2"),
         (entries.delete().filter_by(number=1), "Entry 1, which is missing"),
         (cells.update().filter_by(revision=1).values(value='{"text":"forged"}'), "What entry 1 wrote"),
         (cells.delete().filter_by(revision=1), "What entry 1 wrote"),
@@ -51,7 +52,7 @@ async def test_so_is_one_to_the_reply_that_a_repeated_call_would_get(store):
     assert len(kept) == 3
 
     for key, step, reply in kept:
-        for stored, is_named in (reply | {"result": {"memos": 9}}, True), (reply, False):
+        for stored, is_named in (reply | {"result": {"memos": 9, "too_large": True}}, True), (reply, False):
             with store.transaction() as db:
                 db.execute(replies.update().filter_by(key=key).values(reply=stored))
             assert (f"The result of {step}" in told(verdict(store))) == is_named

@@ -10,10 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from studiobay import Plugin
-from tests.support.bay import DRAFT, eventually, step
+from tests.support.bay import DRAFT
 from tests.support.reversal import SLOW_FRAMES, card, export, files_under, put, refusal_of
-from tests.support.trouble import Notice
 
 
 @pytest.fixture
@@ -51,21 +49,6 @@ async def test_a_forks_export_of_the_same_bytes_to_the_same_path_is_not_deleted(
     assert not file.exists()
 
 
-async def test_a_run_says_which_project_is_writing_its_file(open_bay):
-    bay = await open_bay(plugin=Plugin(tools=[notice := Notice()]))
-    reached, go_on = notice.stall("run")
-    await bay.start(step("notice", text="p"))
-    await reached.wait()
-    second = await bay.start(step("notice", text="q"), project="q")
-
-    async def says_so():
-        return "p is working on board hall" in (await second.status()).note
-
-    await eventually(says_so)
-    go_on.set()
-    assert ((await second.result()).state, notice.boards) == ("completed", {"hall": "q"})
-
-
 @pytest.mark.parametrize("age", [lambda home: None, as_the_first_format_had_it], ids=["new", "old"])
 async def test_undo_in_a_copy_of_a_home_leaves_the_first_homes_export(bay, tmp_path, age):
     put(bay.home / "exports" / "week" / "old.mp4", b"last week")
@@ -99,11 +82,12 @@ async def test_undo_and_redo_follow_a_home_that_has_moved(bay, tmp_path):
     assert (bay.home / "exports/new/folder/cut.mp4").exists()
 
 
-@pytest.mark.parametrize("age", [lambda home: None, as_the_first_format_had_it], ids=["new", "old"])
-async def test_a_root_that_has_moved_is_a_conflict_until_the_settings_say_where_to(bay, tmp_path, age):
+@pytest.mark.parametrize(("age", "name"), [(lambda home: None, "finished"), (as_the_first_format_had_it, "exports")])
+async def test_a_root_that_has_moved_is_a_conflict_until_the_settings_say_where_to(bay, tmp_path, age, name):
     await bay.edit(export())
     age(bay.home)
-    (bay.home / "exports").rename(there := tmp_path / "finished")
+    (there := tmp_path / "disk" / name).parent.mkdir()
+    (bay.home / "exports").rename(there)
 
     assert "does not see the folder" in await refusal_of(bay.client.undo("p"))
 
@@ -121,6 +105,32 @@ async def test_a_file_that_is_no_longer_under_any_root_is_left_alone(bay, tmp_pa
 
     assert "does not see the folder" in await refusal_of(bay.client.undo("p"))
     assert [len(files_under(it)) for it in (bay.home / "exports", other)] == [1, 1]
+
+
+def roots(*folders):
+    return f"export_roots = {json.dumps(list(map(str, folders)))}"
+
+
+@pytest.mark.parametrize("is_still_listed", [True, False])
+async def test_the_same_cut_in_another_root_is_not_taken_for_that_of_a_missing_one(bay, tmp_path, is_still_listed):
+    local, share = bay.home / "exports", tmp_path / "share" / "exports"
+    await moved(bay, bay.home, lambda *_: None, roots("exports", share))
+    await bay.edit(export(), export(str(share / "cut.mp4")))
+    share.parent.rename(tmp_path / "unmounted")
+
+    for home in bay.home, tmp_path / "moved":
+        await moved(bay, home, os.rename, roots("exports", *[share] * is_still_listed))
+        assert "does not see the folder" in await refusal_of(bay.client.undo("p"))
+        assert list(files_under(home / local.name)) == ["cut.mp4"]
+
+
+async def test_a_file_keeps_its_order_of_acts_when_the_first_root_changes(bay, tmp_path):
+    await bay.edit(export())
+    await bay.client.fork("p", "q")
+    await moved(bay, bay.home, lambda *_: None, roots(tmp_path / "other", "exports"))
+    await bay.edit(export(str(bay.home / "exports" / "cut.mp4")), project="q")
+
+    assert "entry 1 of q" in await refusal_of(bay.client.undo("p"))
 
 
 async def test_an_export_to_a_folder_that_cannot_be_written_fails_and_is_undone(bay, monkeypatch):

@@ -3,7 +3,6 @@
 import asyncio
 import os
 import time
-from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
@@ -16,7 +15,7 @@ SETTINGS = 'plugins = ["tests.support.trouble"]\n'
 class TroubleArgs(Input):
     tally: str
     """A file that gets a line for each try."""
-    script: tuple[Literal["works", "raises", "hangs", "blocks", "postpones", "dies"], ...] = ("works",)
+    script: tuple[Literal["works", "raises", "hangs", "blocks", "postpones", "dies", "cancels"], ...] = ("works",)
     """What each try does. The last goes for all that follow."""
 
 
@@ -48,6 +47,9 @@ class Chore(Tool[TroubleArgs]):
             time.sleep(0.9)
         if does == "postpones":
             raise Postponed("Not yet.", datetime.now(UTC))
+        if does == "cancels":
+            (own := asyncio.Future()).cancel()
+            await own
         if does == "dies":
             os.kill(os.getpid(), 9)
         return Done(f"did the {self.name}")
@@ -83,6 +85,7 @@ class Notice(Tool[NoticeArgs]):
 
     def __init__(self):
         self.boards = {}
+        self.ignored_cancels = 0
         self.stalls = {}
         """By the method that is to wait, once: an event that it sets, and one that it waits for."""
 
@@ -94,8 +97,12 @@ class Notice(Tool[NoticeArgs]):
         if events := self.stalls.pop(method, None):
             events[0].set()
             while not events[1].is_set():
-                with suppress(*[asyncio.CancelledError] * method.endswith("deaf")):
+                try:
                     await events[1].wait()
+                except asyncio.CancelledError:
+                    if not method.endswith("deaf"):
+                        raise
+                    self.ignored_cancels += 1
 
     def footprint(self, args):
         return Footprint(outside=(f"board/{args.board}",))
@@ -103,6 +110,7 @@ class Notice(Tool[NoticeArgs]):
     async def prepare(self, args, ctx):
         inverse = {"board": args.board, "was": self.boards.get(args.board)}
         await self._passing("prepare")
+        await self._passing("prepare deaf")
         return inverse
 
     async def run(self, args, ctx):

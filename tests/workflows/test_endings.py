@@ -1,7 +1,11 @@
 """Whatever is accepted works to the end, and nothing that goes wrong keeps a project."""
 
+import asyncio
+from datetime import timedelta
+
 import pytest
 from structlog.testing import capture_logs
+from temporalio.client import WorkflowHandle
 
 from studiobay import Footprint, Plugin, Ruling, Verdict
 from studiobay.acts.calls import LONGEST_RUN_ID, compensation_id
@@ -181,3 +185,19 @@ async def test_a_plan_that_temporal_could_not_carry_is_refused(bay, monkeypatch)
     )
 
     assert "larger than 1.7 MB" in told(await bay.run(*at_the_limits("n" * 195), expect="refused"))
+
+
+async def test_a_decision_outwaits_workers_that_are_away_for_longer_than_its_request_lasts(bay, monkeypatch):
+    waiting, sent, execute_update = await bay.run(step("announce")), [], WorkflowHandle.execute_update
+    await bay.stop()
+
+    def hasty(handle, *args, id):
+        sent.append(id)
+        return execute_update(handle, *args, id=id, rpc_timeout=timedelta(seconds=0.3 * len(sent)))
+
+    monkeypatch.setattr(WorkflowHandle, "execute_update", hasty)
+    deciding = asyncio.create_task(bay.client.run(waiting.run).decide(waiting.gates[0], "approve", by="editor"))
+    await eventually(lambda: len(sent) > 1 or deciding.done())
+    await bay.serve(Plugin(tools=[Announce()]))
+
+    assert ((await deciding).counted, len(set(sent))) == (True, 1)

@@ -58,12 +58,19 @@ async def execute(activity: str, request: Any, gives: type[Out], summary: str, *
                 raise _as_raised(error) from None
         finally:
             told.outage = ""
+        raise_if_cancelled()
         # Not in the activity, which may be in one of the few slots for media that the other project needs.
         told.turn = Waiting(note=busy.message)
         try:
             await workflow.sleep(pause := min(1.5 * pause, _LONGEST_PAUSE_S), summary=ui_text(busy.message))
         finally:
             told.turn = Waiting()
+
+
+def raise_if_cancelled() -> None:
+    """Before waiting on: an activity that finishes anyway swallows its cancellation."""
+    if (task := asyncio.current_task()) and task.cancelling():
+        raise asyncio.CancelledError
 
 
 def unforeseen(error: Exception) -> Refusal:

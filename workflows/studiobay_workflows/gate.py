@@ -63,7 +63,7 @@ class Gates:
                     self._progress.show_gates((*self._progress.status.gates, waiting.gate))
                     self._progress.tell("gate", f"waiting to {gate.summary}", gate.id)
                     await self._notifier.send("gate_opened", gate.id)
-                    await self._outwait(waiting)
+                    await self._until_expiry(waiting)
         finally:
             del self._open[gate.id]
             self._closed.add(gate.id)
@@ -85,7 +85,7 @@ class Gates:
         objection = waiting.gate.objection(decision) or await self._settle(waiting, decision)
         return await self._ignore(args, objection) if objection else DecisionReceipt(counted=True)
 
-    async def _outwait(self, waiting: _Waiting) -> None:
+    async def _until_expiry(self, waiting: _Waiting) -> None:
         gate = waiting.gate
         if self._notifier.enabled:
             warning = min(_LONGEST_WARNING, (gate.expires_at - gate.opened_at) / 10)

@@ -9,10 +9,11 @@ from temporalio import workflow
 from temporalio.common import SearchAttributeKey
 
 from studiobay.acts.decision import Gate, IgnoredDecision
+from studiobay.acts.stored_results import stored_result
 from studiobay.base.model import Json
 from studiobay.base.spelling import shortened
 from studiobay.messages.internal import RunFacts
-from studiobay.messages.results import MOST_RESULT_BYTES, size_of, stored_result
+from studiobay.messages.results import MOST_RESULT_BYTES, size_of
 from studiobay.messages.status import Event, EventKind, Progress, Status
 from studiobay.plans.compiled import CompiledPlan, leaves
 from studiobay_workflows.details import details

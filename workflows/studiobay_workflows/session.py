@@ -26,7 +26,7 @@ from studiobay.messages.internal import (
 from studiobay.messages.operations import CALL, CLOSE, SESSION_IS_FULL, STOP_CALLS
 from studiobay.messages.replies import SessionEnd
 from studiobay.messages.requests import SessionCallRequest
-from studiobay_workflows.activity_calls import ask, execute
+from studiobay_workflows.activity_calls import ask, execute, raise_if_cancelled
 from studiobay_workflows.inputs import one_object
 from studiobay_workflows.run_end import uncancellable
 from studiobay_workflows.waits import Waits, behind
@@ -161,8 +161,7 @@ class Session(Waits):
             while True:
                 request = LeaseRequest(run=workflow.info().workflow_id, project=project, behind=self.turn.waiting_for)
                 self.turn = behind((await ask(AWAIT_TURN, request)).behind, project)
-                if (task := asyncio.current_task()) and task.cancelling():
-                    raise asyncio.CancelledError  # An activity that finishes anyway swallows it.
+                raise_if_cancelled()
                 if self.turn.waiting_for is None:
                     return
         finally:

@@ -15,6 +15,7 @@ from functools import wraps
 from typing import Any, ParamSpec, TypeVar, cast
 
 from studiobay_activities.concurrency.collector import pass_over_modules
+from studiobay_engine.seam.threads import note_threads
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -92,7 +93,7 @@ def _spare_loop() -> Iterator[asyncio.AbstractEventLoop]:
         loop = _idle.pop()
     if loop is None:
         pass_over_modules()
-        loop = asyncio.new_event_loop()
+        note_threads(loop := asyncio.new_event_loop())
         threading.Thread(target=_serve, args=(loop,), name="tool", daemon=True).start()
     try:
         yield loop

@@ -29,8 +29,6 @@ async def open_run(services: Services, opening: Opening) -> Opened:
     run, is_known = await asyncio.to_thread(_recorded, services.engine.store, opening)
     opened = Opened(result=run.result, searchable=services.searchable, notifies=bool(services.webhook))
     if run.workflow != PRODUCTION.name:
-        if run.result is not None and await services.engine.store.read(run.project, journal.has_moved_since, run):
-            return opened.model_copy(update={"result": run.result | {"overtaken": True}})
         return opened
     record = await read_run(services.engine.store, services.engine.media, RunRequest(run=run.id))
     result = record.status and record.status.model_dump(mode="json")

@@ -11,6 +11,7 @@ from temporalio.exceptions import ApplicationError
 from studiobay.acts.calls import Attempt, BusyOutside, Fenced, Stop, TryAgain
 from studiobay.base.problems import Refusal
 from studiobay_activities.runs.lease_waits import cleared_if_dead
+from studiobay_activities.temporal.failure_counts import counting_failures
 from studiobay_activities.temporal.heartbeat import beating
 from studiobay_activities.temporal.peers import TemporalPeers
 from studiobay_engine.engine import Engine
@@ -41,7 +42,8 @@ async def attempt_of(
     try:
         with (
             structlog.contextvars.bound_contextvars(run=run_id(), **bound),
-            beating(partial(peers.tell_outage, run_id())) as attempt,
+            counting_failures() as failures,
+            beating(partial(peers.tell_outage, run_id()), failures) as attempt,
         ):
             return await attempted(unless_behind_the_dead, attempt)
     except _FINAL as error:

@@ -1,7 +1,4 @@
-"""Keeps an activity alive in Temporal's eyes, which is also how a cancellation reaches it.
-
-Its details carry the count of failures to the next attempt, since Temporal's own number counts dead workers too.
-"""
+"""Keeps an activity alive in Temporal's eyes, which is also how a cancellation reaches it."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
@@ -9,7 +6,7 @@ from contextlib import contextmanager
 
 from temporalio import activity
 
-from studiobay.acts.calls import Attempt, TryAgain
+from studiobay.acts.calls import Attempt
 from studiobay.base.model import Json
 from studiobay_engine.store.outages import waiting_out
 
@@ -17,10 +14,8 @@ _EVERY_S = 1.0
 
 
 @contextmanager
-def beating(tell_outage: Callable[[str], Awaitable[object]]) -> Iterator[Attempt]:
+def beating(tell_outage: Callable[[str], Awaitable[object]], failures: int) -> Iterator[Attempt]:
     """The first beat is a second in, so a quick edit sends none. Progress goes out with the next, from any thread."""
-    info = activity.info()
-    failures = info.heartbeat_details[0].get("failures", 0) if info.heartbeat_details else 0
     details: Json = {"failures": failures, "outage": ""}
 
     async def beat() -> None:
@@ -37,9 +32,6 @@ def beating(tell_outage: Callable[[str], Awaitable[object]]) -> Iterator[Attempt
     beats = asyncio.create_task(beat())
     try:
         with waiting_out(lambda outage: details.update(outage=outage)):
-            yield Attempt(info.attempt, failures, progress)
-    except TryAgain:
-        activity.heartbeat({"failures": failures + 1})
-        raise
+            yield Attempt(activity.info().attempt, failures, progress)
     finally:
         beats.cancel()

@@ -56,7 +56,9 @@ class Export(MediaTool[ExportArgs, ExportedFile]):
         return f"export to {args.to}"
 
     def footprint(self, args: ExportArgs) -> Footprint:
-        return file_footprint(args.to).model_copy(update={"outside": (f"file/{args.to}",)})
+        # Its relative path outlasts a move of the home, and its full one a change of the first root.
+        paths = dict.fromkeys([args.to, *(str(root.resolve() / args.to) for root in self._roots[:1])])
+        return file_footprint(args.to).model_copy(update={"outside": tuple(f"file/{path}" for path in paths)})
 
     def foresee(self, args: ExportArgs, forecast: Forecast) -> ExportArgs:
         # One spelling for each file, since conflicts between exports are found by comparing their footprints.
@@ -76,7 +78,8 @@ class Export(MediaTool[ExportArgs, ExportedFile]):
                 replaced = Replaced(media=media, mode=stat.S_IMODE(status.st_mode), mtime_ns=status.st_mtime_ns)
         return ExportedFile(
             path=path,
-            root=self._root_of(path),
+            root=(root := self._root_of(path)),
+            other_roots=tuple(other for other in map(Path.resolve, self._roots) if other != root),
             written=deliverable.media,
             left_out=tuple(deliverable.left_out),
             replaced=replaced,

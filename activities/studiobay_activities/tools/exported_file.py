@@ -22,6 +22,8 @@ class ExportedFile(Model):
     path: Path
     root: Path | None = None
     """The export root that it lay under. The first format did not store it."""
+    other_roots: tuple[Path, ...] = ()
+    """None of them can be where its own has moved to."""
     written: MediaRef
     left_out: tuple[str, ...]
     replaced: Replaced | None
@@ -53,25 +55,25 @@ class ExportedFile(Model):
         for path, root in places.items():
             made = path.parents[: len(self.new_folders)]
             there = self.model_copy(update={"path": path, "root": root, "new_folders": made})
-            is_the_very_root = root.is_dir() and root_inode in (root.stat().st_ino, *[None] * (path == self.path))
+            # With no inode on record, only the same place can be taken for the same root.
+            is_the_very_root = root.is_dir() and (root.stat().st_ino == root_inode if root_inode else path == self.path)
             if is_the_very_root or there.found() != "nothing":
                 return there
         where = self.root or self.path.parent
         raise Refusal(
             f"This worker does not see the folder {where} that {self.path.name} was exported to.",
-            "Mount it on every worker, or list the place that it has moved to in `export_roots`.",
+            "Mount it on every worker. If it has moved, keep its name, and list only its new place in `export_roots`.",
         )
 
     def _places(self, roots: Sequence[Path], root_inode: int | None) -> Iterator[tuple[Path, Path]]:
         """Each root that may hold it, and its path from there."""
         if own := next((root for root in roots if root in self.path.parents), None):
             yield own, self.path.relative_to(own)
-            if own.is_dir():
-                return
-        for root in filter(Path.is_dir, roots):
+            return
+        # Equal bytes say nothing, since a cut is often exported to several places.
+        names_of_others = {other.name for other in self.other_roots}
+        for root in (root for root in roots if root.is_dir() and root not in self.other_roots):
             for former in [self.root] if self.root else self.path.parents:
-                inside = self.path.relative_to(former)
                 is_renamed = self.root and root.stat().st_ino == root_inode
-                there = self.model_copy(update={"path": root / inside})
-                if root.name == former.name or is_renamed or (not self.path.exists() and there.found() == "written"):
-                    yield root, inside
+                if is_renamed or (root.name == former.name and root.name not in names_of_others):
+                    yield root, self.path.relative_to(former)

@@ -42,8 +42,6 @@ class Report(Reply):
     run: str | None = None
     """For a walkback that is `waiting`: the run to answer."""
     gate: Gate | None = None
-    overtaken: bool = False
-    """It is given again for an id that was used before, and the journal has moved since."""
 
 
 class SnapshotView(Model):

@@ -10,6 +10,7 @@ from sqlalchemy import Row, Select, select
 
 from studiobay.acts.reports import AuditVerdict
 from studiobay.acts.requests import VerifyRequest
+from studiobay.acts.stored_results import is_stored_result
 from studiobay.base.model import digest
 from studiobay.base.problems import Problem
 from studiobay_engine.store import audit, schema
@@ -54,10 +55,14 @@ class _Recorded:
     def _changed_entries(self) -> Iterator[str]:
         query = select(entries.c.number, entries.c.moved, entries.c.result).filter_by(project=self._tx.project)
         for number, moved, result in self._rows(query.order_by(entries.c.number)):
-            # One that has moved since the chain was read may have been redone.
-            if self._results.pop(number, None) not in (None, digest(result)) and moved <= self._tx.head.moves:
+            if self._results.pop(number, None) not in (None, digest(result)) and not self._is_since(moved):
                 yield f"The result of entry {number}"
         yield from (f"Entry {number}, which is missing," for number in self._results)
+
+    def _is_since(self, move: int) -> bool:
+        """Whether it came after the chain was read, as a redo may have."""
+        latest = self._tx.db.scalar(select(schema.projects.c.moves).filter_by(name=self._tx.project))
+        return self._tx.head.moves < move <= (latest or 0)
 
     def _changed_cells(self) -> Iterator[str]:
         query = select(cells).filter_by(project=self._tx.project).order_by(cells.c.revision)
@@ -76,7 +81,7 @@ class _Recorded:
             ((run, *it) for run, status in ended for it in (status or {}).get("results", {}).items()),
         ):
             recorded = self._of_steps.get((run, step))
-            if recorded and digest(result) not in recorded and "too_large" not in (result or {}):
+            if recorded and digest(result) not in recorded and not is_stored_result(result or {}):
                 yield f"The result of {step} in {run}"
 
     def _rows(self, query: Select[*tuple[Any, ...]]) -> Iterator[Row[*tuple[Any, ...]]]:

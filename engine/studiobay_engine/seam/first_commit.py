@@ -91,9 +91,12 @@ def _resumed(tx: Tx, call: Call, tool: Tool[Any, Any], entry: Entry, attempt: At
             raise Failed(f"{entry.label} was left unfinished.", f"Take it back: undo entry {entry.number}.")
         lease = leases.grant(tx, entry.run)
     fence_act(tx, lease, entry)
-    entry = journal.update(tx, entry, attempt=token)
+    act = opened(tx, call, tool, journal.update(tx, entry, attempt=token), parse(tool.Args, entry.args))
+    outside.await_turn(tx, act.outside)
+    if tool.effect is Effect.OUTSIDE and (later := outside.later_act(tx, entry.number)):
+        raise Failed(f"Cannot go on with {entry.label}: {later.message}", "Its inverse is out of date, so run it anew.")
     outside.take_up(tx, entry.number)
-    return replace(opened(tx, call, tool, entry, parse(tool.Args, entry.args)), lease=lease, committed=True)
+    return replace(act, lease=lease, committed=True)
 
 
 def _verdict(tx: Tx, engine: Components, act: OpenAct) -> Verdict:

@@ -4,6 +4,7 @@ Any number of attempts may pass through here, even side by side. They share the 
 of them commits.
 """
 
+import asyncio
 import secrets
 from dataclasses import replace
 from functools import partial
@@ -23,9 +24,10 @@ from studiobay_engine.seam.failures import failure, log, try_again
 from studiobay_engine.seam.first_commit import first_commit
 from studiobay_engine.seam.open_act import OpenAct, RedoCall, SingleCall, outcome_of
 from studiobay_engine.seam.second_commit import abandon, count_failure, postpone, second_commit
+from studiobay_engine.seam.threads import with_its_threads
 from studiobay_engine.seam.time_limits import in_time
 from studiobay_engine.seam.verdicts import enforce
-from studiobay_engine.store import journal, leases
+from studiobay_engine.store import journal, leases, outside
 from studiobay_engine.store.database import Tx
 from studiobay_engine.store.outages import Outage
 
@@ -37,13 +39,18 @@ async def perform(engine: Components, call: Call, attempt: Attempt) -> Outcome:
     if isinstance(act, Outcome):
         return act
     faults.reach("after_inverse", call.step.tool)
+    ended = asyncio.Event()
     try:
         with engine.renewer.renewing(act.lease):
-            return await _carry_out(engine, act, attempt)
+            return await _carry_out(engine, act, attempt, ended)
     except Refusal:
         if isinstance(call, SingleCall):
             await engine.store.write(call.lease.project, leases.expire, act.lease)
+        elif act.outside:
+            await engine.store.write(call.lease.project, outside.give_up_turn, act.entry.number)
         raise
+    finally:
+        ended.set()
 
 
 async def ask_to_act(engine: Components, call: Call, attempt: Attempt) -> Outcome:
@@ -68,14 +75,14 @@ async def _begin(engine: Components, call: Call, attempt: Attempt, *, only_ask: 
 
 
 async def _with_subject_and_inverse(engine: Components, draft: OpenAct, attempt: Attempt) -> OpenAct:
-    tool, outside = draft.tool, None
+    tool, prepared = draft.tool, None
     timed = partial(in_time, tool.name, draft.time_limit_s)
     try:
         ctx = ActContext.of(engine, draft, attempt)
         subject = to_jsonable_python(await timed(tool.subject(draft.args, ctx))) if draft.gate else {}
         if tool.effect is Effect.OUTSIDE:
-            outside = to_jsonable_python(await timed(tool.prepare(draft.args, ctx)))
-            tool.load_inverse(outside)  # One that `undo` could not read must stop the act before it begins.
+            prepared = to_jsonable_python(await timed(tool.prepare(draft.args, ctx)))
+            tool.load_inverse(prepared)  # One that `undo` could not read must stop the act before it begins.
     except (Refusal, Outage):
         raise
     except Exception as error:
@@ -83,16 +90,25 @@ async def _with_subject_and_inverse(engine: Components, draft: OpenAct, attempt:
             raise try_again(error) from error
         log.exception("tool failed")
         raise Failed.of([failure(error)]) from error
-    inverse = draft.entry.inverse.model_copy(update={"outside": outside})
+    inverse = draft.entry.inverse.model_copy(update={"outside": prepared})
     return replace(draft, entry=draft.entry.model_copy(update={"subject": subject, "inverse": inverse}))
 
 
-async def _carry_out(engine: Components, act: OpenAct, attempt: Attempt) -> Outcome:
+async def _carry_out(engine: Components, act: OpenAct, attempt: Attempt, ended: asyncio.Event) -> Outcome:
     tool, store, project = act.tool, engine.store, act.lease.project
     ctx = ActContext.of(engine, act, attempt)
     finish = partial(_finish, engine, act, ctx, attempt)
+
+    async def finish_late(done: Done | None) -> None:
+        await ended.wait()
+        if done:
+            await finish(done)
+        elif tool.effect is Effect.OUTSIDE:
+            await _take_back_if_given_up(engine, act, attempt, await store.read(project, journal.by_number, ctx.entry))
+
+    work = with_its_threads(partial(_run, act, ctx)) if tool.effect is Effect.OUTSIDE else _run(act, ctx)
     try:
-        done = await in_time(tool.name, act.time_limit_s, _run(act, ctx), if_late=finish)
+        done = await in_time(tool.name, act.time_limit_s, work, if_late=finish_late)
     except Fenced:
         raise
     except Postponed as postponed:
@@ -133,11 +149,16 @@ async def _finish(engine: Components, act: OpenAct, ctx: ActContext, attempt: At
         raise
     except Exception as error:  # Such as a result that the store cannot hold. It would be the same again.
         return await _failed(engine, act, ctx, attempt, error, retries=0)
-    if tool.effect is Effect.OUTSIDE and entry.state is not EntryState.APPLIED:
-        # This attempt was asleep while its act was compensated, so its effect may have landed after the inverse.
-        await LateContext.of(engine, act, attempt).take_back()
+    if tool.effect is Effect.OUTSIDE:
+        await _take_back_if_given_up(engine, act, attempt, entry)
     faults.reach("after_commit", tool.name)
     return kept or outcome_of(act.call, entry)
+
+
+async def _take_back_if_given_up(engine: Components, act: OpenAct, attempt: Attempt, entry: Entry) -> None:
+    """This attempt was still at work while its act was compensated, so its effect may have landed after the inverse."""
+    if entry.state not in (EntryState.PREPARED, EntryState.APPLIED):
+        await LateContext.of(engine, act, attempt).take_back()
 
 
 async def _failed(

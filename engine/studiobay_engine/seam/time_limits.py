@@ -13,6 +13,9 @@ from studiobay_engine.store.outages import Outage, around_store_calls
 
 T = TypeVar("T")
 
+IfLate = Callable[[T | None], Awaitable[object]]
+"""Given the result, if there is one."""
+
 TASK_PREFIX = "tool "
 LOOKING_AHEAD_S = 900
 """For the `foresee` of a call, or those of a whole plan."""
@@ -50,39 +53,42 @@ class _Clock:
             self._deadline += time.monotonic() - began if met else 0
 
 
-async def in_time(
-    tool: str, seconds: float, work: Coroutine[Any, Any, T], if_late: Callable[[T], Awaitable[object]] | None = None
-) -> T:
-    """Raises `Overran`. Work that takes no notice of being cancelled is left running, and its result goes to `if_late`.
+async def in_time(tool: str, seconds: float, work: Coroutine[Any, Any, T], if_late: IfLate[T] | None = None) -> T:
+    """Raises `Overran`. Work that takes no notice of being cancelled is left running, and `if_late` hears of its end.
 
     A cancellation is passed on and waited for, so that an effect never lands after its inverse.
     """
-    clock = _Clock(seconds)
+    clock, is_cancelled = _Clock(seconds), False
 
     async def timed() -> T:
         around_store_calls.set(clock.store_call)
         return await work
 
     task = asyncio.create_task(timed(), name=TASK_PREFIX + tool)
+    task.add_done_callback(lambda _: work.close())  # It may be cancelled before it has begun.
     while not task.done() and (left := clock.left):
         try:
             await asyncio.wait([task], timeout=left)
         except asyncio.CancelledError:
-            if not task.cancel():
+            if not (is_cancelled := task.cancel()):
                 raise
     if task.cancel():
-        await asyncio.wait([task], timeout=_GRACE_S)
-        if not task.done():
-            _left_running.add(follower := asyncio.create_task(_follow(task, if_late)))
-            follower.add_done_callback(_left_running.discard)
+        try:
+            await asyncio.wait([task], timeout=_GRACE_S)
+        finally:
+            if not task.done():
+                _left_running.add(follower := asyncio.create_task(_follow(task, if_late)))
+                follower.add_done_callback(_left_running.discard)
         if not task.done() or task.cancelled():
-            raise Overran(seconds)
-    work.close()  # It may have been cancelled before it began.
+            raise asyncio.CancelledError if is_cancelled else Overran(seconds)
+    if task.cancelled() and not is_cancelled:
+        raise RuntimeError("It let through the `CancelledError` of a task of its own")
     return task.result()
 
 
-async def _follow(task: asyncio.Task[T], if_late: Callable[[T], Awaitable[object]] | None) -> None:
+async def _follow(task: asyncio.Task[T], if_late: IfLate[T] | None) -> None:
+    await asyncio.wait([task])
+    result = None if task.cancelled() or task.exception() else task.result()
     with suppress(Exception):  # Its attempt has failed already.
-        result = await task
         if if_late:
             await if_late(result)

@@ -60,12 +60,6 @@ def first_to_change(tx: Tx, revision: int) -> str | None:
     return run
 
 
-def has_moved_since(tx: Tx, run: runs.Run) -> bool:
-    """Whether the latest move is another's, and was made after that run began."""
-    last = tx.db.execute(select(moves).filter_by(project=tx.project).order_by(moves.c.seq.desc()).limit(1)).first()
-    return last is not None and last.run != run.id and last.at > run.started_at
-
-
 def latest_first(tx: Tx, states: Sequence[EntryState], since: int = 0) -> Iterator[Entry]:
     """Those that last moved at or after `since`. Rows are read only as far as the caller goes."""
     before = tx.head.moves + 1

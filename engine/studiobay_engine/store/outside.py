@@ -15,6 +15,7 @@ from studiobay.base.problems import Problem
 from studiobay_engine.store.database import Tx
 from studiobay_engine.store.schema import entries, outside_acts, projects
 
+_NO_EPOCH = -1
 _ITS_ENTRY = and_(entries.c.project == outside_acts.c.project, entries.c.number == outside_acts.c.entry)
 
 
@@ -51,6 +52,11 @@ def take_up(tx: Tx, entry: int) -> None:
         tx.db.execute(outside_acts.update().filter_by(**own, thing=thing).values(taken))
 
 
+def give_up_turn(tx: Tx, entry: int) -> None:
+    """For an act that is left unfinished while its run goes on, perhaps to wait for a project that waits for this."""
+    tx.db.execute(outside_acts.update().filter_by(project=tx.project, entry=entry).values(epoch=_NO_EPOCH))
+
+
 def later_act(tx: Tx, entry: int) -> Problem | None:
     """The latest that lies over this one. A skipped act's effect is still there too."""
     own = outside_acts.alias()
@@ -63,7 +69,8 @@ def later_act(tx: Tx, entry: int) -> Problem | None:
         outside_acts.c.project != tx.project,
         entries.c.state.in_((*STANDING, EntryState.SKIPPED)),
     )
-    if (act := tx.db.execute(query.order_by(outside_acts.c.place.desc()).limit(1)).first()) is None:
+    latest_by_its_shortest_name = outside_acts.c.place.desc(), func.length(outside_acts.c.name)
+    if (act := tx.db.execute(query.order_by(*latest_by_its_shortest_name).limit(1)).first()) is None:
         return None
     message = f"entry {act.entry} of {act.project} ({act.summary}) came later and also uses {in_words(act.name)}."
     undo_it = f"Undo entry {act.entry} of {act.project} first. " * (act.state != EntryState.SKIPPED)

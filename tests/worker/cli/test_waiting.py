@@ -61,7 +61,7 @@ async def test_an_undo_and_a_call_say_whom_they_wait_for_and_a_repeat_joins_the_
 
 @pytest.mark.slow
 @pytest.mark.parametrize("meanwhile", [[], [card("b")]])
-async def test_an_undo_that_ended_unseen_is_reported_unless_the_project_has_moved_on(bay, begin, meanwhile):
+async def test_an_undo_that_ended_unseen_is_reported_and_takes_back_nobody_elses_work(bay, begin, meanwhile):
     await bay.edit(card("a"), pin())
     bay.pin.undoing.close()
     first = await begin("undo", "p")
@@ -76,4 +76,4 @@ async def test_an_undo_that_ended_unseen_is_reported_unless_the_project_has_move
 
     again = await bay.cli("undo", "p")
 
-    assert ("interrupted" in again.err, [id for id, _ in await clips(bay)]) == (not meanwhile, ["a"])
+    assert ("interrupted" in again.err, len(await clips(bay))) == (True, 1 + len(meanwhile))

@@ -25,7 +25,7 @@ async def reversed_once(operation: Literal["undo", "redo", "walkback"], project:
                 if note.exists() and (id := note.read_text()):
                     with suppress(Refusal):  # Then it changed nothing, and may be asked for anew.
                         report = await getattr(studio, operation)(project, id=id, **asked)
-                if report and not report.overtaken:
+                if report:
                     out.aside(f"This is the {operation} that was interrupted. For one more, give the command again.")
                 else:
                     note.write_text(id := f"{operation}-{secrets.token_hex(6)}")

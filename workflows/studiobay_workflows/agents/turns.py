@@ -8,6 +8,7 @@ from typing import Any
 from studiobay.acts.authority import Authority
 from studiobay.acts.calls import Lease, Stop
 from studiobay.acts.requests import CompensationRequest
+from studiobay.acts.stored_results import is_stored_result
 from studiobay.base.media import MediaRef
 from studiobay.base.model import Json
 from studiobay.base.ordering import Position
@@ -25,7 +26,6 @@ from studiobay.messages.agents import (
     ToolReply,
 )
 from studiobay.messages.internal import StepOutcome
-from studiobay.messages.results import is_stored_result
 from studiobay.plans.compiled import CompiledTool
 from studiobay_workflows.activity_calls import ask
 from studiobay_workflows.dispatch import Dispatcher

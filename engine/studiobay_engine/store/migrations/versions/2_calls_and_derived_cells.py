@@ -82,9 +82,10 @@ def _name_channels(db: sa.Connection, gates: sa.Table) -> None:
 def _order_exports(db: sa.Connection, entries: sa.Table, moves: sa.Table, outside_acts: sa.Table) -> None:
     """By when each last moved. No other tool had a way to say that a key of its footprint lies outside."""
     last_move = sa.and_(moves.c.project == entries.c.project, moves.c.seq == entries.c.moved)
-    query = sa.select(entries.c.project, entries.c.number, entries.c.reached).outerjoin(moves, last_move)
-    query = query.where(entries.c.tool == "export").order_by(sa.func.coalesce(moves.c.at, entries.c.at))
-    for place, (project, entry, reached) in enumerate(db.execute(query).all(), 1):
-        for name in reached:
+    query = sa.select(entries.c.project, entries.c.number, entries.c.reached, entries.c.inverse)
+    query = query.outerjoin(moves, last_move).where(entries.c.tool == "export")
+    exports = db.execute(query.order_by(sa.func.coalesce(moves.c.at, entries.c.at))).all()
+    for place, (project, entry, reached, inverse) in enumerate(exports, 1):
+        for name in {*reached, f"file/{inverse['outside']['path']}"}:
             act = {"project": project, "entry": entry, "thing": hashlib.sha256(name.encode()).hexdigest(), "name": name}
             db.execute(outside_acts.insert(), act | {"place": place, "turn": place, "epoch": 0})
