@@ -1,9 +1,11 @@
 """What is stored of an act is held to the audit chain."""
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import select, text
+from sqlalchemy.exc import DBAPIError
 
 from studiobay.acts.requests import VerifyRequest
+from studiobay.base.problems import Refusal
 from studiobay.base.redaction import Redactor
 from studiobay_engine.operations.verification import verify_audit
 from studiobay_engine.store.schema import cells, entries, replies
@@ -56,3 +58,14 @@ async def test_so_is_one_to_the_reply_that_a_repeated_call_would_get(store):
             with store.transaction() as db:
                 db.execute(replies.update().filter_by(key=key).values(reply=stored))
             assert (f"The result of {step}" in told(verdict(store))) == is_named
+
+
+async def test_a_value_that_is_no_json_at_all_is_called_damage(open_engine, database):
+    engine = await open_engine(Jot())
+    await engine.session("p").call("jot")
+
+    # PostgreSQL will not even take it.
+    with pytest.raises(DBAPIError if database.startswith("postgres") else Refusal, match=r"not JSON|type json"):
+        with engine.store.transaction() as db:
+            db.execute(text("UPDATE entries SET result = 'forged'"))
+        verdict(engine.store)

@@ -8,14 +8,14 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from sqlalchemy import MetaData
+from sqlalchemy import MetaData, Table
 from temporalio.client import WorkflowHistory
 from temporalio.worker import Replayer
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
 from studiobay import Render
 from studiobay_engine import Engine
-from studiobay_engine.store import database
+from studiobay_engine.store import database, outside
 from studiobay_engine.store.database import FORMAT, Store
 from studiobay_worker.payloads import CONVERTER
 from studiobay_worker.serving import WORKFLOWS
@@ -116,3 +116,18 @@ async def test_the_renders_of_a_first_format_journal_are_listed_and_in_nobodys_w
             assert "render" in [act.tool for act in (await session.undo(**choice)).acts]
             assert (await session.redo(**choice)).state == "completed"
         assert await now() == (expected["digest"], expected["render"])
+
+
+async def test_exports_of_the_first_format_are_put_in_the_order_that_they_came(first_format_store):
+    """The stored home has none, so two projects' first entries are rewritten as that release wrote an export."""
+    with closing(Store(first_format_store)) as store:
+        with store.transaction() as db:
+            entries = Table("entries", MetaData(), autoload_with=db)
+            for project, to in ("p", "cut.mp4"), ("agents", "/home/exports/cut.mp4"):
+                inverse = {"revision": 0, "outside": {"path": "/home/exports/cut.mp4"}}
+                export = {"tool": "export", "effect": "outside", "reached": [f"file/{to}"], "inverse": inverse}
+                db.execute(entries.update().filter_by(project=project, number=1).values(export))
+        store.migrate()
+
+        assert "entry 1 of agents" in (await store.read("p", outside.later_act, 1)).message
+        assert await store.read("agents", outside.later_act, 1) is None

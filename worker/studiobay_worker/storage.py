@@ -1,8 +1,10 @@
 """Opens the store and the media store that the settings name. It loads no more than reading them needs."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from studiobay.base.problems import Refusal
+from studiobay_activities.channels.folder_location import located
 from studiobay_engine.files.folder import MediaFolder
 from studiobay_worker.settings import Settings
 
@@ -20,6 +22,7 @@ def open_store(settings: Settings) -> "Store":
 
     in_home = URL.create("sqlite", database=str(settings.home / "studiobay.db"))
     store = Store(settings.database_url or in_home, settings.redactor())
+    store.locate = partial(located, settings.channels, settings.home)
     try:
         store.migrate()
     except (Outage, DBAPIError) as error:

@@ -106,7 +106,9 @@ class Dispatcher:
                 await workflow.sleep(left, summary=ui_text(note))
         elif outcome.kind == "unknown":
             command = f"studiobay resolve {self.holder.project} {outcome.entry}"
-            note = f"{outcome.summary} Look, then say which: `{command} --live URL`, or `--absent`."
+            note = (
+                f"{outcome.summary} It may have happened. Look, then say which: `{command} --live URL`, or `--absent`."
+            )
             async with self._paused(step, Pause(note, is_long=True, unresolved=outcome.entry)):
                 await self._gates.wait_for_recheck(rechecks)
         self._gates.irreversible_approved |= step.effect is Effect.IRREVERSIBLE

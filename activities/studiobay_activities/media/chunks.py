@@ -68,8 +68,9 @@ def joined(job: MediaJob, chunks: Sequence[tuple[Path, int]], rate: Fraction) ->
     # A chunk of one or two frames is reordered less than the others, so decoding times are counted afresh.
     tick = f"round({rate.denominator}/{rate.numerator}/TB)"
     times = f"setts=pts=round(PTS/{tick})*{tick}:dts=(N-{_REORDERED_FRAMES})*{tick}:duration={tick}"
+    # ffmpeg takes the list's name for a URL, which `?` or `#` in a folder would cut short. So it runs in the job's.
     return (
-        ["-f", "concat", "-safe", 0, "-auto_convert", 0, "-i", listing],
+        ["-f", "concat", "-safe", 0, "-auto_convert", 0, "-i", listing.name],
         ["-bsf:v", times, "-video_track_timescale", _timescale(rate)],
     )
 

@@ -74,7 +74,7 @@ class Renderer:
         picture_input, picture_output = chunks.joined(job, files, recipe.canvas.rate)
         copied = ["-map", "0:v", "-map", "1:a", "-c", "copy", *picture_output, *sound.output]
         container = ("-map_metadata", "-1", "-bitexact", "-movflags", "+faststart", episode := job.scratch(".mp4"))
-        await job.ffmpeg.run(["-copyts", *picture_input, *sound.input, *copied, *container])
+        await job.ffmpeg.run(["-copyts", *picture_input, *sound.input, *copied, *container], cwd=job.folder)
         return Finished(media=await job.media.add(episode, move=True), loudness=sound.loudness)
 
     async def _chunk(self, chunk: Chunk) -> None:

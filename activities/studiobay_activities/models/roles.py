@@ -61,12 +61,12 @@ ROLES: dict[Role, RoleConfig] = {
         "You are the reviewer in a video studio. Judge whether the draft meets the request, from its measurements, "
         "transcript and contact sheet, where you have them. Its low resolution is no fault. Accept a cut that does "
         "what was asked; send one back only for faults that an editor can mend, and say exactly what to change.",
-        lambda tool: tool.name in _TRANSCRIPT_READERS,
+        lambda tool: tool.name in _TRANSCRIPT_READERS and _only_looks(tool),  # A plugin may have taken the name.
     ),
     "track_editor": RoleConfig(
         "You are the track editor in a video studio. Do the task on the main track with the tools, and no more. Times "
         "are seconds, and clip tools take times in the clip's source. Then reply with what you changed.",
-        lambda tool: tool.name in _TRACK_EDITS or _only_looks(tool),
+        lambda tool: (tool.name in _TRACK_EDITS and _stays_in_the_project(tool)) or _only_looks(tool),
     ),
     "system_agent": RoleConfig(
         "You answer questions about a video project: its assets, its history of edits and its budget. Answer briefly, "

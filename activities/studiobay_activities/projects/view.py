@@ -66,7 +66,7 @@ def with_render(tx: Tx, revision: int | None = None, run: str | None = None) -> 
 
 
 async def render_status(media: MediaStore, render: Render | None) -> RenderStatus | None:
-    if render is None or not await media.has(render.media):
+    if render is None or not await media.is_stored(render.media):
         return None
     path = await media.location(render.media)
     return RenderStatus(sha256=render.media.sha256, seconds=round(float(render.seconds), 3), path=path)

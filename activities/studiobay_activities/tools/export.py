@@ -111,15 +111,10 @@ class Export(MediaTool[ExportArgs, ExportedFile]):
         return Done(summary, ExportResult(path=str(plan.path), sha256=plan.written.sha256))
 
     async def conflict(self, plan: ExportedFile, ctx: Context[Any]) -> str | None:
-        try:
-            plan, found = await self._as_it_is(plan, ctx)
-            if found == "foreign":
-                return _changed(plan)
-            if plan.replaced and found != "replaced":
-                await _replaced_file(plan, plan.replaced, ctx)
-        except Refusal as refusal:
-            return refusal.problems[0].message
-        return None
+        plan, found = await self._as_it_is(plan, ctx)
+        if plan.replaced and found in ("written", "nothing"):
+            await _replaced_file(plan, plan.replaced, ctx)
+        return _changed(plan) if found == "foreign" else None
 
     async def undo(self, plan: ExportedFile, ctx: Context[Any]) -> None:
         if not ctx.checkpoint:  # It never landed, as in a folder that cannot be written or read.

@@ -8,18 +8,17 @@ from pydantic import Field
 
 from studiobay.acts.footprint import ORDER, Footprint
 from studiobay.acts.tool import Context, Done, Effect
-from studiobay.base.media import BadMedia
 from studiobay.base.model import Input, Name
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted, shortened
 from studiobay.base.times import Seconds, clock
 from studiobay.video import edits
 from studiobay.video.clips import Asset, Clip
-from studiobay.video.intervals import joined
-from studiobay.video.silences import Silences, silences_from_bytes, silences_to_bytes
+from studiobay.video.silences import Silences
 from studiobay.video.timeline import Timeline
 from studiobay_activities.media.decode import samples
 from studiobay_activities.media.job import MediaJob
+from studiobay_activities.speech import stored_silences
 from studiobay_activities.tools.assemble import MOST_LISTED
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.results import ToolResult
@@ -93,7 +92,8 @@ class SilenceCut(MediaTool[SilenceArgs]):
                 "Leave this step out, lower `threshold_db`, or trim the clips to where someone speaks.",
             )
         for track, found in silences.items():
-            await _keep(ctx, track[0], found or [], is_cut=track in cut_tracks)
+            if track in cut_tracks or await stored_silences.is_damaged(project, ctx.media, track[0]):
+                await stored_silences.add(project, ctx.media, track[0], found or [])
         after = Timeline(project).seconds
         result = SilenceResult(cuts=cuts, clips=pieces[:MOST_LISTED], seconds=round(float(after), 3))
         summary = f"cut {counted(cuts, 'silence')}, from {clock(before)} to {clock(after)}"
@@ -125,19 +125,6 @@ def _pauses(silences: list[edits.Span], asset: Asset, margin: Fraction) -> list[
         (start + margin if start else start, end - margin if end < asset.seconds else end + 1)
         for start, end in silences
     ]
-
-
-async def _keep(ctx: Context, asset: str, found: list[edits.Span], *, is_cut: bool) -> None:
-    """Add them to those that earlier cuts went by. Where nothing is cut, this only mends a damaged file."""
-    known, is_damaged = [], False
-    if cell := (ctx.project.find if is_cut else ctx.project.peek)(Silences, asset):
-        try:
-            known = silences_from_bytes((await ctx.media.path(cell.media)).read_bytes())
-        except BadMedia:
-            is_damaged = True
-    if is_cut or is_damaged:
-        content = silences_to_bytes(silences := list(joined([*known, *found])))
-        ctx.project.put(Silences(media=await ctx.media.add_bytes(content, ".json"), count=len(silences)), asset)
 
 
 def _inside(clip: Clip, pauses: list[edits.Span]) -> list[edits.Span]:

@@ -32,7 +32,7 @@ def speech_tools(
         Transcribe(sources, ffmpeg, cache, Whisper(speech, home)),
         ReadTranscript(),
         SearchFootage(),
-        CutText(),
+        CutText(ffmpeg, cache),
         CutFillers(),
         SetNarration(),
         Narrate(ffmpeg, cache, Voices(voices, home)),

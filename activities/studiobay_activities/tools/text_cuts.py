@@ -14,12 +14,15 @@ from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted, shortened
 from studiobay.base.times import clock
 from studiobay.video import edits
-from studiobay.video.clips import Clip
+from studiobay.video.clips import Asset, Clip
 from studiobay.video.phrases import Phrase, occurrences, relevance, spans_to_cut
+from studiobay.video.silences import Silences
 from studiobay.video.timeline import Timeline
 from studiobay.video.transcript import UNKNOWN_LANGUAGE, Said, Transcribed, Transcript, passages, said_in, text_of
-from studiobay_activities.speech import stored
+from studiobay_activities.speech import stored, stored_silences
+from studiobay_activities.speech.pauses import pauses_in
 from studiobay_activities.tools.built_in import BuiltInTool
+from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.results import ToolResult
 
 _MOST_LISTED = 50
@@ -58,29 +61,44 @@ class CutTextResult(_TextCutResult):
     """Whether a cut went by word times that were estimated from imported captions."""
 
 
-class CutText(BuiltInTool[CutTextArgs]):
+class CutText(MediaTool[CutTextArgs]):
     """Remove a phrase from the timeline, with its picture and sound, and close the gap. It needs `transcribe`."""
 
     name = "cut_text"
     effect = Effect.EDIT
     Args = CutTextArgs
     Result = CutTextResult
+    heavy = False  # It listens at most once to each recording, and only if its captions were imported.
+    timeout_s = 3600
 
     def footprint(self, args: CutTextArgs) -> Footprint:
-        return _footprint(args)
+        return _footprint(args, reads=(Asset.key("*"),), writes=(Silences.key("*"),))
 
     def describe(self, args: CutTextArgs) -> str:
         return f"cut “{shortened(args.text, 60)}”" + (f" from {args.clip}" if args.clip else "")
 
     async def run(self, args: CutTextArgs, ctx: Context) -> Done:
         transcripts, said = await _words(args, ctx)
-        chosen = _chosen(args, said)
+        if await self._find_pauses(chosen := _chosen(args, said), ctx):
+            transcripts, said = await _words(args, ctx)
+            chosen = _chosen(args, said)
         result = _cut(chosen, args, transcripts, ctx.project)
         where = f"at {clock(chosen[0][0].word.start)}" if len(chosen) == 1 else f"{len(chosen):,} times"
         guessed = any(map(_is_guessed, chosen))
         summary = f"cut “{shortened(text_of(one.word for one in chosen[0]), 60)}” {where} ({result.removed:.1f} s)"
         warning = ", by word times estimated from imported captions: check the cut" if guessed else ""
         return Done(summary + warning, CutTextResult(**dict(result), estimated=guessed))
+
+    async def _find_pauses(self, phrases: Sequence[Sequence[Said]], ctx: Context) -> bool:
+        """Estimated words are fitted to the sound before they are cut, or a later fitting would bring them back."""
+        project, has_listened = ctx.project, False
+        for name in sorted({phrase[end].asset for phrase in filter(_is_guessed, phrases) for end in (0, -1)}):
+            known, asset = project.peek(Silences, name), project.get(Asset, name)
+            if asset.sound_tracks and not (known and known.has_short_pauses):
+                with self.media_job(ctx) as job:
+                    pauses, has_listened = await pauses_in(job, asset, name), True
+                await stored_silences.add(project, ctx.media, name, pauses, has_short_pauses=True)
+        return has_listened
 
 
 class CutFillersArgs(_TextCutArgs):
@@ -120,9 +138,9 @@ class CutFillers(BuiltInTool[CutFillersArgs]):
         return Done(summary, CutFillersResult(**dict(result), left=left))
 
 
-def _footprint(args: _TextCutArgs) -> Footprint:
+def _footprint(args: _TextCutArgs, reads: tuple[str, ...] = (), writes: tuple[str, ...] = ()) -> Footprint:
     needs = (Clip.key(args.clip),) if args.clip else ()
-    return Footprint(needs=needs, reads=(Transcribed.key("*"),), writes=(Clip.key("*"), ORDER))
+    return Footprint(needs=needs, reads=(Transcribed.key("*"), *reads), writes=(Clip.key("*"), ORDER, *writes))
 
 
 async def _words(args: _TextCutArgs, ctx: Context) -> tuple[dict[str, Transcript], list[Said]]:

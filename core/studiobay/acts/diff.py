@@ -54,7 +54,7 @@ def describe(key: str, text: str | None) -> str | None:
     if text is None:
         return None
     kind = Cell.kinds.get(kind_of(key))
-    return shortened(kind.from_text(text).describe() if kind else text, 200)
+    return shortened(kind.describe(kind.from_text(text)) if kind else text, 200)
 
 
 def _moved(kind: type[Cell], old: Project, new: Project) -> Iterator[str]:

@@ -76,7 +76,7 @@ class Project:
         return self.peek_all(kind)
 
     def put(self, cell: Cell, id: str = "") -> None:
-        self.write(cell.key(id), cell.to_text())
+        self.write(type(cell).key(id), type(cell).to_text(cell))
 
     def remove(self, kind: type[Cell], id: str = "") -> None:
         self.write(kind.key(id), None)

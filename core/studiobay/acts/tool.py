@@ -247,7 +247,7 @@ class Tool(ABC, Generic[A, V]):
         raise NotImplementedError
 
     async def conflict(self, inverse: V, ctx: Context[V]) -> str | None:
-        """Why `undo` would now destroy someone's work, if it would."""
+        """Why `undo` would now destroy someone's work, if it would. Raise `Refusal` to give a hint of your own."""
         return None
 
     def load_inverse(self, stored: Any) -> V:
@@ -280,6 +280,8 @@ def toolbox(tools: Iterable[Tool[Any, Any]], reserved: Container[str] = ()) -> T
             raise ValueError(f"`{tool.name}` has no inverse: write `prepare` and `undo`, or declare it irreversible.")
         if tool.effect is not Effect.OUTSIDE and kind.undo is not Tool.undo:
             raise ValueError(f"The `undo` of `{tool.name}` would never be called: declare `Effect.OUTSIDE`.")
-        if tool.name in reserved or by_name.setdefault(tool.name, tool) is not tool:
+        if tool.name in reserved:
+            raise ValueError(f"The name `{tool.name}` is reserved: give {kind.__module__}.{kind.__name__} another.")
+        if by_name.setdefault(tool.name, tool) is not tool:
             raise ValueError(f"Two tools are named `{tool.name}`: rename one.")
     return by_name

@@ -1,4 +1,4 @@
-"""Where a recording is silent, as far as `silence_cut` has found."""
+"""Where a recording is silent, as far as `silence_cut` and `cut_text` have found."""
 
 from collections.abc import Iterable
 from fractions import Fraction
@@ -17,6 +17,8 @@ class Silences(Cell):
 
     media: MediaRef
     count: int
+    has_short_pauses: bool = False
+    """Those between words too, which `silence_cut` passes over."""
 
     def describe(self) -> str:
         return counted(self.count, "silence")

@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from studiobay.acts.authority import Envelope
-from studiobay.base.model import Input, Json
+from studiobay.base.model import Input, Json, canonical
 from studiobay.base.problems import Problem, Refusal
 from studiobay.base.source import SOURCE_ARGUMENT
 from studiobay.base.spelling import did_you_mean
+from studiobay.plans.plan import MOST_BYTES
 
 DEFAULT_TEMPLATE = "lesson"
 
@@ -43,7 +44,14 @@ class Template(Input):
 
 def _filled(data: Any, values: Json) -> Any:
     """Values go into parsed data, once, so that they stay text whatever they hold."""
+    sizes = {name: len(canonical(value)) - len('""') for name, value in values.items()}
+    if sum(sizes.get(name, 0) for name in _PLACEHOLDER.findall(canonical(data))) > MOST_BYTES:
+        message = f"With its parameters filled in, the template is larger than {MOST_BYTES // 1024} KB."
+        raise Refusal(message, "Give shorter values, or use them less often.")
+    return _substituted(data, values)
 
+
+def _substituted(data: Any, values: Json) -> Any:
     def value_of(placeholder: re.Match[str]) -> Any:
         if placeholder[1] not in values:
             message = f"The template uses {placeholder[0]}, which is not among its parameters."
@@ -51,9 +59,9 @@ def _filled(data: Any, values: Json) -> Any:
         return values[placeholder[1]]
 
     if isinstance(data, dict):
-        return {key: _filled(value, values) for key, value in data.items()}
+        return {key: _substituted(value, values) for key, value in data.items()}
     if isinstance(data, list):
-        return [_filled(item, values) for item in data]
+        return [_substituted(item, values) for item in data]
     if not isinstance(data, str):
         return data
     if whole := _PLACEHOLDER.fullmatch(data):

@@ -43,18 +43,24 @@ async def outside_conflicts(
     for entry in _latest_of_each_target(entry for entry in entries if entry.number in found):
         # An inverse that has begun is the tool's to finish; if it cannot, the entry fails and can be skipped.
         if entry.state is EntryState.APPLIED and (conflict := await _conflict(engine, entry, found[entry.number])):
-            hint = f"Move it away or put it back as it was. Or keep it: add `--skip {entry.number} --reason TEXT`."
-            problems.append(Problem(message=f"Cannot undo {entry.label}: {conflict}", hint=hint))
+            hint = f"{conflict.hint} Or keep it: add `--skip {entry.number} --reason TEXT`."
+            problems.append(Problem(message=f"Cannot undo {entry.label}: {conflict.message}", hint=hint))
     return problems
 
 
-async def _conflict(engine: Components, entry: Entry, found: Project) -> str | None:
-    tool, nobody = engine.tool(entry.tool), Lease(run="", project=found.name, epoch=-1, since=0)
+async def _conflict(engine: Components, entry: Entry, found: Project) -> Problem | None:
+    tool, nobody = engine.tool_of(entry), Lease(run="", project=found.name, epoch=-1, since=0)
     try:
         ctx = ActContext(engine, nobody, entry, found, Attempt())
     except ValidationError:
-        return f"this version of `{tool.name}` cannot read its inverse."
-    return await in_time(tool.name, tool.time_limit_s, tool.conflict(ctx.inverse, ctx))
+        return Problem(
+            message=f"this version of `{tool.name}` cannot read its inverse.", hint="Use the one that made it."
+        )
+    try:
+        reason = await in_time(tool.name, tool.time_limit_s, tool.conflict(ctx.inverse, ctx))
+    except Refusal as refusal:
+        return refusal.problems[0]
+    return Problem(message=reason, hint="Move it away or put it back as it was.") if reason else None
 
 
 def _latest_of_each_target(entries: Iterable[Entry]) -> Iterable[Entry]:

@@ -35,7 +35,8 @@ def resolve(tx: Tx, engine: Components, request: ResolveRequest, *, abandoned: b
         entry = abandon(tx, entry, [Problem(message="The run was terminated during this act.")], certain=False)
     summary = f"{request.by} says that {entry.label} {'happened' if live else 'did not happen'}"
     if entry.state is EntryState.UNKNOWN:
-        audit.record(tx, "resolved", entry.run, summary, entry=entry.number, url=request.url)
+        where = f" ({request.url})" if request.url else ""
+        audit.record(tx, "resolved", entry.run, summary + where, entry=entry.number, url=request.url)
         if live:
             applied = {"state": EntryState.APPLIED, "revision": tx.head.revision, "problems": ()}
             journal.move(tx, entry, "applied", entry.run, None, **applied)

@@ -50,7 +50,8 @@ class _Recorded:
 
     def first_change(self) -> Problem | None:
         what = next(chain(self._changed_entries(), self._changed_cells(), self._changed_copies()), None)
-        return Problem(message=f"{what} is not what the audit recorded: it was changed in the store.") if what else None
+        message = f"{what} is not what the audit recorded: it was changed in the store."
+        return Problem(message=message, hint="Compare it with a backup.") if what else None
 
     def _changed_entries(self) -> Iterator[str]:
         query = select(entries.c.number, entries.c.moved, entries.c.result).filter_by(project=self._tx.project)

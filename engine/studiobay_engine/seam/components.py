@@ -7,8 +7,9 @@ from typing import Any
 
 from studiobay.acts.decision import Decision
 from studiobay.acts.guards import Guard
+from studiobay.acts.journal import Entry
 from studiobay.acts.rules import WALKBACK
-from studiobay.acts.tool import Tool, Toolbox
+from studiobay.acts.tool import Effect, Tool, Toolbox
 from studiobay.base.model import Json
 from studiobay.base.problems import Refusal
 from studiobay_engine.files.inventory import MediaInventory
@@ -51,4 +52,12 @@ class Components:
                 f"This step is pinned to version {version} of `{name}`, and this worker has version {tool.version}."
             )
             raise Refusal(message, "Start a new run, or a worker with that version.")
+        return tool
+
+    def tool_of(self, entry: Entry, version: int | None = None) -> Tool[Any, Any]:
+        """Once a plugin is gone, its tool's name may be another's, which must not be handed its inverse."""
+        tool = self.tool(entry.tool, version)
+        if entry.effect is Effect.OUTSIDE and tool.effect is not Effect.OUTSIDE:
+            hint = "List the plugin that made it under `plugins` in the settings."
+            raise Refusal(f"This worker's `{entry.tool}` is not the tool that made {entry.label}.", hint)
         return tool

@@ -32,7 +32,7 @@ class ActContext:
         self.subject = entry.subject
         self.approval = entry.approval
         self.checkpoint = entry.checkpoint
-        self._tool, stored = engine.tool(entry.tool), entry.inverse.outside
+        self._tool, stored = engine.tool_of(entry), entry.inverse.outside
         self.inverse: Any = {} if stored is None else self._tool.load_inverse(stored)
         self._store = engine.store
         self._lease = lease

@@ -61,7 +61,7 @@ async def redo_act(engine: Components, request: MoveRequest, attempt: Attempt) -
 
     entry = await engine.store.write(lease.project, restore)
     if entry.state is not EntryState.APPLIED:
-        retries = engine.tool(entry.tool, entry.tool_version).retries
+        retries = engine.tool_of(entry, entry.tool_version).retries
         step = CallStep(id=entry.step, tool=entry.tool, version=entry.tool_version, args=entry.args, retries=retries)
         await perform(
             engine, RedoCall(lease=lease, step=step, authority=request.authority, entry=entry.number), attempt

@@ -1,6 +1,7 @@
 """Connections, transactions and migrations. All that differs between SQLite and PostgreSQL is here."""
 
 import asyncio
+import json
 import math
 import sqlite3
 import time
@@ -19,6 +20,7 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from studiobay.acts.audit import GENESIS
 from studiobay.acts.project import Cells, Changes, with_changes
+from studiobay.acts.publication import Publication
 from studiobay.base.model import canonical
 from studiobay.base.problems import Refusal
 from studiobay.base.redaction import Redactor
@@ -99,6 +101,8 @@ class Store:
         self.lease_s = lease_s
         self.redactor = redactor or Redactor()
         self.cell_cache: dict[str, tuple[int, Cells]] = {}
+        self.locate: Callable[[Publication], Publication] = lambda publication: publication
+        """Gives a publication the URL that it has now, for channels whose files can move."""
         self._url = _usable(url)
         self._sqlite = self._url.get_backend_name() == "sqlite"
         if not self._sqlite:
@@ -106,6 +110,7 @@ class Store:
         self._engine = create_engine(
             self._url,
             json_serializer=canonical,
+            json_deserializer=_from_json,
             hide_parameters=True,
             # None is overflow, which would be closed and opened again, a new server process each time, under load.
             pool_size=30,
@@ -221,6 +226,13 @@ class Store:
                     db.exec_driver_sql("PRAGMA journal_mode=WAL")
             with self.catalogue() as db:
                 _upgrade(db)
+
+
+def _from_json(text: str | bytes) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        raise Refusal("The store is damaged: a value in it is not JSON.", "Restore it from a backup.") from None
 
 
 def _usable(url: str | URL) -> URL:

@@ -43,10 +43,11 @@ def current(db: Connection, project: Project, run: str | None = None, among: Ite
 
 
 def keep(tx: Tx, made: Derived, project: Project, entry: Entry) -> None:
-    key = {"project": tx.project, "kind": made.kind, "source": made.source_digest(project), "run": entry.run}
+    key = {"project": tx.project, "kind": made.kind, "source": type(made).source_digest(project), "run": entry.run}
     key |= {"step": entry.step, "recipe": digest(made.recipe)}
     serial = (tx.db.scalar(select(func.max(derived.c.serial)).filter_by(project=tx.project)) or 0) + 1
-    told = {"value": made.to_text(), "tool": entry.tool, "warnings": entry.result.get("warnings", []), "at": now()}
+    value = type(made).to_text(made)
+    told = {"value": value, "tool": entry.tool, "warnings": entry.result.get("warnings", []), "at": now()}
     tx.db.execute(derived.delete().filter_by(**key))
     tx.db.execute(derived.insert(), key | told | {"serial": serial})
 

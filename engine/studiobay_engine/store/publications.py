@@ -11,7 +11,7 @@ _MOST_LIVE = 50
 
 def listed(tx: Tx, /, **matching: str | int) -> list[Publication]:
     query = select(publications.c.publication).filter_by(project=tx.project, **matching).order_by(publications.c.entry)
-    return [Publication.model_validate(found) for found in tx.db.scalars(query)]
+    return [tx.store.locate(Publication.model_validate(found)) for found in tx.db.scalars(query)]
 
 
 def live(tx: Tx) -> tuple[Publication, ...]:

@@ -55,6 +55,15 @@ async def test_cues_that_are_imported_after_a_silence_cut_lose_no_word_either(st
     assert await studio.said() == "One, um, six, ah, ten. Uh."
 
 
+async def test_a_cut_by_imported_words_goes_by_the_sound_and_a_later_silence_cut_brings_none_back(studio):
+    await studio.transcribe(src="words.srt")
+
+    (at,) = (await studio.cut_text(text="six")).result["at"]
+    await studio.silence_cut()
+
+    assert (at >= 3, await studio.said()) == (True, "One, um, two ah, ten. Uh.")
+
+
 async def test_a_silence_cut_mends_the_silences_that_it_stored(studio):
     await studio.transcribe(src="words.srt")
     await studio.silence_cut()

@@ -4,12 +4,12 @@ import asyncio
 import inspect
 import os
 from collections.abc import AsyncIterator, Coroutine
-from contextlib import AsyncExitStack, asynccontextmanager, closing
+from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from studiobay.base.paging import In, Out, whole
-from studiobay.base.problems import parse
+from studiobay.base.problems import Refusal, parse
 from studiobay.messages.port import Port
 from studiobay.messages.requests import TASK_QUEUE
 from studiobay_worker.cli._output import aside
@@ -82,9 +82,15 @@ async def read(port: Port[In, Out], /, **fields: Any) -> Out:
 
         async with temporal(found) as client:
             return await whole(lambda page: call(client, port, page, _say_wait), request)
+    from studiobay.messages.operations import DIFF, SHOW_PROJECT
     from studiobay_activities.projects.reading import answers
     from studiobay_worker.storage import open_media, open_store
 
+    if port.name in (SHOW_PROJECT.name, DIFF.name):
+        from studiobay_worker.plugins import load_plugins
+
+        with suppress(Refusal):  # Their cells say how they are worded and digested. Without them, one can still look.
+            load_plugins(found)
     with closing(open_store(found)) as store:
         answer = answers(store, open_media(found))[port]
 

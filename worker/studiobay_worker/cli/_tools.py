@@ -57,6 +57,8 @@ def _assign(given: Json, kinds: list[Any], path: str, text: str) -> None:
     *outer, last = path.split(".")
     for part in outer:
         name, kinds = _field(kinds, part)
+        if kinds and not any(is_model(kind) or is_mapping(kind) or kind is Any for kind in kinds):
+            raise typer.BadParameter(f"`{name}` has no fields to set. Give all of it, as JSON if it is a list.")
         if not isinstance(given := given.setdefault(name, {}), dict):
             raise typer.BadParameter(f"`{name}` is given twice.")
     name, kinds = _field(kinds, last)

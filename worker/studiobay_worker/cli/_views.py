@@ -116,7 +116,7 @@ def _gate(status: Status, gate: Gate, asking: bool) -> None:
     out.say(f"\nWaiting at {gate.id} to {gate.summary}, because {gate.reason}.", bold=True)
     facts = [(name.replace("_", " ").capitalize(), value) for name, value in _shown(gate.subject)]
     for it in gate.live:
-        same = ", the very same video" * (it.media is not None and dict(it.media) == gate.subject["media"])
+        same = ", the very same video" * (it.media is not None and dict(it.media) == gate.subject.get("media"))
         retract = shlex.join(["studiobay", "retract", status.project, "--entry", str(it.entry)])
         facts.append(("Already live", f"“{it.title}”{same}, at {it.url}\nIt stays up until `{retract}`."))
     facts += (("Warning", warning) for warning in gate.warnings)

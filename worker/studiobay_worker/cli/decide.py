@@ -72,7 +72,11 @@ async def _decide(
 def _chosen(status: Status, id: str | None) -> Gate:
     gates = {gate.id: gate for gate in status.gates}
     if not gates:
-        hint = "" if status.ended else f"`studiobay run --id {status.run}` follows it to its next one."
+        hint = (
+            ""
+            if status.ended or status.unresolved
+            else f"`studiobay run --id {status.run}` follows it to its next one."
+        )
         raise Refusal(f"{status.run} is {status.state}, and has no open gate.", hint)
     if id is None and len(gates) > 1:
         raise Refusal("Several gates are open.", f"Choose one with --gate: {', '.join(gates)}.")

@@ -47,7 +47,7 @@ async def origin_of(media: MediaStore) -> str:
 @router.api_route("/media", methods=["GET", "HEAD"], dependencies=[Depends(file_holder)])
 async def media(site: TheSite, file: str) -> Response:
     ref = ref_named(file)
-    if ref is None or not await site.media.has(ref):
+    if ref is None or not await site.media.is_stored(ref):
         raise HTTPException(404, "That file is no longer in the media store.")
     # Small files are passed through: a browser takes captions from no other origin without CORS.
     if ref.suffix == ".mp4" and _origin(location := await site.media.location(ref)):
