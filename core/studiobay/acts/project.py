@@ -146,7 +146,8 @@ class Project:
 
 
 def _place(id: str, cell: Cell) -> Place:
-    return getattr(cell, cell.ordered_by) if cell.ordered_by else (), id
+    field = type(cell).ordered_by
+    return getattr(cell, field) if field else (), id
 
 
 class Derived(Cell):

@@ -140,7 +140,7 @@ def test_every_spelling_of_a_file_declares_the_same_write(bench, exports):
     (exports / "here").symlink_to(exports)
     spellings = ["ep.mp4", "./a/../ep.mp4", "here/ep.mp4", str(exports / "ep.mp4")]
     assert {bench.export.footprint(bench.foresee(bench.export, to=to)).outside for to in spellings} == {
-        ("file/ep.mp4",)
+        ("file/ep.mp4", f"file/{exports}/ep.mp4")
     }
 
 
@@ -206,9 +206,9 @@ async def test_a_render_that_is_damaged_as_it_is_copied_replaces_nothing(bench, 
 async def test_undo_does_not_put_back_a_damaged_copy_of_the_replaced_file(bench, old):
     await bench.do(bench.export, to="ep.mp4")
     damage(bench.media.file(bench.last.inverse.replaced.media))
-    assert "ep.mp4 replaced is damaged" in await bench.export.conflict(bench.last.inverse, bench.last)
-    with pytest.raises(Refusal, match="replaced is damaged"):
-        await bench.export.undo(bench.last.inverse, bench.last)
+    for method in bench.export.conflict, bench.export.undo:
+        with pytest.raises(Refusal, match=r"ep\.mp4 replaced is damaged"):
+            await method(bench.last.inverse, bench.last)
     assert old.read_bytes() == bench.content
 
 
@@ -219,9 +219,9 @@ async def test_a_worker_that_does_not_see_the_root_does_not_take_the_export_for_
     share = exports.rename(exports.with_name("share"))
     if seen == "another folder":
         exports.mkdir()
-    assert "does not see the folder" in await bench.export.conflict(bench.last.inverse, bench.last)
-    with pytest.raises(Refusal, match="does not see the folder"):
-        await bench.export.undo(bench.last.inverse, bench.last)
+    for method in bench.export.conflict, bench.export.undo:
+        with pytest.raises(Refusal, match="does not see the folder"):
+            await method(bench.last.inverse, bench.last)
     share.replace(exports)
     await undo(bench)
     assert (files_in(exports), old.read_bytes()) == (["ep.mp4"], b"last week")

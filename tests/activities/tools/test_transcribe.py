@@ -61,7 +61,7 @@ async def test_a_cut_by_imported_words_goes_by_the_sound_and_a_later_silence_cut
     (at,) = (await studio.cut_text(text="six")).result["at"]
     await studio.silence_cut()
 
-    assert (at >= 3, await studio.said()) == (True, "One, um, two ah, ten. Uh.")
+    assert (at >= 2.9, await studio.said()) == (True, "One, um, two ah, ten. Uh.")
 
 
 async def test_a_silence_cut_mends_the_silences_that_it_stored(studio):

@@ -36,7 +36,7 @@ def check_inverse(
     recorded = act if isinstance(act, RecordedAct) else None
     if recorded and recorded.tool != tool.name:
         raise AssertionError(f"The act was recorded from `{recorded.tool}`, not `{tool.name}`.")
-    found = recorded.cells if recorded else {key: cell.to_text() for key, cell in (cells or {}).items()}
+    found = recorded.cells if recorded else {key: type(cell).to_text(cell) for key, cell in (cells or {}).items()}
     args = act.args if isinstance(act, RecordedAct) else act
 
     async def check(folder: str) -> None:
