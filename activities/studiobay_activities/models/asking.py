@@ -30,7 +30,7 @@ async def look_at_cut(services: Services, look: Look) -> Cut:
     render = await render_status(services.engine.media, made)
     now = Cut(
         revision=project.revision,
-        seconds=float(Timeline(project).seconds),
+        seconds=await asyncio.to_thread(lambda: float(Timeline(project).seconds)),
         media=render.sha256 if render else None,
         draft=compile_tool(services.engine.tools["render"], "", DRAFT, "render a draft for review"),
         measure=compile_tool(services.engine.tools["measure_render"], "", {}, "measure the draft"),

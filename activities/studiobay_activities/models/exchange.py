@@ -21,6 +21,7 @@ from studiobay.base.money import Micros
 from studiobay.base.problems import Refusal
 from studiobay.messages.agents import Answer, Question
 from studiobay.video.timeline import Timeline
+from studiobay_activities.concurrency.loops import on_own_loop, shared
 from studiobay_activities.models import conversations, messages, prompt_facts
 from studiobay_activities.models.plan_form import PlanForm
 from studiobay_activities.models.provider import Failure, Provider
@@ -49,7 +50,7 @@ class Exchange:
 
     async def answer(self, attempt: int) -> Answer:
         question, provider = self._question, self._provider
-        form = self._form()
+        form = await asyncio.to_thread(self._form)
         toolset = RoleToolset(question, self._services.engine.tools, form, transcribed=bool(references(self._project)))
         parameters = await asyncio.to_thread(toolset.parameters, json_schema=provider.settings.answers == "json_schema")
         before = await asyncio.to_thread(self._conversation)
@@ -95,7 +96,7 @@ class Exchange:
                 history = prompt_facts.history(tx) if question.role == "system_agent" else {}
                 return history | prompt_facts.budgets(tx, self._run, question.authority)
 
-        facts = await prompt_facts.contents(self._project, self._services.engine.media)
+        facts = await on_own_loop(prompt_facts.contents(self._project, shared(self._services.engine.media)))
         if isinstance(form, PlanForm):
             facts["sources"] = {
                 label: await prompt_facts.source_facts(self._services, src) for label, src in form.sources.items()

@@ -10,6 +10,7 @@ from studiobay.base.model import Input, Model
 from studiobay.base.spelling import shortened
 from studiobay.messages.agents import UNDO_EDIT
 from studiobay_activities.models.prompt_facts import CLIPS_A_PAGE, timeline
+from studiobay_activities.tools.built_in import BuiltInTool
 from studiobay_activities.tools.results import OMIT_NONE, ToolResult
 
 A = TypeVar("A", bound=Input)
@@ -42,7 +43,7 @@ class TimelineResult(ToolResult):
     """The `after` of the next page. It is left out on the last."""
 
 
-class ReadTimeline(Tool[TimelineArgs]):
+class ReadTimeline(BuiltInTool[TimelineArgs]):
     """List the clips in order, as they are now. `start` and `end` are in the source, and `at` is in the episode."""
 
     name = "read_timeline"

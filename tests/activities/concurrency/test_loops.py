@@ -9,15 +9,17 @@ from contextvars import ContextVar
 
 import pytest
 
+from studiobay import Plugin
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.tool import Done, Effect
 from studiobay.base.model import Input
 from studiobay_activities.concurrency.collector import pass_over_modules
 from studiobay_activities.concurrency.loops import on_own_loop, on_worker_loop
 from studiobay_activities.tools.built_in import BuiltInTool
-from studiobay_activities.tools.delivery import delivery_tools
+from studiobay_worker.settings import load_settings
+from studiobay_worker.storage import open_media
+from studiobay_worker.wiring import tools_of
 from tests.support.context import Bench
-from tests.support.speech import SpeechStudio
 
 PATIENCE_S = 60
 
@@ -49,10 +51,11 @@ async def test_the_workers_loop_turns_while_tools_compute_side_by_side(tmp_path)
 
 
 def test_every_tool_that_reads_the_project_has_a_loop_of_its_own(tmp_path):
-    studio = SpeechStudio(tmp_path)
-    delivery = delivery_tools(channels={}, export_roots=[], ffmpeg=studio.ffmpeg, cache=studio.cache)
+    settings = load_settings(tmp_path)
+    tools = tools_of(settings, open_media(settings), Plugin()).values()
 
-    others = [tool.name for tool in (*studio.tools.values(), *delivery) if not isinstance(tool, BuiltInTool)]
+    # The agents' own tools only ask leave: a workflow does their work.
+    others = [tool.name for tool in tools if not (isinstance(tool, BuiltInTool) or tool.agents_only)]
 
     assert others == ["retract"]
 
