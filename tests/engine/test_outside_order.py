@@ -21,9 +21,9 @@ async def engine(open_engine, notice):
 
 
 @pytest.fixture
-def turned_away(monkeypatch):
+async def turned_away(monkeypatch):
     """Set once an act has been told to wait for another project's."""
-    event, loop, await_turn = asyncio.Event(), asyncio.get_event_loop(), outside.await_turn
+    event, loop, await_turn = asyncio.Event(), asyncio.get_running_loop(), outside.await_turn
 
     def noting(tx, names):
         try:
