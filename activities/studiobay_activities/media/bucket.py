@@ -88,11 +88,14 @@ class MediaBucket:
         return await self.has(ref)
 
     async def has(self, ref: MediaRef) -> bool:
-        if not await self.is_stored(ref):
-            return False
-        with suppress(Refusal):  # A process that only reads may be unable to write here.
-            await self.s3.touch(_fresh(ref))
-        return await self.is_stored(ref)  # Collection may have come in between.
+        return await self._note_use(ref) and await self.is_stored(ref)  # Collection may have come in between.
+
+    async def _note_use(self, ref: MediaRef) -> bool:
+        """False if there is no such file."""
+        if is_stored := await self.is_stored(ref):
+            with suppress(Refusal):  # A process that only reads may be unable to write here.
+                await self.s3.touch(_fresh(ref))
+        return is_stored
 
     async def is_stored(self, ref: MediaRef) -> bool:
         return await self.s3.head(_content(ref)) is not None
@@ -100,7 +103,7 @@ class MediaBucket:
     async def check(self, ref: MediaRef) -> None:
         """Links lead to the bucket's file, so a good copy on this host is not enough. It mends that one, though."""
         await self.before_use()
-        await self.has(ref)
+        await self._note_use(ref)
         with suppress(BadMedia):
             await self._copies.check(ref)  # If it is damaged, `path` then fetches another.
         try:

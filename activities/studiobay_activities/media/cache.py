@@ -17,8 +17,8 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from filelock import lock_descriptor
 
-from studiobay_activities.media.ffmpeg import ended
 from studiobay_engine.files.writing import scratch_beside, sha256_of
+from studiobay_engine.seam.cancellation import ended
 
 _WORK, _HASHES = "work", "hashes"
 _NEW_FOR_SECONDS = 60

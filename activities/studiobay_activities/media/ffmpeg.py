@@ -8,11 +8,12 @@ import subprocess
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from studiobay.base.problems import Refusal
 from studiobay_activities.concurrency.loops import on_worker_loop
 from studiobay_activities.media.frame_size import refuse_if_too_large, size_turned_down
+from studiobay_engine.seam.cancellation import ended
 
 Argument = str | int | Path
 
@@ -131,13 +132,6 @@ async def _supervised(
                 with suppress(ProcessLookupError):
                     process.kill()
                 await ended([asyncio.ensure_future(process.wait())])
-
-
-async def ended(tasks: Sequence[asyncio.Future[Any]]) -> None:
-    """Wait for tasks even if cancelled meanwhile. It is for cleaning up, when an exception is already on its way."""
-    while not all(task.done() for task in tasks):
-        with suppress(asyncio.CancelledError):
-            await asyncio.wait(tasks)
 
 
 def _feed_pipe(feed: Iterator[bytes], pipe: BinaryIO) -> None:

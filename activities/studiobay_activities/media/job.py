@@ -11,7 +11,8 @@ from typing import TypeVar
 from studiobay.base.media import MediaRef, MediaStore
 from studiobay.base.model import digest
 from studiobay_activities.media.cache import Cache
-from studiobay_activities.media.ffmpeg import Ffmpeg, ended
+from studiobay_activities.media.ffmpeg import Ffmpeg
+from studiobay_engine.seam.cancellation import ended
 
 T = TypeVar("T")
 

@@ -3,9 +3,10 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any, TypeVar
+
+from studiobay_engine.seam.cancellation import ended
 
 T = TypeVar("T")
 
@@ -19,10 +20,7 @@ async def with_its_threads(work: Callable[[], Awaitable[T]]) -> T:
     try:
         return await work()
     except asyncio.CancelledError:
-        for thread in map(asyncio.wrap_future, list(threads)):
-            while not thread.done():
-                with suppress(asyncio.CancelledError, Exception):
-                    await asyncio.shield(thread)
+        await ended([asyncio.gather(*map(asyncio.wrap_future, list(threads)), return_exceptions=True)])
         raise
 
 
