@@ -5,6 +5,7 @@ import errno
 import os
 import re
 import subprocess
+import sys
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -66,6 +67,13 @@ class Ffmpeg:
         async with self._slots:
             _, log = await _execute([*command, *watched, *arguments], about, cwd, feed, progress or (lambda _: None))
         return log
+
+    @on_worker_loop
+    async def run_module(self, module: str, *arguments: Argument) -> str:
+        """Run a Python module that decodes in ffmpeg's stead, under the same limits, and give its output."""
+        async with self._slots:
+            printed, _ = await _execute([sys.executable, "-P", "-m", module, *arguments])
+        return printed
 
     async def probe(self, arguments: Sequence[Argument], *, about: str | None = None) -> tuple[str, str]:
         """Run ffprobe and give its output and its log."""
@@ -174,11 +182,6 @@ def _check(status: int, log: str, about: str | None) -> None:
         raise Refusal(
             f"{about} is not a video, sound or picture file of a kind that StudioBay reads.",
             "A playlist or a list of other files is never followed: give the recording itself.",
-        )
-    if "moov atom not found" in log:
-        raise Refusal(
-            f"{about} is cut off: the index that an MP4 file ends with is missing.",
-            "Copy it again, or let the recorder finish saving it.",
         )
     reason = re.sub(r"^(\[.*?\] |/.*: )+", "", log.strip().partition("\n")[0])
     raise Refusal(

@@ -1,6 +1,7 @@
 """What one media job works with: ffmpeg, the cache, the media store and a folder of its own."""
 
 import asyncio
+import json
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -16,7 +17,7 @@ from studiobay_engine.seam.cancellation import ended
 
 T = TypeVar("T")
 
-RECIPES = 1
+RECIPES = 2
 """Raise it when the same inputs come to give other bytes, which retires everything cached."""
 
 
@@ -56,6 +57,25 @@ class MediaJob:
                 await self.cache.keep(name, unfinished, shared=shared)
                 unfinished.replace(file)
         return file
+
+    async def cached_with_report(
+        self, pattern: str, key: object, make: Callable[[Path], Awaitable[T]]
+    ) -> tuple[Path, T]:
+        """The same, with what `make` returns, which is kept as JSON."""
+        reports: list[T] = []
+
+        async def make_file(to: Path) -> None:
+            reports.append(await make(to))
+
+        async def write_report(to: Path) -> None:
+            if not reports:  # The cache has lost it, but not the file.
+                await make_file(again := self.scratch(file.suffix))
+                again.unlink()
+            to.write_text(json.dumps(reports[0]))
+
+        async with self._making[self.folder / digest([pattern, key])]:
+            file = await self.cached(pattern, key, make_file)
+            return file, json.loads((await self.cached("reports/*.json", file.name, write_report)).read_text())
 
     async def each(self, task: Callable[[T], Awaitable[object]], items: Iterable[T]) -> None:
         """Do a task for each item, one to a core."""

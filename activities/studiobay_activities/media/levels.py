@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from studiobay_activities.media.decode import RAW, SAMPLE_BYTES, SAMPLE_RATE
 from studiobay_activities.media.job import MediaJob
+from studiobay_activities.media.reading.decode import RAW, SAMPLE_BYTES, SAMPLE_RATE
 
 Floats = NDArray[np.float32]
 

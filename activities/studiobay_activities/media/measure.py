@@ -8,12 +8,12 @@ from fractions import Fraction
 from pathlib import Path
 
 from studiobay.video.render import Render
-from studiobay_activities.media.decode import RAW
 from studiobay_activities.media.job import MediaJob, together
 from studiobay_activities.media.levels import ENERGY, PEAK, loudness, read_levels, write_levels
 from studiobay_activities.media.measurements import Measurements, Spans
 from studiobay_activities.media.presets import scaled_size
-from studiobay_activities.media.probe import confined
+from studiobay_activities.media.reading.confined import confined
+from studiobay_activities.media.reading.decode import RAW
 from studiobay_activities.media.silence import silent_spans
 
 SHORTEST_SILENCE = Fraction(1)

@@ -1,31 +1,34 @@
 """The filter graph of one chunk: any footage in, and upright BT.709 frames on the canvas out."""
 
+import asyncio
 from bisect import bisect_right
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from fractions import Fraction
+from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 import ffmpeg
 
 from studiobay.base.media import MediaRef
+from studiobay.video.clips import Fit
 from studiobay.video.layout import NUDGE
 from studiobay_activities.media.ass_script import script
-from studiobay_activities.media.colour import colour_table
+from studiobay_activities.media.conversion import Stream, deinterlaced, in_bt709, in_frame
 from studiobay_activities.media.job import MediaJob
-from studiobay_activities.media.presets import Canvas, scaled_size
-from studiobay_activities.media.probe import CONFINED, Footage, Video, footage
+from studiobay_activities.media.presets import Canvas
+from studiobay_activities.media.reading.colour_spaces import BT709, named
+from studiobay_activities.media.reading.confined import CONFINED
+from studiobay_activities.media.reading.footage import Footage, footage
+from studiobay_activities.media.reading.streams import Video
+from studiobay_activities.media.source_frames import Stretch, stretches
 from studiobay_activities.media.typeface import fonts_in
 from studiobay_activities.media.video_layout import Chunk, Layer, TextItem
 
-Stream = Any
-"""ffmpeg-python has no types."""
-
 LAYERS_A_PASS = 4
 
-_LOSSLESS = {"vcodec": "libx264", "preset": "ultrafast", "qp": 0, "pix_fmt": "yuv420p", "threads": 1, "a53cc": 0}
+_LOSSLESS = {"vcodec": "libx264", "preset": "ultrafast", "qp": 0, "pix_fmt": "yuv420p", "a53cc": 0}
 _BACKGROUND = "0x161a22"
 _PROBE_BYTES = 5_000_000
 
@@ -47,89 +50,106 @@ class GraphBuilder:
     @asynccontextmanager
     async def graph(self, chunk: Chunk) -> AsyncIterator[Stream]:
         """ffmpeg keeps a decoder and frames for every layer, so many are drawn a few at a time, through a file."""
-        picture = self._faded(await self._layer(chunk.base, opaque=True), chunk.base, alpha=False)
-        so_far = self._job.scratch(".nut")
+        scratch = [so_far := self._job.scratch(".nut")]
         try:
+            picture = self._faded(await self._layer(chunk.base, scratch, opaque=True), chunk.base, alpha=False)
             for drawn, layer in enumerate(filter(None, (chunk.outgoing, *chunk.overlays))):
                 if drawn and drawn % LAYERS_A_PASS == 0:
                     picture = await self._through(so_far, picture, chunk)
-                above = (await self._layer(layer, opaque=layer is chunk.outgoing)).filter("format", "yuva420p")
+                above = (await self._layer(layer, scratch, opaque=layer is chunk.outgoing)).filter("format", "yuva420p")
                 left, top = layer.box[:2] if layer.box else (0, 0)
                 shown = f"between(t,{self._seconds(layer.start - 0.5)},{self._seconds(layer.end - 0.5)})"
                 picture = picture.overlay(self._faded(above, layer, alpha=True), x=left, y=top, enable=shown)
             yield _tagged(self._with_text(picture, chunk.words))
         finally:
-            so_far.unlink(missing_ok=True)
+            for file in scratch:
+                file.unlink(missing_ok=True)
 
     async def _through(self, file: Path, picture: Stream, chunk: Chunk) -> Stream:
         """The very same frames, read back from that file, which `picture` may itself have read."""
-        written = self._job.scratch(file.suffix)
-        output = _tagged(picture).output(written.name, r=self._canvas.rate, **_LOSSLESS, **{"frames:v": chunk.frames})
-        await self._job.ffmpeg.run(["-copyts", *output.get_args()], about=self.about(chunk), cwd=self._job.folder)
+        await self._write(
+            picture, written := self._job.scratch(file.suffix), chunk.frames, self.about(chunk), **_LOSSLESS
+        )
         written.replace(file)
-        return self._input(file.name, threads=1).filter("settb", 1 / self._canvas.rate).filter("setpts", "N")
+        return self._counted(self._input(file.name, threads=1))
 
-    async def _layer(self, layer: Layer, *, opaque: bool) -> Stream:
+    async def _write(self, picture: Stream, file: Path, frames: int, about: str | None, **codec: object) -> None:
+        output = _tagged(picture).output(file.name, r=self._canvas.rate, threads=1, **codec, **{"frames:v": frames})
+        await self._job.ffmpeg.run(["-copyts", *output.get_args()], about=about, cwd=self._job.folder)
+
+    async def _layer(self, layer: Layer, scratch: list[Path], *, opaque: bool) -> Stream:
         """Exactly the layer's frames, at its size, counted from 0."""
         size = layer.box[2:] if layer.box else (self._canvas.width, self._canvas.height)
         if layer.media is None:
             stream = self._with_text(self._plain(_BACKGROUND, size), layer.words)
         else:
             source = await footage(self._job, layer.media, self._names[layer.media])
-            assert source.probe.video
-            stream = await self._sized(self._frames(source, layer), source.probe.video, size, layer, opaque)
-        if layer.source_frame is None or layer.held:
-            stream = stream.filter("loop", loop=layer.end - layer.start - 1, size=1)
-        return stream.filter("settb", 1 / self._canvas.rate).filter("setpts", "N")
+            stream = await self._footage(source, layer, size, opaque, scratch)
+        return self._counted(stream, layer.end - layer.start if layer.source_frame is None or layer.held else 0)
 
-    def _frames(self, source: Footage, layer: Layer) -> Stream:
-        video, rate = source.probe.video, self._canvas.rate
+    async def _footage(
+        self, source: Footage, layer: Layer, size: tuple[int, int], opaque: bool, scratch: list[Path]
+    ) -> Stream:
+        video = source.video
         assert video
-        options: dict[str, object] = {**CONFINED, "threads": 1, "reinit_filter": 0}
+        fit: Fit = "fit" if layer.box else self._canvas.fit
+        fitted = partial(in_frame, video=video, size=size, fit=fit, opaque=opaque, table=await _table(self._job, video))
         if layer.source_frame is None:
-            return self._input(source.file.name, **options)[str(video.stream)].filter("trim", end_frame=1)
+            return fitted(self._opened(source).filter("trim", end_frame=1))
+        frames, pace = 1 if layer.held else layer.end - layer.start, self._canvas.rate / layer.speed
+        needed = list(stretches(source.parts(video), layer.source_frame, frames, pace))
+        shown = (
+            self._counted(fitted(self._frames(source, stretch, layer.speed)), stretch.frames * stretch.held)
+            for stretch in needed
+        )
+        if len(needed) == 1:
+            return next(shown)
+        # A decoder for each part of an edit list would take memory without bound.
+        files = [self._job.scratch(".nut") for _ in needed]
+        scratch += files
+        for stream, stretch, file in zip(shown, needed, files, strict=True):
+            await self._write(stream, file, stretch.frames, source.name, vcodec="ffvhuff")
+        (listing := self._job.scratch(".txt")).write_text("".join(f"file {file.name}\n" for file in files))
+        return self._input(listing.name, f="concat", threads=1)
+
+    def _frames(self, source: Footage, stretch: Stretch, speed: Fraction) -> Stream:
+        video, rate, first = source.video, self._canvas.rate, stretch.first
+        assert video
         # Seeking to a known keyframe and keeping the file's own timestamps is exact at a variable frame rate too.
-        first, pace = layer.source_frame, rate / layer.speed
-        keyframe = bisect_right(video.keyframes, source.probe.zero + (first + 0.25) / pace) - 1
+        pace = rate / speed / stretch.speed
+        keyframe = bisect_right(video.keyframes, stretch.zero + (first + 0.25) / pace) - 1
+        seek: dict[str, object] = {}
         begins = 0
         if keyframe > 0:
-            options |= {"seek_timestamp": 1, "noaccurate_seek": None, "ss": f"{video.keyframes[keyframe] + 0.001:.6f}"}
-            begins = min(first, int((video.keyframes[keyframe] - source.probe.zero) * pace))
-        stream = self._input(source.file.name, **options)[str(video.stream)]
+            seek = {"seek_timestamp": 1, "noaccurate_seek": None, "ss": f"{video.keyframes[keyframe] + 0.001:.6f}"}
+        if keyframe >= 0:
+            begins = max(0, min(first, int((video.keyframes[keyframe] - stretch.zero) * pace)))
+        stream = self._opened(source, **seek)
         if video.interlaced:
-            stream = stream.filter("bwdif", mode="send_field", deint="interlaced")
+            stream = deinterlaced(stream, video)
+        in_asset = f"(PTS-({stretch.zero:.6f})/TB)/{stretch.speed}+{float(NUDGE)}/TB"
         return (
             stream.filter("settb", "AVTB")
-            .filter("setpts", f"(PTS+({float(NUDGE) - source.probe.zero:.6f})/TB)/({layer.speed})")
+            .filter("setpts", f"({in_asset})/({speed})")
             .filter("fps", fps=rate, start_time=self._seconds(begins), eof_action="pass")
             .filter("tpad", stop=-1, stop_mode="clone")  # The sound may outlast the picture.
-            .filter("trim", start_pts=first, end_pts=first + (1 if layer.held else layer.end - layer.start))
+            .filter("trim", start_pts=first, end_pts=first + (1 if stretch.held else stretch.frames))
         )
 
-    async def _sized(self, stream: Stream, video: Video, box: tuple[int, int], layer: Layer, opaque: bool) -> Stream:
-        fit = self._canvas.fit
-        size = box if layer.box else scaled_size(video.shown.width, video.shown.height, box, fit)
-        pixels = "yuv420p" if opaque else "yuva420p"
-        source = {"in_color_matrix": video.matrix, "in_range": "pc" if video.full_range else "tv"}
-        if table := await colour_table(self._job, video):
-            in_rgb = stream.filter("scale", *size, **source).filter("format", "gbrp12le")
-            stream = _in_bt709(in_rgb.filter("lut3d", table.name), size, pixels)
-        elif video.shown.rate is None:
-            stream = _in_bt709(stream, size, "yuva420p", in_color_matrix=video.matrix)
-            # What is transparent in a still has a colour too, which must not show.
-            stream = self._plain("black", size).overlay(stream.filter("setpts", 0)) if opaque else stream
-        else:
-            stream = _in_bt709(stream, size, pixels, **source)
-        if size == box:
-            return stream
-        if fit == "crop":
-            return stream.filter("crop", *box)
-        bars = "black" if opaque or video.shown.rate else "black@0"
-        return stream.filter("pad", *box, "(ow-iw)/2", "(oh-ih)/2", bars)
+    def _opened(self, source: Footage, **seek: object) -> Stream:
+        assert source.video
+        # Rebuilding the graph when the size changes would lose its count of frames.
+        options = {**CONFINED, **source.video_source.options, **source.video.options, "reinit_filter": 0}
+        return self._input(source.video_source.file.name, threads=1, **options, **seek)[str(source.video.stream)]
+
+    def _counted(self, stream: Stream, held_for: int = 0) -> Stream:
+        """With a frame's number as its time. A single frame may be held for a number of them."""
+        stream = stream.filter("loop", loop=held_for - 1, size=1) if held_for else stream
+        return stream.filter("settb", 1 / self._canvas.rate).filter("setpts", "N")
 
     def _plain(self, colour: str, size: tuple[int, int]) -> Stream:
         frame = self._input(f"color={colour}:{size[0]}x{size[1]},format=rgb24", f="lavfi").filter("trim", end_frame=1)
-        return _in_bt709(frame, size, "yuv420p")
+        return in_bt709(frame, "yuv420p")
 
     def _faded(self, stream: Stream, layer: Layer, *, alpha: bool) -> Stream:
         """Also moves the layer to its start. A fade may begin before the chunk, but `fade` knows no time below 0."""
@@ -161,5 +181,10 @@ def _tagged(picture: Stream) -> Stream:
     return picture.filter("setsar", 1).filter("setparams", field_mode="prog", **tags).filter("sidedata", "delete")
 
 
-def _in_bt709(stream: Stream, size: tuple[int, int], pixels: str, **source: str) -> Stream:
-    return stream.filter("scale", *size, out_color_matrix="bt709", out_range="tv", **source).filter("format", pixels)
+async def _table(job: MediaJob, video: Video) -> Path | None:
+    """None for footage that needs only its matrix changed."""
+    if (space := named(video.primaries, video.transfer, BT709)) == BT709:
+        return None
+    from studiobay_activities.media.reading.colour_table import write_cube
+
+    return await job.cached("colour/*.cube", space, lambda to: asyncio.to_thread(write_cube, space, BT709, to))

@@ -30,6 +30,8 @@ class Recipe:
 class Finished(Model):
     media: MediaRef
     loudness: float | None
+    choices: tuple[str, ...]
+    """What was decided for the user about the recordings' sound."""
 
 
 class Renderer:
@@ -75,7 +77,7 @@ class Renderer:
         copied = ["-map", "0:v", "-map", "1:a", "-c", "copy", *picture_output, *sound.output]
         container = ("-map_metadata", "-1", "-bitexact", "-movflags", "+faststart", episode := job.scratch(".mp4"))
         await job.ffmpeg.run(["-copyts", *picture_input, *sound.input, *copied, *container], cwd=job.folder)
-        return Finished(media=await job.media.add(episode, move=True), loudness=sound.loudness)
+        return Finished(media=await job.media.add(episode, move=True), loudness=sound.loudness, choices=sound.choices)
 
     async def _chunk(self, chunk: Chunk) -> None:
         canvas, encoding, encoded = self._recipe.canvas, self._recipe.encoding, False

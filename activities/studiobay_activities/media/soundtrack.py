@@ -14,12 +14,12 @@ from typing import Literal
 
 from studiobay.base.media import MediaRef
 from studiobay_activities.media.audio_layout import AudioLayout, Track
-from studiobay_activities.media.decode import RAW, SAMPLE_BYTES, SAMPLE_RATE, samples
 from studiobay_activities.media.ffmpeg import Argument
 from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.levels import Floats, levels
 from studiobay_activities.media.mastering import master
 from studiobay_activities.media.mixer import Mixer
+from studiobay_activities.media.reading.decode import RAW, SAMPLE_BYTES, SAMPLE_RATE, samples, sound_choices
 
 Codec = Literal["aac", "lossless"]
 
@@ -37,17 +37,26 @@ class Soundtrack:
     output: list[Argument]
     """What the muxer must be told of it."""
     loudness: float | None
+    choices: tuple[str, ...]
 
 
 async def soundtrack(job: MediaJob, audio: AudioLayout, names: Mapping[MediaRef, str], codec: Codec) -> Soundtrack:
     mixer = await _mixer(job, audio, names)
+    heard = dict.fromkeys((voice.track.media, voice.track.number) for voice in audio.voices)
+    choices = tuple(
+        [
+            f"{names[media]}: {it}"
+            for media, track in heard
+            for it in await sound_choices(job, media, names[media], track)
+        ]
+    )
     if codec == "lossless":
 
         async def encode(to: Path) -> None:
             await job.ffmpeg.run([*RAW, "-i", "pipe:0", *_FLAC, to], feed=mixer.play(0, audio.length))
 
         flac = await job.cached("sound/*.mp4", [audio, sorted(file.name for file in mixer.files.values())], encode)
-        return Soundtrack(["-i", flac], ["-strict", "experimental"], mixer.master.loudness)
+        return Soundtrack(["-i", flac], ["-strict", "experimental"], mixer.master.loudness, choices)
     # The first frame only primes the decoder, and the last is padded. Their times hide both.
     frames = -(-audio.length // _AAC_FRAME)
     last = audio.length - (frames - 1) * _AAC_FRAME
@@ -55,6 +64,7 @@ async def soundtrack(job: MediaJob, audio: AudioLayout, names: Mapping[MediaRef,
         ["-itsoffset", f"{-_AAC_FRAME / SAMPLE_RATE:.6f}", "-f", "aac", "-i", await _aac(job, mixer)],
         ["-bsf:a", f"setts=duration='DURATION*if(eq(N,{frames}),{last}/{_AAC_FRAME},1)'"],
         mixer.master.loudness,
+        choices,
     )
 
 

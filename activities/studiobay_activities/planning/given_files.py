@@ -18,7 +18,7 @@ from studiobay.video import edits
 from studiobay.video.clips import Asset, Clip
 from studiobay.video.timeline import Timeline
 from studiobay.video.visuals import Backdrop
-from studiobay_activities.media.kinds import Kind
+from studiobay_activities.media.reading.kinds import Kind
 from studiobay_activities.tools.assemble import Assemble, AssembleArgs, is_placed_by
 from studiobay_activities.tools.ingest import Ingest, IngestArgs, stem_of
 

@@ -4,8 +4,8 @@ from fractions import Fraction
 
 from studiobay.video.clips import Asset
 from studiobay.video.edits import Span
-from studiobay_activities.media.decode import samples
 from studiobay_activities.media.job import MediaJob
+from studiobay_activities.media.reading.decode import samples
 
 _SHORTEST = Fraction(1, 10)
 

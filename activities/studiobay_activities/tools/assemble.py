@@ -18,7 +18,7 @@ from studiobay.video.clips import Asset, Clip, Fit, Format, Preset
 from studiobay.video.sound import Music, Narration
 from studiobay.video.timeline import Timeline, TimelineForecast
 from studiobay.video.visuals import Backdrop, Framing, Overlay
-from studiobay_activities.media.kinds import Kind, kind_of_asset
+from studiobay_activities.media.reading.kinds import Kind, kind_of_asset
 from studiobay_activities.tools.built_in import BuiltInTool
 from studiobay_activities.tools.clips import neighbour
 from studiobay_activities.tools.results import OMIT_NONE, ToolResult

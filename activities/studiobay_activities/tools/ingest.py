@@ -20,8 +20,8 @@ from studiobay.video.timeline import TimelineForecast
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.media.job import media_job
-from studiobay_activities.media.kinds import Kind, kind_of_asset, stated_kind
-from studiobay_activities.media.probe import probe_asset, stated_seconds
+from studiobay_activities.media.reading.footage import Footage, admitted
+from studiobay_activities.media.reading.kinds import Kind, kind_of_asset, stated_kind, stated_seconds
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.results import ToolResult
 from studiobay_activities.transfer.sources import Sources
@@ -101,16 +101,29 @@ class Ingest(MediaTool[IngestArgs]):
 
     async def examine(self, src: str, media: MediaStore) -> Asset:
         """The asset that `src` would become. The producer asks this before it plans."""
+        return (await self._read(src, media))[0]
+
+    async def _read(self, src: str, media: MediaStore) -> tuple[Asset, Footage]:
+        ref = await self._sources.fetch(src)
         with media_job(self._ffmpeg, self._cache, media) as job:
-            return await probe_asset(job, await self._sources.fetch(src), file_name(src))
+            footage = await admitted(job, ref, file_name(src))
+        return footage.asset(ref), footage
 
     async def run(self, args: IngestArgs, ctx: Context) -> Done:
         file = file_name(args.src)
-        asset = await self.examine(args.src, ctx.media)
+        asset, footage = await self._read(args.src, ctx.media)
         if args.name and (held := ctx.project.find(Asset, args.name)) and held.media.sha256 == asset.media.sha256:
-            return Done(f"found {file} in the project already, as {args.name}", IngestResult.of(args.name, asset))
-        name = edits.add(ctx.project, asset.but(position=ctx.position), args.name, stem=stem_of(args.src))
-        return Done(f"ingested {file} as {name} ({asset.describe()})", IngestResult.of(name, asset))
+            name, summary = args.name, f"found {file} in the project already, as {args.name}"
+            # An earlier version may have measured it wrongly.
+            if (read_now := asset.but(position=held.position)).describe() == held.describe():
+                return Done(summary, IngestResult.of(name, held))
+            ctx.project.put(read_now, name)
+            summary += f", and corrected it ({asset.describe()})"
+        else:
+            name = edits.add(ctx.project, asset.but(position=ctx.position), args.name, stem=stem_of(args.src))
+            summary = f"ingested {file} as {name} ({asset.describe()})"
+        losses = [f"{file}: {loss}" for loss in footage.losses]
+        return Done("; ".join([summary, *footage.choices]), IngestResult.of(name, asset), warnings=losses)
 
 
 def stem_of(src: str) -> str:

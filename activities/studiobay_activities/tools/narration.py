@@ -24,7 +24,7 @@ from studiobay.video.transcript import UNKNOWN_LANGUAGE, Transcribed, Transcript
 from studiobay.video.visuals import Overlay
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
-from studiobay_activities.media.probe import probe_asset
+from studiobay_activities.media.reading.footage import admitted
 from studiobay_activities.speech import stored
 from studiobay_activities.speech.pauses import pauses_in
 from studiobay_activities.speech.voices import Voices
@@ -207,7 +207,8 @@ class Narrate(MediaTool[NarrateArgs]):
             # Cached for this act alone, so that a retry does not pay again for what is already spoken.
             speak = partial(self._voices.named(voice).speak, narration.text)
             speech = await job.cached("speech/*.wav", [ctx.key, voice, narration.text], speak)
-            asset = await probe_asset(job, await ctx.media.add(speech), about)
+            media = await ctx.media.add(speech)
+            asset = (await admitted(job, media, about)).asset(media)
             pauses = await pauses_in(job, asset, about)
         project.put(narration.but(asset=None), id)
         _retire_speech(narration, project)

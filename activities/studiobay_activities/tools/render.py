@@ -62,7 +62,7 @@ class RenderResult(ToolResult):
     chunks_reused: int
     """Those that came from the cache."""
     notes: tuple[str, ...]
-    """What is not shown or heard as the timeline asks."""
+    """What is not shown or heard as the timeline asks, and what was mended in the recordings' sound."""
 
 
 class RenderTool(MediaTool[RenderArgs]):
@@ -94,6 +94,9 @@ class RenderTool(MediaTool[RenderArgs]):
             made = await make_render(job, ctx.project, args, ctx.progress)
         ctx.project.put(render := made.render)
         notes = [*made.notes, *left_out(ctx.project)[:_MOST_NOTES]]
+        choices = list(made.choices[:_MOST_NOTES])
+        if more := len(made.choices) - len(choices):
+            choices.append(f"and {counted(more, 'more choice')} about sound")
         result = RenderResult(
             sha256=render.media.sha256,
             seconds=round(float(render.seconds), 3),
@@ -101,10 +104,11 @@ class RenderTool(MediaTool[RenderArgs]):
             loudness=None if made.loudness is None else round(made.loudness, 1),
             chunks_encoded=made.encoded,
             chunks_reused=made.reused,
-            notes=notes,
+            notes=[*notes, *choices],
         )
         work = f"{counted(made.encoded, 'chunk')} encoded, {made.reused:,} reused"
-        return Done(f"rendered {clock(render.seconds)} in {render.preset} ({work})", result, warnings=notes)
+        summary = "; ".join([f"rendered {clock(render.seconds)} in {render.preset} ({work})", *choices])
+        return Done(summary, result, warnings=notes)
 
 
 @dataclass(frozen=True)
@@ -114,6 +118,7 @@ class RenderOutput:
     encoded: int
     reused: int
     notes: Sequence[str]
+    choices: Sequence[str]
 
 
 async def make_render(
@@ -141,7 +146,8 @@ async def make_render(
         settings=RenderSettings(crf=encoding.crf, speed=encoding.speed, audio=args.audio, fit=canvas.fit),
         renderer=digest([RECIPES, await job.ffmpeg.build()])[:12],
     )
-    return RenderOutput(render, finished.loudness, renderer.encoded, len(chunks) - renderer.encoded, notes)
+    reused = len(chunks) - renderer.encoded
+    return RenderOutput(render, finished.loudness, renderer.encoded, reused, notes, finished.choices)
 
 
 def canvas_for(project: Project, layout: list[Placed], preset: Preset | None, fit: Fit | None) -> tuple[Preset, Canvas]:

@@ -16,8 +16,8 @@ from studiobay.video import edits
 from studiobay.video.clips import Asset, Clip
 from studiobay.video.silences import Silences
 from studiobay.video.timeline import Timeline
-from studiobay_activities.media.decode import samples
 from studiobay_activities.media.job import MediaJob
+from studiobay_activities.media.reading.decode import samples
 from studiobay_activities.speech import stored_silences
 from studiobay_activities.tools.assemble import MOST_LISTED
 from studiobay_activities.tools.media_tool import MediaTool

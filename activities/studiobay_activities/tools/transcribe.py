@@ -22,9 +22,9 @@ from studiobay.video.clips import Asset
 from studiobay.video.timeline import TimelineForecast
 from studiobay.video.transcript import UNKNOWN_LANGUAGE, Transcribed, Transcript
 from studiobay_activities.media.cache import Cache
-from studiobay_activities.media.decode import speech_wav
 from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.media.job import MediaJob
+from studiobay_activities.media.reading.decode import speech_wav
 from studiobay_activities.speech import stored
 from studiobay_activities.speech.pauses import pauses_in
 from studiobay_activities.speech.subtitles import read_subtitles

@@ -84,9 +84,6 @@ class Cell(Model):
             return canonical(self.model_dump(mode="json"))  # A default was all that told one model from another.
         return text
 
-    def but(self, **changes: object) -> Self:
-        return self.model_validate({**dict(self), **changes})
-
     def describe(self) -> str:
         """The cell in a few words, for a diff."""
         return type(self).to_text(self)

@@ -4,7 +4,7 @@ import hashlib
 import json
 from enum import Enum, EnumType
 from functools import cache
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic_core import PydanticCustomError, to_jsonable_python
@@ -28,6 +28,9 @@ class Model(BaseModel):
         use_attribute_docstrings=True,
         validate_by_name=True,  # A field with an alias is stored under its name.
     )
+
+    def but(self, **changes: object) -> Self:
+        return self.model_validate({**dict(self), **changes})
 
 
 class Input(Model):

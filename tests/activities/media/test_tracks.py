@@ -9,10 +9,10 @@ import pytest
 
 from studiobay.base.problems import Refusal
 from studiobay.video.clips import Asset
-from studiobay_activities.media.correlation import RATE
-from studiobay_activities.media.decode import samples, speech_wav
 from studiobay_activities.media.job import media_job
-from studiobay_activities.media.tracks import add_up, distinct
+from studiobay_activities.media.reading.correlation import RATE
+from studiobay_activities.media.reading.decode import samples, speech_wav
+from studiobay_activities.media.reading.tracks import add_up, distinct
 from tests.support import footage
 from tests.support.recordings import REPOSITORY, recording
 
@@ -173,7 +173,7 @@ def test_the_silence_before_a_late_track_is_not_held_in_memory(tmp_path):
     footage.ffmpeg("-i", tmp_path / "a.mp4", *late, tmp_path / "late.mkv")
     decode = """
 import asyncio, pathlib, resource, sys
-from studiobay_activities.media.decode import samples
+from studiobay_activities.media.reading.decode import samples
 from studiobay_activities.media.job import media_job
 from tests.support.studio import Studio
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from studiobay_activities.media.correlation import Correlation, compare
+from studiobay_activities.media.reading.correlation import Correlation, compare
 
 _FAINTEST_REPEAT = 0.2
 """A sound that other tracks hold at a lower gain has only leaked into them, as into a neighbour's microphone."""

@@ -1,0 +1,60 @@
+"""The filters that turn a source's frames into BT.709 frames of one size.
+
+A source's size and pixel format may change at any frame. Only `scale` and `pad` can follow that, so they come first.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from studiobay.video.clips import Fit
+from studiobay_activities.media.presets import scaled_size
+from studiobay_activities.media.reading.fitting import pad_to, scale_into
+from studiobay_activities.media.reading.streams import Video
+
+Stream = Any
+"""ffmpeg-python has no types."""
+
+_BT709 = {"out_color_matrix": "bt709", "out_range": "tv"}
+
+
+def in_frame(stream: Stream, video: Video, size: tuple[int, int], fit: Fit, opaque: bool, table: Path | None) -> Stream:
+    """If `opaque`, what is transparent is black. `table` converts the colours, where a matrix cannot."""
+    room = scaled_size(video.shown.width, video.shown.height, size, fit) if fit == "crop" else size
+    # A video that is laid over the whole frame hides what is under its bars too.
+    clear = not opaque and (video.transparent or video.shown.rate is None)
+    pixels = "yuva420p" if clear else "yuv420p"
+    if video.transparent:
+        # A clear pixel has a colour too, which scaling would smear into its neighbours.
+        stream = _steady(stream, video, "gbrap", **video.colours).filter("premultiply", inplace=1)
+        stream = stream.filter("scale", **scale_into(room)).filter("format", "gbrap" if clear else "gbrp")
+        stream = stream.filter("unpremultiply", inplace=1) if clear else stream
+        stream = in_bt709(stream.filter("lut3d", table.name) if table else stream, pixels)
+        stream = stream.filter("pad", **pad_to(room, "black@0" if clear else "black"))
+    elif video.matrix and not table:
+        stream = stream.filter("scale", **scale_into(room), **video.colours, **_BT709).filter("format", pixels)
+        stream = stream.filter("pad", **pad_to(room, "black@0" if clear else "black"))
+    else:
+        # Straight to YUV, a palette would get BT.601's matrix whatever was asked for.
+        planes = ("gbrap" if clear else "gbrp") + ("12le" if table else "")
+        stream = stream.filter("scale", **scale_into(room), **video.colours).filter("format", planes)
+        stream = stream.filter("pad", **pad_to(room, "black@0" if clear else "black"))
+        stream = in_bt709(stream.filter("lut3d", table.name) if table else stream, pixels)
+    return stream if room == size else stream.filter("crop", *size)
+
+
+def deinterlaced(stream: Stream, video: Video) -> Stream:
+    """A frame for each field."""
+    return _steady(stream, video, None, interl=-1).filter("bwdif", mode="send_field", deint="interlaced")
+
+
+def in_bt709(rgb: Stream, pixels: str) -> Stream:
+    return rgb.filter("scale", **_BT709).filter("format", pixels)
+
+
+def _steady(stream: Stream, video: Video, pixels: str | None, **options: object) -> Stream:
+    """At the source's usual size, for a filter that needs every frame alike."""
+    size, shape = video.stored if pixels else video.even_size, video.pixel_shape
+    stream = stream.filter("scale", **scale_into(size, shape), **options)
+    stream = stream.filter("format", pixels) if pixels else stream
+    padded = stream.filter("pad", **pad_to(size, "black@0" if video.transparent else "black"))
+    return padded.filter("setsar", shape, max=100_000)

@@ -1,0 +1,152 @@
+"""A recording's sound as plain samples, in which sample 0 is the asset's 0:00 and gaps are filled with silence."""
+
+import asyncio
+import json
+from collections.abc import Sequence
+from fractions import Fraction
+from pathlib import Path
+
+from studiobay.base.media import MediaRef
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import counted
+from studiobay_activities.media.ffmpeg import Argument
+from studiobay_activities.media.job import MediaJob
+from studiobay_activities.media.reading.confined import confined
+from studiobay_activities.media.reading.edit_lists import Part
+from studiobay_activities.media.reading.footage import Footage, footage
+from studiobay_activities.media.reading.stereo import FLOAT, has_loudspeakers, to_stereo
+
+SAMPLE_RATE = 48_000
+RAW = ("-f", "s16le", "-ar", str(SAMPLE_RATE), "-ac", "2")
+"""The form of all sound between decoding and encoding."""
+
+SAMPLE_BYTES = 4
+
+_READ_BYTES = 1 << 20
+
+
+async def samples(
+    job: MediaJob, ref: MediaRef, name: str, track: int | None = None, speed: Fraction = Fraction(1)
+) -> Path:
+    """One whole track as `RAW`, or with None all of them mixed, played at `speed` with its pitch kept."""
+    if speed == 1:
+        return (await _heard(job, ref, name, track))[0]
+
+    async def stretch(to: Path) -> None:
+        await job.ffmpeg.run([*RAW, "-i", await samples(job, ref, name, track), "-af", _tempo(speed), *RAW, to])
+
+    return await job.cached("samples/*.pcm", [ref.sha256, await _tracks(job, ref, name, track), speed], stretch)
+
+
+async def sound_choices(job: MediaJob, ref: MediaRef, name: str, track: int | None = None) -> list[str]:
+    """What was decided for the user in making those samples, each as a clause."""
+    return (await _heard(job, ref, name, track))[1]
+
+
+async def speech_wav(job: MediaJob, ref: MediaRef, name: str, track: int | None = None) -> Path:
+    """The same as a 16 kHz mono WAV file, which is what speech recognisers take. It lasts as long as the job."""
+    wav = job.scratch(".wav")
+    await job.ffmpeg.run([*RAW, "-i", await samples(job, ref, name, track), "-ar", 16_000, "-ac", 1, "-bitexact", wav])
+    return wav
+
+
+async def _heard(job: MediaJob, ref: MediaRef, name: str, track: int | None) -> tuple[Path, list[str]]:
+    tracks = await _tracks(job, ref, name, track)
+
+    async def decode(to: Path) -> list[str]:
+        from studiobay_activities.media.reading.tracks import add_up
+
+        files, choices = await _decoded(job, await footage(job, ref, name), tracks, SAMPLE_RATE)
+        if len(files) == 1:
+            files[0].replace(to)
+        else:
+            await asyncio.to_thread(add_up, files, to)
+            _remove(files)
+        return choices
+
+    return await job.cached_with_report("samples/*.pcm", [ref.sha256, tracks], decode)
+
+
+async def _tracks(job: MediaJob, ref: MediaRef, name: str, chosen: int | None) -> list[int]:
+    """The number of that track, or of those that are left once the tracks that repeat others are taken away."""
+
+    async def choose(to: Path) -> None:
+        from studiobay_activities.media.reading.correlation import RATE
+        from studiobay_activities.media.reading.tracks import distinct
+
+        source = await footage(job, ref, name)
+        # A phone keeps its spatial sound beside the stereo, in a codec that ffmpeg has no decoder for.
+        numbers = [number for number, sound in enumerate(source.sounds, 1) if sound.decodable]
+        if len(numbers) > 1:
+            files, _ = await _decoded(job, source, numbers, RATE)
+            numbers = [numbers[index] for index in await asyncio.to_thread(distinct, files)]
+            _remove(files)
+        to.write_text(json.dumps(numbers or [1]))
+
+    return [chosen] if chosen else json.loads((await job.cached("tracks/*.json", ref.sha256, choose)).read_text())
+
+
+async def _decoded(job: MediaJob, source: Footage, tracks: list[int], rate: int) -> tuple[list[Path], list[str]]:
+    """A scratch file of 16-bit stereo for each track, from one reading of the recording, and what was chosen."""
+    from studiobay_activities.media.reading.placing import write_placed
+
+    if max(tracks) > len(source.sounds):
+        has = counted(len(source.sounds), "sound track")
+        raise Refusal(f"{source.name} has {has}.", f"It cannot play track {max(tracks)}.")
+    work = [(track, source.sounds[track - 1], job.scratch(), job.scratch()) for track in tracks]
+    outputs: list[Argument] = []
+    for track, sound, decoded, frames in work:
+        if not sound.decodable:
+            raise Refusal(f"ffmpeg has no decoder for sound track {track} of {source.name}.", "Choose another track.")
+        outputs += ["-map", f"0:{sound.stream}", "-af", to_stereo(sound, rate), "-c:a", f"pcm_{FLOAT}", "-f", "tee"]
+        outputs += [f"[f={FLOAT}:flush_packets=0]{decoded.name}|[f=framecrc:flush_packets=0]{frames.name}"]
+    read = confined(source.sound_source.file, source.sound_source.options)
+    await job.ffmpeg.run(["-copyts", *read, *outputs], about=source.name, cwd=job.folder)
+    files, choices = [], []
+    for track, sound, decoded, frames in work:
+        file = job.scratch(".pcm")
+        chosen = await asyncio.to_thread(write_placed, decoded, frames, rate, 0 if sound.parts else source.zero, file)
+        _remove([decoded, frames])
+        files.append(await _edited(job, file, sound.parts, rate) if sound.parts else file)
+        if sound.channels > 2 and not has_loudspeakers(sound):
+            chosen.append(f"its {sound.channels} channels are not for loudspeakers, so it is heard in mono")
+        choices += [f"on track {track}, {choice}" if len(source.sounds) > 1 else choice for choice in chosen]
+    return files, choices
+
+
+async def _edited(job: MediaJob, whole: Path, parts: Sequence[Part], rate: int) -> Path:
+    (edited := job.scratch(".pcm")).touch()
+    for part in parts:
+        first, at = round(part.start * rate), round(part.at * rate)
+        count = round(part.until * rate) - at
+        if part.speed == 1:
+            await asyncio.to_thread(_copy, whole, first, count, edited, at)
+        elif part.speed:
+            await asyncio.to_thread(_copy, whole, first, round(count * part.speed), piece := job.scratch(), 0)
+            raw, played = ("-f", "s16le", "-ar", rate, "-ac", 2), job.scratch()
+            await job.ffmpeg.run([*raw, "-i", piece, "-af", _tempo(part.speed), *raw, played])
+            await asyncio.to_thread(_copy, played, 0, count, edited, at)
+            _remove([piece, played])
+    whole.unlink()
+    return edited
+
+
+def _copy(file: Path, first: int, count: int, to: Path, at: int) -> None:
+    to.touch()
+    with file.open("rb") as source, to.open("r+b") as target:
+        source.seek(first * SAMPLE_BYTES)
+        target.seek(at * SAMPLE_BYTES)
+        target.writelines(source.read(min(left, _READ_BYTES)) for left in range(count * SAMPLE_BYTES, 0, -_READ_BYTES))
+
+
+def _tempo(speed: Fraction | float) -> str:
+    """Equal stages, since one `atempo` goes no slower than half and skips sound beyond double."""
+    stages = 1
+    while not 0.5 <= float(speed) ** (1 / stages) <= 2:
+        stages += 1
+    return ",".join([f"atempo={float(speed) ** (1 / stages):.12f}"] * stages)
+
+
+def _remove(files: list[Path]) -> None:
+    for file in files:
+        file.unlink()

@@ -1,0 +1,99 @@
+"""Whether a file was written to its end.
+
+A recorder leaves the sizes in its header unset until it stops. So a file that states more than it holds is a bad copy
+of a whole one, and a file that states nothing and ends in mid-packet is all that a crashed recorder saved.
+"""
+
+import re
+import struct
+from pathlib import Path
+from typing import BinaryIO, Literal
+
+from studiobay_activities.media.reading.boxes import inside, top_level
+
+Ending = Literal["whole", "cut off", "unfinished", "unstated"]
+"""`unstated` is a format, or a live recording, that need not say how long it is. Only its packets can tell."""
+
+_ASF_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
+_UNSET = (0, 0x7FFFFFFF, 0xFFFFFFFF)
+_LONGEST_OGG_PAGE = 65_307
+_TRAILING_BYTES = 4096
+"""Taggers append, and recorders miscount, less than this."""
+
+
+def ending_of(file: Path, head: bytes) -> Ending:
+    size = file.stat().st_size
+    with file.open("rb") as content:
+        if ending := _of_boxes(content, size):
+            return ending
+        if head.startswith(b"OggS"):
+            return _of_ogg(content, size)
+    if head.startswith((b"RIFF", b"FORM")):
+        stated = int.from_bytes(head[4:8], "little" if head.startswith(b"RIFF") else "big")
+        if stated in _UNSET or has_stale_length(file, head):
+            return "unfinished"
+        return "cut off" if stated > size + _TRAILING_BYTES else "whole"
+    if stated := _stated_size(head):
+        return "cut off" if stated > size + _TRAILING_BYTES else "whole"
+    for first, packet in ((0, 188), (4, 192), (0, 204)):
+        if head[first::packet][:8] == b"G" * 8:
+            return "unfinished" if size % packet else "whole"
+    return "unstated"
+
+
+def has_stale_length(file: Path, head: bytes) -> bool:
+    """Whether it is a WAV file whose samples go on past the length that its recorder last wrote down."""
+    if head[:4] + head[8:12] != b"RIFFWAVE":
+        return False
+    at = 12
+    while at < len(head) and head[at : at + 4] != b"data":
+        at += 8 + _padded(head[at + 4 : at + 8])
+    with file.open("rb") as content:
+        content.seek(at + 8 + _padded(head[at + 4 : at + 8]))
+        rest = content.read(_TRAILING_BYTES)
+    another_chunk = re.match(rb"ID3|APET|[\w ]{4}...\0|RIFF", rest, re.DOTALL)
+    return at < len(head) and len(rest) == _TRAILING_BYTES and not another_chunk
+
+
+def _padded(size: bytes) -> int:
+    return int.from_bytes(size, "little") + 1 & ~1
+
+
+def _of_boxes(file: BinaryIO, size: int) -> Ending | None:
+    last, indexed, fragmented = None, False, False
+    for box in top_level(file):
+        indexed |= box.kind == b"moov"
+        fragmented |= box.kind == b"moov" and any(inside(file, box, b"mvex"))
+        last = box
+    if last is None:
+        return None
+    if fragmented:
+        return "unfinished" if last.end > size or last.kind == b"moof" else "whole"
+    if not indexed and last.kind == b"mdat" and (last.unsized or last.end == last.start):
+        return "unfinished"
+    return "cut off" if not indexed or (last.end > size and last.kind in (b"mdat", b"moov")) else "whole"
+
+
+def _of_ogg(file: BinaryIO, size: int) -> Ending:
+    file.seek(max(0, size - _LONGEST_OGG_PAGE))
+    _, _, page = file.read().rpartition(b"OggS\0")
+    segments = page[22:][: page[21]] if len(page) > 21 else b""
+    return "whole" if segments and page[0] & 4 and len(page) >= 22 + len(segments) + sum(segments) else "unfinished"
+
+
+def _stated_size(head: bytes) -> int:
+    """Of a Matroska, FLV, ASF or MP3 file, or 0."""
+    if segment := re.match(rb"\x1aE\xdf\xa3.{0,200}?\x18S\x80g(.{8})", head, re.DOTALL):
+        width = 9 - segment[1][0].bit_length()
+        unknown = (1 << 7 * width) - 1
+        return (int.from_bytes(segment[1][:width]) & unknown) % unknown
+    if flv := re.match(rb"FLV.{0,4096}?\0\x08filesize\0(.{8})", head, re.DOTALL):
+        stated = struct.unpack(">d", flv[1])[0]
+        return int(stated) if 0 < stated < 1 << 62 else 0
+    if asf := re.match(rb"0&\xb2u.*?" + re.escape(_ASF_PROPERTIES) + rb".{24}(.{8})", head, re.DOTALL):
+        return int.from_bytes(asf[1], "little")
+    if mp3 := re.match(
+        rb"(?:ID3.*?)?\xff[\xe0-\xff].{11,36}(?:Xing|Info)\0\0\0[\x03\x07\x0b\x0f].{4}(.{4})", head, re.DOTALL
+    ):
+        return int.from_bytes(mp3[1])
+    return 0

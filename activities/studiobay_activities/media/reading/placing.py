@@ -1,0 +1,70 @@
+"""Puts decoded samples where their timestamps say, so that a gap in a track does not pull the rest out of step.
+
+ffmpeg's `aresample` can do this only until the rate or the channels change, and holds each gap in memory.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from studiobay_activities.media.reading.channels import mending_for
+
+_TOLERANCE = 0.02
+"""Seconds by which the timestamps may differ from a count of the samples."""
+_SETTLING = 0.5
+"""Seconds that they must go on differing. Live recorders stamp some frames late, and then catch up."""
+
+_FLOAT_BYTES, _RAW_BYTES = 8, 4
+_SAMPLES_A_READ = 48_000
+_FULL_SCALE = 32768
+
+
+class Run(NamedTuple):
+    first: int
+    """Its first sample, counted among those that were decoded."""
+    shift: int
+    """What to add to that, for its timestamp in samples."""
+
+
+def write_placed(decoded: Path, frames: Path, rate: int, zero: float, to: Path) -> list[str]:
+    """From float stereo and its `framecrc` listing to mended 16-bit stereo from `zero` on. Gives what was chosen."""
+    mending, runs = mending_for(decoded, rate), list(_runs(frames, rate))
+    ends = [*(run.first for run in runs[1:]), decoded.stat().st_size // _FLOAT_BYTES]
+    with decoded.open("rb") as source, to.open("wb") as target:
+        for run, end in zip(runs, ends, strict=False):
+            shift = run.shift - round(zero * rate)
+            first = max(run.first, -shift)
+            source.seek(first * _FLOAT_BYTES)
+            target.seek((first + shift) * _RAW_BYTES)
+            for at in range(first, end, _SAMPLES_A_READ):
+                wave = np.fromfile(source, "<f4", 2 * min(_SAMPLES_A_READ, end - at)).reshape(-1, 2)
+                wave = mending.applied(wave, at)
+                wave *= _FULL_SCALE
+                target.write(np.rint(wave, out=wave).clip(-_FULL_SCALE, _FULL_SCALE - 1, out=wave).astype("<i2").data)
+    return mending.choices
+
+
+def _runs(frames: Path, rate: int) -> Iterator[Run]:
+    count, current, changed = 0, None, None
+    with frames.open() as lines:
+        for line in lines:
+            if line.startswith("#"):
+                continue
+            _, _, time, _, size, _ = line.split(",", 5)
+            shift = int(time) - count
+            if current is None:
+                yield (current := Run(count, shift))
+            elif abs(shift - current.shift) <= _TOLERANCE * rate:
+                changed = None
+            elif changed is None:
+                changed = Run(count, shift)
+            elif count - changed.first >= _SETTLING * rate or abs(shift - changed.shift) > _SETTLING * rate:
+                # A second gap may come before the first has settled.
+                settled = abs(shift - changed.shift) <= _SETTLING * rate
+                yield (current := changed)
+                changed = None if settled else Run(count, shift)
+            count += int(size) // _FLOAT_BYTES
+    if changed:
+        yield changed

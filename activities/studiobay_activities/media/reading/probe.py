@@ -1,0 +1,160 @@
+"""What one file holds, as ffprobe and its own structure tell it."""
+
+import asyncio
+from itertools import pairwise
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from studiobay.base.model import Json, Model
+from studiobay.base.problems import Problem, Refusal
+from studiobay.base.spelling import counted
+from studiobay_activities.media.job import MediaJob, together
+from studiobay_activities.media.reading import causes, packets
+from studiobay_activities.media.reading.confined import ANIMATIONS, INDEXED, STREAMED, confined
+from studiobay_activities.media.reading.contents import contents_of
+from studiobay_activities.media.reading.edit_lists import Part, edit_lists
+from studiobay_activities.media.reading.endings import Ending, ending_of, has_stale_length
+from studiobay_activities.media.reading.frames import PictureStream, Sampled
+from studiobay_activities.media.reading.joins import joins
+from studiobay_activities.media.reading.signatures import head_of
+from studiobay_activities.media.reading.streams import Sound, Video
+
+_LONGEST_KEYFRAME_GAP = 30
+_RESTARTING_CLOCKS = ("mpegts", "mpeg", "ogg")
+_USED_IF_CUT_OFF = ("mp3", "wav", "aiff")
+"""A cut file of these plays as far as it goes in every player, so it is used, with a note."""
+
+
+class Probe(Model):
+    options: dict[str, str] = Field(default_factory=dict)
+    """For ffmpeg, whenever it reads the file."""
+    video: Video | None = None
+    cover: int | None = None
+    """The stream that is cover art, if there is no other picture."""
+    sounds: tuple[Sound, ...] = ()
+    unfinished: bool = False
+    copy_needed: Literal["repacked", "encoded"] | None = None
+    """What it takes for any frame to be reached quickly."""
+    restarts: bool = False
+    """Its clock starts again part-way."""
+    joins: tuple[int, ...] = ()
+    choices: tuple[str, ...] = ()
+    losses: tuple[str, ...] = ()
+    problem: Problem | None = None
+    """Why it is not taken in. Projects that have it already still play it as well as can be."""
+
+
+async def probe(job: MediaJob, file: Path, name: str) -> Probe:
+    async def examine(to: Path) -> None:
+        to.write_text((await _probe(job, file, name)).model_dump_json())
+
+    return Probe.model_validate_json((await job.cached("probes/*.json", file.name, examine)).read_text())
+
+
+async def _probe(job: MediaJob, file: Path, name: str) -> Probe:
+    ending, lists, options = await asyncio.to_thread(_structure, file)
+    try:
+        contents = await contents_of(job, confined(file, options), name)
+    except Refusal as refusal:
+        cause = {"cut off": causes.cut_off, "unfinished": causes.never_finished}.get(ending)
+        raise Refusal.of([cause(name)]) if cause else refusal from None
+    container, timings, picture = contents.container, contents.timings, contents.picture
+    if any(timing.encrypted for timing in timings.values()):
+        raise Refusal.of([causes.encrypted(name)])
+    if picture and picture.get("codec_name", "unknown") == "unknown":
+        raise Refusal.of([causes.no_decoder(name, "picture", picture)])
+    if ending == "unstated":
+        ending = contents.ending
+
+    def parts(stream: Json) -> tuple[Part, ...]:
+        return lists.get(int(stream.get("id", "0"), 16), ())
+
+    sounds = tuple(_sound(stream, timings[stream["index"]], parts(stream)) for stream in contents.sounds)
+    losses = [
+        f"sound track {number} is left out, as ffmpeg has no decoder for it"
+        for number, sound in enumerate(sounds, 1)
+        if not sound.decodable
+    ]
+    problem = None
+    if sounds and len(losses) == len(sounds):
+        problem = causes.no_decoder(name, "sound", contents.sounds[0])
+    elif ending == "cut off" and container in _USED_IF_CUT_OFF:
+        losses.append("it is shorter than its header says, so its end is missing")
+    elif ending == "cut off":
+        # ffprobe shortens the length of the others to fit the file.
+        problem = causes.shorter_than_stated(name, contents.stated_seconds * (container in (*INDEXED, "flv", "flac")))
+    most_parts = max(map(len, lists.values()), default=0)
+    found = Probe(
+        options=options,
+        cover=contents.cover,
+        sounds=sounds,
+        unfinished=ending == "unfinished",
+        restarts=container in _RESTARTING_CLOCKS and any(one.jumps or one.start < -1 for one in timings.values()),
+        joins=() if picture else await asyncio.to_thread(joins, file, container),
+        choices=(f"it plays as its edit list says, in {counted(most_parts, 'part')}",) if lists else (),
+        losses=tuple(losses),
+        problem=problem,
+    )
+    if not picture:
+        return found
+    stream = PictureStream(job, file, options, name, container, picture, timings[picture["index"]])
+    return await _with_picture(found, stream, parts(picture))
+
+
+def _structure(file: Path) -> tuple[Ending, dict[int, tuple[Part, ...]], dict[str, str]]:
+    head, lists = head_of(file), edit_lists(file)
+    needed = {"ignore_editlist": bool(lists), "ignore_length": has_stale_length(file, head)}
+    return ending_of(file, head), lists, {option: "1" for option in needed if needed[option]}
+
+
+async def _with_picture(found: Probe, picture: PictureStream, parts: tuple[Part, ...]) -> Probe:
+    sampled, timing = await picture.sample(), picture.timing
+    video, rate = sampled.video, sampled.video.shown.rate
+    copy_needed = _copy_needed(picture, sampled, found.restarts) if rate else None
+    if video.transparent:
+        # Many a capture has a fourth channel that is all zeros, and a copy that keeps a needless one is far larger.
+        kinds = (True, False) if copy_needed else (True,)
+        video = video.but(transparent=all(await together(*(picture.has_pixel(video, opaque=it) for it in kinds))))
+    end = timing.end
+    if rate and found.unfinished:
+        end = timing.before_last + 1 / rate
+    elif rate and picture.container not in ANIMATIONS:
+        end = max(end, timing.last + 1 / rate)
+    choices = found.choices
+    if len(sampled.sizes) > 1:
+        sizes = ", ".join(f"{width}×{height}" for width, height in sampled.sizes)
+        choices += (f"its size changes part-way ({sizes}), so each frame is fitted, in proportion",)
+    return found.but(
+        video=video.but(start=timing.start, end=end, parts=parts), copy_needed=copy_needed, choices=choices
+    )
+
+
+def _copy_needed(picture: PictureStream, sampled: Sampled, restarts: bool) -> Literal["repacked", "encoded"] | None:
+    timing, changes = picture.timing, len(sampled.sizes) > 1
+    edges = [timing.start, *sampled.video.keyframes, timing.last]
+    # Each chunk decodes from the keyframe before it, so with few keyframes the work would grow as the length squared.
+    if timing.untimed or max(later - earlier for earlier, later in pairwise(edges)) > _LONGEST_KEYFRAME_GAP:
+        return "encoded"
+    if picture.container in INDEXED:
+        # The filter that turns frames upright cannot follow a change of size.
+        return "encoded" if changes and sampled.turned else None
+    # Matroska has one set of decoder settings and one pixel shape for the whole stream.
+    steady = not (changes or timing.reconfigured or restarts)
+    repackable = picture.container in STREAMED and picture.header["codec_name"] in ("h264", "hevc")
+    return "repacked" if steady and repackable else "encoded"
+
+
+def _sound(stream: Json, timing: packets.Timing, parts: tuple[Part, ...]) -> Sound:
+    layout = stream.get("channel_layout", "unknown")
+    return Sound(
+        stream=stream["index"],
+        channels=stream.get("channels", 0),
+        layout="" if layout == "unknown" else layout,
+        decodable=stream.get("sample_fmt", "unknown") != "unknown",
+        # A stream's `start_time` leaves out the encoder's priming samples, which its first packet does not.
+        start=float(stream.get("start_time", timing.start)),
+        end=timing.end,
+        parts=parts,
+    )

@@ -1,0 +1,44 @@
+"""Which frames of a recording a layer shows, and how to reach them."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from studiobay.base.times import nearest_frame
+from studiobay.video.layout import NUDGE
+from studiobay_activities.media.reading.edit_lists import Part
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Frames that come from one reading of the file. They are counted from the asset's 0:00, at the layer's pace."""
+
+    zero: float
+    """The timestamp that 0:00 would have, if the file played up to here as it does in this stretch."""
+    speed: float
+    first: int
+    frames: int
+    held: bool
+    """It shows `first` throughout."""
+
+
+def stretches(parts: Sequence[Part], first: int, frames: int, pace: Fraction) -> Iterator[Stretch]:
+    """Those that make up so many frames, of which `pace` are taken from each second of the asset."""
+
+    def frame(time: float) -> int:
+        return nearest_frame(Fraction(time) + NUDGE, pace)
+
+    end = first + frames
+    while first < end:
+        following = bisect_right(parts, first, key=lambda part: frame(part.at))
+        part = parts[max(0, following - 1)]
+        opens, closes = frame(part.at), max(frame(part.at) + 1, frame(part.until))
+        stop = min(end, frame(parts[following].at)) if following < len(parts) else end
+        # Around a part lies what was cut, so a gap shows the part's nearest frame.
+        shown = min(max(first, opens), closes - 1) if part.speed else opens
+        held = shown != first or not part.speed
+        stop = stop if held else min(stop, closes)
+        speed = part.speed or 1
+        yield Stretch(part.start - part.at * speed, speed, shown, stop - first, held)
+        first = stop
