@@ -22,22 +22,13 @@ def in_frame(stream: Stream, video: Video, size: tuple[int, int], fit: Fit, opaq
     room = scaled_size(video.shown.width, video.shown.height, size, fit) if fit == "crop" else size
     # A video that is laid over the whole frame hides what is under its bars too.
     clear = not opaque and (video.transparent or video.shown.rate is None)
-    pixels = "yuva420p" if clear else "yuv420p"
-    if video.transparent:
-        # A clear pixel has a colour too, which scaling would smear into its neighbours.
-        stream = _steady(stream, video, "gbrap", **video.colours).filter("premultiply", inplace=1)
-        stream = stream.filter("scale", **scale_into(room)).filter("format", "gbrap" if clear else "gbrp")
-        stream = stream.filter("unpremultiply", inplace=1) if clear else stream
-        stream = in_bt709(stream.filter("lut3d", table.name) if table else stream, pixels)
-        stream = stream.filter("pad", **pad_to(room, "black@0" if clear else "black"))
-    elif video.matrix and not table:
+    pixels, bars = ("yuva420p", "black@0") if clear else ("yuv420p", "black")
+    if video.matrix and not video.transparent and not table:
         stream = stream.filter("scale", **scale_into(room), **video.colours, **_BT709).filter("format", pixels)
-        stream = stream.filter("pad", **pad_to(room, "black@0" if clear else "black"))
+        stream = stream.filter("pad", **pad_to(room, bars))
     else:
-        # Straight to YUV, a palette would get BT.601's matrix whatever was asked for.
-        planes = ("gbrap" if clear else "gbrp") + ("12le" if table else "")
-        stream = stream.filter("scale", **scale_into(room), **video.colours).filter("format", planes)
-        stream = stream.filter("pad", **pad_to(room, "black@0" if clear else "black"))
+        stream = _in_rgb(stream, video, room, ("gbrap" if clear else "gbrp") + ("12le" if table else ""))
+        stream = stream.filter("pad", **pad_to(room, bars))
         stream = in_bt709(stream.filter("lut3d", table.name) if table else stream, pixels)
     return stream if room == size else stream.filter("crop", *size)
 
@@ -49,6 +40,18 @@ def deinterlaced(stream: Stream, video: Video) -> Stream:
 
 def in_bt709(rgb: Stream, pixels: str) -> Stream:
     return rgb.filter("scale", **_BT709).filter("format", pixels)
+
+
+def _in_rgb(stream: Stream, video: Video, room: tuple[int, int], planes: str) -> Stream:
+    if video.transparent:
+        # A clear pixel has a colour too, which scaling would smear into its neighbours.
+        stream = _steady(stream, video, "gbrap", **video.colours).filter("premultiply", inplace=1)
+        stream = stream.filter("scale", **scale_into(room)).filter("format", planes)
+        return stream.filter("unpremultiply", inplace=1) if planes.startswith("gbrap") else stream
+    if not video.matrix:
+        # Only a conversion by itself is exact for a palette, or for fewer than 8 bits.
+        stream = stream.filter("scale", eval="frame").filter("format", "rgb24|rgb48le")
+    return stream.filter("scale", **scale_into(room), **video.colours).filter("format", planes)
 
 
 def _steady(stream: Stream, video: Video, pixels: str | None, **options: object) -> Stream:

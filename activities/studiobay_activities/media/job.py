@@ -3,11 +3,11 @@
 import asyncio
 import json
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path, PurePosixPath
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 from studiobay.base.media import MediaRef, MediaStore
 from studiobay.base.model import digest
@@ -27,19 +27,28 @@ class MediaJob:
         self.cache = cache
         self.media = media
         self.folder = folder
-        self._making: defaultdict[Path, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._making: defaultdict[Hashable, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._results: dict[Hashable, Any] = {}
         self._numbers = count()
 
     def scratch(self, suffix: str = "") -> Path:
         return self.folder / f"scratch-{next(self._numbers)}{suffix}"
 
+    async def once(self, key: Hashable, work: Callable[[], Awaitable[T]]) -> T:
+        """What `work` gives. It is done once for the job, not once for each chunk that asks."""
+        async with self._making[key]:
+            if key not in self._results:
+                self._results[key] = await work()
+        return cast(T, self._results[key])
+
     async def original(self, ref: MediaRef) -> Path:
         """A stored file under a name with no suffix, so that only its content decides how ffmpeg reads it."""
-        link = self.folder / ref.sha256
-        async with self._making[link]:  # It is checked once for the job, not once for each chunk.
-            if not link.is_symlink():
-                link.symlink_to((await self.media.path(ref)).absolute())
-        return link
+
+        async def link() -> Path:
+            (file := self.folder / ref.sha256).symlink_to((await self.media.path(ref)).absolute())
+            return file
+
+        return await self.once(ref.sha256, link)
 
     async def entry(self, pattern: str, key: object) -> str:
         """The cache's name for what this build makes from `key`. `pattern` is like `chunks/*.mp4`."""
@@ -73,7 +82,7 @@ class MediaJob:
                 again.unlink()
             to.write_text(json.dumps(reports[0]))
 
-        async with self._making[self.folder / digest([pattern, key])]:
+        async with self._making[digest([pattern, key])]:
             file = await self.cached(pattern, key, make_file)
             return file, json.loads((await self.cached("reports/*.json", file.name, write_report)).read_text())
 

@@ -77,7 +77,7 @@ def mending_for(file: Path, rate: int) -> Mending:
     if (over := 20 * np.log10(peak.max())) >= _WORTH_A_NOTE_DB:
         choices.append(f"it goes {over:.0f} dB above full scale, so it is turned down rather than clipped")
     edge_gains = np.minimum(np.append(gains, gains[-1]), np.insert(gains, 0, gains[0]))
-    edges = np.concatenate([matrices, matrices[-1:]]) * edge_gains[:, None, None]
+    edges = np.concatenate([matrices[:1], matrices]) * edge_gains[:, None, None]
     return Mending(block, np.concatenate([edges, edges[-1:]]).astype(np.float32), choices)
 
 

@@ -13,6 +13,9 @@ from studiobay_activities.media.job import MediaJob, together
 from studiobay_activities.media.reading import packets
 from studiobay_activities.media.reading.endings import Ending
 
+STATE_THEIR_LENGTH = ("mov", "matroska", "flv", "flac")
+"""For the others, ffprobe shortens the length to fit the file."""
+
 _ENDS_IN_MID_PACKET = ("partial file", "ended prematurely", "Packet corrupt")
 
 
@@ -27,8 +30,22 @@ class Contents:
     """The stream that is cover art, if there is no other picture."""
     sounds: list[Json]
     timings: dict[int, packets.Timing]
-    ending: Ending
-    """As far as the packets tell."""
+    ends_in_mid_packet: bool
+
+    def ending(self, by_structure: Ending) -> Ending:
+        """Once the packets have been heard too."""
+        short = max(timing.end for timing in self.timings.values()) < self.stated_seconds - 1
+        if self.container == "flac":  # It states its samples, and not its bytes.
+            return "cut off" if short else "whole" if self.stated_seconds else "unfinished"
+        if by_structure == "unstated":
+            return "unfinished" if self.ends_in_mid_packet else "whole"
+        if (
+            by_structure == "cut off"
+            and self.container in STATE_THEIR_LENGTH
+            and not (short or self.ends_in_mid_packet)
+        ):
+            return "whole"  # It lacks only an index or tags.
+        return by_structure
 
 
 async def contents_of(job: MediaJob, source: Sequence[Argument], name: str) -> Contents:
@@ -50,7 +67,5 @@ async def contents_of(job: MediaJob, source: Sequence[Argument], name: str) -> C
     if not picture and not sounds:
         raise Refusal(f"{name} holds no picture and no sound.", "Check that it plays.")
     container, stated = header["format"]["format_name"].partition(",")[0], float(header["format"].get("duration", 0))
-    ending: Ending = "unfinished" if any(sign in packet_log for sign in _ENDS_IN_MID_PACKET) else "whole"
-    if container == "flac" and max(timing.end for timing in timings.values()) < stated - 1:
-        ending = "cut off"
-    return Contents(container, stated, picture, cover, sounds, timings, ending)
+    in_mid_packet = any(sign in packet_log for sign in _ENDS_IN_MID_PACKET)
+    return Contents(container, stated, picture, cover, sounds, timings, in_mid_packet)

@@ -97,7 +97,9 @@ async def _decoded(job: MediaJob, source: Footage, tracks: list[int], rate: int)
     outputs: list[Argument] = []
     for track, sound, decoded, frames in work:
         if not sound.decodable:
-            raise Refusal(f"ffmpeg has no decoder for sound track {track} of {source.name}.", "Choose another track.")
+            raise Refusal(
+                f"Track {track} of {source.name} cannot be read: ffmpeg has no decoder for it.", "Choose another."
+            )
         outputs += ["-map", f"0:{sound.stream}", "-af", to_stereo(sound, rate), "-c:a", f"pcm_{FLOAT}", "-f", "tee"]
         outputs += [f"[f={FLOAT}:flush_packets=0]{decoded.name}|[f=framecrc:flush_packets=0]{frames.name}"]
     read = confined(source.sound_source.file, source.sound_source.options)

@@ -15,10 +15,12 @@ Ending = Literal["whole", "cut off", "unfinished", "unstated"]
 """`unstated` is a format, or a live recording, that need not say how long it is. Only its packets can tell."""
 
 _ASF_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
-_UNSET = (0, 0x7FFFFFFF, 0xFFFFFFFF)
+_PLACEHOLDERS = (0x7FFF, 0x8000, 0xFFFF)
+"""The upper halves of the sizes that recorders write until they know the real one."""
+_APPENDED = (b"ID3", b"id3 ", b"APETAGEX", b"LIST", b"RIFF")
 _LONGEST_OGG_PAGE = 65_307
+_MISCOUNTED_BYTES = 64
 _TRAILING_BYTES = 4096
-"""Taggers append, and recorders miscount, less than this."""
 
 
 def ending_of(file: Path, head: bytes) -> Ending:
@@ -29,12 +31,9 @@ def ending_of(file: Path, head: bytes) -> Ending:
         if head.startswith(b"OggS"):
             return _of_ogg(content, size)
     if head.startswith((b"RIFF", b"FORM")):
-        stated = int.from_bytes(head[4:8], "little" if head.startswith(b"RIFF") else "big")
-        if stated in _UNSET or has_stale_length(file, head):
-            return "unfinished"
-        return "cut off" if stated > size + _TRAILING_BYTES else "whole"
+        return _of_chunks(file, head, size)
     if stated := _stated_size(head):
-        return "cut off" if stated > size + _TRAILING_BYTES else "whole"
+        return "cut off" if stated > size + _MISCOUNTED_BYTES else "whole"
     for first, packet in ((0, 188), (4, 192), (0, 204)):
         if head[first::packet][:8] == b"G" * 8:
             return "unfinished" if size % packet else "whole"
@@ -42,21 +41,31 @@ def ending_of(file: Path, head: bytes) -> Ending:
 
 
 def has_stale_length(file: Path, head: bytes) -> bool:
-    """Whether it is a WAV file whose samples go on past the length that its recorder last wrote down."""
-    if head[:4] + head[8:12] != b"RIFFWAVE":
+    """Whether it is a WAV or AIFF file whose samples go on past the length that its recorder last wrote down."""
+    if not head.startswith((b"RIFF", b"FORM")) or not head.startswith((b"WAVE", b"AIF"), 8):
         return False
     at = 12
-    while at < len(head) and head[at : at + 4] != b"data":
-        at += 8 + _padded(head[at + 4 : at + 8])
-    with file.open("rb") as content:
-        content.seek(at + 8 + _padded(head[at + 4 : at + 8]))
-        rest = content.read(_TRAILING_BYTES)
-    another_chunk = re.match(rb"ID3|APET|[\w ]{4}...\0|RIFF", rest, re.DOTALL)
-    return at < len(head) and len(rest) == _TRAILING_BYTES and not another_chunk
+    while at < len(head):
+        kind, at = head[at : at + 4], at + 8 + (_chunk_size(head, at) + 1 & ~1)
+        if kind in (b"data", b"SSND"):
+            with file.open("rb") as content:
+                content.seek(at)
+                rest = content.read(_TRAILING_BYTES)
+            return len(rest) == _TRAILING_BYTES and at >= _chunk_size(head, 0) and not rest.startswith(_APPENDED)
+    return False
 
 
-def _padded(size: bytes) -> int:
-    return int.from_bytes(size, "little") + 1 & ~1
+def _chunk_size(head: bytes, at: int) -> int:
+    return int.from_bytes(head[at + 4 : at + 8], "little" if head.startswith(b"RIFF") else "big")
+
+
+def _of_chunks(file: Path, head: bytes, size: int) -> Ending:
+    stated = _chunk_size(head, 0)
+    if not stated or (stated > size and stated >> 16 in _PLACEHOLDERS):
+        return "unstated" if head.startswith(b"AVI ", 8) else "unfinished"
+    if has_stale_length(file, head):
+        return "unfinished"
+    return "cut off" if stated > size + _MISCOUNTED_BYTES else "whole"
 
 
 def _of_boxes(file: BinaryIO, size: int) -> Ending | None:

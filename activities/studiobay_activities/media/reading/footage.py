@@ -17,6 +17,7 @@ from studiobay_activities.media.reading.causes import not_footage
 from studiobay_activities.media.reading.edit_lists import Part
 from studiobay_activities.media.reading.photos import cover_art, photo
 from studiobay_activities.media.reading.probe import Probe, probe
+from studiobay_activities.media.reading.repairs import repair_for
 from studiobay_activities.media.reading.signatures import head_of, is_photo
 from studiobay_activities.media.reading.streams import Sound, Video
 from studiobay_activities.media.reading.working_copy import write_copy, write_joined
@@ -75,9 +76,11 @@ async def original(job: MediaJob, ref: MediaRef, name: str) -> Path:
 
 
 async def footage(job: MediaJob, ref: MediaRef, name: str) -> Footage:
-    file = await original(job, ref, name)
-    as_photo = await photo(job, file, name) if is_photo(await asyncio.to_thread(head_of, file)) else None
-    file, found = as_photo or (file, await probe(job, file, name))
+    return await job.once(("footage", ref.sha256, name), partial(_footage, job, ref, name))
+
+
+async def _footage(job: MediaJob, ref: MediaRef, name: str) -> Footage:
+    file, found = await _opened(job, await original(job, ref, name), name)
     video, sounds, losses = found.video, found.sounds, list(found.losses)
     video_source = sound_source = Source(file, found.options)
     if found.copy_needed or found.restarts or found.joins:
@@ -99,7 +102,7 @@ async def footage(job: MediaJob, ref: MediaRef, name: str) -> Footage:
     if found.unfinished:
         end = _end_of_whole(video, sounds, end)
         losses.append(
-            f"its recorder did not finish it: {clock(end - zero)} is whole and kept, and what came after is lost"
+            f"its recorder did not finish it: the {clock(end - zero)} that is whole is kept, and any more is lost"
         )
     if end - zero > LONGEST_SECONDS:
         raise Refusal(
@@ -107,6 +110,17 @@ async def footage(job: MediaJob, ref: MediaRef, name: str) -> Footage:
         )
     seconds = Fraction(round((end - zero) * 1e6), 10**6)
     return Footage(name, seconds, zero, video, video_source, sounds, sound_source, found.choices, losses, found.problem)
+
+
+async def _opened(job: MediaJob, file: Path, name: str) -> tuple[Path, Probe]:
+    """The file, or what stands for one that ffmpeg cannot read as it is, and what it holds."""
+    head = await asyncio.to_thread(head_of, file)
+    if is_photo(head) and (converted := await photo(job, file, name)):
+        return converted
+    if repair := await asyncio.to_thread(repair_for, file, head):
+        repaired = await job.cached("repaired/*.bin", file.name, partial(asyncio.to_thread, repair.write, file))
+        return repaired, (await probe(job, repaired, name)).but(unfinished=True)
+    return file, await probe(job, file, name)
 
 
 def _renumbered(sounds: Sequence[Sound], copy: Probe) -> tuple[Sound, ...]:

@@ -14,6 +14,7 @@ from typing import BinaryIO, TypedDict
 from PIL import Image, ImageFile, ImageOps, ImageSequence, UnidentifiedImageError
 
 from studiobay_activities.media.reading.photo_colour import in_srgb
+from studiobay_activities.media.reading.signatures import head_of
 
 _ANIMATED = ("WEBP", "AVIF")
 _DNG_VERSION, _SUBFILE_TYPE, _SUB_IFDS, _MAKE = 50706, 254, 330, 271
@@ -29,9 +30,7 @@ class Report(TypedDict):
     problem: str | None
 
 
-def convert(file: Path, to: BinaryIO, report: Report, largest_side: int, most_pixels: int) -> None:
-    with file.open("rb") as content:
-        head = content.read(1 << 16)
+def convert(file: Path, head: bytes, to: BinaryIO, report: Report, largest_side: int, most_pixels: int) -> None:
     if head[4:8] == b"ftyp" and not head[8:].startswith(b"avi"):
         import pillow_heif
 
@@ -81,13 +80,13 @@ def _write_animation(image: Image.Image, head: bytes, to: BinaryIO, report: Repo
 
 
 def main(file: str, to: str, largest_side: str, most_pixels: str) -> None:
-    Image.MAX_IMAGE_PIXELS = None
+    Image.MAX_IMAGE_PIXELS, head = None, head_of(Path(file))
     report = Report(size=(0, 0), transparent=False, seconds=0, choices=[], problem=None)
     # A project may hold a photo that is cut off, and still shows what there is of it.
     for ImageFile.LOAD_TRUNCATED_IMAGES in (False, True):
         with Path(to).open("wb") as converted:
             try:
-                convert(Path(file), converted, report, int(largest_side), int(most_pixels))
+                convert(Path(file), head, converted, report, int(largest_side), int(most_pixels))
                 break
             except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
                 if isinstance(error, OSError) and error.errno:
@@ -96,6 +95,9 @@ def main(file: str, to: str, largest_side: str, most_pixels: str) -> None:
                 if not isinstance(error, UnidentifiedImageError):
                     cut_off = any(
                         words in str(error).lower() for words in ("truncated", "end of file", "not enough data")
+                    )
+                    cut_off |= (
+                        head.startswith(b"RIFF") and int.from_bytes(head[4:8], "little") > Path(file).stat().st_size
                     )
                     report["problem"] = report["problem"] or ("cut off" if cut_off else "damaged")
     print(json.dumps(report))

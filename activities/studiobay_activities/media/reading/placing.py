@@ -3,6 +3,7 @@
 ffmpeg's `aresample` can do this only until the rate or the channels change, and holds each gap in memory.
 """
 
+from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -47,24 +48,25 @@ def write_placed(decoded: Path, frames: Path, rate: int, zero: float, to: Path) 
 
 
 def _runs(frames: Path, rate: int) -> Iterator[Run]:
-    count, current, changed = 0, None, None
-    with frames.open() as lines:
+    current: Run | None = None
+    unsettled: deque[Run] = deque()
+    for frame in _frames(frames):
+        if current is None:
+            yield (current := frame)
+        elif abs(frame.shift - current.shift) <= _TOLERANCE * rate:
+            unsettled.clear()
+        elif not unsettled or abs(frame.shift - unsettled[-1].shift) > _TOLERANCE * rate:
+            unsettled.append(frame)
+        while unsettled and frame.first - unsettled[0].first >= _SETTLING * rate:
+            yield (current := unsettled.popleft())
+    yield from unsettled
+
+
+def _frames(listing: Path) -> Iterator[Run]:
+    count = 0
+    with listing.open() as lines:
         for line in lines:
-            if line.startswith("#"):
-                continue
-            _, _, time, _, size, _ = line.split(",", 5)
-            shift = int(time) - count
-            if current is None:
-                yield (current := Run(count, shift))
-            elif abs(shift - current.shift) <= _TOLERANCE * rate:
-                changed = None
-            elif changed is None:
-                changed = Run(count, shift)
-            elif count - changed.first >= _SETTLING * rate or abs(shift - changed.shift) > _SETTLING * rate:
-                # A second gap may come before the first has settled.
-                settled = abs(shift - changed.shift) <= _SETTLING * rate
-                yield (current := changed)
-                changed = None if settled else Run(count, shift)
-            count += int(size) // _FLOAT_BYTES
-    if changed:
-        yield changed
+            if not line.startswith("#"):
+                _, _, time, _, size, _ = line.split(",", 5)
+                yield Run(count, int(time) - count)
+                count += int(size) // _FLOAT_BYTES

@@ -13,7 +13,7 @@ from studiobay.base.spelling import counted
 from studiobay_activities.media.job import MediaJob, together
 from studiobay_activities.media.reading import causes, packets
 from studiobay_activities.media.reading.confined import ANIMATIONS, INDEXED, STREAMED, confined
-from studiobay_activities.media.reading.contents import contents_of
+from studiobay_activities.media.reading.contents import STATE_THEIR_LENGTH, contents_of
 from studiobay_activities.media.reading.edit_lists import Part, edit_lists
 from studiobay_activities.media.reading.endings import Ending, ending_of, has_stale_length
 from studiobay_activities.media.reading.frames import PictureStream, Sampled
@@ -65,8 +65,7 @@ async def _probe(job: MediaJob, file: Path, name: str) -> Probe:
         raise Refusal.of([causes.encrypted(name)])
     if picture and picture.get("codec_name", "unknown") == "unknown":
         raise Refusal.of([causes.no_decoder(name, "picture", picture)])
-    if ending == "unstated":
-        ending = contents.ending
+    ending = contents.ending(ending)
 
     def parts(stream: Json) -> tuple[Part, ...]:
         return lists.get(int(stream.get("id", "0"), 16), ())
@@ -83,8 +82,7 @@ async def _probe(job: MediaJob, file: Path, name: str) -> Probe:
     elif ending == "cut off" and container in _USED_IF_CUT_OFF:
         losses.append("it is shorter than its header says, so its end is missing")
     elif ending == "cut off":
-        # ffprobe shortens the length of the others to fit the file.
-        problem = causes.shorter_than_stated(name, contents.stated_seconds * (container in (*INDEXED, "flv", "flac")))
+        problem = causes.shorter_than_stated(name, contents.stated_seconds * (container in STATE_THEIR_LENGTH))
     most_parts = max(map(len, lists.values()), default=0)
     found = Probe(
         options=options,
@@ -105,7 +103,10 @@ async def _probe(job: MediaJob, file: Path, name: str) -> Probe:
 
 def _structure(file: Path) -> tuple[Ending, dict[int, tuple[Part, ...]], dict[str, str]]:
     head, lists = head_of(file), edit_lists(file)
-    needed = {"ignore_editlist": bool(lists), "ignore_length": has_stale_length(file, head)}
+    needed = {
+        "ignore_editlist": bool(lists),
+        "ignore_length": head.startswith(b"RIFF") and has_stale_length(file, head),
+    }
     return ending_of(file, head), lists, {option: "1" for option in needed if needed[option]}
 
 

@@ -58,7 +58,8 @@ def _encoded(video: Video) -> list[Argument]:
     elif video.matrix and "auto" not in video.colours.values():
         filters = [written("scale", fit), written("pad", pad_to(size))]
     else:  # RGB, or colours that change part-way, of which a header could state only one.
-        filters = [written("scale", {**fit, **video.colours}), "format=gbrp", written("pad", pad_to(size))]
+        filters = [written("scale", {"eval": "frame", **video.colours}), "format=rgb24"]
+        filters += [written("scale", fit), written("pad", pad_to(size))]
         filters += ["scale=out_color_matrix=bt709:out_range=tv,format=yuv444p,setparams=colorspace=bt709:range=tv"]
     filters += [f"setsar={shape}:max=100000"]
     encoder = ("-c:v", "utvideo") if video.transparent else (*_X264, *(("-flags", "+ildct") * video.interlaced))

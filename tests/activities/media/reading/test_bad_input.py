@@ -27,7 +27,12 @@ async def refusal(studio, name):
         ("empty.mp4", b"", "is empty"),
         ("notes.mp4", b"Remember to record the lesson.\n" * 50, "cannot be read"),
         ("noise.mov", random.Random(0).randbytes(50_000), "cannot be read"),
-        ("page.mp4", b"<!doctype html><title>404</title>", "cannot be read"),
+        ("page.mp4", b"<!doctype html><title>404</title>", "it is a web page"),
+        ("slides.pdf", b"%PDF-1.7\n" + bytes(range(256)), "it is a PDF document"),
+        ("logo.svg", b'<?xml version="1.0"?>\n<!-- A logo -->\n<svg/>', "it is an SVG drawing"),
+        ("syncing.mp4", bytes(50_000), "it is blank"),
+        ("pointer.mp4", b"version https://git-lfs.github.com/spec/v1\n", "it is a Git LFS pointer"),
+        ("photo.cr3", b"\0\0\0\x18ftypcrx " + bytes(range(256)), "RAW photo"),
         ("captions.srt", b"1\n00:00:01,000 --> 00:00:02,000\nHello\n", "is not a video"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -52,6 +57,24 @@ async def test_a_file_that_is_cut_off(studio, tmp_path, name, options):
     file = footage.video(tmp_path / name, 4, options=options)
     os.truncate(file, file.stat().st_size // 2)
     assert "is cut off" in await refusal(studio, name)
+
+
+async def test_a_file_that_lacks_only_its_index_is_whole(studio, tmp_path):
+    file = footage.video(tmp_path / "a.mkv", 4, options=(*footage.QUICK, "-g", 2))
+    os.truncate(file, file.read_bytes().rindex(b"\x1cS\xbbk"))
+    assert (await studio.ingest(src="a.mkv")).result["seconds"] == pytest.approx(4, abs=0.01)
+
+
+async def test_a_file_that_is_encrypted(studio, tmp_path):
+    keys = ("-encryption_scheme", "cenc-aes-ctr", "-encryption_key", "1" * 32, "-encryption_kid", "2" * 32)
+    footage.video(tmp_path / "a.mp4", 0.5, options=(*footage.QUICK, *keys))
+    assert "it is encrypted" in await refusal(studio, "a.mp4")
+
+
+async def test_a_codec_that_ffmpeg_lacks_is_named(studio, tmp_path):
+    file = footage.video(tmp_path / "a.mov", 0.5, options=("-c:v", "prores"))
+    file.write_bytes(file.read_bytes().replace(b"apcn", b"brhq"))
+    assert "no decoder for its picture (brhq)" in await refusal(studio, "a.mov")
 
 
 async def test_a_picture_that_is_cut_off(studio, tmp_path):
