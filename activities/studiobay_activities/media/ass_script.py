@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from studiobay.video.cues import WORD_JOINER
+from studiobay_activities.media.emoji import runs
 from studiobay_activities.media.line_wrap import lines_needed, paragraphs
 from studiobay_activities.media.presets import Canvas
 from studiobay_activities.media.video_layout import TextItem
@@ -49,13 +50,17 @@ _STYLE_FIELDS = (
 
 
 def script(lines: Sequence[TextItem], canvas: Canvas) -> str:
-    """Frame 0 is shown at time 0."""
-    header = [f"PlayResX: {canvas.width}", f"PlayResY: {canvas.height}", "YCbCr Matrix: None"]
+    """Frame 0 is shown at time 0. The emoji must all be in the emoji font."""
+    # Older builds of ffmpeg draw with this matrix whatever a script asks for, so the newer ones are told to as well.
+    header = [f"PlayResX: {canvas.width}", f"PlayResY: {canvas.height}", "YCbCr Matrix: TV.601"]
+    fonts: dict[str, str] = {}
+    events = [_event(words, canvas, fonts) for words in _that_fit(lines)]
     return "\n".join(
         [
             *("[Script Info]", "ScriptType: v4.00+", "ScaledBorderAndShadow: yes", *header),
             *("[V4+ Styles]", f"Format: {_STYLE_FIELDS}", *(_style(name, canvas) for name in _LOOKS)),
-            *("[Events]", "Format: Layer,Start,End,Style,Text", *(_event(words, canvas) for words in _that_fit(lines))),
+            *("[Events]", "Format: Layer,Start,End,Style,Text", *events),
+            *("[Fonts]", *fonts.values()),
             "",
         ]
     )
@@ -84,7 +89,7 @@ def _style(name: str, canvas: Canvas) -> str:
     )
 
 
-def _event(words: TextItem, canvas: Canvas) -> str:
+def _event(words: TextItem, canvas: Canvas, fonts: dict[str, str]) -> str:
     look, width = _LOOKS[words.style], canvas.width * (1 - 2 * _SIDE_MARGIN) * _FULLEST_LINE
     parts = [(words.text, 1.0, look.bold)] + [(words.subtitle, _SUBTITLE_SIZE, False)] * bool(words.subtitle)
 
@@ -97,17 +102,28 @@ def _event(words: TextItem, canvas: Canvas) -> str:
     if (size := fitted()) < _SMALLEST * min(canvas.width, canvas.height):
         parts = [(" ".join(text.splitlines()), by, bold) for text, by, bold in parts]
         size = fitted()
-    text = r"\N".join(_set(text, size * by, width, bold) for text, by, bold in parts)
+    text = r"\N".join(_set(text, size * by, width, bold, fonts) for text, by, bold in parts)
     return f"Dialogue: 0,{_time(words.start, canvas)},{_time(words.end, canvas)},{words.style},{text}"
 
 
-def _set(text: str, size: float, width: float, bold: bool) -> str:
-    return rf"{{\fs{size:.2f}\b{bold:d}}}" + r"\N".join(map(_escaped, paragraphs(text, width / size, bold=bold)))
+def _set(text: str, size: float, width: float, bold: bool, fonts: dict[str, str]) -> str:
+    """It adds to `fonts` the entry of each emoji that it sets."""
+    as_text = rf"{{\r\fs{size:.2f}\b{bold:d}}}"
+    pieces = [as_text]
+    for run in runs("\n".join(paragraphs(text, width / size, bold=bold))):
+        if run.emoji:
+            from studiobay_activities.media.ass_emoji import ass_emoji
+
+            drawn, fonts[run.emoji] = ass_emoji(run.emoji)
+            pieces += [drawn, as_text]
+        else:
+            pieces.append(_escaped(run.typed))
+    return "".join(pieces)
 
 
-def _escaped(line: str) -> str:
+def _escaped(text: str) -> str:
     """A backslash has no escape, but an invisible character after it keeps it from starting one."""
-    return line.replace("\\", "\\" + WORD_JOINER).replace("{", r"\{").replace("}", r"\}")
+    return text.replace("\\", "\\" + WORD_JOINER).replace("{", r"\{").replace("}", r"\}").replace("\n", r"\N")
 
 
 def _time(frame: int, canvas: Canvas) -> str:

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from studiobay_activities.media.emoji import runs
+from studiobay_activities.media.emoji_font import ADVANCE, LINE
 from studiobay_activities.media.typeface import advances
 
 _OTHER_FONTS_LETTER = 1.0
@@ -26,19 +28,29 @@ def lines_needed(text: str, measure: float, *, bold: bool) -> int:
     for paragraph in paragraphs(text, measure, bold=bold):
         count, used = count + 1, -space
         for word in paragraph.split(" "):
-            width = sum(_width(letter, bold) for letter in word)
+            width = sum(width for _, width in _letters(word, bold))
             count, used = (count + 1, width) if used + space + width > measure else (count, used + space + width)
     return count
 
 
 def _pieces(word: str, measure: float, bold: bool) -> Iterator[str]:
-    start, used = 0, 0.0
-    for at, letter in enumerate(word):
-        used += (width := _width(letter, bold))
-        if used > measure and at > start and not unicodedata.category(letter).startswith("M"):
+    start, at, used = 0, 0, 0.0
+    for letter, width in _letters(word, bold):
+        used += width
+        if used > measure and at > start and not unicodedata.category(letter[0]).startswith("M"):
             yield word[start:at]
             start, used = at, width
+        at += len(letter)
     yield word[start:]
+
+
+def _letters(word: str, bold: bool) -> Iterator[tuple[str, float]]:
+    """Each with its width. An emoji is one letter, however many characters it has."""
+    for run in runs(word):
+        if run.emoji:
+            yield run.typed, ADVANCE / LINE
+        else:
+            yield from ((letter, _width(letter, bold)) for letter in run.typed)
 
 
 def _width(letter: str, bold: bool) -> float:

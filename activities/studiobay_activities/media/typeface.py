@@ -6,6 +6,8 @@ from functools import cache
 from pathlib import Path
 
 FAMILY = "FiraGO"
+ASCENT = 935 / 1200
+"""The share of a line that is above the baseline."""
 
 _FOLDER = "fonts"
 _FACES = {False: "figo", True: "figbo"}

@@ -1,0 +1,75 @@
+"""An emoji in colour for libass: a font whose letters are its shapes, and text that sets them on one another.
+
+So libass lays it out with the words around it, in either direction, and draws the box behind them all.
+"""
+
+import base64
+import io
+import string
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from fontTools.fontBuilder import FontBuilder
+from fontTools.ttLib.tables._g_l_y_f import Glyph
+
+from studiobay_activities.media.emoji_font import ADVANCE, LINE, font
+from studiobay_activities.media.emoji_shapes import Floats, Shape, shapes
+from studiobay_activities.media.typeface import ASCENT
+
+_FIRST_SHAPE = 0xE000
+_OPEN, _CLOSE = "\u2066", "\u2069"
+"""A left-to-right isolate: the shapes keep their order, and the whole has no direction of its own."""
+
+_BASE64 = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
+_ASS_DIGITS = str.maketrans(_BASE64, "".join(map(chr, range(33, 97))), "=")
+
+
+class AssEmoji(NamedTuple):
+    text: str
+    """It leaves the font, the weight and the colour changed."""
+    font: str
+    """An entry for the script's `[Fonts]`."""
+
+
+@cache
+def ass_emoji(emoji: str) -> AssEmoji:
+    family, layers = "emoji" + "".join(f"-{ord(character):x}" for character in emoji), list(shapes(emoji))
+    # Only the last letter has a width, and it is empty.
+    letters = "".join(f"{{{_colour_tags(shape)}}}{chr(_FIRST_SHAPE + at)}" for at, shape in enumerate(layers))
+    encoded = base64.b64encode(_font_file(family, layers)).decode().translate(_ASS_DIGITS)
+    return AssEmoji(
+        rf"{{\fn{family}\b0}}{_OPEN}{letters}{chr(_FIRST_SHAPE + len(layers))}{_CLOSE}",
+        f"fontname: {family}.ttf\n{encoded}",
+    )
+
+
+def _font_file(family: str, layers: Sequence[Shape]) -> bytes:
+    glyphs = {".notdef": Glyph(), "nothing": Glyph(), **{f"s{at}": one.outline for at, one in enumerate(layers)}}
+    glyphs["advance"] = Glyph()
+    codes = dict(enumerate(list(glyphs)[2:], _FIRST_SHAPE)) | dict.fromkeys(map(ord, _OPEN + _CLOSE), "nothing")
+    ascent = round(LINE * ASCENT)
+    builder = FontBuilder(font()["head"].unitsPerEm)
+    builder.updateHead(created=0, modified=0)
+    builder.setupGlyphOrder(list(glyphs))
+    builder.setupCharacterMap(codes)
+    builder.setupGlyf(glyphs)
+    builder.setupHorizontalMetrics({name: (ADVANCE * (name == "advance"), one.xMin) for name, one in glyphs.items()})
+    builder.setupHorizontalHeader(ascent=ascent, descent=ascent - LINE)
+    builder.setupNameTable({"familyName": family, "styleName": "Regular", "psName": family}, mac=False)
+    builder.setupOS2(usWinAscent=ascent, usWinDescent=LINE - ascent)
+    builder.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def _colour_tags(shape: Shape) -> str:
+    """Older builds of ffmpeg draw with the BT.601 matrix on any video. This colour then gives the right BT.709 one."""
+    as_drawn = np.linalg.solve(_to_ycbcr(0.299, 0.114), _to_ycbcr(0.2126, 0.0722) @ shape.colour)
+    red, green, blue, clear = (round(255 * min(max(part, 0), 1)) for part in (*as_drawn, 1 - shape.opacity))
+    return rf"\c&H{blue:02X}{green:02X}{red:02X}&\1a&H{clear:02X}&"
+
+
+def _to_ycbcr(red: float, blue: float) -> Floats:
+    luma = np.array([red, 1 - red - blue, blue])
+    return np.array([luma, ([0, 0, 1] - luma) / (2 - 2 * blue), ([1, 0, 0] - luma) / (2 - 2 * red)])
