@@ -35,7 +35,7 @@ class AssEmoji(NamedTuple):
 
 @cache
 def ass_emoji(emoji: str) -> AssEmoji:
-    family, layers = "emoji" + "".join(f"-{ord(character):x}" for character in emoji), list(shapes(emoji))
+    family, layers = "emoji" + "".join(f"-{ord(character):x}" for character in emoji), shapes(emoji)
     # Only the last letter has a width, and it is empty.
     letters = "".join(f"{{{_colour_tags(shape)}}}{chr(_FIRST_SHAPE + at)}" for at, shape in enumerate(layers))
     encoded = base64.b64encode(_font_file(family, layers)).decode().translate(_ASS_DIGITS)

@@ -50,7 +50,7 @@ _STYLE_FIELDS = (
 
 
 def script(lines: Sequence[TextItem], canvas: Canvas) -> str:
-    """Frame 0 is shown at time 0. The emoji must all be in the emoji font."""
+    """Frame 0 is shown at time 0."""
     # Older builds of ffmpeg draw with this matrix whatever a script asks for, so the newer ones are told to as well.
     header = [f"PlayResX: {canvas.width}", f"PlayResY: {canvas.height}", "YCbCr Matrix: TV.601"]
     fonts: dict[str, str] = {}

@@ -4,49 +4,63 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
-from studiobay_activities.media.emoji_font import paints
+from studiobay_activities.media.emoji_font import AS_TEXT, paints, symbols
 from studiobay_activities.media.typeface import advances
 
-_AS_TEXT, _AS_EMOJI = "\ufe0e", "\ufe0f"
+_SELECTORS = (AS_TEXT, "\ufe0f")
 _PICTOGRAPH = r"[[\p{Emoji}--\p{ASCII}][\p{Extended_Pictographic}&&\p{Unassigned}]]"
 """Unicode has set aside the codes of future emoji."""
 _KEYCAP = r"[#*0-9]\ufe0f?\u20e3"
-_LONGEST = 10
+_TEXT_STYLE = r"\P{Emoji_Presentation}|.\ufe0e"
+_LONGEST = 12
 """The most characters in a sequence, with some to spare."""
 
 
 class Run(NamedTuple):
-    """One emoji, or the text between two."""
+    """One emoji that can be drawn, or the text between two."""
 
     typed: str
     emoji: str = ""
-    """Its characters as the emoji font lists them, or would if it were new enough."""
+    """A key of `paints` or of `symbols`."""
 
 
 def runs(text: str) -> Iterator[Run]:
     start = 0
     for found in () if text.isascii() else _pattern(rf"(?={_PICTOGRAPH}|{_KEYCAP})\X").finditer(text):
-        # What the typeface has, such as © or an arrow, is text unless it asks to be an emoji.
-        if (cluster := found[0]).rstrip(_AS_TEXT) not in advances(bold=False):
+        if parts := _emoji_in(found[0]):
             if found.start() > start:
                 yield Run(text[start : found.start()])
-            yield from _sequences(cluster)
+            yield from parts
             start = found.end()
     if start < len(text):
         yield Run(text[start:])
 
 
+def is_pictograph(character: str) -> bool:
+    return bool(_pattern(_PICTOGRAPH).match(character))
+
+
+def _emoji_in(cluster: str) -> list[Run]:
+    """Some characters, such as © and ❤, are text unless a variation selector asks for the emoji."""
+    if _pattern(_TEXT_STYLE).fullmatch(cluster):
+        if cluster[0] in advances(bold=False):
+            return []
+        if (symbol := cluster[0] + AS_TEXT) in symbols():
+            return [Run(cluster, symbol)]
+    return list(_sequences(cluster))
+
+
 def _sequences(cluster: str) -> Iterator[Run]:
     """A sequence that the font lacks is shown as its parts, as Unicode advises."""
-    starts = [at for at, character in enumerate(cluster) if character not in (_AS_TEXT, _AS_EMOJI)]
+    starts = [at for at, character in enumerate(cluster) if character not in _SELECTORS]
     bare, at = "".join(cluster[start] for start in starts), 0
     starts.append(len(cluster))
     while at < len(bare):
-        ends = range(min(at + _LONGEST, len(bare)), at, -1)
-        end = next((end for end in ends if bare[at:end] in paints()), at + 1)
-        emoji = bare[at:end]
+        longest_first = (bare[at:end] for end in range(min(at + _LONGEST, len(bare)), at, -1))
+        emoji = next((sequence for sequence in longest_first if sequence in paints()), "")
+        end = at + (len(emoji) or 1)
         # Joiners, tags and marks that are left over draw nothing.
-        while end < len(bare) and not _pattern(_PICTOGRAPH).match(bare[end]):
+        while end < len(bare) and not is_pictograph(bare[end]):
             end += 1
         yield Run(cluster[starts[at] : starts[end]], emoji)
         at = end
@@ -54,6 +68,6 @@ def _sequences(cluster: str) -> Iterator[Run]:
 
 @cache
 def _pattern(source: str) -> Any:
-    import regex
+    import regex  # type: ignore[import-untyped]
 
     return regex.compile(source, regex.VERSION1)

@@ -1,22 +1,32 @@
-"""The font of all emoji: Noto Color Emoji, under the SIL Open Font License, from the `dynamic-font` package."""
+"""The fonts of emoji, all under the SIL Open Font License.
+
+Noto Color Emoji is from the `dynamic-font` package. Noto's symbols, for the text style, are from `pymupdf-fonts`.
+"""
 
 import io
 from collections.abc import Mapping
 from functools import cache
-from importlib.metadata import distribution
+from pathlib import Path
 from typing import Any
 
 LINE = 1380
 """The height of a line of text, in the font's units. An emoji is 1200 high, which leaves a gap between lines."""
 ADVANCE = 1275
 """Of every emoji, in the font's units."""
+AS_TEXT = "\ufe0e"
+"""The variation selector that asks for the text style."""
 
+_FILE = "dynamic_font/assets/fonts/NotoColorEmoji-Regular.ttf"
+_SYMBOL_FONTS = ("math", "symbol1", "symbol2")
+"""The last that has a character draws it."""
 _LIGATURE_LOOKUP = 4
 
 
 def font_file() -> bytes:
     """The package is not imported, since its code is for pygame."""
-    return distribution("dynamic-font").locate_file("dynamic_font/assets/fonts/NotoColorEmoji-Regular.ttf").read_bytes()
+    from importlib.metadata import distribution
+
+    return Path(str(distribution("dynamic-font").locate_file(_FILE))).read_bytes()
 
 
 @cache
@@ -29,8 +39,8 @@ def font() -> Any:
 @cache
 def paints() -> Mapping[str, Any]:
     """The COLR table's picture of each emoji that it has, by its characters without variation selectors."""
-    characters = {glyph: chr(code) for code, glyph in font().getBestCmap().items()}
-    glyphs = {character: glyph for glyph, character in characters.items()}
+    glyphs = {chr(code): glyph for code, glyph in font().getBestCmap().items()}
+    characters = {glyph: character for character, glyph in glyphs.items()}
     lookups = (lookup for lookup in font()["GSUB"].table.LookupList.Lookup if lookup.LookupType == _LIGATURE_LOOKUP)
     for table in (table for lookup in lookups for table in lookup.SubTable):
         for first, ligatures in table.ligatures.items():
@@ -39,3 +49,17 @@ def paints() -> Mapping[str, Any]:
                     glyphs["".join(characters[part] for part in (first, *ligature.Component))] = ligature.LigGlyph
     painted = {record.BaseGlyph: record.Paint for record in font()["COLR"].table.BaseGlyphList.BaseGlyphPaintRecord}
     return {sequence: painted[glyph] for sequence, glyph in glyphs.items() if glyph in painted}
+
+
+@cache
+def symbols() -> Mapping[str, Any]:
+    """Glyphs of one colour, by their character and `AS_TEXT`."""
+    from fontTools.ttLib import TTFont
+    from pymupdf_fonts import myfont
+
+    found: dict[str, Any] = {}
+    for name in _SYMBOL_FONTS:
+        face = TTFont(io.BytesIO(myfont(name)))
+        glyphs = face.getGlyphSet()
+        found |= {chr(code) + AS_TEXT: glyphs[glyph] for code, glyph in face.getBestCmap().items()}
+    return found

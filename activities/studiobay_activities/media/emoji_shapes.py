@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 from fontTools.misc.transform import Identity, Transform
+from fontTools.pens.cu2quPen import Cu2QuPen
+from fontTools.pens.ttGlyphPen import TTGlyphPen
 from fontTools.ttLib.tables._g_l_y_f import Glyph
 from fontTools.ttLib.tables.otTables import CompositeMode, PaintFormat
 from fontTools.ttLib.tables.ttProgram import Program
 from numpy.typing import NDArray
 
-from studiobay_activities.media.emoji_font import font, paints
+from studiobay_activities.media.emoji_font import ADVANCE, font, paints, symbols
 
 Floats = NDArray[np.float64]
 
@@ -27,9 +29,16 @@ class Shape:
     opacity: float
 
 
-def shapes(emoji: str) -> Iterator[Shape]:
+def shapes(emoji: str) -> list[Shape]:
     """From the lowest to the topmost."""
-    return _shapes(paints()[emoji], Identity)
+    return list(_shapes(paints()[emoji], Identity)) if emoji in paints() else [_in_white(symbols()[emoji])]
+
+
+def _in_white(symbol: Any) -> Shape:
+    symbol.draw(Cu2QuPen(pen := TTGlyphPen(None), max_err=1))
+    outline = pen.glyph()
+    outline.coordinates.translate(((ADVANCE - symbol.width) // 2, 0))
+    return Shape(outline, np.ones(3), 1)
 
 
 def _shapes(paint: Any, transform: Transform) -> Iterator[Shape]:
@@ -57,7 +66,7 @@ def _shapes(paint: Any, transform: Transform) -> Iterator[Shape]:
 
 
 def _fill(paint: Any, outline: Floats) -> Floats:
-    """A gradient gives its mean colour inside the outline."""
+    """A gradient gives its median colour inside the outline."""
     if paint.Format == PaintFormat.PaintSolid:
         return _rgba(paint)
     if paint.Format not in (PaintFormat.PaintLinearGradient, PaintFormat.PaintRadialGradient):
@@ -73,10 +82,10 @@ def _fill(paint: Any, outline: Floats) -> Floats:
         length = (paint.x1 - paint.x0) * across_x + (paint.y1 - paint.y0) * across_y
     stops = sorted(paint.ColorLine.ColorStop, key=lambda stop: stop.StopOffset)
     offsets, channels = [stop.StopOffset for stop in stops], np.array([_rgba(stop) for stop in stops]).T
-    *colour, opacity = (np.interp(along / (length or 1), offsets, channel) for channel in channels)
-    return np.array([*np.average(colour, axis=1, weights=opacity + 1e-9), opacity.mean()])
+    middle = np.median(along) / (length or 1)
+    return np.array([np.interp(middle, offsets, channel) for channel in channels])
 
 
 def _rgba(solid: Any) -> Floats:
     colour = font()["CPAL"].palettes[0][solid.PaletteIndex]
-    return np.array([colour.red, colour.green, colour.blue, colour.alpha * solid.Alpha]) / 255
+    return np.array([part / 255 for part in (colour.red, colour.green, colour.blue, colour.alpha * solid.Alpha)])

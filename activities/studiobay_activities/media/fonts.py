@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import TypeVar
 
 from studiobay_activities.media.ass_script import script
+from studiobay_activities.media.emoji import is_pictograph, runs
 from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.presets import SIZES, Canvas
 from studiobay_activities.media.typeface import advances, fonts_in
@@ -24,13 +25,19 @@ async def replace_missing_glyphs(job: MediaJob, chunks: Sequence[Chunk]) -> tupl
 
     Because the box is in the chunk, and so in its cache key, installing the font is enough to have it drawn again.
     """
-    shown = (words for chunk in chunks for part in (chunk, chunk.base) for words in part.words)
-    used = {letter for words in shown for letter in words.text + words.subtitle}
-    visible = (letter for letter in used if unicodedata.category(letter)[0] in "LNPS")
-    letters = "".join(sorted(letter for letter in visible if letter not in advances(bold=False)))
-    if not letters or not (missing := await _missing(job, letters)):
+    parts = (part for chunk in chunks for part in (chunk, chunk.base, chunk.outgoing) if part)
+    texts = {text for part in parts for words in part.words for text in (words.text, words.subtitle)}
+    used = {letter for text in texts for run in runs(text) if not run.emoji for letter in run.typed}
+    lacking = sorted(letter for letter in used if letter not in advances(bold=False))
+    # The system is not asked for an emoji: libass would take one of its colour fonts, and draw nothing.
+    newer = "".join(filter(is_pictograph, lacking))
+    letters = "".join(letter for letter in lacking if letter not in newer and unicodedata.category(letter)[0] in "LNPS")
+    missing = letters and await _missing(job, letters)
+    notes = [f"no font has {missing[:20]}, so boxes are shown: install one, {_INSTALL}"] * bool(missing)
+    notes += [f"the emoji font is older than {newer[:20]}, so boxes are shown: use other emoji"] * bool(newer)
+    if not notes:
         return list(chunks), []
-    boxes = str.maketrans(dict.fromkeys(missing, _STAND_IN))
+    boxes = str.maketrans(dict.fromkeys(missing + newer, _STAND_IN))
 
     def boxed(part: WithText) -> WithText:
         lines = (
@@ -42,7 +49,7 @@ async def replace_missing_glyphs(job: MediaJob, chunks: Sequence[Chunk]) -> tupl
         replace(boxed(chunk), base=boxed(chunk.base), outgoing=chunk.outgoing and boxed(chunk.outgoing))
         for chunk in chunks
     ]
-    return redrawn, [f"no font has {missing[:20]}, so boxes are shown: install one, {_INSTALL}"]
+    return redrawn, notes
 
 
 async def _missing(job: MediaJob, letters: str) -> str:
