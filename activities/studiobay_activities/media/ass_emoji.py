@@ -14,7 +14,7 @@ import numpy as np
 from fontTools.fontBuilder import FontBuilder
 from fontTools.ttLib.tables._g_l_y_f import Glyph
 
-from studiobay_activities.media.emoji_font import ADVANCE, LINE, font
+from studiobay_activities.media.emoji_font import ADVANCE, LINE, UNITS_PER_EM
 from studiobay_activities.media.emoji_shapes import Floats, Shape, shapes
 from studiobay_activities.media.typeface import ASCENT
 
@@ -31,6 +31,7 @@ class AssEmoji(NamedTuple):
     """It leaves the font, the weight and the colour changed."""
     font: str
     """An entry for the script's `[Fonts]`."""
+    shapes: int
 
 
 @cache
@@ -42,6 +43,7 @@ def ass_emoji(emoji: str) -> AssEmoji:
     return AssEmoji(
         rf"{{\fn{family}\b0}}{_OPEN}{letters}{chr(_FIRST_SHAPE + len(layers))}{_CLOSE}",
         f"fontname: {family}.ttf\n{encoded}",
+        len(layers),
     )
 
 
@@ -50,7 +52,7 @@ def _font_file(family: str, layers: Sequence[Shape]) -> bytes:
     glyphs["advance"] = Glyph()
     codes = dict(enumerate(list(glyphs)[2:], _FIRST_SHAPE)) | dict.fromkeys(map(ord, _OPEN + _CLOSE), "nothing")
     ascent = round(LINE * ASCENT)
-    builder = FontBuilder(font()["head"].unitsPerEm)
+    builder = FontBuilder(UNITS_PER_EM)
     builder.updateHead(created=0, modified=0)
     builder.setupGlyphOrder(list(glyphs))
     builder.setupCharacterMap(codes)

@@ -4,12 +4,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import accumulate
+from typing import TYPE_CHECKING
 
+from studiobay.base.problems import Refusal
 from studiobay.video.cues import WORD_JOINER
 from studiobay_activities.media.emoji import runs
 from studiobay_activities.media.line_wrap import lines_needed, paragraphs
 from studiobay_activities.media.presets import Canvas
 from studiobay_activities.media.video_layout import TextItem
+
+if TYPE_CHECKING:
+    from studiobay_activities.media.ass_emoji import AssEmoji
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,8 @@ _SMALLEST = 0.02
 """Text with so many lines that it would be smaller than this is run together instead."""
 MOST_AT_ONCE = 40
 """Of one style. Fewer than that fill the height even of a vertical frame."""
+MOST_SHAPES = 100_000
+"""Of the emoji shown at once. libass holds them all, and lays them out for every frame."""
 _FULLEST_LINE = 0.98
 """A little is kept back, since shaping can make a line wider than its letters."""
 
@@ -54,7 +62,8 @@ def script(lines: Sequence[TextItem], canvas: Canvas) -> str:
     # Older builds of ffmpeg draw with this matrix whatever a script asks for, so the newer ones are told to as well.
     header = [f"PlayResX: {canvas.width}", f"PlayResY: {canvas.height}", "YCbCr Matrix: TV.601"]
     fonts: dict[str, str] = {}
-    events = [_event(words, canvas, fonts) for words in _that_fit(lines)]
+    _refuse_too_many_emoji(shown := _that_fit(lines))
+    events = [_event(words, canvas, fonts) for words in shown]
     return "\n".join(
         [
             *("[Script Info]", "ScriptType: v4.00+", "ScaledBorderAndShadow: yes", *header),
@@ -76,6 +85,20 @@ def _that_fit(lines: Sequence[TextItem]) -> list[TextItem]:
             shown.append(words.end)
             kept.add(index)
     return [lines[index] for index in sorted(kept)]
+
+
+def _refuse_too_many_emoji(lines: Sequence[TextItem]) -> None:
+    changes: list[tuple[int, int, str]] = []
+    for words in lines:
+        if count := sum(_drawn(run.emoji).shapes for run in runs(f"{words.text}\n{words.subtitle}") if run.emoji):
+            changes += [(words.start, count, words.text), (words.end, -count, words.text)]
+    changes.sort()
+    for (_, _, text), total in zip(changes, accumulate(count for _, count, _ in changes), strict=True):
+        if total > MOST_SHAPES:
+            raise Refusal(
+                f'The emoji on the screen with "{text[:20]}" have over {MOST_SHAPES:,} shapes.',
+                "Show fewer at once: most have about 20, and a flag with a crest up to 1,700.",
+            )
 
 
 def _style(name: str, canvas: Canvas) -> str:
@@ -112,13 +135,18 @@ def _set(text: str, size: float, width: float, bold: bool, fonts: dict[str, str]
     pieces = [as_text]
     for run in runs("\n".join(paragraphs(text, width / size, bold=bold))):
         if run.emoji:
-            from studiobay_activities.media.ass_emoji import ass_emoji
-
-            drawn, fonts[run.emoji] = ass_emoji(run.emoji)
+            drawn, fonts[run.emoji], _ = _drawn(run.emoji)
             pieces += [drawn, as_text]
         else:
             pieces.append(_escaped(run.typed))
     return "".join(pieces)
+
+
+def _drawn(emoji: str) -> "AssEmoji":
+    """Only text with emoji pays for loading NumPy and the font builder."""
+    from studiobay_activities.media.ass_emoji import ass_emoji
+
+    return ass_emoji(emoji)
 
 
 def _escaped(text: str) -> str:

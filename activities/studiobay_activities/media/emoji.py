@@ -1,5 +1,6 @@
 """Finding the emoji in text."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
@@ -8,6 +9,8 @@ from studiobay_activities.media.emoji_font import AS_TEXT, paints, symbols
 from studiobay_activities.media.typeface import advances
 
 _SELECTORS = (AS_TEXT, "\ufe0f")
+_NEAR_EMOJI = re.compile("[\u203c-\u2bff\u3030\u303d\u3297\u3299\ufe0f\U0001f000-\U0001ffff]")
+"""Every emoji has one of these. Other text is spared the loading of `regex`, which knows Unicode's properties."""
 _PICTOGRAPH = r"[[\p{Emoji}--\p{ASCII}][\p{Extended_Pictographic}&&\p{Unassigned}]]"
 """Unicode has set aside the codes of future emoji."""
 _KEYCAP = r"[#*0-9]\ufe0f?\u20e3"
@@ -26,7 +29,7 @@ class Run(NamedTuple):
 
 def runs(text: str) -> Iterator[Run]:
     start = 0
-    for found in () if text.isascii() else _pattern(rf"(?={_PICTOGRAPH}|{_KEYCAP})\X").finditer(text):
+    for found in _pattern(rf"(?={_PICTOGRAPH}|{_KEYCAP})\X").finditer(text) if _NEAR_EMOJI.search(text) else ():
         if parts := _emoji_in(found[0]):
             if found.start() > start:
                 yield Run(text[start : found.start()])
@@ -37,7 +40,7 @@ def runs(text: str) -> Iterator[Run]:
 
 
 def is_pictograph(character: str) -> bool:
-    return bool(_pattern(_PICTOGRAPH).match(character))
+    return bool(_NEAR_EMOJI.match(character) and _pattern(_PICTOGRAPH).match(character))
 
 
 def _emoji_in(cluster: str) -> list[Run]:
@@ -68,6 +71,6 @@ def _sequences(cluster: str) -> Iterator[Run]:
 
 @cache
 def _pattern(source: str) -> Any:
-    import regex  # type: ignore[import-untyped]
+    import regex
 
     return regex.compile(source, regex.VERSION1)

@@ -4,17 +4,21 @@ Noto Color Emoji is from the `dynamic-font` package. Noto's symbols, for the tex
 """
 
 import io
+import threading
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+UNITS_PER_EM = 1024
 LINE = 1380
 """The height of a line of text, in the font's units. An emoji is 1200 high, which leaves a gap between lines."""
 ADVANCE = 1275
 """Of every emoji, in the font's units."""
 AS_TEXT = "\ufe0e"
 """The variation selector that asks for the text style."""
+READING = threading.Lock()
+"""Held to read a font: fontTools unpacks each part when it is first used, and tools run on threads of their own."""
 
 _FILE = "dynamic_font/assets/fonts/NotoColorEmoji-Regular.ttf"
 _SYMBOL_FONTS = ("math", "symbol1", "symbol2")
@@ -22,23 +26,26 @@ _SYMBOL_FONTS = ("math", "symbol1", "symbol2")
 _LIGATURE_LOOKUP = 4
 
 
-def font_file() -> bytes:
+@cache
+def font() -> Any:
     """The package is not imported, since its code is for pygame."""
     from importlib.metadata import distribution
 
-    return Path(str(distribution("dynamic-font").locate_file(_FILE))).read_bytes()
-
-
-@cache
-def font() -> Any:
     from fontTools.ttLib import TTFont
 
-    return TTFont(io.BytesIO(font_file()), lazy=True)
+    return TTFont(io.BytesIO(Path(str(distribution("dynamic-font").locate_file(_FILE))).read_bytes()), lazy=True)
 
 
 @cache
 def paints() -> Mapping[str, Any]:
     """The COLR table's picture of each emoji that it has, by its characters without variation selectors."""
+    with READING:
+        pictures = {one.BaseGlyph: one.Paint for one in font()["COLR"].table.BaseGlyphList.BaseGlyphPaintRecord}
+        return {sequence: pictures[glyph] for sequence, glyph in _glyphs().items() if glyph in pictures}
+
+
+def _glyphs() -> dict[str, str]:
+    """The name of the glyph for each character, and for each sequence that has one."""
     glyphs = {chr(code): glyph for code, glyph in font().getBestCmap().items()}
     characters = {glyph: character for character, glyph in glyphs.items()}
     lookups = (lookup for lookup in font()["GSUB"].table.LookupList.Lookup if lookup.LookupType == _LIGATURE_LOOKUP)
@@ -47,8 +54,7 @@ def paints() -> Mapping[str, Any]:
             for ligature in ligatures:
                 if all(part in characters for part in (first, *ligature.Component)):
                     glyphs["".join(characters[part] for part in (first, *ligature.Component))] = ligature.LigGlyph
-    painted = {record.BaseGlyph: record.Paint for record in font()["COLR"].table.BaseGlyphList.BaseGlyphPaintRecord}
-    return {sequence: painted[glyph] for sequence, glyph in glyphs.items() if glyph in painted}
+    return glyphs
 
 
 @cache

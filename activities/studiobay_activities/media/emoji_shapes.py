@@ -13,7 +13,7 @@ from fontTools.ttLib.tables.otTables import CompositeMode, PaintFormat
 from fontTools.ttLib.tables.ttProgram import Program
 from numpy.typing import NDArray
 
-from studiobay_activities.media.emoji_font import ADVANCE, font, paints, symbols
+from studiobay_activities.media.emoji_font import ADVANCE, READING, font, paints, symbols
 
 Floats = NDArray[np.float64]
 
@@ -31,7 +31,9 @@ class Shape:
 
 def shapes(emoji: str) -> list[Shape]:
     """From the lowest to the topmost."""
-    return list(_shapes(paints()[emoji], Identity)) if emoji in paints() else [_in_white(symbols()[emoji])]
+    paint = paints().get(emoji)
+    with READING:
+        return list(_shapes(paint, Identity)) if paint else [_in_white(symbols()[emoji])]
 
 
 def _in_white(symbol: Any) -> Shape:

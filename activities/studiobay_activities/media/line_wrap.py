@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import cache
 
 from studiobay_activities.media.emoji import runs
 from studiobay_activities.media.emoji_font import ADVANCE, LINE
@@ -53,6 +54,7 @@ def _letters(word: str, bold: bool) -> Iterator[tuple[str, float]]:
             yield from ((letter, _width(letter, bold)) for letter in run.typed)
 
 
+@cache
 def _width(letter: str, bold: bool) -> float:
     if unicodedata.category(letter) in ("Mn", "Me", "Cf"):
         return 0

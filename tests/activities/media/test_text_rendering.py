@@ -13,6 +13,7 @@ from studiobay_activities.media.presets import Canvas
 from studiobay_activities.media.typeface import FAMILY, fonts_in
 from studiobay_activities.media.video_layout import TextItem
 from tests.support import footage
+from tests.support.lettering import drawn
 from tests.support.studio import Studio
 
 LONG = [
@@ -28,6 +29,8 @@ LONG = [
     "ششش" * 100,
     "กำลัง" * 60,
     "ԱՄՓՈՓՈՒՄ" * 37,
+    "⬜" * 300,
+    "🇯🇵 a " * 60,
 ]
 
 
@@ -59,7 +62,7 @@ def namesake(code):
 
 async def lettered(folder):
     studio = Studio(folder)
-    await studio.add_title_card(text="Title Привет Ελλάδα", subtitle="שלום مرحبا ไทย नमस्ते \\", seconds=0.04)
+    await studio.add_title_card(text="Title Привет Ελλάδα", subtitle="שלום مرحبا ไทย नमस्ते \\ 😀 \u2714", seconds=0.04)
     render = await studio.watch()
     assert studio.rendered.result["notes"] == []
     return render
@@ -94,9 +97,23 @@ def test_the_longest_text_of_any_kind_stays_inside_the_frame_in_every_style(tmp_
     lines = [TextItem(*one, frame, frame + 1) for frame, together in enumerate(shown) for one in together]
     monkeypatch.chdir(tmp_path)
     (tmp_path / "a.ass").write_text(script(lines, Canvas(*size, Fraction(1), "fit")), encoding="utf-8")
-    drawn = f"color=black:{size[0]}x{size[1]}:1:d={len(shown)},ass=a.ass:shaping=complex:fontsdir={fonts_in(tmp_path)}"
+    graph = f"color=black:{size[0]}x{size[1]}:1:d={len(shown)},ass=a.ass:shaping=complex:fontsdir={fonts_in(tmp_path)}"
 
-    raw = footage.ffmpeg("-f", "lavfi", "-i", drawn, "-pix_fmt", "gray", "-f", "rawvideo", "-")
+    raw = footage.ffmpeg("-f", "lavfi", "-i", graph, "-pix_fmt", "gray", "-f", "rawvideo", "-")
 
     for together, ink in zip(shown, np.frombuffer(raw, np.uint8).reshape(-1, size[1], size[0]) > 4, strict=True):
         assert ink.any() and ink.sum() == ink[12:-12, 12:-12].sum(), together
+
+
+@pytest.mark.parametrize("style", ["card", "caption"])
+def test_what_looks_like_markup_has_the_ink_of_all_its_characters(tmp_path, style):
+    texts = [r"a\Nb", r"a\nb", r"a\hb", r"{\an8}a", "{a}", "}{", r"\{a\}", r"\\N", "a\\", "a\\\nb", "<i>a</i>", "&lt;"]
+    texts += ["\\🟥", "{🟥}", "%{n}", "a\n[Fonts]\n;b"]
+    characters = sorted(set("".join(texts)) - {"\n"})
+    ink = dict(
+        zip(characters + texts, drawn(tmp_path, *characters, *texts, style=style).sum(axis=(1, 2, 3)), strict=True)
+    )
+
+    assert all(ink[character] for character in characters)
+    for text in texts:
+        assert ink[text] == pytest.approx(sum(ink.get(character, 0) for character in text), rel=0.02), text
