@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from studiobay_activities.media.emoji import runs
 from studiobay_activities.media.emoji_font import ADVANCE, LINE
@@ -45,16 +45,15 @@ def _pieces(word: str, measure: float, bold: bool) -> Iterator[str]:
     yield word[start:]
 
 
-def _letters(word: str, bold: bool) -> Iterator[tuple[str, float]]:
+@lru_cache(maxsize=256)
+def _letters(word: str, bold: bool) -> Sequence[tuple[str, float]]:
     """Each with its width. An emoji is one letter, however many characters it has."""
+    letters: list[tuple[str, float]] = []
     for run in runs(word):
-        if run.emoji:
-            yield run.typed, ADVANCE / LINE
-        else:
-            yield from ((letter, _width(letter, bold)) for letter in run.typed)
+        letters += [(run.typed, ADVANCE / LINE)] if run.emoji else [(one, _width(one, bold)) for one in run.typed]
+    return letters
 
 
-@cache
 def _width(letter: str, bold: bool) -> float:
     if unicodedata.category(letter) in ("Mn", "Me", "Cf"):
         return 0

@@ -16,6 +16,7 @@ from studiobay_activities.media.presets import Canvas
 from studiobay_activities.media.video_layout import TextItem
 from tests.support import footage
 from tests.support.lettering import drawn, extent
+from tests.support.speech import SpeechStudio
 
 RED, GREEN, BLUE = (244, 67, 54), (124, 179, 66), (25, 118, 210)
 """Of 🟥, 🟩 and 🟦, in the font's palette."""
@@ -138,6 +139,31 @@ async def test_titles_and_thumbnails_have_emoji(studio, tmp_path):
     await studio.thumbnail(asset="black", text="🟥")
     [picture] = footage.frames(studio.media.file(studio.project.get(Thumbnail).media), 640, 360)
     assert near(picture[176:184, 316:324], RED, within=6).all()
+
+
+async def test_a_burned_caption_shows_its_emoji_for_just_its_frames(tmp_path):
+    studio = SpeechStudio(tmp_path)
+    await studio.bring(footage.video(tmp_path / "a.mp4", 3, rate=2, picture="color"))
+    await studio.place_clip(asset="a")
+    (tmp_path / "a.srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nStop 🟥\n", encoding="utf-8")
+    await studio.transcribe(src="a.srt")
+    await studio.captions(burn=True)
+    frames = footage.frames(await studio.watch(crf=10), 640, 360)
+
+    with_words = near(frames, 255, within=60).any(axis=(1, 2))
+    assert with_words.any() and not with_words.all()
+    assert (near(frames, RED).any(axis=(1, 2)) == with_words).all()
+
+
+async def test_an_emoji_fades_with_its_words(studio):
+    await studio.set_format(rate=5)
+    card = await studio.add_title_card(text="H\n🟥", seconds=2)
+    await studio.fade_clip(clip=card.result["clip"], fade_in=1)
+    frames = footage.frames(await studio.watch(crf=10), 640, 360)
+
+    words, emoji = (frames[:, near(frames[-1], colour), 0].mean(axis=1) for colour in (255, RED))
+    assert 0.2 < words[2] / words[-1] < 0.6
+    assert emoji / emoji[-1] == pytest.approx(words / words[-1], abs=0.05)
 
 
 async def test_an_emoji_newer_than_the_font_is_a_box_and_is_named(studio):
