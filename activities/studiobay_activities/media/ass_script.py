@@ -4,11 +4,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import accumulate
+from typing import TYPE_CHECKING
 
+from studiobay.base.problems import Refusal
 from studiobay.video.cues import WORD_JOINER
+from studiobay_activities.media.emoji import runs
 from studiobay_activities.media.line_wrap import lines_needed, paragraphs
 from studiobay_activities.media.presets import Canvas
 from studiobay_activities.media.video_layout import TextItem
+
+if TYPE_CHECKING:
+    from studiobay_activities.media.ass_emoji import AssEmoji
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,8 @@ _SMALLEST = 0.02
 """Text with so many lines that it would be smaller than this is run together instead."""
 MOST_AT_ONCE = 40
 """Of one style. Fewer than that fill the height even of a vertical frame."""
+MOST_SHAPES = 100_000
+"""Of the emoji shown at once. libass holds them all, and lays them out for every frame."""
 _FULLEST_LINE = 0.98
 """A little is kept back, since shaping can make a line wider than its letters."""
 
@@ -50,12 +59,17 @@ _STYLE_FIELDS = (
 
 def script(lines: Sequence[TextItem], canvas: Canvas) -> str:
     """Frame 0 is shown at time 0."""
-    header = [f"PlayResX: {canvas.width}", f"PlayResY: {canvas.height}", "YCbCr Matrix: None"]
+    # Older builds of ffmpeg draw with this matrix whatever a script asks for, so the newer ones are told to as well.
+    header = [f"PlayResX: {canvas.width}", f"PlayResY: {canvas.height}", "YCbCr Matrix: TV.601"]
+    fonts: dict[str, str] = {}
+    _refuse_too_many_emoji(shown := _that_fit(lines))
+    events = [_event(words, canvas, fonts) for words in shown]
     return "\n".join(
         [
             *("[Script Info]", "ScriptType: v4.00+", "ScaledBorderAndShadow: yes", *header),
             *("[V4+ Styles]", f"Format: {_STYLE_FIELDS}", *(_style(name, canvas) for name in _LOOKS)),
-            *("[Events]", "Format: Layer,Start,End,Style,Text", *(_event(words, canvas) for words in _that_fit(lines))),
+            *("[Events]", "Format: Layer,Start,End,Style,Text", *events),
+            *("[Fonts]", *fonts.values()),
             "",
         ]
     )
@@ -73,6 +87,20 @@ def _that_fit(lines: Sequence[TextItem]) -> list[TextItem]:
     return [lines[index] for index in sorted(kept)]
 
 
+def _refuse_too_many_emoji(lines: Sequence[TextItem]) -> None:
+    changes: list[tuple[int, int, str]] = []
+    for words in lines:
+        if count := sum(_drawn(run.emoji).shapes for run in runs(f"{words.text}\n{words.subtitle}") if run.emoji):
+            changes += [(words.start, count, words.text), (words.end, -count, words.text)]
+    changes.sort()
+    for (_, _, text), total in zip(changes, accumulate(count for _, count, _ in changes), strict=True):
+        if total > MOST_SHAPES:
+            raise Refusal(
+                f'The emoji on the screen with "{text[:20]}" have over {MOST_SHAPES:,} shapes.',
+                "Show fewer at once: most have about 20, and a flag with a crest up to 1,700.",
+            )
+
+
 def _style(name: str, canvas: Canvas) -> str:
     look = _LOOKS[name]
     size, side = look.size * min(canvas.width, canvas.height), round(canvas.width * _SIDE_MARGIN)
@@ -84,7 +112,7 @@ def _style(name: str, canvas: Canvas) -> str:
     )
 
 
-def _event(words: TextItem, canvas: Canvas) -> str:
+def _event(words: TextItem, canvas: Canvas, fonts: dict[str, str]) -> str:
     look, width = _LOOKS[words.style], canvas.width * (1 - 2 * _SIDE_MARGIN) * _FULLEST_LINE
     parts = [(words.text, 1.0, look.bold)] + [(words.subtitle, _SUBTITLE_SIZE, False)] * bool(words.subtitle)
 
@@ -97,17 +125,33 @@ def _event(words: TextItem, canvas: Canvas) -> str:
     if (size := fitted()) < _SMALLEST * min(canvas.width, canvas.height):
         parts = [(" ".join(text.splitlines()), by, bold) for text, by, bold in parts]
         size = fitted()
-    text = r"\N".join(_set(text, size * by, width, bold) for text, by, bold in parts)
+    text = r"\N".join(_set(text, size * by, width, bold, fonts) for text, by, bold in parts)
     return f"Dialogue: 0,{_time(words.start, canvas)},{_time(words.end, canvas)},{words.style},{text}"
 
 
-def _set(text: str, size: float, width: float, bold: bool) -> str:
-    return rf"{{\fs{size:.2f}\b{bold:d}}}" + r"\N".join(map(_escaped, paragraphs(text, width / size, bold=bold)))
+def _set(text: str, size: float, width: float, bold: bool, fonts: dict[str, str]) -> str:
+    """It adds to `fonts` the entry of each emoji that it sets."""
+    as_text = rf"{{\r\fs{size:.2f}\b{bold:d}}}"
+    pieces = [as_text]
+    for run in runs("\n".join(paragraphs(text, width / size, bold=bold))):
+        if run.emoji:
+            drawn, fonts[run.emoji], _ = _drawn(run.emoji)
+            pieces += [drawn, as_text]
+        else:
+            pieces.append(_escaped(run.typed))
+    return "".join(pieces)
 
 
-def _escaped(line: str) -> str:
+def _drawn(emoji: str) -> "AssEmoji":
+    """Only text with emoji pays for loading NumPy and the font builder."""
+    from studiobay_activities.media.ass_emoji import ass_emoji
+
+    return ass_emoji(emoji)
+
+
+def _escaped(text: str) -> str:
     """A backslash has no escape, but an invisible character after it keeps it from starting one."""
-    return line.replace("\\", "\\" + WORD_JOINER).replace("{", r"\{").replace("}", r"\}")
+    return text.replace("\\", "\\" + WORD_JOINER).replace("{", r"\{").replace("}", r"\}").replace("\n", r"\N")
 
 
 def _time(frame: int, canvas: Canvas) -> str:
