@@ -31,6 +31,10 @@ def test_a_long_sentence_breaks_at_a_comma():
     ]
 
 
+def test_an_accent_counts_once_however_it_is_encoded():
+    assert len(texts("e\u0301te\u0301 de\u0301ja\u0300", line_length=8, lines=1)) == 1
+
+
 def test_wide_characters_count_twice():
     cues = set_in_cues(spoken("一二三四五六七八九十"), CaptionStyle(line_length=10), Fraction(1000))
     assert [cue.text for cue in cues] == ["一二三四五\n六七八九十"]

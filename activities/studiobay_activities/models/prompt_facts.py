@@ -64,7 +64,7 @@ async def contents(project: Project, media: MediaStore) -> Json:
 
 
 def is_captions(src: str) -> bool:
-    return PurePosixPath(src).suffix.lower() in (".srt", ".vtt")
+    return PurePosixPath(src).suffix.lower() in (".srt", ".vtt", ".ass", ".ssa", ".ttml", ".smi", ".sami", ".sub")
 
 
 async def source_facts(services: Services, src: str) -> Json:

@@ -15,7 +15,7 @@ from studiobay.base.spelling import counted, shortened
 from studiobay.base.times import clock
 from studiobay.video import edits
 from studiobay.video.clips import Asset, Clip
-from studiobay.video.phrases import Phrase, occurrences, relevance, spans_to_cut
+from studiobay.video.phrases import Phrase, occurrences, relevance, said_at_once, spans_to_cut
 from studiobay.video.silences import Silences
 from studiobay.video.timeline import Timeline
 from studiobay.video.transcript import UNKNOWN_LANGUAGE, Said, Transcribed, Transcript, passages, said_in, text_of
@@ -87,6 +87,8 @@ class CutText(MediaTool[CutTextArgs]):
         guessed = any(map(_is_guessed, chosen))
         summary = f"cut “{shortened(text_of(one.word for one in chosen[0]), 60)}” {where} ({result.removed:.1f} s)"
         warning = ", by word times estimated from imported captions: check the cut" if guessed else ""
+        if others := said_at_once([one for phrase in chosen for one in phrase], transcripts):
+            warning += f"; it also cuts into “{shortened(text_of(others), 60)}”, said at the same time"
         return Done(summary + warning, CutTextResult(**dict(result), estimated=guessed))
 
     async def _find_pauses(self, phrases: Sequence[Sequence[Said]], ctx: Context) -> bool:
@@ -108,7 +110,7 @@ class CutFillersArgs(_TextCutArgs):
 
 class CutFillersResult(_TextCutResult):
     left: int
-    """How many fillers stay, because imported captions do not time them."""
+    """How many fillers stay, because imported captions do not time them, or someone else is speaking."""
 
 
 class CutFillers(BuiltInTool[CutFillersArgs]):
@@ -131,11 +133,14 @@ class CutFillers(BuiltInTool[CutFillersArgs]):
         found = _fillers(args, said, transcripts)
         # A filler is so short that a cut at a guessed time would mostly take a part of another word.
         timed = [filler for filler in found if not _is_guessed(filler)]
-        result = _cut(timed, args, transcripts, ctx.project)
-        summary = f"cut {counted(len(timed), 'filler')} ({result.removed:.1f} s)" if timed else "cut no fillers"
+        alone = [filler for filler in timed if not said_at_once(filler, transcripts)]
+        result = _cut(alone, args, transcripts, ctx.project)
+        summary = f"cut {counted(len(alone), 'filler')} ({result.removed:.1f} s)" if alone else "cut no fillers"
+        if over := len(timed) - len(alone):
+            summary += f"; left {over:,} said over other words"
         if left := len(found) - len(timed):
             summary += f"; left {left:,} that imported captions do not time, which `transcribe` without `src` would"
-        return Done(summary, CutFillersResult(**dict(result), left=left))
+        return Done(summary, CutFillersResult(**dict(result), left=left + over))
 
 
 def _footprint(args: _TextCutArgs, reads: tuple[str, ...] = (), writes: tuple[str, ...] = ()) -> Footprint:

@@ -1,7 +1,10 @@
 """Giving recordings their words."""
 
+import asyncio
+import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 from typing import Annotated
 
@@ -10,12 +13,11 @@ from pydantic import Field
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.project import Project
 from studiobay.acts.tool import Context, Done, Effect, Estimate, Forecast
-from studiobay.base.media import MediaStore
 from studiobay.base.model import Input, Model, Name
 from studiobay.base.problems import Refusal
 from studiobay.base.source import file_name
 from studiobay.base.spelling import counted, did_you_mean, shortened
-from studiobay.base.times import clock
+from studiobay.base.times import Seconds, clock
 from studiobay.video.alignment import fitted, spread
 from studiobay.video.captions import Language
 from studiobay.video.clips import Asset
@@ -25,9 +27,11 @@ from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.reading.decode import speech_wav
+from studiobay_activities.media.reading.timecode import start_timecode
 from studiobay_activities.speech import stored
 from studiobay_activities.speech.pauses import pauses_in
-from studiobay_activities.speech.subtitles import read_subtitles
+from studiobay_activities.speech.subtitles.origin import follows_timecode, may_follow_timecode, placed
+from studiobay_activities.speech.subtitles.reading import read_subtitles
 from studiobay_activities.speech.whisper import Whisper
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.results import ToolResult
@@ -35,13 +39,19 @@ from studiobay_activities.transfer.sources import Sources
 
 _MOST_LISTED = 20
 _SECONDS_PER_SECOND = 0.4
+_ANY_RATE = Fraction(25)
+"""For checking a file before its recording is known."""
 
 
 class TranscribeArgs(Input):
     asset: Name | None = None
     """The recording, whose transcript is replaced if it has one. By default each that has sound and no transcript."""
     src: Annotated[str, Field(min_length=1, max_length=4096)] | None = None
-    """An SRT or WebVTT file, timed to the uncut recording, to import instead of listening."""
+    """A subtitle file (SRT, WebVTT, ASS, TTML…), timed to the uncut recording, to import instead of listening."""
+    encoding: Annotated[str, Field(pattern=r"^[A-Za-z0-9][\w -]{0,39}$")] | None = None
+    """That file's text encoding, such as `cp1252`, if it is not UTF-8 or UTF-16."""
+    origin: Seconds | None = None
+    """The time in that file at which the recording starts. By default 0, or its timecode if the file follows that."""
     language: Language | None = None
     """The language spoken, such as `en` or `de`. By default it is detected, except in an imported file."""
     vocabulary: Annotated[tuple[Annotated[str, Field(min_length=1, max_length=60)], ...], Field(max_length=40)] = ()
@@ -93,10 +103,12 @@ class Transcribe(MediaTool[TranscribeArgs]):
 
     def foresee(self, args: TranscribeArgs, forecast: Forecast) -> TranscribeArgs:
         if args.src is None:
+            if args.encoding or args.origin is not None:
+                raise Refusal("`encoding` and `origin` are of a subtitle file.", "Give `src`, or leave them out.")
             if self._to_hear(args, forecast) or not forecast.project.all(Transcribed):
                 self._whisper.check()
         elif file := self._sources.check(args.src):
-            read_subtitles(file, file_name(args.src))
+            read_subtitles(file, file_name(args.src), encoding=args.encoding, rate=_ANY_RATE)
         return args
 
     def estimate(self, args: TranscribeArgs, forecast: Forecast) -> Estimate:
@@ -105,14 +117,14 @@ class Transcribe(MediaTool[TranscribeArgs]):
     async def run(self, args: TranscribeArgs, ctx: Context) -> Done:
         assets = _chosen(args, ctx.project)
         total, done = float(sum(asset.seconds for asset in assets.values())), 0.0
-        results, words = [], 0
+        results, words, notes = [], 0, list[str]()
         for name, asset in assets.items():
 
             def reached(seconds: float, name: str = name, before: float = done) -> None:
                 ctx.progress(min(1, (before + seconds) / total), f"listening to {name}")
 
             if args.src:
-                transcript = await self._imported(args, args.src, ctx.media, name, asset)
+                transcript, notes = await self._imported(args, args.src, ctx, name, asset)
             else:
                 with self.media_job(ctx) as job:
                     transcript = await self._heard(args, job, name, asset, reached)
@@ -123,7 +135,7 @@ class Transcribe(MediaTool[TranscribeArgs]):
             return Done("found nothing to transcribe", TranscribeResult(transcripts=()))
         what = f"{shortened(', '.join(assets), 200)} ({counted(words, 'word')})"
         summary = f"imported the transcript of {what} from {file_name(args.src)}" if args.src else f"transcribed {what}"
-        return Done(summary, TranscribeResult(transcripts=results[:_MOST_LISTED]))
+        return Done("; ".join([summary, *notes]), TranscribeResult(transcripts=results[:_MOST_LISTED]))
 
     def _to_hear(self, args: TranscribeArgs, forecast: Forecast) -> list[float]:
         ahead = forecast.part(TimelineForecast)
@@ -147,16 +159,23 @@ class Transcribe(MediaTool[TranscribeArgs]):
         file = await job.cached("transcripts/*.json", key, listen)
         return Transcript.from_bytes(file.read_bytes())
 
-    async def _imported(self, args: TranscribeArgs, src: str, media: MediaStore, name: str, asset: Asset) -> Transcript:
-        file = await media.path(await self._sources.fetch(src))
-        stretches = read_subtitles(file, file_name(src))
-        if (first := stretches[0].start) >= asset.seconds:
-            raise Refusal(
-                f"{file_name(src)} starts at {clock(first)}, but {name} is only {clock(asset.seconds)} long.",
-                "Its times must count from the start of that recording.",
-            )
-        words = [word for stretch in stretches for word in spread(stretch, ())]
-        return Transcript(args.language or UNKNOWN_LANGUAGE, words)
+    async def _imported(
+        self, args: TranscribeArgs, src: str, ctx: Context, name: str, asset: Asset
+    ) -> tuple[Transcript, list[str]]:
+        """With notes of what was chosen for the user."""
+        file = await ctx.media.path(await self._sources.fetch(src))
+        rate = asset.picture.rate if asset.picture else None
+        read, notes = await asyncio.to_thread(read_subtitles, file, file_name(src), encoding=args.encoding, rate=rate)
+        origin = args.origin or Fraction(0)
+        if args.origin is None and may_follow_timecode(read, asset.seconds):
+            with self.media_job(ctx) as job:
+                timecode = await start_timecode(job, asset, name)
+            if timecode and follows_timecode(read, asset.seconds, timecode):
+                origin = timecode
+                notes.append(f"counted its times from the recording's timecode, {clock(origin)}")
+        stretches, left_out = placed(read, origin, asset.seconds, file_name(src), name)
+        words = await asyncio.to_thread(list, (word for stretch in stretches for word in spread(stretch, ())))
+        return Transcript(args.language or UNKNOWN_LANGUAGE, words), notes + left_out
 
 
 def _chosen(args: TranscribeArgs, project: Project) -> dict[str, Asset]:
@@ -169,7 +188,11 @@ def _chosen(args: TranscribeArgs, project: Project) -> dict[str, Asset]:
     if args.src is None:
         return {name: asset for name, asset in sounding.items() if not project.find(Transcribed, name)}
     file = file_name(args.src)
-    namesakes = {name: asset for name, asset in sounding.items() if file.casefold().startswith(f"{name.casefold()}.")}
+    namesakes = {name: asset for name, asset in sounding.items() if _folded(file).startswith(f"{_folded(name)}.")}
     if len(found := namesakes or sounding) != 1:
         raise Refusal(f"It is not clear which recording {file} is of.", f"Give `asset`. {did_you_mean('', sounding)}")
     return found
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name.casefold())

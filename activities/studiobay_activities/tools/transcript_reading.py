@@ -78,7 +78,7 @@ class ReadTranscript(BuiltInTool[ReadArgs]):
         missing = None
         if args.asset:
             words = (await _transcripts(args.asset, ctx))[args.asset].words
-            rows = [_row(words[part]) for part in passages(words)]
+            rows = sorted((_row(words[part]) for part in passages(words)), key=lambda row: row["start"])
         else:
             heard = await stored.load_heard(ctx.project, stored.references(ctx.project), ctx.media)
             everyone = await stored.speakers(ctx.project, heard)

@@ -28,9 +28,14 @@ class Stretch:
     cue: int | None = None
 
 
+def words_of(text: str) -> list[str]:
+    """Each with the space before it."""
+    return _WORD.findall(text)
+
+
 def spread(stretch: Stretch, silences: Sequence[Span]) -> Iterator[Word]:
     """Share out the time in which there is sound among the words, by their length. No word spans a silence."""
-    texts = _WORD.findall(stretch.text)
+    texts = words_of(stretch.text)
     spans = _sounding(stretch.start, stretch.end, silences)
     heard = list(accumulate((end - start for start, end in spans), initial=Fraction(0)))
     letters = list(accumulate(map(len, texts), initial=0))

@@ -57,15 +57,15 @@ class BurnedCaptions(CaptionStyle):
 
 
 def set_in_cues(said: Sequence[Said], style: CaptionStyle, until: Fraction) -> list[Cue]:
-    """Imported cues keep their times and line breaks where they fit. Other words are grouped to be read easily."""
+    """Imported cues keep their times, overlaps and, if they fit, lines. Other words are grouped to be read easily."""
     groups = [group for run in _runs(said) for group in _fitted(run, style)]
     cues = []
     for index, group in enumerate(groups):
         start, end = group[0].start, group[-1].end
         if group[-1].cue is None:
-            end = max(end + _LINGER, start + _SHORTEST_SECONDS)
-        end = min(end, until, groups[index + 1][0].start if index + 1 < len(groups) else end)
-        if start < end:
+            following = groups[index + 1][0].start if index + 1 < len(groups) else until
+            end = min(max(end + _LINGER, start + _SHORTEST_SECONDS), following)
+        if start < (end := min(end, until)):
             cues.append(Cue(start, end, "\n".join(_lines(group, style))))
     return cues
 
@@ -123,4 +123,6 @@ def _break_near(words: Sequence[Word], share: Fraction) -> int:
 
 
 def _width(text: str) -> int:
-    return len(text) if text.isascii() else sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+    if text.isascii():
+        return len(text)
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in unicodedata.normalize("NFC", text))

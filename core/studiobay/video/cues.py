@@ -8,8 +8,10 @@ from fractions import Fraction
 
 WORD_JOINER = "\u2060"
 
-# SRT has no escapes. An invisible character in whatever a player would take for markup leaves it as text.
-_SRT_MARKUP = re.compile(r"<(?=[^<>]*>)|\{(?=\\|\w:)|\\(?=[Nnh])|--(?=>)|&(?=#?\w+;)")
+# An invisible character in whatever a reader would take for markup leaves it as text. SRT has no escapes, and WebVTT
+# has none for the tags of ASS, or for two times on a line, which some take for the start of a cue.
+_MARKUP = re.compile(r"\{(?=\\|\w:)|\\(?=[Nnh{}])|\d:(?=\d\d?[.,]\d.*\d:\d\d?[.,]\d)")
+_SRT_MARKUP = re.compile(rf"{_MARKUP.pattern}|<(?=[^<>]*>)|--(?=>)|&(?=#?\w+;)")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
 
@@ -23,14 +25,21 @@ class Cue:
 
 def to_srt(cues: Iterable[Cue]) -> str:
     return "".join(
-        f"{number}\n{span}\n{_SRT_MARKUP.sub(lambda markup: markup[0] + WORD_JOINER, text)}\n\n"
+        f"{number}\n{span}\n{_as_text(_SRT_MARKUP, text)}\n\n"
         for number, (span, text) in enumerate(_blocks(cues, decimal_mark=","), 1)
     )
 
 
 def to_vtt(cues: Iterable[Cue]) -> str:
-    blocks = (f"{span}\n{html.escape(text, quote=False)}\n\n" for span, text in _blocks(cues, decimal_mark="."))
+    blocks = (
+        f"{span}\n{html.escape(_as_text(_MARKUP, text), quote=False)}\n\n"
+        for span, text in _blocks(cues, decimal_mark=".")
+    )
     return "WEBVTT\n\n" + "".join(blocks)
+
+
+def _as_text(markup: re.Pattern[str], text: str) -> str:
+    return markup.sub(lambda found: found[0] + WORD_JOINER, text)
 
 
 def _blocks(cues: Iterable[Cue], decimal_mark: str) -> Iterator[tuple[str, str]]:

@@ -72,7 +72,9 @@ def spans_to_cut(
     runs: dict[str, list[list[int]]] = defaultdict(list)
     for said in unwanted:
         for id in said.clips:
-            if runs[id] and runs[id][-1][-1] == said.index - 1:
+            words = transcripts[said.asset].words
+            is_next = runs[id] and runs[id][-1][-1] == said.index - 1
+            if is_next and not words[said.index].goes_back_from(words[said.index - 1]):
                 runs[id][-1].append(said.index)
             else:
                 runs[id].append([said.index])
@@ -82,15 +84,32 @@ def spans_to_cut(
     }
 
 
+def said_at_once(phrase: Sequence[Said], transcripts: Mapping[str, Transcript]) -> list[Word]:
+    """The words of other cues that are said during a phrase, and whose sound a cut of it would take too."""
+    own = {(said.asset, said.index) for said in phrase}
+    found: dict[tuple[str, int], Word] = {}
+    for said in phrase:
+        transcript = transcripts[said.asset]
+        word = transcript.words[said.index]
+        edge = (word.end - word.start) / 4  # Neighbours often overlap a little.
+        for index in transcript.touching(word.start + edge, word.end - edge):
+            if (said.asset, index) not in own and transcript.words[index].cue != word.cue:
+                found[said.asset, index] = transcript.words[index]
+    return list(found.values())
+
+
 def _span(transcript: Transcript, first: int, last: int, clip: Clip, margin: Fraction) -> Span:
-    words, inside = transcript.words, transcript.touching(clip.start, clip.end)
-    start, end = words[first].start - margin, words[last].end + margin
-    if first - 1 in inside:
-        start = max(start, (words[first - 1].end + words[first].start) / 2)
+    words, reach = transcript.words, 2 * margin + _SLIVER
+    opens, closes = words[first].start, words[last].end
+    near = transcript.touching(max(opens - reach, clip.start), min(closes + reach, clip.end))
+    others = [words[index] for index in near if not first <= index <= last]
+    start, end = opens - margin, closes + margin
+    if before := [min(word.end, opens) for word in others if word.start < opens]:
+        start = max(start, (max(before) + opens) / 2)
     elif start - clip.start < _SLIVER:
         start = clip.start
-    if last + 1 in inside:
-        end = min(end, (words[last].end + words[last + 1].start) / 2)
+    if after := [max(word.start, closes) for word in others if word.end > closes]:
+        end = min(end, (closes + min(after)) / 2)
     elif clip.end - end < _SLIVER:
         end = clip.end
     return max(start, clip.start), min(end, clip.end)

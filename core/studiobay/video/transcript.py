@@ -4,7 +4,6 @@ A transcript is in the time of its recording and never changes with the timeline
 all ask `said_in` where its words fall now, which is how they follow every cut and every undo.
 """
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -15,6 +14,7 @@ from studiobay.acts.cell import Cell
 from studiobay.base.media import MediaRef
 from studiobay.base.model import Model
 from studiobay.base.spelling import counted
+from studiobay.video.intervals import IntervalIndex
 from studiobay.video.layout import Placed
 
 UNKNOWN_LANGUAGE = "und"
@@ -41,6 +41,10 @@ class Word:
     def ends_sentence(self) -> bool:
         return self.text.rstrip("\"'”’»)]").endswith(_SENTENCE_ENDS)
 
+    def goes_back_from(self, before: "Word") -> bool:
+        """Whether it opens a cue that was said over the one before it."""
+        return self.cue != before.cue and (self.start < before.start or self.end < before.end)
+
 
 class _Stored(Model):
     language: str
@@ -52,7 +56,7 @@ class _Stored(Model):
 class Transcript:
     language: str
     words: Sequence[Word]
-    """In order, and never overlapping."""
+    """In order. Imported cues may overlap: they are in the order that they start, each with its words together."""
 
     def to_bytes(self) -> bytes:
         rows = [
@@ -66,14 +70,13 @@ class Transcript:
         stored = _Stored.model_validate_json(content)
         return cls(stored.language, [Word(Fraction(r[0], 1000), Fraction(r[1], 1000), *r[2:]) for r in stored.words])
 
-    def touching(self, start: Fraction, end: Fraction) -> range:
-        """The indexes of the words that overlap that stretch."""
-        starts, ends = self._edges
-        return range(bisect_right(ends, start), bisect_left(starts, end))
+    def touching(self, start: Fraction, end: Fraction) -> list[int]:
+        """The indexes of the words that overlap that stretch, in order."""
+        return self._by_time.overlapping(start, end)
 
     @cached_property
-    def _edges(self) -> tuple[list[Fraction], list[Fraction]]:
-        return [word.start for word in self.words], [word.end for word in self.words]
+    def _by_time(self) -> IntervalIndex[int]:
+        return IntervalIndex((word.start, word.end, index) for index, word in enumerate(self.words))
 
 
 class Transcribed(Cell):
@@ -104,25 +107,26 @@ class Said:
 
 
 def said_in(layout: Iterable[Placed], transcripts: Mapping[str, Transcript]) -> list[Said]:
-    """The words that the main track keeps, in the order heard."""
-    said: list[Said] = []
+    """The words that the main track keeps, in the order heard. A cut inside a cue does not part its words."""
+    runs: list[dict[int, Said]] = []
     previous = None
     for placed in layout:
         clip = placed.clip
-        goes_on = previous is not None and previous.asset == clip.asset and previous.end <= clip.start
-        previous = clip
+        if previous is None or previous.asset != clip.asset or previous.end > clip.start:
+            runs.append({})
+        previous, said = clip, runs[-1]
         if (transcript := transcripts.get(clip.asset)) is None or clip.muted:
             continue
         for index in transcript.touching(clip.start, clip.end):
             word = transcript.words[index]
             start, end = max(word.start, clip.start), min(word.end, clip.end)
-            if goes_on and said and (last := said[-1]).asset == clip.asset and last.index == index:
+            if last := said.get(index):
                 whole = replace(last.word, end=placed.episode_time(end))
-                said[-1] = replace(last, word=whole, clips=(*last.clips, placed.id))
+                said[index] = replace(last, word=whole, clips=(*last.clips, placed.id))
             elif end - start >= min(_AUDIBLE, (word.end - word.start) / 2):
                 moved = replace(word, start=placed.episode_time(start), end=placed.episode_time(end))
-                said.append(Said(moved, clip.asset, index, (placed.id,)))
-    return said
+                said[index] = Said(moved, clip.asset, index, (placed.id,))
+    return [said[index] for said in runs for index in sorted(said)]
 
 
 def said_over(
@@ -154,13 +158,14 @@ def text_of(words: Iterable[Word]) -> str:
 
 
 def passages(words: Sequence[Word], pause: Fraction = Fraction(3, 2)) -> Iterator[slice]:
-    """Sentences, broken further at a pause that long, and where one runs on."""
+    """Sentences, broken further at a pause that long, where another speaker breaks in, and where one runs on."""
     first = 0
     for after, word in enumerate(words, 1):
         if (
             after == len(words)
             or word.ends_sentence
             or words[after].start - word.end >= pause
+            or words[after].goes_back_from(word)
             or after - first == _MOST_WORDS_IN_A_PASSAGE
         ):
             yield slice(first, after)

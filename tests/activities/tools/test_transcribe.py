@@ -111,8 +111,42 @@ async def test_a_missing_or_mistimed_file_is_refused(studio, tmp_path):
     with pytest.raises(Refusal, match=r"no file gone\.srt"):
         await studio.transcribe(src="gone.srt")
     (tmp_path / "late.srt").write_text(SRT.replace("00:00:0", "01:00:0"))
-    with pytest.raises(Refusal, match="starts at 1:00:00, but talk is only 0:06 long"):
+    with pytest.raises(Refusal, match=r"(?s)starts at 1:00:00, but talk is only 0:06 long.*`origin`.*1:00:00"):
         await studio.transcribe(src="late.srt")
+    with pytest.raises(Refusal, match="Give `src`"):
+        await studio.transcribe(origin="1:00:00")
+    await studio.transcribe(src="late.srt", origin="1:00:00")
+    assert await studio.said() == "One, um, two six, ah, ten. Uh."
+
+
+@pytest.mark.parametrize(
+    ("file", "rate", "options", "second"),
+    [
+        ("a.mov", 25, ("-timecode", "01:00:00:00"), "01:00:01,000"),
+        ("a.mp4", "30000/1001", ("-timecode", "10:00:00;00"), "10:00:01,000"),
+        ("a.mxf", 25, ("-timecode", "14:23:07:10", "-ar", 48000), "14:23:08,400"),
+        ("a.mkv", 25, ("-metadata", "timecode=00:59:58:00"), "00:59:59,000"),
+        ("a.wav", None, ("-ar", 48000, "-write_bext", 1, "-metadata", "time_reference=172824000"), "01:00:01,500"),
+    ],
+)
+async def test_times_that_follow_the_timecode_start_with_the_recording(tmp_path, file, rate, options, second):
+    studio, path = SpeechStudio(tmp_path), tmp_path / file
+    await studio.bring(
+        footage.video(path, rate=rate, options=options) if rate else footage.sound(path, options=options)
+    )
+    (tmp_path / "a.srt").write_text(f"1\n{second} --> 23:00:00,000\nHello\n")
+    assert "from the recording's timecode" in (await studio.transcribe(src="a.srt")).summary
+    assert [word.start for word in studio.words("a")] == [1]
+    (tmp_path / "a.srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nHello\n")
+    assert "timecode" not in (await studio.transcribe(src="a.srt")).summary
+
+
+async def test_what_lies_past_the_end_is_told_of_and_a_cue_that_runs_over_keeps_its_words(studio, tmp_path):
+    late = "\n3\n00:00:05,000 --> 00:00:20,000\nSee you à Paris.\n\n4\n00:00:30,000 --> 00:00:31,000\nGone.\n"
+    (tmp_path / "words.srt").write_bytes((SRT + late).encode("cp1252"))
+    done = await studio.transcribe(src="words.srt", encoding="cp1252")
+    assert done.summary.endswith("; left out 1 cue outside the recording, the first at 0:30")
+    assert (await studio.said()).endswith("Uh. See you à Paris.")
 
 
 async def test_only_listening_needs_the_speech_libraries(studio, monkeypatch):
