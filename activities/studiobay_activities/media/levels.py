@@ -13,15 +13,21 @@ from numpy.typing import NDArray
 
 from studiobay_activities.media.decode import RAW, SAMPLE_BYTES, SAMPLE_RATE
 from studiobay_activities.media.job import MediaJob
+from studiobay_activities.media.voice_band import FRAMES_PER_SECOND, voice_band
 
 Floats = NDArray[np.float32]
 
 BLOCK = 240
 BLOCKS_PER_SECOND = SAMPLE_RATE // BLOCK
+BLOCKS_PER_FRAME = BLOCKS_PER_SECOND // FRAMES_PER_SECOND
 FULL_SCALE = 32768
 
-ENERGY, PEAK = 0, 1
-"""The columns of a table of levels: K-weighted mean square summed over the channels, and true peak."""
+COLUMNS = ENERGY, PEAK, BAND, PERIODICITY = range(4)
+"""Of a table of levels: K-weighted mean square summed over the channels, true peak, and the two measures of
+`voice_band`, which the blocks of a frame share."""
+
+TABLE_VERSION = 2
+"""Part of the key of every cached table."""
 
 # The K-weighting of ITU-R BS.1770 at 48 kHz. It lifts treble by 4 dB, so it is run at half level.
 # Without `adenorm`, the filters decay into subnormal numbers in digital silence, and run twenty times as slowly.
@@ -40,7 +46,8 @@ _READ_BYTES = 200 * BLOCK * SAMPLE_BYTES
 
 async def levels(job: MediaJob, samples: Path) -> Floats:
     """A row for each block of a cached file of samples."""
-    return read_levels(await job.cached("levels/*.f32", samples.name, lambda to: write_levels(job, samples, to)))
+    key = [samples.name, TABLE_VERSION]
+    return read_levels(await job.cached("levels/*.f32", key, lambda to: write_levels(job, samples, to)))
 
 
 async def write_levels(job: MediaJob, samples: Path, to: Path) -> None:
@@ -50,7 +57,7 @@ async def write_levels(job: MediaJob, samples: Path, to: Path) -> None:
 
 
 def read_levels(file: Path) -> Floats:
-    return np.fromfile(file, np.float32).reshape(-1, 2)
+    return np.fromfile(file, np.float32).reshape(-1, len(COLUMNS))
 
 
 def loudness(energy: Floats) -> float | None:
@@ -75,10 +82,23 @@ def gain_of(decibels: float) -> float:
     return float(10 ** (decibels / 20))
 
 
+def power_of(decibels: float) -> float:
+    return float(10 ** (decibels / 10))
+
+
 def above(energy: Floats, lufs: float) -> NDArray[np.bool_]:
-    """Which blocks are louder than that. It averages over 25 ms, so that the troughs of a low note do not count."""
+    """Which blocks are louder than that."""
+    return smoothed(energy) > energy_of(lufs)
+
+
+def smoothed(energy: Floats) -> Floats:
+    """Averaged over 25 ms, so that the troughs of a low note do not count."""
     padded = np.pad(energy, 2)
-    return np.asarray(sum(padded[shift : shift + len(energy)] for shift in range(5)) > 5 * energy_of(lufs))
+    total = padded[: len(energy)].copy()
+    for shift in range(1, 5):
+        total += padded[shift : shift + len(energy)]
+    total /= 5
+    return total
 
 
 def _tabulate(samples: Path, weighted: Path, to: Path) -> None:
@@ -87,7 +107,8 @@ def _tabulate(samples: Path, weighted: Path, to: Path) -> None:
             wave, halved = _in_blocks(content), _in_blocks(heard.read(len(content)))
             energy = np.square(halved).sum(axis=1) * (4 / BLOCK)
             peak = np.maximum(np.abs(wave), np.abs(_halfway(wave))).max(axis=1)
-            table.write(np.stack([energy, peak], axis=1).astype(np.float32).tobytes())
+            voice = (measure.repeat(BLOCKS_PER_FRAME)[: len(wave)] for measure in voice_band(wave))
+            table.write(np.stack([energy, peak, *voice], axis=1).astype(np.float32).tobytes())
 
 
 def _in_blocks(content: bytes) -> Floats:

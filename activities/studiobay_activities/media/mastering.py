@@ -45,7 +45,7 @@ def _balanced(audio: AudioLayout, levels: Mapping[Track, Floats]) -> tuple[Float
     gains: dict[Bus, Floats] = {}
     # Such noise is neither raised to the target nor taken as the level of speech.
     footage = {voice.track for voice in audio.voices if voice.bus == "footage"}
-    hushed = not any(has_speech(levels[track][:, ENERGY]) for track in footage)
+    hushed = not any(has_speech(levels[track]) for track in footage)
     # Each bus is balanced against what is already there, so that how loud a file happens to be does not matter.
     for bus in ("footage", "narration", "music"):
         if voices := [voice for voice in audio.voices if voice.bus == bus]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from studiobay.video.render import Render
 from studiobay_activities.media.decode import RAW
 from studiobay_activities.media.job import MediaJob, together
-from studiobay_activities.media.levels import ENERGY, PEAK, loudness, read_levels, write_levels
+from studiobay_activities.media.levels import ENERGY, PEAK, TABLE_VERSION, loudness, read_levels, write_levels
 from studiobay_activities.media.measurements import Measurements, Spans
 from studiobay_activities.media.presets import scaled_size
 from studiobay_activities.media.probe import confined
@@ -33,10 +33,11 @@ async def measure(job: MediaJob, render: Render) -> Measurements:
         "measures/*.txt": lambda to: _find_black(job, file, to),
         "measures/*.jpg": lambda to: _contact_sheet(job, file, render, times, to),
     }
-    table, black, sheet = await together(*(job.cached(kind, file.name, make) for kind, make in makers.items()))
+    key = [file.name, TABLE_VERSION]
+    table, black, sheet = await together(*(job.cached(kind, key, make) for kind, make in makers.items()))
     levels = read_levels(table)
     heard = loudness(levels[:, ENERGY])
-    silences = await asyncio.to_thread(silent_spans, levels[:, ENERGY], render.seconds, SHORTEST_SILENCE)
+    silences = await asyncio.to_thread(silent_spans, levels, render.seconds, SHORTEST_SILENCE)
     edges = [*map(float, re.findall(r"lavfi\.black_(?:start|end)=(\S+)", black.read_text())), float(render.seconds)]
     return Measurements(
         seconds=round(float(render.seconds), 3),

@@ -1,5 +1,6 @@
 """The pauses between words: the same silences that `silence_cut` finds, down to far shorter ones."""
 
+import asyncio
 from fractions import Fraction
 
 from studiobay.video.clips import Asset
@@ -12,8 +13,8 @@ _SHORTEST = Fraction(1, 10)
 
 async def pauses_in(job: MediaJob, asset: Asset, name: str, track: int | None = None) -> list[Span]:
     # Imported here because they bring NumPy, which most commands never need.
-    from studiobay_activities.media.levels import ENERGY, levels
+    from studiobay_activities.media.levels import levels
     from studiobay_activities.media.silence import silent_spans
 
     table = await levels(job, await samples(job, asset.media, name, track))
-    return silent_spans(table[:, ENERGY], asset.seconds, _SHORTEST)
+    return await asyncio.to_thread(silent_spans, table, asset.seconds, _SHORTEST)

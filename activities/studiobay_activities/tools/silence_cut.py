@@ -109,12 +109,12 @@ async def _silences(
     job: MediaJob, name: str, track: int | None, asset: Asset, args: SilenceArgs
 ) -> list[edits.Span] | None:
     """None if the recording has no speech."""
-    from studiobay_activities.media.levels import ENERGY, levels
+    from studiobay_activities.media.levels import levels
     from studiobay_activities.media.silence import has_speech, silent_spans
 
-    energy = (await levels(job, await samples(job, asset.media, name, track)))[:, ENERGY]
-    spans = silent_spans(energy, asset.seconds, args.min_silence, args.threshold_db)
-    if spans == [(Fraction(0), asset.seconds)] or not has_speech(energy, args.threshold_db):
+    table = await levels(job, await samples(job, asset.media, name, track))
+    spans = silent_spans(table, asset.seconds, args.min_silence, args.threshold_db)
+    if spans == [(Fraction(0), asset.seconds)] or not has_speech(table, args.threshold_db):
         return None
     return spans
 
