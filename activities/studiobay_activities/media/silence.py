@@ -4,6 +4,7 @@ No one level parts speech from silence: one speaker may be quieter than another'
 the background around it, and a sound with a pitch, as a voice has, needs to rise far less above that than one without.
 """
 
+from collections.abc import Iterable
 from fractions import Fraction
 
 import numpy as np
@@ -23,23 +24,27 @@ from studiobay_activities.media.levels import (
     power_of,
     smoothed,
 )
+from studiobay_activities.media.voice_band import FRAMES_PER_SECOND
 
 Flags = NDArray[np.bool_]
 
-METHOD = 2
-"""Part of the key of whatever is cached with these silences in it. Raise it when they change."""
+_PITCHED = 0.23
+"""The periodicity of a vowel that is hardly louder than the noise. Noise alone has about half of it."""
 
-# How far over the background a sound must rise: in or beside a voice, and elsewhere.
-_VOICE_RISE_DB, _OTHER_RISE_DB = 3, 7
-_PITCHED = 0.3
+_VOICE_RISE_DB, _OTHER_RISE_DB = 1.5, 5
+"""How far sound must rise above the background's ripple: beside a vowel, and elsewhere."""
+_MOST_RIPPLE_DB = 4.5
 
-_SPEECH_RANGE_LU = 30
-"""What is further below the speech is a breath or a rustle, unless it has a pitch."""
-_SURELY_SOUND_LU = 8
+# Below the speech: what is kept however steady it is, the same for a note, and what is kept at all.
+_LOUD_LU, _LOUD_NOTE_LU, _SPEECH_RANGE_LU = 8, 14, 30
 _QUIETEST = -65
 
-# In frames, on either side.
-_CONSONANT, _STEADY_NOISE, _STEADY_PITCH = 4, 10, 40
+# Reaches, in frames on either side.
+_VOWEL = round(0.15 * FRAMES_PER_SECOND)
+_SYLLABLE = round(0.5 * FRAMES_PER_SECOND)
+_PHRASE = 2 * FRAMES_PER_SECOND
+_BREATH = round(0.35 * FRAMES_PER_SECOND)
+_SENTENCE = 5 * FRAMES_PER_SECOND
 
 _LOUDEST_HISS = -40
 _LOUDEST_GATED_HISS = -55
@@ -52,9 +57,10 @@ def has_speech(levels: Floats, threshold: float | None = None) -> bool:
         return False
     if threshold is not None:
         return _lasts(above(levels[:, ENERGY], threshold))
-    return _lasts(above(levels[:, ENERGY], _LOUDEST_HISS)) or _lasts(
-        _sounding(levels, _LOUDEST_GATED_HISS + _SPEECH_RANGE_LU)
-    )
+    if _lasts(above(levels[:, ENERGY], _LOUDEST_HISS)):
+        return True
+    # It has no speech of its own to be judged by. This loudness passes over a faint hiss that comes and goes.
+    return _lasts(_sounding(levels, _LOUDEST_GATED_HISS + _SPEECH_RANGE_LU))
 
 
 def silent_spans(levels: Floats, seconds: Fraction, shortest: Fraction, threshold: float | None = None) -> list[Span]:
@@ -70,38 +76,61 @@ def silent_spans(levels: Floats, seconds: Fraction, shortest: Fraction, threshol
     return [(start, min(end, seconds)) for start, end in zip(spans, spans, strict=True)]
 
 
+def loudest_level(levels: Floats, spans: Iterable[Span]) -> float | None:
+    """The LUFS of the loudest of those spans. None if all are too faint to measure."""
+    parts = (levels[int(start * BLOCKS_PER_SECOND) : int(end * BLOCKS_PER_SECOND), ENERGY] for start, end in spans)
+    return loudness(np.array([max((part.mean() for part in parts if len(part)), default=0)], np.float32))
+
+
 def _sounding(levels: Floats, speech: float) -> Flags:
     """Which blocks are more than background, in a recording whose loudness is `speech`."""
-    energy = smoothed(levels[:, ENERGY])
+    limits = _limits(levels, energy_of(speech)).clip(energy_of(_QUIETEST))
+    return smoothed(levels[:, ENERGY]) > limits.repeat(BLOCKS_PER_FRAME)[: len(levels)]
+
+
+def _limits(levels: Floats, speech: float) -> Floats:
+    """For each frame, the energy up to which it is silent."""
     whole = np.add.reduceat(levels[:, ENERGY], np.arange(0, len(levels), BLOCKS_PER_FRAME)) / BLOCKS_PER_FRAME
-    band, periodicity = (np.ascontiguousarray(levels[::BLOCKS_PER_FRAME, column]) for column in (BAND, PERIODICITY))
-    pitched = _lasting(periodicity) > _PITCHED
-    band_background = _background(band, pitched)
-    risen = band > band_background * power_of(_VOICE_RISE_DB)
-    voice = _highest(np.where(pitched & risen, whole, 0), _CONSONANT)
-    heard = (
-        (risen & (voice > 0))
-        | (band > band_background * power_of(_OTHER_RISE_DB))
-        | (whole > _background(whole, pitched) * power_of(_OTHER_RISE_DB))
-        # A held note is its own background. Only one that never stops, as a hum, is taken for noise.
-        | (pitched & (band > np.quantile(band, 0.02) * power_of(_OTHER_RISE_DB)))
-    )
-    nearby_speech = np.where(voice > 0, np.minimum(voice, energy_of(speech)), energy_of(speech))
-    limit = np.where(heard, nearby_speech / power_of(_SPEECH_RANGE_LU), energy_of(speech - _SURELY_SOUND_LU))
-    return np.asarray(energy > limit.clip(energy_of(_QUIETEST)).repeat(BLOCKS_PER_FRAME)[: len(energy)])
+    band, periodicity = (levels[::BLOCKS_PER_FRAME, column].copy() for column in (BAND, PERIODICITY))
+    pitched = _averaged(periodicity * band) > _PITCHED * _averaged(band)
+    band_rise = _rise(band, pitched)
+    vowels = np.where(pitched & (band_rise > power_of(_VOICE_RISE_DB)), whole, 0)
+
+    # The nearest vowel says how loud this speaker is, so that a quiet one is not judged by a loud neighbour.
+    voice = _highest(vowels, _VOWEL)
+    voice = np.where(voice > 0, voice, _highest(vowels, _SYLLABLE))
+    speaker = np.where(voice > 0, np.minimum(voice, speech), speech)
+
+    # The whole sound's rise is for consonants such as s, which lie above the band.
+    rise = np.maximum(band_rise, _rise(_averaged(whole), pitched))
+    risen = rise > np.where(voice > 0, power_of(_VOICE_RISE_DB), power_of(_OTHER_RISE_DB))
+    # A held note is its own background. Only one that is quiet and never stops, as a buzz, is taken for noise.
+    buzz = min(float(np.quantile(band, 0.05)) * power_of(_OTHER_RISE_DB), speech / power_of(_LOUD_NOTE_LU))
+    note = pitched & (band > buzz)
+
+    # Noisy pauses count towards a recording's loudness, and leave it below that of its vowels.
+    loud = max(speech, float(vowels.sum() / max(1, np.count_nonzero(vowels)))) / power_of(_LOUD_LU)
+    return np.where(risen | note, speaker / power_of(_SPEECH_RANGE_LU), loud)
 
 
-def _background(power: Floats, pitched: Flags) -> Floats:
-    """What is left when every short rise is taken off. It follows a step or a drift with no delay."""
-    power = _lasting(power)
-    unpitched = np.where(pitched, 0, power)
-    return np.maximum(
-        _highest(_lowest(power, _STEADY_PITCH), _STEADY_PITCH),
-        _highest(_lowest(unpitched, _STEADY_NOISE), _STEADY_NOISE),
-    )
+def _rise(power: Floats, pitched: Flags) -> Floats:
+    """How many times the most that the background alone would reach."""
+    power = power + np.float32(1e-12)
+    steady = _averaged(power)
+    # Speech falls back to the background within a phrase, and has a pitch within a syllable.
+    background = np.maximum(_floor(steady, _PHRASE), _floor(np.where(pitched, 0, steady), _SYLLABLE))
+    rise = power / background
+    # Rumble ripples by several decibels and hum by none. The calmest pause nearby shows it, but understates it.
+    ripple = _lowest(_highest(rise, _BREATH), _SENTENCE)
+    return rise / (ripple * np.sqrt(ripple)).clip(1, power_of(_MOST_RIPPLE_DB))
 
 
-def _lasting(values: Floats) -> Floats:
+def _floor(values: Floats, reach: int) -> Floats:
+    """A morphological opening: it takes off every shorter rise, and follows a step or a drift with no delay."""
+    return _highest(_lowest(values, reach), reach)
+
+
+def _averaged(values: Floats) -> Floats:
     padded = np.pad(values, 1, mode="edge")
     return (padded[:-2] + values + padded[2:]) / 3
 

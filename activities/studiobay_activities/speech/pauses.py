@@ -8,6 +8,9 @@ from studiobay.video.edits import Span
 from studiobay_activities.media.decode import samples
 from studiobay_activities.media.job import MediaJob
 
+PAUSES_VERSION = 2
+"""Part of the key of whatever is cached with pauses in it. Raise it when they come to be found differently."""
+
 _SHORTEST = Fraction(1, 10)
 
 

@@ -1,5 +1,6 @@
 """Cutting the pauses out of a recording."""
 
+import asyncio
 from bisect import bisect_left
 from fractions import Fraction
 from typing import Annotated
@@ -35,7 +36,7 @@ class SilenceArgs(Input):
     margin: Seconds = Fraction(1, 5)
     """Seconds of the pause that stay beside the speech on either side, so that no word is clipped."""
     threshold_db: Annotated[float, Field(ge=-90, le=0)] | None = None
-    """Sound below this level is silence. By default it is set from each recording's speech and noise."""
+    """Sound below this level is silence. By default each moment is judged by the background around it."""
 
 
 class SilenceResult(ToolResult):
@@ -71,10 +72,11 @@ class SilenceCut(MediaTool[SilenceArgs]):
             id: clip for id, clip in clips.items() if clip.asset and assets[clip.asset].sound_tracks and not clip.muted
         }
         silences: dict[_Track, list[edits.Span] | None] = {}
+        backgrounds: dict[_Track, float | None] = {}
         with self.media_job(ctx) as job:
 
             async def listen(track: _Track) -> None:
-                silences[track] = await _silences(job, *track, assets[track[0]], args)
+                silences[track], backgrounds[track] = await _silences(job, *track, assets[track[0]], args)
 
             await job.each(listen, {(clip.asset, clip.track) for clip in heard.values()})
 
@@ -97,6 +99,7 @@ class SilenceCut(MediaTool[SilenceArgs]):
         after = Timeline(project).seconds
         result = SilenceResult(cuts=cuts, clips=pieces[:MOST_LISTED], seconds=round(float(after), 3))
         summary = f"cut {counted(cuts, 'silence')}, from {clock(before)} to {clock(after)}"
+        summary += f", where {_rule(args, [backgrounds[track] for track in cut_tracks])}"
         speechless = [
             track for track in dict.fromkeys((c.asset, c.track) for c in heard.values()) if silences[track] is None
         ]
@@ -107,16 +110,27 @@ class SilenceCut(MediaTool[SilenceArgs]):
 
 async def _silences(
     job: MediaJob, name: str, track: int | None, asset: Asset, args: SilenceArgs
-) -> list[edits.Span] | None:
-    """None if the recording has no speech."""
+) -> tuple[list[edits.Span] | None, float | None]:
+    """None if the recording has no speech. With them, the level of the loudest."""
     from studiobay_activities.media.levels import levels
-    from studiobay_activities.media.silence import has_speech, silent_spans
+    from studiobay_activities.media.silence import has_speech, loudest_level, silent_spans
 
     table = await levels(job, await samples(job, asset.media, name, track))
-    spans = silent_spans(table, asset.seconds, args.min_silence, args.threshold_db)
-    if spans == [(Fraction(0), asset.seconds)] or not has_speech(table, args.threshold_db):
-        return None
-    return spans
+
+    def find() -> tuple[list[edits.Span] | None, float | None]:
+        spans = silent_spans(table, asset.seconds, args.min_silence, args.threshold_db)
+        if spans == [(Fraction(0), asset.seconds)] or not has_speech(table, args.threshold_db):
+            return None, None
+        return spans, loudest_level(table, spans)
+
+    return await asyncio.to_thread(find)
+
+
+def _rule(args: SilenceArgs, backgrounds: list[float | None]) -> str:
+    if args.threshold_db is not None:
+        return f"the sound was below {args.threshold_db:g} dB"
+    loudest = max((level for level in backgrounds if level is not None), default=None)
+    return "nothing was heard" if loudest is None else f"there was only background noise, of up to {loudest:.0f} dB"
 
 
 def _pauses(silences: list[edits.Span], asset: Asset, margin: Fraction) -> list[edits.Span]:

@@ -26,7 +26,7 @@ from studiobay_activities.media.decode import speech_wav
 from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.media.job import MediaJob
 from studiobay_activities.speech import stored
-from studiobay_activities.speech.pauses import pauses_in
+from studiobay_activities.speech.pauses import PAUSES_VERSION, pauses_in
 from studiobay_activities.speech.subtitles import read_subtitles
 from studiobay_activities.speech.whisper import Whisper
 from studiobay_activities.tools.media_tool import MediaTool
@@ -143,7 +143,7 @@ class Transcribe(MediaTool[TranscribeArgs]):
             to.write_bytes(replace(heard, words=fitted(heard.words, pauses)).to_bytes())
 
         # Cached, so that a retry, a fork or a run after a rejection does not listen to hours of sound again.
-        key = [asset.media.sha256, args.track, args.language, args.vocabulary, self._whisper.settings]
+        key = [asset.media.sha256, args.track, args.language, args.vocabulary, self._whisper.settings, PAUSES_VERSION]
         file = await job.cached("transcripts/*.json", key, listen)
         return Transcript.from_bytes(file.read_bytes())
 
