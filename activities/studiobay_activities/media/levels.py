@@ -102,26 +102,35 @@ def smoothed(energy: Floats) -> Floats:
 
 
 def _tabulate(samples: Path, weighted: Path, to: Path) -> None:
+    # The work is done in place where it can be: fresh arrays of this size cost more than the arithmetic.
     with samples.open("rb") as plain, weighted.open("rb") as heard, to.open("wb") as table:
         while content := plain.read(_READ_BYTES):
-            wave, halved = _in_blocks(content), _in_blocks(heard.read(len(content)))
-            energy = np.square(halved).sum(axis=1) * (4 / BLOCK)
-            peak = np.maximum(np.abs(wave), np.abs(_halfway(wave))).max(axis=1)
+            energy = _energy(_in_blocks(heard.read(len(content))))
+            wave = _in_blocks(content)
             voice = (measure.repeat(BLOCKS_PER_FRAME)[: len(wave)] for measure in voice_band(wave))
-            table.write(np.stack([energy, peak, *voice], axis=1).astype(np.float32).tobytes())
+            table.write(np.stack([energy, _peak(wave), *voice], axis=1).astype(np.float32).tobytes())
 
 
 def _in_blocks(content: bytes) -> Floats:
     content += bytes(-len(content) % (BLOCK * SAMPLE_BYTES))
-    return (np.frombuffer(content, "<i2").astype(np.float32) / np.float32(FULL_SCALE)).reshape(-1, BLOCK * 2)
+    wave = np.frombuffer(content, "<i2").astype(np.float32)
+    wave *= 1 / FULL_SCALE
+    return wave.reshape(-1, BLOCK * 2)
 
 
-def _halfway(wave: Floats) -> Floats:
-    """The wave between its samples, where a player's reconstruction can peak higher than any of them."""
-    margin = 2 * len(_HALFWAY_TAPS)
-    padded = np.pad(wave.reshape(-1, 2), ((margin // 2, margin // 2), (0, 0)), mode="edge").ravel()
-    between = np.zeros(wave.size, np.float32)
+def _energy(halved: Floats) -> Floats:
+    return np.asarray(np.square(halved, out=halved).sum(axis=1) * (4 / BLOCK))
+
+
+def _peak(wave: Floats) -> Floats:
+    """It counts the wave between its samples too, where a player's reconstruction can peak higher than any of them."""
+    flat, margin = wave.ravel(), 2 * len(_HALFWAY_TAPS)
+    padded = np.concatenate([*[flat[:2]] * len(_HALFWAY_TAPS), flat, *[flat[-2:]] * len(_HALFWAY_TAPS)])
+    between, term = np.zeros_like(flat), np.empty_like(flat)
     for distance, tap in enumerate(_HALFWAY_TAPS):
         before, after = padded[margin - 2 * distance :], padded[margin + 2 * distance + 2 :]
-        between += np.float32(tap) * (before[: wave.size] + after[: wave.size])
-    return between.reshape(wave.shape)
+        np.add(before[: flat.size], after[: flat.size], out=term)
+        term *= tap
+        between += term
+    np.maximum(np.abs(between, out=between), np.abs(flat, out=term), out=between)
+    return np.asarray(between.reshape(wave.shape).max(axis=1))

@@ -30,6 +30,8 @@ Flags = NDArray[np.bool_]
 
 _PITCHED = 0.23
 """The periodicity of a vowel that is hardly louder than the noise. Noise alone has about half of it."""
+_HELD_PITCH = 0.18
+"""That of a dense chord. Rumble reaches it too, but not for long."""
 
 _VOICE_RISE_DB, _OTHER_RISE_DB = 1.5, 5
 """How far sound must rise above the background's ripple: beside a vowel, and elsewhere."""
@@ -49,6 +51,8 @@ _SENTENCE = 5 * FRAMES_PER_SECOND
 _LOUDEST_HISS = -40
 _LOUDEST_GATED_HISS = -55
 _SHORTEST_SYLLABLE = BLOCKS_PER_SECOND // 8
+_SHORTEST_FAINT_WORD = BLOCKS_PER_SECOND * 3 // 10
+"""Longer than the swells of rumble, which would be raised by up to 45 dB if they were taken for speech."""
 
 
 def has_speech(levels: Floats, threshold: float | None = None) -> bool:
@@ -56,11 +60,11 @@ def has_speech(levels: Floats, threshold: float | None = None) -> bool:
     if not len(levels):
         return False
     if threshold is not None:
-        return _lasts(above(levels[:, ENERGY], threshold))
-    if _lasts(above(levels[:, ENERGY], _LOUDEST_HISS)):
+        return _lasts(above(levels[:, ENERGY], threshold), _SHORTEST_SYLLABLE)
+    if _lasts(above(levels[:, ENERGY], _LOUDEST_HISS), _SHORTEST_SYLLABLE):
         return True
     # It has no speech of its own to be judged by. This loudness passes over a faint hiss that comes and goes.
-    return _lasts(_sounding(levels, _LOUDEST_GATED_HISS + _SPEECH_RANGE_LU))
+    return _lasts(_sounding(levels, _LOUDEST_GATED_HISS + _SPEECH_RANGE_LU), _SHORTEST_FAINT_WORD)
 
 
 def silent_spans(levels: Floats, seconds: Fraction, shortest: Fraction, threshold: float | None = None) -> list[Span]:
@@ -94,7 +98,9 @@ def _limits(levels: Floats, speech: float) -> Floats:
     band, periodicity = (levels[::BLOCKS_PER_FRAME, column].copy() for column in (BAND, PERIODICITY))
     pitched = _averaged(periodicity * band) > _PITCHED * _averaged(band)
     band_rise = _rise(band, pitched)
-    vowels = np.where(pitched & (band_rise > power_of(_VOICE_RISE_DB)), whole, 0)
+    # A creaky vowel has no clear pitch. Unlike a breath, it still lies mostly in the band.
+    creaky = (band > whole / 2) & (band_rise > power_of(_OTHER_RISE_DB))
+    vowels = np.where(creaky | (pitched & (band_rise > power_of(_VOICE_RISE_DB))), whole, 0)
 
     # The nearest vowel says how loud this speaker is, so that a quiet one is not judged by a loud neighbour.
     voice = _highest(vowels, _VOWEL)
@@ -102,11 +108,11 @@ def _limits(levels: Floats, speech: float) -> Floats:
     speaker = np.where(voice > 0, np.minimum(voice, speech), speech)
 
     # The whole sound's rise is for consonants such as s, which lie above the band.
-    rise = np.maximum(band_rise, _rise(_averaged(whole), pitched))
+    rise = np.maximum(band_rise, _rise(whole, pitched))
     risen = rise > np.where(voice > 0, power_of(_VOICE_RISE_DB), power_of(_OTHER_RISE_DB))
     # A held note is its own background. Only one that is quiet and never stops, as a buzz, is taken for noise.
     buzz = min(float(np.quantile(band, 0.05)) * power_of(_OTHER_RISE_DB), speech / power_of(_LOUD_NOTE_LU))
-    note = pitched & (band > buzz)
+    note = (_floor(_averaged(periodicity), _VOWEL) > _HELD_PITCH) & (band > buzz)
 
     # Noisy pauses count towards a recording's loudness, and leave it below that of its vowels.
     loud = max(speech, float(vowels.sum() / max(1, np.count_nonzero(vowels)))) / power_of(_LOUD_LU)
@@ -147,8 +153,8 @@ def _lowest(values: Floats, reach: int) -> Floats:
     return -_highest(-values, reach)
 
 
-def _lasts(sounding: Flags) -> bool:
-    return bool((np.diff(_runs(sounding)) >= min(_SHORTEST_SYLLABLE, len(sounding) // 2)).any())
+def _lasts(sounding: Flags, blocks: int) -> bool:
+    return bool((np.diff(_runs(sounding)) >= min(blocks, len(sounding) // 2)).any())
 
 
 def _runs(flags: Flags) -> NDArray[np.intp]:

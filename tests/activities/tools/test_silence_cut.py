@@ -3,7 +3,7 @@ import pytest
 
 from studiobay.base.problems import Refusal
 from studiobay.video.timeline import Timeline
-from tests.support import footage
+from tests.support import footage, rooms
 from tests.support.recordings import recording
 from tests.support.studio import Studio
 
@@ -37,6 +37,30 @@ async def test_a_real_recording_of_42_seconds_becomes_18_and_keeps_every_word(tm
     for start, end in spans(studio):
         removed[round(start * 48000) : round(end * 48000)] = 0
     assert removed.max() < loudest / 30
+
+
+@pytest.mark.parametrize(("guest", "room"), [(-20, -26), (-35, -60)])
+async def test_a_quiet_guest_who_says_what_the_host_said_is_cut_as_the_host_is(tmp_path, guest, room):
+    host = rooms.at_level(footage.samples(recording("example.mp4"))[: 17 * rooms.RATE], 0)
+    talk = np.concatenate([host, np.zeros(4 * rooms.RATE), rooms.at_level(host, guest)])
+    studio = await timeline_of(tmp_path, rooms.saved(tmp_path / "a.wav", talk + rooms.pink(len(talk), room)))
+    await studio.silence_cut()
+    kept = [np.diff(spans(studio).clip(*part)).sum() for part in ((0, 17), (17.4, 20.9), (21, 38))]
+    assert kept == pytest.approx([16.4, 0, 16.4], abs=0.5)
+
+
+@pytest.mark.parametrize(
+    ("noise", "args", "rule"),
+    [
+        (0, {}, "nothing was heard"),
+        (0.01, {}, "there was only background noise, of up to -42 dB"),
+        (0.01, {"threshold_db": -30}, "the sound was below -30 dB"),
+    ],
+)
+async def test_the_summary_says_what_was_taken_for_silence(tmp_path, noise, args, rule):
+    speech = f"{footage.bursts([(0, 1), (4, 5)])}+{noise}*(2*random(0)-1)"
+    studio = await timeline_of(tmp_path, footage.sound(tmp_path / "a.wav", 5, speech))
+    assert (await studio.silence_cut(**args)).summary.endswith(f", where {rule}")
 
 
 async def test_only_the_clip_that_is_named_is_cut_and_one_without_sound_never(tmp_path):
