@@ -13,15 +13,18 @@ from numpy.typing import NDArray
 
 from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.reading.decode import RAW, SAMPLE_BYTES, SAMPLE_RATE
+from studiobay_activities.media.voice_band import FRAMES_PER_SECOND, voice_band
 
 Floats = NDArray[np.float32]
 
 BLOCK = 240
 BLOCKS_PER_SECOND = SAMPLE_RATE // BLOCK
+BLOCKS_PER_FRAME = BLOCKS_PER_SECOND // FRAMES_PER_SECOND
 FULL_SCALE = 32768
 
-ENERGY, PEAK = 0, 1
-"""The columns of a table of levels: K-weighted mean square summed over the channels, and true peak."""
+COLUMNS = ENERGY, PEAK, BAND, PERIODICITY = range(4)
+"""Of a table of levels: K-weighted mean square summed over the channels, true peak, and the two measures of
+`voice_band`, which the blocks of a frame share."""
 
 # The K-weighting of ITU-R BS.1770 at 48 kHz. It lifts treble by 4 dB, so it is run at half level.
 # Without `adenorm`, the filters decay into subnormal numbers in digital silence, and run twenty times as slowly.
@@ -50,7 +53,7 @@ async def write_levels(job: MediaJob, samples: Path, to: Path) -> None:
 
 
 def read_levels(file: Path) -> Floats:
-    return np.fromfile(file, np.float32).reshape(-1, 2)
+    return np.fromfile(file, np.float32).reshape(-1, len(COLUMNS))
 
 
 def loudness(energy: Floats) -> float | None:
@@ -75,32 +78,55 @@ def gain_of(decibels: float) -> float:
     return float(10 ** (decibels / 20))
 
 
+def power_of(decibels: float) -> float:
+    return float(10 ** (decibels / 10))
+
+
 def above(energy: Floats, lufs: float) -> NDArray[np.bool_]:
-    """Which blocks are louder than that. It averages over 25 ms, so that the troughs of a low note do not count."""
+    """Which blocks are louder than that."""
+    return smoothed(energy) > energy_of(lufs)
+
+
+def smoothed(energy: Floats) -> Floats:
+    """Averaged over 25 ms, so that the troughs of a low note do not count."""
     padded = np.pad(energy, 2)
-    return np.asarray(sum(padded[shift : shift + len(energy)] for shift in range(5)) > 5 * energy_of(lufs))
+    total = padded[: len(energy)].copy()
+    for shift in range(1, 5):
+        total += padded[shift : shift + len(energy)]
+    total /= 5
+    return total
 
 
 def _tabulate(samples: Path, weighted: Path, to: Path) -> None:
+    # The work is done in place where it can be: fresh arrays of this size cost more than the arithmetic.
     with samples.open("rb") as plain, weighted.open("rb") as heard, to.open("wb") as table:
         while content := plain.read(_READ_BYTES):
-            wave, halved = _in_blocks(content), _in_blocks(heard.read(len(content)))
-            energy = np.square(halved).sum(axis=1) * (4 / BLOCK)
-            peak = np.maximum(np.abs(wave), np.abs(_halfway(wave))).max(axis=1)
-            table.write(np.stack([energy, peak], axis=1).astype(np.float32).tobytes())
+            energy = _energy(_in_blocks(heard.read(len(content))))
+            wave = _in_blocks(content)
+            voice = (measure.repeat(BLOCKS_PER_FRAME)[: len(wave)] for measure in voice_band(wave))
+            table.write(np.stack([energy, _peak(wave), *voice], axis=1).astype(np.float32).tobytes())
 
 
 def _in_blocks(content: bytes) -> Floats:
     content += bytes(-len(content) % (BLOCK * SAMPLE_BYTES))
-    return (np.frombuffer(content, "<i2").astype(np.float32) / np.float32(FULL_SCALE)).reshape(-1, BLOCK * 2)
+    wave = np.frombuffer(content, "<i2").astype(np.float32)
+    wave *= 1 / FULL_SCALE
+    return wave.reshape(-1, BLOCK * 2)
 
 
-def _halfway(wave: Floats) -> Floats:
-    """The wave between its samples, where a player's reconstruction can peak higher than any of them."""
-    margin = 2 * len(_HALFWAY_TAPS)
-    padded = np.pad(wave.reshape(-1, 2), ((margin // 2, margin // 2), (0, 0)), mode="edge").ravel()
-    between = np.zeros(wave.size, np.float32)
+def _energy(halved: Floats) -> Floats:
+    return np.asarray(np.square(halved, out=halved).sum(axis=1) * (4 / BLOCK))
+
+
+def _peak(wave: Floats) -> Floats:
+    """It counts the wave between its samples too, where a player's reconstruction can peak higher than any of them."""
+    flat, margin = wave.ravel(), 2 * len(_HALFWAY_TAPS)
+    padded = np.concatenate([*[flat[:2]] * len(_HALFWAY_TAPS), flat, *[flat[-2:]] * len(_HALFWAY_TAPS)])
+    between, term = np.zeros_like(flat), np.empty_like(flat)
     for distance, tap in enumerate(_HALFWAY_TAPS):
         before, after = padded[margin - 2 * distance :], padded[margin + 2 * distance + 2 :]
-        between += np.float32(tap) * (before[: wave.size] + after[: wave.size])
-    return between.reshape(wave.shape)
+        np.add(before[: flat.size], after[: flat.size], out=term)
+        term *= tap
+        between += term
+    np.maximum(np.abs(between, out=between), np.abs(flat, out=term), out=between)
+    return np.asarray(between.reshape(wave.shape).max(axis=1))

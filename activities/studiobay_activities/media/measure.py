@@ -36,7 +36,7 @@ async def measure(job: MediaJob, render: Render) -> Measurements:
     table, black, sheet = await together(*(job.cached(kind, file.name, make) for kind, make in makers.items()))
     levels = read_levels(table)
     heard = loudness(levels[:, ENERGY])
-    silences = await asyncio.to_thread(silent_spans, levels[:, ENERGY], render.seconds, SHORTEST_SILENCE)
+    silences = await asyncio.to_thread(silent_spans, levels, render.seconds, SHORTEST_SILENCE)
     edges = [*map(float, re.findall(r"lavfi\.black_(?:start|end)=(\S+)", black.read_text())), float(render.seconds)]
     return Measurements(
         seconds=round(float(render.seconds), 3),

@@ -1,59 +1,162 @@
-"""Finding where nobody speaks."""
+"""Finding where nobody speaks.
 
+No one level parts speech from silence: one speaker may be quieter than another's room. So each moment is held against
+the background around it, and a sound with a pitch, as a voice has, needs to rise far less above that than one without.
+"""
+
+from collections.abc import Iterable
 from fractions import Fraction
 
 import numpy as np
+from numpy.typing import NDArray
 
 from studiobay.video.edits import Span
-from studiobay_activities.media.levels import BLOCKS_PER_SECOND, Floats, above, energy_of, loudness
+from studiobay_activities.media.levels import (
+    BAND,
+    BLOCKS_PER_FRAME,
+    BLOCKS_PER_SECOND,
+    ENERGY,
+    PERIODICITY,
+    Floats,
+    above,
+    energy_of,
+    loudness,
+    power_of,
+    smoothed,
+)
+from studiobay_activities.media.voice_band import FRAMES_PER_SECOND
 
-_BELOW_SPEECH_LU = 30
-_ABOVE_NOISE_LU = 8
-_SURELY_SPEECH_LU = 14
+Flags = NDArray[np.bool_]
+
+_PITCHED = 0.23
+"""The periodicity of a vowel that is hardly louder than the noise. Noise alone has about half of it."""
+_HELD_PITCH = 0.18
+"""That of a dense chord. Rumble reaches it too, but not for long."""
+
+_VOICE_RISE_DB, _OTHER_RISE_DB = 1.5, 5
+"""How far sound must rise above the background's ripple: beside a vowel, and elsewhere."""
+_MOST_RIPPLE_DB = 4.5
+
+# Below the speech: what is kept however steady it is, the same for a note, and what is kept at all.
+_LOUD_LU, _LOUD_NOTE_LU, _SPEECH_RANGE_LU = 8, 14, 30
 _QUIETEST = -65
+
+# Reaches, in frames on either side.
+_VOWEL = round(0.15 * FRAMES_PER_SECOND)
+_SYLLABLE = round(0.5 * FRAMES_PER_SECOND)
+_PHRASE = 2 * FRAMES_PER_SECOND
+_BREATH = round(0.35 * FRAMES_PER_SECOND)
+_SENTENCE = 5 * FRAMES_PER_SECOND
 
 _LOUDEST_HISS = -40
 _LOUDEST_GATED_HISS = -55
-_DIGITAL_SILENCE = -90
 _SHORTEST_SYLLABLE = BLOCKS_PER_SECOND // 8
+_SHORTEST_FAINT_WORD = BLOCKS_PER_SECOND * 3 // 10
+"""Longer than the swells of rumble, which would be raised by up to 45 dB if they were taken for speech."""
 
 
-def has_speech(energy: Floats, threshold: float | None = None) -> bool:
+def has_speech(levels: Floats, threshold: float | None = None) -> bool:
     """Whether it holds more than faint noise and clicks. Music counts as speech."""
-    if not len(energy):
+    if not len(levels):
         return False
-    if threshold is None:
-        # A faint sound counts if it stands out from the noise, or less faintly from digital silence.
-        tenths = _tenths(energy)
-        heard = tenths[tenths > energy_of(_DIGITAL_SILENCE)]
-        over_noise = max(_QUIETEST, _noise(heard if len(heard) else tenths) + _ABOVE_NOISE_LU)
-        threshold = min(over_noise, max(_LOUDEST_GATED_HISS, _noise(tenths) + _ABOVE_NOISE_LU), _LOUDEST_HISS)
-    edges = np.flatnonzero(np.diff(above(energy, threshold), prepend=False, append=False))
-    return bool((edges[1::2] - edges[::2] >= min(_SHORTEST_SYLLABLE, len(energy) // 2)).any())
+    if threshold is not None:
+        return _lasts(above(levels[:, ENERGY], threshold), _SHORTEST_SYLLABLE)
+    if _lasts(above(levels[:, ENERGY], _LOUDEST_HISS), _SHORTEST_SYLLABLE):
+        return True
+    # It has no speech of its own to be judged by. This loudness passes over a faint hiss that comes and goes.
+    return _lasts(_sounding(levels, _LOUDEST_GATED_HISS + _SPEECH_RANGE_LU), _SHORTEST_FAINT_WORD)
 
 
-def silent_spans(energy: Floats, seconds: Fraction, shortest: Fraction, threshold: float | None = None) -> list[Span]:
+def silent_spans(levels: Floats, seconds: Fraction, shortest: Fraction, threshold: float | None = None) -> list[Span]:
     """The silences of at least `shortest` in a recording of `seconds`, whose sound may end sooner."""
-    energy = np.pad(energy, (0, max(0, int(seconds * BLOCKS_PER_SECOND) + 1 - len(energy))))
-    sounding = above(energy, _threshold(energy) if threshold is None else threshold)
-    edges = np.flatnonzero(np.diff(sounding, prepend=True, append=True)).reshape(-1, 2)
-    long_enough = (edges[:, 1] - edges[:, 0]) >= min(float(shortest * BLOCKS_PER_SECOND), len(energy))
+    if threshold is None and (speech := loudness(levels[:, ENERGY])) is not None:
+        sounding = _sounding(levels, speech)
+    else:
+        sounding = above(levels[:, ENERGY], _QUIETEST if threshold is None else threshold)
+    sounding = np.pad(sounding, (0, max(0, int(seconds * BLOCKS_PER_SECOND) + 1 - len(sounding))))
+    edges = _runs(~sounding)
+    long_enough = (edges[:, 1] - edges[:, 0]) >= min(float(shortest * BLOCKS_PER_SECOND), len(sounding))
     spans = (Fraction(int(edge), BLOCKS_PER_SECOND) for edge in edges[long_enough].ravel())
     return [(start, min(end, seconds)) for start, end in zip(spans, spans, strict=True)]
 
 
-def _threshold(energy: Floats) -> float:
-    """Far below the speech, but above the noise of the room where that is higher."""
-    if (speech := loudness(energy)) is None:
-        return _QUIETEST
-    noise = _noise(_tenths(energy))
-    return max(_QUIETEST, speech - _BELOW_SPEECH_LU, min(noise + _ABOVE_NOISE_LU, speech - _SURELY_SPEECH_LU))
+def loudest_level(levels: Floats, spans: Iterable[Span]) -> float | None:
+    """The LUFS of the loudest of those spans. None if all are too faint to measure."""
+    parts = (levels[int(start * BLOCKS_PER_SECOND) : int(end * BLOCKS_PER_SECOND), ENERGY] for start, end in spans)
+    return loudness(np.array([max((part.mean() for part in parts if len(part)), default=0)], np.float32))
 
 
-def _tenths(energy: Floats) -> Floats:
-    tenth = BLOCKS_PER_SECOND // 10
-    return np.asarray(np.pad(energy, (0, -len(energy) % tenth), mode="edge").reshape(-1, tenth).mean(axis=1))
+def _sounding(levels: Floats, speech: float) -> Flags:
+    """Which blocks are more than background, in a recording whose loudness is `speech`."""
+    limits = _limits(levels, energy_of(speech)).clip(energy_of(_QUIETEST))
+    return smoothed(levels[:, ENERGY]) > limits.repeat(BLOCKS_PER_FRAME)[: len(levels)]
 
 
-def _noise(tenths: Floats) -> float:
-    return 10 * float(np.log10(np.quantile(tenths, 0.05) + 1e-12))
+def _limits(levels: Floats, speech: float) -> Floats:
+    """For each frame, the energy up to which it is silent."""
+    whole = np.add.reduceat(levels[:, ENERGY], np.arange(0, len(levels), BLOCKS_PER_FRAME)) / BLOCKS_PER_FRAME
+    band, periodicity = (levels[::BLOCKS_PER_FRAME, column].copy() for column in (BAND, PERIODICITY))
+    pitched = _averaged(periodicity * band) > _PITCHED * _averaged(band)
+    band_rise = _rise(band, pitched)
+    # A creaky vowel has no clear pitch. Unlike a breath, it still lies mostly in the band.
+    creaky = (band > whole / 2) & (band_rise > power_of(_OTHER_RISE_DB))
+    vowels = np.where(creaky | (pitched & (band_rise > power_of(_VOICE_RISE_DB))), whole, 0)
+
+    # The nearest vowel says how loud this speaker is, so that a quiet one is not judged by a loud neighbour.
+    voice = _highest(vowels, _VOWEL)
+    voice = np.where(voice > 0, voice, _highest(vowels, _SYLLABLE))
+    speaker = np.where(voice > 0, np.minimum(voice, speech), speech)
+
+    # The whole sound's rise is for consonants such as s, which lie above the band.
+    rise = np.maximum(band_rise, _rise(whole, pitched))
+    risen = rise > np.where(voice > 0, power_of(_VOICE_RISE_DB), power_of(_OTHER_RISE_DB))
+    # A held note is its own background. Only one that is quiet and never stops, as a buzz, is taken for noise.
+    buzz = min(float(np.quantile(band, 0.05)) * power_of(_OTHER_RISE_DB), speech / power_of(_LOUD_NOTE_LU))
+    note = (_floor(_averaged(periodicity), _VOWEL) > _HELD_PITCH) & (band > buzz)
+
+    # Noisy pauses count towards a recording's loudness, and leave it below that of its vowels.
+    loud = max(speech, float(vowels.sum() / max(1, np.count_nonzero(vowels)))) / power_of(_LOUD_LU)
+    return np.where(risen | note, speaker / power_of(_SPEECH_RANGE_LU), loud)
+
+
+def _rise(power: Floats, pitched: Flags) -> Floats:
+    """How many times the most that the background alone would reach."""
+    power = power + np.float32(1e-12)
+    steady = _averaged(power)
+    # Speech falls back to the background within a phrase, and has a pitch within a syllable.
+    background = np.maximum(_floor(steady, _PHRASE), _floor(np.where(pitched, 0, steady), _SYLLABLE))
+    rise = power / background
+    # Rumble ripples by several decibels and hum by none. The calmest pause nearby shows it, but understates it.
+    ripple = _lowest(_highest(rise, _BREATH), _SENTENCE)
+    return rise / (ripple * np.sqrt(ripple)).clip(1, power_of(_MOST_RIPPLE_DB))
+
+
+def _floor(values: Floats, reach: int) -> Floats:
+    """A morphological opening: it takes off every shorter rise, and follows a step or a drift with no delay."""
+    return _highest(_lowest(values, reach), reach)
+
+
+def _averaged(values: Floats) -> Floats:
+    padded = np.pad(values, 1, mode="edge")
+    return (padded[:-2] + values + padded[2:]) / 3
+
+
+def _highest(values: Floats, reach: int) -> Floats:
+    """The most within `reach` on either side. Each pass doubles the stretch that is covered."""
+    values, covered = np.pad(values, reach, mode="edge"), 1
+    while step := min(covered, 2 * reach + 1 - covered):
+        values, covered = np.maximum(values[:-step], values[step:]), covered + step
+    return values
+
+
+def _lowest(values: Floats, reach: int) -> Floats:
+    return -_highest(-values, reach)
+
+
+def _lasts(sounding: Flags, blocks: int) -> bool:
+    return bool((np.diff(_runs(sounding)) >= min(blocks, len(sounding) // 2)).any())
+
+
+def _runs(flags: Flags) -> NDArray[np.intp]:
+    """The start and end of each."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
