@@ -45,9 +45,9 @@ def phrases():
             phrase = sound[round(start * RATE) : round(end * RATE)]
             # Whisper gives pauses to words, so a word is only as much of its time as is within 30 dB of the speech.
             loud = np.flatnonzero(np.abs(phrase) > np.abs(sound).max() / 30) / RATE
-            own = [(a - start, b - start) for a, b in words if start <= (a + b) / 2 < end]
-            own[0], own[-1] = (0, own[0][1]), (own[-1][0], end - start) if len(own) > 1 else (0, end - start)
-            yield phrase, [(part[0], part[-1]) for a, b in own if len(part := loud[(loud >= a) & (loud < b)])]
+            starts = [a - start for a, b in words if start <= (a + b) / 2 < end]
+            parts = np.split(loud, np.searchsorted(loud, starts[1:]))
+            yield phrase, [(part[0], part[-1]) for part in parts if len(part)]
 
 
 def staged(spoken, scene):

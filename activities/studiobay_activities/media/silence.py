@@ -51,6 +51,7 @@ _SENTENCE = 5 * FRAMES_PER_SECOND
 _LOUDEST_HISS = -40
 _LOUDEST_GATED_HISS = -55
 _SHORTEST_SYLLABLE = BLOCKS_PER_SECOND // 8
+_DIP_IN_A_WORD = BLOCKS_PER_SECOND // 50
 _SHORTEST_FAINT_WORD = BLOCKS_PER_SECOND * 3 // 10
 """Longer than the swells of rumble, which would be raised by up to 45 dB if they were taken for speech."""
 
@@ -64,7 +65,8 @@ def has_speech(levels: Floats, threshold: float | None = None) -> bool:
     if _lasts(above(levels[:, ENERGY], _LOUDEST_HISS), _SHORTEST_SYLLABLE):
         return True
     # It has no speech of its own to be judged by. This loudness passes over a faint hiss that comes and goes.
-    return _lasts(_sounding(levels, _LOUDEST_GATED_HISS + _SPEECH_RANGE_LU), _SHORTEST_FAINT_WORD)
+    sounding = _sounding(levels, _LOUDEST_GATED_HISS + _SPEECH_RANGE_LU).astype(np.float32)
+    return _lasts(_lowest(_highest(sounding, _DIP_IN_A_WORD), _DIP_IN_A_WORD) > 0, _SHORTEST_FAINT_WORD)
 
 
 def silent_spans(levels: Floats, seconds: Fraction, shortest: Fraction, threshold: float | None = None) -> list[Span]:
@@ -94,7 +96,8 @@ def _sounding(levels: Floats, speech: float) -> Flags:
 
 def _limits(levels: Floats, speech: float) -> Floats:
     """For each frame, the energy up to which it is silent."""
-    whole = np.add.reduceat(levels[:, ENERGY], np.arange(0, len(levels), BLOCKS_PER_FRAME)) / BLOCKS_PER_FRAME
+    whole = np.add.reduceat(levels[:, ENERGY], np.arange(0, len(levels), BLOCKS_PER_FRAME))
+    whole /= BLOCKS_PER_FRAME
     band, periodicity = (levels[::BLOCKS_PER_FRAME, column].copy() for column in (BAND, PERIODICITY))
     pitched = _averaged(periodicity * band) > _PITCHED * _averaged(band)
     band_rise = _rise(band, pitched)
@@ -125,10 +128,10 @@ def _rise(power: Floats, pitched: Flags) -> Floats:
     steady = _averaged(power)
     # Speech falls back to the background within a phrase, and has a pitch within a syllable.
     background = np.maximum(_floor(steady, _PHRASE), _floor(np.where(pitched, 0, steady), _SYLLABLE))
-    rise = power / background
+    rise: Floats = np.divide(power, background)
     # Rumble ripples by several decibels and hum by none. The calmest pause nearby shows it, but understates it.
     ripple = _lowest(_highest(rise, _BREATH), _SENTENCE)
-    return rise / (ripple * np.sqrt(ripple)).clip(1, power_of(_MOST_RIPPLE_DB))
+    return np.asarray(rise / (ripple * np.sqrt(ripple)).clip(1, power_of(_MOST_RIPPLE_DB)))
 
 
 def _floor(values: Floats, reach: int) -> Floats:
@@ -138,7 +141,7 @@ def _floor(values: Floats, reach: int) -> Floats:
 
 def _averaged(values: Floats) -> Floats:
     padded = np.pad(values, 1, mode="edge")
-    return (padded[:-2] + values + padded[2:]) / 3
+    return np.asarray((padded[:-2] + values + padded[2:]) / 3)
 
 
 def _highest(values: Floats, reach: int) -> Floats:

@@ -17,6 +17,7 @@ STATE_THEIR_LENGTH = ("mov", "matroska", "flv", "flac")
 """For the others, ffprobe shortens the length to fit the file."""
 
 _ENDS_IN_MID_PACKET = ("partial file", "ended prematurely", "Packet corrupt")
+_ROUNDING = 0.05
 
 
 @dataclass(frozen=True)
@@ -34,16 +35,16 @@ class Contents:
 
     def ending(self, by_structure: Ending) -> Ending:
         """Once the packets have been heard too."""
-        short = max(timing.end for timing in self.timings.values()) < self.stated_seconds - 1
+        missing = self.stated_seconds - max(timing.end for timing in self.timings.values())
         if self.container == "flac":  # It states its samples, and not its bytes.
-            return "cut off" if short else "whole" if self.stated_seconds else "unfinished"
+            return "cut off" if missing > 1 else "whole" if self.stated_seconds else "unfinished"
         if by_structure == "unstated":
             return "unfinished" if self.ends_in_mid_packet else "whole"
-        if (
-            by_structure == "cut off"
-            and self.container in STATE_THEIR_LENGTH
-            and not (short or self.ends_in_mid_packet)
-        ):
+        # ffmpeg says that a Matroska file ends too soon even where it has every packet.
+        has_packets = (
+            missing < _ROUNDING if self.container == "matroska" else missing < 1 and not self.ends_in_mid_packet
+        )
+        if by_structure == "cut off" and self.container in STATE_THEIR_LENGTH and has_packets:
             return "whole"  # It lacks only an index or tags.
         return by_structure
 

@@ -118,7 +118,7 @@ async def _opened(job: MediaJob, file: Path, name: str) -> tuple[Path, Probe]:
     if is_photo(head) and (converted := await photo(job, file, name)):
         return converted
     if repair := await asyncio.to_thread(repair_for, file, head):
-        repaired = await job.cached("repaired/*.bin", file.name, partial(asyncio.to_thread, repair.write, file))
+        repaired = await job.cached("repaired/*.bin", file.name, lambda to: asyncio.to_thread(repair.write, file, to))
         return repaired, (await probe(job, repaired, name)).but(unfinished=True)
     return file, await probe(job, file, name)
 

@@ -56,7 +56,9 @@ def _encoded(video: Video) -> list[Argument]:
     if video.transparent:
         filters = [written("scale", {**fit, **video.colours}), "format=gbrap", written("pad", pad_to(size, "black@0"))]
     elif video.matrix and "auto" not in video.colours.values():
-        filters = [written("scale", fit), written("pad", pad_to(size))]
+        same_range = {"in_range": video.range, "out_range": video.range}
+        filters = [written("scale", {**fit, **same_range}), written("pad", pad_to(size))]
+        filters += [written("setparams", {"range": video.range})]
     else:  # RGB, or colours that change part-way, of which a header could state only one.
         filters = [written("scale", {"eval": "frame", **video.colours}), "format=rgb24"]
         filters += [written("scale", fit), written("pad", pad_to(size))]
