@@ -37,7 +37,7 @@ _LOOKS = {
     "centre": _Look(0.10, 5, 0, 0.42),
     "top": _Look(0.065, 8, 0.07, 0.2),
     "lower_third": _Look(0.06, 1, 0.2, 0.25),
-    "caption": _Look(0.055, 2, 0.06, 0.25, bold=False),
+    "caption": _Look(0.055, 2, 0.06, 0.19, bold=False),
 }
 _SIDE_MARGIN = 0.06
 _SUBTITLE_SIZE = 0.65
@@ -104,8 +104,9 @@ def _refuse_too_many_emoji(lines: Sequence[TextItem]) -> None:
 def _style(name: str, canvas: Canvas) -> str:
     look = _LOOKS[name]
     size, side = look.size * min(canvas.width, canvas.height), round(canvas.width * _SIDE_MARGIN)
-    # Border style 4 is one box behind all the lines, padded by the shadow. Encoding -1 lets text run right to left.
-    border = f"4,0,{size / 4:.1f}" if look.boxed else "1,0,0"
+    # Border style 4 is one box behind all the lines. An unseen outline pads it, as libass stacks boxes by their outline
+    # and not their shadow. Encoding -1 lets text run right to left.
+    border = f"4,{size / 4:.1f},0" if look.boxed else "1,0,0"
     return (
         f"Style: {name},{canvas.typeface},{size:.1f},&H00FFFFFF,&HFF000000,&H50000000,{-look.bold},{border},"
         f"{look.alignment},{side},{side},{round(canvas.height * look.margin)},-1"

@@ -40,6 +40,7 @@ _MOST_RIPPLE_DB = 4.5
 # Below the speech: what is kept however steady it is, the same for a note, and what is kept at all.
 _LOUD_LU, _LOUD_NOTE_LU, _SPEECH_RANGE_LU = 8, 14, 30
 _QUIETEST = -65
+_BURST_RISE_DB, _BURST_LU = 12, 22
 
 # Reaches, in frames on either side.
 _VOWEL = round(0.15 * FRAMES_PER_SECOND)
@@ -119,7 +120,9 @@ def _limits(levels: Floats, speech: float) -> Floats:
 
     # Noisy pauses count towards a recording's loudness, and leave it below that of its vowels.
     loud = max(speech, float(vowels.sum() / max(1, np.count_nonzero(vowels)))) / power_of(_LOUD_LU)
-    return np.where(risen | note, speaker / power_of(_SPEECH_RANGE_LU), loud)
+    # Applause is as steady as a fan, but is over within seconds.
+    burst = whole > np.maximum(_floor(whole, _SENTENCE) * power_of(_BURST_RISE_DB), speech / power_of(_BURST_LU))
+    return np.where(risen | note | burst, speaker / power_of(_SPEECH_RANGE_LU), loud)
 
 
 def _rise(power: Floats, pitched: Flags) -> Floats:

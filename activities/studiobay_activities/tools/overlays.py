@@ -24,7 +24,7 @@ from studiobay_activities.tools.results import ToolResult
 
 class OverlayArgs(Input):
     asset: Name
-    """A video or a still. What is transparent in a still stays so."""
+    """A video or a still. What is transparent in it stays so."""
     at: Seconds = Fraction(0)
     """When it appears, as a time in the episode as it is now. It stays over the footage there through later cuts."""
     start: Seconds | None = None

@@ -103,8 +103,9 @@ async def test_a_note_that_never_stops_is_noise_only_if_it_is_quiet(silences, le
     assert len(await silences(talk + rooms.at_level(chord(6, [240]), level))) == pauses
 
 
-async def test_applause_is_not_silence(silences):
-    assert not len(await silences(phrase(4), rooms.pink(8 * RATE, -4), phrase(4)))
+@pytest.mark.parametrize(("seconds", "level"), [(30, -4), (8, -15)])
+async def test_applause_is_not_silence(silences, seconds, level):
+    assert not len(await silences(phrase(4), rooms.pink(seconds * RATE, level), phrase(4), room=-50))
 
 
 async def test_a_stated_threshold_is_one_level_for_the_whole_recording(silences):

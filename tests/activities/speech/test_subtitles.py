@@ -26,6 +26,8 @@ NOT_MARKUP = [
     "from 00:00:01,000 to 00:00:02.000",
     "1:02.5",
     "AT&T; Q&A",
+    "the <p> tag and <div>",
+    r"\hline and \hat x",
 ]
 ASS = (
     "[Script Info]\n[V4+ Styles]\nStyle: Default,Arial,20\n[Events]\n"
@@ -93,6 +95,7 @@ def cue_texts(stretches):
         SRT.encode("utf-16-be"),
         unicodedata.normalize("NFD", SRT),
         ASS,
+        ASS.replace("[V4+ Styles]\nStyle: Default,Arial,20\n", ""),
         ASS.replace("V4+", "V4").replace("[Script Info]\n", "").replace("Dialogue: 0", "Dialogue: Marked=0"),
         ASS + "Comment: 0,0:00:05.00,0:00:06.00,Default,,0,0,0,,Check this\n",
         ASS + "Dialogue: 0,0:00:05.00,0:00:06.00,Default,,0,0,0,,{\\p1}m 0 0" + " l 9 9" * 1000,
@@ -170,6 +173,10 @@ def test_text_that_only_looks_like_markup_is_kept(read, head, cue, tail, text):
     assert cue_texts(read.stretches) == [text, text]
 
 
+def test_of_microdvds_codes_only_the_unmistakable_are_markup_in_srt(read):
+    assert read(SRT.replace("Bye", "{y:i}{C:$00FFff}set {y:2} {P:0.5}"))[1][2] == "set {y:2} {P:0.5}"
+
+
 def test_ass_has_no_tags_or_entities_but_escapes_its_braces(read):
     assert read(ASS.replace("Bye", r"<i>&amp;, \{x\}"))[1][2] == "<i>&amp;, {x}"
 
@@ -181,7 +188,7 @@ def test_ass_has_no_tags_or_entities_but_escapes_its_braces(read):
         (["a", "a\nb", "a\nb\nc", "b\nc\nd", "c\nd"], ["a", "b", "c", "d"]),
         (["a", "a b", "a b c", "d", "d e"], ["a b c", "d e"]),
         (["a", "a b", "a b\nc", "a b\nc d", "c d\ne", "c d\ne f"], ["a b", "c d", "e f"]),
-        (["a b c", "b c d", "c d e"], ["a b c", "d e"]),
+        (["a b c", "b c d", "c d e", "d e f"], ["a b c", "d e f"]),
         (["今日", "今日は", "今日は晴れ"], ["今日は晴れ"]),
         (["a", "a\nNo.", "No.\nNo.", "No.\nNo.", "No.\nb"], ["a", "No.", "No.", "No.", "b"]),
         (["No.", "~No.", "No.\nNo.", "~No.", "No.\nb"], ["No.", "No.", "b"]),
@@ -197,7 +204,14 @@ def test_rolling_captions_give_each_word_once(read, shown, said, kind):
 
 @pytest.mark.parametrize(
     "shown",
-    [["No.", "No.", "No.", "No."], ["la la\nlo lo"] * 4, ["No.", "No. Never.", "Why?"], ["a\nb", "b\nc", "d", "e"]],
+    [
+        ["No.", "No.", "No.", "No."],
+        ["la la\nlo lo"] * 4,
+        ["No.", "No. Never.", "Why?"],
+        ["a\nb", "b\nc", "d", "e"],
+        ["now for the chain rule", "the chain rule lets us", "find the slope", "the slope of a curve"],
+        ["Good morning.", "Good morning. How are you?", "How are you? I am fine.", "Well done."],
+    ],
 )
 def test_a_line_that_is_said_again_is_kept(read, shown):
     assert ([text for _, _, text in read(one_after_another(*shown))], read.notes) == (shown, [])

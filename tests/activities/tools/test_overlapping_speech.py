@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 from studiobay.video.cues import Cue, to_srt
@@ -82,3 +83,12 @@ async def test_both_speakers_are_burned_in(tmp_path):
     studio = await imported(tmp_path, [(0, 1.5, "going on"), (0.5, 1, "right")], black)
     rows = (footage.frames(await studio.watch(), 320, 180).max(axis=(2, 3)) > 100).sum(axis=1)
     assert rows[20] > rows[5] == rows[40] > rows[50] == 0
+
+
+async def test_the_boxes_of_two_speakers_do_not_cover_each_other(tmp_path):
+    white = footage.video(tmp_path / "a.mp4", 1, size="640x360", picture="color=white")
+    studio = await imported(tmp_path, [(0, 1, "going on"), (0.5, 1, "and on")], white)
+    darkest = np.quantile(footage.frames(await studio.watch(crf=4), 640, 360)[:, :, 300:340, 1], 0.2, axis=2).min(
+        axis=1
+    )
+    assert darkest[20] == pytest.approx(darkest[5], abs=10)

@@ -19,6 +19,11 @@ _BY_SIGNATURE = (
         "a web page",
         "A download probably saved the site's page instead. Download the recording itself.",
     ),
+    (
+        rb"(?:\xef\xbb\xbf)?\s*(?:WEBVTT|\[Script Info\]|\d+\s+[\d:,.]+ *-->)|\xff\xfe(?:[\t-~]\0){8}",
+        "text, such as subtitles",
+        "Subtitles go to `transcribe`, as its `src`.",
+    ),
     (rb"PK\x03\x04", "a ZIP archive, or a document that is one", "Unpack it, and give the recording itself."),
     (rb"version https://git-lfs", "a Git LFS pointer", "Run `git lfs pull` to fetch the file that it stands for."),
     (

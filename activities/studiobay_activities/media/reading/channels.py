@@ -19,11 +19,12 @@ BLOCKS_A_SECOND = 10
 _BLOCKS_A_READ = 10
 _DEAD = 10 ** (-25 / 10)
 """A side with less of the other's energy holds only hiss and crosstalk."""
+_BALANCED = 10 ** (-10 / 10)
 _OPPOSED = -0.7
 """A correlation. Wide stereo, and spaced microphones, stay well above it."""
 _AUDIBLE = 0.01
 """Of the energy of a loud block. Pauses say nothing of the channels."""
-_EVIDENCE = 20
+_EVIDENCE = 10
 """Blocks that it takes to believe that a fault has begun or ended."""
 _LARGEST_SAMPLE = 1e6
 _WORTH_A_NOTE_DB = 3
@@ -59,23 +60,29 @@ def mending_for(file: Path, rate: int) -> Mending:
     audible = energy > _AUDIBLE * np.quantile(energy[energy > 0], 0.9, method="lower")
     matrices = np.tile(np.eye(2, dtype=np.float32), (len(energy), 1, 1))
 
-    if (opposed := _lasting(shared < _OPPOSED * np.sqrt(left * right), audible)).any():
+    def where(faulty: Flags) -> str:
+        return " in places" if (audible & ~faulty).sum() >= _EVIDENCE else ""
+
+    # Mending would harm a block that is plainly sound, whatever its neighbours are like.
+    in_phase = audible & (shared > -_OPPOSED * np.sqrt(left * right))
+    balanced = audible & (np.minimum(left, right) > _BALANCED * np.maximum(left, right))
+    if (opposed := _lasting(shared < _OPPOSED * np.sqrt(left * right), audible) & ~in_phase).any():
         matrices[opposed, 1, 1] = -1
-        choices.append("its sides cancel each other out, so the right one is inverted")
+        choices.append(f"its sides cancel each other out{where(opposed)}, so the right one is inverted")
     alone = {"right": right < _DEAD * left, "left": left < _DEAD * right}
     # Where each side has its turn alone, both work, and the sound is where it was meant to be.
     for side, other in (("right", "left"), ("left", "right")):
         works = (alone[other] & audible).sum() >= max(1, (alone[side] & audible).sum() / 50)
-        if not works and (dead := _lasting(alone[side], audible)).any():
+        if not works and (dead := _lasting(alone[side], audible) & ~balanced).any():
             matrices[dead] = 1
             peak[dead] *= 1 + np.sqrt(np.minimum(left, right) / np.maximum(left, right).clip(1e-20))[dead]
-            choices.append(f"its {side} channel is dead, so the {other} one is heard on both sides")
+            choices.append(f"its {side} channel is dead{where(dead)}, so the {other} one is heard on both sides")
 
     # The whole is turned down until most of it fits, and the few blocks that are louder still are turned down further.
     usual = max(1, np.quantile(peak[energy > 0], 0.95, method="lower"))
     gains = 1 / np.maximum(usual, peak)
-    if (over := 20 * np.log10(peak.max())) >= _WORTH_A_NOTE_DB:
-        choices.append(f"it goes {over:.0f} dB above full scale, so it is turned down rather than clipped")
+    if 20 * np.log10(peak.max()) >= _WORTH_A_NOTE_DB:
+        choices.append("it goes above full scale, so it is turned down rather than clipped")
     edge_gains = np.minimum(np.append(gains, gains[-1]), np.insert(gains, 0, gains[0]))
     edges = np.concatenate([matrices[:1], matrices]) * edge_gains[:, None, None]
     return Mending(block, np.concatenate([edges, edges[-1:]]).astype(np.float32), choices)
@@ -92,6 +99,7 @@ def _measures(file: Path, block: int) -> Iterator[NDArray[np.float64]]:
                 peak = np.maximum(np.abs(blocks).max(axis=1), 1.001 * ~(peak < _LARGEST_SAMPLE))
             # With the sides as one complex number, two sums give all three: (l + ir)² is l² − r² + 2ilr.
             pairs = blocks.view(np.complex64)
+            pairs -= pairs.mean(axis=1, keepdims=True)  # A dead input may rest off zero.
             both, squared = np.vecdot(blocks, blocks), (pairs[:, None, :] @ pairs[:, :, None])[:, 0, 0]
             sides = np.maximum(0, [(both + squared.real) / 2, (both - squared.real) / 2])
             yield np.array([*sides, squared.imag / 2, peak], np.float64)

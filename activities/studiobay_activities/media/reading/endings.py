@@ -18,6 +18,7 @@ _ASF_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
 _PLACEHOLDERS = (0x7FFF, 0x8000, 0xFFFF)
 """The upper halves of the sizes that recorders write until they know the real one."""
 _APPENDED = (b"ID3", b"id3 ", b"APETAGEX", b"LIST", b"RIFF")
+_TRAILERS = {b"GIF8": b"\0;", b"\x89PNG": b"IEND"}
 _LONGEST_OGG_PAGE = 65_307
 _MISCOUNTED_BYTES = 64
 _TRAILING_BYTES = 4096
@@ -28,6 +29,10 @@ def ending_of(file: Path, head: bytes) -> Ending:
     with file.open("rb") as content:
         if ending := _of_boxes(content, size):
             return ending
+        for signature, trailer in _TRAILERS.items():
+            if head.startswith(signature):
+                content.seek(max(0, size - _MISCOUNTED_BYTES))
+                return "whole" if trailer in content.read() else "cut off"
         if head.startswith(b"OggS"):
             return _of_ogg(content, size)
     if head.startswith((b"RIFF", b"FORM")):

@@ -92,6 +92,7 @@ async def _footage(job: MediaJob, ref: MediaRef, name: str) -> Footage:
         elif video and copy.video:
             # No encoder keeps how long the last frame is held.
             end = video.end + max(0, copy.video.start - video.start) * (not sounds)
+            end = max(end, copy.video.end) if found.untimed and not found.unfinished else end
             video = copy.video.but(shown=video.shown, end=end, parts=video.parts)
     if found.cover is not None:
         if art := await cover_art(job, file, found.cover, name):

@@ -26,7 +26,8 @@ _ENTRIES = "frame=width,height,sample_aspect_ratio,pix_fmt,interlaced_frame,colo
 _MATRICES = {"bt470bg": "bt601", "smpte170m": "bt601", "bt2020nc": "bt2020", "bt2020c": "bt2020"} | {
     name: name for name in ("bt709", "fcc", "smpte240m")
 }
-_YUV = ("yuv", "yuy", "yvy", "uyv", "nv", "p0", "p2", "p4", "y2", "ayuv", "vuy", "xv", "gray", "ya")
+_YUV = ("yuv", "yuy", "yvy", "uyv", "nv", "p0", "p2", "p4", "y2", "ayuv", "vuy", "xv")
+_GREY = ("gray", "ya")
 _WITH_ALPHA = ("yuva", "gbrap", "ya", "rgba", "bgra", "argb", "abgr", "ayuv", "vuya", "pal8")
 _ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
 
@@ -61,7 +62,7 @@ class PictureStream:
         # Players take untagged video for BT.709 from 720p up, and for BT.601 below.
         guess = "bt709" if rate and (max(stored) >= 1280 or min(stored) > 576) else "bt601"
         guess = "bt2020" if header.get("color_primaries") == "bt2020" else guess
-        matrix = _MATRICES.get(self._same("color_space", frames), guess)
+        matrix = "auto" if _differ("color_space", frames) else _MATRICES.get(self._same("color_space", frames), guess)
         pixels = frames[0].get("pix_fmt", "")
         # WebM keeps transparency beside the picture, where only libvpx looks for it.
         tags = {key.lower(): value for key, value in header.get("tags", {}).items()}
@@ -72,7 +73,7 @@ class PictureStream:
             stored=stored,
             decoder=decoder,
             transparent=bool(decoder) or pixels.startswith(_WITH_ALPHA),
-            matrix=("auto" if _differ("color_space", frames) else matrix) if pixels.startswith(_YUV) else None,
+            matrix=matrix if pixels.startswith(_YUV + _GREY) else None,
             range="auto" if _differ("color_range", frames) else self._range(frames, pixels),
             transfer=header.get("color_transfer", "unknown"),
             primaries=header.get("color_primaries", "unknown"),
@@ -100,14 +101,10 @@ class PictureStream:
         return frame.stat().st_size > 0
 
     async def _frames(self) -> list[Json]:
-        keyframes, lead = self.timing.keyframes, _LEAD_SECONDS.get(self.container)
-        later = (keyframes[(2 * step + 1) * len(keyframes) // (2 * _SAMPLES)] for step in range(1, _SAMPLES))
-        times = sorted({*later} - {keyframes[0]}) if keyframes and lead is not None and not self.timing.jumps else []
-        intervals = (f"{time - lead:.6f}%{time + 0.001:.6f}" if lead else f"{time + 0.001:.6f}%+#1" for time in times)
         chosen = ("-select_streams", self.header["index"], "-show_entries", _ENTRIES, "-of", "json")
         # Some streams mark no keyframe, or start between two.
         for read in (
-            ("-skip_frame", "nokey", "-read_intervals", ",".join(("%+#1", *intervals))),
+            ("-skip_frame", "nokey", "-read_intervals", self._intervals()),
             ("-read_intervals", _FIRST_PACKETS),
         ):
             asked = [*chosen, *read, *confined(self.file, self.options)]
@@ -118,14 +115,22 @@ class PictureStream:
                 return frames
         raise Refusal.of([causes.damaged(self.name)])
 
+    def _intervals(self) -> str:
+        """That hold the first keyframe, the last and a few between. With a clock that jumps, no seek can be trusted."""
+        if self.timing.jumps and self.container not in INDEXED:
+            return "%"
+        keyframes, lead = self.timing.keyframes, _LEAD_SECONDS.get(self.container)
+        later = (keyframes[step * (len(keyframes) - 1) // _SAMPLES] for step in range(1, _SAMPLES + 1))
+        times = sorted({*later} - {keyframes[0]}) if keyframes and lead is not None else []
+        intervals = (f"{time - lead:.6f}%{time + 0.001:.6f}" if lead else f"{time + 0.001:.6f}%+#1" for time in times)
+        return ",".join(("%+#1", *intervals))
+
     def _same(self, trait: str, frames: list[Json]) -> str:
         stated = (source.get(trait, "unknown") for source in (frames[0], self.header))
         return next((value for value in stated if value != "unknown"), "")
 
     def _range(self, frames: list[Json], pixels: str) -> str:
-        return self._same("color_range", frames) or (
-            "tv" if pixels.startswith(_YUV[:-2]) and "j" not in pixels else "pc"
-        )
+        return self._same("color_range", frames) or ("tv" if pixels.startswith(_YUV) and "j" not in pixels else "pc")
 
 
 def _differ(trait: str, frames: list[Json]) -> bool:

@@ -12,6 +12,9 @@ ENTRIES = "packet=stream_index,pts_time,dts_time,duration_time,flags:packet_side
 _JUMP_BACK, _JUMP_AHEAD = 0.1, 10
 """Seconds. ffmpeg takes a longer step for a new clock, in the formats whose clock may start again."""
 
+_JITTER = 0.25
+"""The share of a frame by which a steady recorder's timestamps may be early or late."""
+
 
 @dataclass
 class Timing:
@@ -33,19 +36,22 @@ class Timing:
     keyframes: list[float] = field(default_factory=list)
     steps: Counter[int] = field(default_factory=Counter)
     """How many packets come each number of milliseconds after the one before."""
+    spans: defaultdict[int, float] = field(default_factory=lambda: defaultdict(float))
+    """The seconds that those steps add up to, unrounded."""
     decoded: float | None = None
     """When the packet that was last counted is decoded."""
 
     @property
     def rate(self) -> Fraction | None:
-        """Packets a second: the mean if they are regular, or else the most common pace."""
+        """Packets a second, at the most common pace. A dropped or held frame does not count against it."""
         if self.last <= self.start:
             return None
-        mean = (self.last - self.start) / (self.packets - 1)
-        usual = self.steps.most_common(1)[0][0] / 1000 if self.steps else mean
-        return Fraction(1 / (mean if abs(mean - usual) <= 0.001 else usual)).limit_denominator(1001) or Fraction(
-            1, 1001
-        )
+        seconds, packets = self.last - self.start, self.packets - 1
+        if self.steps:
+            usual = self.steps.most_common(1)[0][0]
+            regular = [step for step in self.steps if abs(step - usual) <= max(1, usual * _JITTER)]
+            seconds, packets = sum(self.spans[step] for step in regular), sum(self.steps[step] for step in regular)
+        return Fraction(packets / seconds).limit_denominator(1001) or Fraction(1, 1001)
 
 
 def read_timings(listing: Path, picture: int | None) -> dict[int, Timing]:
@@ -77,6 +83,7 @@ def _count(timing: Timing, shown: str, decoded: str, duration: str, flags: str, 
             timing.jumps = True
         if picture and step >= 0.001:
             timing.steps[round(step * 1000)] += 1
+            timing.spans[round(step * 1000)] += step
     if picture and flags.startswith("K"):
         timing.keyframes.append(at)
     if "D" in flags:  # An edit list hides it.

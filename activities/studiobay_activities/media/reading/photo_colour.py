@@ -2,6 +2,7 @@
 
 import io
 import re
+from itertools import chain, product
 
 from PIL import ExifTags, Image, ImageCms, ImageFilter
 
@@ -9,6 +10,8 @@ from studiobay_activities.media.reading.colour_spaces import ADOBE_RGB, SRGB, Co
 
 _PROFILE_MODES = {"RGB ": "RGB", "GRAY": "L", "CMYK": "CMYK"}
 _INTEROPERABILITY_INDEX = 1
+_GAMMAS_OF_SCREENS = (1 / 2.2, 1 / 1.961)
+"""How writers of PNG say sRGB, and how ffmpeg says BT.709, so that a grabbed frame still matches its video."""
 
 
 def in_srgb(pixels: Image.Image, opened: Image.Image, head: bytes) -> tuple[Image.Image, str]:
@@ -37,7 +40,7 @@ def _converted(pixels: Image.Image, opened: Image.Image, head: bytes) -> tuple[I
         try:
             profile = ImageCms.ImageCmsProfile(io.BytesIO(embedded))
             name = " ".join((profile.profile.profile_description or "").split())[:60]
-            if name.startswith("sRGB") and pixels.mode != "CMYK":
+            if pixels.mode != "CMYK" and _is_srgb(profile):
                 return pixels.convert("RGB"), ""
             in_profile = pixels.convert(_PROFILE_MODES[profile.profile.xcolor_space])
             if in_profile.mode == pixels.mode or (in_profile.mode == "RGB" and pixels.mode != "CMYK"):
@@ -54,6 +57,15 @@ def _converted(pixels: Image.Image, opened: Image.Image, head: bytes) -> tuple[I
 
     converted = pixels.convert("RGB").filter(ImageFilter.Color3DLUT(POINTS, table(space, SRGB)))
     return converted, "its colours are converted to sRGB"
+
+
+def _is_srgb(profile: ImageCms.ImageCmsProfile) -> bool:
+    """By what it does to colours, since its name may say anything."""
+    if profile.profile.xcolor_space != "RGB ":
+        return False
+    colours = bytes(chain.from_iterable(product((20, 60, 128, 200, 240), repeat=3)))
+    converted = _by_profile(Image.frombytes("RGB", (len(colours) // 3, 1), colours), profile).tobytes()
+    return all(abs(before - after) <= 2 for before, after in zip(colours, converted, strict=True))
 
 
 def _by_profile(pixels: Image.Image, profile: ImageCms.ImageCmsProfile) -> Image.Image:
@@ -80,8 +92,7 @@ def _described(opened: Image.Image) -> ColourSpace | None:
             return None
         gamma, points = opened.info.get("gamma"), opened.info.get("chromaticity")
         primaries = (*points[2:], *points[:2]) if points and len(points) == 8 and all(points[1::2]) else None
-        # 1/2.2 is how writers say sRGB.
-        transfer = 1 / gamma if gamma and abs(gamma - 1 / 2.2) > 0.01 else SRGB.transfer
+        transfer = 1 / gamma if gamma and all(abs(gamma - it) > 0.01 for it in _GAMMAS_OF_SCREENS) else SRGB.transfer
         return ColourSpace(primaries or SRGB.primaries, transfer)
     exif = opened.getexif()
     stated = ExifTags.IFD.Interop in exif.get_ifd(ExifTags.IFD.Exif)

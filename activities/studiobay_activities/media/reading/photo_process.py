@@ -11,15 +11,26 @@ import sys
 from pathlib import Path
 from typing import BinaryIO, TypedDict
 
-from PIL import Image, ImageFile, ImageOps, ImageSequence, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, ImageSequence, UnidentifiedImageError
 
 from studiobay_activities.media.reading.photo_colour import in_srgb
 from studiobay_activities.media.reading.signatures import head_of
 
-_ANIMATED = ("WEBP", "AVIF")
+_ANIMATED = ("WEBP", "AVIF", "PNG")
 _DNG_VERSION, _SUBFILE_TYPE, _SUB_IFDS, _MAKE = 50706, 254, 330, 271
 _SHORTEST_MS, _DEFAULT_MS = 11, 100
 """Browsers show a frame with a shorter delay for the default time."""
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_JPEG_FILLER = 128
+"""What libjpeg puts where data is missing."""
 
 
 class Report(TypedDict):
@@ -47,6 +58,14 @@ def convert(file: Path, head: bytes, to: BinaryIO, report: Report, largest_side:
         if image.format in ("TIFF", "HEIF") and (count := getattr(image, "n_frames", 1)) > 1:
             report["choices"].append(f"it holds {count} pictures, of which the main one is used")
         _plain(image, head, report).save(to, "TIFF", compression="raw")
+        if report["problem"] == "cut off" and image.format == "JPEG" and _reaches_its_corner(image):
+            report["problem"] = None
+
+
+def _reaches_its_corner(jpeg: Image.Image) -> bool:
+    """Whether it lacks only the marker of its end. A progressive one fills the frame long before it is whole."""
+    corner = jpeg.crop((jpeg.width - 1, jpeg.height - 1, *jpeg.size)).tobytes()
+    return not jpeg.info.get("progressive") and any(abs(value - _JPEG_FILLER) > 1 for value in corner)
 
 
 def _is_raw(tags: Image.Exif) -> bool:
@@ -59,7 +78,10 @@ def _plain(image: Image.Image, head: bytes, report: Report) -> Image.Image:
     image.load()
     unitless = image.info.get("jfif_density") if image.info.get("jfif_unit") == 0 else image.info.get("aspect")
     wide, high = unitless if unitless and all(unitless) and max(unitless) <= 4 * min(unitless) else (1, 1)
-    upright = ImageOps.exif_transpose(image.resize((max(1, round(image.width * wide / high)), image.height)))
+    upright = image.resize((max(1, round(image.width * wide / high)), image.height))
+    # Pillow's `exif_transpose` also writes the tags again, and fails on any that a camera has mistyped.
+    if (turn := _TURNS.get(upright.getexif().get(ExifTags.Base.Orientation, 1))) is not None:
+        upright = upright.transpose(turn)
     plain, choice = in_srgb(upright, image, head)
     if choice and choice not in report["choices"]:
         report["choices"].append(choice)
@@ -88,7 +110,7 @@ def main(file: str, to: str, largest_side: str, most_pixels: str) -> None:
             try:
                 convert(Path(file), head, converted, report, int(largest_side), int(most_pixels))
                 break
-            except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+            except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, struct.error) as error:
                 if isinstance(error, OSError) and error.errno:
                     sys.exit(f"{to}: {error.strerror}")
                 converted.truncate(0)

@@ -1,6 +1,8 @@
 """What one file holds, as ffprobe and its own structure tell it."""
 
 import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal
@@ -10,8 +12,10 @@ from pydantic import Field
 from studiobay.base.model import Json, Model
 from studiobay.base.problems import Problem, Refusal
 from studiobay.base.spelling import counted
+from studiobay.base.times import clock
 from studiobay_activities.media.job import MediaJob, together
 from studiobay_activities.media.reading import causes, packets
+from studiobay_activities.media.reading.blanks import first_blank
 from studiobay_activities.media.reading.confined import ANIMATIONS, INDEXED, STREAMED, confined
 from studiobay_activities.media.reading.contents import STATE_THEIR_LENGTH, contents_of
 from studiobay_activities.media.reading.edit_lists import Part, edit_lists
@@ -23,11 +27,12 @@ from studiobay_activities.media.reading.streams import Sound, Video
 
 _LONGEST_KEYFRAME_GAP = 30
 _RESTARTING_CLOCKS = ("mpegts", "mpeg", "ogg")
-_USED_IF_CUT_OFF = ("mp3", "wav", "aiff")
+_USED_IF_CUT_OFF = ("mp3", "wav", "aiff", *ANIMATIONS)
 """A cut file of these plays as far as it goes in every player, so it is used, with a note."""
 
 
 class Probe(Model):
+    container: str = ""
     options: dict[str, str] = Field(default_factory=dict)
     """For ffmpeg, whenever it reads the file."""
     video: Video | None = None
@@ -39,6 +44,11 @@ class Probe(Model):
     """What it takes for any frame to be reached quickly."""
     restarts: bool = False
     """Its clock starts again part-way."""
+    untimed: bool = False
+    """Some frames do not say when they are shown, so only the copy tells when the picture ends."""
+    late: float = 0
+    """Seconds. AVI has only times of decoding, so the picture comes late by the frames that its decoder holds back."""
+    changes_size: bool = False
     joins: tuple[int, ...] = ()
     choices: tuple[str, ...] = ()
     losses: tuple[str, ...] = ()
@@ -55,11 +65,8 @@ async def probe(job: MediaJob, file: Path, name: str) -> Probe:
 
 async def _probe(job: MediaJob, file: Path, name: str) -> Probe:
     ending, lists, options = await asyncio.to_thread(_structure, file)
-    try:
+    with _blamed_on(ending, name):
         contents = await contents_of(job, confined(file, options), name)
-    except Refusal as refusal:
-        cause = {"cut off": causes.cut_off, "unfinished": causes.never_finished}.get(ending)
-        raise Refusal.of([cause(name)]) if cause else refusal from None
     container, timings, picture = contents.container, contents.timings, contents.picture
     if any(timing.encrypted for timing in timings.values()):
         raise Refusal.of([causes.encrypted(name)])
@@ -80,11 +87,15 @@ async def _probe(job: MediaJob, file: Path, name: str) -> Probe:
     if sounds and len(losses) == len(sounds):
         problem = causes.no_decoder(name, "sound", contents.sounds[0])
     elif ending == "cut off" and container in _USED_IF_CUT_OFF:
-        losses.append("it is shorter than its header says, so its end is missing")
+        losses.append("it is cut off: its end is missing")
     elif ending == "cut off":
         problem = causes.shorter_than_stated(name, contents.stated_seconds * (container in STATE_THEIR_LENGTH))
+    if (blank := await first_blank(job, file, confined(file, options), name, contents)) is not None:
+        at = clock(max(0, blank - min(timing.start for timing in timings.values())))
+        losses.append(f"part of it is blank, from about {at}, as when a download or copy has not finished")
     most_parts = max(map(len, lists.values()), default=0)
     found = Probe(
+        container=container,
         options=options,
         cover=contents.cover,
         sounds=sounds,
@@ -98,7 +109,18 @@ async def _probe(job: MediaJob, file: Path, name: str) -> Probe:
     if not picture:
         return found
     stream = PictureStream(job, file, options, name, container, picture, timings[picture["index"]])
-    return await _with_picture(found, stream, parts(picture))
+    with _blamed_on(ending, name):
+        return await _with_picture(found, stream, parts(picture))
+
+
+@contextmanager
+def _blamed_on(ending: Ending, name: str) -> Iterator[None]:
+    """A missing end is the true cause of whatever else cannot be read."""
+    try:
+        yield
+    except Refusal as refusal:
+        cause = {"cut off": causes.cut_off, "unfinished": causes.never_finished}.get(ending)
+        raise Refusal.of([cause(name)]) if cause else refusal from None
 
 
 def _structure(file: Path) -> tuple[Ending, dict[int, tuple[Part, ...]], dict[str, str]]:
@@ -124,11 +146,16 @@ async def _with_picture(found: Probe, picture: PictureStream, parts: tuple[Part,
     elif rate and picture.container not in ANIMATIONS:
         end = max(end, timing.last + 1 / rate)
     choices = found.choices
-    if len(sampled.sizes) > 1:
+    if changes := len(sampled.sizes) > 1:
         sizes = ", ".join(f"{width}×{height}" for width, height in sampled.sizes)
         choices += (f"its size changes part-way ({sizes}), so each frame is fitted, in proportion",)
     return found.but(
-        video=video.but(start=timing.start, end=end, parts=parts), copy_needed=copy_needed, choices=choices
+        video=video.but(start=timing.start, end=end, parts=parts),
+        copy_needed=copy_needed,
+        untimed=timing.untimed,
+        late=picture.header.get("has_b_frames", 0) / rate if rate and picture.container == "avi" else 0,
+        changes_size=changes,
+        choices=choices,
     )
 
 

@@ -18,10 +18,13 @@ def head_of(file: Path) -> bytes:
 
 
 def is_photo(head: bytes) -> bool:
-    """Whether Pillow reads it. An animated PNG is ffmpeg's, as a GIF is."""
-    animated_png = head.startswith(b"\x89PNG") and b"\0\0\0\x08acTL" in head.partition(b"IDAT")[0]
-    return bool(_PHOTO.match(head)) and not animated_png
+    """Whether Pillow reads it. ffmpeg is quicker at an animated PNG, and has those that state no colour space."""
+    return bool(_PHOTO.match(head)) and (not _has_chunk(head, b"acTL") or _has_chunk(head, b"iCCP", b"cICP"))
 
 
 def is_moving_photo(head: bytes) -> bool:
-    return bool(_MOVING_PHOTO.match(head))
+    return bool(_MOVING_PHOTO.match(head)) or _has_chunk(head, b"acTL")
+
+
+def _has_chunk(head: bytes, *kinds: bytes) -> bool:
+    return head.startswith(b"\x89PNG") and any(kind in head.partition(b"IDAT")[0] for kind in kinds)

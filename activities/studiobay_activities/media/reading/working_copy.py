@@ -19,17 +19,18 @@ _READ_BYTES = 1 << 20
 
 async def write_copy(job: MediaJob, file: Path, found: Probe, name: str, to: Path) -> None:
     """It has the picture alone, with the original's timestamps. If the clock restarts, it has the sound too."""
-    video, outputs = found.video, list[Argument]()
-    if video:
-        outputs += [
-            "-map",
-            f"0:{video.stream}",
-            *(("-c:v", "copy") if found.copy_needed == "repacked" else _encoded(video)),
-        ]
+    video, outputs, options = found.video, list[Argument](), dict(found.options)
+    if video and found.copy_needed == "repacked":
+        outputs, options["fflags"] = ["-map", f"0:{video.stream}", "-c:v", "copy"], "+genpts"
+    elif video:
+        outputs, options = ["-map", f"0:{video.stream}", *_encoded(video, found.late)], options | video.options
     # ffmpeg closes up the jumps, and shifts alike all the streams that it writes.
     for number, sound in enumerate(one for one in found.sounds if found.restarts and one.decodable):
         outputs += ["-map", f"0:{sound.stream}", f"-filter:a:{number}", to_stereo(sound, _RATE), "-c:a", "pcm_f32le"]
-    source = confined(file, {"fflags": "+genpts", **found.options, **(video.options if video else {})})
+    source = confined(file, options)
+    if found.changes_size and found.container == "mpegts":
+        # Since 7.0, ffmpeg gives every frame the pixel shape that it found on opening. Other formats need that look.
+        source.insert(0, "-nofind_stream_info")
     timestamps = () if found.restarts else ("-copyts",)
     await job.ffmpeg.run([*timestamps, *source, *outputs, "-map_metadata", -1, "-f", "matroska", to], about=name)
 
@@ -50,7 +51,7 @@ async def write_joined(job: MediaJob, file: Path, found: Probe, name: str, to: P
     whole.unlink()
 
 
-def _encoded(video: Video) -> list[Argument]:
+def _encoded(video: Video, late: float) -> list[Argument]:
     size, shape = video.even_size, video.pixel_shape
     fit = {**scale_into(size, shape), "interl": -1}
     if video.transparent:
@@ -63,7 +64,7 @@ def _encoded(video: Video) -> list[Argument]:
         filters = [written("scale", {"eval": "frame", **video.colours}), "format=rgb24"]
         filters += [written("scale", fit), written("pad", pad_to(size))]
         filters += ["scale=out_color_matrix=bt709:out_range=tv,format=yuv444p,setparams=colorspace=bt709:range=tv"]
-    filters += [f"setsar={shape}:max=100000"]
+    filters += [f"setsar={shape}:max=100000", *([f"setpts=round(PTS-{late:f}/TB)"] if late else [])]
     encoder = ("-c:v", "utvideo") if video.transparent else (*_X264, *(("-flags", "+ildct") * video.interlaced))
     # The encoder's own time base would be one frame of the usual pace, to which it would round the others.
     return ["-vf", ",".join(filters), *encoder, "-threads", 1, "-fps_mode", "vfr", "-enc_time_base:v", "1:90000"]

@@ -69,7 +69,7 @@ def _format_of(text: str, name: str) -> str:
     try:
         found = [autodetect_format(head)]
     except pysubs2.FormatAutodetectionError as error:
-        found = error.formats
+        found = ["ass"] if re.search("^Dialogue:", head, re.MULTILINE) else error.formats  # It has no styles.
     if kind := next((kind for kind in reversed(FORMATS) if kind in found), None):
         return kind
     hint = "Give SRT, WebVTT, ASS, SSA, TTML, SAMI, MicroDVD or MPL2."
@@ -79,7 +79,8 @@ def _format_of(text: str, name: str) -> str:
 def _parsed(text: str, kind: str, rate: Fraction | None) -> tuple[pysubs2.SSAFile, list[str]]:
     subs = pysubs2.SSAFile()
     if kind in ("srt", "vtt"):
-        _Arrows.from_file(subs, io.StringIO(text), kind, keep_html_tags=True)
+        # pysubs2's time grows as the square of a run of empty lines.
+        _Arrows.from_file(subs, io.StringIO(re.sub(r"\n\s+\n", "\n\n", text)), kind, keep_html_tags=True)
         return subs, []
     if kind in ("ass", "ssa") and re.search(r"^Format:(?!(?:[^,\n]*,){9} *Text$).*Text$", text, re.MULTILINE):
         raise ValueError("its cues do not have the ten usual fields")  # pysubs2 does not read that line.

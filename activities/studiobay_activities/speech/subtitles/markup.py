@@ -19,13 +19,18 @@ _WITH_TAGS = ("srt", "vtt", "microdvd", "mpl2")
 
 _TAG = re.compile(
     r"<(?:rt|rp)>[^<]*|<(?:v|lang)[.\s][^<>]*>"
-    r"|</?(?:[biusvcp]|em|strong|font|span|div|lang|ruby|rt|rp)(?:\.[^<>]*|\s+[\w:-]+\s*=[^<>]*|\s*)>",
-    re.IGNORECASE,
+    # A lesson on HTML names these, so a bare one that is never closed is text.
+    r"|(?!<(p|div|span)>(?!.*</\1>))"
+    r"</?(?:[biusvcp]|em|strong|font|span|div|lang|ruby|rt|rp)(?:\.[^<>]*|\s+[\w:-]+\s*=[^<>]*|\s*)>",
+    re.IGNORECASE | re.DOTALL,
 )
 _LINE_BREAK = re.compile(r"</?br\s*/?>", re.IGNORECASE)
 _TIME_TAG = re.compile(rf"<({TIME})>")
 _ENTITY = re.compile(r"&#?\w{1,10};")
-_OVERRIDE = re.compile(rf"\{{(?:\\(?!{WORD_JOINER})|[CcFfHhPSsYy]:(?! ))[^{{}}]*\}}")
+_OVERRIDE = re.compile(rf"\{{(?:\\(?!{WORD_JOINER})[^{{}}]*|(?i:y:[ibus,]+|c:\$[0-9a-f]+))\}}")
+"""What converters leave of the codes of ASS and MicroDVD."""
+_MICRODVD_CODE = re.compile(r"\{[CcFfHhPSsYy]:(?! )[^{}]*\}")
+_HARD_SPACE = re.compile(r"(?:\\h){2,}|\\h(?![a-z])")
 _ASS_OVERRIDE = re.compile(r"(?<!\\)\{(?:(?=[^{}]*\\p[1-9])(?:.*?\\p0[^{}]*\}?|.*)|[^{}]*\})")
 """Any braces, and the drawing that they may start."""
 _ASS_ESCAPES = {"N": "\n", "n": "\n", "h": " ", "{": "{", "}": "}"}
@@ -69,7 +74,8 @@ def without_markup(text: str, kind: str) -> str:
     if kind in _ASS:
         text = re.sub(r"\\([Nnh{}])", lambda escape: _ASS_ESCAPES[escape[1]], _ASS_OVERRIDE.sub("", text))
     else:
-        text = _OVERRIDE.sub("", text).replace("\\N", "\n").replace("\\h", " ")
+        text = _MICRODVD_CODE.sub("", text) if kind == "microdvd" else text
+        text = _HARD_SPACE.sub(" ", _OVERRIDE.sub("", text)).replace("\\N", "\n")
     if kind in _WITH_TAGS:
         text = _TIME_TAG.sub(rf"{WORD_TIME}\1{WORD_TIME}", _TAG.sub("", _LINE_BREAK.sub("\n", text)))
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)

@@ -72,10 +72,16 @@ def _rolling(cues: Sequence[CueWords], repeats: Sequence[int]) -> list[bool]:
         follow and repeated > 0 and (repeated < len(cue.words) or _is_flash(cue))
         for cue, repeated, follow in zip(cues[1:], repeats, follows, strict=True)
     ]
-    if sum(signs) >= max(1 if any(cue.times for cue in cues) else 2, sum(follows) / 2):
-        return [True] * len(signs)
     runs = (list(run) for _, run in groupby(signs))
-    return [sign and len(run) >= _FEWEST_IN_A_RUN for run in runs for sign in run]
+    in_runs = [sign and len(run) >= _FEWEST_IN_A_RUN for run in runs for sign in run]
+    # People often pick up their last few words, so those are a weaker sign than a whole line.
+    lines = sum(sign and _is_whole_lines(cue, count) for cue, count, sign in zip(cues, repeats, signs, strict=False))
+    certain = any(in_runs) or lines >= 2 or (any(signs) and any(cue.times for cue in cues))
+    return [True] * len(signs) if certain and sum(signs) >= max(sum(follows) / 2, len(signs) / 4) else in_runs
+
+
+def _is_whole_lines(cue: CueWords, last_words: int) -> bool:
+    return last_words == len(cue.words) or cue.words[-last_words].startswith("\n")
 
 
 def _is_shown_again(before: CueWords, cue: CueWords, repeated: int, rolls: bool) -> bool:

@@ -32,3 +32,12 @@ async def test_a_frame_with_no_delay_lasts_a_tenth_of_a_second(studio, tmp_path,
     first.save(file := tmp_path / f"a.{suffix}", save_all=True, append_images=rest, duration=0)
     await studio.bring(file)
     assert float(studio.project.get(Asset, "a").seconds) == 0.5
+
+
+@pytest.mark.parametrize("suffix", ["gif", "png"])
+async def test_half_a_download_is_used_with_a_warning(studio, tmp_path, suffix):
+    first, *rest = (Image.new("RGB", (160, 90), (12 * number, 0, 0)) for number in range(20))
+    first.save(file := tmp_path / f"a.{suffix}", save_all=True, append_images=rest, duration=100)
+    assert not (await studio.ingest(src=file.name)).warnings
+    file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
+    assert "its end is missing" in (await studio.ingest(src=file.name, name="half")).warnings[0]

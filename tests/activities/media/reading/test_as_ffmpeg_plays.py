@@ -37,6 +37,8 @@ CONTAINERS = {
         "pcm_s16le",
         "mono stereo 5.1",
     ),
+    "B-frames.avi": ({("mpeg4", "-q:v", 2, "-bf", 2): "yuv420p", X264: "yuv420p"}, "pcm_s16le", "stereo"),
+    "mpg": ({("mpeg2video", "-q:v", 2, "-bf", 2): "yuv420p", ("mpeg1video", "-q:v", 2): "yuv420p"}, "mp2", "stereo"),
     "nut": ({("rawvideo",): "rgb565le gray yuv411p"}, "pcm_f32le", "mono stereo"),
 }
 SECONDS = 0.6

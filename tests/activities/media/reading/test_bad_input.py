@@ -33,7 +33,8 @@ async def refusal(studio, name):
         ("syncing.mp4", bytes(50_000), "it is blank"),
         ("pointer.mp4", b"version https://git-lfs.github.com/spec/v1\n", "it is a Git LFS pointer"),
         ("photo.cr3", b"\0\0\0\x18ftypcrx " + bytes(range(256)), "RAW photo"),
-        ("captions.srt", b"1\n00:00:01,000 --> 00:00:02,000\nHello\n", "is not a video"),
+        ("captions.srt", b"1\n00:00:01,000 --> 00:00:02,000\nHello\n", "subtitles"),
+        ("wide.vtt", "WEBVTT\n\n00:01.000 --> 00:02.000\nHello\n".encode("utf-16"), "subtitles"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -60,18 +60,29 @@ async def test_the_summary_tells_of_it_and_the_asset_has_the_largest_usual_size(
     assert "(0:01, 320×180); its size changes part-way (160×90, 320×180)" in summary
 
 
-@pytest.mark.parametrize("interlaced", [False, True])
-async def test_a_broadcast_that_changes_the_shape_of_its_pixels(studio, tmp_path, interlaced):
+@pytest.mark.parametrize(("interlaced", "join"), [(False, remuxed), (True, joined)])
+async def test_a_broadcast_that_changes_the_shape_of_its_pixels(studio, tmp_path, interlaced, join):
     options = ("-c:v", "mpeg2video", "-g", 5, *(("-flags", "+ildct+ilme") * interlaced))
-    white = {"size": "176x144", "rate": 25, "picture": "color=white", "sound": None}
+    white = {"size": "176x144", "rate": 25, "picture": "color=white"}
     parts = [
         footage.video(tmp_path / f"{n}.ts", 1, options=(*options, "-aspect", shape), **white)
         for n, shape in enumerate(("16:9", "4:3", "16:9"))
     ]
-    await studio.bring(remuxed(tmp_path / "a.ts", parts))
+    await studio.bring(join(tmp_path / "a.ts", parts))
     await studio.assemble()
-    widths = (footage.frames(await studio.watch(), 128, 72)[12::25, 36, :, 1] > 128).sum(axis=1)
+    widths = (footage.frames(render := await studio.watch(), 128, 72)[12::25, 36, :, 1] > 128).sum(axis=1)
     assert widths == pytest.approx([128, 96, 128], abs=1)
+    assert footage.samples(render)[120_000:130_000].std() > 0.05
+
+
+async def test_a_change_of_size_just_before_the_end_is_told(studio, tmp_path):
+    parts = [
+        footage.video(tmp_path / f"{size}.ts", seconds, size=size, sound=None, options=H264)
+        for size, seconds in (("160x90", 3), ("90x90", 0.1))
+    ]
+    assert (
+        "changes part-way (160×90, 90×90)" in (await studio.ingest(src=remuxed(tmp_path / "a.mkv", parts).name)).summary
+    )
 
 
 async def test_a_turned_recording_that_changes_size(studio, tmp_path):

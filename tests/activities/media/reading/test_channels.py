@@ -34,12 +34,27 @@ HISS = np.random.default_rng(9).normal(0, 0.001, 10 * RATE)
 SECOND_HALF = np.arange(10 * RATE) >= 4.8 * RATE
 
 
-@pytest.mark.parametrize("dead", [0 * HISS, HISS, voice() / 50], ids=["silent", "hiss", "crosstalk"])
+@pytest.mark.parametrize(
+    "dead", [0 * HISS, HISS, voice() / 50, 0 * HISS + 0.009], ids=["silent", "hiss", "crosstalk", "offset"]
+)
 @pytest.mark.parametrize("side", ["left", "right"])
 def test_a_dead_channel_is_filled_from_the_live_one(tmp_path, dead, side):
     left, right, choices = placed(tmp_path, *((dead, voice()) if side == "left" else (voice(), dead)))
     assert alike(left, right) and alike(left, voice(), 0.01)
     assert f"its {side} channel is dead" in choices
+
+
+@pytest.mark.parametrize("fault", [0, -1], ids=["dead", "inverted"])
+@pytest.mark.parametrize(("seconds", "start", "end"), [(4, 1.8, 4), (2, 0.8, 2), (16, 5.8, 9.8)])
+def test_mending_a_short_fault_leaves_the_rest_as_it_is(tmp_path, fault, seconds, start, end):
+    wave, time = voice(seconds), np.arange(seconds * RATE) / RATE
+    faulty = (time >= start) & (time < end)
+    left, right, _ = placed(tmp_path, wave, wave * np.where(faulty, fault, 1))
+    settled = time % 1 >= 0.1  # A change of mending takes a tenth of a second.
+    assert alike(left[~faulty & settled], wave[~faulty & settled]) and alike(
+        right[~faulty & settled], wave[~faulty & settled]
+    )
+    assert seconds == 2 or alike(right[settled], wave[settled])
 
 
 def test_a_channel_that_dies_part_way_is_filled_from_there(tmp_path):
@@ -144,4 +159,4 @@ async def test_a_render_says_what_was_mended_also_when_it_comes_from_the_cache(s
     first = studio.rendered.summary
     await studio.watch()
     for summary in (first, studio.rendered.summary):
-        assert "a: its right channel is dead" in summary and "a: it goes 12 dB above full scale" in summary
+        assert "a: its right channel is dead" in summary and "a: it goes above full scale" in summary

@@ -24,15 +24,15 @@ def with_edits(file, edits):
             size, kind = struct.unpack_from(">I4s", boxes, at)
             content = boxes[at + 8 : at + size]
             if kind in (b"moov", b"trak", b"edts"):
-                if kind == b"trak":
-                    scales.append(struct.unpack_from(">I", content, content.index(b"mdhd") + 16)[0])
+                if header := {b"moov": b"mvhd", b"trak": b"mdhd"}.get(kind):
+                    scales.append(struct.unpack_from(">I", content, content.index(header) + 16)[0])
                 content = rewritten(content)
             elif kind == b"elst":
                 [delay] = struct.unpack_from(">i", content, len(content) - 8)
                 content = struct.pack(">II", 0, len(edits)) + b"".join(
                     struct.pack(
                         ">Iii",
-                        round(lasts * 1000),
+                        round(lasts * scales[0]),
                         -1 if start is GAP else delay + round(start * scales[-1]),
                         round(speed * 65536),
                     )

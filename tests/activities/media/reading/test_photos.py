@@ -53,6 +53,7 @@ def exif(tags):
 ADOBE_POINTS = struct.pack(">8I", 31270, 32900, 64000, 33000, 21000, 71000, 15000, 6000)
 CAMERA_ADOBE = exif({ExifTags.IFD.Exif: {ExifTags.Base.ColorSpace: 0xFFFF, ExifTags.IFD.Interop: {1: "R03"}}})
 P3_BY_NUMBER = {"save_nclx_profile": True, "color_primaries": 12, "transfer_characteristics": 13}
+MOVING = {"save_all": True, "append_images": [plain("black")], "duration": 500}
 COLOURED = {
     "indexed.png": (plain((32, 192, 64)).quantize(), {}, (32, 192, 64)),
     "indexed.bmp": (plain((32, 192, 64)).quantize(), {}, (32, 192, 64)),
@@ -73,6 +74,14 @@ COLOURED = {
     "p3.avif": (plain(IN_P3), {"icc_profile": P3}, RED),
     "prophoto.tiff": (plain(IN_PRO_PHOTO), {"icc_profile": PRO_PHOTO}, RED),
     "linear.png": (plain((55, 55, 55)), chunks(gAMA=struct.pack(">I", 100_000)), (128, 128, 128)),
+    "grabbed frame.png": (plain(RED), chunks(gAMA=struct.pack(">I", 50_994)), RED),
+    "linear by profile.png": (
+        plain((55,) * 3),
+        {"icc_profile": icc.rgb_profile("sRGB linear", icc.SRGB, float)},
+        (128,) * 3,
+    ),
+    "srgb.png": (plain(RED), {"icc_profile": icc.rgb_profile("Default", icc.SRGB, icc.srgb_light)}, RED),
+    "adobe animated.png": (plain(IN_ADOBE), {"icc_profile": ADOBE, **MOVING}, RED),
     "linear grey.jpg": (plain(55, "L"), {"icc_profile": icc.grey_profile("Linear", float)}, (128, 128, 128)),
     "press.jpg": (plain((255, 0, 0, 0), "CMYK"), {"icc_profile": icc.press_profile("Press", (47, 56, 45))}, RED),
     "lab.tiff": (plain((120, 128 + 56, 128 + 45), "LAB"), {}, RED),
@@ -86,6 +95,7 @@ async def shown(studio, files):
     for number, file in enumerate(files):
         summaries[file.name] = (await studio.ingest(src=file.name, name=f"photo-{number}")).summary
         await studio.place_clip(asset=f"photo-{number}", end=0.1)
+    await studio.set_format(rate=30)
     frames = footage.frames(await studio.watch(crf=10))[1::3]
     return dict(zip(summaries, frames, strict=True)), summaries
 
@@ -100,7 +110,7 @@ async def test_colours_are_those_that_the_file_says_its_numbers_mean(studio, tmp
     assert not wrong
     assert "converted from Adobe RGB (1998)" in summaries["adobe.jpg"]
     assert "profile cannot be used" in summaries["bad profile.jpg"]
-    assert ";" not in summaries["indexed.png"]
+    assert ";" not in summaries["indexed.png"] + summaries["srgb.png"]
 
 
 async def test_a_photo_is_upright_however_the_camera_was_held(studio, tmp_path):
@@ -137,6 +147,16 @@ async def test_a_photo_that_is_cut_off_is_refused_as_that(studio, tmp_path, suff
     os.truncate(file, file.stat().st_size // 2)
     with pytest.raises(Refusal, match=f"a.{suffix} is cut off"):
         await studio.ingest(src=file.name)
+
+
+async def test_a_jpeg_with_a_mistyped_tag_and_no_end_marker_is_shown_whole(studio, tmp_path):
+    orientation, resolution_as_text = struct.pack(">HHIH2x", 274, 3, 1, 6), struct.pack(">HHI4s", 282, 2, 3, b"72")
+    tags = b"Exif\0\0MM\0*\0\0\0\x08\0\x02" + orientation + resolution_as_text + bytes(4)
+    sideways = Image.fromarray(np.rot90(QUARTERS)).resize((90, 160), Image.Resampling.NEAREST)
+    sideways.save(file := tmp_path / "a.jpg", exif=tags)
+    os.truncate(file, file.stat().st_size - 2)
+    frames, _ = await shown(studio, [file])
+    assert abs(frames["a.jpg"][4::9, 8::16] - QUARTERS).max() <= 6
 
 
 async def test_a_raw_photo_is_refused_rather_than_shown_as_its_preview(studio, tmp_path):

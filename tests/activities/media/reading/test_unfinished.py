@@ -1,6 +1,7 @@
 """What a recorder saved before it crashed is kept, with a note."""
 
 import os
+import re
 import struct
 
 import pytest
@@ -116,3 +117,22 @@ async def test_an_mp4_whose_index_was_never_written_is_not_called_cut_off(studio
     file.write_bytes(content[: data - 4] + bytes(4) + content[data : content.rindex(b"moov") - 4])
     with pytest.raises(Refusal, match="was never finished"):
         await studio.ingest(src="a.mp4")
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts", "a.flv", "a.mp3"])
+@pytest.mark.parametrize("until", [0.8, 1], ids=["a hole", "the rest"])
+async def test_a_download_that_left_zeros_says_where(studio, tmp_path, name, until):
+    options = ("-vn", "-b:a", "320k") if name == "a.mp3" else (*H264, "-qp", 4, "-movflags", "+faststart")
+    content = bytearray(footage.video(file := tmp_path / name, 5, options=options).read_bytes())
+    start, end = len(content) // 2, int(len(content) * until)
+    content[start:end] = bytes(end - start)
+    file.write_bytes(content)
+    assert re.search(r"part of it is blank, from about 0:0[23]", (await studio.ingest(src=name)).warnings[0])
+
+
+@pytest.mark.parametrize("name", ["a.mov", "a.mkv"])
+async def test_silence_and_padding_are_not_blanks(studio, tmp_path, name):
+    padding = ("-moov_size", 100_000) if name == "a.mov" else ("-reserve_index_space", 100_000)
+    silent = ("-af", "asetnsamples=48000", "-c:a", "pcm_s16le")
+    footage.video(tmp_path / name, 3, sound="0", options=(*H264, *silent, *padding))
+    assert not (await studio.ingest(src=name)).warnings
