@@ -13,12 +13,12 @@ from pydantic import ConfigDict, Field, ValidationError
 
 from studiobay.acts.footprint import kind_of
 from studiobay.base.annotations import is_model, members_within
-from studiobay.base.model import Json, Model, canonical
+from studiobay.base.model import Copyable, Json, canonical
 
 warnings.filterwarnings("ignore", r'Field name .* shadows an attribute in parent "(Cell|Derived)"')
 
 
-class Cell(Model):
+class Cell(Copyable):
     """Subclass it, with a `kind` of your own, to keep a tool's data in the project.
 
     Fields at their default are not stored, so a new field with a default changes no stored project and no digest.
@@ -44,7 +44,7 @@ class Cell(Model):
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         # A field may have the name of an attribute here, which pydantic would take for its default.
-        ours = {name for base in cls.__mro__[1:] if issubclass(base, Cell) for name in vars(base)}
+        ours = {name for base in cls.__mro__[1:] if issubclass(base, Copyable) for name in vars(base)}
         annotations = inspect.get_annotations(cls)
         fields = {name: copy(field) for name, field in getattr(cls, "__pydantic_fields__", {}).items()}
         fields |= {name: Field() for name, annotation in annotations.items() if "ClassVar" not in str(annotation)}

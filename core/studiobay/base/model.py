@@ -29,6 +29,10 @@ class Model(BaseModel):
         validate_by_name=True,  # A field with an alias is stored under its name.
     )
 
+
+class Copyable(Model):
+    """Gives a checked copy with changes. `Model` does not, so that a plugin's may have a field named `but`."""
+
     def but(self, **changes: object) -> Self:
         return self.model_validate({**dict(self), **changes})
 

@@ -9,7 +9,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from studiobay.base.model import Json, Model
+from studiobay.base.model import Copyable, Json
 from studiobay.base.problems import Problem, Refusal
 from studiobay.base.spelling import counted
 from studiobay.base.times import clock
@@ -31,7 +31,7 @@ _USED_IF_CUT_OFF = ("mp3", "wav", "aiff", *ANIMATIONS)
 """A cut file of these plays as far as it goes in every player, so it is used, with a note."""
 
 
-class Probe(Model):
+class Probe(Copyable):
     container: str = ""
     options: dict[str, str] = Field(default_factory=dict)
     """For ffmpeg, whenever it reads the file."""

@@ -2,12 +2,12 @@
 
 from fractions import Fraction
 
-from studiobay.base.model import Model
+from studiobay.base.model import Copyable, Model
 from studiobay.video.clips import Picture
 from studiobay_activities.media.reading.edit_lists import Part
 
 
-class Video(Model):
+class Video(Copyable):
     """A picture stream: moving, still or cover art."""
 
     stream: int = 0
