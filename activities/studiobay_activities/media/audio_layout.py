@@ -13,7 +13,7 @@ from studiobay.video.layout import Placed
 from studiobay.video.resolver import Span
 from studiobay.video.sound import Mix, Music
 from studiobay.video.visuals import Overlay
-from studiobay_activities.media.reading.decode import SAMPLE_RATE
+from studiobay_activities.media.reading.pcm import SAMPLE_RATE
 
 Bus = Literal["footage", "narration", "music"]
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from studiobay_activities.media.job import MediaJob
-from studiobay_activities.media.reading.decode import RAW, SAMPLE_BYTES, SAMPLE_RATE
+from studiobay_activities.media.reading.pcm import FULL_SCALE, RAW, SAMPLE_BYTES, SAMPLE_RATE
 from studiobay_activities.media.voice_band import FRAMES_PER_SECOND, voice_band
 
 Floats = NDArray[np.float32]
@@ -20,7 +20,6 @@ Floats = NDArray[np.float32]
 BLOCK = 240
 BLOCKS_PER_SECOND = SAMPLE_RATE // BLOCK
 BLOCKS_PER_FRAME = BLOCKS_PER_SECOND // FRAMES_PER_SECOND
-FULL_SCALE = 32768
 
 COLUMNS = ENERGY, PEAK, BAND, PERIODICITY = range(4)
 """Of a table of levels: K-weighted mean square summed over the channels, true peak, and the two measures of

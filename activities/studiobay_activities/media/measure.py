@@ -13,7 +13,7 @@ from studiobay_activities.media.levels import ENERGY, PEAK, loudness, read_level
 from studiobay_activities.media.measurements import Measurements, Spans
 from studiobay_activities.media.presets import scaled_size
 from studiobay_activities.media.reading.confined import confined
-from studiobay_activities.media.reading.decode import RAW
+from studiobay_activities.media.reading.pcm import RAW
 from studiobay_activities.media.silence import silent_spans
 
 SHORTEST_SILENCE = Fraction(1)

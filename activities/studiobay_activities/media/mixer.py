@@ -9,9 +9,9 @@ import numpy as np
 
 from studiobay.video.intervals import IntervalIndex
 from studiobay_activities.media.audio_layout import DECLICK, AudioLayout, Track, Voice
-from studiobay_activities.media.levels import BLOCK, FULL_SCALE, Floats, gain_of
+from studiobay_activities.media.levels import BLOCK, Floats, gain_of
 from studiobay_activities.media.mastering import Master, faded
-from studiobay_activities.media.reading.decode import SAMPLE_BYTES
+from studiobay_activities.media.reading.pcm import FULL_SCALE, SAMPLE_BYTES
 
 _STRETCH = 256 * BLOCK
 _ACROSS_A_BLOCK = np.repeat(np.arange(BLOCK, dtype=np.float32) / BLOCK, 2)

@@ -19,7 +19,8 @@ from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.levels import Floats, levels
 from studiobay_activities.media.mastering import master
 from studiobay_activities.media.mixer import Mixer
-from studiobay_activities.media.reading.decode import RAW, SAMPLE_BYTES, SAMPLE_RATE, samples, sound_choices
+from studiobay_activities.media.reading.decode import samples, sound_choices
+from studiobay_activities.media.reading.pcm import RAW, SAMPLE_BYTES, SAMPLE_RATE
 
 Codec = Literal["aac", "lossless"]
 

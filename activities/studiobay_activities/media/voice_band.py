@@ -6,7 +6,7 @@ Hum and rumble lie mostly below it and hiss above it, so a voice shows here that
 import numpy as np
 from numpy.typing import NDArray
 
-from studiobay_activities.media.reading.decode import SAMPLE_RATE
+from studiobay_activities.media.reading.pcm import SAMPLE_RATE
 
 FRAMES_PER_SECOND = 20
 

@@ -11,18 +11,12 @@ from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted
 from studiobay_activities.media.ffmpeg import Argument
 from studiobay_activities.media.job import MediaJob
+from studiobay_activities.media.reading.byte_ranges import copy_range
 from studiobay_activities.media.reading.confined import confined
 from studiobay_activities.media.reading.edit_lists import Part
 from studiobay_activities.media.reading.footage import Footage, footage
+from studiobay_activities.media.reading.pcm import RAW, SAMPLE_BYTES, SAMPLE_RATE, raw_at
 from studiobay_activities.media.reading.stereo import FLOAT, has_loudspeakers, to_stereo
-
-SAMPLE_RATE = 48_000
-RAW = ("-f", "s16le", "-ar", str(SAMPLE_RATE), "-ac", "2")
-"""The form of all sound between decoding and encoding."""
-
-SAMPLE_BYTES = 4
-
-_READ_BYTES = 1 << 20
 
 
 async def samples(
@@ -119,26 +113,18 @@ async def _decoded(job: MediaJob, source: Footage, tracks: list[int], rate: int)
 async def _edited(job: MediaJob, whole: Path, parts: Sequence[Part], rate: int) -> Path:
     (edited := job.scratch(".pcm")).touch()
     for part in parts:
-        first, at = round(part.start * rate), round(part.at * rate)
-        count = round(part.until * rate) - at
+        first, at, until = (round(time * rate) * SAMPLE_BYTES for time in (part.start, part.at, part.until))
         if part.speed == 1:
-            await asyncio.to_thread(_copy, whole, first, count, edited, at)
+            await asyncio.to_thread(copy_range, whole, first, until - at, edited, at)
         elif part.speed:
-            await asyncio.to_thread(_copy, whole, first, round(count * part.speed), piece := job.scratch(), 0)
-            raw, played = ("-f", "s16le", "-ar", rate, "-ac", 2), job.scratch()
+            size = round((until - at) // SAMPLE_BYTES * part.speed) * SAMPLE_BYTES
+            await asyncio.to_thread(copy_range, whole, first, size, piece := job.scratch())
+            raw, played = raw_at(rate), job.scratch()
             await job.ffmpeg.run([*raw, "-i", piece, "-af", _tempo(part.speed), *raw, played])
-            await asyncio.to_thread(_copy, played, 0, count, edited, at)
+            await asyncio.to_thread(copy_range, played, 0, until - at, edited, at)
             _remove([piece, played])
     whole.unlink()
     return edited
-
-
-def _copy(file: Path, first: int, count: int, to: Path, at: int) -> None:
-    to.touch()
-    with file.open("rb") as source, to.open("r+b") as target:
-        source.seek(first * SAMPLE_BYTES)
-        target.seek(at * SAMPLE_BYTES)
-        target.writelines(source.read(min(left, _READ_BYTES)) for left in range(count * SAMPLE_BYTES, 0, -_READ_BYTES))
 
 
 def _tempo(speed: Fraction | float) -> str:

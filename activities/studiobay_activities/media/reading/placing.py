@@ -11,15 +11,15 @@ from typing import NamedTuple
 import numpy as np
 
 from studiobay_activities.media.reading.channels import mending_for
+from studiobay_activities.media.reading.pcm import FULL_SCALE, SAMPLE_BYTES
 
 _TOLERANCE = 0.02
 """Seconds by which the timestamps may differ from a count of the samples."""
 _SETTLING = 0.5
 """Seconds that they must go on differing. Live recorders stamp some frames late, and then catch up."""
 
-_FLOAT_BYTES, _RAW_BYTES = 8, 4
+_FLOAT_BYTES = 8
 _SAMPLES_A_READ = 48_000
-_FULL_SCALE = 32768
 
 
 class Run(NamedTuple):
@@ -38,12 +38,12 @@ def write_placed(decoded: Path, frames: Path, rate: int, zero: float, to: Path) 
             shift = run.shift - round(zero * rate)
             first = max(run.first, -shift)
             source.seek(first * _FLOAT_BYTES)
-            target.seek((first + shift) * _RAW_BYTES)
+            target.seek((first + shift) * SAMPLE_BYTES)
             for at in range(first, end, _SAMPLES_A_READ):
                 wave = np.fromfile(source, "<f4", 2 * min(_SAMPLES_A_READ, end - at)).reshape(-1, 2)
                 wave = mending.applied(wave, at)
-                wave *= _FULL_SCALE
-                target.write(np.rint(wave, out=wave).clip(-_FULL_SCALE, _FULL_SCALE - 1, out=wave).astype("<i2").data)
+                wave *= FULL_SCALE
+                target.write(np.rint(wave, out=wave).clip(-FULL_SCALE, FULL_SCALE - 1, out=wave).astype("<i2").data)
     return mending.choices
 
 

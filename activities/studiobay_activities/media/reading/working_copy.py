@@ -6,15 +6,15 @@ from pathlib import Path
 
 from studiobay_activities.media.ffmpeg import Argument
 from studiobay_activities.media.job import MediaJob
+from studiobay_activities.media.reading.byte_ranges import copy_range
 from studiobay_activities.media.reading.confined import confined
 from studiobay_activities.media.reading.fitting import pad_to, scale_into, written
+from studiobay_activities.media.reading.pcm import SAMPLE_RATE
 from studiobay_activities.media.reading.probe import Probe, probe
 from studiobay_activities.media.reading.stereo import FLOAT, to_stereo
 from studiobay_activities.media.reading.streams import Video
 
 _X264 = ("-c:v", "libx264", "-preset", "ultrafast", "-crf", 10, "-g", 50, "-x264-params", "cpu-independent=1")
-_RATE = 48_000
-_READ_BYTES = 1 << 20
 
 
 async def write_copy(job: MediaJob, file: Path, found: Probe, name: str, to: Path) -> None:
@@ -26,7 +26,8 @@ async def write_copy(job: MediaJob, file: Path, found: Probe, name: str, to: Pat
         outputs, options = ["-map", f"0:{video.stream}", *_encoded(video, found.late)], options | video.options
     # ffmpeg closes up the jumps, and shifts alike all the streams that it writes.
     for number, sound in enumerate(one for one in found.sounds if found.restarts and one.decodable):
-        outputs += ["-map", f"0:{sound.stream}", f"-filter:a:{number}", to_stereo(sound, _RATE), "-c:a", "pcm_f32le"]
+        stereo = to_stereo(sound, SAMPLE_RATE)
+        outputs += ["-map", f"0:{sound.stream}", f"-filter:a:{number}", stereo, "-c:a", f"pcm_{FLOAT}"]
     source = confined(file, options)
     if found.changes_size and found.container == "mpegts":
         # Since 7.0, ffmpeg gives every frame the pixel shape that it found on opening. Other formats need that look.
@@ -37,17 +38,17 @@ async def write_copy(job: MediaJob, file: Path, found: Probe, name: str, to: Pat
 
 async def write_joined(job: MediaJob, file: Path, found: Probe, name: str, to: Path) -> None:
     """The sound of each part, decoded by itself, one after the other."""
-    whole = job.scratch()
+    (whole := job.scratch()).touch()
     for start, end in pairwise((0, *found.joins, file.stat().st_size)):
         part, decoded = job.scratch(f"-{file.name}-{start}"), job.scratch()
-        await asyncio.to_thread(_append, file, part, start, end)
+        await asyncio.to_thread(copy_range, file, start, end - start, part)
         for sound in (await probe(job, part, name)).sounds[:1]:
-            output = ("-map", f"0:{sound.stream}", "-af", to_stereo(sound, _RATE), "-f", FLOAT, decoded)
+            output = ("-map", f"0:{sound.stream}", "-af", to_stereo(sound, SAMPLE_RATE), "-f", FLOAT, decoded)
             await job.ffmpeg.run([*confined(part), *output], about=name)
-            await asyncio.to_thread(_append, decoded, whole, 0, decoded.stat().st_size)
+            await asyncio.to_thread(copy_range, decoded, 0, decoded.stat().st_size, whole, whole.stat().st_size)
             decoded.unlink()
         part.unlink()
-    await job.ffmpeg.run(["-f", FLOAT, "-ar", _RATE, "-ac", 2, "-i", whole, "-c", "copy", "-f", "matroska", to])
+    await job.ffmpeg.run(["-f", FLOAT, "-ar", SAMPLE_RATE, "-ac", 2, "-i", whole, "-c", "copy", "-f", "matroska", to])
     whole.unlink()
 
 
@@ -68,9 +69,3 @@ def _encoded(video: Video, late: float) -> list[Argument]:
     encoder = ("-c:v", "utvideo") if video.transparent else (*_X264, *(("-flags", "+ildct") * video.interlaced))
     # The encoder's own time base would be one frame of the usual pace, to which it would round the others.
     return ["-vf", ",".join(filters), *encoder, "-threads", 1, "-fps_mode", "vfr", "-enc_time_base:v", "1:90000"]
-
-
-def _append(file: Path, to: Path, start: int, end: int) -> None:
-    with file.open("rb") as source, to.open("ab") as target:
-        source.seek(start)
-        target.writelines(source.read(min(_READ_BYTES, end - at)) for at in range(start, end, _READ_BYTES))
