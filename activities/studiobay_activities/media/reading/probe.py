@@ -60,7 +60,9 @@ async def probe(job: MediaJob, file: Path, name: str) -> Probe:
     async def examine(to: Path) -> None:
         to.write_text((await _probe(job, file, name)).model_dump_json())
 
-    return Probe.model_validate_json((await job.cached("probes/*.json", file.name, examine)).read_text())
+    found = Probe.model_validate_json((await job.cached("probes/*.json", file.name, examine)).read_text())
+    # The cache goes by content, so a problem in it has the name that someone else may have given these bytes.
+    return await _probe(job, file, name) if found.problem else found
 
 
 async def _probe(job: MediaJob, file: Path, name: str) -> Probe:

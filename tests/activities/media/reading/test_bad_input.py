@@ -60,6 +60,13 @@ async def test_a_file_that_is_cut_off(studio, tmp_path, name, options):
     assert "is cut off" in await refusal(studio, name)
 
 
+async def test_the_same_bytes_are_refused_under_the_name_that_they_come_with(studio, tmp_path):
+    content = footage.video(tmp_path / "whole.mkv", 4).read_bytes()
+    for name in ("first.mkv", "second.mkv"):
+        (tmp_path / name).write_bytes(content[: len(content) // 2])
+        assert (await refusal(studio, name)).startswith(f"{name} is cut off")
+
+
 async def test_a_file_that_lacks_only_its_index_is_whole(studio, tmp_path):
     file = footage.video(tmp_path / "a.mkv", 4, options=(*footage.QUICK, "-g", 2))
     os.truncate(file, file.read_bytes().rindex(b"\x1cS\xbbk"))
