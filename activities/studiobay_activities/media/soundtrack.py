@@ -42,7 +42,7 @@ class Soundtrack:
 
 
 async def soundtrack(job: MediaJob, audio: AudioLayout, names: Mapping[MediaRef, str], codec: Codec) -> Soundtrack:
-    mixer = await _mixer(job, audio, names)
+    mixer = await mixer_for(job, audio, names)
     heard = dict.fromkeys((voice.track.media, voice.track.number) for voice in audio.voices)
     choices = tuple(
         [
@@ -69,7 +69,7 @@ async def soundtrack(job: MediaJob, audio: AudioLayout, names: Mapping[MediaRef,
     )
 
 
-async def _mixer(job: MediaJob, audio: AudioLayout, names: Mapping[MediaRef, str]) -> Mixer:
+async def mixer_for(job: MediaJob, audio: AudioLayout, names: Mapping[MediaRef, str]) -> Mixer:
     files: dict[Track, Path] = {}
     tables: dict[Track, Floats] = {}
 

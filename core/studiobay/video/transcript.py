@@ -36,6 +36,8 @@ class Word:
     start_guessed: bool = False
     end_guessed: bool = False
     """True for an edge that was interpolated, not heard."""
+    speaker: str | None = None
+    """Known in a take with a microphone for each. It comes from the take, and is not stored with the words."""
 
     @property
     def ends_sentence(self) -> bool:
