@@ -1,6 +1,6 @@
 """Real speech models, small enough for tests. They are downloaded once and kept outside the repository.
 
-Whisper is OpenAI's own `whisper-tiny`, converted here to CTranslate2's format without torch.
+Whisper is OpenAI's own, converted here to CTranslate2's format without torch.
 """
 
 import json
@@ -19,15 +19,20 @@ def needs_speech_libraries():
     pytest.importorskip("faster_whisper", reason="make install-speech")
 
 
-@cache
 def tiny_whisper():
     needs_speech_libraries()
-    folder = platformdirs.user_cache_path("studiobay-tests", ensure_exists=True) / "whisper-tiny"
+    return converted_whisper("tiny")
+
+
+@cache
+def converted_whisper(size):
+    """The folder of `openai/whisper-SIZE`. Tests use only `tiny`; larger ones are for benchmarks."""
+    folder = platformdirs.user_cache_path("studiobay-tests", ensure_exists=True) / f"whisper-{size}"
     if not folder.exists():
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             converted = Path(scratch, "model")
             converted.mkdir()
-            _convert("openai/whisper-tiny", converted)
+            _convert(f"openai/whisper-{size}", converted)
             if not folder.exists():
                 converted.rename(folder)
     return folder
