@@ -23,13 +23,16 @@ async def samples(
     job: MediaJob, ref: MediaRef, name: str, track: int | None = None, speed: Fraction = Fraction(1)
 ) -> Path:
     """One whole track as `RAW`, or with None all of them mixed, played at `speed` with its pitch kept."""
-    if speed == 1:
-        return (await _heard(job, ref, name, track))[0]
+    return await at_speed(job, (await _heard(job, ref, name, track))[0], speed)
+
+
+async def at_speed(job: MediaJob, samples: Path, speed: Fraction) -> Path:
+    """A cached file of samples, played at `speed` with its pitch kept."""
 
     async def stretch(to: Path) -> None:
-        await job.ffmpeg.run([*RAW, "-i", await samples(job, ref, name, track), "-af", _tempo(speed), *RAW, to])
+        await job.ffmpeg.run([*RAW, "-i", samples, "-af", _tempo(speed), *RAW, to])
 
-    return await job.cached("samples/*.pcm", [ref.sha256, await _tracks(job, ref, name, track), speed], stretch)
+    return samples if speed == 1 else await job.cached("samples/*.pcm", [samples.name, speed], stretch)
 
 
 async def sound_choices(job: MediaJob, ref: MediaRef, name: str, track: int | None = None) -> list[str]:
