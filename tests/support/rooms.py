@@ -10,10 +10,14 @@ RATE = 48000
 _SPEAKER = 0.08
 
 
-def at_level(sound, decibels):
-    """The level is that of its louder tenths of a second, so that pauses do not count."""
+def level(sound):
+    """That of its louder tenths of a second, so that pauses do not count."""
     power = np.square(sound[: len(sound) // 4800 * 4800]).reshape(-1, 4800).mean(axis=1)
-    return sound * _SPEAKER * 10 ** (decibels / 20) / np.sqrt(power[power > power.mean() / 10].mean())
+    return np.sqrt(power[power > power.mean() / 10].mean())
+
+
+def at_level(sound, decibels):
+    return sound * _SPEAKER * 10 ** (decibels / 20) / level(sound)
 
 
 def noise(length, decibels, slope=0, corner=20):
@@ -35,6 +39,21 @@ def rumble(length, decibels):
 def hum(length, decibels, mains=50):
     turns = 2 * np.pi * mains * np.arange(RATE) / RATE
     return np.resize(at_level(sum(np.sin(n * turns) / n**1.5 for n in range(1, 12)), decibels), length)
+
+
+def drifting_hum(length, decibels, mains):
+    """A buzz of 25 harmonics, whose frequency wanders as much as a grid's does."""
+    seconds = np.arange(length) / RATE
+    turns = 2 * np.pi * np.cumsum(mains + 0.02 * np.sin(2 * np.pi * seconds / 60)) / RATE
+    return at_level(sum(np.sin(n * turns + n * n) / n for n in range(1, 26)), decibels)
+
+
+def fan(length, decibels):
+    """Rushing air that swells a little, and the whine of the blades."""
+    seconds = np.arange(length) / RATE
+    whine = sum(np.sin(2 * np.pi * 137 * n * seconds) / n for n in (1, 2, 5))
+    air = noise(length, 0, 1, 400) * (1 + 0.1 * np.sin(2 * np.pi * 0.7 * seconds))
+    return at_level(air + at_level(whine, -8), decibels)
 
 
 def saved(path, sound):

@@ -11,7 +11,7 @@ from studiobay.video.anchors import Placement
 from studiobay.video.clips import Asset
 from studiobay.video.layout import Placed
 from studiobay.video.resolver import Span
-from studiobay.video.sound import Mix, Music
+from studiobay.video.sound import Cleaning, Mix, Music
 from studiobay.video.visuals import Overlay
 from studiobay_activities.media.reading.pcm import SAMPLE_RATE
 
@@ -26,6 +26,7 @@ class Track:
     media: MediaRef
     number: int | None = None
     speed: Fraction = Fraction(1)
+    cleaning: Cleaning | None = None
 
 
 @dataclass(frozen=True)
@@ -54,16 +55,19 @@ class AudioLayout:
 
 def audio_layout_of(project: Project, layout: Sequence[Placed], assets: Mapping[str, Asset]) -> AudioLayout:
     length, placement = in_samples(layout[-1].ends), Placement(project)
-    voices = _joined(_clip_voices(layout, assets))
+    tracks = {name: Track(asset.media, cleaning=project.find(Cleaning, name)) for name, asset in assets.items()}
+    voices = _joined(_clip_voices(layout, assets, tracks))
     for overlay, spans in placement.overlays.values():
         if overlay.sound:
-            voices += [_overlay_voice(overlay, span, assets[overlay.asset]) for span in spans if span.audible]
+            voices += [_overlay_voice(overlay, span, tracks[overlay.asset]) for span in spans if span.audible]
     for narration, times in placement.narrations.values():
         if narration.asset and assets[narration.asset].sound_tracks:
-            voices += [_whole(assets[narration.asset], "narration", in_samples(start)) for start, _ in times]
+            track, seconds = tracks[narration.asset], assets[narration.asset].seconds
+            voices += [_whole(track, seconds, "narration", in_samples(start)) for start, _ in times]
     if music := project.find(Music):
-        starts = range(in_samples(music.at), length, in_samples(assets[music.asset].seconds))
-        voices += [_whole(assets[music.asset], "music", start) for start in (starts if music.loop else starts[:1])]
+        track, seconds = Track(assets[music.asset].media), assets[music.asset].seconds
+        starts = range(in_samples(music.at), length, in_samples(seconds))
+        voices += [_whole(track, seconds, "music", start) for start in (starts if music.loop else starts[:1])]
     within = tuple(replace(voice, end=min(voice.end, length)) for voice in voices if voice.start < length)
     return AudioLayout(length, within, (project.find(Mix) or Mix()).loudness, music)
 
@@ -72,25 +76,25 @@ def in_samples(seconds: Fraction) -> int:
     return round(seconds * SAMPLE_RATE)
 
 
-def _whole(asset: Asset, bus: Bus, start: int) -> Voice:
-    return Voice(Track(asset.media), bus, start, start + in_samples(asset.seconds), -start)
+def _whole(track: Track, seconds: Fraction, bus: Bus, start: int) -> Voice:
+    return Voice(track, bus, start, start + in_samples(seconds), -start)
 
 
-def _overlay_voice(overlay: Overlay, span: Span, asset: Asset) -> Voice:
+def _overlay_voice(overlay: Overlay, span: Span, track: Track) -> Voice:
     left = overlay.end - overlay.start - span.played_at(span.end)
     fade_in, fade_out = (in_samples(max(Fraction(0), overlay.fade - gone) / span.speed) for gone in (span.into, left))
     start = in_samples(span.start)
     shift = max(0, in_samples((overlay.start + span.into) / span.speed)) - start
-    track = Track(asset.media, speed=span.speed)
+    track = replace(track, speed=span.speed)
     return Voice(track, "footage", start, in_samples(span.end), shift, fade_in=fade_in, fade_out=fade_out)
 
 
-def _clip_voices(layout: Sequence[Placed], assets: Mapping[str, Asset]) -> Iterator[Voice]:
+def _clip_voices(layout: Sequence[Placed], assets: Mapping[str, Asset], tracks: Mapping[str, Track]) -> Iterator[Voice]:
     for placed in layout:
         clip = placed.clip
         if clip.asset and assets[clip.asset].sound_tracks and not clip.muted:
             yield Voice(
-                Track(assets[clip.asset].media, clip.track, clip.speed),
+                replace(tracks[clip.asset], number=clip.track, speed=clip.speed),
                 "footage",
                 start=in_samples(placed.starts),
                 end=in_samples(placed.footage_ends),

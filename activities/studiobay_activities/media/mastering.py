@@ -105,7 +105,7 @@ def _music_curve(music: Music, start: int, end: int, speech: Floats, speech_loud
     speaking = np.append(above(speech, speech_loudness - _SPEECH_RANGE_LU), False)
     # Starting below zero holds the music down between words: it must climb to zero before it is heard to rise.
     wanted = np.where(speaking, np.float32(-_DUCK_HOLD / _DUCK_RELEASE), np.float32(1))
-    openness = _ease(wanted, _DUCK_ATTACK, _DUCK_RELEASE).clip(0, 1)
+    openness = ease(wanted, _DUCK_ATTACK, _DUCK_RELEASE).clip(0, 1)
     floor = gain_of(-music.duck_db)
     return np.asarray(curve * (floor + (1 - floor) * openness) * gain_of(music.gain_db), np.float32)
 
@@ -122,7 +122,7 @@ def _to_target(mix: Floats, target: float | None) -> tuple[Floats, float | None]
         for edges in (curve[:-1], curve[1:]):
             np.maximum(edges, mix[:, PEAK], out=edges)
         np.divide(ceiling, curve, out=curve)
-        np.multiply(_ease(curve, _LIMITER_ATTACK, _LIMITER_RELEASE), gain, out=curve)
+        np.multiply(ease(curve, _LIMITER_ATTACK, _LIMITER_RELEASE), gain, out=curve)
         return loudness(_scaled_energy(mix, curve))
 
     if target is None or (plain := loudness(mix[:, ENERGY])) is None:
@@ -136,7 +136,7 @@ def _to_target(mix: Floats, target: float | None) -> tuple[Floats, float | None]
             return curve, reached
 
 
-def _ease(limit: Floats, attack: float, release: float) -> Floats:
+def ease(limit: Floats, attack: float, release: float) -> Floats:
     """Lower `limit`, in place, to the highest curve that takes `attack` seconds to fall by 1 and `release` to rise."""
     for seconds, view in ((release, limit), (attack, limit[::-1])):
         ramp = np.arange(_STRETCH + 1) / (seconds * BLOCKS_PER_SECOND)

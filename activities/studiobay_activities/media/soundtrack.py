@@ -14,12 +14,13 @@ from typing import Literal
 
 from studiobay.base.media import MediaRef
 from studiobay_activities.media.audio_layout import AudioLayout, Track
+from studiobay_activities.media.cleaning.steps import cleaned
 from studiobay_activities.media.ffmpeg import Argument
 from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.levels import Floats, levels
 from studiobay_activities.media.mastering import master
 from studiobay_activities.media.mixer import Mixer
-from studiobay_activities.media.reading.decode import samples, sound_choices
+from studiobay_activities.media.reading.decode import at_speed, samples, sound_choices
 from studiobay_activities.media.reading.pcm import RAW, SAMPLE_BYTES, SAMPLE_RATE
 
 Codec = Literal["aac", "lossless"]
@@ -74,7 +75,10 @@ async def mixer_for(job: MediaJob, audio: AudioLayout, names: Mapping[MediaRef, 
     tables: dict[Track, Floats] = {}
 
     async def load(track: Track) -> None:
-        files[track] = await samples(job, track.media, names[track.media], track.number, track.speed)
+        file = await samples(job, track.media, names[track.media], track.number)
+        if track.cleaning:
+            file = await cleaned(job, file, track.cleaning)
+        files[track] = await at_speed(job, file, track.speed)
         tables[track] = await levels(job, files[track])
 
     await job.each(load, dict.fromkeys(voice.track for voice in audio.voices))

@@ -6,6 +6,7 @@ from studiobay.acts.tool import Tool
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.tools.assemble import Assemble, SetBackdrop, SetFormat
+from studiobay_activities.tools.clean_audio import CleanAudio
 from studiobay_activities.tools.clear_project import ClearProject
 from studiobay_activities.tools.clips import MoveClip, PlaceClip, RemoveClip, SplitClip, TrimClip
 from studiobay_activities.tools.effects import FadeClip, SetSpeed
@@ -37,6 +38,7 @@ def studio_tools(*, sources: Sources, ffmpeg: Ffmpeg, cache: Cache) -> list[Tool
         RemoveTitle(),
         AddOverlay(),
         RemoveOverlay(),
+        CleanAudio(ffmpeg, cache),
         MixAudio(),
         RemoveMusic(),
         SetFormat(),

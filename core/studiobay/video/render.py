@@ -11,14 +11,15 @@ from studiobay.base.times import clock
 from studiobay.video.captions import BurnedCaptions
 from studiobay.video.clips import Asset, Clip, Fit, Format
 from studiobay.video.silences import Silences
-from studiobay.video.sound import Mix, Music, Narration
+from studiobay.video.sound import Cleaning, Mix, Music, Narration
 from studiobay.video.timeline import Timeline
 from studiobay.video.transcript import Transcribed
 from studiobay.video.visuals import Backdrop, Framing, Overlay, Title
 
 RENDER = "render"
 SHOWN_KINDS = frozenset(
-    kind.kind for kind in (Clip, Format, Framing, Backdrop, Overlay, Title, Music, Mix, Narration, BurnedCaptions)
+    kind.kind
+    for kind in (Clip, Format, Framing, Backdrop, Overlay, Title, Music, Mix, Cleaning, Narration, BurnedCaptions)
 )
 """The kinds of cell that a render shows or plays."""
 

@@ -1,4 +1,4 @@
-"""The cells of what is heard besides the clips' own sound."""
+"""The cells of what is heard besides the clips' own sound, and of how that is treated."""
 
 from fractions import Fraction
 
@@ -45,6 +45,21 @@ class Music(Cell):
 
     def describe(self) -> str:
         return f"{self.asset} from {clock(self.at)} at {self.gain_db:+g} dB, ducking by {self.duck_db:g} dB"
+
+
+class Cleaning(Cell):
+    """Its id is the asset's, which is heard cleaned wherever it speaks."""
+
+    kind = "studiobay_cleaning"
+
+    hiss: bool = True
+    hum: bool = True
+    rumble: bool = True
+    level: bool = True
+
+    def describe(self) -> str:
+        noises = [name for name in ("hiss", "hum", "rumble") if getattr(self, name)]
+        return ", ".join([*(f"less {name}" for name in noises), *["even levels"] * self.level])
 
 
 class Mix(Cell):

@@ -1,0 +1,71 @@
+"""Two real recordings as a host and a guest who take turns, and the measures of what cleaning does to them."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from tests.support import footage, rooms
+from tests.support.recordings import recording
+from tests.support.rooms import RATE
+
+_HOST, _GUEST = "example.mp4", "new-commentary.mp3"
+TURNS = (
+    (_HOST, 1.25, 4.9),
+    (_GUEST, 0.15, 3.2),
+    (_HOST, 5, 10.5),
+    (_GUEST, 3.5, 6.6),
+    (_HOST, 10.65, 13.3),
+    (_HOST, 13.8, 17.4),
+)
+GAPS = (0.3, 1.2, 0.15, 0.8, 0.4, 1.5)
+_LEAD, _CLEAR_OF_WORDS = RATE, RATE // 10
+
+
+@dataclass(frozen=True)
+class Conversation:
+    speech: np.ndarray
+    turns: list[slice]
+    """Every second one is the guest's."""
+    pauses: list[slice]
+
+    def levels(self, sound):
+        return np.array([20 * np.log10(rooms.level(sound[turn])) for turn in self.turns])
+
+    def gap(self, sound):
+        """Between the loudest turn and the quietest."""
+        return float(np.ptp(self.levels(sound)))
+
+    def noise(self, sound):
+        """In each pause, against the louder speaker."""
+        speech = max(self.levels(sound)[::2].mean(), self.levels(sound)[1::2].mean())
+        return np.array([decibels(sound[pause]) for pause in self.pauses]) - speech
+
+
+def conversation(guest=0, gaps=GAPS):
+    """`guest` is in decibels from the host."""
+    parts, turns, pauses, at = [np.zeros(_LEAD)], [], [slice(0, _LEAD - _CLEAR_OF_WORDS)], _LEAD
+    for number, ((name, start, end), gap) in enumerate(zip(TURNS, gaps, strict=True)):
+        words = rooms.at_level(_recorded(name)[round(start * RATE) : round(end * RATE)], guest * (number % 2))
+        parts += [words, np.zeros(round(gap * RATE))]
+        turns.append(slice(at, at + len(words)))
+        at += len(words) + len(parts[-1])
+        if len(parts[-1]) >= 3 * _CLEAR_OF_WORDS:
+            pauses.append(slice(turns[-1].stop + _CLEAR_OF_WORDS, at - _CLEAR_OF_WORDS))
+    return Conversation(np.concatenate(parts), turns, pauses)
+
+
+def decibels(sound):
+    return float(10 * np.log10(np.mean(np.square(sound, dtype=float)) + 1e-14))
+
+
+def delay(sound, original):
+    """In samples, by cross-correlation."""
+    size = 1 << (2 * len(original)).bit_length()
+    lag = int(np.fft.irfft(np.fft.rfft(sound, size) * np.fft.rfft(original, size).conj()).argmax())
+    return lag if lag < size // 2 else lag - size
+
+
+@cache
+def _recorded(name):
+    return footage.samples(recording(name))
