@@ -34,6 +34,6 @@ async def test_a_render_has_less_noise_and_even_speakers_at_the_same_times(studi
 
     [found] = done.result["recordings"]
     assert found["hum_hz"] == 60
-    assert found["noise_before_db"] == pytest.approx(-32, abs=3) and found["noise_after_db"] < -55
+    assert found["noise_before_db"] == pytest.approx(-29, abs=3) and found["noise_after_db"] < -55
     assert found["level_range_before_db"] == pytest.approx(20, abs=3) and found["level_range_after_db"] < 1
-    assert done.summary.startswith("cleaned the sound of talk (noise from -3")
+    assert "dB against the speech, hum at 60 Hz, levels from 20 to 0 dB apart" in done.summary

@@ -63,7 +63,8 @@ def without_hum(samples: Path, first: int, last: int, tones: Sequence[float]) ->
         weights = (within + _FAINTEST) / (_nearby_power(near) + _FAINTEST)
         turned = near * turning.conj()
         still = np.stack([_steady((channel * weights).view(np.float32)) / _steady(weights) for channel in turned])
-        near -= _best_fitting(still.view(np.complex64), turned) * turning
+        still = still.view(np.complex64)
+        near -= np.where(within, _best_fitting(still, turned), still) * turning
     return spectra[:, _MARGIN:-_MARGIN]
 
 
