@@ -13,7 +13,7 @@ from studiobay.base.media import MediaRef
 from studiobay.base.model import Input, Json, Model, Name
 from studiobay.base.problems import Problem, Refusal, parse
 from studiobay.base.times import Seconds
-from studiobay.video.channel import Channel
+from studiobay.video.channel import Channel, SoundFile
 from studiobay.video.clips import Asset, Clip
 from studiobay.video.plugin import Plugin
 from studiobay.video.release import Listing, Release, Withdrawal
@@ -52,6 +52,7 @@ __all__ = [
     "Render",
     "Ruling",
     "Seconds",
+    "SoundFile",
     "Timeline",
     "TimelineForecast",
     "Tool",

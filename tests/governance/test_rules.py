@@ -18,6 +18,7 @@ from studiobay.acts.rules import built_in_guards
 from studiobay.acts.tool import Effect
 from studiobay.base.problems import Refusal, parse
 from studiobay.video.clips import Asset, Clip
+from studiobay.video.mixdown import MIXDOWN
 from studiobay.video.render import RENDER, Render
 from studiobay.video.rules import Rules
 from studiobay.video.timeline import Timeline
@@ -108,9 +109,10 @@ def test_a_misspelt_visibility_in_the_rules_is_refused():
 
 
 @pytest.mark.parametrize(("seconds", "expected"), [(600, Ruling.ALLOW), (600.04, Ruling.DENY)])
-def test_an_episode_may_be_as_long_as_the_limit_and_no_longer(seconds, expected):
+@pytest.mark.parametrize("delivered", [RENDER, MIXDOWN])
+def test_an_episode_may_be_as_long_as_the_limit_and_no_longer(seconds, expected, delivered):
     clip = Clip(asset="a", start=0, end=Fraction(str(seconds)), rate=25, position=(0,))
-    call = {"project": Project("p", 0, {"clip/a": clip.to_text()}), "footprint": Footprint(needs=(RENDER,))}
+    call = {"project": Project("p", 0, {"clip/a": clip.to_text()}), "footprint": Footprint(needs=(delivered,))}
     assert ruling({"longest_episode": "10:00"}, **call) is expected
 
 

@@ -18,6 +18,7 @@ from studiobay.plans.compiled import CompiledPlan, leaves
 from studiobay.plans.compiler import Compiler
 from studiobay.plans.outline import Outline, leaf_nodes
 from studiobay.plans.plan import field_of
+from studiobay.video.mixdown import delivers_episode
 from studiobay.video.render import RENDER
 from studiobay_activities.planning.given_files import (
     GivenFile,
@@ -29,6 +30,7 @@ from studiobay_activities.planning.given_files import (
 )
 from studiobay_activities.planning.rerun import remaining
 from studiobay_activities.planning.second_attempts import attempt_of
+from studiobay_activities.planning.unneeded_render import without_unneeded_render
 from studiobay_activities.services import Services
 from studiobay_activities.tools.ingest import Ingest
 from studiobay_engine.operations.forks import unused_project
@@ -95,7 +97,7 @@ async def checked(services: Services, planning: Planning) -> tuple[object, Compi
 
     written, plan, files = await in_time("", LOOKING_AHEAD_S, asyncio.to_thread(compile))
     steps = leaves(plan.steps)
-    publishes = any(RENDER in step.footprint.needs and step.gate for step in steps)
+    publishes = any(delivers_episode(step.footprint) and step.gate for step in steps)
     renders = any(RENDER in step.footprint.writes for step in steps)
     if publishes or (renders and (request.template_name or planning.commission)):
         await refuse_unused(services.engine.tools, services.engine.media, files, plan, forecast.project)
@@ -147,8 +149,10 @@ def _outline(services: Services, planning: Planning, project: Project) -> tuple[
         with services.engine.store.connection() as db:
             return remaining(db, services.engine.tools, request.rerun, request.plan)
     plan = request.plan
-    if template := request.template_name:
-        plan = services.templates(request.template or template).plan(project.name, request.sources, request.parameters)
+    if name := request.template_name:
+        template = services.templates(request.template or name)
+        plan = template.plan(project.name, request.sources, request.parameters)
+        plan = without_unneeded_render(services.engine.tools, template, plan)
         plan |= {"request": request.request} if request.request else {}
     if request.existing == "replace" and project.cells and isinstance(steps := field_of(plan, "steps"), list):
         plan = {key: [{"tool": CLEAR_PROJECT}, *steps] if value is steps else value for key, value in plan.items()}

@@ -6,28 +6,21 @@ import stat
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Annotated, Any
-
-from pydantic import Field
+from typing import Any
 
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.tool import Context, Done, Effect, Forecast
 from studiobay.base.media import BadMedia, MediaRef
-from studiobay.base.model import Input, digest
+from studiobay.base.model import Json, digest
 from studiobay.base.problems import Refusal
 from studiobay_activities.access.roots import within
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
-from studiobay_activities.tools.deliverables import check_suffix, file_footprint, file_for
+from studiobay_activities.tools.deliverables import ExportArgs, check_format, format_of
 from studiobay_activities.tools.exported_file import ExportedFile, Replaced
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.results import ToolResult
 from studiobay_engine.files.writing import durable_rename
-
-
-class ExportArgs(Input):
-    to: Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00-\x1f\x7f]+$")]
-    """The file to write, inside `export_roots`; a relative path starts in the first of them."""
 
 
 class ExportResult(ToolResult):
@@ -37,9 +30,11 @@ class ExportResult(ToolResult):
 
 
 class Export(MediaTool[ExportArgs, ExportedFile]):
-    """Write to a file the current render (.mp4), the captions (.srt, .vtt) or the timeline for another editor (.otio).
+    """Write to a file the current render (.mp4), the sound (.mp3, .m4a, .wav, .flac), the captions (.srt, .vtt) or the
+    timeline for another editor (.otio).
 
-    Undo removes the file, or brings back the one that it replaced.
+    The sound needs no render, and has the title, cover and chapters. Undo removes the file, or brings back the one that
+    it replaced.
     """
 
     name = "export"
@@ -58,18 +53,22 @@ class Export(MediaTool[ExportArgs, ExportedFile]):
     def footprint(self, args: ExportArgs) -> Footprint:
         # Its relative path outlasts a move of the home, and its full one a change of the first root.
         paths = dict.fromkeys([args.to, *(str(root.resolve() / args.to) for root in self._roots[:1])])
-        return file_footprint(args.to).model_copy(update={"outside": tuple(f"file/{path}" for path in paths)})
+        outside = tuple(f"file/{path}" for path in paths)
+        return format_of(args).footprint(args).model_copy(update={"outside": outside})
 
     def foresee(self, args: ExportArgs, forecast: Forecast) -> ExportArgs:
         # One spelling for each file, since conflicts between exports are found by comparing their footprints.
         path, first = self._target(args.to), self._roots[0].resolve()
-        check_suffix(path.name)
-        return ExportArgs(to=str(path.relative_to(first) if path.is_relative_to(first) else path))
+        check_format(args := args.model_copy(update={"to": str(path)}))
+        return args.model_copy(update={"to": str(path.relative_to(first))}) if path.is_relative_to(first) else args
+
+    async def subject(self, args: ExportArgs, ctx: Context[Any]) -> Json:
+        return args.model_dump(mode="json", exclude_none=True)  # So an argument that is added changes no gate's digest.
 
     async def prepare(self, args: ExportArgs, ctx: Context[Any]) -> ExportedFile:
         path = self._target(args.to)
         with self.media_job(ctx) as job:
-            deliverable = await file_for(args.to, job, ctx)
+            deliverable = await format_of(args).make(args, job, ctx)
         replaced = None
         with _refusing(f"{path} cannot be kept for undo"):
             if path.exists():
@@ -148,7 +147,7 @@ class Export(MediaTool[ExportArgs, ExportedFile]):
         with suppress(BadMedia):
             return await ctx.media.path(ref)
         with self.media_job(ctx) as job:
-            await file_for(args.to, job, ctx)
+            await format_of(args).make(args, job, ctx)
         return await ctx.media.path(ref)
 
     def _root_of(self, path: Path) -> Path:

@@ -1,6 +1,7 @@
 """`publish`: the act with no inverse."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
@@ -10,15 +11,15 @@ from studiobay.acts.footprint import Footprint
 from studiobay.acts.project import Project
 from studiobay.acts.publication import Publication
 from studiobay.acts.tool import Context, Done, Effect, Forecast, OutcomeUnknown
-from studiobay.base.model import Input, Json
+from studiobay.base.model import Input, Json, Name
 from studiobay.base.problems import Problem, Refusal
 from studiobay.video.channel import Channel
 from studiobay.video.release import Listing, Release, Visibility
 from studiobay_activities.channels.registry import channel_named
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
-from studiobay_activities.tools.deliverables import RELEASE_FOOTPRINT, release_of, repair_release
 from studiobay_activities.tools.media_tool import MediaTool
+from studiobay_activities.tools.release_parts import Parts, SoundParts, VideoParts, release_of, repair_release
 from studiobay_activities.tools.release_warnings import release_warnings
 from studiobay_activities.tools.results import ToolResult
 
@@ -35,13 +36,16 @@ class PublishArgs(Input):
     category: Annotated[str, Field(max_length=100)] | None = None
     """One of the channel's categories, such as `Education`."""
     visibility: Visibility | None = None
-    """Who can watch it. By default `private`, or `public` with `publish_at`. A folder or bucket has none."""
+    """Who can watch it. By default `private`, or `public` with `publish_at` or on a podcast channel. A folder or
+    bucket has none."""
     publish_at: datetime | None = None
     """Keep it private until this time, given with its offset from UTC: 2031-03-01T09:00+01:00."""
     made_for_kids: bool = False
     """Declare that it is directed at children."""
     synthetic: bool = False
     """Declare altered or synthetic content. A synthetic narration declares it in any case."""
+    cover: Name | None = None
+    """The still that is a podcast episode's cover. By default the thumbnail, the backdrop, or a recording's art."""
 
     @field_validator("tags", mode="before")
     @classmethod
@@ -60,14 +64,14 @@ class PublishArgs(Input):
             raise ValueError("Needs a time zone: end it with Z for UTC, or an offset such as +01:00")
         return time
 
-    def listing(self, project: str) -> Listing:
+    def listing(self, project: str, usual: Visibility = "private") -> Listing:
         tags = (" ".join(tag.split()) for tag in self.tags)
         return Listing(
             title=" ".join((self.title or "").split()) or project,
             description="\n".join(self.description.strip().splitlines()),
             tags=tuple(dict.fromkeys(filter(None, tags))),
             category=(self.category or "").strip() or None,
-            visibility=self.visibility or ("public" if self.publish_at else "private"),
+            visibility=self.visibility or ("public" if self.publish_at else usual),
             publish_at=self.publish_at,
             made_for_kids=self.made_for_kids,
             synthetic=self.synthetic,
@@ -86,7 +90,8 @@ class PublishResult(ToolResult):
 class Publish(MediaTool[PublishArgs]):
     """Send the current render to a channel, with the project's chapters, captions and thumbnail.
 
-    It cannot be undone, so it waits for a yes to exactly what will go out.
+    A podcast channel gets the sound alone, and needs no render. It cannot be undone, so it waits for a yes to exactly
+    what will go out.
     """
 
     name = "publish"
@@ -104,12 +109,15 @@ class Publish(MediaTool[PublishArgs]):
         return f"publish {f'“{args.title}” ' if args.title else ''}to {args.channel}"
 
     def footprint(self, args: PublishArgs) -> Footprint:
-        return RELEASE_FOOTPRINT
+        return self._parts(args).footprint
 
     def foresee(self, args: PublishArgs, forecast: Forecast) -> PublishArgs:
         channel = channel_named(self._channels, args.channel)
-        listing = args.listing(forecast.project.name)
+        listing = args.listing(forecast.project.name, self._channels[channel].default_visibility)
         problems = self._channels[channel].problems(listing)
+        if args.cover and not self._channels[channel].takes_sound:
+            message = f"`cover` is for a podcast channel, and `{channel}` takes the video."
+            problems.append(Problem(message=message, hint="Choose its picture with a `thumbnail` step."))
         if listing.publish_at and listing.visibility != "public":
             message = f"`publish_at` makes it public, but `visibility` is {listing.visibility}."
             problems.append(Problem(message=message, hint="Leave out one of the two."))
@@ -125,9 +133,10 @@ class Publish(MediaTool[PublishArgs]):
         if ctx.subject:
             return ctx.subject  # The project is as it was, and it is this release that is sent.
         channel = channel_named(self._channels, args.channel)
+        listing, parts = args.listing(ctx.project.name, self._channels[channel].default_visibility), self._parts(args)
         with self.media_job(ctx) as job:
-            release = await release_of(args.listing(ctx.project.name), channel, job, ctx)
-            await repair_release(release, job, ctx, video=False)
+            release = await release_of(listing, channel, parts, job, ctx)
+            await repair_release(release, parts, job, ctx, episode=False)
         if problems := self._channels[channel].problems(release):
             raise Refusal.of(problems)
         return release.model_dump(mode="json", exclude={"visibility"} if self._channels[channel].visible_to else None)
@@ -139,14 +148,18 @@ class Publish(MediaTool[PublishArgs]):
     def warnings(self, subject: Json, project: Project) -> list[str]:
         release = Release.model_validate(subject)
         channel = self._channels.get(release.channel)
-        return list(release_warnings(release, channel.visible_to if channel else None, project))
+        found = list(release_warnings(release, channel.visible_to if channel else None, project))
+        return found + (channel.release_warnings(release) if channel else [])
 
     async def run(self, args: PublishArgs, ctx: Context) -> Done:
         release = Release.model_validate(ctx.subject)
         if release.channel not in self._channels and ctx.checkpoint:
             raise OutcomeUnknown(f"The channel `{release.channel}` left the settings while this was being published.")
         channel = self._channels[channel_named(self._channels, release.channel)]
-        await self._repair(release, ctx)
+        if release.is_sound != bool(channel.takes_sound) and not ctx.checkpoint:
+            what = "sound" if release.is_sound else "video"
+            raise Refusal(f"The yes is for {what}, which `{release.channel}` no longer takes.", "Publish again.")
+        await self._repair(release, self._parts(args), ctx)
         publication = await channel.publish(release, ctx)
         await ctx.report(publication)
         visibility = f" ({publication.visibility})" if publication.visibility else ""
@@ -154,11 +167,17 @@ class Publish(MediaTool[PublishArgs]):
         summary = f"published “{release.title}” to {release.channel}{visibility}{notes}"
         return Done(summary, PublishResult.model_validate(publication, from_attributes=True))
 
-    async def _repair(self, release: Release, ctx: Context) -> None:
+    def _parts(self, args: PublishArgs) -> Parts:
+        with suppress(Refusal):  # `foresee` says that there is no such channel.
+            if kind := self._channels[channel_named(self._channels, args.channel)].takes_sound:
+                return SoundParts(kind, args.cover)
+        return VideoParts()
+
+    async def _repair(self, release: Release, parts: Parts, ctx: Context) -> None:
         is_out = any(known.entry == ctx.entry for known in await ctx.publications())
         try:
             with self.media_job(ctx) as job:
-                await repair_release(release, job, ctx, video=not is_out)
+                await repair_release(release, parts, job, ctx, episode=not is_out)
         except Refusal:
             # Once the channel has begun, only it knows what went out, and whether it still needs that file.
             if not (is_out or ctx.checkpoint):

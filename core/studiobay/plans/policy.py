@@ -15,9 +15,10 @@ _MOST_KEYS_OF_A_GROUP = 20
 def order_problems(steps: Sequence[CompiledStep], keys: set[str], made: set[str]) -> list[Problem]:
     """`keys` are those that the project has, and `made` the derived kinds that are up to date."""
     parallel = (step for step in walk(steps) if isinstance(step, CompiledGroup) and step.kind == "parallel")
+    made_ahead = (kind for kind in derived_kinds().values() if kind.made_by)  # Others, by the step that needs them.
     return [
         *_unmet_needs(leaves(steps), keys),
-        *(it for name, kind in derived_kinds().items() for it in _stale(kind, leaves(steps), keys, name in made)),
+        *(it for kind in made_ahead for it in _stale(kind, leaves(steps), keys, kind.kind in made)),
         *_after_irreversible(leaves(steps)),
         *(problem for group in parallel for problem in _races(group)),
     ]

@@ -2,13 +2,24 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from studiobay.acts.publication import Publication
 from studiobay.acts.tool import Context
 from studiobay.base.model import Json
 from studiobay.base.problems import Problem, Refusal
-from studiobay.video.release import Listing, Release, Withdrawal
+from studiobay.video.release import Listing, Release, Visibility, Withdrawal
+
+
+@dataclass(frozen=True)
+class SoundFile:
+    """The kind of file that the episode's sound is made into, and the tags that it has besides its title."""
+
+    suffix: str = ".mp3"
+    """`.mp3`, `.m4a`, `.wav` or `.flac`."""
+    artist: str = ""
+    album: str = ""
 
 
 class Channel(ABC):
@@ -26,6 +37,11 @@ class Channel(ABC):
     """
     can_make_private: bool = True
     """If not, a publication can only be removed, and a `retract` that asks for less is refused before its gate."""
+    default_visibility: Visibility = "private"
+    """Of a `publish` that names none."""
+    takes_sound: SoundFile | None = None
+    """Set it if the channel takes the episode's sound alone. Then no render is needed, and a release's `media` is such
+    a file, with its `thumbnail` the square cover."""
 
     @abstractmethod
     async def publish(self, release: Release, ctx: Context) -> Publication:
@@ -37,6 +53,10 @@ class Channel(ABC):
 
     def problems(self, listing: Listing) -> list[Problem]:
         """Each breach of the channel's limits. Asked before the run, and of the whole `Release` before its gate."""
+        return []
+
+    def release_warnings(self, release: Release) -> list[str]:
+        """What whoever approves should know that the release does not show, each as a sentence."""
         return []
 
     async def probe(self) -> str:

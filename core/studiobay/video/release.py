@@ -12,6 +12,9 @@ Visibility = Literal["private", "unlisted", "public"]
 Withdrawal = Literal["private", "remove"]
 """How a publication is taken down: hidden from its audience, or deleted."""
 
+SOUND_TYPES = {".mp3": "audio/mpeg", ".m4a": "audio/x-m4a", ".wav": "audio/wav", ".flac": "audio/flac"}
+"""The content type of each kind of sound file, as podcast directories spell it."""
+
 
 class Listing(Model):
     """The part of a release that a plan spells out, so it can be checked before any step runs."""
@@ -43,10 +46,15 @@ class CaptionTrack(Model):
 class Release(Listing):
     channel: str
     media: MediaRef
+    """The video, or the sound file for a channel that takes sound."""
     seconds: float
     chapters: tuple[ChapterMark, ...] = ()
     captions: CaptionTrack | None = None
     thumbnail: MediaRef | None = None
+
+    @property
+    def is_sound(self) -> bool:
+        return self.media.suffix in SOUND_TYPES
 
 
 def retracted_entry(subject: Json) -> int | None:

@@ -8,8 +8,8 @@ from pydantic import BeforeValidator
 from studiobay.acts.guards import ALLOW, Guard, Proposal, Ruling, Verdict
 from studiobay.acts.rules import Limits
 from studiobay.base.times import Seconds, clock
+from studiobay.video.mixdown import delivers_episode
 from studiobay.video.release import Visibility
-from studiobay.video.render import RENDER
 from studiobay.video.timeline import Timeline
 
 _Visibility = Annotated[Visibility, BeforeValidator(lambda given: str(given).strip().lower())]
@@ -23,7 +23,7 @@ class Rules(Limits):
     visibility: tuple[_Visibility, ...] | None = None
     """The visibilities that a call may ask for. By default, all."""
     longest_episode: Seconds | None = None
-    """The longest render that may be exported or published."""
+    """The longest episode that may be exported or published, as a video or as sound."""
 
     def allows_channel(self, name: str) -> bool:
         return _among(name, self.channels)
@@ -52,7 +52,7 @@ class LongestEpisode:
     seconds: Seconds | None
 
     def check(self, proposal: Proposal) -> Verdict:
-        if self.seconds is None or RENDER not in proposal.footprint.needs:
+        if self.seconds is None or not delivers_episode(proposal.footprint):
             return ALLOW
         if (length := Timeline(proposal.project).seconds) <= self.seconds:
             return ALLOW

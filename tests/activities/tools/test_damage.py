@@ -126,7 +126,7 @@ async def test_a_damaged_thumbnail_goes_out_only_if_it_is_drawn_the_same(studio,
     async def draw(job, project):
         return await job.media.add_bytes(picture if drawn_again else b"another", ".jpg")
 
-    monkeypatch.setattr("studiobay_activities.tools.deliverables.current_thumbnail", draw)
+    monkeypatch.setattr("studiobay_activities.tools.release_parts.current_thumbnail", draw)
     if drawn_again:
         await approve()
         assert published(tmp_path)[".jpg"] == release.thumbnail.sha256

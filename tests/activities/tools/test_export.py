@@ -154,7 +154,7 @@ def test_every_spelling_of_a_file_declares_the_same_write(bench, exports):
         ("ep.mp4/inner.mp4", "not a folder"),
         ("x" * 300, "not a usable path"),
         ("a\0b", "not allowed"),
-        ("ep.mp3", r"cannot write \.mp3 files.*\.mp4.*\.srt or \.vtt.*\.otio"),
+        ("ep.ogg", r"cannot write \.ogg files.*\.mp4.*\.srt or \.vtt.*\.otio"),
         ("ep.MOV", r"cannot write \.MOV"),
         ("ep.mp4.txt", r"cannot write \.txt"),
         ("link.mp4", r"cannot write \.mov"),
