@@ -5,11 +5,13 @@ It reads one `Request` from standard input and writes a `Report` a line.
 
 import sys
 import wave
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from studiobay.base.model import Model
 from studiobay.base.problems import Problem, Refusal
+from studiobay_activities.speech.utterances import LONGEST_PAUSE, WINDOW_SECONDS, Heard, Span, windows, words_in
 
 if TYPE_CHECKING:
     from numpy import float32
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
 RATE = 16_000
 
 _PIECE_SECONDS = 600
-"""faster-whisper holds the spectrum of all that it is given, so a long recording goes in pieces."""
+"""The speech detector holds all that it is given, so a long recording goes in pieces."""
 _HESITANT = "Um, so, uh, I was, erm, going to say, hmm, this."
 """Whisper tidies fillers away unless it is primed with some, and `cut_fillers` can only cut what is written."""
 
@@ -39,28 +41,44 @@ class Report(Model):
 
 
 def listen(request: Request) -> Iterator[Report]:
-    from faster_whisper.vad import get_speech_timestamps
-
     model, language = _load(request), request.language
     if language and language not in model.supported_languages:
         known = ", ".join(model.supported_languages)
         raise Refusal(f"The model `{request.model}` has no language `{language}`.", f"Choose from: {known}.")
     for offset, samples in pieces(request.sound):
-        if not language:
-            if not get_speech_timestamps(samples):
-                continue
-            language = model.detect_language(samples, vad_filter=True)[0] if model.model.is_multilingual else "en"
-        segments, _ = model.transcribe(
-            samples,
-            language=language,
-            word_timestamps=True,
-            vad_filter=True,
-            condition_on_previous_text=False,  # One misheard window would otherwise mislead all that follow.
-            hotwords=" ".join([*(f"{word}." for word in request.vocabulary), _HESITANT * (language == "en")]).strip(),
-        )
-        for segment in segments:
-            words = tuple((offset + word.start, offset + word.end, word.word) for word in segment.words)
-            yield Report(language=language, words=words)
+        speech = _speech_in(samples)
+        if speech and not language:
+            language = model.detect_language(_joined(samples, speech))[0] if model.model.is_multilingual else "en"
+        for window in windows(speech, len(samples) / RATE):
+            heard = words_in(window, partial(_hear, model, language, request.vocabulary, samples))
+            yield Report(language=language, words=[(offset + start, offset + end, text) for start, end, text in heard])
+
+
+def _speech_in(samples: "NDArray[float32]") -> list[Span]:
+    from faster_whisper.vad import get_speech_timestamps
+
+    longest = WINDOW_SECONDS - LONGEST_PAUSE
+    found = get_speech_timestamps(samples, min_silence_duration_ms=200, speech_pad_ms=0, max_speech_duration_s=longest)
+    return [(span["start"] / RATE, span["end"] / RATE) for span in found]
+
+
+def _hear(
+    model: Any, language: str | None, vocabulary: Sequence[str], samples: "NDArray[float32]", parts: Sequence[Span]
+) -> list[Heard]:
+    segments, _ = model.transcribe(
+        _joined(samples, parts),
+        language=language,
+        word_timestamps=True,
+        condition_on_previous_text=False,  # One misheard part would otherwise mislead all that follow.
+        hotwords=" ".join([*(f"{word}." for word in vocabulary), _HESITANT * (language == "en")]).strip(),
+    )
+    return [(word.start, word.end, word.word) for segment in segments for word in segment.words]
+
+
+def _joined(samples: "NDArray[float32]", parts: Sequence[Span]) -> "NDArray[float32]":
+    import numpy as np
+
+    return np.concatenate([samples[round(start * RATE) : round(end * RATE)] for start, end in parts])
 
 
 def _load(request: Request) -> Any:
