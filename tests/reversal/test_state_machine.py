@@ -35,6 +35,9 @@ EXAMPLES = [
     [step("captions", burn=False)],
     [step("cut_fillers")],
     [step("cut_text", text="three", occurrence="all")],
+    [step("correct_text", text="two", to="we go on. We go on.")],
+    [step("cut_retakes")],
+    [step("cut_range", start=0, end=0.5)],
     [step("silence_cut")],
     [step("add_title_card", text="Card", id="card"), step("split_clip", clip="card", at=1)],
     [trim("a", 0.5)],
@@ -48,6 +51,7 @@ EXAMPLES = [
     [step("set_format", fit="crop")],
     [export("cut.otio")],
     [DRAFT, export()],
+    [step("keep_text", text="we go on", occurrence="first")],
     [step("clear_project")],
 ]
 """Steps that, taken in this order, each change the project. A new tool that can be undone must be given one."""

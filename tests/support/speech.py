@@ -7,11 +7,13 @@ import struct
 import threading
 import wave
 from contextlib import contextmanager
+from dataclasses import replace
 from fractions import Fraction
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from studiobay.acts.tool import toolbox
 from studiobay.video.transcript import Transcribed, Transcript, Word
+from studiobay_activities.speech import stored
 from studiobay_activities.speech.settings import SpeechSettings, VoiceSettings
 from studiobay_activities.speech.sidecar import caption_cues
 from studiobay_activities.tools.speech import speech_tools
@@ -48,6 +50,19 @@ class SpeechStudio(Studio):
 
     async def cues(self):
         return [(float(cue.start), float(cue.end), cue.text) for cue in await caption_cues(self.project, self.media)]
+
+
+def give_speakers(monkeypatch, speakers):
+    """Each transcript's nth word is said by the nth of these, as if it were of a take."""
+    load = stored.load
+
+    async def with_speakers(refs, media):
+        return {
+            asset: replace(it, words=[replace(w, speaker=who) for w, who in zip(it.words, speakers, strict=True)])
+            for asset, it in (await load(refs, media)).items()
+        }
+
+    monkeypatch.setattr(stored, "load", with_speakers)
 
 
 class _Speaker(BaseHTTPRequestHandler):

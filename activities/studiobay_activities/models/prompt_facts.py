@@ -17,7 +17,7 @@ from studiobay.base.money import to_usd
 from studiobay.video.anchors import Placement
 from studiobay.video.clips import Asset, Clip
 from studiobay.video.timeline import Timeline
-from studiobay.video.transcript import Word, passages, text_of
+from studiobay.video.transcript import Word, passages, speaker_of, text_of
 from studiobay_activities.services import Services
 from studiobay_activities.speech import stored
 from studiobay_activities.tools.ingest import Ingest, IngestArgs
@@ -121,7 +121,8 @@ async def _transcript(project: Project, media: MediaStore) -> Json:
 def _lines(words: Sequence[Word]) -> Iterator[tuple[float, str]]:
     for part in passages(words):
         start, end = float(words[part.start].start), float(words[part.stop - 1].end)
-        yield start, f"[{start:.1f}-{end:.1f}] {text_of(words[part])}"
+        speaker = f"{name}: " if (name := speaker_of(words[part])) else ""
+        yield start, f"[{start:.1f}-{end:.1f}] {speaker}{text_of(words[part])}"
 
 
 def _rounded(**times: Fraction) -> Json:

@@ -12,10 +12,15 @@ from studiobay_activities.speech.voices import Voices
 from studiobay_activities.speech.whisper import Whisper
 from studiobay_activities.tools.captions import SetCaptions
 from studiobay_activities.tools.chapters import SetChapters
+from studiobay_activities.tools.correct_text import CorrectText
+from studiobay_activities.tools.cut_range import CutRange
+from studiobay_activities.tools.cut_retakes import CutRetakes
+from studiobay_activities.tools.keep_text import KeepText
 from studiobay_activities.tools.narration import Narrate, SetNarration
+from studiobay_activities.tools.search_footage import SearchFootage
 from studiobay_activities.tools.text_cuts import CutFillers, CutText
 from studiobay_activities.tools.transcribe import Transcribe
-from studiobay_activities.tools.transcript_reading import ReadTranscript, SearchFootage
+from studiobay_activities.tools.transcript_reading import ReadTranscript
 from studiobay_activities.transfer.sources import Sources
 
 
@@ -32,8 +37,12 @@ def speech_tools(
         Transcribe(sources, ffmpeg, cache, Whisper(speech, home)),
         ReadTranscript(),
         SearchFootage(),
+        CorrectText(),
         CutText(ffmpeg, cache),
+        KeepText(ffmpeg, cache),
+        CutRange(),
         CutFillers(),
+        CutRetakes(ffmpeg, cache),
         SetNarration(),
         Narrate(ffmpeg, cache, Voices(voices, home)),
         SetCaptions(),

@@ -2,36 +2,34 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 
-from studiobay.acts.footprint import ORDER, Footprint
+from studiobay.acts.footprint import Footprint
 from studiobay.acts.project import Project
 from studiobay.acts.tool import Context, Done, Effect
 from studiobay.base.model import Input, Name
-from studiobay.base.problems import Refusal
-from studiobay.base.spelling import counted, shortened
+from studiobay.base.spelling import counted
 from studiobay.base.times import clock
 from studiobay.video import edits
-from studiobay.video.clips import Asset, Clip
-from studiobay.video.phrases import Phrase, occurrences, relevance, said_at_once, spans_to_cut
-from studiobay.video.silences import Silences
-from studiobay.video.timeline import Timeline
-from studiobay.video.transcript import UNKNOWN_LANGUAGE, Said, Transcribed, Transcript, passages, said_in, text_of
-from studiobay_activities.speech import stored, stored_silences
-from studiobay_activities.speech.pauses import pauses_in
+from studiobay.video.clips import Clip
+from studiobay.video.phrases import HESITATIONS, Phrase, occurrences, said_at_once, spans_to_cut
+from studiobay.video.ranges import cut_ranges
+from studiobay.video.transcript import UNKNOWN_LANGUAGE, Said, Transcript, text_of
+from studiobay_activities.speech.finding import Occurrence, find_passages, quoted, quoted_passage
+from studiobay_activities.speech.spoken import Phrases, Spoken, cut_footprint, find_pauses, guess_warning, is_guessed
 from studiobay_activities.tools.built_in import BuiltInTool
+from studiobay_activities.tools.cut_range import cut_result, footage_seconds
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.results import ToolResult
 
 _MOST_LISTED = 50
-_HESITATIONS = ("uh", "uhh", "uhm", "umm", "erm", "hmm", "äh", "ähm", "euh", "ehm")
 _ENGLISH_HESITATIONS = ("um", "er")
 """These are real words in German and Portuguese, among others."""
 
 
-class _TextCutArgs(Input):
+class TextCutArgs(Input):
     clip: Name | None = None
     """Look in this clip only. By default the whole timeline."""
     margin: Annotated[float, Field(ge=0, le=1)] = 0.08
@@ -49,20 +47,22 @@ class _TextCutResult(ToolResult):
     """The episode's length now."""
 
 
-class CutTextArgs(_TextCutArgs):
+class CutTextArgs(TextCutArgs):
     text: Phrase
-    """The words to remove, as the transcript has them. Case and punctuation do not count."""
-    occurrence: Annotated[int, Field(ge=1, le=100_000)] | Literal["first", "last", "all"] | None = None
+    """The phrase, or a passage's first words, as the transcript has them. Case and punctuation do not count."""
+    through: Phrase | None = None
+    """The passage's last words. All up to where they are next said goes: pauses, title cards and other clips too."""
+    occurrence: Occurrence | None = None
     """Which one, where they are said more than once: `first`, `last`, `all`, or a number counted from 1."""
 
 
 class CutTextResult(_TextCutResult):
     estimated: bool
-    """Whether a cut went by word times that were estimated from imported captions."""
+    """Whether a cut went by word times that were estimated, as for imported captions."""
 
 
 class CutText(MediaTool[CutTextArgs]):
-    """Remove a phrase from the timeline, with its picture and sound, and close the gap. It needs `transcribe`."""
+    """Remove a phrase or a passage, with its picture and sound, and close the gap. It needs `transcribe`."""
 
     name = "cut_text"
     effect = Effect.EDIT
@@ -72,38 +72,26 @@ class CutText(MediaTool[CutTextArgs]):
     timeout_s = 3600
 
     def footprint(self, args: CutTextArgs) -> Footprint:
-        return _footprint(args, reads=(Asset.key("*"),), writes=(Silences.key("*"),))
+        return cut_footprint(args.clip, listens=True)
 
     def describe(self, args: CutTextArgs) -> str:
-        return f"cut “{shortened(args.text, 60)}”" + (f" from {args.clip}" if args.clip else "")
+        through = f" through {quoted(args.through, 60)}" if args.through else ""
+        return f"cut {quoted(args.text, 60)}{through}" + (f" from {args.clip}" if args.clip else "")
 
     async def run(self, args: CutTextArgs, ctx: Context) -> Done:
-        transcripts, said = await _words(args, ctx)
-        if await self._find_pauses(chosen := _chosen(args, said), ctx):
-            transcripts, said = await _words(args, ctx)
-            chosen = _chosen(args, said)
-        result = _cut(chosen, args, transcripts, ctx.project)
+        asked = (args.text, args.through, args.occurrence, ctx)
+        chosen, warnings = await find_passages(spoken := await Spoken.of(ctx, args.clip), *asked)
+        if await find_pauses(chosen, ctx, self.media_job):
+            chosen, warnings = await find_passages(spoken := await Spoken.of(ctx, args.clip), *asked)
+        result = _cut(chosen, args, spoken, ctx.project, with_all_between=bool(args.through))
         where = f"at {clock(chosen[0][0].word.start)}" if len(chosen) == 1 else f"{len(chosen):,} times"
-        guessed = any(map(_is_guessed, chosen))
-        summary = f"cut “{shortened(text_of(one.word for one in chosen[0]), 60)}” {where} ({result.removed:.1f} s)"
-        warning = ", by word times estimated from imported captions: check the cut" if guessed else ""
-        if others := said_at_once([one for phrase in chosen for one in phrase], transcripts):
-            warning += f"; it also cuts into “{shortened(text_of(others), 60)}”, said at the same time"
-        return Done(summary + warning, CutTextResult(**dict(result), estimated=guessed))
-
-    async def _find_pauses(self, phrases: Sequence[Sequence[Said]], ctx: Context) -> bool:
-        """Estimated words are fitted to the sound before they are cut, or a later fitting would bring them back."""
-        project, has_listened = ctx.project, False
-        for name in sorted({phrase[end].asset for phrase in filter(_is_guessed, phrases) for end in (0, -1)}):
-            known, asset = project.peek(Silences, name), project.get(Asset, name)
-            if asset.sound_tracks and not (known and known.has_short_pauses):
-                with self.media_job(ctx) as job:
-                    pauses, has_listened = await pauses_in(job, asset, name), True
-                await stored_silences.add(project, ctx.media, name, pauses, has_short_pauses=True)
-        return has_listened
+        summary = f"cut {quoted_passage(chosen[0])} {where} ({result.removed:.1f} s){guess_warning(chosen)}"
+        if others := said_at_once([one for phrase in chosen for one in phrase], spoken.transcripts):
+            summary += f"; it also cuts into {quoted(text_of(others), 60)}, said at the same time"
+        return Done(summary, CutTextResult(**dict(result), estimated=any(map(is_guessed, chosen))), warnings=warnings)
 
 
-class CutFillersArgs(_TextCutArgs):
+class CutFillersArgs(TextCutArgs):
     words: Annotated[tuple[Phrase, ...], Field(min_length=1, max_length=50)] | None = None
     """What counts as a filler, such as ["um", "you know"]. By default sounds like um, uh and erm."""
 
@@ -123,18 +111,18 @@ class CutFillers(BuiltInTool[CutFillersArgs]):
     repeatable = True
 
     def footprint(self, args: CutFillersArgs) -> Footprint:
-        return _footprint(args)
+        return cut_footprint(args.clip, listens=False)
 
     def describe(self, args: CutFillersArgs) -> str:
         return "cut the fillers" + (f" from {args.clip}" if args.clip else "")
 
     async def run(self, args: CutFillersArgs, ctx: Context) -> Done:
-        transcripts, said = await _words(args, ctx)
-        found = _fillers(args, said, transcripts)
+        spoken = await Spoken.of(ctx, args.clip)
+        found = _fillers(args, spoken.said, spoken.transcripts)
         # A filler is so short that a cut at a guessed time would mostly take a part of another word.
-        timed = [filler for filler in found if not _is_guessed(filler)]
-        alone = [filler for filler in timed if not said_at_once(filler, transcripts)]
-        result = _cut(alone, args, transcripts, ctx.project)
+        timed = [filler for filler in found if not is_guessed(filler)]
+        alone = [filler for filler in timed if not said_at_once(filler, spoken.transcripts)]
+        result = _cut(alone, args, spoken, ctx.project)
         summary = f"cut {counted(len(alone), 'filler')} ({result.removed:.1f} s)" if alone else "cut no fillers"
         if over := len(timed) - len(alone):
             summary += f"; left {over:,} said over other words"
@@ -143,50 +131,13 @@ class CutFillers(BuiltInTool[CutFillersArgs]):
         return Done(summary, CutFillersResult(**dict(result), left=left + over))
 
 
-def _footprint(args: _TextCutArgs, reads: tuple[str, ...] = (), writes: tuple[str, ...] = ()) -> Footprint:
-    needs = (Clip.key(args.clip),) if args.clip else ()
-    return Footprint(needs=needs, reads=(Transcribed.key("*"), *reads), writes=(Clip.key("*"), ORDER, *writes))
-
-
-async def _words(args: _TextCutArgs, ctx: Context) -> tuple[dict[str, Transcript], list[Said]]:
-    if args.clip:
-        ctx.project.get(Clip, args.clip)
-    layout = [placed for placed in Timeline(ctx.project).layout() if args.clip in (None, placed.id)]
-    assets = {placed.clip.asset for placed in layout} - {""}
-    transcripts = await stored.load(stored.references(ctx.project, assets), ctx.media)
-    if not transcripts:
-        raise stored.no_transcript(args.clip or "anything on the timeline")
-    return transcripts, said_in(layout, transcripts)
-
-
-def _chosen(args: CutTextArgs, said: Sequence[Said]) -> list[Sequence[Said]]:
-    words, quoted = [one.word for one in said], f"“{shortened(args.text, 80)}”"
-    found = [said[part] for part in occurrences(args.text, words)]
-    if not found:
-        parts = list(passages(words))
-        scores = relevance(args.text, [text_of(words[part]) for part in parts])
-        hint = "`read_transcript` shows what is."
-        if any(scores):
-            nearest = words[parts[scores.index(max(scores))]]
-            hint = f"The nearest is at {clock(nearest[0].start)}: “{text_of(nearest)}”"
-        raise Refusal(f"{quoted} is not said in {args.clip or 'the cut'}.", hint)
-    if args.occurrence == "all" or (args.occurrence is None and len(found) == 1):
-        return found
-    number = {"first": 1, "last": len(found)}.get(str(args.occurrence), args.occurrence)
-    if not isinstance(number, int) or number > len(found):
-        times = shortened(", ".join(clock(phrase[0].word.start) for phrase in found), 300)
-        hint = f"Set `occurrence` to `all` or a number up to {len(found)}."
-        raise Refusal(f"{quoted} is said {counted(len(found), 'time')}, at {times}.", hint)
-    return [found[number - 1]]
-
-
 def _fillers(args: CutFillersArgs, said: Sequence[Said], transcripts: Mapping[str, Transcript]) -> list[Sequence[Said]]:
     words = [one.word for one in said]
     found = {
         part.start: said[part]
-        for filler in sorted(args.words or (*_HESITATIONS, *_ENGLISH_HESITATIONS), key=len)
+        for filler in sorted(args.words or (*HESITATIONS, *_ENGLISH_HESITATIONS), key=len)
         for part in occurrences(filler, words)
-        if args.words or filler in _HESITATIONS or _is_english_hesitation(said[part.start], transcripts)
+        if args.words or filler in HESITATIONS or _is_english_hesitation(said[part.start], transcripts)
     }
     return [found[start] for start in sorted(found)]
 
@@ -196,22 +147,15 @@ def _is_english_hesitation(said: Said, transcripts: Mapping[str, Transcript]) ->
     return language in ("en", UNKNOWN_LANGUAGE) and not said.word.text.isupper()  # "ER" is a place.
 
 
-def _is_guessed(phrase: Sequence[Said]) -> bool:
-    return phrase[0].word.start_guessed or phrase[-1].word.end_guessed
-
-
 def _cut(
-    phrases: Sequence[Sequence[Said]], args: _TextCutArgs, transcripts: Mapping[str, Transcript], project: Project
+    phrases: Phrases, args: TextCutArgs, spoken: Spoken, project: Project, *, with_all_between: bool = False
 ) -> _TextCutResult:
-    before = Timeline(project).resolver().footage_ends
-    unwanted = (one for phrase in phrases for one in phrase)
-    for id, spans in spans_to_cut(unwanted, transcripts, project.all(Clip), Fraction(str(args.margin))).items():
-        edits.cut_out(project, id, spans)
-    if not (after := Timeline(project).resolver().footage_ends):
-        raise Refusal("That would leave nothing on the timeline.", "Cut less, or use `remove_clip`.")
-    return _TextCutResult(
-        cuts=len(phrases),
-        at=[round(float(phrase[0].word.start), 2) for phrase in phrases[:_MOST_LISTED]],
-        removed=round(float(before - after), 3),
-        seconds=round(float(Timeline(project).seconds), 3),
-    )
+    before = footage_seconds(project)
+    if with_all_between:
+        cut_ranges(project, [spoken.stretch(phrase, args.margin) for phrase in phrases])
+    else:
+        unwanted, margin = (one for phrase in phrases for one in phrase), Fraction(str(args.margin))
+        for id, spans in spans_to_cut(unwanted, spoken.transcripts, project.all(Clip), margin).items():
+            edits.cut_out(project, id, spans)
+    at = [round(float(phrase[0].word.start), 2) for phrase in phrases[:_MOST_LISTED]]
+    return _TextCutResult(cuts=len(phrases), at=at, **dict(cut_result(project, before)))

@@ -1,27 +1,25 @@
-"""The tools with which agents learn what was said."""
+"""Reading what is said, a page at a time."""
 
 import json
-from collections import defaultdict
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Annotated
 
-from pydantic import Field
-
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.tool import Context, Done, Effect
 from studiobay.base.model import Input, Json, Model, Name
-from studiobay.base.spelling import counted, shortened
+from studiobay.base.spelling import shortened
 from studiobay.base.times import Seconds
 from studiobay.video.clips import Asset
-from studiobay.video.phrases import Phrase, occurrences, relevance
-from studiobay.video.transcript import Said, Transcribed, Transcript, Word, by_recording, passages, text_of
+from studiobay.video.reading import Line, episode_lines, episode_lines_with_cuts, kept_words, recording_lines
+from studiobay.video.transcript import Transcribed, Transcript
 from studiobay_activities.speech import stored
 from studiobay_activities.tools.built_in import BuiltInTool
 from studiobay_activities.tools.results import OMIT_NONE, ToolResult
 
 _PAGE_BYTES = 12_000
-_LONGEST_TEXT = 600
+_LONGEST_TEXT = 2000
 _MOST_LISTED = 5
 
 
@@ -32,6 +30,13 @@ class ReadArgs(Input):
     """Read from this time. For the next page, give the `next` of the last answer."""
     end: Seconds | None = None
     """Read up to this time. By default to the end."""
+    cuts: bool = False
+    """Also give the words that have been cut, in `parts`."""
+
+
+class PassagePart(Model):
+    text: str
+    cut: bool
 
 
 class TranscriptPassage(Model):
@@ -39,6 +44,11 @@ class TranscriptPassage(Model):
     """In seconds of the episode, or of the recording if `asset` was given."""
     end: float
     text: str
+    """In the cut, the words that are left."""
+    speaker: Annotated[str | None, OMIT_NONE] = None
+    """In a take with a microphone for each."""
+    parts: Annotated[tuple[PassagePart, ...] | None, OMIT_NONE] = None
+    """With `cuts`, all its words, if any were cut. In the cut, the middle of a long stretch is only counted."""
     clip: Annotated[str | None, OMIT_NONE] = None
     """In the cut, the clip that it starts in."""
     asset: Annotated[str | None, OMIT_NONE] = None
@@ -53,6 +63,8 @@ class TranscriptPage(ToolResult):
     """The `start` of the next page, or null on the last."""
     not_transcribed: Annotated[tuple[str, ...] | None, OMIT_NONE] = None
     """For the cut, the first 5 recordings that are heard in it and have no transcript."""
+    not_in_cut: Annotated[tuple[str, ...] | None, OMIT_NONE] = None
+    """With `cuts`, the first 5 recordings that have a transcript of which the cut has no word."""
 
 
 class ReadTranscript(BuiltInTool[ReadArgs]):
@@ -67,85 +79,36 @@ class ReadTranscript(BuiltInTool[ReadArgs]):
     Result = TranscriptPage
 
     def footprint(self, args: ReadArgs) -> Footprint:
-        if args.asset:
-            return Footprint(needs=(Asset.key(args.asset),), reads=(Transcribed.key(args.asset),))
-        return Footprint(reads=(*stored.SPEECH_READS, Asset.key("*")))
+        needs = (Asset.key(args.asset),) if args.asset else ()
+        if args.asset and not args.cuts:
+            return Footprint(needs=needs, reads=(Transcribed.key(args.asset),))
+        return Footprint(needs=needs, reads=(*stored.SPEECH_READS, Asset.key("*")))
 
     def describe(self, args: ReadArgs) -> str:
         return f"read the transcript of {args.asset or 'the cut'}"
 
     async def run(self, args: ReadArgs, ctx: Context) -> Done:
-        missing = None
+        project, missing = ctx.project, None
         if args.asset:
-            words = (await _transcripts(args.asset, ctx))[args.asset].words
-            rows = sorted((_row(words[part]) for part in passages(words)), key=lambda row: row["start"])
+            transcripts = await transcripts_of(args.asset, ctx)
         else:
-            heard = await stored.load_heard(ctx.project, stored.references(ctx.project), ctx.media)
-            everyone = await stored.speakers(ctx.project, heard)
-            rows = _rows_of_cut(everyone, heard)
-            missing = stored.not_transcribed(ctx.project)[:_MOST_LISTED]
-        start, end = float(args.start), float("inf" if args.end is None else args.end)
-        wanted = [row for row in rows if row["end"] > start and row["start"] < end]
-        page = _page(wanted)
-        following = wanted[len(page)]["start"] if len(page) < len(wanted) else None
-        return Done(self.describe(args), TranscriptPage(passages=page, next=following, not_transcribed=missing))
+            transcripts = await stored.load_heard(project, stored.references(project), ctx.media)
+            missing = stored.not_transcribed(project)[:_MOST_LISTED]
+        everyone = await stored.speakers(project, transcripts) if args.cuts or not args.asset else []
+        kept = kept_words(everyone)
+        if args.asset:
+            lines = recording_lines(transcripts[args.asset], kept.get(args.asset))
+        else:
+            lines = episode_lines_with_cuts(everyone, transcripts) if args.cuts else episode_lines(everyone)
+        page, following = _page(lines, args, transcripts)
+        spoken = [name for name, cell in project.peek_all(Transcribed).items() if cell.words and args.cuts]
+        absent = [name for name in spoken if name not in kept and args.asset in (None, name)][:_MOST_LISTED]
+        result = TranscriptPage(passages=page, next=following, not_transcribed=missing, not_in_cut=absent or None)
+        return Done(self.describe(args), result)
 
 
-class SearchArgs(Input):
-    query: Phrase
-    """A phrase, or a few words. Case and punctuation do not count."""
-    asset: Name | None = None
-    """Look in this recording only. By default all that have a transcript."""
-    limit: Annotated[int, Field(ge=1, le=30)] = 10
-    """The most passages to give."""
-
-
-class SearchMatch(Model):
-    asset: str
-    start: float
-    """In seconds of the source."""
-    end: float
-    text: str
-    in_cut: float | None
-    """Where it starts in the episode, or null if it is not there."""
-    within: Annotated[str | None, OMIT_NONE] = None
-    """For the exact phrase, the sentences that hold it."""
-
-
-class SearchResult(ToolResult):
-    passages: tuple[SearchMatch, ...]
-    """The best first."""
-    found: int
-    """How many there are in all."""
-
-
-class SearchFootage(BuiltInTool[SearchArgs]):
-    """Find where something is said in the recordings, including what has been cut. It needs `transcribe`.
-
-    The exact phrase comes first, then sentences with the most of its words. `start` and `end` are times in the source;
-    `in_cut` is where the passage starts in the episode, or null if it is not there.
-    """
-
-    name = "search_footage"
-    effect = Effect.READ
-    Args = SearchArgs
-    Result = SearchResult
-
-    def footprint(self, args: SearchArgs) -> Footprint:
-        return Footprint(needs=(Asset.key(args.asset),) if args.asset else (), reads=stored.SPEECH_READS)
-
-    def describe(self, args: SearchArgs) -> str:
-        return f"search {args.asset or 'the footage'} for “{shortened(args.query, 60)}”"
-
-    async def run(self, args: SearchArgs, ctx: Context) -> Done:
-        transcripts = await _transcripts(args.asset, ctx)
-        everyone = await stored.speakers(ctx.project, transcripts)
-        found = _matches(args.query, transcripts, everyone)
-        summary = f"found {counted(len(found), 'passage')} for “{shortened(args.query, 60)}”"
-        return Done(summary, SearchResult(passages=_page(found[: args.limit]), found=len(found)))
-
-
-async def _transcripts(asset: str | None, ctx: Context) -> dict[str, Transcript]:
+async def transcripts_of(asset: str | None, ctx: Context) -> dict[str, Transcript]:
+    """That of one recording, or else all."""
     if asset:
         ctx.project.get(Asset, asset)
     if not (refs := stored.references(ctx.project, [asset] if asset else None)):
@@ -153,56 +116,41 @@ async def _transcripts(asset: str | None, ctx: Context) -> dict[str, Transcript]
     return await stored.load(refs, ctx.media)
 
 
-def _rows_of_cut(everyone: Sequence[Sequence[Said]], transcripts: Mapping[str, Transcript]) -> list[Json]:
-    rows = []
-    for run in (run for said in everyone for run in by_recording(said)):
-        words, source = [one.word for one in run], transcripts[run[0].asset].words
-        for part in passages(words):
-            first, last = run[part.start], run[part.stop - 1]
-            times = [_rounded(source[first.index].start), _rounded(source[last.index].end)]
-            where = {"clip": first.clips[0]} if first.clips else {"asset": first.asset}
-            rows.append(_row(words[part]) | where | {"source": times})
-    return sorted(rows, key=lambda row: row["start"])
-
-
-def _matches(query: str, transcripts: Mapping[str, Transcript], everyone: Sequence[Sequence[Said]]) -> list[Json]:
-    kept: dict[str, dict[int, Fraction]] = defaultdict(dict)
-    for one in (one for said in everyone for one in said):
-        kept[one.asset].setdefault(one.index, one.word.start)
-
-    def row(asset: str, part: slice) -> Json:
-        at = next((_rounded(kept[asset][i]) for i in range(part.start, part.stop) if i in kept[asset]), None)
-        return {"asset": asset, **_row(transcripts[asset].words[part]), "in_cut": at}
-
-    exact, others = [], []
-    for asset, transcript in transcripts.items():
-        words, sentences = transcript.words, list(passages(transcript.words))
-        sentence_of = [place for place, part in enumerate(sentences) for _ in range(part.start, part.stop)]
-        unmatched = dict(enumerate(sentences))
-        for part in occurrences(query, words):
-            first, last = sentence_of[part.start], sentence_of[part.stop - 1]
-            around = text_of(words[sentences[first].start : sentences[last].stop])
-            exact.append(row(asset, part) | {"within": shortened(around, _LONGEST_TEXT)})
-            for place in range(first, last + 1):
-                unmatched.pop(place, None)
-        others += [row(asset, part) for part in unmatched.values()]
-    scored = zip(relevance(query, [other["text"] for other in others]), others, strict=True)
-    return exact + [other for score, other in sorted(scored, key=lambda pair: -pair[0]) if score]
-
-
-def _row(words: Sequence[Word]) -> Json:
-    text = shortened(text_of(words), _LONGEST_TEXT)
-    return {"start": _rounded(words[0].start), "end": _rounded(words[-1].end), "text": text}
-
-
-def _rounded(time: Fraction) -> float:
-    return round(float(time), 2)
-
-
-def _page(rows: Iterable[Json]) -> list[Json]:
+def fitting(rows: Iterable[Json], most_bytes: int = _PAGE_BYTES) -> list[Json]:
+    """As many as an agent can be given in one result, and at least one."""
     page, size = list[Json](), 0
     for row in rows:
-        if (size := size + len(json.dumps(row))) > _PAGE_BYTES and page:
+        if (size := size + len(json.dumps(row, ensure_ascii=False).encode())) > most_bytes and page:
             break
         page.append(row)
     return page
+
+
+def rounded(time: Fraction) -> float:
+    return round(float(time), 2)
+
+
+def _page(
+    lines: Sequence[Line], args: ReadArgs, transcripts: Mapping[str, Transcript]
+) -> tuple[list[Json], float | None]:
+    """With the start of the next. Lines that start together are on one page, or that time could not tell them apart."""
+    start, end = float(args.start), float("inf" if args.end is None else args.end)
+    wanted = [it for it in lines if (rounded(it.end) > start or rounded(it.start) >= start) and rounded(it.start) < end]
+    starts = [rounded(line.start) for line in wanted]
+    size = len(fitting(_row(line, transcripts) for line in wanted))
+    if size < len(wanted):
+        size = max(bisect_left(starts, starts[size]), bisect_right(starts, max(start, starts[0])))
+    return [_row(line, transcripts) for line in wanted[:size]], starts[size] if size < len(wanted) else None
+
+
+def _row(line: Line, transcripts: Mapping[str, Transcript]) -> Json:
+    row: Json = {"start": rounded(line.start), "end": rounded(line.end), "text": shortened(line.text, _LONGEST_TEXT)}
+    if line.speaker:
+        row["speaker"] = line.speaker
+    if line.parts:
+        row["parts"] = [{"text": shortened(part.text, _LONGEST_TEXT), "cut": part.is_cut} for part in line.parts]
+    if line.said:
+        first, last, source = line.said[0], line.said[-1], transcripts[line.said[0].asset].words
+        row |= {"clip": first.clips[0]} if first.clips else {"asset": first.asset}
+        row["source"] = [rounded(source[first.index].start), rounded(source[last.index].end)]
+    return row

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from studiobay.video.edits import Span
 from studiobay.video.phrases import UNSPACED
@@ -36,25 +36,21 @@ def words_of(text: str) -> list[str]:
 def spread(stretch: Stretch, silences: Sequence[Span]) -> Iterator[Word]:
     """Share out the time in which there is sound among the words, by their length. No word spans a silence."""
     texts = words_of(stretch.text)
-    spans = _sounding(stretch.start, stretch.end, silences)
-    heard = list(accumulate((end - start for start, end in spans), initial=Fraction(0)))
     letters = list(accumulate(map(len, texts), initial=0))
-    for index, text in enumerate(texts):
-        low, high = (heard[-1] * letters[edge] / letters[-1] for edge in (index, index + 1))
-        part = bisect_right(heard, (low + high) / 2) - 1
-        start, end = (spans[part][0] + min(max(t, heard[part]), heard[part + 1]) - heard[part] for t in (low, high))
-        first, last = index == 0, index == len(texts) - 1
-        if stretch.cue is not None:
-            start, end = stretch.start if first else start, stretch.end if last else end
-        yield Word(start, max(end, start + _TICK), text, stretch.cue, start_guessed=not first, end_guessed=not last)
+    shares = [(Fraction(low, letters[-1]), Fraction(high, letters[-1])) for low, high in pairwise(letters)]
+    for index, (start, end) in enumerate(_shared_out(stretch, shares, silences)):
+        yield Word(start, end, texts[index], stretch.cue, start_guessed=index > 0, end_guessed=index < len(texts) - 1)
 
 
 def clear_of(silences: Sequence[Span], words: Iterable[Word]) -> Iterator[Word]:
     """The same words. Those of an imported cue are spread again, if any was estimated to fall in a silence."""
     for run in _estimated_together(words):
         if any(_falls_in(silences, word) for word in run):
-            text = "".join(word.text for word in run)
-            yield from spread(Stretch(run[0].start, run[-1].end, text, run[0].cue), silences)
+            # By their shares of the time and not of the letters, so that a correction of one moves no other.
+            whole = Stretch(run[0].start, max(run[-1].end, run[0].start + _TICK), "", run[0].cue)
+            shares = [tuple((t - whole.start) / (whole.end - whole.start) for t in (w.start, w.end)) for w in run]
+            for word, (start, end) in zip(run, _shared_out(whole, shares, silences), strict=True):
+                yield replace(word, start=start, end=end)
         else:
             yield from run
 
@@ -89,13 +85,27 @@ def fitted(heard: Sequence[Word], silences: Sequence[Span]) -> list[Word]:
     return words
 
 
+def _shared_out(stretch: Stretch, shares: Sequence[Sequence[Fraction]], silences: Sequence[Span]) -> Iterator[Span]:
+    """The times of words that start and end at those shares of the stretch's sound."""
+    spans = _sounding(stretch.start, stretch.end, silences)
+    heard = list(accumulate((end - start for start, end in spans), initial=Fraction(0)))
+    for index, share in enumerate(shares):
+        low, high = (heard[-1] * edge for edge in share)
+        part = min(max(bisect_right(heard, (low + high) / 2), 1), len(spans)) - 1
+        start, end = (spans[part][0] + min(max(t, heard[part]), heard[part + 1]) - heard[part] for t in (low, high))
+        if stretch.cue is not None:
+            start, end = start if index else stretch.start, stretch.end if index == len(shares) - 1 else end
+        yield start, max(end, start + _TICK)
+
+
 def _estimated_together(words: Iterable[Word]) -> Iterator[list[Word]]:
     run: list[Word] = []
     for word in words:
-        run.append(word)
-        if word.cue is None or not word.end_guessed:
+        if run and (word.cue is None or word.cue != run[-1].cue or not run[-1].end_guessed):
             yield run
             run = []
+        run.append(word)
+    yield run
 
 
 def _falls_in(silences: Sequence[Span], word: Word) -> bool:

@@ -19,7 +19,12 @@ from studiobay.video.transcript import Said, Transcript, Word
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 """Kana and Han characters, as a range for a regular expression. Each counts as a word."""
 
-_TERM = re.compile(f"[{UNSPACED}]|[^ {UNSPACED}]+")
+ONE_LETTER_TERMS = f"{UNSPACED}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+"""With Thai, Lao, Burmese and Khmer, which have no spaces either, though a line may not break at any letter."""
+
+HESITATIONS = ("uh", "uhh", "uhm", "umm", "erm", "hmm", "äh", "ähm", "euh", "ehm")
+
+_TERM = re.compile(f"[{ONE_LETTER_TERMS}]|[^ {ONE_LETTER_TERMS}]+")
 _SLIVER = Fraction(3, 10)
 """Less than this with no word in it, between a cut and its clip's edge, would only flash by."""
 
@@ -79,7 +84,7 @@ def spans_to_cut(
             else:
                 runs[id].append([said.index])
     return {
-        id: [_span(transcripts[clips[id].asset], run[0], run[-1], clips[id], margin) for run in clip_runs]
+        id: [span_of(transcripts[clips[id].asset], run[0], run[-1], clips[id], margin) for run in clip_runs]
         for id, clip_runs in runs.items()
     }
 
@@ -98,7 +103,8 @@ def said_at_once(phrase: Sequence[Said], transcripts: Mapping[str, Transcript]) 
     return list(found.values())
 
 
-def _span(transcript: Transcript, first: int, last: int, clip: Clip, margin: Fraction) -> Span:
+def span_of(transcript: Transcript, first: int, last: int, clip: Clip, margin: Fraction) -> Span:
+    """Of those words and their margin, in source time."""
     words, reach = transcript.words, 2 * margin + _SLIVER
     opens, closes = words[first].start, words[last].end
     near = transcript.touching(max(opens - reach, clip.start), min(closes + reach, clip.end))

@@ -159,16 +159,22 @@ def text_of(words: Iterable[Word]) -> str:
     return " ".join("".join(word.text for word in words).split())
 
 
+def speaker_of(words: Iterable[Word]) -> str | None:
+    return next((word.speaker for word in words if word.speaker), None)
+
+
 def passages(words: Sequence[Word], pause: Fraction = Fraction(3, 2)) -> Iterator[slice]:
     """Sentences, broken further at a pause that long, where another speaker breaks in, and where one runs on."""
-    first = 0
+    first, speaker = 0, None
     for after, word in enumerate(words, 1):
+        speaker = word.speaker or speaker
         if (
             after == len(words)
             or word.ends_sentence
             or words[after].start - word.end >= pause
             or words[after].goes_back_from(word)
+            or (speaker and words[after].speaker not in (None, speaker))
             or after - first == _MOST_WORDS_IN_A_PASSAGE
         ):
             yield slice(first, after)
-            first = after
+            first, speaker = after, None

@@ -1,0 +1,93 @@
+"""The words of the main track, for the tools that cut by them."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Self
+
+from studiobay.acts.footprint import ORDER, Footprint
+from studiobay.acts.tool import Context
+from studiobay.base.times import on_frame
+from studiobay.video.clips import Asset, Clip
+from studiobay.video.intervals import Interval
+from studiobay.video.layout import Placed
+from studiobay.video.phrases import span_of
+from studiobay.video.silences import Silences
+from studiobay.video.timeline import Timeline
+from studiobay.video.transcript import Said, Transcribed, Transcript, said_in
+from studiobay_activities.media.job import MediaJob
+from studiobay_activities.speech import stored, stored_silences
+from studiobay_activities.speech.pauses import pauses_in
+
+Phrases = Sequence[Sequence[Said]]
+
+
+@dataclass(frozen=True)
+class Spoken:
+    clip: str | None
+    """The only one that is looked in."""
+    layout: Mapping[str, Placed]
+    transcripts: Mapping[str, Transcript]
+    said: Sequence[Said]
+
+    @classmethod
+    async def of(cls, ctx: Context, clip: str | None) -> Self:
+        if clip:
+            ctx.project.get(Clip, clip)
+        layout = {placed.id: placed for placed in Timeline(ctx.project).layout() if clip in (None, placed.id)}
+        assets = {placed.clip.asset for placed in layout.values()} - {""}
+        if not (transcripts := await stored.load(stored.references(ctx.project, assets), ctx.media)):
+            raise stored.no_transcript(clip or "anything on the timeline")
+        return cls(clip, layout, transcripts, said_in(layout.values(), transcripts))
+
+    def stretch(self, phrase: Sequence[Said], margin: float) -> Interval:
+        """In the episode, from its first word to its last. The margin never reaches over half way to another word."""
+        ends = ((phrase[0], phrase[0].clips[0]), (phrase[-1], phrase[-1].clips[-1]))
+        times = []
+        for one, id in ends:
+            placed = self.layout[id]
+            start, end = span_of(self.transcripts[one.asset], one.index, one.index, placed.clip, Fraction(str(margin)))
+            times += [
+                placed.episode_time(start),
+                placed.footage_ends if end == placed.clip.end else placed.episode_time(end),
+            ]
+        return on_frame(min(times), placed.rate), on_frame(max(times), placed.rate)
+
+
+def cut_footprint(clip: str | None, *, listens: bool) -> Footprint:
+    return Footprint(
+        needs=(Clip.key(clip),) if clip else (),
+        reads=(Transcribed.key("*"), *(Asset.key("*"),) * listens),
+        writes=(Clip.key("*"), ORDER, *(Silences.key("*"),) * listens),
+    )
+
+
+def is_guessed(phrase: Sequence[Said]) -> bool:
+    return phrase[0].word.start_guessed or phrase[-1].word.end_guessed
+
+
+def guess_warning(phrases: Phrases) -> str:
+    """A clause for a summary, or nothing."""
+    if not (guessed := next(filter(is_guessed, phrases), None)):
+        return ""
+    source = "in a correction" if guessed[0].word.cue is None else "from imported captions"
+    return f", by word times estimated {source}: check the cut"
+
+
+async def find_pauses(
+    phrases: Iterable[Sequence[Said]], ctx: Context, media_job: Callable[[Context], AbstractContextManager[MediaJob]]
+) -> bool:
+    """Estimated words are fitted to the sound before they are cut, or a later fitting would bring them back.
+
+    True if it has listened, and so the words may have moved.
+    """
+    project, has_listened = ctx.project, False
+    ends = (phrase[end] for phrase in filter(is_guessed, phrases) for end in (0, -1))
+    for name in sorted({one.asset for one in ends if one.word.cue is not None}):
+        known, asset = project.peek(Silences, name), project.get(Asset, name)
+        if asset.sound_tracks and not (known and known.has_short_pauses):
+            with media_job(ctx) as job:
+                pauses, has_listened = await pauses_in(job, asset, name), True
+            await stored_silences.add(project, ctx.media, name, pauses, has_short_pauses=True)
+    return has_listened

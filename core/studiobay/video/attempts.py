@@ -1,0 +1,122 @@
+"""Whether some words are an attempt at those that follow them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import Literal
+
+from studiobay.video.phrases import ONE_LETTER_TERMS
+from studiobay.video.retake_words import BROKEN_OFF, CLAUSE_ENDS, DANGLING, LIGHT, is_decisive, is_number, plain
+from studiobay.video.transcript import Word
+
+RetakeKind = Literal["false_start", "repeat"]
+
+_LETTER = re.compile(f"[{ONE_LETTER_TERMS}]")
+_ENDINGS = ("s", "es", "d", "ed", "ing")
+_TERMS_TO_A_SLIP = 5
+_ALIKE = 0.6
+
+
+@dataclass(frozen=True)
+class Attempt:
+    words: Sequence[Word]
+    opens_sentence: bool
+    opens_clause: bool
+    is_closed: bool
+    """A pause or a mark follows it."""
+    is_disowned: bool
+    """An apology follows it."""
+
+    def retaken_by(self, following: Sequence[Word]) -> RetakeKind | None:
+        said = [term for word in self.words for term in plain(word.text)]
+        if LIGHT.issuperset(said):
+            return None
+        again = [(term, word) for word in following[: 2 * len(self.words) + 8] for term in plain(word.text)]
+        terms, last = [term for term, _ in again], next(word for word in reversed(self.words) if plain(word.text))
+        is_broken = last.text.endswith(BROKEN_OFF) or self.words[-1].text.endswith(BROKEN_OFF)
+        is_unfinished = is_broken or said[-1] in DANGLING
+        is_sentence = last.ends_sentence and not is_unfinished
+        exact = _exactly(said, terms, is_broken=is_broken)
+        if not (reached := exact or (self.opens_sentence and self.is_closed and _nearly(said, terms))):
+            if self.is_disowned and self.opens_sentence and _alike(said, terms):
+                return "repeat" if is_sentence else "false_start"
+            return None
+        ending = again[reached - 1][1]
+        is_whole = ending.ends_sentence or reached == len(again) or (ending.text.endswith(CLAUSE_ENDS) and is_sentence)
+        kind: RetakeKind = "repeat" if is_whole else "false_start"
+        if self.is_disowned:
+            return kind
+        if is_whole and (terms[reached - 1] not in said or last.text.endswith("?") != ending.text.endswith("?")):
+            return kind if is_broken else None  # Another word ends it, or one of them asks what the other says.
+        if is_sentence and not is_whole and _turns(said[-1], terms[reached]):
+            return None
+        if not exact:
+            return kind if _size(said) >= (3 if is_unfinished else 5) else None
+        return kind if _size(said) >= self._least(is_sentence, is_unfinished, is_broken, is_whole) else None
+
+    def _least(self, is_sentence: bool, is_unfinished: bool, is_broken: bool, is_whole: bool) -> float:
+        """How many different words make an exact repeat a retake. Fewer are emphasis: "thank you, thank you"."""
+        if not self.opens_sentence:
+            if is_unfinished:
+                return 2 if is_broken else 3
+            # A sentence may well start with the words that ended the last: "…to the old mill. The old mill was shut."
+            return float("inf") if is_sentence else 3 if self.opens_clause else 4
+        if is_unfinished and not is_whole:
+            return 1 if is_broken and plain(self.words[0].text)[0] in DANGLING else 2
+        return 4 if is_sentence and not is_whole else 3
+
+
+def _size(terms: Sequence[str]) -> float:
+    """Numbers are repeated to be noted down, and so count for nothing."""
+    return sum(0.5 if _LETTER.match(term) else 1 for term in set(terms) if not is_number(term))
+
+
+def _turns(last: str, following: str) -> bool:
+    """Whether a sentence that goes on with that term says something else."""
+    return following in ("again", "too", "twice", "instead", "not") or (is_decisive(last) and is_number(following))
+
+
+def _exactly(said: Sequence[str], again: Sequence[str], *, is_broken: bool) -> int:
+    """How many terms of `again` say the same, or 0. The last of an attempt may have been cut short."""
+    said, skipped = said[_opening(said) :], _opening(again)
+    part = again[skipped : skipped + len(said)]
+    if len(part) < len(said) or part[:-1] != said[:-1]:
+        return 0
+    rest = part[-1].removeprefix(said[-1])
+    is_cut_short = rest != part[-1] and (is_broken or rest in _ENDINGS) and not is_number(rest)
+    return skipped + len(said) if part[-1] == said[-1] or is_cut_short or (is_broken and len(said) > 3) else 0
+
+
+def _nearly(said: Sequence[str], again: Sequence[str]) -> int:
+    """The same, but for light words, and a few others that one of them lacks. A word in place of another is no slip."""
+    ours = [term for term in said if term not in LIGHT]
+    places = [at for at, term in enumerate(again) if term not in LIGHT]
+    theirs = [again[at] for at in places]
+    slips, mine, other = list[tuple[bool, str]](), 0, 0
+    while mine < len(ours):
+        steps = ((1, 1), (2, 1), (1, 2))  # "work shop" is "workshop".
+        joins = (it for it in steps if "".join(ours[mine : mine + it[0]]) == "".join(theirs[other : other + it[1]]))
+        if step := next(joins, None):
+            mine, other = mine + step[0], min(other + step[1], len(theirs))
+        elif ours[mine : mine + 1] == theirs[other + 1 : other + 2]:
+            slips.append((True, theirs[other]))
+            other += 1
+        elif mine + 1 < len(ours) and ours[mine + 1 : mine + 2] == theirs[other : other + 1]:
+            slips.append((False, ours[mine]))
+            mine += 1
+        else:
+            return 0
+    if len(ours) < 2 or len(slips) > len(ours) // _TERMS_TO_A_SLIP or len({is_added for is_added, _ in slips}) > 1:
+        return 0
+    return 0 if any(is_decisive(term) for _, term in slips) else places[other - 1] + 1
+
+
+def _alike(said: Sequence[str], again: Sequence[str]) -> bool:
+    blocks = SequenceMatcher(None, said, again[: len(said) + 2], autojunk=False).get_matching_blocks()
+    shared = [term for block in blocks for term in said[block.a : block.a + block.size]]
+    return len(shared) >= max(2, _ALIKE * len(said)) and not (LIGHT | DANGLING).issuperset(shared)
+
+
+def _opening(terms: Sequence[str]) -> int:
+    return next((at for at, term in enumerate(terms) if term not in LIGHT), 0)
