@@ -64,6 +64,10 @@ def turned(source, path, degrees):
     return _made(path, "-i", source, "-c", "copy", "-metadata:s:v", f"rotate={degrees}")
 
 
+def converted(source, path, *options):
+    return _made(path, "-i", source, *options)
+
+
 def bursts(spans, tone=TONE):
     return f"{tone}*({'+'.join(f'gte(t,{start})*lt(t,{end})' for start, end in spans) or 0})"
 

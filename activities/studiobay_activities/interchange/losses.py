@@ -4,7 +4,9 @@ from studiobay.acts.project import Project
 from studiobay.base.spelling import shortened
 from studiobay.video.anchors import Placement
 from studiobay.video.captions import BurnedCaptions, Captions
-from studiobay.video.sound import Mix, Music, Narration
+from studiobay.video.clips import Asset
+from studiobay.video.sound import Cleaning, Mix, Music, Narration
+from studiobay.video.takes import TakeView
 from studiobay.video.timeline import Timeline
 from studiobay.video.visuals import Framing, Overlay, Thumbnail, Title
 
@@ -25,6 +27,14 @@ def not_carried(project: Project) -> list[str]:
         "the gain of clips": [id for id, clip in clips.items() if clip.gain_db],
         "the choice of sound track": [id for id, clip in clips.items() if clip.track],
         "the size and place of overlays": [id for id, overlay in overlays.items() if overlay.place != "full"],
+        "the size and place of a take's members": [
+            *(id for id, clip in clips.items() if clip.view and len(clip.view.members) > 1),
+            *(take for take, cell in project.all(TakeView).items() if len(cell.view.members) > 1),
+        ],
+        "the sound that fills in where a microphone was not running (those clips are switched off)": [
+            name for name, asset in project.all(Asset).items() if _needs_stand_ins(asset)
+        ],
+        "the cleaning of sound": list(project.all(Cleaning)),
         "narration that is not yet spoken": [id for id, one in project.all(Narration).items() if not one.asset],
         "what is neither shown nor heard": [key for key, one in timings.items() if not one.intervals],
     }
@@ -39,3 +49,7 @@ def not_carried(project: Project) -> list[str]:
         *(f"{what}: {shortened(', '.join(ids), 200)}" for what, ids in named.items() if ids),
         *(what for what, cell in whole.items() if cell),
     ]
+
+
+def _needs_stand_ins(asset: Asset) -> bool:
+    return any(member.heard and member.ends - member.offset < asset.seconds - 1 for member in asset.members)

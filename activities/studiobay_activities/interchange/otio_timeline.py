@@ -1,5 +1,6 @@
 """Builds the OpenTimelineIO objects. All times are frames at the episode's rate."""
 
+import math
 from bisect import bisect_left, insort
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
@@ -12,9 +13,10 @@ from studiobay.acts.project import Project
 from studiobay.base.times import nearest_frame
 from studiobay.video.anchors import Placement
 from studiobay.video.chapters import episode_chapters
-from studiobay.video.clips import Asset
+from studiobay.video.clips import Asset, Member, View
 from studiobay.video.layout import Placed
 from studiobay.video.sound import Music
+from studiobay.video.takes import TakePicture, cameras
 from studiobay.video.timeline import Timeline
 from studiobay.video.visuals import Backdrop
 
@@ -29,9 +31,11 @@ class _Piece(NamedTuple):
     name: str
     asset: str
     at: int
-    start: int
+    start: int | Fraction
+    """A member's sound starts between frames."""
     frames: int
     speed: Fraction = Fraction(1)
+    enabled: bool = True
 
 
 class OtioTimeline:
@@ -62,9 +66,9 @@ class OtioTimeline:
         timeline.metadata["studiobay"] = {"revision": project.revision, "not_carried": list(losses)}
         timeline.tracks.extend(
             [
-                self._main("Picture", "Video"),
+                *self._main_tracks("Picture", "Video"),
                 *self._lanes("Overlays", "Video", seen),
-                self._main("Sound", "Audio"),
+                *self._main_tracks("Sound", "Audio"),
                 *self._lanes("Overlay sound", "Audio", heard),
                 *self._lanes("Narration", "Audio", narrations),
                 *self._lanes("Music", "Audio", self._music()),
@@ -73,7 +77,15 @@ class OtioTimeline:
         timeline.tracks.markers.extend(list(self._markers()))
         return str(core.serialize_json_to_string(timeline))
 
-    def _main(self, name: str, kind: Kind) -> Any:
+    def _main_tracks(self, name: str, kind: Kind) -> Iterator[Any]:
+        """Each member of a take has one of its own, on which it is switched off where it is not seen or heard."""
+        takes = [it for it in dict.fromkeys(p.clip.asset for p in self._layout) if it and self._assets[it].members]
+        if any(placed.clip.asset not in takes for placed in self._layout):
+            yield self._main(name, kind, None)
+        for member in dict.fromkeys(member.asset for take in takes for member in self._members(take, kind)):
+            yield self._main(f"{name} of {member}", kind, member)
+
+    def _main(self, name: str, kind: Kind, member: str | None) -> Any:
         """Our clips overlap in a crossfade. Theirs meet in its middle, and the transition reaches to either side."""
         items, first, last = [], self._layout[0], self._layout[-1]
         if first.clip.fade_in:
@@ -83,13 +95,66 @@ class OtioTimeline:
             if placed.overlap:
                 items.append(self._dissolve(head, placed.overlap - head))
             start = nearest_frame((placed.source_frame + head) * placed.clip.speed, Fraction(1))
-            items.append(self._item(placed, kind, self._range(start, placed.frames - head - tail), placed.clip.speed))
+            items += self._items(placed, kind, member, start, placed.frames - head - tail, placed.clip.speed)
         if last.held and kind == "Video":
             start = nearest_frame((last.source_frame + last.frames - 1) * last.clip.speed, Fraction(1))
-            items.append(self._item(last, kind, self._range(start, last.held), Fraction(0)))
+            items += self._items(last, kind, member, start, last.held, Fraction(0))
         if last.clip.fade_out:
             items.append(self._dissolve(min(self._frames(last.clip.fade_out), (last.held or last.frames) // 2), 0))
         return schema.Track(name, items, kind=kind)
+
+    def _items(
+        self, placed: Placed, kind: Kind, member: str | None, start: int, frames: int, speed: Fraction
+    ) -> list[Any]:
+        clip = placed.clip
+        if clip.asset and self._assets[clip.asset].members:
+            whole = _Piece(placed.id, clip.asset, 0, start, frames, speed, not (kind == "Audio" and clip.muted))
+            return self._filled([it for it in self._recorded(whole, kind, clip.view) if it.asset == member], frames)
+        return self._filled([], frames) if member else [self._item(placed, kind, self._range(start, frames), speed)]
+
+    def _members(self, take: str, kind: Kind) -> list[Member]:
+        """The lowest first."""
+        asset = self._assets[take]
+        if kind == "Audio":
+            return [member for member in asset.members if self._assets[member.asset].sound_tracks]
+        order = TakePicture.of(self._project, take, asset).view.members
+        return sorted(cameras(asset), key=lambda member: order.index(member.asset) if member.asset in order else -1)
+
+    def _recorded(self, piece: _Piece, kind: Kind, view: View | None = None) -> Iterator[_Piece]:
+        """The piece itself, or of a take those of its members, in order for each."""
+        if not (take := self._assets[piece.asset]).members:
+            yield piece
+            return
+        pace, start = self._rate / (piece.speed or 1), piece.start / self._rate
+        end = start + (piece.frames if piece.speed else 1) / pace
+        shots = TakePicture.of(self._project, piece.asset, take, view).shots(start, end)
+        for member in self._members(piece.asset, kind):
+            seen = [(shot.start, shot.end, member in shot.members) for shot in shots]
+            for opens, closes, plays in seen if kind == "Video" else [(start, end, member.heard)]:
+                first = max(nearest_frame(opens - start, pace), math.ceil((member.offset - start) * pace))
+                if first < (last := nearest_frame(min(closes, member.ends) - start, pace)):
+                    own = (start + first / pace - member.offset) * member.pace * self._rate
+                    # Each piece starts in step. Only a long one drifts enough to need its speed changed.
+                    drifts = abs(member.pace - 1) * (last - first) >= Fraction(1, 2)
+                    speed, frames = (
+                        piece.speed * (member.pace if drifts else 1),
+                        last - first if piece.speed else piece.frames,
+                    )
+                    own = Fraction(round(own)) if kind == "Video" else own
+                    yield _Piece(
+                        piece.name, member.asset, piece.at + first, own, frames, speed, plays and piece.enabled
+                    )
+
+    def _filled(self, pieces: Iterable[_Piece], frames: int = 0) -> list[Any]:
+        """Their clips, with gaps between them and up to that length."""
+        items, reached = [], 0
+        for piece in pieces:
+            if piece.at > reached:
+                items.append(schema.Gap(duration=self._time(piece.at - reached)))
+            used = self._range(piece.start, piece.frames)
+            items.append(schema.Clip(piece.name, self._reference(piece.asset), used, effects=_retimed(piece.speed)))
+            items[-1].enabled, reached = piece.enabled, piece.at + piece.frames
+        return [*items, schema.Gap(duration=self._time(frames - reached))] if reached < frames else items
 
     def _item(self, placed: Placed, kind: Kind, used: Any, speed: Fraction) -> Any:
         clip, asset = placed.clip, self._assets.get(placed.clip.asset)
@@ -110,20 +175,13 @@ class OtioTimeline:
     def _lanes(self, name: str, kind: Kind, pieces: Iterable[_Piece]) -> Iterator[Any]:
         """A track holds one thing at a time, so a piece goes on the first track above all that it overlaps."""
         lanes: list[list[_Piece]] = []
-        for piece in (piece for piece in pieces if piece.frames > 0):
+        for piece in (it for whole in pieces if whole.frames > 0 for it in self._recorded(whole, kind) if it.enabled):
             above = max((n + 1 for n, lane in enumerate(lanes) if _overlaps(piece, lane)), default=0)
             if above == len(lanes):
                 lanes.append([])
             insort(lanes[above], piece, key=_AT)
         for number, lane in enumerate(lanes, 1):
-            items, reached = [], 0
-            for piece in lane:
-                if piece.at > reached:
-                    items.append(schema.Gap(duration=self._time(piece.at - reached)))
-                used = self._range(piece.start, piece.frames)
-                items.append(schema.Clip(piece.name, self._reference(piece.asset), used, effects=_retimed(piece.speed)))
-                reached = piece.at + piece.frames
-            yield schema.Track(name if number == 1 else f"{name} {number}", items, kind=kind)
+            yield schema.Track(name if number == 1 else f"{name} {number}", self._filled(lane), kind=kind)
 
     def _music(self) -> Iterator[_Piece]:
         if music := self._project.find(Music):
@@ -167,10 +225,10 @@ class OtioTimeline:
     def _frames(self, seconds: Fraction) -> int:
         return nearest_frame(seconds, self._rate)
 
-    def _time(self, frames: int) -> Any:
-        return opentime.RationalTime(frames, float(self._rate))
+    def _time(self, frames: int | Fraction) -> Any:
+        return opentime.RationalTime(float(frames), float(self._rate))
 
-    def _range(self, start: int, frames: int) -> Any:
+    def _range(self, start: int | Fraction, frames: int) -> Any:
         return opentime.TimeRange(self._time(start), self._time(frames))
 
 

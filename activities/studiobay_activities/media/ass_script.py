@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from studiobay.base.problems import Refusal
 from studiobay.video.cues import WORD_JOINER
 from studiobay_activities.media.emoji import runs
+from studiobay_activities.media.layers import TextItem
 from studiobay_activities.media.line_wrap import lines_needed, paragraphs
 from studiobay_activities.media.presets import Canvas
-from studiobay_activities.media.video_layout import TextItem
 
 if TYPE_CHECKING:
     from studiobay_activities.media.ass_emoji import AssEmoji

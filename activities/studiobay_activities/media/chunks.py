@@ -8,9 +8,9 @@ from pathlib import Path
 from studiobay.base.problems import Refusal
 from studiobay_activities.media.ffmpeg import Argument
 from studiobay_activities.media.job import MediaJob
+from studiobay_activities.media.layers import Chunk
 from studiobay_activities.media.picture import GraphBuilder
 from studiobay_activities.media.presets import Canvas, Encoding
-from studiobay_activities.media.video_layout import Chunk
 
 # With one thread and these options, the bytes depend on neither the machine nor the other chunks.
 _X264 = "stitchable=1:cpu-independent=1:keyint=300:chromaloc=0"

@@ -10,9 +10,9 @@ from typing import TypeVar
 from studiobay_activities.media.ass_script import script
 from studiobay_activities.media.emoji import is_pictograph, runs
 from studiobay_activities.media.job import MediaJob
+from studiobay_activities.media.layers import Chunk, Layer, TextItem
 from studiobay_activities.media.presets import SIZES, Canvas
 from studiobay_activities.media.typeface import advances, fonts_in
-from studiobay_activities.media.video_layout import Chunk, Layer, TextItem
 
 WithText = TypeVar("WithText", Chunk, Layer)
 

@@ -2,11 +2,12 @@
 
 import asyncio
 from bisect import bisect_right
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from fractions import Fraction
 from functools import partial
-from itertools import count
+from itertools import count, groupby
+from operator import attrgetter
 from pathlib import Path
 
 import ffmpeg
@@ -15,8 +16,10 @@ from studiobay.base.media import MediaRef
 from studiobay.video.clips import Fit
 from studiobay.video.layout import NUDGE
 from studiobay_activities.media.ass_script import script
+from studiobay_activities.media.boxes import Size
 from studiobay_activities.media.conversion import Stream, deinterlaced, in_bt709, in_frame
 from studiobay_activities.media.job import MediaJob
+from studiobay_activities.media.layers import Chunk, Layer, TextItem
 from studiobay_activities.media.presets import Canvas
 from studiobay_activities.media.reading.colour_spaces import BT709, named
 from studiobay_activities.media.reading.confined import CONFINED
@@ -24,7 +27,6 @@ from studiobay_activities.media.reading.footage import Footage, footage
 from studiobay_activities.media.reading.streams import Video
 from studiobay_activities.media.source_frames import Stretch, stretches
 from studiobay_activities.media.typeface import fonts_in
-from studiobay_activities.media.video_layout import Chunk, Layer, TextItem
 
 LAYERS_A_PASS = 4
 
@@ -45,7 +47,7 @@ class GraphBuilder:
     def about(self, chunk: Chunk) -> str | None:
         """The user's names for what the chunk shows."""
         layers = filter(None, (chunk.base, chunk.outgoing, *chunk.overlays))
-        return " or ".join(dict.fromkeys(self._names[layer.media] for layer in layers if layer.media)) or None
+        return " or ".join(dict.fromkeys(self._names[it] for layer in layers for it in layer.sources)) or None
 
     @asynccontextmanager
     async def graph(self, chunk: Chunk) -> AsyncIterator[Stream]:
@@ -57,13 +59,16 @@ class GraphBuilder:
                 if drawn and drawn % LAYERS_A_PASS == 0:
                     picture = await self._through(so_far, picture, chunk)
                 above = (await self._layer(layer, scratch, opaque=layer is chunk.outgoing)).filter("format", "yuva420p")
-                left, top = layer.box[:2] if layer.box else (0, 0)
-                shown = f"between(t,{self._seconds(layer.start - 0.5)},{self._seconds(layer.end - 0.5)})"
-                picture = picture.overlay(self._faded(above, layer, alpha=True), x=left, y=top, enable=shown)
+                picture = self._over(picture, above, layer)
             yield _tagged(self._with_text(picture, chunk.words))
         finally:
             for file in scratch:
                 file.unlink(missing_ok=True)
+
+    def _over(self, picture: Stream, above: Stream, layer: Layer) -> Stream:
+        left, top = layer.box[:2] if layer.box else (0, 0)
+        shown = f"between(t,{self._seconds(layer.start - 0.5)},{self._seconds(layer.end - 0.5)})"
+        return picture.overlay(self._faded(above, layer, alpha=True), x=left, y=top, enable=shown)
 
     async def _through(self, file: Path, picture: Stream, chunk: Chunk) -> Stream:
         """The very same frames, read back from that file, which `picture` may itself have read."""
@@ -77,9 +82,11 @@ class GraphBuilder:
         output = _tagged(picture).output(file.name, r=self._canvas.rate, threads=1, **codec, **{"frames:v": frames})
         await self._job.ffmpeg.run(["-copyts", *output.get_args()], about=about, cwd=self._job.folder)
 
-    async def _layer(self, layer: Layer, scratch: list[Path], *, opaque: bool) -> Stream:
-        """Exactly the layer's frames, at its size, counted from 0."""
-        size = layer.box[2:] if layer.box else (self._canvas.width, self._canvas.height)
+    async def _layer(self, layer: Layer, scratch: list[Path], *, opaque: bool, frame: Size | None = None) -> Stream:
+        """Exactly the layer's frames, at its size, counted from 0. `frame` is the size of what it is a pane of."""
+        size = layer.box[2:] if layer.box else frame or (self._canvas.width, self._canvas.height)
+        if layer.panes:
+            return await self._composed(layer, size, scratch)
         if layer.media is None:
             stream = self._with_text(self._plain(_BACKGROUND, size), layer.words)
         else:
@@ -87,30 +94,42 @@ class GraphBuilder:
             stream = await self._footage(source, layer, size, opaque, scratch)
         return self._counted(stream, layer.end - layer.start if layer.source_frame is None or layer.held else 0)
 
-    async def _footage(
-        self, source: Footage, layer: Layer, size: tuple[int, int], opaque: bool, scratch: list[Path]
-    ) -> Stream:
+    async def _composed(self, layer: Layer, size: Size, scratch: list[Path]) -> Stream:
+        shots = []
+        for _, panes in groupby(layer.panes, key=attrgetter("start")):
+            lowest, *others = (pane.during(pane.start, pane.end) for pane in panes)
+            picture = await self._layer(lowest, scratch, opaque=True, frame=size)
+            if lowest.box:
+                picture = picture.filter("pad", *size, *lowest.box[:2])
+            for pane in others:
+                picture = self._over(picture, await self._layer(pane, scratch, opaque=True), pane)
+            shots.append((picture, lowest.end))
+        return self._counted(await self._in_turn(shots, self.about(Chunk(0, layer, None, (), ())), scratch))
+
+    async def _in_turn(self, parts: Sequence[tuple[Stream, int]], about: str | None, scratch: list[Path]) -> Stream:
+        """Streams of so many frames each, one after another. A decoder for each would take memory without bound."""
+        if len(parts) == 1:
+            return parts[0][0]
+        files = [self._job.scratch(".nut") for _ in parts]
+        scratch += files
+        for (stream, frames), file in zip(parts, files, strict=True):
+            await self._write(stream, file, frames, about, vcodec="ffvhuff")
+        (listing := self._job.scratch(".txt")).write_text("".join(f"file {file.name}\n" for file in files))
+        return self._input(listing.name, f="concat", threads=1)
+
+    async def _footage(self, source: Footage, layer: Layer, size: Size, opaque: bool, scratch: list[Path]) -> Stream:
         video = source.video
         assert video
-        fit: Fit = "fit" if layer.box else self._canvas.fit
+        fit: Fit = layer.fit or ("fit" if layer.box else self._canvas.fit)
         fitted = partial(in_frame, video=video, size=size, fit=fit, opaque=opaque, table=await _table(self._job, video))
         if layer.source_frame is None:
             return fitted(self._opened(source).filter("trim", end_frame=1))
         frames, pace = 1 if layer.held else layer.end - layer.start, self._canvas.rate / layer.speed
-        needed = list(stretches(source.parts(video), layer.source_frame, frames, pace))
-        shown = (
-            self._counted(fitted(self._frames(source, stretch, layer.speed)), stretch.frames * stretch.held)
-            for stretch in needed
-        )
-        if len(needed) == 1:
-            return next(shown)
-        # A decoder for each part of an edit list would take memory without bound.
-        files = [self._job.scratch(".nut") for _ in needed]
-        scratch += files
-        for stream, stretch, file in zip(shown, needed, files, strict=True):
-            await self._write(stream, file, stretch.frames, source.name, vcodec="ffvhuff")
-        (listing := self._job.scratch(".txt")).write_text("".join(f"file {file.name}\n" for file in files))
-        return self._input(listing.name, f="concat", threads=1)
+        shown = [
+            (self._counted(fitted(self._frames(source, it, layer.speed)), it.frames * it.held), it.frames)
+            for it in stretches(source.parts(video), layer.delay, layer.source_frame, frames, pace)
+        ]
+        return await self._in_turn(shown, source.name, scratch)
 
     def _frames(self, source: Footage, stretch: Stretch, speed: Fraction) -> Stream:
         video, rate, first = source.video, self._canvas.rate, stretch.first
@@ -147,7 +166,7 @@ class GraphBuilder:
         stream = stream.filter("loop", loop=held_for - 1, size=1) if held_for else stream
         return stream.filter("settb", 1 / self._canvas.rate).filter("setpts", "N")
 
-    def _plain(self, colour: str, size: tuple[int, int]) -> Stream:
+    def _plain(self, colour: str, size: Size) -> Stream:
         frame = self._input(f"color={colour}:{size[0]}x{size[1]},format=rgb24", f="lavfi").filter("trim", end_frame=1)
         return in_bt709(frame, "yuv420p")
 

@@ -42,7 +42,7 @@ def default_encoding(preset: Preset | None) -> Encoding:
 
 def preset_for(assets: Sequence[Asset]) -> Preset:
     """The smallest that holds the footage. A still never asks for more than 1080p."""
-    videos = [asset.picture for asset in assets if asset.picture and asset.is_video]
+    videos = [it.picture for asset in assets if asset.is_video for it in asset.members or (asset,) if it.picture]
     if not videos:
         return "1080p"
     if all(video.height > video.width for video in videos):

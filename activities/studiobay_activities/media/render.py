@@ -10,10 +10,10 @@ from studiobay.base.model import Model
 from studiobay_activities.media import chunks
 from studiobay_activities.media.audio_layout import AudioLayout
 from studiobay_activities.media.job import MediaJob, together
+from studiobay_activities.media.layers import Chunk
 from studiobay_activities.media.picture import GraphBuilder
 from studiobay_activities.media.presets import Canvas, Encoding
 from studiobay_activities.media.soundtrack import Codec, Soundtrack, soundtrack
-from studiobay_activities.media.video_layout import Chunk
 
 
 @dataclass(frozen=True)

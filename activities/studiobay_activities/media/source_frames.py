@@ -12,7 +12,7 @@ from studiobay_activities.media.reading.edit_lists import Part
 
 @dataclass(frozen=True)
 class Stretch:
-    """Frames that come from one reading of the file. They are counted from the asset's 0:00, at the layer's pace."""
+    """Frames that come from one reading of the file. They are counted from the layer's 0:00, at the layer's pace."""
 
     zero: float
     """The timestamp that 0:00 would have, if the file played up to here as it does in this stretch."""
@@ -23,11 +23,11 @@ class Stretch:
     """It shows `first` throughout."""
 
 
-def stretches(parts: Sequence[Part], first: int, frames: int, pace: Fraction) -> Iterator[Stretch]:
-    """Those that make up so many frames, of which `pace` are taken from each second of the asset."""
+def stretches(parts: Sequence[Part], delay: Fraction, first: int, frames: int, pace: Fraction) -> Iterator[Stretch]:
+    """Those that make up so many frames, of which `pace` are taken from each second. The asset starts at `delay`."""
 
     def frame(time: float) -> int:
-        return nearest_frame(Fraction(time) + NUDGE, pace)
+        return nearest_frame(Fraction(time) + delay + NUDGE, pace)
 
     end = first + frames
     while first < end:
@@ -40,5 +40,5 @@ def stretches(parts: Sequence[Part], first: int, frames: int, pace: Fraction) ->
         held = shown != first or not part.speed
         stop = stop if held else min(stop, closes)
         speed = part.speed or 1
-        yield Stretch(part.start - part.at * speed, speed, shown, stop - first, held)
+        yield Stretch(part.start - (part.at + float(delay)) * speed, speed, shown, stop - first, held)
         first = stop

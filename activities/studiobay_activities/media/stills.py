@@ -5,9 +5,9 @@ from pathlib import Path
 
 from studiobay.base.media import MediaRef
 from studiobay_activities.media.job import MediaJob
+from studiobay_activities.media.layers import Chunk
 from studiobay_activities.media.picture import GraphBuilder
 from studiobay_activities.media.presets import Canvas
-from studiobay_activities.media.video_layout import Chunk
 
 LARGEST_BYTES = 2_000_000
 """YouTube's limit for a thumbnail."""

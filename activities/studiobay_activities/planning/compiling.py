@@ -30,6 +30,7 @@ from studiobay_activities.planning.given_files import (
 )
 from studiobay_activities.planning.rerun import remaining
 from studiobay_activities.planning.second_attempts import attempt_of
+from studiobay_activities.planning.together import recordings_to_sync, with_sync
 from studiobay_activities.planning.unneeded_render import without_unneeded_render
 from studiobay_activities.services import Services
 from studiobay_activities.tools.ingest import Ingest
@@ -89,8 +90,10 @@ async def checked(services: Services, planning: Planning) -> tuple[object, Compi
     compiler = Compiler(services.engine.tools, services.engine.guards, forecast, services.model.provider_for, reason)
     compiler.auto_approve = None if prefix else services.auto_approve  # A sub-plan is within its parent's price.
 
+    to_sync = await recordings_to_sync(services.engine.tools, services.engine.media, request) if not prefix else []
+
     def compile() -> tuple[object, CompiledPlan, list[GivenFile]]:
-        written, outline, files, compiler.done = _for_the_project(services, planning, project)
+        written, outline, files, compiler.done = _for_the_project(services, planning, project, to_sync)
         plan = compiler.compile(outline, planning.authority or request.authority, approve=request.approve_plan)
         origin = {"template": request.template_name, "commission": planning.commission}
         return written, plan.model_copy(update=origin), files
@@ -105,11 +108,11 @@ async def checked(services: Services, planning: Planning) -> tuple[object, Compi
 
 
 def _for_the_project(
-    services: Services, planning: Planning, project: Project
+    services: Services, planning: Planning, project: Project, to_sync: list[str]
 ) -> tuple[object, Outline, list[GivenFile], dict[str, str]]:
     """The plan as written, its outline, the files that it brings, and the steps that are done already."""
     request, tools = planning.request, services.engine.tools
-    written, outline = _outline(services, planning, project)
+    written, outline = _outline(services, planning, project, to_sync)
     if planning.prefix or request.rerun or outline.problems:
         return written, outline, [], {}
     if not project.cells or any(tool_of(node) == CLEAR_PROJECT for node in leaf_nodes(outline.nodes)):
@@ -121,7 +124,7 @@ def _for_the_project(
         attempt = attempt_of(tx, tools, planning, outline, files)
     if attempt.starts_over:
         anew = planning.model_copy(update={"request": request.model_copy(update={"existing": "replace"})})
-        return _for_the_project(services, anew, project)
+        return _for_the_project(services, anew, project, to_sync)
     if request.template_name and request.sources:
         own = {file.asset for file in files if file.src not in request.sources}
         outline.nodes = assembling_only(files, outline.nodes, before=closing_clip(project, own))
@@ -143,7 +146,7 @@ def _forecast(store: Store, project: str) -> tuple[Forecast, str | None]:
         return Forecast(cells.project_at(tx), publications.listed(tx)), reason
 
 
-def _outline(services: Services, planning: Planning, project: Project) -> tuple[object, Outline]:
+def _outline(services: Services, planning: Planning, project: Project, to_sync: list[str]) -> tuple[object, Outline]:
     request = planning.request
     if request.rerun:
         with services.engine.store.connection() as db:
@@ -153,6 +156,9 @@ def _outline(services: Services, planning: Planning, project: Project) -> tuple[
         template = services.templates(request.template or name)
         plan = template.plan(project.name, request.sources, request.parameters)
         plan = without_unneeded_render(services.engine.tools, template, plan)
+        if request.together:
+            kept = Project(project.name, 0, {}) if request.existing == "replace" else project
+            plan = with_sync(services.engine.tools, plan, request, to_sync, kept)
         plan |= {"request": request.request} if request.request else {}
     if request.existing == "replace" and project.cells and isinstance(steps := field_of(plan, "steps"), list):
         plan = {key: [{"tool": CLEAR_PROJECT}, *steps] if value is steps else value for key, value in plan.items()}

@@ -19,10 +19,11 @@ from studiobay.video.render import RENDER
 from studiobay_activities.planning.given_files import tool_of
 from studiobay_activities.planning.rerun import meaning
 from studiobay_activities.tools.ingest import Ingest
+from studiobay_activities.tools.sync import Sync
 from studiobay_engine.store import cells, derived, memos, past, replies, runs
 from studiobay_engine.store.database import Tx
 
-_ALWAYS_RUN = (Ingest.name, CLEAR_PROJECT)
+_ALWAYS_RUN = (Ingest.name, Sync.name, CLEAR_PROJECT)
 
 
 def edits_of(tools: Toolbox, outline: Outline) -> list[Node]:

@@ -16,6 +16,7 @@ from studiobay.plans.outline import Node, Outline, leaf_nodes
 from studiobay.plans.plan import ToolStep, field_of
 from studiobay.video import edits
 from studiobay.video.clips import Asset, Clip
+from studiobay.video.takes import with_members
 from studiobay.video.timeline import Timeline
 from studiobay.video.visuals import Backdrop
 from studiobay_activities.media.reading.kinds import Kind
@@ -24,7 +25,8 @@ from studiobay_activities.tools.ingest import Ingest, IngestArgs, stem_of
 
 _CHOOSE = "Add --replace to make the episode anew from these, or --append to add them to it (`existing` in a request)."
 _USE_IT = {
-    "sound": "Use the `podcast` template, play it with `mix_audio` or `set_narration` in a plan, or leave it out.",
+    "sound": "If it ran with the others, add --together. "
+    "Or use the `podcast` template, play it with `mix_audio` or `set_narration` in a plan, or leave it out.",
     "still": "Use a plan that shows it with `place_clip`, `add_overlay` or `thumbnail`, or leave it out.",
     "video": "Add an `assemble` step, or leave it out.",
 }
@@ -63,7 +65,12 @@ def refuse_other_sources(files: Sequence[GivenFile], project: Project, taken_out
         return
     assets, given = project.all(Asset), [file.asset for file in files]
     on_timeline = {clip.asset for clip in clips.values() if clip.asset and not assets[clip.asset].is_still}
-    known = edits.assets_played(project) | taken_out | {name for name, asset in assets.items() if asset.is_still}
+    on_timeline = {name for name in with_members(project, on_timeline) if not assets[name].members}
+    known = (
+        with_members(project, taken_out)
+        | edits.assets_played(project)
+        | {name for name, asset in assets.items() if asset.is_still}
+    )
     in_order = [name for name in assets if name in given and name in known]
     if given != in_order or not on_timeline <= brought:
         made_from = shortened(", ".join(f"`{name}`" for name in assets if name in on_timeline), 200)
@@ -83,7 +90,7 @@ def refuse_other_versions(files: Sequence[GivenFile], project: Project) -> None:
 
 def refuse_removed(files: Sequence[GivenFile], project: Project, taken_out: set[str]) -> None:
     """An append that could add nothing, since all that it brings was taken out."""
-    if files and {file.asset for file in files} <= taken_out - edits.assets_played(project):
+    if files and {file.asset for file in files} <= with_members(project, taken_out) - edits.assets_played(project):
         message = f"{file_name(files[0].src)} was taken out of {project.name}, and stays out."
         raise Refusal(message, f"Put it back with `place_clip`: its asset is `{files[0].asset}`.")
 

@@ -22,6 +22,7 @@ from studiobay_activities.planning.given_files import (
     refuse_removed,
     tool_of,
 )
+from studiobay_activities.planning.together import is_grouped_otherwise
 from studiobay_activities.services import Services
 from studiobay_activities.tools.assemble import Assemble
 from studiobay_activities.tools.ingest import Ingest
@@ -52,6 +53,8 @@ def attempt_of(tx: Tx, tools: Toolbox, planning: Planning, outline: Outline, fil
     adds_files = any(file.is_new for file in files)
     history = Past(tx, tools)
     same = [run for run in history.with_the_same(edits) if not only_edits or run is history.runs[0]]
+    if template and is_grouped_otherwise(request, outline, files, project):
+        return _with_other_edits(tools, history, request, edits, files)
     if adds_files and not template:
         is_used_as_a_template = delivers and Assemble.name in names and any(run.delivers and run.assets for run in same)
         if is_used_as_a_template and not (request.existing or planning.commission):

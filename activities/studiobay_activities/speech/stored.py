@@ -17,6 +17,8 @@ from studiobay.video.cues import Cue
 from studiobay.video.resolver import Span
 from studiobay.video.silences import Silences, silences_from_bytes
 from studiobay.video.sound import Narration
+from studiobay.video.speakers import with_speakers
+from studiobay.video.take_sound import TakeSound
 from studiobay.video.timeline import Timeline
 from studiobay.video.transcript import Said, Transcribed, Transcript, said_in, said_over
 from studiobay.video.visuals import Overlay
@@ -30,6 +32,7 @@ class Reference(NamedTuple):
 
     words: MediaRef
     silences: MediaRef | None
+    take: MediaRef | None
 
 
 async def keep(project: Project, media: MediaStore, asset: str, transcript: Transcript) -> None:
@@ -42,7 +45,8 @@ def references(project: Project, assets: Iterable[str] | None = None) -> dict[st
     cells = project.all(Transcribed) if assets is None else {one: project.find(Transcribed, one) for one in assets}
     # Silences come and go with a cut, which whoever places words has read anyway.
     silences = {asset: cell.media for asset, cell in project.peek_all(Silences).items()}
-    return {asset: Reference(cell.media, silences.get(asset)) for asset, cell in cells.items() if cell}
+    takes = {name: asset.media for name, asset in project.peek_all(Asset).items() if asset.members}
+    return {asset: Reference(it.media, silences.get(asset), takes.get(asset)) for asset, it in cells.items() if it}
 
 
 async def load(refs: Mapping[str, Reference], media: MediaStore) -> dict[str, Transcript]:
@@ -102,19 +106,28 @@ def no_transcript(of: str) -> Refusal:
     return Refusal(f"There is no transcript of {of}.", "Run `transcribe` first.")
 
 
-async def _loaded(asset: str, ref: Reference, media: MediaStore) -> Transcript:
-    async def content(stored: MediaRef, what: str, remedy: str) -> bytes:
-        try:
-            return (await media.path(stored)).read_bytes()
-        except BadMedia as bad:
-            raise bad.called(f"the {what} of {asset}", f"Restore it from a backup, or run {remedy}.") from None
+async def take_sound(media: MediaStore, asset: str, ref: MediaRef) -> TakeSound:
+    content = await _content(media, ref, f"the take {asset}", "`sync` again, as it was made")
+    return await asyncio.to_thread(TakeSound.model_validate_json, content)
 
-    words = await content(ref.words, "transcript", "`transcribe` with that `asset`")
-    transcript = await asyncio.to_thread(Transcript.from_bytes, words)
-    if ref.silences is None or not any(word.cue is not None and word.end_guessed for word in transcript.words):
-        return transcript
-    silences = silences_from_bytes(await content(ref.silences, "silences", "`silence_cut` again"))
-    return replace(transcript, words=await asyncio.to_thread(list, clear_of(silences, transcript.words)))
+
+async def _loaded(asset: str, ref: Reference, media: MediaStore) -> Transcript:
+    content = await _content(media, ref.words, f"the transcript of {asset}", "`transcribe` with that `asset`")
+    transcript = await asyncio.to_thread(Transcript.from_bytes, content)
+    words = transcript.words
+    if ref.silences and any(word.cue is not None and word.end_guessed for word in words):
+        silences = await _content(media, ref.silences, f"the silences of {asset}", "`silence_cut` again")
+        words = await asyncio.to_thread(list, clear_of(silences_from_bytes(silences), words))
+    if ref.take and (turns := (await take_sound(media, asset, ref.take)).speakers):
+        words = await asyncio.to_thread(list, with_speakers(words, turns))
+    return replace(transcript, words=words)
+
+
+async def _content(media: MediaStore, stored: MediaRef, what: str, remedy: str) -> bytes:
+    try:
+        return (await media.path(stored)).read_bytes()
+    except BadMedia as bad:
+        raise bad.called(what, f"Restore it from a backup, or run {remedy}.") from None
 
 
 def _said_in_overlay(overlay: Overlay, spans: list[Span], transcript: Transcript) -> Iterator[Said]:

@@ -16,6 +16,7 @@ from studiobay.plans.plan import MOST_STEPS
 from studiobay.video import edits
 from studiobay.video.clips import Asset, Clip, Fit, Format, Preset
 from studiobay.video.sound import Music, Narration
+from studiobay.video.takes import members_by_take
 from studiobay.video.timeline import Timeline, TimelineForecast
 from studiobay.video.visuals import Backdrop, Framing, Overlay
 from studiobay_activities.media.reading.kinds import Kind, kind_of_asset
@@ -55,7 +56,7 @@ class AssembleResult(ToolResult):
 class Assemble(BuiltInTool[AssembleArgs]):
     """Append each video that has never been used to the timeline, whole, in the order they were ingested.
 
-    One that was taken out stays out, until `place_clip` or an undo brings it back.
+    A take stands for its members. One that was taken out stays out, until `place_clip` or an undo brings it back.
     """
 
     name = "assemble"
@@ -77,14 +78,16 @@ class Assemble(BuiltInTool[AssembleArgs]):
 
     def foresee(self, args: AssembleArgs, forecast: Forecast) -> AssembleArgs:
         ahead = forecast.part(TimelineForecast)
-        ahead.seconds += sum(ahead.assets.values())
+        ahead.seconds += sum(ahead.footage.values())
         return args
 
     async def run(self, args: AssembleArgs, ctx: Context) -> Done:
         project, podcast = ctx.project, args.style == "podcast"
         clips = project.all(Clip)
         used = edits.assets_played(project)
-        asked = project.all(Asset).keys() if args.assets is None else set(args.assets)
+        asked = set(project.all(Asset) if args.assets is None else args.assets)
+        takes = {take: members for take, members in members_by_take(project).items() if members <= asked}
+        asked = asked.union(takes).difference(*takes.values())
         unused = {name: asset for name, asset in project.all(Asset).items() if name in asked and name not in used}
         removed = sorted(unused.keys() & await ctx.taken_out()) if unused else []
         for name in removed:

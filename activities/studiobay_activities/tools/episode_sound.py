@@ -17,8 +17,8 @@ from studiobay.video.timeline import Timeline
 from studiobay.video.visuals import Backdrop, Thumbnail
 from studiobay_activities.media.audio_layout import audio_layout_of
 from studiobay_activities.media.job import MediaJob
+from studiobay_activities.media.layers import Chunk, Layer
 from studiobay_activities.media.presets import Canvas
-from studiobay_activities.media.video_layout import Chunk, Layer
 from studiobay_activities.tools.thumbnail import THUMBNAIL_READS, current_thumbnail
 
 COVER_PIXELS = 1400

@@ -9,6 +9,7 @@ from studiobay.base.spelling import shortened
 from studiobay.video.clips import Asset
 from studiobay.video.release import Release
 from studiobay.video.render import SHOWN_KINDS, Render
+from studiobay.video.takes import idle_videos, with_members
 from studiobay.video.visuals import Thumbnail
 
 _MOST_NAMED = 5
@@ -23,15 +24,16 @@ def release_warnings(release: Release, visible_to: str | None, project: Project)
     # A channel with no visibility hands out the file as it is. A video site encodes it again.
     if visible_to and render and render.settings and render.settings.audio == "lossless":
         yield "Its sound is lossless FLAC, meant for review, which some players cannot play."
-    if unused := _unused_recordings(project):
+    if unused := _unused_recordings(project, is_sound=release.is_sound):
         names = ", ".join(shortened(name, 60) for name in unused[:_MOST_NAMED])
         more = f" and {len(unused) - _MOST_NAMED:,} more" if len(unused) > _MOST_NAMED else ""
         yield f"The episode has nothing of {names}{more}."
 
 
-def _unused_recordings(project: Project) -> list[str]:
+def _unused_recordings(project: Project, *, is_sound: bool) -> list[str]:
     kinds = {*SHOWN_KINDS, Thumbnail.kind}
     used = {json.loads(text).get("asset") for key, text in project.cells.items() if kind_of(key) in kinds}
     assets = project.all(Asset)
+    used = with_members(project, used) - (set() if is_sound else idle_videos(project))
     in_use = {asset.media.sha256 for name, asset in assets.items() if name in used}
     return [name for name, asset in assets.items() if not asset.is_still and asset.media.sha256 not in in_use]

@@ -16,6 +16,8 @@ from studiobay_activities.tools.mix_audio import MixAudio, RemoveMusic
 from studiobay_activities.tools.overlays import AddOverlay, RemoveOverlay
 from studiobay_activities.tools.render import RenderTool
 from studiobay_activities.tools.silence_cut import SilenceCut
+from studiobay_activities.tools.sync import Sync
+from studiobay_activities.tools.take_views import SetLayout, SwitchSpeakers
 from studiobay_activities.tools.thumbnail import MakeThumbnail, RemoveThumbnail
 from studiobay_activities.tools.titles import AddTitle, AddTitleCard, RemoveTitle
 from studiobay_activities.transfer.sources import Sources
@@ -24,6 +26,9 @@ from studiobay_activities.transfer.sources import Sources
 def studio_tools(*, sources: Sources, ffmpeg: Ffmpeg, cache: Cache) -> list[Tool[Any, Any]]:
     return [
         Ingest(sources, ffmpeg, cache),
+        Sync(ffmpeg, cache),
+        SetLayout(),
+        SwitchSpeakers(),
         Assemble(),
         ClearProject(),
         PlaceClip(),

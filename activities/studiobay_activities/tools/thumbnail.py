@@ -22,12 +22,15 @@ from studiobay.video.intervals import joined
 from studiobay.video.layout import Placed
 from studiobay.video.resolver import Resolver
 from studiobay.video.sound import Narration
+from studiobay.video.takes import VIEW_READS
 from studiobay.video.timeline import Timeline
 from studiobay.video.visuals import Backdrop, Framing, Overlay, Thumbnail, Title
 from studiobay_activities.media.fonts import replace_missing_glyphs
 from studiobay_activities.media.job import MediaJob
+from studiobay_activities.media.layers import Chunk, Layer, TextItem
+from studiobay_activities.media.panes import Panes
 from studiobay_activities.media.presets import SIZES, Canvas
-from studiobay_activities.media.video_layout import Chunk, Layer, TextItem, VideoLayout
+from studiobay_activities.media.video_layout import VideoLayout
 from studiobay_activities.tools.built_in import BuiltInTool
 from studiobay_activities.tools.clips import NoArgs
 from studiobay_activities.tools.media_tool import MediaTool
@@ -39,6 +42,7 @@ from studiobay_engine.files.writing import sha256_of
 _SHOWN = (
     *(kind.key("*") for kind in (Asset, Clip, Overlay, Title, Narration)),
     *(kind.key() for kind in (Backdrop, Framing, Format)),
+    *VIEW_READS,
 )
 
 THUMBNAIL_READS = (Thumbnail.key(), *_SHOWN)
@@ -101,21 +105,21 @@ class MakeThumbnail(MediaTool[ThumbnailArgs]):
         project, without = ctx.project.unnoted(), list[str]()
         anchor: Anchor | None = None
         if args.asset:
-            assets = {args.asset: (asset := ctx.project.get(Asset, args.asset))}
+            asset = ctx.project.get(Asset, args.asset)
             at = _moment_in(args.asset, asset, args.at)
-            shot, clips = _of_asset(asset, at), _clips_of(project, args.asset)
+            shot, clips = _of_asset(project, args.asset, at), _clips_of(project, args.asset)
             showing = _showing(clips, at)
             if asset.is_video and (showing or not clips):
                 anchor = Anchor(asset=args.asset, at=at, clip=showing[0].id if showing else "")
                 without = _overlays_on(project, showing, at)
         else:
-            assets, layout = project.all(Asset), edits.filled_layout(project)
+            layout = edits.filled_layout(project)
             at = layout[-1].ends / 3 if args.at is None else args.at
             edits.refuse_past_end(project, at)
             at = min(on_frame(at, layout[0].rate), layout[-1].ends - 1 / layout[0].rate)
             shot, anchor = _of_timeline(project, at), Resolver(layout).anchor_at(at)
         with self.media_job(ctx) as job:
-            file, notes = await _drawn(job, assets, shot, args.text)
+            file, notes = await _drawn(job, project.all(Asset), shot, args.text)
             media = await ctx.media.add(file, move=True)
         ctx.project.put(Thumbnail(media=media, at=at, asset=args.asset, text=args.text, anchor=anchor, without=without))
         result = ThumbnailResult(sha256=media.sha256, width=shot[1].width, height=shot[1].height)
@@ -140,9 +144,9 @@ def _shot_now(project: Project, thumbnail: Thumbnail, at: Fraction) -> Shot:
     if thumbnail.asset and (asset := project.find(Asset, thumbnail.asset)) and asset.picture:
         clips = _clips_of(project, thumbnail.asset)
         if not anchor or not (anchor.clip or clips):
-            return _of_asset(asset, at)
+            return _of_asset(project, thumbnail.asset, at)
         if (showing := _showing(clips, at)) and set(_overlays_on(project, showing, at)) <= set(thumbnail.without):
-            return _of_asset(asset, at)
+            return _of_asset(project, thumbnail.asset, at)
     time = Resolver(Timeline(project).layout()).nearest_time(anchor) if anchor else None
     return _of_timeline(project, at if time is None else time)
 
@@ -169,7 +173,7 @@ async def _without_recipe(job: MediaJob, project: Project, media: MediaRef) -> M
         with suppress(Refusal):  # It is missing or damaged.
             await job.media.path(media)
             return media
-    stills = (_of_asset(asset, Fraction(0)) for asset in assets.values() if asset.picture and not asset.is_video)
+    stills = (_of_asset(project, name, Fraction(0)) for name, it in assets.items() if it.picture and not it.is_video)
     for shot in (_of_timeline(project, Timeline(project).seconds / 3), *stills):
         file, _ = await _drawn(job, assets, shot, "")
         if await asyncio.to_thread(sha256_of, file) == media.sha256:
@@ -207,13 +211,14 @@ def _moment_in(name: str, asset: Asset, at: Fraction | None) -> Fraction:
     return edits.source_span(name, asset, asset.seconds / 3 if at is None else at, None, edits.own_rate(asset))[0]
 
 
-def _of_asset(asset: Asset, at: Fraction) -> Shot:
+def _of_asset(project: Project, name: str, at: Fraction) -> Shot:
+    asset = project.get(Asset, name)
     assert asset.picture
-    rate = edits.own_rate(asset)
-    number = nearest_frame(at, rate) if asset.is_video else None
     width, height = asset.picture.width, asset.picture.height
     size = SIZES["720p" if width > height else "square" if width == height else "vertical"]
-    return Chunk(1, Layer(asset.media, 0, 1, number), None, (), ()), Canvas(*size, rate, "fit")
+    canvas = Canvas(*size, edits.own_rate(asset), "fit")
+    panes = Panes(project, canvas).of(name, Layer(None, 0, 1, nearest_frame(at, canvas.rate)))
+    return Chunk(1, Layer(None, 0, 1, None, panes=tuple(panes)).during(0, 1), None, (), ()), canvas
 
 
 class RemoveThumbnail(BuiltInTool[NoArgs]):

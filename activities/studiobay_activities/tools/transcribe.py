@@ -20,7 +20,8 @@ from studiobay.base.spelling import counted, did_you_mean, shortened
 from studiobay.base.times import Seconds, clock
 from studiobay.video.alignment import fitted, spread
 from studiobay.video.captions import Language
-from studiobay.video.clips import Asset
+from studiobay.video.clips import Asset, Clip
+from studiobay.video.takes import members_of_takes
 from studiobay.video.timeline import TimelineForecast
 from studiobay.video.transcript import UNKNOWN_LANGUAGE, Transcribed, Transcript
 from studiobay_activities.media.cache import Cache
@@ -142,7 +143,7 @@ class Transcribe(MediaTool[TranscribeArgs]):
         if args.asset:
             return [ahead.assets.get(args.asset, 0)]
         settled = forecast.project.all(Asset).keys() - _chosen(args, forecast.project).keys()
-        return [seconds for name, seconds in ahead.assets.items() if name not in settled]
+        return [seconds for name, seconds in ahead.footage.items() if name not in settled]
 
     async def _heard(
         self, args: TranscribeArgs, job: MediaJob, name: str, asset: Asset, reached: Callable[[float], None]
@@ -167,7 +168,7 @@ class Transcribe(MediaTool[TranscribeArgs]):
         rate = asset.picture.rate if asset.picture else None
         read, notes = await asyncio.to_thread(read_subtitles, file, file_name(src), encoding=args.encoding, rate=rate)
         origin = args.origin or Fraction(0)
-        if args.origin is None and may_follow_timecode(read, asset.seconds):
+        if args.origin is None and not asset.members and may_follow_timecode(read, asset.seconds):
             with self.media_job(ctx) as job:
                 timecode = await start_timecode(job, asset, name)
             if timecode and follows_timecode(read, asset.seconds, timecode):
@@ -184,11 +185,17 @@ def _chosen(args: TranscribeArgs, project: Project) -> dict[str, Asset]:
         if not asset.sound_tracks and not args.src:
             raise Refusal(f"{args.asset} has no sound to transcribe.", "Name a recording that has.")
         return {args.asset: asset}
-    sounding = {name: asset for name, asset in project.all(Asset).items() if asset.sound_tracks}
+    passed_over = members_of_takes(project) - {clip.asset for clip in project.peek_all(Clip).values()}
+    sounding = {name: it for name, it in project.all(Asset).items() if it.sound_tracks and name not in passed_over}
     if args.src is None:
         return {name: asset for name, asset in sounding.items() if not project.find(Transcribed, name)}
     file = file_name(args.src)
     namesakes = {name: asset for name, asset in sounding.items() if _folded(file).startswith(f"{_folded(name)}.")}
+    if own := [name for name in passed_over if _folded(file).startswith(f"{_folded(name)}.") and not namesakes]:
+        raise Refusal(
+            f"{file} seems to be timed to {own[0]}, which is only a member of a take.",
+            "Give the take as `asset`, with the file timed to it. Or leave `src` out, to have it listened to.",
+        )
     if len(found := namesakes or sounding) != 1:
         raise Refusal(f"It is not clear which recording {file} is of.", f"Give `asset`. {did_you_mean('', sounding)}")
     return found

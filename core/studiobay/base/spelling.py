@@ -1,7 +1,7 @@
 """Small helpers for the words of messages."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from difflib import get_close_matches
 from itertools import count
 
@@ -17,12 +17,16 @@ def did_you_mean(given: str, known: Iterable[str]) -> str:
         return f"Did you mean `{names[close[0]]}`?"
     if not names:
         return "There are none."
-    listed = ", ".join(list(names.values())[:_MOST_LISTED])
-    return f"Choose from: {listed}{', …' if len(names) > _MOST_LISTED else '.'}"
+    some = ", ".join(list(names.values())[:_MOST_LISTED])
+    return f"Choose from: {some}{', …' if len(names) > _MOST_LISTED else '.'}"
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Sequence[str], joining: str = "and") -> str:
+    return f" {joining} ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
 def shortened(text: str, most: int) -> str:

@@ -12,6 +12,7 @@ from studiobay.base.model import Input, Json, Name, digest
 from studiobay.base.money import Dollars, to_micros
 from studiobay.base.paging import Paged
 from studiobay.plans.plan import MOST_STEPS
+from studiobay.video.takes import Offsets
 from studiobay.video.templates import DEFAULT_TEMPLATE
 
 TASK_QUEUE = "studiobay"
@@ -35,6 +36,10 @@ class PlanRequest(ProjectRequest):
     """A plan: an object with `steps`."""
     sources: Annotated[tuple[Annotated[str, Field(max_length=4096)], ...], Field(max_length=MOST_STEPS)] = ()
     """Recordings: paths under the media roots, or references to uploaded files."""
+    together: bool = False
+    """The `sources` ran at the same time, and the template gets them as one take."""
+    offsets: Offsets | None = None
+    """With `together`: the second at which each starts, by its asset's name, for those that sound cannot place."""
     request: Annotated[str, Field(max_length=10_000)] | None = None
     """What to make, in words, for the producer."""
     template: Name | None = None
@@ -64,6 +69,10 @@ class PlanRequest(ProjectRequest):
             raise ValueError("A `rerun` makes a fork, which has no `existing` episode to replace or append to")
         if self.existing == "replace" and self.plan is None and not self.sources:
             raise ValueError("Replacing an episode needs the recordings to make the new one from")
+        if self.together and not (self.template_name and len(self.sources) > 1):
+            raise ValueError("`together` is for a template with two or more recordings. In a plan, use a `sync` step")
+        if self.offsets and not self.together:
+            raise ValueError("`offsets` are those of recordings that ran `together`")
         return self
 
     @property

@@ -5,13 +5,15 @@ from typing import Literal
 
 from studiobay.acts.cell import Cell
 from studiobay.base.media import MediaRef
-from studiobay.base.model import Model
+from studiobay.base.model import Copyable, Model
 from studiobay.base.ordering import Position
 from studiobay.base.spelling import shortened
 from studiobay.base.times import clock
 
 Preset = Literal["draft", "720p", "1080p", "2160p", "vertical", "square"]
 Fit = Literal["fit", "crop"]
+Layout = Literal["full", "picture_in_picture", "side_by_side", "grid"]
+InsetPlace = Literal["top_left", "top_right", "bottom_left", "bottom_right"]
 
 
 class Picture(Model):
@@ -22,18 +24,65 @@ class Picture(Model):
     """None for a still, or for the cover art of a sound file."""
 
 
+class Member(Copyable):
+    """One of the recordings that ran together in a take."""
+
+    asset: str
+    media: MediaRef
+    seconds: Fraction
+    picture: Picture | None = None
+    """None unless it is a video."""
+    offset: Fraction = Fraction(0)
+    """The second of the take at which it starts."""
+    pace: Fraction = Fraction(1)
+    """How many of its own seconds pass in one of the take's. No two recorders' clocks run quite alike."""
+    heard: bool = False
+    seen: bool = False
+    """It is what the take shows until a layout is set."""
+    speaker: str = ""
+    """The name that was given to whoever speaks into it."""
+
+    @property
+    def ends(self) -> Fraction:
+        return self.offset + self.seconds / self.pace
+
+
+class View(Copyable):
+    """How a take's members share the frame."""
+
+    layout: Layout | Literal["speaker"] = "full"
+    """`speaker` follows the take's `Switches`."""
+    members: tuple[str, ...] = ()
+    fit: Fit | None = None
+    place: InsetPlace = "bottom_right"
+    size: float = 0.28
+
+    def describe(self) -> str:
+        first, others = self.members[:1], " and ".join(self.members[1:])
+        return {
+            "speaker": "whoever speaks",
+            "full": "".join(first),
+            "picture_in_picture": f"{others} over {''.join(first)}",
+            "side_by_side": f"{''.join(first)} beside {others}",
+            "grid": f"a grid of {', '.join(self.members)}",
+        }[self.layout]
+
+
 class Asset(Cell):
     kind = "asset"
     ordered_by = "position"
     counted_as = "assets"
 
     media: MediaRef
+    """A take has no recording of its own: its file says how its sound is made from its members'."""
     seconds: Fraction
     """0 for a still."""
     picture: Picture | None = None
     sound_tracks: int = 0
     position: Position = ()
     """Plan order, whichever ingest finished first."""
+    members: tuple[Member, ...] = ()
+    """Only a take has any."""
 
     @property
     def is_video(self) -> bool:
@@ -45,6 +94,8 @@ class Asset(Cell):
 
     def describe(self) -> str:
         length = "still" if self.is_still else clock(self.seconds)
+        if self.members:
+            return f"{length}, a take of {shortened(', '.join(member.asset for member in self.members), 200)}"
         if self.picture and (self.is_video or self.is_still):
             return f"{length}, {self.picture.width}×{self.picture.height}"
         return f"{length}, sound only"
@@ -79,6 +130,8 @@ class Clip(Cell):
     """The one sound track that plays, counted from 1. With none chosen, they all do."""
     origin: str = ""
     """Shared by the pieces of one clip, so that anchors tell two showings of a recording apart. By default its id."""
+    view: View | None = None
+    """For a clip of a take that is not shown as the rest of the take is."""
 
     @property
     def seconds(self) -> Fraction:
@@ -95,6 +148,7 @@ class Clip(Cell):
             f"{self.gain_db:+g} dB": self.gain_db,
             "muted": self.muted,
             f"track {self.track}": self.track,
+            f"showing {self.view and self.view.describe()}": self.view,
         }
         return ", ".join([f"{source} {clock(self.start)}–{clock(self.end)}", *filter(traits.get, traits)])
 

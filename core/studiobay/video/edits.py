@@ -12,6 +12,7 @@ from studiobay.base.times import STANDARD_RATES, clock, on_frame, standard_rate
 from studiobay.video.clips import Asset, Clip
 from studiobay.video.layout import Placed
 from studiobay.video.sound import Music, Narration
+from studiobay.video.takes import with_members
 from studiobay.video.timeline import Origins, Timeline
 from studiobay.video.visuals import Overlay
 
@@ -126,10 +127,10 @@ def chosen_clips(project: Project, id: str | None) -> dict[str, Clip]:
 
 
 def assets_played(project: Project) -> set[str]:
-    """Those that are shown, and those of narration and music."""
+    """Those that are shown, and those of narration and music, with the members of any that are takes."""
     shown = {clip.asset for clip in project.all(Clip).values()} | {one.asset for one in project.all(Overlay).values()}
     narrated = {narration.asset for narration in project.all(Narration).values() if narration.asset}
-    return shown | narrated | ({music.asset} if (music := project.find(Music)) else set())
+    return with_members(project, shown | narrated | ({music.asset} if (music := project.find(Music)) else set()))
 
 
 def filled_layout(project: Project) -> list[Placed]:

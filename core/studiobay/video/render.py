@@ -12,15 +12,14 @@ from studiobay.video.captions import BurnedCaptions
 from studiobay.video.clips import Asset, Clip, Fit, Format
 from studiobay.video.silences import Silences
 from studiobay.video.sound import Cleaning, Mix, Music, Narration
+from studiobay.video.takes import Switches, TakeView
 from studiobay.video.timeline import Timeline
 from studiobay.video.transcript import Transcribed
 from studiobay.video.visuals import Backdrop, Framing, Overlay, Title
 
 RENDER = "render"
-SHOWN_KINDS = frozenset(
-    kind.kind
-    for kind in (Clip, Format, Framing, Backdrop, Overlay, Title, Music, Mix, Cleaning, Narration, BurnedCaptions)
-)
+_SEEN = (Clip, Format, Framing, Backdrop, Overlay, Title, BurnedCaptions, TakeView, Switches)
+SHOWN_KINDS = frozenset(kind.kind for kind in (*_SEEN, Music, Mix, Cleaning, Narration))
 """The kinds of cell that a render shows or plays."""
 
 

@@ -117,3 +117,10 @@ class TimelineForecast:
         """The timeline's length, at most, as far as can be known."""
         self.ingested: set[str] = set()
         """The assets that the plan's earlier steps bring in, or find there already."""
+        self.members = {member.asset for asset in project.all(Asset).values() for member in asset.members}
+        """The assets that are in a take, and are not placed or transcribed by themselves."""
+
+    @property
+    def footage(self) -> dict[str, float]:
+        """Like `assets`, but with takes in place of their members."""
+        return {name: seconds for name, seconds in self.assets.items() if name not in self.members}

@@ -97,10 +97,10 @@ def stager(settings: "Settings", studio: "StudioBay") -> Stage:
     return stage
 
 
-def parameters(assignments: list[str] | None) -> Json:
+def parameters(assignments: list[str] | None, option: str = "--set") -> Json:
     for assignment in assignments or ():
         if "=" not in assignment:
-            raise typer.BadParameter(f"write NAME=VALUE, not `{assignment}`.", param_hint="--set")
+            raise typer.BadParameter(f"write NAME=VALUE, not `{assignment}`.", param_hint=option)
     return dict(assignment.split("=", 1) for assignment in assignments or ())
 
 

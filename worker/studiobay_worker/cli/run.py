@@ -22,6 +22,11 @@ async def run(
     request: Annotated[str | None, Option(help="What to make, in words, for the producer.")] = None,
     template: Annotated[str | None, Option(metavar="NAME", help="lesson (default), podcast, short, or yours.")] = None,
     assignments: Parameters = None,
+    together: Annotated[bool, Option("--together", help="They ran at the same time: make them one take.")] = False,
+    offsets: Annotated[
+        list[str] | None,
+        Option("--offset", metavar="NAME=TIME", help="With --together: when a recording starts, if sound cannot tell."),
+    ] = None,
     project: Annotated[
         str | None, Option("--project", "-p", help="By default a new one, named after the first file.")
     ] = None,
@@ -49,6 +54,10 @@ async def run(
     given = RunInputs(files or [], plan)
     if replace and append:
         raise BadParameter("give only one of --replace and --append.")
+    if together and (plan or request is not None or len(given.files) < 2):
+        raise BadParameter("--together takes two or more recordings, and a template. In a plan, use a `sync` step.")
+    if offsets and not together:
+        raise BadParameter("--offset goes with --together.")
     if (replace or append) and not project:
         raise BadParameter("say which --project has the episode.")
     is_derived = not project
@@ -62,6 +71,8 @@ async def run(
         "request": request,
         "template": template,
         "parameters": parameters(assignments),
+        "together": together or None,
+        "offsets": parameters(offsets, "--offset") or None,
         "budget_usd": budget,
         "approve_plan": approve_plan,
         "gate_timeout_s": gate_timeout,

@@ -52,7 +52,13 @@ async def _heard(job: MediaJob, ref: MediaRef, name: str, track: int | None) -> 
 
     async def decode(to: Path) -> list[str]:
         from studiobay_activities.media.reading.tracks import add_up
+        from studiobay_activities.media.takes.mixing import playing, take_in, write_mix
 
+        if take := await take_in(job, ref, name):
+            await write_mix(job, take, lambda member: samples(job, member.media, member.asset), to)
+            return [
+                f"in {it.asset}, {one}" for it in playing(take) for one in await sound_choices(job, it.media, it.asset)
+            ]
         files, choices = await _decoded(job, await footage(job, ref, name), tracks, SAMPLE_RATE)
         if len(files) == 1:
             files[0].replace(to)
@@ -70,7 +76,11 @@ async def _tracks(job: MediaJob, ref: MediaRef, name: str, chosen: int | None) -
     async def choose(to: Path) -> None:
         from studiobay_activities.media.reading.correlation import RATE
         from studiobay_activities.media.reading.tracks import distinct
+        from studiobay_activities.media.takes.mixing import take_in
 
+        if await take_in(job, ref, name):
+            to.write_text("[1]")
+            return
         source = await footage(job, ref, name)
         # A phone keeps its spatial sound beside the stereo, in a codec that ffmpeg has no decoder for.
         numbers = [number for number, sound in enumerate(source.sounds, 1) if sound.decodable]

@@ -1,0 +1,1 @@
+"""Recordings that ran together: lining them up, telling who speaks, and playing them as one."""

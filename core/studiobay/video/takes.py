@@ -1,0 +1,142 @@
+"""A take is recordings that ran together, as one asset. This says which of them are seen at each moment of it."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import pairwise
+from operator import itemgetter
+from typing import Annotated
+
+from pydantic import Field
+
+from studiobay.acts.cell import Cell
+from studiobay.acts.project import Project
+from studiobay.base.model import Name
+from studiobay.base.spelling import counted
+from studiobay.base.times import Seconds
+from studiobay.video.clips import Asset, Clip, Member, View
+from studiobay.video.visuals import Overlay
+
+MOST_MEMBERS = 12
+
+Offsets = Annotated[dict[Name, Seconds], Field(max_length=MOST_MEMBERS)]
+
+_FLASH = Fraction(1, 2)
+"""A shorter shot would only flash by, so its neighbour takes its time, and holds a frame if it has none for it."""
+
+_MILLISECOND = itemgetter(0)
+
+
+class TakeView(Cell):
+    """Its id is the take's."""
+
+    kind = "studiobay_layout"
+
+    view: View
+
+    def describe(self) -> str:
+        return self.view.describe()
+
+
+class Switches(Cell):
+    """Its id is the take's. They are in the take's time, so they stay with the speech through every cut."""
+
+    kind = "studiobay_switches"
+
+    cameras: tuple[str, ...]
+    cuts: tuple[tuple[int, int], ...]
+    """The millisecond from which each camera is shown, with its index. The first is at 0."""
+
+    def describe(self) -> str:
+        return f"{counted(len(self.cuts), 'shot')} of {', '.join(self.cameras)}"
+
+
+VIEW_READS = (TakeView.key("*"), Switches.key("*"))
+"""What a tool must declare in order to make a `TakePicture`."""
+
+
+@dataclass(frozen=True)
+class Shot:
+    start: Fraction
+    end: Fraction
+    """Seconds of the take."""
+    members: tuple[Member, ...]
+    """In the view's order. There are none where no camera was running."""
+
+
+@dataclass(frozen=True)
+class TakePicture:
+    take: Asset
+    view: View
+    switches: Switches | None
+
+    @classmethod
+    def of(cls, project: Project, name: str, take: Asset, own: View | None = None) -> "TakePicture":
+        """`own` is that of a clip."""
+        seen = View(members=[member.asset for member in take.members if member.seen])
+        view = own or (cell.view if (cell := project.find(TakeView, name)) else seen)
+        return cls(take, view, project.find(Switches, name) if view.layout == "speaker" else None)
+
+    def shots(self, start: Fraction, end: Fraction) -> list[Shot]:
+        """They fill that stretch."""
+        cuts = self.switches.cuts if self.switches else ()
+        near = cuts[bisect_left(cuts, start * 1000, key=_MILLISECOND) : bisect_left(cuts, end * 1000, key=_MILLISECOND)]
+        edges = {Fraction(millisecond, 1000) for millisecond, _ in near}
+        edges.update(edge for member in cameras(self.take) for edge in (member.offset, member.ends))
+        times = [start, *sorted(edge for edge in edges if start < edge < end), end]
+        shots = _joined([Shot(first, last, self._shown_at(first)) for first, last in pairwise(times)])
+        lasting = [shot for shot in shots if shot.end - shot.start >= _FLASH]
+        lasting = lasting or [max(shots, key=lambda shot: shot.end - shot.start)]
+        times = [start, *(shot.start for shot in lasting[1:]), end]
+        return _joined([Shot(*span, shot.members) for span, shot in zip(pairwise(times), lasting, strict=True)])
+
+    def _shown_at(self, time: Fraction) -> tuple[Member, ...]:
+        running = {member.asset: member for member in cameras(self.take) if member.offset <= time < member.ends}
+        wanted = self.view.members
+        if switches := self.switches:
+            _, camera = switches.cuts[bisect_right(switches.cuts, time * 1000, key=_MILLISECOND) - 1]
+            wanted = (switches.cameras[camera],)
+        return tuple(running[name] for name in wanted if name in running) or tuple(running.values())[:1]
+
+
+def cameras(take: Asset) -> list[Member]:
+    """The members that have a picture, screens too, with the one that is seen by default first."""
+    return sorted((member for member in take.members if member.picture), key=lambda member: not member.seen)
+
+
+def members_by_take(project: Project) -> dict[str, set[str]]:
+    """It counts as no read: a member is simply passed over where its take does for it."""
+    takes = ((name, asset) for name, asset in project.peek_all(Asset).items() if asset.members)
+    return {name: {member.asset for member in take.members} for name, take in takes}
+
+
+def members_of_takes(project: Project) -> set[str]:
+    """The assets that go wherever their take does, and are not placed, transcribed or cleaned by themselves."""
+    return set().union(*members_by_take(project).values())
+
+
+def with_members(project: Project, assets: set[str]) -> set[str]:
+    return assets.union(*(members for take, members in members_by_take(project).items() if take in assets))
+
+
+def idle_videos(project: Project) -> set[str]:
+    """The members of takes on the timeline that no clip shows, and that are not heard either."""
+    assets, idle, used = project.all(Asset), set[str](), set[str]()
+    for clip in project.all(Clip).values():
+        if clip.asset and (take := assets[clip.asset]).members:
+            idle.update(member.asset for member in cameras(take) if not member.heard)
+            shots = TakePicture.of(project, clip.asset, take, clip.view).shots(clip.start, clip.end)
+            used.update(member.asset for shot in shots for member in shot.members)
+        used.add(clip.asset)
+    return idle - used - {overlay.asset for overlay in project.all(Overlay).values()}
+
+
+def _joined(shots: Sequence[Shot]) -> list[Shot]:
+    joined = list(shots[:1])
+    for shot in shots[1:]:
+        if shot.members == joined[-1].members:
+            joined[-1] = replace(joined[-1], end=shot.end)
+        else:
+            joined.append(shot)
+    return joined
