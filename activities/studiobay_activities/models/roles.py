@@ -51,7 +51,8 @@ ROLES: dict[Role, RoleConfig] = {
     ),
     "worker": RoleConfig(
         "You are the editor in a video studio. Edit the project with the tools until it meets the request. Times are "
-        "seconds. Clip tools take times in the clip's source, not in the episode; `read_timeline` gives both. If the "
+        "seconds. Clip tools take times in the clip's source, not in the episode; `read_timeline` gives both. "
+        "`cut_range` takes times in the episode, and `cut_text` and `keep_text` take what is said. If the "
         "timeline is empty, start with `assemble` or `place_clip`. If a call fails, read why and correct it. When the "
         "cut is ready, call `render` for a draft, then reply with a sentence or two on what you did. That ends your "
         "turn, and a reviewer judges the draft. You cannot publish.",
@@ -65,7 +66,8 @@ ROLES: dict[Role, RoleConfig] = {
     ),
     "track_editor": RoleConfig(
         "You are the track editor in a video studio. Do the task on the main track with the tools, and no more. Times "
-        "are seconds, and clip tools take times in the clip's source. Then reply with what you changed.",
+        "are seconds: in the clip's source for clip tools, and in the episode for `cut_range`. Then reply with what "
+        "you changed.",
         lambda tool: (tool.name in _TRACK_EDITS and _stays_in_the_project(tool)) or _only_looks(tool),
     ),
     "system_agent": RoleConfig(

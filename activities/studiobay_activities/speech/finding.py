@@ -23,6 +23,7 @@ T = TypeVar("T")
 Occurrence = Annotated[int, Field(ge=1, le=100_000)] | Literal["first", "last", "all"]
 
 _MOST_TIMES = 30
+_MUCH_OF_IT = 1 / 3
 
 
 def quoted(text: str, most: int = 80) -> str:
@@ -77,7 +78,7 @@ def nearest_hint(text: str, texts: Mapping[str, Sequence[Word]], when: Callable[
     if not (found := nearest(text, texts)):
         sentences = [(key, part) for key, words in texts.items() for part in passages(words)]
         scores = relevance(text, [text_of(texts[key][part]) for key, part in sentences])
-        found = [sentences[scores.index(max(scores))]] if any(scores) else []
+        found = [sentences[scores.index(max(scores))]] if max(scores, default=0) >= _MUCH_OF_IT else []
     listed = [f"at {when(key, part)}: {quoted(text_of(texts[key][part]), 200)}" for key, part in found]
     return (
         f"The nearest is {', then '.join(listed)}" if found else "Nothing like it is. `read_transcript` shows what is."

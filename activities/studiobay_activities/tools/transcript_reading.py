@@ -32,6 +32,8 @@ class ReadArgs(Input):
     """Read up to this time. By default to the end."""
     cuts: bool = False
     """Also give the words that have been cut, in `parts`."""
+    paged: bool = True
+    """False gives all of it at once, which may be more than an agent is shown."""
 
 
 class PassagePart(Model):
@@ -137,7 +139,7 @@ def _page(
     start, end = float(args.start), float("inf" if args.end is None else args.end)
     wanted = [it for it in lines if (rounded(it.end) > start or rounded(it.start) >= start) and rounded(it.start) < end]
     starts = [rounded(line.start) for line in wanted]
-    size = len(fitting(_row(line, transcripts) for line in wanted))
+    size = len(fitting(_row(line, transcripts) for line in wanted)) if args.paged else len(wanted)
     if size < len(wanted):
         size = max(bisect_left(starts, starts[size]), bisect_right(starts, max(start, starts[0])))
     return [_row(line, transcripts) for line in wanted[:size]], starts[size] if size < len(wanted) else None

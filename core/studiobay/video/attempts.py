@@ -38,7 +38,7 @@ class Attempt:
         is_unfinished = is_broken or said[-1] in DANGLING
         is_sentence = last.ends_sentence and not is_unfinished
         exact = _exactly(said, terms, is_broken=is_broken)
-        if not (reached := exact or (self.opens_sentence and self.is_closed and _nearly(said, terms))):
+        if not (reached := exact or (self.opens_clause and self.is_closed and _nearly(said, terms))):
             if self.is_disowned and self.opens_sentence and _alike(said, terms):
                 return "repeat" if is_sentence else "false_start"
             return None
@@ -49,17 +49,20 @@ class Attempt:
             return kind
         if is_whole and (terms[reached - 1] not in said or last.text.endswith("?") != ending.text.endswith("?")):
             return kind if is_broken else None  # Another word ends it, or one of them asks what the other says.
+        if not self.opens_sentence and any(word.ends_sentence and word is not ending for _, word in again[:reached]):
+            return None
         if is_sentence and not is_whole and _turns(said[-1], terms[reached]):
             return None
-        if not exact:
-            return kind if _size(said) >= (3 if is_unfinished else 5) else None
-        return kind if _size(said) >= self._least(is_sentence, is_unfinished, is_broken, is_whole) else None
+        least = self._least(is_sentence, is_unfinished, is_broken, is_whole)
+        return kind if _size(said) >= max(least, 0 if exact else 3 if is_unfinished else 5) else None
 
     def _least(self, is_sentence: bool, is_unfinished: bool, is_broken: bool, is_whole: bool) -> float:
         """How many different words make an exact repeat a retake. Fewer are emphasis: "thank you, thank you"."""
         if not self.opens_sentence:
             if is_unfinished:
                 return 2 if is_broken else 3
+            if self.opens_clause and is_whole:
+                return 4  # Whisper often puts a comma between two sentences.
             # A sentence may well start with the words that ended the last: "…to the old mill. The old mill was shut."
             return float("inf") if is_sentence else 3 if self.opens_clause else 4
         if is_unfinished and not is_whole:

@@ -48,14 +48,12 @@ def mentions(text: str, to: str, words: Sequence[Word], orders: Iterable[Sequenc
 
 def loose_mentions(text: str, words: Sequence[Word]) -> list[Mention]:
     """Whatever the apostrophes. It is a last resort, since "were" is not "we're"."""
-    return [
-        Mention(
-            tuple(range(it.start, it.stop)),
-            _pieces(words[it.start].text)[0][0],
-            _pieces(words[it.stop - 1].text)[-1][1],
-        )
-        for it in occurrences(text, words)
-    ]
+    found = []
+    for part in occurrences(text, words):
+        first, last = _pieces(words[part.start].text), _pieces(words[part.stop - 1].text)
+        if first and last:
+            found.append(Mention(tuple(range(part.start, part.stop)), first[0][0], last[-1][1]))
+    return found
 
 
 def corrected(transcript: Transcript, chosen: Sequence[Mention], text: str, to: str) -> tuple[Transcript, set[Mention]]:

@@ -1,4 +1,4 @@
-"""What `retakes.py` needs to know of words. The lists are English; in other languages only exact repeats are found."""
+"""What `retakes.py` needs to know of words. The lists are English, so other languages get less leeway."""
 
 import re
 from functools import lru_cache

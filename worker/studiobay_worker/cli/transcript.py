@@ -26,22 +26,14 @@ async def transcript(
     cuts: Annotated[bool, Option(help="Show the words that have been cut, in brackets.")] = True,
 ) -> bool:
     """Print what is said in a project's cut, a sentence to a line, with times, speakers and what has been cut."""
-    passages: list[Json] = []
-    args: Json = {"asset": asset, "start": start or 0, "end": end, "cuts": cuts}
+    args: Json = {"asset": asset, "start": start or 0, "end": end, "cuts": cuts, "paged": False}
     async with connected(settings()) as studio, studio.session(project, actor=who(None)) as calls:
         await studio.show(project)  # A call would make a project of a misspelt name.
         reply = await called(calls, "read_transcript", args)
-        while reply.state == "done":
-            # A line that runs into the next page is on both.
-            passages += [it for it in reply.result["passages"] if not passages or it["start"] >= args["start"]]
-            if reply.result["next"] is None:
-                break
-            args["start"] = reply.result["next"]
-            reply = await called(calls, "read_transcript", args, expected_revision=reply.revision)
     if reply.state != "done":
         return views.call_reply(reply)
-    out.result(reply.model_copy(update={"result": reply.result | {"passages": passages}}))
-    _print(passages)
+    out.result(reply)
+    _print(passages := reply.result["passages"])
     if missing := reply.result.get("not_transcribed"):
         command = shlex.join(["studiobay", "call", project, "transcribe"])
         out.aside(f"There is no transcript of {', '.join(missing)}. `{command}` makes one.")
