@@ -3,17 +3,30 @@
 import io
 import json
 import subprocess
+from functools import partial
+from pathlib import Path
+from urllib.parse import unquote
 
+import feedparser
 import mutagen
 from PIL import Image
 
+from studiobay.acts.tool import Forecast
+from studiobay.base.problems import parse
 from studiobay_activities.channels.registry import open_channels
 from studiobay_activities.channels.settings import ChannelSettings
 from studiobay_activities.tools.chapters import SetChapters
 from studiobay_activities.tools.delivery import delivery_tools
+from studiobay_activities.transfer.s3 import S3Folder
 from tests.support import footage
 from tests.support.studio import Studio
 
+PUBLIC_URL = "https://example.org/show"
+SETTINGS = f"""[channels.pod]
+kind = "podcast"
+title = "The Show"
+public_url = "{PUBLIC_URL}"
+"""
 ODD = "Q&A <b>1</b> = \"é\" #2; 'x' %s 日本語 🎙 ]]> \\"
 
 
@@ -74,3 +87,55 @@ def colour_of(picture):
 def _seconds(clock):
     hours, minutes, seconds = map(float, clock.split(":"))
     return hours * 3600 + minutes * 60 + seconds
+
+
+class Show(SoundStudio):
+    """With the podcast channel `pod`, kept at `place`: a folder, or an `s3://` URL."""
+
+    def __init__(self, home, place, **options):
+        self.place = place
+        where = {"path": str(place)} if isinstance(place, Path) else {"url": place}
+        table = {"kind": "podcast", "title": "The Show", "public_url": PUBLIC_URL, **where, **options}
+        super().__init__(home, pod=table)
+
+    async def files(self):
+        """Each one's content, by name."""
+        if isinstance(self.place, Path):
+            return {file.name: file.read_bytes() for file in self.place.glob("*") if file.name != ".feed.lock"}
+        s3 = S3Folder(self.place)
+        return {file["path"]: (await s3.read(file["path"])).content async for file in s3.files()}
+
+    async def write(self, name, content):
+        if isinstance(self.place, Path):
+            self.place.mkdir(exist_ok=True)
+            (self.place / name).write_bytes(content)
+        else:
+            assert await (s3 := S3Folder(self.place)).replace(name, await s3.read(name), content, "text/plain")
+
+    async def titles(self):
+        """Of the feed's episodes. It also checks that each one's file is there, and whole."""
+        files = await self.files()
+        entries = parsed(files["feed.xml"]).entries if "feed.xml" in files else []
+        for entry in entries:
+            assert len(files[name_in(entry.enclosures[0].href)]) == int(entry.enclosures[0].length)
+        return [entry.title for entry in entries]
+
+    async def approved(self, tool, **given):
+        """An act that has its yes and has not run. Each call of it is one attempt."""
+        tool = self.tools[tool]
+        args = tool.foresee(parse(tool.Args, given), Forecast(self.project, list(self.reported.values())))
+        self.last = ctx = self.context(tool, args)
+        self.revision += 1
+        ctx.subject = await tool.subject(args, ctx)
+        return partial(tool.run, args, ctx)
+
+
+def parsed(content):
+    feed = feedparser.parse(io.BytesIO(content))
+    assert (feed.bozo, feed.version) == (False, "rss20"), feed.get("bozo_exception")
+    return feed
+
+
+def name_in(url):
+    assert url.isascii() and url.startswith(f"{PUBLIC_URL}/")
+    return unquote(url.removeprefix(f"{PUBLIC_URL}/"))

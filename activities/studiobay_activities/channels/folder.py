@@ -13,7 +13,7 @@ from studiobay.base.problems import Problem, Refusal
 from studiobay.video.channel import Channel
 from studiobay.video.release import Listing, Release, Withdrawal
 from studiobay_activities.channels.folder_location import FolderLocation
-from studiobay_activities.channels.release_files import episode_stem, sidecars
+from studiobay_activities.channels.release_files import episode_stem, publication_of, sidecars
 from studiobay_activities.transfer.staging import Staging
 from studiobay_engine.files.writing import durable_rename, sha256_of
 
@@ -33,10 +33,10 @@ class FolderChannel(Channel):
 
     def __init__(self, options: Json, home: Path, *, several_hosts: bool = False) -> None:
         self._location = FolderLocation(options, home)
-        self._folder, self._private = self._location.folder, self._location.private
+        self.folder, self._private = self._location.folder, self._location.private
         self._on_one_host = several_hosts and not self._location.as_set.is_absolute()
         self.can_make_private = not several_hosts  # The files would be in the home of whichever worker moved them.
-        self.visible_to = f"anyone who can read {self._folder}"
+        self.visible_to = f"anyone who can read {self.folder}"
 
     def problems(self, listing: Listing) -> list[Problem]:
         if self._on_one_host:
@@ -48,26 +48,26 @@ class FolderChannel(Channel):
     async def probe(self) -> str:
         if self._on_one_host:
             raise Refusal.of([_ON_ONE_HOST])
-        nearest = next(folder for folder in (self._folder, *self._folder.parents) if os.path.lexists(folder))
+        nearest = next(folder for folder in (self.folder, *self.folder.parents) if os.path.lexists(folder))
         if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
             raise Refusal(f"{nearest} is not a folder that can be written.", "Mend that, or set the channel's `path`.")
-        return str(self._folder)
+        return str(self.folder)
 
     async def publish(self, release: Release, ctx: Context) -> Publication:
-        stem = episode_stem(release, ctx.key)
-        video = self._folder / (stem + release.media.suffix)
-        staging = Staging(self._folder, digest(ctx.key)[:16])
-        publication = Publication(
-            channel=release.channel, url=video.as_uri(), id=video.name, title=release.title, media=release.media
-        )
+        publication = publication_of(release, ctx.key, lambda name: (self.folder / name).as_uri())
         if not any(known.entry == ctx.entry for known in await ctx.publications()):
-            await self._place(release, video, staging, ctx)
+            await self.place(release, ctx)
             await ctx.report(publication)
-        await staging.sweep()
         return publication
 
+    async def place(self, release: Release, ctx: Context) -> None:
+        """Put the files there, unless an earlier attempt did. It reports nothing."""
+        staging = Staging(self.folder, digest(ctx.key)[:16])
+        await self._place(release, self.folder / (episode_stem(release, ctx.key) + release.media.suffix), staging, ctx)
+        await staging.sweep()
+
     async def _place(self, release: Release, video: Path, staging: Staging, ctx: Context) -> None:
-        staged = self._folder / ctx.checkpoint["staged"] if "staged" in ctx.checkpoint else None
+        staged = self.folder / ctx.checkpoint["staged"] if "staged" in ctx.checkpoint else None
         if await asyncio.to_thread(os.path.lexists, video):
             if staged or await asyncio.to_thread(sha256_of, video) == release.media.sha256:
                 return
@@ -84,7 +84,7 @@ class FolderChannel(Channel):
             copies = {name: await staging.copy(await ctx.media.path(ref), ref) for name, ref in beside.items()}
             await ctx.confirm()
             for name, copy in copies.items():
-                await asyncio.to_thread(durable_rename, copy, self._folder / name)
+                await asyncio.to_thread(durable_rename, copy, self.folder / name)
             await asyncio.to_thread(durable_rename, staged, video)
         except (OSError, Refusal) as error:
             if staged and not os.path.lexists(staged) and not os.path.lexists(video):
@@ -94,31 +94,31 @@ class FolderChannel(Channel):
             # With the hidden copy gone, no attempt can still publish: the video is there by now, or never will be.
             if os.path.lexists(video):
                 return
-            await asyncio.to_thread(_remove, _release_files(self._folder, video.stem))
+            await asyncio.to_thread(_remove, _release_files(self.folder, video.stem))
             if isinstance(error, Refusal):
                 raise
             raise Refusal(
-                f"Nothing was published: {self._folder} cannot be written ({error.strerror}).",
+                f"Nothing was published: {self.folder} cannot be written ({error.strerror}).",
                 "Mend that, then publish again; the render is kept.",
             ) from None
 
     async def retract(self, publication: Publication, how: Withdrawal, ctx: Context) -> None:
         # Once an attempt has begun, the files may be gone from here while a copied home still has its own.
         name = ctx.checkpoint.get("video")
-        video = self._folder / name if name else await asyncio.to_thread(self._location.video_of, publication)
+        video = self.folder / name if name else await asyncio.to_thread(self._location.video_of, publication)
         stem = video.stem
-        if video.parent != self._folder:
+        if video.parent != self.folder:
             hint = "Move its files there and retract again, or remove them by hand."
-            raise Refusal(f"{publication.url} is not in this channel's folder, {self._folder}.", hint)
+            raise Refusal(f"{publication.url} is not in this channel's folder, {self.folder}.", hint)
         # Not finding the files must not pass for having taken them down.
-        if not await asyncio.to_thread(os.path.isdir, self._folder):
+        if not await asyncio.to_thread(os.path.isdir, self.folder):
             hint = "Mount it on every worker. If it is gone for good, make it again, empty."
-            raise Refusal(f"This worker does not see the channel's folder, {self._folder}.", hint)
+            raise Refusal(f"This worker does not see the channel's folder, {self.folder}.", hint)
         if how == "private" and not any(map(os.path.lexists, (video, self._private / video.name))):
             hint = "Find where it went. To record that it is gone, retract it with `--remove`."
             raise Refusal(f"{video} is no longer there, so it cannot be made private.", hint)
         try:
-            files = await asyncio.to_thread(_release_files, self._folder, stem)
+            files = await asyncio.to_thread(_release_files, self.folder, stem)
             await ctx.save({"video": video.name})
             if how == "remove":
                 await asyncio.to_thread(_remove, [*files, *_release_files(self._private, stem)])

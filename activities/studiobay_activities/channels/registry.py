@@ -9,6 +9,7 @@ from studiobay.base.problems import Problem, Refusal
 from studiobay.base.spelling import did_you_mean
 from studiobay.video.channel import Channel, ChannelKind
 from studiobay_activities.channels.folder import FolderChannel
+from studiobay_activities.channels.podcast.channel import PodcastChannel
 from studiobay_activities.channels.s3 import S3Channel
 from studiobay_activities.channels.settings import ChannelSettings, with_built_in
 from studiobay_activities.channels.youtube.channel import YouTubeChannel
@@ -24,6 +25,7 @@ def open_channels(
     """Channels by name, or a refusal with every fault in their settings. `kinds` are users' own."""
     built_in: dict[str, ChannelKind] = {
         "folder": partial(FolderChannel, several_hosts=several_hosts),
+        "podcast": partial(PodcastChannel, several_hosts=several_hosts),
         "s3": S3Channel,
         "youtube": YouTubeChannel,
     }

@@ -3,10 +3,13 @@
 import json
 import re
 import unicodedata
+from collections.abc import Callable
+from typing import NamedTuple
 
+from studiobay.acts.publication import Publication
 from studiobay.acts.tool import Context
 from studiobay.base.media import MediaRef
-from studiobay.base.model import digest
+from studiobay.base.model import Json, digest
 from studiobay.video.release import Release
 
 _LONGEST_SLUG_BYTES = 120
@@ -23,13 +26,35 @@ def episode_stem(release: Release, key: str) -> str:
     return f"{slug or 'episode'}-{digest([key, release.media.sha256])[:10]}"
 
 
+def publication_of(release: Release, key: str, url_of: Callable[[str], str]) -> Publication:
+    """Its `id` is the file's name."""
+    name = episode_stem(release, key) + release.media.suffix
+    return Publication(channel=release.channel, url=url_of(name), id=name, title=release.title, media=release.media)
+
+
+class SidecarNames(NamedTuple):
+    captions: str
+    picture: str
+    chapters: str
+
+
+def sidecar_names(release: Release, stem: str) -> SidecarNames:
+    """Each as it is called if the release has it."""
+    language = re.sub(r"[^A-Za-z0-9-]", "", release.captions.language) if release.captions else ""
+    picture = release.thumbnail.suffix if release.thumbnail else ""
+    return SidecarNames(f"{stem}.{language or 'und'}.vtt", stem + picture, f"{stem}.chapters.json")
+
+
 async def sidecars(release: Release, stem: str, ctx: Context) -> dict[str, MediaRef]:
-    """What goes beside the video, by file name: captions, the thumbnail and a receipt."""
-    files: dict[str, MediaRef] = {}
-    if captions := release.captions:
-        files[f"{stem}.{re.sub(r'[^A-Za-z0-9-]', '', captions.language) or 'und'}.vtt"] = captions.media
+    """What goes beside the episode, by file name: captions, the thumbnail, a podcast's chapters, and a receipt."""
+    names, files = sidecar_names(release, stem), dict[str, MediaRef]()
+    if release.captions:
+        files[names.captions] = release.captions.media
     if release.thumbnail:
-        files[stem + release.thumbnail.suffix] = release.thumbnail
+        files[names.picture] = release.thumbnail
+    if release.is_sound and release.chapters:
+        chapters = [{"startTime": round(it.seconds, 3), "title": it.title} for it in release.chapters]
+        files[names.chapters] = await _stored({"version": "1.2.0", "chapters": chapters}, ctx)  # Podcasting 2.0
     receipt = {
         "version": 2,
         "project": ctx.project.name,
@@ -40,5 +65,8 @@ async def sidecars(release: Release, stem: str, ctx: Context) -> dict[str, Media
         **release.model_dump(mode="json", exclude={"visibility", "publish_at"}),
         "approval": {name: value for name, value in ctx.approval.items() if name in _PUBLIC_OF_APPROVAL},
     }
-    text = json.dumps(receipt, indent=2, ensure_ascii=False) + "\n"
-    return files | {f"{stem}.json": await ctx.media.add_bytes(text.encode(), ".json")}
+    return files | {f"{stem}.json": await _stored(receipt, ctx)}
+
+
+async def _stored(data: Json, ctx: Context) -> MediaRef:
+    return await ctx.media.add_bytes(f"{json.dumps(data, indent=2, ensure_ascii=False)}\n".encode(), ".json")

@@ -10,7 +10,7 @@ from studiobay.base.model import Input, Json
 from studiobay.base.problems import Problem, Refusal, parse
 from studiobay.video.channel import Channel
 from studiobay.video.release import Listing, Release, Withdrawal
-from studiobay_activities.channels.release_files import episode_stem, sidecars
+from studiobay_activities.channels.release_files import episode_stem, publication_of, sidecars
 from studiobay_activities.transfer.s3 import S3Folder, Watch
 from studiobay_engine.files.checking import CheckedFile
 
@@ -31,11 +31,13 @@ class S3Channel(Channel):
 
     can_make_private = False
 
-    def __init__(self, options: Json, home: Path) -> None:
+    def __init__(self, options: Json, home: Path, *, is_watched: bool = True) -> None:
+        """Unless it `is_watched`, nothing takes files away, so one that is not there is simply sent again."""
+        self._is_watched = is_watched
         given = parse(_Options, options)
-        self._s3 = S3Folder(given.url)
+        self.s3 = S3Folder(given.url)
         self._public_url = given.public_url
-        self.visible_to = f"anyone who can read {self._s3.url}" + (f" or {self._public_url}" * bool(self._public_url))
+        self.visible_to = f"anyone who can read {self.s3.url}" + (f" or {self._public_url}" * bool(self._public_url))
 
     def problems(self, listing: Listing) -> list[Problem]:
         if listing.publish_at:
@@ -43,24 +45,23 @@ class S3Channel(Channel):
         return []
 
     async def probe(self) -> str:
-        await self._s3.probe(write=False)
-        return self._s3.url
+        await self.s3.probe(write=False)
+        return self.s3.url
 
     async def publish(self, release: Release, ctx: Context) -> Publication:
+        if not any(known.entry == ctx.entry for known in await ctx.publications()):
+            await self.place(release, ctx)
+        return publication_of(release, ctx.key, self._url)
+
+    async def place(self, release: Release, ctx: Context) -> None:
+        """Put the files there, unless an earlier attempt did. It reports nothing."""
         stem = episode_stem(release, ctx.key)
         video = stem + release.media.suffix
-        if not any(known.entry == ctx.entry for known in await ctx.publications()):
-            await self._place(release, stem, video, ctx)
-        return Publication(
-            channel=release.channel, url=self._url(video), id=video, title=release.title, media=release.media
-        )
-
-    async def _place(self, release: Release, stem: str, video: str, ctx: Context) -> None:
         may_be_out = "sent" in ctx.checkpoint
 
         async def send(name: str, file: Path, ref: MediaRef, watch: Watch | None = None) -> None:
             with CheckedFile(file, ref) as content:
-                await self._s3.upload(name, content, watch)
+                await self.s3.upload(name, content, watch)
 
         async def watch(fraction: float) -> None:
             nonlocal may_be_out
@@ -75,9 +76,9 @@ class S3Channel(Channel):
                 may_be_out = True
 
         try:
-            if await self._s3.head(video):
+            if await self.s3.head(video):
                 return
-            if may_be_out:
+            if may_be_out and self._is_watched:
                 raise OutcomeUnknown(f"{self._url(video)} may have been published and then taken away.")
             await send(video, await ctx.media.path(release.media), release.media, watch)
         except Refusal as refusal:
@@ -89,12 +90,12 @@ class S3Channel(Channel):
         """It deletes the files. The video stays in the media store."""
         # By its address, which is all there is of one that a person confirmed.
         video = unquote(publication.url.rpartition("/")[2])
-        if publication.url not in (self._url(video), f"{self._s3.url}/{video}"):
-            raise Refusal(f"{publication.url} is not in this channel's folder, {self._s3.url}.", "Remove it by hand.")
+        if publication.url not in (self._url(video), f"{self.s3.url}/{video}"):
+            raise Refusal(f"{publication.url} is not in this channel's folder, {self.s3.url}.", "Remove it by hand.")
         stem = PurePosixPath(video).stem
-        names = [file["path"] async for file in self._s3.files() if file["path"].startswith(f"{stem}.")]
+        names = [file["path"] async for file in self.s3.files() if file["path"].startswith(f"{stem}.")]
         await ctx.confirm()
-        await self._s3.delete(video, *names)
+        await self.s3.delete(video, *names)
 
     def _url(self, name: str) -> str:
-        return f"{self._public_url.rstrip('/')}/{quote(name)}" if self._public_url else f"{self._s3.url}/{name}"
+        return f"{self._public_url.rstrip('/')}/{quote(name)}" if self._public_url else f"{self.s3.url}/{name}"

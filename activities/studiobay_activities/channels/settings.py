@@ -13,7 +13,7 @@ class ChannelSettings(Input):
     model_config = ConfigDict(extra="allow")
 
     kind: str
-    """`folder`, `s3`, `youtube`, or a kind that a plugin brings."""
+    """`folder`, `s3`, `podcast`, `youtube`, or a kind that a plugin brings."""
     approvers: list[str] = []  # noqa: RUF012
     """Those in `[approvers]` whose yes counts for this channel. By default, all of them."""
 

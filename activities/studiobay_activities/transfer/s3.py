@@ -8,14 +8,16 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mappin
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from functools import cached_property
-from typing import TYPE_CHECKING, BinaryIO, Literal
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING, BinaryIO, Literal, NamedTuple
 
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import shortened
+from studiobay.video.release import SOUND_TYPES
 from studiobay_engine.files.checking import CheckedFile
 
 if TYPE_CHECKING:
-    from obstore import ObjectMeta
+    from obstore import ObjectMeta, PutMode
     from obstore.store import S3Config, S3Store
 
 _URL = re.compile(r"s3://(?P<bucket>[\w.-]+)(/(?P<key>[^\x00-\x1f\x7f\ud800-\udfff]*))?", re.IGNORECASE | re.ASCII)
@@ -24,6 +26,11 @@ _BLOCK_BYTES = 8 << 20
 _MOST_PARTS = 10_000
 
 Watch = Callable[[float], Awaitable[None]]
+
+
+class Versioned(NamedTuple):
+    content: bytes
+    tag: str | None
 
 
 def is_s3(url: str) -> bool:
@@ -100,16 +107,42 @@ class S3Folder:
             if watch:
                 await watch(1)
 
-        kind = mimetypes.guess_type(f"/{name}")[0] or "application/octet-stream"
+        kind = SOUND_TYPES.get(PurePosixPath(name).suffix) or mimetypes.guess_type(f"/{name}")[0]
         with self._explaining_faults():
             stored = await self._store.put_async(
                 name,
                 blocks() if size > part_bytes else b"".join([block async for block in blocks()]),
-                attributes={"Content-Type": kind, **(metadata or {})},
+                attributes={"Content-Type": kind or "application/octet-stream", **(metadata or {})},
                 chunk_size=part_bytes,
                 max_concurrency=4,
             )
         return stored["e_tag"]
+
+    async def read(self, name: str) -> Versioned | None:
+        """A small file, whole."""
+        with self._explaining_faults(), suppress(FileNotFoundError):
+            answer = await self._store.get_async(name)
+            tag = answer.meta["e_tag"]
+            return Versioned(bytes(await answer.bytes_async()), tag)
+        return None
+
+    async def replace(self, name: str, old: Versioned | None, content: bytes, kind: str) -> bool:
+        """Write it only if it is still as it was read, or still not there. Caches are told to ask before each use."""
+        from obstore.exceptions import AlreadyExistsError, PreconditionError
+
+        attributes = {"Content-Type": kind, "Cache-Control": "no-cache"}
+        with self._explaining_faults(), suppress(AlreadyExistsError, PreconditionError):
+            mode: PutMode = {"e_tag": old.tag} if old else "create"
+            await self._store.put_async(name, content, attributes=attributes, mode=mode, use_multipart=False)
+            return True
+        return False
+
+    async def honours_conditions(self) -> bool:
+        """Some servers accept a conditional write and make it regardless. One that does not is left unchanged."""
+        name, never_there = f".probe-{secrets.token_hex(8)}", Versioned(b"", f'"{secrets.token_hex(16)}"')
+        if is_written := await self.replace(name, never_there, b"", "text/plain"):
+            await self.delete(name)
+        return not is_written
 
     async def touch(self, name: str) -> None:
         with self._explaining_faults():

@@ -3,18 +3,21 @@
 import json
 import shlex
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from studiobay.acts.decision import Gate
 from studiobay.acts.publication import Publication
 from studiobay.acts.reports import Report
+from studiobay.base.media import MediaRef
 from studiobay.base.money import Micros, dollars, to_micros
 from studiobay.base.spelling import counted
 from studiobay.base.times import clock
 from studiobay.messages.status import Status
 from studiobay.plans.compiled import CompiledPlan, CompiledStep, CompiledTool, leaves, walk
-from studiobay.video.release import retracted_entry
+from studiobay.video.release import Release, retracted_entry
 from studiobay_worker.cli import _output as out
+from studiobay_worker.cli._connect import settings
 
 if TYPE_CHECKING:
     from studiobay.acts.sessions import CallReply
@@ -45,7 +48,8 @@ def status(status: Status, *, asking: bool = False) -> None:
     facts = []
     if not status.ended:
         facts.append(("Steps", f"{status.steps_done} of {status.steps_total}"))
-    if status.render and not any(retracted_entry(gate.subject) for gate in status.gates):
+    only_sound = status.gates and all(map(_sound_at, status.gates))
+    if status.render and not only_sound and not any(retracted_entry(gate.subject) for gate in status.gates):
         facts.append(("Watch", f"{status.render.path} ({clock(status.render.seconds)})"))
     facts += (("Published" if it.state == "live" else "Taken down", publication(it)) for it in status.publications)
     own = {it.entry for it in status.publications}
@@ -115,8 +119,11 @@ def publication(it: Publication) -> str:
 def _gate(status: Status, gate: Gate, asking: bool) -> None:
     out.say(f"\nWaiting at {gate.id} to {gate.summary}, because {gate.reason}.", bold=True)
     facts = [(name.replace("_", " ").capitalize(), value) for name, value in _shown(gate.subject)]
+    if sound := _sound_at(gate):
+        facts.append(("Listen", _file_here(sound) or "on the review page"))
     for it in gate.live:
-        same = ", the very same video" * (it.media is not None and dict(it.media) == gate.subject.get("media"))
+        is_the_same = it.media is not None and dict(it.media) == gate.subject.get("media")
+        same = f", the very same {'sound' if sound else 'video'}" * is_the_same
         retract = shlex.join(["studiobay", "retract", status.project, "--entry", str(it.entry)])
         facts.append(("Already live", f"“{it.title}”{same}, at {it.url}\nIt stays up until `{retract}`."))
     facts += (("Warning", warning) for warning in gate.warnings)
@@ -130,6 +137,19 @@ def _gate(status: Status, gate: Gate, asking: bool) -> None:
         out.say(f"\n  studiobay approve {where}\n  studiobay reject {where}")
         if gate.kind == "review":
             out.say(f'  studiobay revise {where} "what to change"')
+
+
+def _sound_at(gate: Gate) -> MediaRef | None:
+    with suppress(ValueError):  # Any tool may wait at a gate, with a subject of its own.
+        return release.media if (release := Release.model_validate(gate.subject)).is_sound else None
+    return None
+
+
+def _file_here(ref: MediaRef) -> str | None:
+    from studiobay_engine.files.folder import MediaFolder
+
+    file = MediaFolder(settings().home / "media").file(ref)
+    return str(file) if file.is_file() else None
 
 
 def _shown(subject: dict[str, object]) -> Iterator[tuple[str, str]]:

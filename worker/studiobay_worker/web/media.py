@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, HTTPException, Response
 from fastapi.responses import FileResponse, RedirectResponse
 
 from studiobay.base.media import MediaRef, MediaStore
-from studiobay.video.release import ChapterMark
+from studiobay.video.release import SOUND_TYPES, ChapterMark
 from studiobay_engine.files.inventory import ref_named
 from studiobay_worker.web.access import file_holder
 from studiobay_worker.web.site import Site, TheSite
@@ -17,22 +17,29 @@ router = APIRouter()
 
 _LINK_LIFETIME = timedelta(minutes=15)
 """The player gets new links from its page, for as long as that page still shows the file."""
-_TYPES = {".mp4": "video/mp4", ".jpg": "image/jpeg", ".vtt": "text/vtt"}
+_PLAYED = {".mp4": "video/mp4", **SOUND_TYPES}
+_TYPES = {**_PLAYED, ".jpg": "image/jpeg", ".vtt": "text/vtt"}
 """Nothing in the store may be served as something that a browser would run."""
 
 
 @dataclass(frozen=True)
 class Player:
-    video: str
+    source: str
     poster: str | None = None
     captions: str | None = None
     language: str = ""
     chapters: tuple[ChapterMark, ...] = ()
+    sound_suffix: str = ""
+    """Set if it is sound alone, and then `poster` is its cover."""
 
 
 def link_to(site: Site, ref: MediaRef, until: datetime | None = None) -> str:
     latest = datetime.now(UTC) + _LINK_LIFETIME
     return site.links.to_media(ref.filename, min(until or latest, latest))
+
+
+def sound_suffix(ref: MediaRef) -> str:
+    return ref.suffix if ref.suffix in SOUND_TYPES else ""
 
 
 def render_file(sha256: str) -> MediaRef:
@@ -50,7 +57,7 @@ async def media(site: TheSite, file: str) -> Response:
     if ref is None or not await site.media.is_stored(ref):
         raise HTTPException(404, "That file is no longer in the media store.")
     # Small files are passed through: a browser takes captions from no other origin without CORS.
-    if ref.suffix == ".mp4" and _origin(location := await site.media.location(ref)):
+    if ref.suffix in _PLAYED and _origin(location := await site.media.location(ref)):
         return RedirectResponse(location)
     return FileResponse(await site.media.path(ref), media_type=_TYPES.get(ref.suffix, "application/octet-stream"))
 

@@ -1,6 +1,6 @@
 // Comforts only: every page and form works without this, though a file's link then lasts only its few minutes.
 
-const video = document.querySelector("video");
+const video = document.querySelector("video, audio");
 const pause = (ms) => new Promise((wake) => setTimeout(wake, ms));
 const parsed = async (answer) => new DOMParser().parseFromString(await answer.text(), "text/html");
 

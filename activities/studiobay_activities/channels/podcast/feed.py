@@ -1,0 +1,70 @@
+"""A feed's XML. The feed itself is the list of episodes, so what others added to it, or mended by hand, is kept."""
+
+from collections.abc import Iterable
+from typing import Self
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from studiobay_activities.channels.podcast.elements import GENERATOR, NAMESPACES, element, now
+
+for _prefix, _uri in NAMESPACES.items():
+    ElementTree.register_namespace(_prefix, _uri)
+
+
+class Feed:
+    def __init__(self, root: Element) -> None:
+        self._root, self._channel = root, root.findall("channel")[0]
+
+    @classmethod
+    def new(cls, guid: Element) -> Self:
+        return cls(element("rss", "", element("channel", "", guid), version="2.0"))
+
+    @classmethod
+    def parse(cls, content: bytes) -> Self | None:
+        """None unless it is whole, and StudioBay wrote it."""
+        try:
+            root = ElementTree.fromstring(content)
+        except (ElementTree.ParseError, ValueError, LookupError):  # The last two are for its encoding.
+            return None
+        return cls(root) if root.findtext("channel/generator", "").strip() == GENERATOR else None
+
+    def __len__(self) -> int:
+        return len(self._channel.findall("item"))
+
+    def __contains__(self, guid: str) -> bool:
+        return bool(self._items(guid))
+
+    def describe(self, show: Iterable[Element]) -> None:
+        """Put these in place of their like. If the feed has a new address, so have the files beside it."""
+        before = self._folder_address()
+        self._replace(list(show))
+        if before and (after := self._folder_address()) != before:
+            for part in (part for item in self._channel.findall("item") for part in item):
+                for name in ("url", "href"):
+                    if (address := part.get(name, "")).startswith(before) and "/" not in address[len(before) :]:
+                        part.set(name, after + address[len(before) :])
+
+    def add(self, item: Element) -> None:
+        """Newest first."""
+        first = next((place for place, it in enumerate(self._channel) if it.tag == "item"), len(self._channel))
+        self._channel.insert(first, item)
+
+    def remove(self, guid: str) -> None:
+        for item in self._items(guid):
+            self._channel.remove(item)
+
+    def to_bytes(self) -> bytes:
+        self._replace([element("lastBuildDate", now())])
+        ElementTree.indent(self._root)
+        return bytes(ElementTree.tostring(self._root, "UTF-8", xml_declaration=True)) + b"\n"
+
+    def _items(self, guid: str) -> list[Element]:
+        return [item for item in self._channel.findall("item") if item.findtext("guid", "").strip() == guid]
+
+    def _replace(self, new: list[Element]) -> None:
+        kinds = {(it.tag, it.get("rel")) for it in new}
+        self._channel[:] = [*new, *(it for it in self._channel if (it.tag, it.get("rel")) not in kinds)]
+
+    def _folder_address(self) -> str:
+        own = self._channel.find("atom:link[@rel='self']", NAMESPACES)
+        return "" if own is None else "".join(own.get("href", "").rpartition("/")[:2])
