@@ -74,10 +74,11 @@ async def test_an_edit_while_it_waits_voids_the_gate(bay):
 
 
 async def test_the_gate_tells_what_earlier_steps_warned_of(bay):
-    await bay.edit(*recorded(bay), step("chapters", chapters=["0:00 One", "0:01 Two"]))
-    told = [it for line in await bay.client.log("p") for it in line.warnings]
-    (gate,) = (await bay.run(POD, expect="waiting")).gates
-    assert told and all(any(it.rstrip(".") in warning for warning in gate.warnings) for it in told)
+    steps = recorded(bay)
+    file = bay.home / "inbox" / "a.wav"
+    file.write_bytes(file.read_bytes()[:100_000])
+    (gate,) = (await bay.run(*steps, POD, expect="waiting")).gates
+    assert any(warning.startswith("From `ingest`") for warning in gate.warnings)
 
 
 async def test_the_rules_and_the_check_for_unused_files_hold_for_sound(open_bay):

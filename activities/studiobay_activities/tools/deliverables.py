@@ -19,6 +19,7 @@ from studiobay.video.render import RENDER
 from studiobay_activities.interchange.otio import to_otio
 from studiobay_activities.media.job import MediaJob
 from studiobay_activities.speech.sidecar import CAPTION_READS, caption_cues
+from studiobay_activities.speech.transcript_text import TRANSCRIPT_READS, transcript_text
 from studiobay_activities.tools.episode_sound import episode_cover, episode_sound, sound_footprint
 from studiobay_activities.tools.verified_render import verified_render
 
@@ -65,6 +66,10 @@ async def _captions(write: Callable[[list[Cue]], str], args: ExportArgs, _: Medi
     return Deliverable(await ctx.media.add_bytes(write(cues).encode(), args.suffix))
 
 
+async def _transcript(args: ExportArgs, job: MediaJob, ctx: Context[Any]) -> Deliverable:
+    return Deliverable(await ctx.media.add_bytes((await transcript_text(ctx.project, ctx.media)).encode(), args.suffix))
+
+
 async def _otio(args: ExportArgs, job: MediaJob, ctx: Context[Any]) -> Deliverable:
     text, left_out = await to_otio(ctx.project, ctx.media)
     return Deliverable(await ctx.media.add_bytes(text.encode(), args.suffix), left_out)
@@ -86,6 +91,7 @@ _FORMATS = {
     ".flac": _SOUND,
     ".srt": Format("the captions", _reading(*CAPTION_READS), partial(_captions, to_srt)),
     ".vtt": Format("the captions", _reading(*CAPTION_READS), partial(_captions, to_vtt)),
+    ".txt": Format("the transcript", _reading(*TRANSCRIPT_READS), _transcript),
     ".otio": Format("the timeline", _reading(EVERYTHING), _otio),
 }
 

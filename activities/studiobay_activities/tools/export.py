@@ -30,11 +30,11 @@ class ExportResult(ToolResult):
 
 
 class Export(MediaTool[ExportArgs, ExportedFile]):
-    """Write to a file the current render (.mp4), the sound (.mp3, .m4a, .wav, .flac), the captions (.srt, .vtt) or the
-    timeline for another editor (.otio).
+    """Write the render, the sound, the captions, the transcript or the timeline to a file, as its suffix says.
 
-    The sound needs no render, and has the title, cover and chapters. Undo removes the file, or brings back the one that
-    it replaced.
+    The render is .mp4. The sound is .mp3, .m4a, .wav or .flac: it needs no render, and has the title, cover and
+    chapters. Captions are .srt or .vtt, the transcript is .txt, and the timeline for another editor is .otio. Undo
+    removes the file, or brings back the one that it replaced.
     """
 
     name = "export"

@@ -156,7 +156,7 @@ def test_every_spelling_of_a_file_declares_the_same_write(bench, exports):
         ("a\0b", "not allowed"),
         ("ep.ogg", r"cannot write \.ogg files.*\.mp4.*\.srt or \.vtt.*\.otio"),
         ("ep.MOV", r"cannot write \.MOV"),
-        ("ep.mp4.txt", r"cannot write \.txt"),
+        ("ep.mp4.bak", r"cannot write \.bak"),
         ("link.mp4", r"cannot write \.mov"),
         ("ep", "has no suffix"),
         (".mp4", "has no suffix"),
@@ -258,6 +258,14 @@ async def test_captions_and_the_timeline_are_exported_without_a_render(bench, ex
     assert holds in (exports / to).read_text()
     await undo(bench)
     assert files_in(exports) == []
+
+
+async def test_the_transcript_is_exported_as_text_once_there_is_one(bench, exports):
+    with pytest.raises(Refusal, match="transcri"):
+        await bench.do(bench.export, to="ep.txt")
+    await bench.add_speech()
+    await bench.do(bench.export, to="ep.txt")
+    assert (exports / "ep.txt").read_text().split() == ["0:01.0", "Hello", "there"]
 
 
 async def test_exporting_captions_that_were_never_made_is_refused(bench):
