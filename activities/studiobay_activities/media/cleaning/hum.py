@@ -60,11 +60,10 @@ def without_hum(samples: Path, first: int, last: int, tones: Sequence[float]) ->
         near = spectra[..., slice(*np.searchsorted(FREQUENCIES, (tone - _SPREAD_HZ, tone + _SPREAD_HZ)))]
         # Turned back at the tone's own rate, the tone stands still, and all else averages out. Pauses count most.
         turning = np.exp(2j * np.pi * tone / SAMPLE_RATE * centres).astype(np.complex64)
-        weights = (within + _FAINTEST) / (_nearby_power(near) + _FAINTEST)
+        weights = within / (_nearby_power(near) + _FAINTEST) + _FAINTEST
         turned = near * turning.conj()
         still = np.stack([_steady((channel * weights).view(np.float32)) / _steady(weights) for channel in turned])
-        still = still.view(np.complex64)
-        near -= np.where(within, _best_fitting(still, turned), still) * turning
+        near -= _best_fitting(still.view(np.complex64), turned) * turning
     return spectra[:, _MARGIN:-_MARGIN]
 
 
