@@ -56,6 +56,26 @@ def fan(length, decibels):
     return at_level(air + at_level(whine, -8), decibels)
 
 
+def music(length, decibels):
+    """Struck chords, two a second, over a held bass."""
+    seconds = np.arange(RATE // 2) / RATE
+    roots = np.random.default_rng(1).choice([0, 2, 5, 7, 9], -(-length // len(seconds)))
+    notes = [(step, overtone) for step in (0, 7, 16) for overtone in (1, 2, 3, 4)]
+    struck = np.exp(-4 * seconds) * np.minimum(1, seconds * 200) * np.minimum(1, seconds[::-1] * 200)
+    chords = {
+        root: struck * sum(np.sin(2 * np.pi * 220 * 2 ** ((root + step) / 12) * n * seconds) / n for step, n in notes)
+        for root in set(roots)
+    }
+    bass = np.sin(2 * np.pi * 110 * np.arange(length) / RATE) / 2
+    return at_level(np.concatenate([chords[root] for root in roots])[:length] + bass, decibels)
+
+
+def applause(length, decibels):
+    random = np.random.default_rng(1)
+    claps = (random.random(length) < 100 / RATE) * random.standard_normal(length)
+    return at_level(np.convolve(claps, noise(9600, 0, 1, 1500)[:400] * np.exp(-np.arange(400) / 80), "same"), decibels)
+
+
 def saved(path, sound):
     with wave.open(str(path), "wb") as file:
         file.setparams((1, 2, RATE, 0, "NONE", ""))

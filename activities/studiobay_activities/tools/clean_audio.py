@@ -77,6 +77,7 @@ class CleanAudio(MediaTool[CleanArgs]):
     effect = Effect.EDIT
     Args = CleanArgs
     Result = CleanResult
+    repeatable = True
 
     def footprint(self, args: CleanArgs) -> Footprint:
         if args.asset:

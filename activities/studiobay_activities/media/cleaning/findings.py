@@ -40,7 +40,8 @@ def _compared(before: Floats, quieter: Floats, after: Floats) -> dict[str, float
     figures = {}
     for when, energy, voices in (("before", before, quieter), ("after", after, after)):
         speech = voices[:, ENERGY] * words
-        heard = [level for turn in turns if (level := loudness(speech[turn.start : turn.end])) is not None]
+        each = (loudness(speech[turn.start : turn.end]) for turn in turns if not turn.is_music)
+        heard = [level for level in each if level is not None]
         figures[f"level_range_{when}_db"] = max(heard, default=0) - min(heard, default=0)
         if clear.any() and (whole := loudness(speech)) is not None:
             share = float(energy[clear, ENERGY].mean(dtype=np.float64)) / energy_of(whole)

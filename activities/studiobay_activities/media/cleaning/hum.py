@@ -24,6 +24,7 @@ _POINTS = 1 << 18
 _SURROUNDINGS_HZ, _WANDER_HZ = 10, 0.1
 _CERTAIN, _HEARD = 30, 12
 """How many times the median around it a tone must be: to show that there is hum, and then to be part of it."""
+_ALONE = 2
 _SHORTEST = SAMPLE_RATE
 
 _SPREAD_HZ = 3 * FREQUENCIES[1]
@@ -42,7 +43,11 @@ def hum_in(samples: Path, first: int, last: int) -> Hum:
     prominence = _prominence(wave)
     points = np.rint(_MAINS[:, None] * _NUMBERS * _POINTS / _RATE).astype(int)
     series = prominence[points]
-    scores = np.log(series.clip(_HEARD / 2)).sum(axis=1) * (series[:, :_LOW_NUMBERS].max(axis=1) > _CERTAIN)
+    # A steady beat makes a comb of tones. Each of hum's stands alone.
+    side = round(_SURROUNDINGS_HZ / 2 * _POINTS / _RATE)
+    around, low = highest(prominence, side * 4 // 5), points[:, :_LOW_NUMBERS]
+    certain = prominence[low] > np.maximum(_CERTAIN, _ALONE * np.maximum(around[low - side], around[low + side]))
+    scores = np.log(series.clip(_HEARD / 2)).sum(axis=1) * certain.any(axis=1)
     if not scores.any():
         return {}
     reach = round(_WANDER_HZ * _POINTS / _RATE)
@@ -89,10 +94,10 @@ def _prominence(wave: Floats) -> Floats:
     """A fine spectrum, as multiples of the median around each point."""
     step = SAMPLE_RATE // _RATE
     low = np.einsum("cij->ci", wave.reshape(len(wave), -1, step))
-    # Speech is turned down to the level of the pauses, where hum shows best.
+    # Hum shows best in the pauses. A held note does not last through them.
     power = averaged(highest(averaged(np.square(low).mean(axis=0), _RATE // 40), _RATE // 20), _RATE // 20)
-    weights = 1 / np.maximum(power, np.quantile(power[power > 0], 0.2) if power.any() else 1)
-    weights *= np.sin(np.pi * (np.arange(len(power)) + 0.5) / len(power)) / weights.max()
+    quiet = np.quantile(power[power > 0], 0.2) if power.any() else 1
+    weights = np.square(quiet / np.maximum(power, quiet)) * np.sin(np.pi * (np.arange(len(power)) + 0.5) / len(power))
     fine = np.square(np.abs(np.fft.rfft(low * weights, _POINTS))).mean(axis=0)[:-1]
     width = 1 << round(np.log2(_SURROUNDINGS_HZ * _POINTS / _RATE))
     medians = highest(np.median(fine.reshape(-1, width), axis=1), 1)

@@ -8,14 +8,14 @@ import numpy as np
 from studiobay_activities.media.cleaning.pauses import pauses
 from studiobay_activities.media.cleaning.stretches import length_of, read
 from studiobay_activities.media.cleaning.turns import spoken, turns_in
-from studiobay_activities.media.levels import BLOCK, BLOCKS_PER_SECOND, ENERGY, PEAK, Floats, gain_of, loudness
+from studiobay_activities.media.levels import BLOCK, BLOCKS_PER_SECOND, ENERGY, PEAK, Floats, above, gain_of, loudness
 from studiobay_activities.media.mastering import CEILING_DB, MOST_GAIN_DB, ease
 from studiobay_activities.media.sliding import averaged, highest, lowest
 
 LOUDNESS = -21
 """The same for every recording, so that they match each other. It leaves room for the peaks of speech."""
 
-_BESIDE_A_WORD = BLOCKS_PER_SECOND // 10
+_BESIDE_A_WORD = BLOCKS_PER_SECOND // 16
 _FADE = BLOCKS_PER_SECOND // 40
 _ATTACK, _RELEASE = 0.001, 0.003
 """Seconds for each decibel."""
@@ -27,11 +27,14 @@ def gains_for(levels: Floats) -> Floats:
     paused = pauses(levels)
     if not (turns := turns_in(levels, paused)) or (whole := loudness(levels[:, ENERGY])) is None:
         return np.ones(len(levels) + 1, np.float32)
-    own = np.array([min(LOUDNESS - turn.loudness, MOST_GAIN_DB) for turn in turns], np.float32)
-    decibels = own.repeat([turn.end - turn.start for turn in turns])
-    # Between words, nothing is raised by more than the recording as a whole is.
-    words = averaged(highest(spoken(levels, paused).astype(np.float32), _BESIDE_A_WORD), _FADE)
-    decibels -= (1 - words) * (decibels - (LOUDNESS - whole)).clip(0)
+    # What is not a word is raised by no more than the recording as a whole is.
+    decibels = np.full(len(levels), usual := min(LOUDNESS - whole, MOST_GAIN_DB), np.float32)
+    for turn in turns:
+        decibels[turn.start : turn.end] = min(LOUDNESS - turn.loudness, usual if turn.is_music else MOST_GAIN_DB)
+    words = spoken(levels, paused)
+    beside = averaged(highest(words.astype(np.float32), _BESIDE_A_WORD), _FADE)
+    loud = ~words & above(levels[:, ENERGY] * 10 ** (decibels / 10), LOUDNESS)
+    decibels -= np.maximum(1 - beside, loud) * (decibels - usual).clip(0)
     np.minimum(decibels, CEILING_DB - 20 * np.log10(levels[:, PEAK].clip(gain_of(-120))), out=decibels)
     edges = lowest(np.append(decibels, decibels[-1]), 1)
     return np.asarray(10 ** (ease(edges, _ATTACK, _RELEASE) / 20), np.float32)

@@ -14,9 +14,13 @@ from studiobay_activities.media.sliding import averaged, floor, highest
 
 _IN_SPEECH_DB, _IN_PAUSES_DB = -15, -34
 """The most that is taken off. More would blur faint consonants, and less would be heard once a guest is raised."""
-_BESIDE_SPEECH, _FADE = frames_in(0.09), frames_in(0.04)
+_BESIDE_SPEECH, _FADE = frames_in(0.06), frames_in(0.04)
+_RISE_DB = 3
 _PAUSE_MARGIN_DB = 6
 """How much further a sound must rise above the noise to be kept in a pause."""
+
+_ABSENT, _PRESENT = 1.4, 2.6
+"""The power of a patch of the spectrum, in multiples of the noise, that has no speech in it, and that surely has."""
 
 _SHORTEST_PIECE, _LONGEST_PIECE = frames_in(0.06), frames_in(0.6)
 _NEIGHBOURS = 4
@@ -48,7 +52,7 @@ class Denoiser:
         if self._pieces:
             frames, power = np.arange(first - _MARGIN, last + _MARGIN), power_in(spectra)
             speech = (~self._paused.take(frames, mode="clip")).astype(np.float32)
-            gains = _gains(power, _lowered(self._noise(frames[0], frames[-1] + 1), power), speech)
+            gains = _gains(power, _corrected(self._noise(frames[0], frames[-1] + 1), power), speech)
             gains[:, self._kept] = 1
             spectra *= gains
         if self._rumble:
@@ -81,20 +85,24 @@ def _pieces(paused: list[tuple[int, int]]) -> list[tuple[int, int]]:
     return pieces
 
 
-def _lowered(noise: Floats, power: Floats) -> Floats:
-    """The noise is no louder than the gaps between syllables, whatever was in the pauses."""
+def _corrected(noise: Floats, power: Floats) -> Floats:
+    """By the gaps between syllables. Noise is never louder than they are, but may have grown a little since a pause."""
     heard, expected = (np.add.reduceat(it, _BANDS, axis=1) for it in (power, noise))
-    share = np.minimum(1, floor(averaged(heard, 4), _PHRASE) * power_of(_DIP_DB) / expected)
+    gaps = floor(averaged(heard, 4), _PHRASE) / expected
+    share = np.minimum(gaps * power_of(_DIP_DB), (gaps * power_of(_DIP_DB / 3)).clip(1, power_of(_DIP_DB)))
     return np.asarray(noise * share.repeat(_BAND_WIDTHS, axis=1) + _FAINTEST)
 
 
 def _gains(power: Floats, noise: Floats, speech: Floats) -> Floats:
-    pause = 1 - averaged(highest(speech, _BESIDE_SPEECH), _FADE)[:, None]
-    ratio: Floats = np.divide(power, noise * power_of(_PAUSE_MARGIN_DB) ** pause)
+    ratio: Floats = np.divide(power, noise)
+    # A fan's swell may have passed for speech, but it rises above the noise in no band.
+    risen = (averaged(np.add.reduceat(ratio, _BANDS, axis=1), 2) > _BAND_WIDTHS * power_of(_RISE_DB)).any(axis=1)
+    pause = 1 - averaged(highest(speech * risen, _BESIDE_SPEECH), _FADE)[:, None]
+    ratio /= power_of(_PAUSE_MARGIN_DB) ** pause
     fine = averaged(averaged(ratio, 1), 1)
     # Noise has chance peaks, which would ring if they were let through. They do not show over a wider patch.
     wide = averaged(averaged(fine, 2).T, 6).T
-    present = ((wide - 1.4) / 1.2).clip(0, 1)
+    present = ((wide - _ABSENT) / (_PRESENT - _ABSENT)).clip(0, 1)
     gains = present * (1 - 1 / np.maximum(fine, 1))
     least = gain_of(_IN_SPEECH_DB) * gain_of(_IN_PAUSES_DB - _IN_SPEECH_DB) ** pause
     return np.asarray(least + (1 - least) * gains, np.float32)

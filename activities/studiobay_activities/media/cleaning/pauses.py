@@ -11,12 +11,14 @@ from studiobay_activities.media.levels import (
     ENERGY,
     PERIODICITY,
     Floats,
+    loudness,
     power_of,
 )
 from studiobay_activities.media.silence import Flags, silent_spans
 from studiobay_activities.media.sliding import averaged, floor
 
 _SHORTEST = Fraction(1, 10)
+_FAINT = -25
 _RIPPLE_DB = 1.5
 _TONELESS = 0.17
 _STEADY = 3
@@ -27,7 +29,7 @@ def pauses(levels: Floats) -> Flags:
     """Which blocks."""
     paused = np.zeros(len(levels), bool)
     if len(levels):
-        for start, end in silent_spans(levels, Fraction(len(levels), BLOCKS_PER_SECOND), _SHORTEST):
+        for start, end in silent_spans(_audible(levels), Fraction(len(levels), BLOCKS_PER_SECOND), _SHORTEST):
             paused[int(start * BLOCKS_PER_SECOND) : int(end * BLOCKS_PER_SECOND)] = True
         paused |= _loud_background(levels).repeat(BLOCKS_PER_FRAME)[: len(levels)]
     return paused
@@ -41,6 +43,16 @@ def runs(flags: Flags) -> list[tuple[int, int]]:
 
 def by_frame(energy: Floats) -> Floats:
     return np.asarray(np.add.reduceat(energy, np.arange(0, len(energy), BLOCKS_PER_FRAME)) / BLOCKS_PER_FRAME)
+
+
+def _audible(levels: Floats) -> Floats:
+    """A guest in a faint recording is below what `silent_spans` takes for silence, until the whole is turned up."""
+    heard = loudness(levels[:, ENERGY])
+    if heard is None or heard >= _FAINT:
+        return levels
+    raised = levels.copy()
+    raised[:, [ENERGY, BAND]] *= power_of(_FAINT - heard)
+    return raised
 
 
 def _loud_background(levels: Floats) -> Flags:
