@@ -42,17 +42,46 @@ class Conversation:
         return np.array([decibels(sound[pause]) for pause in self.pauses]) - speech
 
 
+def said(turn, level):
+    name, start, end = TURNS[turn]
+    sound = _recorded(name)[round(start * RATE) : round(end * RATE)]
+    return rooms.at_level(sound - sound.mean(), level)
+
+
 def conversation(guest=0, gaps=GAPS):
     """`guest` is in decibels from the host."""
     parts, turns, pauses, at = [np.zeros(_LEAD)], [], [slice(0, _LEAD - _CLEAR_OF_WORDS)], _LEAD
-    for number, ((name, start, end), gap) in enumerate(zip(TURNS, gaps, strict=True)):
-        words = rooms.at_level(_recorded(name)[round(start * RATE) : round(end * RATE)], guest * (number % 2))
+    for number, gap in enumerate(gaps):
+        words = said(number, guest * (number % 2))
         parts += [words, np.zeros(round(gap * RATE))]
         turns.append(slice(at, at + len(words)))
         at += len(words) + len(parts[-1])
         if len(parts[-1]) >= 3 * _CLEAR_OF_WORDS:
             pauses.append(slice(turns[-1].stop + _CLEAR_OF_WORDS, at - _CLEAR_OF_WORDS))
     return Conversation(np.concatenate(parts), turns, pauses)
+
+
+NOISY = {
+    "hiss at -15 dB": (0, lambda n: rooms.noise(n, -15)),
+    "pink noise at -10 dB": (0, lambda n: rooms.pink(n, -10)),
+    "a fan at -15 dB": (0, lambda n: rooms.fan(n, -15)),
+    "a buzz at -12 dB that drifts about 50.2 Hz": (0, lambda n: rooms.drifting_hum(n, -12, 50.2)),
+    "rumble at -8 dB": (0, lambda n: rooms.rumble(n, -8)),
+    "a fan at -18 dB starts and stops": (0, lambda n: rooms.during(rooms.fan(n, -18), 0.3, 0.8) + rooms.noise(n, -50)),
+    "guest at -20 dB, pink noise at -35": (-20, lambda n: rooms.pink(n, -35)),
+    "guest at -20 dB, hiss at -28": (-20, lambda n: rooms.noise(n, -28)),
+    "guest at -20 dB, hiss, hum and rumble": (
+        -20,
+        lambda n: rooms.noise(n, -35) + rooms.drifting_hum(n, -25, 59.9) + rooms.rumble(n, -25),
+    ),
+}
+"""The guest's level, and what gives so many samples of noise."""
+
+
+def recorded(scene):
+    guest, room = NOISY[scene]
+    talk = conversation(guest)
+    return talk, talk.speech + room(len(talk.speech))
 
 
 def decibels(sound):

@@ -103,7 +103,7 @@ class Scene:
         return drifted(speech, self.drift) + (drifted(self.room(len(speech)), self.room_drift) if self.room else 0)
 
 
-def _during(sound, start, end):
+def during(sound, start, end):
     share = np.arange(len(sound)) / len(sound)
     return sound * ((share >= start) & (share < end))
 
@@ -119,8 +119,8 @@ SCENES = {
     "pink noise at -12 dB": Scene(room=lambda n: pink(n, -12)),
     "hum at -12 dB": Scene(room=lambda n: hum(n, -12, 60)),
     "rumble at -10 dB": Scene(room=lambda n: rumble(n, -10)),
-    "a fan at -18 dB starts and stops": Scene(room=lambda n: _during(pink(n, -18), 0.3, 0.8) + noise(n, -50)),
-    "room tone at -22 dB, then digital silence": Scene(room=lambda n: _during(pink(n, -22), 0, 0.6)),
+    "a fan at -18 dB starts and stops": Scene(room=lambda n: during(pink(n, -18), 0.3, 0.8) + noise(n, -50)),
+    "room tone at -22 dB, then digital silence": Scene(room=lambda n: during(pink(n, -22), 0, 0.6)),
     "the speaker fades by 35 dB, noise at -45": Scene(room=lambda n: pink(n, -45), drift=(0, -35)),
     "speaker and noise rise by 35 dB": Scene(room=lambda n: pink(n, -20), drift=(-35, 0), room_drift=(-35, 0)),
     "the speaker wanders by 25 dB, noise at -32": Scene(room=lambda n: pink(n, -32), drift=(0, -25, 0, -25, 0)),

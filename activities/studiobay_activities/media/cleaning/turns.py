@@ -28,7 +28,7 @@ from studiobay_activities.media.sliding import averaged, highest
 _PITCHED = 0.23
 _HELD_PITCH, _LEAST_HELD = 0.3, 0.08
 """Rumble and applause seem to have a pitch now and then. Only a voice holds one from frame to frame."""
-_LEAST_UNPITCHED = 0.08
+_LEAST_UNPITCHED = 0.03
 """Speech has consonants and gaps. A turn whose pitch never stops is music."""
 _SYLLABLE, _WORD = 2, 8
 """Frames on either side."""
