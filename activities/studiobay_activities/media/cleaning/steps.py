@@ -67,7 +67,9 @@ async def hums_in(job: MediaJob, samples: Path) -> list[Hum]:
 
 
 async def _write_without_hum(samples: Path, hums: list[Hum], to: Path) -> None:
-    by_stretch = dict(zip(stretches_of(samples), hums, strict=True))
+    # Hum that starts or stops within a stretch shows better in the one beside it.
+    widened = (before | after | own for before, own, after in zip([{}, *hums], hums, [*hums[1:], {}], strict=False))
+    by_stretch = dict(zip(stretches_of(samples), widened, strict=True))
 
     def spectra(first: int, last: int) -> Spectra:
         return without_hum(samples, first, last, list(by_stretch[first, last].values()))

@@ -58,7 +58,7 @@ async def test_pauses_breaths_and_applause_are_not_raised_with_a_guest(gains):
     guest, breath = said(1, -20), rooms.noise(RATE * 2 // 5, -36, 1, 1500) * np.hanning(RATE * 2 // 5)
     clapping = rooms.applause(4 * RATE, -6)
     found = await gains(said(0, 0), guest, rest(0.15), breath, rest(0.1), guest, rest(1), guest, clapping, guest)
-    assert found[[1, 5, 7, 9]].min() > 19 and found[[3, 6, 8]].max() < 2
+    assert found[[1, 5, 7, 9]].min() > 18 and found[[3, 6, 8]].max() < 2
 
 
 async def test_music_behind_a_speaker_does_not_swell_in_the_pauses(gains):

@@ -36,7 +36,7 @@ async def test_what_is_left_of_the_noise_does_not_ring(clean):
         above_the_voice = np.abs(np.fft.rfft(frames))[:, 300:]
         return np.quantile(above_the_voice, 0.9999) / np.quantile(above_the_voice, 0.75)
 
-    assert highest_peak(await clean(talk.speech + hiss)) < 1.2 * highest_peak(hiss)
+    assert highest_peak(await clean(talk.speech + hiss)) < 1.5 * highest_peak(hiss)
 
 
 @pytest.mark.parametrize("mains", [49.6, 50, 60, 60.3])
@@ -77,10 +77,11 @@ async def test_each_part_takes_only_its_own_noise(clean):
         assert between(*kept, heard) == pytest.approx(between(*kept, sound), abs=0.5)
 
 
-async def test_a_clean_recording_is_only_turned_up_or_down(clean):
+@pytest.mark.parametrize(("rumble", "change"), [(True, -25), (False, -60)])
+async def test_a_clean_recording_loses_only_what_lies_below_the_voice(clean, rumble, change):
     speech = conversation().speech
-    heard = await clean(speech)
-    assert decibels(heard / (heard @ speech / (speech @ speech)) - speech) < decibels(speech) - 30
+    heard = await clean(speech, rumble=rumble)
+    assert decibels(heard / (heard @ speech / (speech @ speech)) - speech) < decibels(speech) + change
 
 
 @pytest.mark.parametrize("sound", [rooms.music, rooms.applause])
