@@ -10,6 +10,7 @@ from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted, shortened
 from studiobay.video.clips import Asset, Clip
 from studiobay.video.sound import Cleaning, Music, Narration
+from studiobay.video.takes import members_by_take, members_of_takes
 from studiobay.video.timeline import TimelineForecast
 from studiobay.video.visuals import Overlay
 from studiobay_activities.media.reading.decode import samples
@@ -141,9 +142,14 @@ def _chosen(project: Project, asset: str | None) -> dict[str, Asset]:
             raise Refusal(f"{asset} has no sound to clean.", "Name a recording that has.")
         if music and music.asset == asset and asset not in speaking:
             raise Refusal(f"{asset} is the music, which is never cleaned.", "Name a recording of speech.")
+        for take, members in members_by_take(project).items():
+            if asset in members and asset not in speaking:
+                raise Refusal(f"{asset} is heard only as a member of {take}.", f"Clean {take}.")
         return {asset: project.get(Asset, asset)}
     sounding = {name: it for name, it in project.peek_all(Asset).items() if it.sound_tracks}
-    names = speaking if project.peek_order(Clip) else sounding.keys() - {music and music.asset}
+    names = (
+        speaking if project.peek_order(Clip) else sounding.keys() - {music and music.asset} - members_of_takes(project)
+    )
     if chosen := {name: project.get(Asset, name) for name in sounding if name in names}:
         return chosen
     hint = "Place or unmute a recording with sound, or name one with `asset`." if sounding else "Ingest one that has."

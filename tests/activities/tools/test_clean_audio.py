@@ -137,3 +137,12 @@ async def test_what_cannot_be_cleaned_is_refused(studio):
     ):
         with pytest.raises(Refusal, match=reason):
             await studio.clean_audio(asset=asset)
+
+
+async def test_a_take_is_cleaned_and_not_its_members(studio, bring):
+    await bring(host=phrase(), guest=phrase(1))
+    await studio.sync(assets=["host", "guest"], offsets={"host": 0, "guest": 4})
+    await studio.clean_audio()
+    assert cleaned(studio) == ["take"]
+    with pytest.raises(Refusal, match="only as a member of take"):
+        await studio.clean_audio(asset="host")

@@ -33,7 +33,7 @@ def gains_for(levels: Floats) -> Floats:
         decibels[turn.start : turn.end] = min(LOUDNESS - turn.loudness, usual if turn.is_music else MOST_GAIN_DB)
     words = spoken(levels, paused)
     beside = averaged(highest(words.astype(np.float32), _BESIDE_A_WORD), _FADE)
-    loud = ~words & above(levels[:, ENERGY] * 10 ** (decibels / 10), LOUDNESS)
+    loud = ~words & above(np.asarray(levels[:, ENERGY] * 10 ** (decibels / 10)), LOUDNESS)
     decibels -= np.maximum(1 - beside, loud) * (decibels - usual).clip(0)
     np.minimum(decibels, CEILING_DB - 20 * np.log10(levels[:, PEAK].clip(gain_of(-120))), out=decibels)
     edges = lowest(np.append(decibels, decibels[-1]), 1)

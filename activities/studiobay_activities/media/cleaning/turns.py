@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from studiobay_activities.media.cleaning.pauses import by_frame
+from studiobay_activities.media.cleaning.pauses import by_frame, runs
 from studiobay_activities.media.levels import (
     BAND,
     BLOCKS_PER_FRAME,
@@ -57,10 +57,14 @@ class Turn:
 
 
 def spoken(levels: Floats, paused: Flags) -> Flags:
-    """Which blocks are part of a word. A breath has no vowel near it, and a slammed door none that is as loud."""
-    energy = by_frame(levels[:, ENERGY])
-    near = energy < highest(energy * _vowels(levels, paused), _WORD) * power_of(_CONSONANT_DB)
-    return np.asarray(near.repeat(BLOCKS_PER_FRAME)[: len(levels)] & ~paused)
+    """Which blocks are part of a word. A pause parts a breath from every vowel, and a slammed door is far louder."""
+    energy, vowels = by_frame(levels[:, ENERGY]), _vowels(levels, paused)
+    near = energy < highest(energy * vowels, _WORD) * power_of(_CONSONANT_DB)
+    beside = highest(vowels.astype(np.float32), _SYLLABLE).repeat(BLOCKS_PER_FRAME)
+    words = near.repeat(BLOCKS_PER_FRAME)[: len(levels)] & ~paused
+    for start, end in runs(~paused):
+        words[start:end] &= beside[start:end].any()
+    return np.asarray(words)
 
 
 def turns_in(levels: Floats, paused: Flags) -> list[Turn]:
