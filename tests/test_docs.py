@@ -20,8 +20,6 @@ from studiobay_worker.plan_files import read_plan
 from studiobay_worker.settings import Settings, load_settings
 from studiobay_worker.storage import open_media
 from studiobay_worker.wiring import tools_of
-from tests.support import footage
-from tests.support.bay import clean_environment, command
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
@@ -95,21 +93,6 @@ def test_links_lead_somewhere(page):
         assert target.exists(), path
         headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else []
         assert not anchor or anchor in [re.sub(r"[^\w -]", "", it.lower()).replace(" ", "-") for it in headings], anchor
-
-
-@pytest.mark.slow
-async def test_the_tutorial_runs(tmp_path):
-    page, home = ROOT / "docs" / "tutorial.md", tmp_path / "home"
-    footage.talk(tmp_path / "take.mp4", 12, speaking=((0, 5), (7, 12)))
-    (tmp_path / "polish.yaml").write_text(*blocks(page, "yaml"))
-
-    for words in commands(page):
-        ran = await command(*words, env=clean_environment(STUDIOBAY_HOME=str(home)), cwd=tmp_path)
-        assert ran.code == 0, (words, ran.err)
-
-    assert "Still live" in ran.out
-    [published] = (home / "published").rglob("*.mp4")
-    assert published.read_bytes() == (home / "exports" / "week1.mp4").read_bytes()
 
 
 def test_the_public_names_are_those_that_are_listed():

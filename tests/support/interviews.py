@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tests.support import footage
+from tests.support import conversations, footage, rooms
 from tests.support.recordings import recording
 
 RATE = 16_000
@@ -105,6 +105,29 @@ class Recorder:
         else:
             footage.numbered(picture, seconds, **traits)
         return footage.converted(picture, path, "-i", heard, "-c:v", "copy", "-ar", 48_000, "-aac_coder", "fast")
+
+
+def real_interview(folder, size="640x360"):
+    """Two real voices, 20 dB apart, on two microphones with hum and hiss and two cameras, all started apart."""
+    talk, at = np.zeros((2, 42 * RATE), np.float32), 9
+    for name, start, end in conversations.TURNS:
+        said = spoken_in(name)[round(start * RATE) : round(end * RATE)]
+        talk[int(name.endswith(".mp3")), round(at * RATE) :][: len(said)] = said
+        at += end - start + 1.6
+    hum = np.resize(rooms.hum(rooms.RATE, 0)[:: rooms.RATE // RATE], (1, talk.shape[1]))
+    room = np.concatenate([talk, hum])
+    Recorder((0, -18, -26), noise=-32, delays=(0, 0.004)).microphone(folder / "host.wav", room, "-ar", 48_000)
+    guest = Recorder((-38, -20), start=6.25, ppm=90, noise=-50, delays=(0.004, 0))
+    guest.microphone(folder / "guest.wav", talk, "-ar", 44_100)
+    cameras = {
+        "host-cam": (Recorder((-4, -8), start=2.5, noise=-18, echo=1), "example.mp4", 30),
+        "guest-cam": (Recorder((-8, -4), start=4.75, end=41, ppm=-60, noise=-18, echo=1), "fire2.mp4", 25),
+    }
+    for name, (recorder, picture, rate) in cameras.items():
+        heard = saved(folder / f"{name}.plain.wav", wave := recorder.record(talk))
+        inputs = ("-stream_loop", -1, "-i", recording(picture), "-i", heard, "-map", "0:v", "-map", "1:a")
+        options = ("-t", len(wave) / RATE, "-s", size, "-r", rate, *footage.GOP, "-ar", 48_000)
+        footage.ffmpeg(*inputs, *options, folder / f"{name}.mp4")
 
 
 def saved(path, sound):
