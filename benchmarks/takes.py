@@ -81,7 +81,9 @@ def syncing(folder):
     if not all(file.exists() for file in files):
         in_a_process(record, folder)
     rounds = [(in_a_process(synced, files), timed(decode, files, 1), timed(decode, files, 3)) for _ in range(ROUNDS)]
-    ours, singly, at_once = (statistics.median(seconds for seconds, _ in column) for column in zip(*rounds, strict=True))
+    ours, singly, at_once = (
+        statistics.median(seconds for seconds, _ in column) for column in zip(*rounds, strict=True)
+    )
     memory, error = peak_mb(in_a_process, synced, files), worst_error(rounds[0][0][1])
     print(f"| Sync, against decoding one after another | {ours:.1f} s | {singly:.1f} s | {ours / singly:.2f} | 1.5 |")
     print(f"| Sync, against decoding all at once | {ours:.1f} s | {at_once:.1f} s | {ours / at_once:.2f} | |")

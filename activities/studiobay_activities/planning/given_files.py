@@ -16,7 +16,7 @@ from studiobay.plans.outline import Node, Outline, leaf_nodes
 from studiobay.plans.plan import ToolStep, field_of
 from studiobay.video import edits
 from studiobay.video.clips import Asset, Clip
-from studiobay.video.takes import with_members
+from studiobay.video.take_use import with_members
 from studiobay.video.timeline import Timeline
 from studiobay.video.visuals import Backdrop
 from studiobay_activities.media.reading.kinds import Kind

@@ -14,7 +14,7 @@ from studiobay.messages.requests import PlanRequest
 from studiobay.plans.outline import Outline, leaf_nodes
 from studiobay.video import edits
 from studiobay.video.clips import Asset
-from studiobay.video.takes import members_by_take, members_of_takes
+from studiobay.video.take_use import members_by_take, members_of_takes
 from studiobay_activities.planning.given_files import GivenFile, given_files, tool_of
 from studiobay_activities.tools.ingest import Ingest
 from studiobay_activities.tools.sync import DEFAULT_NAME, Sync

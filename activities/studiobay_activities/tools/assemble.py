@@ -16,7 +16,7 @@ from studiobay.plans.plan import MOST_STEPS
 from studiobay.video import edits
 from studiobay.video.clips import Asset, Clip, Fit, Format, Preset
 from studiobay.video.sound import Music, Narration
-from studiobay.video.takes import members_by_take
+from studiobay.video.take_use import members_by_take
 from studiobay.video.timeline import Timeline, TimelineForecast
 from studiobay.video.visuals import Backdrop, Framing, Overlay
 from studiobay_activities.media.reading.kinds import Kind, kind_of_asset

@@ -10,7 +10,7 @@ from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted, shortened
 from studiobay.video.clips import Asset, Clip
 from studiobay.video.sound import Cleaning, Music, Narration
-from studiobay.video.takes import members_by_take, members_of_takes
+from studiobay.video.take_use import members_by_take, members_of_takes
 from studiobay.video.timeline import TimelineForecast
 from studiobay.video.visuals import Overlay
 from studiobay_activities.media.reading.decode import samples

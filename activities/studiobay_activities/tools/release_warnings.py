@@ -9,7 +9,7 @@ from studiobay.base.spelling import shortened
 from studiobay.video.clips import Asset
 from studiobay.video.release import Release
 from studiobay.video.render import SHOWN_KINDS, Render
-from studiobay.video.takes import idle_videos, with_members
+from studiobay.video.take_use import idle_videos, with_members
 from studiobay.video.visuals import Thumbnail
 
 _MOST_NAMED = 5

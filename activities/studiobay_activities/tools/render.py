@@ -17,6 +17,7 @@ from studiobay.video.anchors import left_out
 from studiobay.video.clips import Asset, Fit, Preset
 from studiobay.video.layout import Placed
 from studiobay.video.render import RENDER, Render, RenderSettings
+from studiobay.video.take_use import unfilmed
 from studiobay.video.timeline import Timeline, TimelineForecast
 from studiobay.video.visuals import Framing
 from studiobay_activities.media.audio_layout import audio_layout_of
@@ -94,6 +95,7 @@ class RenderTool(MediaTool[RenderArgs]):
             made = await make_render(job, ctx.project, args, ctx.progress)
         ctx.project.put(render := made.render)
         notes = [*made.notes, *left_out(ctx.project)[:_MOST_NOTES]]
+        notes += [f"no camera was running at {clock(a)}–{clock(b)}" for a, b in unfilmed(ctx.project)[:_MOST_NOTES]]
         choices = list(made.choices[:_MOST_NOTES])
         if more := len(made.choices) - len(choices):
             choices.append(f"and {counted(more, 'more choice')} about sound")

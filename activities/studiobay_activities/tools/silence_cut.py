@@ -18,7 +18,7 @@ from studiobay.video.clips import Asset, Clip
 from studiobay.video.silences import Silences
 from studiobay.video.timeline import Timeline
 from studiobay_activities.media.job import MediaJob
-from studiobay_activities.media.reading.decode import samples
+from studiobay_activities.media.reading.decode import speech_samples
 from studiobay_activities.speech import stored_silences
 from studiobay_activities.tools.assemble import MOST_LISTED
 from studiobay_activities.tools.media_tool import MediaTool
@@ -115,7 +115,7 @@ async def _silences(
     from studiobay_activities.media.levels import levels
     from studiobay_activities.media.silence import has_speech, loudest_level, silent_spans
 
-    table = await levels(job, await samples(job, asset.media, name, track))
+    table = await levels(job, await speech_samples(job, asset.media, name, track))
 
     def find() -> tuple[list[edits.Span] | None, float | None]:
         spans = silent_spans(table, asset.seconds, args.min_silence, args.threshold_db)

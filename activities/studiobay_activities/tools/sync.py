@@ -15,7 +15,6 @@ from studiobay.base.problems import Refusal
 from studiobay.base.spelling import did_you_mean, listed, one_line
 from studiobay.base.times import LONGEST_SECONDS, clock
 from studiobay.video.clips import Asset, Clip, Member
-from studiobay.video.intervals import Unclaimed
 from studiobay.video.take_sound import TakeSound
 from studiobay.video.takes import MOST_MEMBERS, Offsets, Switches, TakeView, cameras
 from studiobay.video.timeline import TimelineForecast
@@ -31,7 +30,6 @@ DEFAULT_NAME = "take"
 
 _SECONDS_PER_SECOND = 0.001
 _UNNOTICED = Fraction(1, 10)
-_WORTH_A_WARNING = 1
 
 
 class SyncArgs(Input):
@@ -233,12 +231,6 @@ def _start_words(member: Member) -> str:
 
 
 def _warnings(args: SyncArgs, take: Asset, project: Project) -> Iterator[str]:
-    unfilmed = Unclaimed(Fraction(0), take.seconds)
-    for member in cameras(take):
-        unfilmed.claim(member.offset, member.ends)
-    gaps = [(start, end) for start, end in unfilmed.claim(Fraction(0), take.seconds) if end - start >= _WORTH_A_WARNING]
-    if take.is_video and gaps:
-        yield f"no camera ran during {listed([f'{clock(start)}–{clock(end)}' for start, end in gaps])} of {args.name}"
     if unheard := [it.asset for it in take.members if it.speaker and not it.heard]:
         yield f"{listed(unheard)} is not heard, so its speaker is not named"
     if placed := [name for name in args.assets if any(it.asset == name for it in project.peek_all(Clip).values())]:

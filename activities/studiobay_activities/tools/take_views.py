@@ -18,7 +18,8 @@ from studiobay.video import speakers
 from studiobay.video.camera_roles import cameras_of_speakers, screen_of
 from studiobay.video.clips import Asset, Clip, Fit, InsetPlace, Layout, View
 from studiobay.video.take_sound import TakeSound, in_seconds
-from studiobay.video.takes import MOST_MEMBERS, VIEW_READS, Switches, TakeView, cameras, members_by_take
+from studiobay.video.take_use import members_by_take
+from studiobay.video.takes import MOST_MEMBERS, VIEW_READS, Switches, TakeView, cameras
 from studiobay_activities.speech.stored import take_sound
 from studiobay_activities.tools.built_in import BuiltInTool
 from studiobay_activities.tools.results import ToolResult

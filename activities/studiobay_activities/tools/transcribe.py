@@ -21,7 +21,7 @@ from studiobay.base.times import Seconds, clock
 from studiobay.video.alignment import fitted, spread
 from studiobay.video.captions import Language
 from studiobay.video.clips import Asset, Clip
-from studiobay.video.takes import members_of_takes
+from studiobay.video.take_use import members_of_takes
 from studiobay.video.timeline import TimelineForecast
 from studiobay.video.transcript import UNKNOWN_LANGUAGE, Transcribed, Transcript
 from studiobay_activities.media.cache import Cache

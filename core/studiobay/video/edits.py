@@ -12,7 +12,7 @@ from studiobay.base.times import STANDARD_RATES, clock, on_frame, standard_rate
 from studiobay.video.clips import Asset, Clip
 from studiobay.video.layout import Placed
 from studiobay.video.sound import Music, Narration
-from studiobay.video.takes import with_members
+from studiobay.video.take_use import with_members
 from studiobay.video.timeline import Origins, Timeline
 from studiobay.video.visuals import Overlay
 

@@ -15,8 +15,7 @@ from studiobay.acts.project import Project
 from studiobay.base.model import Name
 from studiobay.base.spelling import counted
 from studiobay.base.times import Seconds
-from studiobay.video.clips import Asset, Clip, Member, View
-from studiobay.video.visuals import Overlay
+from studiobay.video.clips import Asset, Member, View
 
 MOST_MEMBERS = 12
 
@@ -103,33 +102,6 @@ class TakePicture:
 def cameras(take: Asset) -> list[Member]:
     """The members that have a picture, screens too, with the one that is seen by default first."""
     return sorted((member for member in take.members if member.picture), key=lambda member: not member.seen)
-
-
-def members_by_take(project: Project) -> dict[str, set[str]]:
-    """It counts as no read: a member is simply passed over where its take does for it."""
-    takes = ((name, asset) for name, asset in project.peek_all(Asset).items() if asset.members)
-    return {name: {member.asset for member in take.members} for name, take in takes}
-
-
-def members_of_takes(project: Project) -> set[str]:
-    """The assets that go wherever their take does, and are not placed, transcribed or cleaned by themselves."""
-    return set().union(*members_by_take(project).values())
-
-
-def with_members(project: Project, assets: set[str]) -> set[str]:
-    return assets.union(*(members for take, members in members_by_take(project).items() if take in assets))
-
-
-def idle_videos(project: Project) -> set[str]:
-    """The members of takes on the timeline that no clip shows, and that are not heard either."""
-    assets, idle, used = project.all(Asset), set[str](), set[str]()
-    for clip in project.all(Clip).values():
-        if clip.asset and (take := assets[clip.asset]).members:
-            idle.update(member.asset for member in cameras(take) if not member.heard)
-            shots = TakePicture.of(project, clip.asset, take, clip.view).shots(clip.start, clip.end)
-            used.update(member.asset for shot in shots for member in shot.members)
-        used.add(clip.asset)
-    return idle - used - {overlay.asset for overlay in project.all(Overlay).values()}
 
 
 def _joined(shots: Sequence[Shot]) -> list[Shot]:

@@ -110,6 +110,22 @@ async def test_a_camera_fills_in_for_a_microphone_that_had_not_started_or_had_st
     assert sound.turns["guest"][-1][0] > 20_000
 
 
+async def test_a_faint_microphones_voice_is_not_cut_with_a_loud_ones_noise(studio, tmp_path):
+    await studio.bring(
+        Recorder((0, None), noise=-20).microphone(tmp_path / "host.wav", TALK),
+        Recorder((None, -35), noise=-65).microphone(tmp_path / "guest.wav", TALK),
+        Recorder(start=6, noise=-20).camera(tmp_path / "cam.mp4", TALK, "red"),
+    )
+    await studio.sync(assets=["host", "guest", "cam"])
+    await studio.assemble()
+    await studio.silence_cut()
+    turns = sorted(turn for turns in TURNS for turn in turns)
+    assert np.abs(np.array([cut[1:] for cut in studio.cuts]) - turns).max() < 0.55
+    await studio.watch()
+    [note] = studio.rendered.warnings
+    assert note.startswith("no camera was running at 0:00–0:0")
+
+
 @pytest.mark.parametrize(
     ("recorders", "heard"),
     [

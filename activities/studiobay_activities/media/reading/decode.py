@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 from studiobay.base.media import MediaRef
@@ -19,11 +20,9 @@ from studiobay_activities.media.reading.pcm import RAW, SAMPLE_BYTES, SAMPLE_RAT
 from studiobay_activities.media.reading.stereo import FLOAT, has_loudspeakers, to_stereo
 
 
-async def samples(
-    job: MediaJob, ref: MediaRef, name: str, track: int | None = None, speed: Fraction = Fraction(1)
-) -> Path:
-    """One whole track as `RAW`, or with None all of them mixed, played at `speed` with its pitch kept."""
-    return await at_speed(job, (await _heard(job, ref, name, track))[0], speed)
+async def samples(job: MediaJob, ref: MediaRef, name: str, track: int | None = None) -> Path:
+    """One whole track as `RAW`, or with None all of them mixed. A take has one, which is its members' mix."""
+    return (await _heard(job, ref, name, track))[0]
 
 
 async def at_speed(job: MediaJob, samples: Path, speed: Fraction) -> Path:
@@ -40,10 +39,20 @@ async def sound_choices(job: MediaJob, ref: MediaRef, name: str, track: int | No
     return (await _heard(job, ref, name, track))[1]
 
 
+async def speech_samples(job: MediaJob, ref: MediaRef, name: str, track: int | None = None) -> Path:
+    """For finding words and pauses in. A take's microphones are evened out, so no voice is buried in noise."""
+    from studiobay_activities.media.takes.mixing import take_in, write_mix
+
+    if not (take := await take_in(job, ref, name)) or len(take.turns) < 2:
+        return await samples(job, ref, name, track)
+    mix = partial(write_mix, job, take, lambda member: samples(job, member.media, member.asset), even=True)
+    return await job.cached("samples/*.pcm", [ref.sha256, "even"], mix)
+
+
 async def speech_wav(job: MediaJob, ref: MediaRef, name: str, track: int | None = None) -> Path:
     """The same as a 16 kHz mono WAV file, which is what speech recognisers take. It lasts as long as the job."""
-    wav = job.scratch(".wav")
-    await job.ffmpeg.run([*RAW, "-i", await samples(job, ref, name, track), "-ar", 16_000, "-ac", 1, "-bitexact", wav])
+    heard, wav = await speech_samples(job, ref, name, track), job.scratch(".wav")
+    await job.ffmpeg.run([*RAW, "-i", heard, "-ar", 16_000, "-ac", 1, "-bitexact", wav])
     return wav
 
 
