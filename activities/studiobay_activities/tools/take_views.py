@@ -101,7 +101,7 @@ async def lay_out(args: LayoutArgs, ctx: Context) -> Done:
             return replace(switched, result=LayoutResult.model_validate(switched.result))
     members = _shown(layout, name, take, args.members)
     view = View(layout=layout, members=members, fit=args.fit, place=args.place, size=args.size)
-    summary = [f"{args.clip or name} shows {view.describe()}", *_put(ctx.project, name, args.clip, view)]
+    summary = [f"{_subject(args, name)} shows {view.describe()}", *_put(ctx.project, name, args.clip, view)]
     return Done("; ".join(summary), LayoutResult(asset=name, layout=layout, members=members))
 
 
@@ -152,10 +152,15 @@ async def _switched(args: SwitchArgs, ctx: Context) -> Done:
     ctx.project.put(Switches(cameras=shown, cuts=[(round(at * 1000), shown.index(it)) for at, it in shots]), name)
     notes = _put(ctx.project, name, args.clip, View(layout="speaker"))
     pairs = listed([f"{camera} for {speaker}" if camera != speaker else camera for speaker, camera in filmed.items()])
-    summary = f"{args.clip or name} shows whoever speaks, in {counted(len(shots), 'shot')}: {pairs}"
+    summary = f"{_subject(args, name)} shows whoever speaks, in {counted(len(shots), 'shot')}: {pairs}"
     result = SwitchResult(asset=name, layout="speaker", members=shown, cameras=filmed, switches=len(shots) - 1)
     warning = f"the camera of {listed(assumed)} was taken by the order of the files: if it is wrong, give `cameras`"
     return Done("; ".join([summary, *notes]), result, warnings=[warning] if assumed else [])
+
+
+def _subject(args: _ViewArgs, take: str) -> str:
+    """A take's first clip has its name."""
+    return f"the clip {args.clip}" if args.clip else f"all of {take}"
 
 
 def _take(args: _ViewArgs, project: Project, members: Sequence[str]) -> tuple[str, Asset]:
