@@ -1,9 +1,11 @@
 """How well Whisper `small` and `tiny` hear through `transcribe`, and how well the cuts by text do on what they hear.
 
-python -m benchmarks.transcription
+pip install onnx
+python -m benchmarks.transcription [SIZE…]
 
 The peer is one call of faster-whisper on the whole file, with its own speech detection. It needs `make install-speech`,
 and takes about a quarter of an hour on two cores.
+Errors of time are given as their median and 95th percentile.
 """
 
 import asyncio
@@ -126,7 +128,7 @@ async def cut_by_text(studio, file, words, model, folder):
 
 
 async def measure(files, model, folder):
-    total, edges = Counter(), []
+    total, edges, joins = Counter(), [], []
     for file, phrases in files:
         studio, words, seconds = await heard(file, model, folder)
         peer, peer_seconds = heard_by_peer(file, model)
@@ -134,6 +136,10 @@ async def measure(files, model, folder):
         for phrase in phrases:
             if own := during(phrase, words):
                 edges += [abs(own[0].start - phrase.start), abs(own[-1].end - phrase.end)]
+            if len(own) == len(phrase.joins) + 1 == len(phrase.text.split()):
+                joins += [
+                    abs(word.end - at) for word, at in zip(own, phrase.joins, strict=False) if word.text[-1].isalpha()
+                ]
         whole = dict(studio.cells)
         await studio.cut_retakes()
         retaken, meant = ([it for it in phrases if it.is_retaken == wanted] for wanted in (True, False))
@@ -153,26 +159,30 @@ async def measure(files, model, folder):
         )
         studio.cells = whole
         total.update(await cut_by_text(studio, file, words, model, folder))
-    return total, np.quantile(edges, [0.5, 0.95]) * 1000
+    return total, spread(edges), spread(joins)
 
 
-async def main():
+def spread(distances):
+    return "{:.0f} ms, {:.0f} ms".format(*np.quantile(distances, [0.5, 0.95]) * 1000) if distances else "unknown"
+
+
+async def main(sizes):
     columns = (
-        "Model", "Speech", "Words", "Word errors (peer)", "Phrases swallowed (peer)", "Edges: median, 95%",
+        "Model", "Speech", "Words", "Word errors (peer)", "Phrases swallowed (peer)", "Phrases' edges", "Words' joins",
         "CPU ÷ length (÷ peer)", "Retakes cut", "Meant phrases damaged", "Errors after `cut_text`",
     )  # fmt: skip
     print(f"| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
     damaged, memory = 0, []
     with tempfile.TemporaryDirectory() as folder:
         spoken = materials(Path(folder))
-        for size in ("tiny", "small"):
+        for size in sizes:
             for name, files in spoken.items():
-                it, (median, most) = await measure(files, converted_whisper(size), Path(folder))
+                it, edges, joins = await measure(files, converted_whisper(size), Path(folder))
                 damaged += it["damaged"] * (size == "small")
                 print(
                     f"| `{size}` | {name} | {it['words']} "
                     f"| {it['errors'] / it['words']:.1%} ({it['peer_errors'] / it['words']:.1%}) "
-                    f"| {it['swallowed']} ({it['peer_swallowed']}) | {median:.0f} ms, {most:.0f} ms "
+                    f"| {it['swallowed']} ({it['peer_swallowed']}) | {edges} | {joins} "
                     f"| {it['seconds'] / it['sound']:.2f} ({it['seconds'] / it['peer_seconds']:.2f}) "
                     f"| {it['cut']} of {it['retaken']} | {it['damaged']} of {it['meant']} "
                     f"| {it['errors_after']} in {it['cuts']} cuts |",
@@ -185,4 +195,4 @@ async def main():
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    asyncio.run(main(sys.argv[1:] or ("small", "tiny")))

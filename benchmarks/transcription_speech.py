@@ -100,6 +100,8 @@ class Phrase:
     end: float
     """Where its sound starts and ends."""
     is_retaken: bool = False
+    joins: tuple[float, ...] = ()
+    """Where its words meet, if that is known."""
 
 
 def real_phrases(name):
@@ -120,8 +122,8 @@ def real_with_retakes():
         if " " in text:
             until, attempt = broken_off.get(number, (end, text))
             part = sound[round(start * RATE) : round(until * RATE)]
-            yield np.interp(np.arange(0, len(part), 0.96), np.arange(len(part)), part), attempt, True
-            yield sound[round(start * RATE) : round(end * RATE)], text, False
+            yield np.interp(np.arange(0, len(part), 0.96), np.arange(len(part)), part), attempt, True, ()
+            yield sound[round(start * RATE) : round(end * RATE)], text, False, ()
 
 
 def spoken(script, voice):
@@ -130,19 +132,28 @@ def spoken(script, voice):
 
     for line, pace in zip(script.strip().splitlines(), cycle((1.0, 1.08, 0.94)), strict=False):
         text = line.removeprefix("~")
+        config = SynthesisConfig(length_scale=pace, noise_scale=0, noise_w_scale=0)
+        sounds, joins, at = [], [], 0
+        for part in _piper(voice).synthesize(
+            text if text.endswith(".") else f"{text},", config, include_alignments=True
+        ):
+            sounds.append(part.audio_int16_bytes)
+            for phoneme in part.phoneme_alignments:
+                joins += [(at + phoneme.num_samples / 2) / part.sample_rate] * (phoneme.phoneme == " ")
+                at += phoneme.num_samples
         with tempfile.TemporaryDirectory() as folder:
             with wave.open(str(file := Path(folder, "line.wav")), "wb") as wav:
-                config = SynthesisConfig(length_scale=pace, noise_scale=0, noise_w_scale=0)
-                _piper(voice).synthesize_wav(text if text.endswith(".") else f"{text},", wav, config)
-            yield footage.samples(file), text, text != line
+                wav.setparams((1, 2, part.sample_rate, 0, "NONE", ""))
+                wav.writeframes(b"".join(sounds))
+            yield footage.samples(file), text, text != line, joins
 
 
 def joined(lines, file):
     """Writes them to a file, over the noise of a quiet room, and gives the phrases."""
     parts, phrases, at = [np.zeros(RATE // 2)], [], 0.5
-    for (sound, text, is_retaken), pause in zip(lines, cycle(_PAUSES), strict=False):
+    for (sound, text, is_retaken, joins), pause in zip(lines, cycle(_PAUSES), strict=False):
         first, last = _sounding(sound)
-        phrases.append(Phrase(text, at + first / RATE, at + last / RATE, is_retaken))
+        phrases.append(Phrase(text, at + first / RATE, at + last / RATE, is_retaken, tuple(at + it for it in joins)))
         parts += [rooms.at_level(sound, 0), np.zeros(round(pause * RATE))]
         at += (len(parts[-2]) + len(parts[-1])) / RATE
     whole = np.concatenate(parts)
@@ -163,4 +174,4 @@ def _piper(voice):
     locale, speaker, quality = voice.split("-")
     model = f"{locale[:2]}/{locale}/{speaker}/{quality}/{voice}.onnx"
     hf_hub_download("rhasspy/piper-voices", f"{model}.json")
-    return PiperVoice.load(hf_hub_download("rhasspy/piper-voices", model))
+    return PiperVoice.load(hf_hub_download("rhasspy/piper-voices", model), include_alignments=True)

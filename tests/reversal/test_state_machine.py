@@ -35,7 +35,7 @@ EXAMPLES = [
     [step("captions", burn=False)],
     [step("cut_fillers")],
     [step("cut_text", text="three", occurrence="all")],
-    [step("correct_text", text="two", to="we go on. We go on.")],
+    [step("correct_text", text="one", to="We go on."), step("correct_text", text="two", to="We go on.")],
     [step("cut_retakes")],
     [step("cut_range", start=0, end=0.5)],
     [step("silence_cut")],

@@ -38,18 +38,20 @@ class Whisper:
             vocabulary=tuple(vocabulary),
         )
         heard: list[tuple[float, float, str]] = []
+        lag = 0.0
 
         def note(line: bytes) -> None:
-            nonlocal language
+            nonlocal language, lag
             report = whisper_process.Report.model_validate_json(line)
             if report.problem:
                 raise Refusal.of([report.problem])
-            language = report.language
+            language, lag = report.language, report.lag
             heard.extend(report.words)
             reached(heard[-1][1] if heard else 0)
 
         await run_module(whisper_process.__name__, given=request.model_dump_json(), on_line=note)
-        return Transcript(language or UNKNOWN_LANGUAGE, whole_words(heard, language not in _UNSPACED_LANGUAGES))
+        timed = ((start + lag, end + lag, text) for start, end, text in heard)
+        return Transcript(language or UNKNOWN_LANGUAGE, whole_words(timed, language not in _UNSPACED_LANGUAGES))
 
 
 def whole_words(heard: Iterable[tuple[float, float, str]], spaced: bool) -> list[Word]:

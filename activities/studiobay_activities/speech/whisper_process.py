@@ -37,11 +37,15 @@ class Request(Model):
 class Report(Model):
     language: str | None = None
     words: tuple[tuple[float, float, str], ...] = ()
+    lag: float = 0
+    """Seconds to add to the times of all words so far."""
     problem: Problem | None = None
 
 
 def listen(request: Request) -> Iterator[Report]:
-    model, language = _load(request), request.language
+    from studiobay_activities.speech.word_lag import WordLag
+
+    model, language, lag = _load(request), request.language, WordLag()
     if language and language not in model.supported_languages:
         known = ", ".join(model.supported_languages)
         raise Refusal(f"The model `{request.model}` has no language `{language}`.", f"Choose from: {known}.")
@@ -51,7 +55,9 @@ def listen(request: Request) -> Iterator[Report]:
             language = model.detect_language(_joined(samples, speech))[0] if model.model.is_multilingual else "en"
         for window in windows(speech, len(samples) / RATE):
             heard = words_in(window, partial(_hear, model, language, request.vocabulary, samples))
-            yield Report(language=language, words=[(offset + start, offset + end, text) for start, end, text in heard])
+            lag.note(heard, samples, RATE)
+            words = [(offset + start, offset + end, text) for start, end, text in heard]
+            yield Report(language=language, words=words, lag=lag.seconds)
 
 
 def _speech_in(samples: "NDArray[float32]") -> list[Span]:
