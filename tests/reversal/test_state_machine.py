@@ -35,9 +35,6 @@ EXAMPLES = [
     [step("captions", burn=False)],
     [step("cut_fillers")],
     [step("cut_text", text="three", occurrence="all")],
-    [step("correct_text", text="one", to="We go on."), step("correct_text", text="two", to="We go on.")],
-    [step("cut_retakes")],
-    [step("cut_range", start=0, end=0.5)],
     [step("silence_cut")],
     [step("add_title_card", text="Card", id="card"), step("split_clip", clip="card", at=1)],
     [trim("a", 0.5)],
@@ -51,7 +48,10 @@ EXAMPLES = [
     [step("set_format", fit="crop")],
     [export("cut.otio")],
     [DRAFT, export()],
-    [step("keep_text", text="we go on", occurrence="first")],
+    [step("place_clip", asset="a"), step("correct_text", text="one um two", to="Hi. We go on. We go on.")],
+    [step("cut_retakes")],
+    [step("keep_text", text="we go on", through="three", occurrence="last")],
+    [step("cut_range", start=0, end=0.5)],
     [step("clear_project")],
 ]
 """Steps that, taken in this order, each change the project. A new tool that can be undone must be given one."""

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from studiobay_activities.speech.utterances import Heard
 
 _STEPS_A_SECOND = 100
-_LAGS = np.arange(-5, 11)
+_LAGS = np.arange(-10, 11)
 """In steps. Any further, and the next syllable's dip would do as well."""
 _FEWEST_JOINS = 25
 _DEEPEST_DB = 30
