@@ -3,8 +3,8 @@ from fractions import Fraction
 import pytest
 
 from studiobay.base.media import MediaRef
-from studiobay.video.camera_roles import cameras_of_speakers
 from studiobay.video.clips import Asset, Member, Picture, View
+from studiobay.video.recorders import cameras_of_speakers
 from studiobay.video.speakers import switches, with_speakers
 from studiobay.video.take_sound import TakeSound
 from studiobay.video.takes import Switches, TakePicture
@@ -71,6 +71,6 @@ def test_a_shot_that_a_cut_leaves_only_frames_of_goes_to_its_neighbour():
 def test_a_speakers_camera_is_known_by_name_or_sound_or_else_assumed(videos, microphones, nearest, expected, assumed):
     asset = take(*videos, microphones=microphones)
     turns = {name: [] for name in microphones}
-    sound = TakeSound(members=asset.members, turns=turns, stand_ins={}, nearest_cameras=nearest)
+    sound = TakeSound(members=asset.members, turns=turns, plays_during={}, nearest_cameras=nearest)
     cameras, by_order = cameras_of_speakers(asset, sound, {})
     assert (list(cameras.values()), bool(by_order)) == (expected, assumed)

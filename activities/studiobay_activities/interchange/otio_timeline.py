@@ -118,7 +118,9 @@ class OtioTimeline:
         if kind == "Audio":
             return [member for member in asset.members if self._assets[member.asset].sound_tracks]
         order = TakePicture.of(self._project, take, asset).view.members
-        return sorted(cameras(asset), key=lambda member: order.index(member.asset) if member.asset in order else -1)
+        return sorted(
+            cameras(asset), key=lambda member: order.index(member.recorder) if member.recorder in order else -1
+        )
 
     def _recorded(self, piece: _Piece, kind: Kind, view: View | None = None) -> Iterator[_Piece]:
         """The piece itself, or of a take those of its members, in order for each."""

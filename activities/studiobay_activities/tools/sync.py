@@ -15,8 +15,9 @@ from studiobay.base.problems import Refusal
 from studiobay.base.spelling import did_you_mean, listed, one_line
 from studiobay.base.times import LONGEST_SECONDS, clock
 from studiobay.video.clips import Asset, Clip, Member
+from studiobay.video.recorders import videos_of, with_parts_joined
 from studiobay.video.take_sound import TakeSound
-from studiobay.video.takes import MOST_MEMBERS, Offsets, Switches, TakeView, cameras
+from studiobay.video.takes import MOST_MEMBERS, Offsets, Switches, TakeView
 from studiobay.video.timeline import TimelineForecast
 from studiobay.video.transcript import Transcribed
 from studiobay.video.visuals import Overlay
@@ -29,7 +30,7 @@ DEFAULT_NAME = "take"
 
 
 _SECONDS_PER_SECOND = 0.001
-_UNNOTICED = Fraction(1, 10)
+_NUDGE = Fraction(1, 2)
 
 
 class SyncArgs(Input):
@@ -177,7 +178,7 @@ async def _lined_up(job: MediaJob, members: Iterable[Member], args: SyncArgs, ct
     # Imported here because they bring NumPy, which most commands never need.
     from studiobay_activities.media.takes.clocks import clocks
     from studiobay_activities.media.takes.sketch import Sketch, sketch
-    from studiobay_activities.media.takes.voices import Voices
+    from studiobay_activities.media.takes.voices import take_sound
 
     made: dict[str, Sketch] = {}
 
@@ -190,15 +191,7 @@ async def _lined_up(job: MediaJob, members: Iterable[Member], args: SyncArgs, ct
             raise Refusal(f"{name} has no sound.", "Leave it out of `sound`.")
         found = clocks(sketches, args.offsets or {})
         placed = [member.but(offset=found[member.asset].offset, pace=found[member.asset].pace) for member in members]
-        voices = Voices(placed, sketches)
-        heard = args.sound or voices.worth_hearing(always=list(args.speakers or ()))
-        turns, stand_ins = voices.turns(heard)
-        return TakeSound(
-            members=[member.but(heard=member.asset in heard) for member in placed],
-            turns=turns,
-            stand_ins=stand_ins,
-            nearest_cameras=voices.nearest_cameras(list(turns)),
-        )
+        return take_sound(with_parts_joined(placed), sketches, args.sound)
 
     await together(*map(listen, members))
     return await asyncio.to_thread(line_up, {name: made[name] for name in args.assets})
@@ -210,16 +203,19 @@ def _make_way(project: Project, args: SyncArgs, earlier: Asset, take: Asset) -> 
     if not earlier.members:
         raise Refusal(f"There is already a recording `{name}`.", "Give the take another `name`.")
     users: list[Clip | Overlay] = [*project.peek_all(Clip).values(), *project.peek_all(Overlay).values()]
+    ends = [user.end for user in users if user.asset == name]
     now = {member.media: member.offset for member in take.members}
-    stays = [it for it in earlier.members if abs(now.get(it.media, Fraction(-1)) - it.offset) <= _UNNOTICED]
-    is_in_use = project.peek(Transcribed, name) or any(user.asset == name for user in users)
-    if is_in_use and not any(it.heard or not earlier.sound_tracks for it in stays):
-        raise Refusal(
-            f"{name} is cut or transcribed already, and this would move its sound.",
-            "Give the new take another `name`, or undo those edits first.",
-        )
-    shown = {member.asset for member in cameras(take)}
-    if args.picture or not shown >= {member.asset for member in cameras(earlier)}:
+    moves = [
+        abs(now[it.media] - it.offset)
+        for it in earlier.members
+        if it.media in now and (it.heard or (it.seen and not earlier.sound_tracks))
+    ]
+    hint = "Give the new take another `name`, or undo those edits first."
+    if (ends or project.peek(Transcribed, name)) and max(moves, default=_NUDGE + 1) > _NUDGE:
+        raise Refusal(f"{name} is placed or transcribed already, and this would move its sound.", hint)
+    if max(ends, default=0) > take.seconds + _NUDGE:
+        raise Refusal(f"{name} is placed up to {clock(max(ends))}, and would now end at {clock(take.seconds)}.", hint)
+    if args.picture or not set(videos_of(take)) >= set(videos_of(earlier)):
         project.remove(TakeView, name)
         project.remove(Switches, name)
 
@@ -227,7 +223,8 @@ def _make_way(project: Project, args: SyncArgs, earlier: Asset, take: Asset) -> 
 def _start_words(member: Member) -> str:
     drift = (member.pace - 1) * 10**6
     corrected = f" (its clock {float(abs(drift)):.0f} ppm {'fast' if drift > 0 else 'slow'})" if abs(drift) >= 1 else ""
-    return f"{member.asset} from {clock(member.offset)}{corrected}"
+    continuing = f", continuing {member.continues}" if member.continues else ""
+    return f"{member.asset} from {clock(member.offset)}{corrected}{continuing}"
 
 
 def _warnings(args: SyncArgs, take: Asset, project: Project) -> Iterator[str]:

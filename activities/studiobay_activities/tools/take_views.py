@@ -15,8 +15,8 @@ from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted, did_you_mean, listed
 from studiobay.base.times import Seconds
 from studiobay.video import speakers
-from studiobay.video.camera_roles import cameras_of_speakers, screen_of
 from studiobay.video.clips import Asset, Clip, Fit, InsetPlace, Layout, View
+from studiobay.video.recorders import cameras_of_speakers, screen_of, videos_of
 from studiobay.video.take_sound import TakeSound, in_seconds
 from studiobay.video.take_use import members_by_take
 from studiobay.video.takes import MOST_MEMBERS, VIEW_READS, Switches, TakeView, cameras
@@ -95,8 +95,8 @@ async def lay_out(args: LayoutArgs, ctx: Context) -> Done:
     if (layout := args.layout) == "auto":
         if args.members:
             raise Refusal("`auto` chooses the members itself.", "Leave out `members`, or name a layout.")
-        layout = "picture_in_picture" if len(cameras(take)) > 1 and screen_of(take) else "full"
-        if layout == "full" and 1 < len((await take_sound(ctx.media, name, take.media)).turns) <= len(cameras(take)):
+        layout = "picture_in_picture" if len(videos_of(take)) > 1 and screen_of(take) else "full"
+        if layout == "full" and 1 < len((await take_sound(ctx.media, name, take.media)).turns) <= len(videos_of(take)):
             switched = await _switched(SwitchArgs(asset=name, clip=args.clip), ctx)
             return replace(switched, result=LayoutResult.model_validate(switched.result))
     members = _shown(layout, name, take, args.members)
@@ -182,9 +182,13 @@ def _take(args: _ViewArgs, project: Project, members: Sequence[str]) -> tuple[st
 
 
 def _check_cameras(name: str, take: Asset, members: Sequence[str]) -> None:
-    if not (known := [member.asset for member in cameras(take)]):
+    if not (known := videos_of(take)):
         raise Refusal(f"{name} has no picture.", "Sync its microphones with a camera or a screen.")
     for member in (member for member in members if member not in known):
+        if first := next((it.continues for it in cameras(take) if it.asset == member), None):
+            raise Refusal(
+                f"{member} is a later file of the same camera as {first}.", f"Name {first}, which stands for both."
+            )
         raise Refusal(f"{name} has no video `{member}`.", did_you_mean(member, known))
     if len(set(members)) < len(members):
         raise Refusal("`members` names a video twice.", "Name each once.")
@@ -196,14 +200,14 @@ def _check_speakers(name: str, take: Asset, sound: TakeSound, given: Mapping[str
             f"Who speaks in {name} cannot be told: it has no two heard members with a voice each.",
             "If each speaker had a microphone, `sync` again with those as `sound`. Or else use `set_layout` on clips.",
         )
-    if len(cameras(take)) < 2:
+    if len(videos_of(take)) < 2:
         raise Refusal(f"{name} has only one video.", "There is nothing to switch between.")
     for speaker in given.keys() - sound.turns.keys():
         raise Refusal(f"Nobody speaks into `{speaker}` in {name}.", did_you_mean(speaker, sound.turns))
 
 
 def _shown(layout: Layout, name: str, take: Asset, given: Sequence[str] | None) -> Sequence[str]:
-    usual = [member.asset for member in (cameras(take) if layout == "full" else take.members) if member.picture]
+    usual = [cameras(take)[0].recorder] if layout == "full" else videos_of(take)
     if layout == "picture_in_picture":
         small = given if given and len(given) == 1 else ()
         others = [it for it in usual if it not in small] or usual
@@ -214,7 +218,7 @@ def _shown(layout: Layout, name: str, take: Asset, given: Sequence[str] | None) 
     if not fewest <= len(members := given or usual[:most]) <= most:
         needed = counted(fewest, "video") + (" or more" if fewest < most else "")
         has = f"`members` names {len(members)}" if given else f"{name} has {len(members)}"
-        raise Refusal(f"`{layout}` shows {needed}, but {has}.", f"Its videos are {listed(usual)}.")
+        raise Refusal(f"`{layout}` shows {needed}, but {has}.", f"Its videos are {listed(videos_of(take))}.")
     return members
 
 

@@ -41,6 +41,13 @@ class Member(Copyable):
     """It is what the take shows until a layout is set."""
     speaker: str = ""
     """The name that was given to whoever speaks into it."""
+    continues: str = ""
+    """For a later file of the same recorder, the first."""
+
+    @property
+    def recorder(self) -> str:
+        """A recorder goes by the name of its first file."""
+        return self.continues or self.asset
 
     @property
     def ends(self) -> Fraction:

@@ -17,19 +17,25 @@ class TakeSound(Model):
     studiobay_take: Literal[1] = 1
     members: tuple[Member, ...]
     turns: dict[str, Milliseconds]
-    """By heard member: when someone speaks into it, and does not merely leak into it from another."""
-    stand_ins: dict[str, Milliseconds]
-    """By member that is not heard: when it plays all the same, because one that is had not started or had stopped."""
+    """By heard recorder: when someone speaks into it, and does not merely leak into it from another."""
+    plays_during: dict[str, Milliseconds]
+    """By recorder, for those that do not play throughout: stand-ins, and heard ones that have others' voices too."""
     nearest_cameras: dict[str, str]
-    """By heard member: the camera in which its speaker is clearly louder than in the others."""
+    """By heard recorder: the camera in which its speaker is clearly louder than in the others."""
 
     @property
     def speakers(self) -> dict[str, list[Interval]]:
         """Each one's turns, by name. It is empty if the voices cannot be told apart and nobody was named."""
-        speaking = [member for member in self.members if member.asset in self.turns]
+        speaking = [member for member in self.members if member.recorder in self.turns]
+        if len(self.turns) < 2 and not any(member.speaker for member in speaking):
+            return {}
         speakers: dict[str, list[Interval]] = {}
-        for member in speaking if len(speaking) > 1 or any(member.speaker for member in speaking) else ():
-            speakers.setdefault(member.speaker or member.asset, []).extend(in_seconds(self.turns[member.asset]))
+        for first in (member for member in speaking if not member.continues):
+            # Someone else may have the microphone in a later file.
+            named = [member for member in speaking if member.recorder == first.asset and member.speaker]
+            for turn in in_seconds(self.turns[first.asset]):
+                own = next((part for part in named if part.offset <= turn[0] < part.ends), first)
+                speakers.setdefault(own.speaker or first.asset, []).append(turn)
         return speakers
 
 

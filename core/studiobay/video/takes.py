@@ -73,7 +73,7 @@ class TakePicture:
     @classmethod
     def of(cls, project: Project, name: str, take: Asset, own: View | None = None) -> "TakePicture":
         """`own` is that of a clip."""
-        seen = View(members=[member.asset for member in take.members if member.seen])
+        seen = View(members=[member.recorder for member in take.members if member.seen])
         view = own or (cell.view if (cell := project.find(TakeView, name)) else seen)
         return cls(take, view, project.find(Switches, name) if view.layout == "speaker" else None)
 
@@ -91,7 +91,7 @@ class TakePicture:
         return _joined([Shot(*span, shot.members) for span, shot in zip(pairwise(times), lasting, strict=True)])
 
     def _shown_at(self, time: Fraction) -> tuple[Member, ...]:
-        running = {member.asset: member for member in cameras(self.take) if member.offset <= time < member.ends}
+        running = {member.recorder: member for member in cameras(self.take) if member.offset <= time < member.ends}
         wanted = self.view.members
         if switches := self.switches:
             _, camera = switches.cuts[bisect_right(switches.cuts, time * 1000, key=_MILLISECOND) - 1]

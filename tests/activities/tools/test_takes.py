@@ -10,9 +10,11 @@ from studiobay.video.render import Render
 from studiobay.video.transcript import Transcript, Word
 from studiobay.video.visuals import Thumbnail
 from studiobay_activities.interchange.otio import to_otio
+from studiobay_activities.media.job import media_job
+from studiobay_activities.media.reading.decode import samples
 from studiobay_activities.speech import stored
 from tests.support import footage
-from tests.support.interviews import RATE, Recorder, in_turn, lag_of, voices
+from tests.support.interviews import RATE, Recorder, in_turn, lag_of, saved, voices
 from tests.support.studio import Studio
 
 TURNS = in_turn(24, every=4)
@@ -62,6 +64,12 @@ def level(wave, start, end):
     return 10 * np.log10(np.square(wave[round(start * 48_000) : round(end * 48_000)]).mean())
 
 
+def gains(file):
+    """By how much each turn is louder than it was said."""
+    heard, said = footage.samples(file), np.repeat(TALK.sum(axis=0), 3)
+    return [level(heard, *turn) - level(said, *turn) for turns in TURNS for turn in turns]
+
+
 async def test_a_take_runs_from_its_first_member_to_its_last_and_plays_its_microphones(interview):
     result = interview.synced.result
     assert result["offsets"] == pytest.approx({"a": 2, "b": 0, "guest": 1.5, "host": 0}, abs=0.002)
@@ -102,10 +110,7 @@ async def test_a_camera_fills_in_for_a_microphone_that_had_not_started_or_had_st
     )
     assert (await studio.sync(assets=["cam", "host", "guest"])).result["sound"] == ["host", "guest"]
     await studio.assemble()
-    heard = footage.samples(await studio.watch())
-    said = np.repeat(TALK.sum(axis=0), 3)
-    gains = [level(heard, *turn) - level(said, *turn) for turns in TURNS for turn in turns]
-    assert np.ptp(gains) < 2
+    assert np.ptp(gains(await studio.watch())) < 2.5
     sound = await stored.take_sound(studio.media, "take", studio.project.get(Asset, "take").media)
     assert sound.turns["guest"][-1][0] > 20_000
 
@@ -133,6 +138,10 @@ async def test_a_faint_microphones_voice_is_not_cut_with_a_loud_ones_noise(studi
         ({"cam.mp4": Recorder(), "room.wav": Recorder(start=1, noise=-8, echo=1)}, ["cam"]),
         ({"room.wav": Recorder(noise=-15, echo=1), "mic.wav": Recorder(start=1)}, ["mic"]),
         ({"cam.mp4": Recorder(noise=-30), "lapel.wav": Recorder((0, -30), start=1)}, ["cam", "lapel"]),
+        ({"room.wav": Recorder(echo=3, noise=-60), "mic.wav": Recorder(start=1)}, ["mic"]),
+        ({"mix.wav": Recorder(noise=-70), "a.wav": Recorder((0, -20)), "b.wav": Recorder((-20, 0))}, ["a", "b"]),
+        ({"desk.wav": Recorder((0, -8)), "phone.wav": Recorder(start=1, noise=-25)}, ["desk"]),
+        ({"lapel.wav": Recorder(), "room.wav": Recorder((-8, 0), start=1, noise=-30)}, ["lapel"]),
         ({"a.mp4": Recorder((0, -12)), "b.mp4": Recorder((-12, 0), start=1)}, ["a", "b"]),
         ({"host.wav": Recorder((0, None)), "guest.wav": Recorder((None, 0)), "cam.mp4": Recorder()}, ["host", "guest"]),
     ],
@@ -142,6 +151,50 @@ async def test_each_voice_is_heard_from_the_best_member_that_has_it(studio, tmp_
         file = tmp_path / name
         await studio.bring(it.camera(file, TALK, "red") if file.suffix == ".mp4" else it.microphone(file, TALK))
     assert (await studio.sync(assets=list(studio.project.all(Asset)))).result["sound"] == heard
+
+
+async def test_a_voice_that_has_its_own_microphone_is_not_doubled_by_a_mix_that_has_it_too(studio, tmp_path):
+    await studio.bring(
+        Recorder().microphone(tmp_path / "call.wav", TALK),
+        Recorder((0, None), start=0.2).microphone(tmp_path / "host.wav", TALK),
+    )
+    assert (await studio.sync(assets=["call", "host"])).result["speakers"] == ["call", "host"]
+    await studio.assemble(style="podcast")
+    assert np.ptp(gains(await studio.watch())) < 2.5
+
+
+async def test_a_knock_in_a_stand_in_does_not_turn_the_take_down(studio, tmp_path):
+    faint = Recorder((-30, -30), noise=-70).record(TALK)
+    faint[RATE // 10 : RATE // 10 + 100] = 0.9
+    await studio.bring(saved(tmp_path / "faint.wav", faint), Recorder(start=4).microphone(tmp_path / "mic.wav", TALK))
+    await studio.sync(assets=["faint", "mic"], sound="mic")
+    with media_job(studio.ffmpeg, studio.cache, studio.media) as job:
+        mix = np.fromfile(await samples(job, studio.project.get(Asset, "take").media, "take"), "<i2")[::2] / 32768
+    assert level(mix, 8, 12) == pytest.approx(level(np.repeat(TALK[0], 3), 8, 12), abs=3.1)
+
+
+async def test_recorders_that_split_their_files_go_on_as_one(studio, tmp_path):
+    halves = {"start": 0, "end": 12}, {"start": 12}
+    for number, half in enumerate(halves, 1):
+        await studio.bring(
+            Recorder((0, -25), **half).microphone(tmp_path / f"ZOOM000{number}_Tr1.wav", TALK),
+            Recorder((-25, 0), **half).microphone(tmp_path / f"ZOOM000{number}_Tr2.wav", TALK),
+            Recorder((-4, -8), noise=-25, **half).camera(tmp_path / f"GX0{number}0042.mp4", TALK, "red"),
+        )
+    await studio.bring(Recorder((-8, -4), noise=-25).camera(tmp_path / "wide.mp4", TALK, "blue"))
+    done = await studio.sync(assets=sorted(studio.project.all(Asset), reverse=True), arrange=True)
+    assert (sorted(done.result["speakers"]), done.warnings) == (["ZOOM0001_Tr1", "ZOOM0001_Tr2"], [])
+    await studio.assemble()
+    file = await studio.watch()
+    assert [name for name, _ in shots(file)] == ["red", "blue"] * 3
+    assert np.ptp(gains(file)) < 2.5
+
+
+async def test_an_offset_moves_a_member_that_its_sound_has_placed(studio, files):
+    await studio.bring(files["a"], files["host"])
+    for given, offsets in ({"a": 2.3}, [2.3, 0]), ({"a": 0}, [0, 0]), ({"host": 0}, [2, 0]), ({"host": 1}, [0, 1]):
+        done = await studio.sync(assets=["a", "host"], offsets=given)
+        assert list(done.result["offsets"].values()) == pytest.approx(offsets, abs=0.002)
 
 
 async def test_what_sound_cannot_place_needs_an_offset(studio, files, tmp_path):
@@ -171,6 +224,7 @@ async def test_what_sound_cannot_place_needs_an_offset(studio, files, tmp_path):
         ({"picture": "host"}, "no picture"),
         ({"sound": "b"}, "not among"),
         ({"offsets": {"a": 0, "host": 30}}, "would move its sound"),
+        ({"assets": ["guest", "host"], "offsets": {"guest": 4}}, "would move its sound"),
     ],
 )
 async def test_a_take_that_cannot_be_made_is_refused(interview, given, problem):

@@ -30,6 +30,9 @@ class Line:
     def lag_at(self, time: float | NDArray[np.float64]) -> NDArray[np.float64]:
         return np.asarray(self.lag + self.drift * time)
 
+    def time_in_other(self, time: float) -> float:
+        return time + self.lag + self.drift * time
+
     @property
     def inverse(self) -> "Line":
         return Line(-self.lag / (1 + self.drift), -self.drift / (1 + self.drift))
@@ -39,9 +42,11 @@ class Line:
         return Line(self.lag * (1 + other.drift) + other.lag, (1 + self.drift) * (1 + other.drift) - 1)
 
 
-def candidates(one: Sketch, other: Sketch) -> list[Line]:
-    """The likeliest first."""
-    times, lags, scores = np.array(list(_peaks(one.rhythm, other.rhythm))).reshape(-1, 3).T
+def candidates(one: Sketch, other: Sketch, start: float, end: float) -> list[Line]:
+    """For that stretch of `one`, the likeliest first."""
+    first, last = int(start * FRAMES_PER_SECOND), round(end * FRAMES_PER_SECOND)
+    times, lags, scores = np.array(list(_peaks(one.rhythm[:, first:last], other.rhythm))).reshape(-1, 3).T
+    times, lags = times + first / FRAMES_PER_SECOND, lags - first / FRAMES_PER_SECOND
     lines: list[Line] = []
     while len(times) and len(lines) < _MOST_CANDIDATES:
         # Every line that is level with one peak, or goes through two.

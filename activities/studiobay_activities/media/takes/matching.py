@@ -15,6 +15,7 @@ from studiobay_activities.media.takes.candidates import MOST_DRIFT, Line, betwee
 from studiobay_activities.media.takes.sketch import FRAMES_PER_SECOND, RATE, Floats, Sketch, averaged
 
 Numbers = NDArray[np.float64]
+Span = tuple[float, float]
 
 _MOST_WINDOWS = 48
 _SHORTEST_WINDOW, _LONGEST_WINDOW = 0.4, 2
@@ -30,6 +31,7 @@ _SAME_ROOM = 0.025
 """Seconds. Each speaker's voice takes its own time to each microphone: 3 ms a metre."""
 _FEWEST_WINDOWS = 3
 _LEAST_SHARE = 0.4
+_SHORTEST_SLIP, _LONGEST_WALK = 3, 30
 _NO_DRIFT = 0.001
 """Seconds in a whole recording. Less is not worth resampling for."""
 
@@ -48,10 +50,8 @@ class _Match:
     tried: Numbers
     """The time of each window that had sound in both recordings."""
     agreed: Numbers
-    overlap: tuple[float, float]
+    overlap: Span
     likeness: float
-    strays: tuple[Numbers, Numbers]
-    """The times and lags of clear windows that lie off the line."""
 
     @property
     def share(self) -> float:
@@ -65,47 +65,58 @@ class _Match:
     def fit(self) -> float:
         return self.share * max(0, self.likeness)
 
+    def differs_from(self, line: Line) -> bool:
+        middle = float(np.median(self.agreed))
+        return bool(abs(self.line.lag_at(middle) - line.lag_at(middle)) > _SAME_ROOM)
+
 
 def match(one: Sketch, other: Sketch) -> Line | Doubt | None:
     """None if they have nothing in common."""
     if one.is_silent or other.is_silent:
         return None
-    found = [it for line in candidates(one, other) if (it := _tested(one, other, line))]
-    if not found:
+    if not (found := _matches(one, other, (0, one.seconds))):
         return None
     best = max(found, key=lambda it: (it.share >= _LEAST_SHARE, it.seconds * it.fit**3))
-    middle = float(np.median(best.agreed))
-    rivals = [it for it in found if abs(it.line.lag_at(middle) - best.line.lag_at(middle)) > _SAME_ROOM]
-    if (time := _jump(best, rivals)) is not None:
+    if (time := _slip(one, other, best)) is not None:
         return Doubt(f"{{one}} and {{other}} slip apart near {clock(round(time))} of {{one}}: one was paused or cut")
     if best.share < _LEAST_SHARE:
-        return None
-    if any(it.fit >= 0.8 * best.fit and it.seconds >= best.seconds / 3 for it in rivals):
-        return Doubt("the sound of {one} repeats, and fits {other} at more than one offset")
+        return Doubt("only parts of {one} and {other} fit each other: one may have been paused, cut or damaged")
+    if any(it.differs_from(best.line) and it.fit >= 0.8 * best.fit and it.seconds >= best.seconds / 3 for it in found):
+        return Doubt("{one} and {other} fit at more than one offset, as sound that repeats does, or a call's two ends")
     return best.line
 
 
-def _tested(one: Sketch, other: Sketch, line: Line) -> _Match | None:
-    """The second pass knows the drift, which blurs the first one's windows."""
+def _matches(one: Sketch, other: Sketch, span: Span) -> list[_Match]:
+    return [it for line in candidates(one, other, *span) if (it := _tested(one, other, line, span))]
+
+
+def _tested(one: Sketch, other: Sketch, line: Line, span: Span) -> _Match | None:
+    """Within that span of `one`. The second pass knows the drift, which blurs the first one's windows."""
     for _ in range(2):
-        start, end = (
-            max(0, line.inverse.lag),
-            min(one.seconds, other.seconds + float(line.inverse.lag_at(other.seconds))),
-        )
-        seconds = min(max((end - start) / 12, _SHORTEST_WINDOW), _LONGEST_WINDOW)
-        tried = _windows(one, other, line, start, end, seconds)
-        lags, clarity = np.array([_lag(one, other, line, time, seconds) for time in tried]).reshape(-1, 2).T
-        times, lags = tried[clarity >= _CLEAR], lags[clarity >= _CLEAR]
+        start, end = max(span[0], line.inverse.lag), min(span[1], line.inverse.time_in_other(other.seconds))
+        tried, times, lags = _measured(one, other, line, start, end)
         if len(times) < _FEWEST_WINDOWS:
             return None
         expected, line = line, _line_through(times, lags, max(one.seconds, other.seconds))
-        if abs(line.drift - expected.drift) * seconds < 0.5 / RATE:
+        if abs(line.drift - expected.drift) * _window_seconds(start, end) < 0.5 / RATE:
             break
-    on_it = np.abs(lags - line.lag_at(times)) <= _SAME_ROOM
-    if len(_same_path(times[on_it], lags[on_it], line)) < _FEWEST_WINDOWS:
+    off = lags - line.lag_at(times)
+    on_it = np.abs(off) <= _SAME_ROOM
+    if (np.abs(off[on_it] - off[on_it, None]) <= _SAME_PATH).sum(axis=1).max(initial=0) < _FEWEST_WINDOWS:
         return None
-    likeness = _likeness(one, other, line, start, end)
-    return _Match(line, tried, times[on_it], (start, end), likeness, (times[~on_it], lags[~on_it]))
+    return _Match(line, tried, times[on_it], (start, end), _likeness(one, other, line, start, end))
+
+
+def _measured(one: Sketch, other: Sketch, line: Line, start: float, end: float) -> tuple[Numbers, Numbers, Numbers]:
+    """The times of the windows that were tried, and the times and lags of those that have a clear one."""
+    seconds = _window_seconds(start, end)
+    tried = _windows(one, other, line, start, end, seconds)
+    lags, clarity = np.array([_lag(one, other, line, time, seconds) for time in tried]).reshape(-1, 2).T
+    return tried, tried[clarity >= _CLEAR], lags[clarity >= _CLEAR]
+
+
+def _window_seconds(start: float, end: float) -> float:
+    return min(max((end - start) / 12, _SHORTEST_WINDOW), _LONGEST_WINDOW)
 
 
 def _windows(one: Sketch, other: Sketch, line: Line, start: float, end: float, seconds: float) -> Numbers:
@@ -172,29 +183,34 @@ def _line_through(times: Numbers, lags: Numbers, longest: float) -> Line:
     agreement = (1 / (1 + np.square((moved - drifts[:, None] * apart) / (_SAME_PATH / 4)))).sum(axis=1)
     drift = float(drifts[agreement.argmax()])
     # Drift that the windows hardly show is only their scatter, which a far longer recording would magnify.
-    if abs(drift) * longest < _NO_DRIFT or agreement[0] > 0.98 * agreement.max():
+    span = float(times[-1] - times[0])
+    may_be_a_walk = span < min(_LONGEST_WALK, longest / 4) and abs(drift) * span < _SAME_ROOM / 2
+    if may_be_a_walk or abs(drift) * longest < _NO_DRIFT or agreement[0] > 0.98 * agreement.max():
         drift = 0
     level = lags - drift * times
     near = np.abs(level - level[:, None]) <= _SAME_ROOM
     return Line(float(np.quantile(level[near[near.sum(axis=1).argmax()]], (0.25, 0.75)).mean()), drift)
 
 
-def _same_path(times: Numbers, lags: Numbers, line: Line) -> Numbers:
-    """The times of the most windows that lie on one parallel to the line."""
-    off = lags - line.lag_at(times)
-    near = np.abs(off - off[:, None]) <= _SAME_PATH
-    return np.asarray(times[near[near.sum(axis=1).argmax()]]) if len(times) else times
-
-
-def _jump(best: _Match, rivals: list[_Match]) -> float | None:
-    """Where one offset gives way to another, before or after the stretch in which the best one holds."""
-    first, last = best.agreed.min(), best.agreed.max()
+def _slip(one: Sketch, other: Sketch, best: _Match) -> float | None:
+    """Where its offset gives way to another. An hour's windows lie far apart, so each end is looked at closely."""
+    line, first, last = best.line, float(best.agreed.min()), float(best.agreed.max())
     if len(best.agreed) < 0.7 * np.count_nonzero((best.tried >= first) & (best.tried <= last)):
         return None
-    for agreed, tried in [(_same_path(*best.strays, best.line), best.tried), *((it.agreed, it.tried) for it in rivals)]:
-        for edge, side in (first, -1), (last, 1):
-            beyond, of = (times[(times - edge) * side > 0] for times in (agreed, tried))
-            overlapping = np.count_nonzero((beyond > best.overlap[0]) & (beyond < best.overlap[1]))
-            if overlapping >= _FEWEST_WINDOWS and len(beyond) >= max(0.5 * len(of), 0.8 * len(agreed)):
-                return float(edge)
+    for edge, end in zip((first, last), best.overlap, strict=True):
+        _, times, lags = _measured(one, other, line, *sorted((edge, end)))
+        held = times[np.abs(lags - line.lag_at(times)) <= _SAME_PATH * 2]
+        # One window may agree by chance.
+        edge = sorted([edge, edge, *held.tolist()], key=lambda time: abs(time - end))[1]
+        rest = min(edge, end), max(edge, end)
+        if rest[1] - rest[0] < _SHORTEST_SLIP:
+            continue
+        # What one has there may be missing from the other, or the reverse.
+        theirs = max(0, line.time_in_other(rest[0])), line.time_in_other(rest[1])
+        for found, expected in (_matches(one, other, rest), line), (_matches(other, one, theirs), line.inverse):
+            if any(
+                it.differs_from(expected) and it.share >= _LEAST_SHARE and it.likeness > best.likeness / 2
+                for it in found
+            ):
+                return edge
     return None

@@ -25,6 +25,7 @@ _STRETCH = 5 * SAMPLE_RATE
 _RAMP = SAMPLE_RATE // 200
 _MOST_TURNS = 400
 _MOST_GAIN = 100
+_HEADROOM = 2
 
 Spans = Sequence[tuple[int, int]]
 """Samples of the take, in order and apart."""
@@ -32,9 +33,11 @@ Spans = Sequence[tuple[int, int]]
 
 @dataclass(frozen=True)
 class _Part:
+    member: Member
     file: Path
     """At the take's pace."""
     start: int
+    end: int
     spans: Spans
     gain: float = 1
 
@@ -63,7 +66,7 @@ async def take_in(job: MediaJob, ref: MediaRef, name: str) -> TakeSound | None:
 
 
 def playing(take: TakeSound) -> list[Member]:
-    return [member for member in take.members if member.heard or member.asset in take.stand_ins]
+    return [member for member in take.members if member.heard or member.recorder in take.plays_during]
 
 
 async def write_mix(
@@ -83,16 +86,20 @@ async def write_mix(
             )
             resampled.append(file)
         start, end = (round(time * SAMPLE_RATE) for time in (member.offset, member.ends))
-        spans = [(start, end)] if member.heard else _in_samples(take.stand_ins[member.asset])
-        parts[member.asset] = _Part(file, start, spans)
+        limits = take.plays_during.get(member.recorder)
+        spans = [(start, end)] if limits is None else _within(_in_samples(limits), start, end)
+        parts[member.asset] = _Part(member, file, start, end, spans)
 
     def write() -> None:
         length = round(max(member.ends for member in take.members) * SAMPLE_RATE)
-        matched = _matched(take, parts, even)
-        peak = max(float(np.abs(mix).max()) for mix in _mixed(matched, length))
+        ordered = [parts[member.asset] for member in playing(take)]
+        # A knock in a part that is raised clips, since room for it would turn the whole take down.
+        as_recorded = _mixed([part for part in ordered if part.member.heard], length)
+        peak = max(float(np.abs(mix).max()) for mix in as_recorded) * (_HEADROOM if even else 1)
+        gain, matched = min(1, (FULL_SCALE - 1) / max(1, peak)), _matched(take, ordered, even)
         with to.open("wb") as file:
-            gain = min(1, (FULL_SCALE - 1) / max(1, peak))
-            file.writelines(np.rint(mix * gain).astype("<i2").data for mix in _mixed(matched, length))
+            for mix in _mixed(matched, length):
+                file.write(np.rint(mix * gain).clip(-FULL_SCALE, FULL_SCALE - 1).astype("<i2").data)
 
     await job.each(load, playing(take))
     await asyncio.to_thread(write)
@@ -108,24 +115,24 @@ def _mixed(parts: Sequence[_Part], length: int) -> Iterator[NDArray[np.float32]]
         yield mix
 
 
-def _matched(take: TakeSound, parts: dict[str, _Part], even: bool) -> list[_Part]:
-    members = {member.asset: member for member in take.members}
+def _matched(take: TakeSound, parts: Sequence[_Part], even: bool) -> list[_Part]:
+    def turns_in(speaker: _Part, other: _Part) -> Spans:
+        turns = _in_samples(take.turns.get(speaker.member.recorder, []))
+        return _within(turns, max(speaker.start, other.start), min(speaker.end, other.end))
 
-    def turns_during(speaker: str, *others: str) -> Spans:
-        start, end = (
-            max(members[it].offset for it in (speaker, *others)),
-            min(members[it].ends for it in (speaker, *others)),
-        )
-        return _in_samples([turn for turn in take.turns[speaker] if start * 1000 <= turn[0] and turn[1] <= end * 1000])
-
-    levels = {name: _level([parts[name]], turns_during(name)) for name in take.turns} if even else {}
-    gains = {name: _ratio(max(levels.values()), level) for name, level in levels.items()}
-    heard = [replace(parts[name], gain=gains.get(name, 1)) for name, member in members.items() if member.heard]
+    heard = [part for part in parts if part.member.heard]
+    if even:
+        levels = [_level([part], turns_in(part, part)) for part in heard]
+        heard = [replace(part, gain=_ratio(max(levels), level)) for part, level in zip(heard, levels, strict=True)]
     stand_ins = []
-    for name in take.stand_ins:
-        shared = sorted(span for speaker in take.turns for span in turns_during(speaker, name))
-        stand_ins.append(replace(parts[name], gain=_ratio(_level(heard, shared), _level([parts[name]], shared))))
+    for part in (part for part in parts if not part.member.heard):
+        shared = sorted(span for speaker in heard for span in turns_in(speaker, part))
+        stand_ins.append(replace(part, gain=_ratio(_level(heard, shared), _level([part], shared))))
     return [*heard, *stand_ins]
+
+
+def _within(spans: Spans, start: int, end: int) -> Spans:
+    return [(max(first, start), min(last, end)) for first, last in spans if max(first, start) < min(last, end)]
 
 
 def _level(parts: Sequence[_Part], spans: Spans) -> float:

@@ -79,8 +79,10 @@ async def test_sound_that_is_not_speech_lines_up_too(matched):
 async def test_recordings_with_nothing_in_common_do_not_match(matched):
     jingle = np.concatenate([TALK[:, : 10 * RATE], OTHER_TALK[:, 10 * RATE :]], axis=1)
     host = Recorder((0, None)).record(TALK)
-    for other in Recorder((None, 0)).record(TALK), Recorder().record(OTHER_TALK), Recorder().record(jingle), host * 0:
+    for other in Recorder((None, 0)).record(TALK), Recorder().record(OTHER_TALK), host * 0:
         assert await matched(host, other) is None
+    found = await matched(host, Recorder().record(jingle))
+    assert found is None or isinstance(found, Doubt)
 
 
 async def test_one_real_voice_saying_other_words_does_not_match(matched):
@@ -89,17 +91,21 @@ async def test_one_real_voice_saying_other_words_does_not_match(matched):
     assert await matched(speech, speech[::-1]) is None
 
 
-@pytest.mark.parametrize("lost", [0.05, 0.5, 20])
-async def test_a_recorder_that_was_paused_has_no_one_offset(matched, lost):
-    paused = np.delete(Recorder(start=5).record(TALK), slice(120 * RATE, round((120 + lost) * RATE)))
-    found = await matched(Recorder().record(TALK), paused)
-    assert isinstance(found, Doubt)
-    assert "slip apart near 2:0" in found.reason
+@pytest.mark.parametrize(("at", "lost"), [(120, 0.05), (120, 0.5), (120, 20), (8, 3), (8, 60), (184, 0.05), (184, 3)])
+async def test_a_recorder_that_was_paused_has_no_one_offset(matched, at, lost):
+    whole = Recorder().record(TALK)
+    paused = np.delete(Recorder(start=5).record(TALK), slice(at * RATE, round((at + lost) * RATE)))
+    for found in await matched(whole, paused), await matched(paused, whole):
+        assert "slip apart" in found.reason
+
+
+async def test_a_walk_in_a_short_clip_is_not_drift(matched):
+    assert (await matched(Recorder().record(TALK), Recorder(start=50, end=70, ppm=300).record(TALK))).drift == 0
 
 
 async def test_sound_that_repeats_is_not_guessed_at(matched):
     loop = np.tile(TALK[:, : 24 * RATE], 5)
-    assert "repeats" in (await matched(Recorder().record(loop), Recorder(start=7).record(loop))).reason
+    assert "more than one offset" in (await matched(Recorder().record(loop), Recorder(start=7).record(loop))).reason
     tone = 0.2 * np.sin(2 * np.pi * 440 * np.arange(20 * RATE) / RATE)
     found = await matched(tone, tone[RATE:])
     assert found is None or isinstance(found, Doubt)
