@@ -97,3 +97,18 @@ async def test_a_scheduled_episode_goes_out_at_its_time(bay):
     assert (done.state, len(entries(bay))) == ("completed", 1)
     assert datetime(*entries(bay)[0].published_parsed[:6], tzinfo=UTC) >= time
     assert min(file.stat().st_mtime for file in (bay.home / "podcast").iterdir()) >= time.timestamp() - 0.05
+
+
+async def test_a_plan_that_is_used_as_a_template_refuses_other_files(bay):
+    await bay.run(*recorded(bay), POD, expect="waiting")
+    refused = await bay.run(*recorded(bay, "fixed.wav", 3), POD, expect="refused")
+    assert "--replace" in refused.problems[0].hint
+
+
+async def test_a_request_that_is_sent_again_after_another_edit_does_not_double_its_own(bay):
+    await bay.edit(*recorded(bay))
+    request = step("add_title", text="Hello", at=0, seconds=1), POD
+    await bay.run(*request, expect="waiting")
+    await bay.edit(step("mix_audio", loudness=-20))
+    await bay.run(*request, expect="waiting")
+    assert sum(cell.key.startswith("title/") for cell in (await bay.client.show("p")).others) == 1

@@ -15,12 +15,12 @@ from studiobay.plans.compiled import CompiledPlan, CompiledTool, leaves
 from studiobay.plans.outline import Node, Outline, all_nodes, leaf_nodes
 from studiobay.plans.plan import field_of
 from studiobay.video.clips import Clip
-from studiobay.video.render import RENDER
+from studiobay.video.mixdown import delivers_episode
 from studiobay_activities.planning.given_files import tool_of
 from studiobay_activities.planning.rerun import meaning
 from studiobay_activities.tools.ingest import Ingest
 from studiobay_activities.tools.sync import Sync
-from studiobay_engine.store import cells, derived, memos, past, replies, runs
+from studiobay_engine.store import cells, derived, gates, memos, past, replies, runs
 from studiobay_engine.store.database import Tx
 
 _ALWAYS_RUN = (Ingest.name, Sync.name, CLEAR_PROJECT)
@@ -65,7 +65,7 @@ class EarlierRun:
 
     @property
     def delivers(self) -> bool:
-        return any(RENDER in step.footprint.needs for step in leaves(self.plan.steps))
+        return any(delivers_episode(step.footprint) for step in leaves(self.plan.steps))
 
     def did(self, node: Node) -> bool:
         """Agents leave no act to say that they finished, but the step after theirs does."""
@@ -118,10 +118,11 @@ class Past:
 
     def _requests(self) -> Iterator[EarlierRun]:
         """A run that only edited is passed over, unless it is the latest, which may have been cut short."""
-        rendered = derived.makers(self._tx)
+        asked = (it.run for it in gates.listed(self._tx.db, project=self._tx.project) if it.gate.publishes_to)
+        went_further = {*derived.makers(self._tx), *asked}
         for place, (id, acts) in enumerate(self._steps.items()):
             only_edited = all(it and it.effect is Effect.EDIT and it.tool not in _ALWAYS_RUN for it in acts.values())
-            is_wanted = place == 0 or id in rendered or not only_edited
+            is_wanted = place == 0 or id in went_further or not only_edited
             if is_wanted and (row := runs.find(self._tx.db, id)) and row.compiled_plan:
                 plan, outline = CompiledPlan.model_validate(row.compiled_plan), Outline.of(row.written_plan)
                 answered = replies.steps_of(self._tx.db, row.project, id)
