@@ -163,6 +163,17 @@ async def test_a_voice_that_has_its_own_microphone_is_not_doubled_by_a_mix_that_
     assert np.ptp(gains(await studio.watch())) < 2.5
 
 
+async def test_a_screens_own_sound_is_heard_but_is_no_speaker_and_never_mutes_the_microphone(studio, tmp_path):
+    talk = voices(24, [(0.5, 23)], [(8, 12)])
+    await studio.bring(
+        Recorder((0, None)).microphone(tmp_path / "mic.wav", talk),
+        Recorder((None, 0), noise=-90).camera(tmp_path / "screen.mp4", talk, "lime"),
+    )
+    result = (await studio.sync(assets=["mic", "screen"], offsets={"mic": 0, "screen": 0})).result
+    sound = await stored.take_sound(studio.media, "take", studio.project.get(Asset, "take").media)
+    assert (result["sound"], result["speakers"], sound.plays_during) == (["mic", "screen"], [], {})
+
+
 async def test_a_knock_in_a_stand_in_does_not_turn_the_take_down(studio, tmp_path):
     faint = Recorder((-30, -30), noise=-70).record(TALK)
     faint[RATE // 10 : RATE // 10 + 100] = 0.9

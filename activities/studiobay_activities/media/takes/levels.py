@@ -63,6 +63,8 @@ class Contrast:
     """By how much the other is quieter."""
     share: float
     """Of all their sound."""
+    likeness: float
+    """The correlation of their syllables the rest of the time, which shows whether it has the other's voice too."""
 
 
 def contrast(mine: Level, theirs: Level) -> Contrast | None:
@@ -75,7 +77,9 @@ def contrast(mine: Level, theirs: Level) -> Contrast | None:
     if most - least < _APART_DB or np.count_nonzero(own & mine.sounding[both]) < EVIDENCE // 2:
         return None
     rise, other = (float(np.median(it.steady[both][own]) - np.median(it.steady[both][~own])) for it in (mine, theirs))
-    return Contrast(least, most, rise, -other, float(own.mean()))
+    here, there = ((it.brief - it.steady)[both][~own] for it in (mine, theirs))
+    likeness = float(here @ there / (np.sqrt((here @ here) * (there @ there)) + 1e-9))
+    return Contrast(least, most, rise, -other, float(own.mean()), likeness)
 
 
 def _two_values(values: Floats) -> tuple[float, float]:

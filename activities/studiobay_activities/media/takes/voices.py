@@ -13,14 +13,15 @@ from studiobay.video.intervals import Interval, joined
 from studiobay.video.recorders import by_recorder, is_screen
 from studiobay.video.take_sound import Milliseconds, TakeSound
 from studiobay_activities.media.takes.levels import EVIDENCE, STEPS_PER_SECOND, Contrast, Flags, Level, contrast
-from studiobay_activities.media.takes.sketch import Sketch
+from studiobay_activities.media.takes.sketch import Sketch, averaged
 
 _NEARER_DB, _MUCH_NEARER_DB = 3, 12
 _USUAL_SHARE = 0.05
 _SPEAKER_STEPS, _SCREEN_SPEAKER_STEPS = EVIDENCE, 10 * STEPS_PER_SECOND
 """A screen's chimes are heard, but are nobody's voice."""
 _NEARER_CAMERA_DB = 0.75
-_HOLD = Fraction(4, 10)
+_HOLD_STEPS = 4
+_SAME_VOICE = 0.7
 
 
 def take_sound(members: Sequence[Member], sketches: Mapping[str, Sketch], chosen: Collection[str] | None) -> TakeSound:
@@ -31,9 +32,7 @@ def take_sound(members: Sequence[Member], sketches: Mapping[str, Sketch], chosen
     else:
         heard = voices.worth_hearing(always={member.recorder for member in members if member.speaker})
     speaking = voices.speaking(heard)
-    # One that has the others' voices too would double them.
-    limited = [] if chosen else [name for name in heard if voices.has_everyone(name, heard)]
-    plays = {name: _held(voices.nearest(name, heard, 1 / 3)) for name in limited} | voices.stand_ins(heard, speaking)
+    plays = ({} if chosen else voices.not_doubling(heard)) | voices.stand_ins(heard, speaking)
     return TakeSound(
         members=[member.but(heard=member.recorder in heard) for member in members],
         turns={name: _in_milliseconds(_spans(own)) for name, own in speaking.items()},
@@ -63,9 +62,15 @@ class _Voices:
                 heard = others
         return [name for name in self.parts if name in heard]
 
-    def has_everyone(self, name: str, heard: Sequence[str]) -> bool:
-        others = [self._contrast(name, other) for other in heard if other != name]
-        return any(it and it.rise < _NEARER_DB and it.drop >= _MUCH_NEARER_DB for it in others)
+    def not_doubling(self, heard: Sequence[str]) -> dict[str, list[Interval]]:
+        """When those play that have another's voice as loud as their own: not while that one speaks alone."""
+        plays = {}
+        for name in heard:
+            found = ((other, self._contrast(name, other)) for other in heard if other != name)
+            if doubled := [other for other, it in found if it and it.rise < _NEARER_DB and it.likeness > _SAME_VOICE]:
+                theirs = np.any([self.nearest(other, [name], 1 / 2) for other in doubled], axis=0)
+                plays[name] = _spans(_held(self.nearest(name, doubled, 1 / 3)) | ~_held(theirs))
+        return plays
 
     def speaking(self, heard: Sequence[str]) -> dict[str, Flags]:
         speaking: dict[str, Flags] = {}
@@ -90,7 +95,9 @@ class _Voices:
                     # It plays only for the voice that is missing, and so does not spoil those that are there.
                     missed = self.nearest(spare, playing, 1 / 2)
                     missed[: round(start * STEPS_PER_SECOND)] = missed[round(end * STEPS_PER_SECOND) :] = False
-                    stand_ins.setdefault(spare, []).extend((max(start, a), min(end, b)) for a, b in _held(missed))
+                    stand_ins.setdefault(spare, []).extend(
+                        (max(start, a), min(end, b)) for a, b in _spans(_held(missed))
+                    )
                     for name, own in speaking.items():
                         own[missed] = [name] == absent
                 else:
@@ -156,8 +163,9 @@ def _spans(flags: Flags) -> list[Interval]:
     return [(Fraction(start, STEPS_PER_SECOND), Fraction(end, STEPS_PER_SECOND)) for start, end in edges]
 
 
-def _held(flags: Flags) -> list[Interval]:
-    return [(max(Fraction(0), start - _HOLD), end + _HOLD) for start, end in _spans(flags)]
+def _held(flags: Flags) -> Flags:
+    """From before the first consonant to after the last."""
+    return averaged(flags.astype(np.float32), _HOLD_STEPS) > 0
 
 
 def _in_milliseconds(spans: Sequence[Interval]) -> Milliseconds:
