@@ -20,9 +20,10 @@ _PADDING = 0.4
 LONGEST_PAUSE = 2
 """A longer one is left out, since Whisper invents words for silence."""
 _LONGEST_WORD = 0.8
+_SYLLABLE = 0.25
 _PASSED_OVER = 0.6
 """Seconds of speech with no word to them."""
-_RETRIES = 2
+_RETRIES = 3
 
 
 class Utterance(NamedTuple):
@@ -49,32 +50,37 @@ def windows(speech: Sequence[Span], seconds: float) -> Iterator[list[Utterance]]
 
 def words_in(window: Sequence[Utterance], hear: Hear, retries: int = _RETRIES) -> list[Heard]:
     """In the times of the sound."""
-    heard = _by_utterance(window, hear([utterance.padded for utterance in window]))
-    missed = [_without_words(utterance.speech, words) for utterance, words in zip(window, heard, strict=True)]
-    if not retries or len(window) == 1 or max(missed) < _PASSED_OVER:
+    heard, straddled = _by_utterance(window, hear([utterance.padded for utterance in window]))
+    missed = [at for at, words in enumerate(heard) if _without_words(window[at].speech, words) >= _PASSED_OVER]
+    if not retries or len(window) == 1 or not (missed := missed + straddled):
         return [word for words in heard for word in words]
     # Heard alone, it repeats nothing. The rest is heard again too, since its words may have been spread over both.
-    at = missed.index(max(missed))
+    # The first, because Whisper also stops early, at another voice, and then misses all that follow.
+    at = min(missed)
     parts = (window[:at], window[at : at + 1], window[at + 1 :])
     return [word for part in parts if part for word in words_in(part, hear, retries - 1)]
 
 
-def _by_utterance(window: Sequence[Utterance], words: Sequence[Heard]) -> list[list[Heard]]:
-    """Each word goes to the one whose speech it overlaps most, and is kept inside it."""
+def _by_utterance(window: Sequence[Utterance], words: Sequence[Heard]) -> tuple[list[list[Heard]], list[int]]:
+    """Each word goes to the one whose speech it overlaps most, and is kept inside it.
+
+    With those in which a word starts that ends in a later one: two attempts have been written as one there.
+    """
     offsets = accumulate((end - start for _, (start, end) in window), initial=0.0)
     shifts = [one.padded[0] - offset for one, offset in zip(window, offsets, strict=False)]
     found: list[list[Heard]] = [[] for _ in window]
-    at = 0
+    at, straddled = 0, list[int]()
     for start, end, text in words:
         overlaps = [
             min(end + shift, one.speech[1]) - max(start + shift, one.speech[0])
             for one, shift in zip(window, shifts, strict=True)
         ]
+        straddled += [place for place, seconds in enumerate(overlaps) if seconds >= _SYLLABLE][:-1]
         at = overlaps.index(max(overlaps[at:]), at)
         low, high = window[at].padded
         start, end = (min(max(time + shifts[at], low), high) for time in (start, end))
         found[at].append((start, end, text))
-    return found
+    return found, straddled
 
 
 def _without_words(speech: Span, words: Sequence[Heard]) -> float:

@@ -28,8 +28,26 @@ def test_speech_that_was_passed_over_is_heard_again_by_itself():
     assert asked == [2, 1, 1]
 
 
+def test_all_that_follows_is_heard_again_when_the_listener_stops_at_another_voice():
+    (window,) = windows([(second + 0.4, second + 1.1 + second / 100) for second in range(0, 20, 2)], 20)
+
+    def stop_at_the_second(parts):
+        heard = parts[:1] if parts[0][0] < 1 else parts
+        return [(start + 0.4 - parts[0][0], end - 0.4 - parts[0][0], " word") for start, end in heard]
+
+    assert len(words_in(window, stop_at_the_second)) == 10
+
+
+def test_two_attempts_that_one_word_straddles_are_heard_apart():
+    (window,) = windows([(0.4, 1.2), (1.8, 2.6)], 3)
+    answers = iter(
+        [[(0.4, 0.8, " it"), (0.8, 2.3, " should"), (2.3, 2.6, " cut")], [(0.4, 1.2, " a")], [(0.3, 1.1, " b")]]
+    )
+    assert [text for _, _, text in words_in(window, lambda parts: next(answers))] == [" a", " b"]
+
+
 def test_speech_that_never_gives_words_is_given_up():
     (window,) = windows([(second, second + 0.8) for second in range(25)], 25)
     asked = []
     assert words_in(window, lambda parts: asked.append(parts) or []) == []
-    assert len(asked) <= 13
+    assert len(asked) == 7
