@@ -27,7 +27,8 @@ from tests.support.speech import SpeechStudio
 from tests.support.speech_models import converted_whisper
 from tests.support.studio import Studio
 
-PEER = "highpass=f=70,afftdn=nr=30:nf=-40:tn=1,dynaudnorm=f=100:g=7:m=30"
+PEER = "highpass=f=70,afftdn=nr=30:nf=-30,dynaudnorm=f=100:g=7:m=30:t=0.01"
+"""The best of nine settings that were tried on these scenes, some with `speechnorm`."""
 LEAST_REDUCTION, MOST_GAP = 10, 3
 APART = "guest at -20 dB, pink noise at -35"
 """This scene is run again with a recording for each turn."""
