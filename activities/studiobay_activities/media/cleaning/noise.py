@@ -9,17 +9,20 @@ import numpy as np
 
 from studiobay_activities.media.cleaning.pauses import pauses, runs
 from studiobay_activities.media.cleaning.spectra import FREQUENCIES, HOP, SIZE, Spectra, frames_in, power_in, spectra_of
-from studiobay_activities.media.levels import BLOCK, PEAK, Floats, gain_of, power_of
+from studiobay_activities.media.levels import BLOCK, PEAK, Floats, power_of
 from studiobay_activities.media.sliding import averaged, floor, highest
 
-_IN_SPEECH_DB, _IN_PAUSES_DB = -15, -34
+_TREBLE = np.interp(FREQUENCIES, (7000, 12000), (0, 1)).astype(np.float32)
+"""Up there is much hiss and little that tells words apart."""
+_IN_SPEECH_DB = -15 - 9 * _TREBLE
+_IN_PAUSES_DB = -34
 """The most that is taken off. More would blur faint consonants, and less would be heard once a guest is raised."""
 _BESIDE_SPEECH, _FADE = frames_in(0.06), frames_in(0.04)
 _RISE_DB = 3
 _PAUSE_MARGIN_DB = 6
 """How much further a sound must rise above the noise to be kept in a pause."""
 
-_ABSENT, _PRESENT = 1.4, 2.6
+_ABSENT, _PRESENT = 1.4 + 0.4 * _TREBLE, 2.6
 """The power of a patch of the spectrum, in multiples of the noise, that has no speech in it, and that surely has."""
 
 _SHORTEST_PIECE, _LONGEST_PIECE = frames_in(0.06), frames_in(0.6)
@@ -104,5 +107,5 @@ def _gains(power: Floats, noise: Floats, speech: Floats) -> Floats:
     wide = averaged(averaged(fine, 2).T, 6).T
     present = ((wide - _ABSENT) / (_PRESENT - _ABSENT)).clip(0, 1)
     gains = present * (1 - 1 / np.maximum(fine, 1))
-    least = gain_of(_IN_SPEECH_DB) * gain_of(_IN_PAUSES_DB - _IN_SPEECH_DB) ** pause
+    least = np.exp((_IN_SPEECH_DB + (_IN_PAUSES_DB - _IN_SPEECH_DB) * pause) * np.float32(np.log(10) / 20))
     return np.asarray(least + (1 - least) * gains, np.float32)

@@ -20,6 +20,7 @@ from studiobay_activities.media.sliding import averaged, floor
 _SHORTEST = Fraction(1, 10)
 _FAINT = -25
 _RIPPLE_DB = 1.5
+_WHINE_RIPPLE_DB, _OVER_A_WHINE_DB = 0.4, 4
 _TONELESS = 0.17
 _STEADY = 3
 """Frames on either side."""
@@ -56,9 +57,12 @@ def _audible(levels: Floats) -> Floats:
 
 
 def _loud_background(levels: Floats) -> Flags:
-    """Noise that is nearly as loud as the speech is no silence to cut. It has no pitch, and nothing is quieter."""
-    steady = averaged(levels[::BLOCKS_PER_FRAME, PERIODICITY], 2) < _TONELESS
-    for energy in by_frame(levels[:, ENERGY]), levels[::BLOCKS_PER_FRAME, BAND]:
-        if energy.any():
-            steady &= averaged(energy, 1) < np.quantile(averaged(energy, 1)[energy > 0], 0.1) * power_of(_RIPPLE_DB)
-    return floor(steady.astype(np.float32), _STEADY) > 0
+    """Noise that is nearly as loud as the speech is no silence to cut. It shows by nothing else being quieter."""
+    toneless = averaged(levels[::BLOCKS_PER_FRAME, PERIODICITY], 2) < _TONELESS
+    quietest, whines = np.ones(len(toneless), bool), True
+    for energy in averaged(by_frame(levels[:, ENERGY]), 1), averaged(levels[::BLOCKS_PER_FRAME, BAND], 1):
+        least, low, high = np.quantile(energy[energy > 0], (0.02, 0.1, 0.9)) if energy.any() else (0, 0, 0)
+        quietest &= energy < low * power_of(_RIPPLE_DB)
+        # With a pitch, it is noise only if it never wavers, and something is said over it.
+        whines &= bool(low < least * power_of(_WHINE_RIPPLE_DB) and high > low * power_of(_OVER_A_WHINE_DB))
+    return floor((quietest & (toneless | whines)).astype(np.float32), _STEADY) > 0

@@ -62,6 +62,14 @@ async def test_no_hum_is_found_in_a_voice_a_fan_a_beat_or_a_note_with_rests(clea
         assert not any(await hums_in(clean.job, clean.file(sound)))
 
 
+async def test_a_loud_whine_goes_but_a_tone_by_itself_stays(clean):
+    talk = conversation()
+    tone = rooms.at_level(np.sin(2 * np.pi * 1000 * np.arange(len(talk.speech)) / RATE), -10)
+    sound = talk.speech + tone + rooms.noise(len(tone), -40)
+    assert (talk.noise(sound) - talk.noise(await clean(sound))).min() > 20
+    assert decibels(await clean(tone, level=False)) == pytest.approx(decibels(tone), abs=0.1)
+
+
 async def test_each_part_takes_only_its_own_noise(clean):
     talk = conversation()
     length, pause = len(talk.speech), talk.pauses[-1]
