@@ -63,7 +63,7 @@ Two coats of oil are enough for a porch.
 Thank you for watching, and see you next week.
 """
 
-# Written after the rules were settled, and not used to change them.
+# No rule of `cut_retakes` was changed for this one.
 RECIPE = """
 Good evening, and welcome to my kitchen.
 ~This soup takes about half an hour.
