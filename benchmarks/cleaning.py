@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 
 from studiobay.video.sound import Cleaning
-from studiobay_activities.media.cleaning.steps import cleaned
+from studiobay_activities.media.cleaning.steps import denoised, levelled
 from studiobay_activities.media.job import media_job
 from studiobay_activities.media.reading.pcm import RAW
 from tests.support import footage, rooms
@@ -103,7 +103,7 @@ async def cost(minutes):
                 long.writelines([stereo] * round(minutes * 60 * RATE / len(sound)))
             tracemalloc.start()
             began = time.perf_counter()
-            await cleaned(job, file, Cleaning())
+            await levelled(job, await denoised(job, file, Cleaning()))
             between, peak = time.perf_counter(), tracemalloc.get_traced_memory()[1]
             tracemalloc.stop()
             footage.ffmpeg(*RAW, "-i", file, "-af", PEER, *RAW, job.scratch())

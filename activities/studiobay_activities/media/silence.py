@@ -24,6 +24,7 @@ from studiobay_activities.media.levels import (
     power_of,
     smoothed,
 )
+from studiobay_activities.media.sliding import averaged, floor, highest, lowest, runs
 from studiobay_activities.media.voice_band import FRAMES_PER_SECOND
 
 Flags = NDArray[np.bool_]
@@ -67,7 +68,7 @@ def has_speech(levels: Floats, threshold: float | None = None) -> bool:
         return True
     # It has no speech of its own to be judged by. This loudness passes over a faint hiss that comes and goes.
     sounding = _sounding(levels, _LOUDEST_GATED_HISS + _SPEECH_RANGE_LU).astype(np.float32)
-    return _lasts(_lowest(_highest(sounding, _DIP_IN_A_WORD), _DIP_IN_A_WORD) > 0, _SHORTEST_FAINT_WORD)
+    return _lasts(lowest(highest(sounding, _DIP_IN_A_WORD), _DIP_IN_A_WORD) > 0, _SHORTEST_FAINT_WORD)
 
 
 def silent_spans(levels: Floats, seconds: Fraction, shortest: Fraction, threshold: float | None = None) -> list[Span]:
@@ -77,7 +78,7 @@ def silent_spans(levels: Floats, seconds: Fraction, shortest: Fraction, threshol
     else:
         sounding = above(levels[:, ENERGY], _QUIETEST if threshold is None else threshold)
     sounding = np.pad(sounding, (0, max(0, int(seconds * BLOCKS_PER_SECOND) + 1 - len(sounding))))
-    edges = _runs(~sounding)
+    edges = runs(~sounding)
     long_enough = (edges[:, 1] - edges[:, 0]) >= min(float(shortest * BLOCKS_PER_SECOND), len(sounding))
     spans = (Fraction(int(edge), BLOCKS_PER_SECOND) for edge in edges[long_enough].ravel())
     return [(start, min(end, seconds)) for start, end in zip(spans, spans, strict=True)]
@@ -100,15 +101,15 @@ def _limits(levels: Floats, speech: float) -> Floats:
     whole = np.add.reduceat(levels[:, ENERGY], np.arange(0, len(levels), BLOCKS_PER_FRAME))
     whole /= BLOCKS_PER_FRAME
     band, periodicity = (levels[::BLOCKS_PER_FRAME, column].copy() for column in (BAND, PERIODICITY))
-    pitched = _averaged(periodicity * band) > _PITCHED * _averaged(band)
+    pitched = averaged(periodicity * band, 1) > _PITCHED * averaged(band, 1)
     band_rise = _rise(band, pitched)
     # A creaky vowel has no clear pitch. Unlike a breath, it still lies mostly in the band.
     creaky = (band > whole / 2) & (band_rise > power_of(_OTHER_RISE_DB))
     vowels = np.where(creaky | (pitched & (band_rise > power_of(_VOICE_RISE_DB))), whole, 0)
 
     # The nearest vowel says how loud this speaker is, so that a quiet one is not judged by a loud neighbour.
-    voice = _highest(vowels, _VOWEL)
-    voice = np.where(voice > 0, voice, _highest(vowels, _SYLLABLE))
+    voice = highest(vowels, _VOWEL)
+    voice = np.where(voice > 0, voice, highest(vowels, _SYLLABLE))
     speaker = np.where(voice > 0, np.minimum(voice, speech), speech)
 
     # The whole sound's rise is for consonants such as s, which lie above the band.
@@ -116,53 +117,26 @@ def _limits(levels: Floats, speech: float) -> Floats:
     risen = rise > np.where(voice > 0, power_of(_VOICE_RISE_DB), power_of(_OTHER_RISE_DB))
     # A held note is its own background. Only one that is quiet and never stops, as a buzz, is taken for noise.
     buzz = min(float(np.quantile(band, 0.05)) * power_of(_OTHER_RISE_DB), speech / power_of(_LOUD_NOTE_LU))
-    note = (_floor(_averaged(periodicity), _VOWEL) > _HELD_PITCH) & (band > buzz)
+    note = (floor(averaged(periodicity, 1), _VOWEL) > _HELD_PITCH) & (band > buzz)
 
     # Noisy pauses count towards a recording's loudness, and leave it below that of its vowels.
     loud = max(speech, float(vowels.sum() / max(1, np.count_nonzero(vowels)))) / power_of(_LOUD_LU)
     # Applause is as steady as a fan, but is over within seconds.
-    burst = whole > np.maximum(_floor(whole, _SENTENCE) * power_of(_BURST_RISE_DB), speech / power_of(_BURST_LU))
+    burst = whole > np.maximum(floor(whole, _SENTENCE) * power_of(_BURST_RISE_DB), speech / power_of(_BURST_LU))
     return np.where(risen | note | burst, speaker / power_of(_SPEECH_RANGE_LU), loud)
 
 
 def _rise(power: Floats, pitched: Flags) -> Floats:
     """How many times the most that the background alone would reach."""
     power = power + np.float32(1e-12)
-    steady = _averaged(power)
+    steady = averaged(power, 1)
     # Speech falls back to the background within a phrase, and has a pitch within a syllable.
-    background = np.maximum(_floor(steady, _PHRASE), _floor(np.where(pitched, 0, steady), _SYLLABLE))
+    background = np.maximum(floor(steady, _PHRASE), floor(np.where(pitched, 0, steady), _SYLLABLE))
     rise: Floats = np.divide(power, background)
     # Rumble ripples by several decibels and hum by none. The calmest pause nearby shows it, but understates it.
-    ripple = _lowest(_highest(rise, _BREATH), _SENTENCE)
+    ripple = lowest(highest(rise, _BREATH), _SENTENCE)
     return np.asarray(rise / (ripple * np.sqrt(ripple)).clip(1, power_of(_MOST_RIPPLE_DB)))
 
 
-def _floor(values: Floats, reach: int) -> Floats:
-    """A morphological opening: it takes off every shorter rise, and follows a step or a drift with no delay."""
-    return _highest(_lowest(values, reach), reach)
-
-
-def _averaged(values: Floats) -> Floats:
-    padded = np.pad(values, 1, mode="edge")
-    return np.asarray((padded[:-2] + values + padded[2:]) / 3)
-
-
-def _highest(values: Floats, reach: int) -> Floats:
-    """The most within `reach` on either side. Each pass doubles the stretch that is covered."""
-    values, covered = np.pad(values, reach, mode="edge"), 1
-    while step := min(covered, 2 * reach + 1 - covered):
-        values, covered = np.maximum(values[:-step], values[step:]), covered + step
-    return values
-
-
-def _lowest(values: Floats, reach: int) -> Floats:
-    return -_highest(-values, reach)
-
-
 def _lasts(sounding: Flags, blocks: int) -> bool:
-    return bool((np.diff(_runs(sounding)) >= min(blocks, len(sounding) // 2)).any())
-
-
-def _runs(flags: Flags) -> NDArray[np.intp]:
-    """The start and end of each."""
-    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+    return bool((np.diff(runs(sounding)) >= min(blocks, len(sounding) // 2)).any())

@@ -1,6 +1,7 @@
 """Filters over a sliding window, along the first axis. Each looks as far ahead as back, so none delays anything."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from studiobay_activities.media.levels import Floats
 
@@ -33,6 +34,11 @@ def averaged(values: Floats, reach: int) -> Floats:
             covered += size
     total /= width
     return total
+
+
+def runs(flags: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """The start and end of each."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
 
 
 def _padded(values: Floats, reach: int) -> Floats:

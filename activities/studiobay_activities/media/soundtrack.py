@@ -14,7 +14,7 @@ from typing import Literal
 
 from studiobay.base.media import MediaRef
 from studiobay_activities.media.audio_layout import AudioLayout, Track
-from studiobay_activities.media.cleaning.steps import cleaned
+from studiobay_activities.media.cleaning.assets import cleaned
 from studiobay_activities.media.ffmpeg import Argument
 from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.levels import Floats, levels
@@ -75,9 +75,8 @@ async def mixer_for(job: MediaJob, audio: AudioLayout, names: Mapping[MediaRef, 
     tables: dict[Track, Floats] = {}
 
     async def load(track: Track) -> None:
-        file = await samples(job, track.media, names[track.media], track.number)
-        if track.cleaning:
-            file = await cleaned(job, file, track.cleaning)
+        source = (job, track.media, names[track.media], track.number)
+        file = await (cleaned(*source, track.cleaning) if track.cleaning else samples(*source))
         files[track] = await at_speed(job, file, track.speed)
         tables[track] = await levels(job, files[track])
 

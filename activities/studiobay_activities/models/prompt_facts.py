@@ -80,7 +80,8 @@ async def source_facts(services: Services, src: str) -> Json:
 def _asset_facts(asset: Asset) -> Json:
     kind = "video" if asset.is_video else "still" if asset.is_still else "sound"
     size = {"size": f"{asset.picture.width}x{asset.picture.height}"} if asset.picture else {}
-    return {"kind": kind, **_rounded(seconds=asset.seconds), **size, "has_sound": bool(asset.sound_tracks)}
+    take = {"take_of": [member.asset for member in asset.members]} if asset.members else {}
+    return {"kind": kind, **_rounded(seconds=asset.seconds), **size, "has_sound": bool(asset.sound_tracks), **take}
 
 
 def budgets(tx: Tx, run: str, authority: Authority) -> Json:

@@ -11,7 +11,7 @@ from studiobay.messages.agents import Role
 
 _TRACK_EDITS = (
     "place_clip", "trim_clip", "split_clip", "move_clip", "remove_clip", "set_speed", "fade_clip", "silence_cut",
-    "cut_text", "keep_text", "cut_range", "cut_fillers", "cut_retakes",
+    "cut_text", "keep_text", "cut_range", "cut_fillers", "cut_retakes", "set_layout", "switch_speakers",
 )  # fmt: skip
 
 _TRANSCRIPT_READERS = ("read_transcript", "search_footage")
@@ -40,6 +40,7 @@ ROLES: dict[Role, RoleConfig] = {
         "checked, then run step by step without you.\n"
         "- Ingest each source once, in the order wanted, with a short `name` if later steps refer to it. Captions go "
         "to `transcribe` instead.\n"
+        "- Cameras, screens and microphones that ran at the same time go to `sync` before `assemble`.\n"
         "- A usual plan is: ingest, assemble, silence_cut, agent_loop, render, publish. Leave out what is not needed.\n"
         "- `agent_loop` is an editor and a reviewer who see the actual cut. Use it for whatever takes judgement, and "
         "for any limit on length, which you give as `max_seconds` or `min_seconds`. To edit by what is said they need "

@@ -13,7 +13,6 @@ from studiobay.video.sound import Cleaning, Music, Narration
 from studiobay.video.take_use import members_by_take, members_of_takes
 from studiobay.video.timeline import TimelineForecast
 from studiobay.video.visuals import Overlay
-from studiobay_activities.media.reading.decode import samples
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.results import OMIT_NONE, ToolResult
 
@@ -106,8 +105,7 @@ class CleanAudio(MediaTool[CleanArgs]):
 
             async def clean(name: str) -> None:
                 ctx.progress(len(found) / len(chosen), f"cleaning {name}")
-                file = await samples(job, chosen[name].media, name, _track_heard(project, name))
-                found[name] = await findings(job, file, cleaning)
+                found[name] = await findings(job, chosen[name], name, _track_heard(project, name), cleaning)
 
             await job.each(clean, chosen)
         # The sound of the sea or of a street is all noise, and is there to be heard.

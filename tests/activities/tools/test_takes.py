@@ -174,6 +174,21 @@ async def test_a_screens_own_sound_is_heard_but_is_no_speaker_and_never_mutes_th
     assert (result["sound"], result["speakers"], sound.plays_during) == (["mic", "screen"], [], {})
 
 
+async def test_cleaning_takes_each_microphones_noise_out_before_it_can_bury_the_other(studio, tmp_path):
+    await studio.bring(
+        Recorder((0, None), noise=-20).microphone(tmp_path / "host.wav", TALK),
+        Recorder((None, -25), start=1, noise=-55).microphone(tmp_path / "guest.wav", TALK),
+    )
+    await studio.sync(assets=["host", "guest"], offsets={"host": 0, "guest": 1})
+    await studio.assemble(style="podcast")
+    [found] = (await studio.clean_audio()).result["recordings"]
+    assert found["level_range_before_db"] > 15
+    file = await studio.watch()
+    heard, said = footage.samples(file)[::3][4 * RATE : 8 * RATE], TALK[1, 4 * RATE : 8 * RATE]
+    assert np.ptp(gains(file)) < 3
+    assert np.corrcoef(heard, said)[0, 1] > 0.97
+
+
 async def test_a_knock_in_a_stand_in_does_not_turn_the_take_down(studio, tmp_path):
     faint = Recorder((-30, -30), noise=-70).record(TALK)
     faint[RATE // 10 : RATE // 10 + 100] = 0.9

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from studiobay_activities.media.cleaning.pauses import pauses, runs
+from studiobay_activities.media.cleaning.pauses import pauses
 from studiobay_activities.media.cleaning.spectra import FREQUENCIES, HOP, SIZE, Spectra, frames_in, power_in, spectra_of
 from studiobay_activities.media.levels import BLOCK, PEAK, Floats, power_of
-from studiobay_activities.media.sliding import averaged, floor, highest
+from studiobay_activities.media.sliding import averaged, floor, highest, runs
 
 _TREBLE = np.interp(FREQUENCIES, (7000, 12000), (0, 1)).astype(np.float32)
 """Up there is much hiss and little that tells words apart."""
@@ -47,7 +47,7 @@ class Denoiser:
         self._kept = np.where(FREQUENCIES < _RUMBLE_HZ, not rumble, not hiss)
         blocks = np.arange(0, len(levels) * BLOCK, HOP) // BLOCK
         self._paused = pauses(levels)[blocks]
-        self._pieces = _pieces(runs(self._paused & (levels[blocks, PEAK] > 0)))
+        self._pieces = _pieces(runs(self._paused & (levels[blocks, PEAK] > 0)).tolist())
         self._spectrum = lru_cache(4 * _NEIGHBOURS)(self._spectrum_of)
 
     def spectra(self, first: int, last: int) -> Spectra:

@@ -36,12 +36,6 @@ def pauses(levels: Floats) -> Flags:
     return paused
 
 
-def runs(flags: Flags) -> list[tuple[int, int]]:
-    """The start and end of each."""
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
-    return list(zip(edges[::2], edges[1::2], strict=True))
-
-
 def by_frame(energy: Floats) -> Floats:
     return np.asarray(np.add.reduceat(energy, np.arange(0, len(energy), BLOCKS_PER_FRAME)) / BLOCKS_PER_FRAME)
 

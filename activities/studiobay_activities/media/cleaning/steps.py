@@ -14,11 +14,6 @@ from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.levels import levels, read_levels, write_levels
 
 
-async def cleaned(job: MediaJob, samples: Path, cleaning: Cleaning) -> Path:
-    samples = await denoised(job, samples, cleaning)
-    return await levelled(job, samples) if cleaning.level else samples
-
-
 async def denoised(job: MediaJob, samples: Path, cleaning: Cleaning) -> Path:
     """Without the kinds of noise that `cleaning` names. The speech keeps its level."""
     hums = await hums_in(job, samples) if cleaning.hum else []

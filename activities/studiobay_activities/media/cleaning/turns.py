@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from studiobay_activities.media.cleaning.pauses import by_frame, runs
+from studiobay_activities.media.cleaning.pauses import by_frame
 from studiobay_activities.media.levels import (
     BAND,
     BLOCKS_PER_FRAME,
@@ -23,7 +23,7 @@ from studiobay_activities.media.levels import (
     smoothed,
 )
 from studiobay_activities.media.silence import Flags
-from studiobay_activities.media.sliding import averaged, highest
+from studiobay_activities.media.sliding import averaged, highest, runs
 
 _PITCHED = 0.23
 _HELD_PITCH, _LEAST_HELD = 0.3, 0.08
@@ -62,7 +62,7 @@ def spoken(levels: Floats, paused: Flags) -> Flags:
     near = energy < highest(energy * vowels, _WORD) * power_of(_CONSONANT_DB)
     beside = highest(vowels.astype(np.float32), _SYLLABLE).repeat(BLOCKS_PER_FRAME)
     words = near.repeat(BLOCKS_PER_FRAME)[: len(levels)] & ~paused
-    for start, end in runs(~paused):
+    for start, end in runs(~paused).tolist():
         words[start:end] &= beside[start:end].any()
     return np.asarray(words)
 

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from studiobay.video.clips import Member
-from studiobay_activities.media.takes.sketch import FRAMES_PER_SECOND, Floats, Sketch, averaged
+from studiobay_activities.media.sliding import averaged
+from studiobay_activities.media.takes.sketch import FRAMES_PER_SECOND, Floats, Sketch
 
 Flags = NDArray[np.bool_]
 

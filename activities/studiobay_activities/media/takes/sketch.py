@@ -19,6 +19,7 @@ from studiobay_activities.media.reading.decode import samples
 from studiobay_activities.media.reading.footage import footage
 from studiobay_activities.media.reading.pcm import RAW
 from studiobay_activities.media.reading.placing import pieces
+from studiobay_activities.media.sliding import averaged
 
 Floats = NDArray[np.float32]
 
@@ -88,12 +89,6 @@ async def sketch(job: MediaJob, ref: MediaRef, name: str) -> Sketch:
     elif any(sound.decodable for sound in source.sounds):
         await job.ffmpeg.run([*RAW, "-i", await samples(job, ref, name), "-af", _reduced(2), "-f", "f32le", file])
     return Sketch(file, await asyncio.to_thread(_bands, file))
-
-
-def averaged(values: NDArray[np.floating], reach: int) -> Floats:
-    """The mean within `reach` on either side."""
-    sums = np.cumsum(np.pad(values, (reach + 1, reach), mode="edge"), dtype=np.float64)
-    return np.asarray((sums[2 * reach + 1 :] - sums[: len(values)]) / (2 * reach + 1), np.float32)
 
 
 def _reduced(channels: int) -> str:

@@ -12,8 +12,9 @@ from studiobay.video.clips import Member
 from studiobay.video.intervals import Interval, joined
 from studiobay.video.recorders import by_recorder, is_screen
 from studiobay.video.take_sound import Milliseconds, TakeSound
+from studiobay_activities.media.sliding import averaged, runs
 from studiobay_activities.media.takes.levels import EVIDENCE, STEPS_PER_SECOND, Contrast, Flags, Level, contrast
-from studiobay_activities.media.takes.sketch import Sketch, averaged
+from studiobay_activities.media.takes.sketch import Sketch
 
 _NEARER_DB, _MUCH_NEARER_DB = 3, 12
 _USUAL_SHARE = 0.05
@@ -159,7 +160,7 @@ def _is_another_voice(found: Contrast | None) -> bool:
 
 
 def _spans(flags: Flags) -> list[Interval]:
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).tolist()
+    edges = runs(flags).tolist()
     return [(Fraction(start, STEPS_PER_SECOND), Fraction(end, STEPS_PER_SECOND)) for start, end in edges]
 
 

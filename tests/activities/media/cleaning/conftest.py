@@ -18,8 +18,12 @@ class Cleaner:
         np.rint(stereo * 32768).clip(-32768, 32767).astype("<i2").tofile(file := self.job.scratch(".pcm"))
         return file
 
+    async def cleaned(self, file, **parts):
+        file = await steps.denoised(self.job, file, cleaning := Cleaning(**parts))
+        return await steps.levelled(self.job, file) if cleaning.level else file
+
     async def __call__(self, sound, **parts):
-        file = await steps.cleaned(self.job, self.file(sound), Cleaning(**parts))
+        file = await self.cleaned(self.file(sound), **parts)
         stereo = np.fromfile(file, "<i2").reshape(-1, 2) / 32768
         assert len(stereo) == len(sound)
         return stereo if sound.ndim == 2 else stereo[:, 0]

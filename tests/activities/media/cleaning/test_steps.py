@@ -4,8 +4,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from studiobay.video.sound import Cleaning
-from studiobay_activities.media.cleaning import spectra, steps
+from studiobay_activities.media.cleaning import spectra
 from studiobay_activities.media.cleaning.stretches import write
 from studiobay_activities.media.sliding import averaged
 from tests.support import rooms
@@ -31,7 +30,7 @@ async def test_the_shortest_sound_keeps_its_length_and_silence_its_silence(clean
 
 async def test_the_same_samples_give_the_same_bytes(clean):
     sound = room(20) + rooms.during(rooms.music(20 * RATE, 0), 0.2, 0.6)
-    first, second = [await steps.cleaned(clean.job, clean.file(sound), Cleaning()) for _ in range(2)]
+    first, second = [await clean.cleaned(clean.file(sound)) for _ in range(2)]
     assert first != second and first.read_bytes() == second.read_bytes()
 
 
@@ -39,7 +38,7 @@ async def test_memory_does_not_grow_with_the_samples(clean):
     peaks = []
     for file in clean.file(room(32)), clean.file(room(96)):
         tracemalloc.start()
-        await steps.cleaned(clean.job, file, Cleaning())
+        await clean.cleaned(file)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] - peaks[0] < file.stat().st_size / 3
