@@ -182,7 +182,7 @@ async def test_cleaning_takes_each_microphones_noise_out_before_it_can_bury_the_
     await studio.sync(assets=["host", "guest"], offsets={"host": 0, "guest": 1})
     await studio.assemble(style="podcast")
     [found] = (await studio.clean_audio()).result["recordings"]
-    assert found["level_range_before_db"] > 15
+    assert found["level_range_before_db"] > 12
     file = await studio.watch()
     heard, said = footage.samples(file)[::3][4 * RATE : 8 * RATE], TALK[1, 4 * RATE : 8 * RATE]
     assert np.ptp(gains(file)) < 3

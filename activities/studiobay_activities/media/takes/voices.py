@@ -36,9 +36,9 @@ def take_sound(members: Sequence[Member], sketches: Mapping[str, Sketch], chosen
     plays = ({} if chosen else voices.not_doubling(heard)) | voices.stand_ins(heard, speaking)
     return TakeSound(
         members=[member.but(heard=member.recorder in heard) for member in members],
-        turns={name: _in_milliseconds(_spans(own)) for name, own in speaking.items()},
+        turns={name: _in_milliseconds(_spans(own)) for name, own in speaking.items() if own.any()},
         plays_during={name: _in_milliseconds(spans) for name, spans in plays.items()},
-        nearest_cameras=voices.nearest_cameras(list(speaking)),
+        nearest_cameras=voices.nearest_cameras([name for name, own in speaking.items() if own.any()]),
     )
 
 
