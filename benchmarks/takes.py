@@ -92,7 +92,11 @@ def syncing(folder):
     return ours <= 1.5 * singly and memory < 500 and error <= 0.01
 
 
-async def rendered(home, screen, camera, layout, seconds):
+def rendered(*arguments):
+    return asyncio.run(_rendered(*arguments))
+
+
+async def _rendered(home, screen, camera, layout, seconds):
     studio = Studio(home, cores=CORES)
     await studio.bring(screen, camera)
     await studio.sync(assets=["screen", "presenter"], offsets={"screen": 0, "presenter": LATER}, sound=["screen"])
@@ -105,7 +109,7 @@ async def rendered(home, screen, camera, layout, seconds):
 
 def one_command(screen, camera, graph, seconds, to):
     inputs = ["-ss", LATER, "-i", screen, "-i", camera, "-filter_complex", graph, "-map", "[v]", "-map", "0:a"]
-    sound = ["-af", "loudnorm=I=-14:TP=-1.5,aresample=48000", "-c:a", "aac", "-aac_coder", "fast", "-b:a", "128k"]
+    sound = ["-c:a", "aac", "-aac_coder", "fast", "-b:a", "128k"]
     picture = ["-c:v", "libx264", "-preset", SPEED, "-crf", CRF]
     run(*FFMPEG, *inputs, "-t", seconds, *picture, *sound, "-movflags", "+faststart", to)
 
@@ -118,7 +122,7 @@ def laying_out(folder, footage, seconds):
         times = []
         for _ in range(ROUNDS):
             with tempfile.TemporaryDirectory() as home:
-                ours = asyncio.run(rendered(Path(home), screen, camera, layout, seconds))
+                ours = in_a_process(rendered, Path(home), screen, camera, layout, seconds)
                 times.append((ours, timed(one_command, screen, camera, graph, seconds, Path(home) / "peer.mp4")[0]))
         ours, peer = map(statistics.median, zip(*times, strict=True))
         print(f"| A render of `{layout}` | {ours:.1f} s | {peer:.1f} s | {ours / peer:.2f} | 1 |", flush=True)

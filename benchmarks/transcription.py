@@ -1,6 +1,6 @@
 """How well Whisper `small` and `tiny` hear through `transcribe`, and how well the cuts by text do on what they hear.
 
-pip install onnx
+pip install -r benchmarks/requirements.txt
 python -m benchmarks.transcription [SIZE…]
 
 The peer is one call of faster-whisper on the whole file, with its own speech detection. It needs `make install-speech`,

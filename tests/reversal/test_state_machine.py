@@ -52,6 +52,14 @@ EXAMPLES = [
     [step("cut_retakes")],
     [step("keep_text", text="we go on", through="three", occurrence="last")],
     [step("cut_range", start=0, end=0.5)],
+    [step("clean_audio", asset="a")],
+    [
+        step("ingest", src="inbox/left.mp4"),
+        step("ingest", src="inbox/right.mp4"),
+        step("sync", assets=["left", "right"], offsets={"left": 0, "right": 0}),
+    ],
+    [step("set_layout", layout="side_by_side")],
+    [step("switch_speakers")],
     [step("clear_project")],
 ]
 """Steps that, taken in this order, each change the project. A new tool that can be undone must be given one."""
@@ -64,6 +72,8 @@ async def bay(open_bay):
         voice = f'[voices.test]\nbase_url = "{endpoint.url}"\nmodel = "m"\nvoice = "v"'
         bay = await open_bay(voice)
         src = bay.footage(seconds=10, make=footage.talk, speaking=((0, 4), (7, 10)), rate=2)
+        for name, speaking in ("left.mp4", (0, 3)), ("right.mp4", (4, 7)):
+            bay.footage(name, seconds=8, make=footage.talk, speaking=[speaking], rate=2)
         footage.still(bay.home / "inbox" / "logo.png")
         cues = (f"{n + 1}\n00:00:0{n},000 --> 00:00:0{n + 1},000\n{word}\n" for n, word in enumerate(WORDS))
         (bay.home / "inbox" / "a.srt").write_text("\n".join(cues))

@@ -40,6 +40,8 @@ from studiobay_activities.transfer.sources import Sources
 
 _MOST_LISTED = 20
 _SECONDS_PER_SECOND = 0.4
+_LISTENING = 2
+"""Raise it when the same sound comes to give other words or times, which retires the cached transcripts."""
 _ANY_RATE = Fraction(25)
 """For checking a file before its recording is known."""
 
@@ -156,7 +158,7 @@ class Transcribe(MediaTool[TranscribeArgs]):
             to.write_bytes(replace(heard, words=fitted(heard.words, pauses)).to_bytes())
 
         # Cached, so that a retry, a fork or a run after a rejection does not listen to hours of sound again.
-        key = [asset.media.sha256, args.track, args.language, args.vocabulary, self._whisper.settings]
+        key = [_LISTENING, asset.media.sha256, args.track, args.language, args.vocabulary, self._whisper.settings]
         file = await job.cached("transcripts/*.json", key, listen)
         return Transcript.from_bytes(file.read_bytes())
 

@@ -74,7 +74,7 @@ def split(project: Project, id: str, at: Fraction, second_id: str | None = None)
             f"{clock(at)} is not inside {id}, which runs from {clock(clip.start)} to {clock(clip.end)} of its source.",
             "Give a time in the source, at least a frame from either end.",
         )
-    return _replace(project, id, clip, [(clip.start, cut), (cut, clip.end)], second_id)
+    return replace_with_pieces(project, id, clip, [(clip.start, cut), (cut, clip.end)], second_id)
 
 
 def cut_out(project: Project, clip_id: str, ranges: Iterable[Span]) -> dict[str, Clip]:
@@ -90,7 +90,7 @@ def cut_out(project: Project, clip_id: str, ranges: Iterable[Span]) -> dict[str,
             kept.append((at, start))
             at = end
     kept.append((at, clip.end))
-    return _replace(project, clip_id, clip, [(start, end) for start, end in kept if start < end])
+    return replace_with_pieces(project, clip_id, clip, [(start, end) for start, end in kept if start < end])
 
 
 def move(project: Project, id: str, before: str | None) -> None:
@@ -194,7 +194,9 @@ def _repeats_another_piece(project: Project, id: str, clip: Clip) -> bool:
     return any(piece.start < clip.end and clip.start < piece.end for piece in pieces)
 
 
-def _replace(project: Project, id: str, clip: Clip, spans: list[Span], second_id: str | None = None) -> dict[str, Clip]:
+def replace_with_pieces(
+    project: Project, id: str, clip: Clip, spans: list[Span], second_id: str | None = None
+) -> dict[str, Clip]:
     """Put pieces of a clip where it was. Its fades stay at the outer ends."""
     if not spans:
         project.remove(Clip, id)

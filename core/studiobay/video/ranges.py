@@ -36,7 +36,7 @@ def cut_ranges(project: Project, ranges: Iterable[Interval]) -> None:
         clip = placed.clip if overlap == placed.overlap else placed.clip.but(crossfade=overlap / rate)
         spans = [(_source_time(placed, start), _source_time(placed, end)) for start, end in left if start < end]
         if clip != placed.clip or spans != [(clip.start, clip.end)]:
-            edits._replace(project, placed.id, clip, spans)
+            edits.replace_with_pieces(project, placed.id, clip, spans)
 
 
 def _without(start: int, end: int, cuts: Sequence[tuple[int, int]]) -> _Pieces:
