@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Annotated, Any, Self
 
 from pydantic import Field, StringConstraints, model_validator
@@ -124,4 +125,6 @@ def _marks(wanted: Sequence[ChapterArgs], layout: Sequence[Placed], project: Pro
         if at in marks:
             raise Refusal(f"Two chapters start at {clock(at)}.", f"Give “{title}” another time.")
         marks[at] = Mark(**dict(resolver.anchor_at(at)), title=title, opens=at == 0)
-    return tuple(marks[at] for at in sorted(marks))
+    return tuple(
+        marks[at].model_copy(update={"seconds": end - at}) for at, end in pairwise([*sorted(marks), layout[-1].ends])
+    )

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 
 from studiobay.acts.cell import Cell
 from studiobay.acts.project import Project
@@ -12,11 +13,16 @@ from studiobay.video.fastening import Anchor
 from studiobay.video.resolver import Resolver
 from studiobay.video.timeline import Timeline
 
+_REMNANT = Fraction(2)
+"""Seconds. A cut by words leaves the pauses around them, which must not keep their chapter's title in the episode."""
+
 
 class Mark(Anchor):
     title: str
     opens: bool = False
     """It was set at the very start, so it takes in whatever is put before it."""
+    seconds: Fraction = Fraction(0)
+    """How long its chapter was when it was set."""
 
 
 class Chapters(Cell):
@@ -36,7 +42,7 @@ class Chapter:
 
 
 def episode_chapters(project: Project) -> list[Chapter]:
-    """In order. A chapter whose opening was cut starts at what is left of it; one with nothing left is gone."""
+    """In order. A chapter whose opening was cut starts at what is left of it; one cut to a remnant is gone."""
     chapters = project.find(Chapters)
     if chapters is None:
         return []
@@ -45,7 +51,7 @@ def episode_chapters(project: Project) -> list[Chapter]:
     for mark in sorted(chapters.marks, key=lambda mark: mark.at):
         if mark.beyond is None:
             moments[mark.asset or (mark.clip,)].append(mark.at)
-    starts = {}
+    starts: dict[Fraction, Mark] = {}
     for mark in chapters.marks:
         # Its footage runs up to the next mark in the same recording.
         marked = moments[mark.asset or (mark.clip,)]
@@ -55,7 +61,9 @@ def episode_chapters(project: Project) -> list[Chapter]:
             start = resolver.time_of(mark.model_copy(update={"at": Fraction(0)}))
         if start is not None and start < layout[-1].ends:
             starts[start] = mark
-    return [
-        Chapter(Fraction(0) if mark.opens and place == 0 else start, mark.title)
-        for place, (start, mark) in enumerate(sorted(starts.items()))
-    ]
+    found: list[Chapter] = []
+    for start, end in pairwise([*sorted(starts), Timeline(project).seconds]):
+        if end - start >= min(_REMNANT, (mark := starts[start]).seconds / 4):
+            opens = not found and (min(starts) == 0 or starts[min(starts)].opens)
+            found.append(Chapter(Fraction(0) if opens else start, mark.title))
+    return found

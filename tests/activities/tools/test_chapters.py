@@ -36,6 +36,14 @@ async def test_a_chapter_with_nothing_left_is_gone(studio):
     assert listed(studio) == [(0, "Intro"), (2, "End")]
 
 
+async def test_the_pauses_that_a_cut_by_words_leaves_keep_no_chapter(studio):
+    await studio.chapters(chapters=THREE)
+    await studio.cut_text(text="c", through="d")
+    assert [title for _, title in listed(studio)] == ["Intro", "End"]
+    await studio.cut_text(text="a b")
+    assert listed(studio) == [(0, "End")]
+
+
 async def test_the_first_chapter_takes_in_what_is_put_before_it(studio):
     await studio.chapters(chapters=THREE)
     await studio.recording("sting", "x", place=False)

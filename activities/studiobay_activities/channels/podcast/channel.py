@@ -140,6 +140,7 @@ class PodcastChannel(Channel):
                 return False
             if (size := await self._storage.size(file)) is None:
                 raise Refusal(f"{self._storage.location(file)} was taken away before it was listed.", "Publish again.")
+            self._refuse_another_show(feed)
             feed.describe(show_elements(self._show, cover))
             feed.add(episode_item(self._show, release, file, size))
             return True
@@ -171,7 +172,16 @@ class PodcastChannel(Channel):
 
     async def _checked_feed(self) -> Feed:
         await self._storage.check()
-        return await asyncio.to_thread(self._parsed, await self._storage.read(self._show.feed))
+        feed = await asyncio.to_thread(self._parsed, await self._storage.read(self._show.feed))
+        self._refuse_another_show(feed)
+        return feed
+
+    def _refuse_another_show(self, feed: Feed) -> None:
+        if other := feed.other_show(self._show.title, self._show.address(self._show.feed)):
+            raise Refusal(
+                f"{self._storage.location(self._show.feed)} is the feed of another show, “{other}”.",
+                "Give this channel a `path` of its own. To rename and move a show, change one for each episode.",
+            )
 
     def _parsed(self, stored: Versioned | None) -> Feed:
         if stored is None or not stored.content.strip():

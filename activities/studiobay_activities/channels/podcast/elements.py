@@ -47,6 +47,10 @@ def show_guid(show: PodcastOptions) -> Element:
     return element("podcast:guid", str(uuid5(_PODCAST_GUIDS, show.address(show.feed).partition("://")[2])))
 
 
+OPTIONAL = ("copyright", "itunes:owner", "image", "itunes:image", "itunes:category")
+"""Those of `show_elements` that leave the feed when they leave the settings."""
+
+
 def show_elements(show: PodcastOptions, cover: str | None) -> Iterator[Element]:
     """`cover` is a file's name."""
     link, author = show.link or show.address(""), show.author or show.title

@@ -5,7 +5,7 @@ from typing import Self
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from studiobay_activities.channels.podcast.elements import GENERATOR, NAMESPACES, element, now
+from studiobay_activities.channels.podcast.elements import GENERATOR, NAMESPACES, OPTIONAL, element, now
 
 for _prefix, _uri in NAMESPACES.items():
     ElementTree.register_namespace(_prefix, _uri)
@@ -34,9 +34,19 @@ class Feed:
     def __contains__(self, guid: str) -> bool:
         return bool(self._items(guid))
 
+    def other_show(self, title: str, address: str) -> str | None:
+        """Its title, if it has neither that title nor that address. A show may change one of them at a time."""
+        own = self._channel.find("atom:link[@rel='self']", NAMESPACES)
+        found = self._channel.findtext("title")
+        return (
+            found if own is not None and own.get("href") != address and found != element("title", title).text else None
+        )
+
     def describe(self, show: Iterable[Element]) -> None:
         """Put these in place of their like. If the feed has a new address, so have the files beside it."""
         before = self._folder_address()
+        for unset in (it for path in OPTIONAL for it in self._channel.findall(path, NAMESPACES)):
+            self._channel.remove(unset)
         self._replace(list(show))
         if before and (after := self._folder_address()) != before:
             for part in (part for item in self._channel.findall("item") for part in item):

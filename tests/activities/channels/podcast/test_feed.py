@@ -87,19 +87,35 @@ async def test_a_move_of_the_show_keeps_guids_dates_and_what_was_added_by_hand(t
     await show.publish(channel="pod", title="One")
     before = parsed(content := (await show.files())["feed.xml"])
     await show.write("feed.xml", content.replace(b"<channel>", b"<channel><itunes:type>serial</itunes:type>"))
-    moved = Show(tmp_path, show.place, title="Renamed", public_url="https://bücher.example/my show/feed.xml")
+    moved = Show(tmp_path, show.place, public_url="https://bücher.example/my show/feed.xml")
     moved.cells, moved.revision, moved.reported = show.cells, show.revision, show.reported
 
     await moved.publish(channel="pod", title="Two")
 
     after = parsed((await show.files())["feed.xml"])
-    assert (after.feed.title, after.feed.itunes_type) == ("Renamed", "serial")
+    assert (after.feed.title, after.feed.itunes_type) == ("The Show", "serial")
     assert after.feed.podcast_guid == before.feed.podcast_guid
     (two, one), (first,) = after.entries, before.entries
     assert (two.title, one.id, one.published) == ("Two", first.id, first.published)
     assert one.enclosures[0].href == f"https://xn--bcher-kva.example/my%20show/{name_in(first.enclosures[0].href)}"
     await moved.retract(entry=min(show.reported), how="remove")
     assert [it.title for it in parsed((await show.files())["feed.xml"]).entries] == ["Two"]
+
+
+async def test_a_feed_follows_its_own_shows_settings_and_is_never_taken_over_by_another(tmp_path):
+    first = await Show(tmp_path, tmp_path / "www", email="owner@example.org", copyright="Mine").record()
+    await first.publish(channel="pod", title="One")
+    renamed = Show(tmp_path, first.place, title="Renamed")
+    other = Show(tmp_path, first.place, title="Members", public_url="https://example.org/members")
+    for show in renamed, other:
+        show.cells, show.revision, show.reported = first.cells, first.revision, dict(first.reported)
+
+    await renamed.publish(channel="pod", title="Two")
+    files = await first.files()
+    assert (b"owner@" in files["feed.xml"], b"Mine" in files["feed.xml"]) == (False, False)
+    with pytest.raises(Refusal, match="another show, “Renamed”"):
+        await other.publish(channel="pod", title="Three")
+    assert await first.files() == files
 
 
 async def test_the_gate_and_the_probe_say_what_directories_would_miss(tmp_path):
