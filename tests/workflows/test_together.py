@@ -52,7 +52,7 @@ async def test_sending_it_again_changes_nothing_and_more_recordings_make_another
     assert await bay.digest() == digest
 
     await quick(bay, recorded(bay, "inbox/later", 6), together=True, existing="append")
-    assert await episode(bay) == [("take", 8), ("take-2", 6), ("card", 1)]
+    assert await episode(bay) == [("take", 8), ("take2", 6), ("card", 1)]
 
 
 async def test_forgetting_it_is_mended_by_sending_the_request_again(bay):

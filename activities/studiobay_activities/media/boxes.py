@@ -27,7 +27,7 @@ def boxes_of(view: View, pictures: Sequence[Picture], frame: Size, fit: Fit) -> 
     """For the members of a shot. None is the whole frame."""
     if len(pictures) == 1:
         return [None]
-    if view.layout == "picture_in_picture":
+    if view.layout == "picture_in_picture" and frame[0] >= frame[1]:
         return [None, *_stacked_insets(view, pictures[1:], frame)]
     count, across = len(pictures), math.ceil(math.sqrt(len(pictures)))
     columns = across if frame[0] > frame[1] else math.ceil(count / across)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from studiobay.acts.project import Project
 from studiobay.base.times import nearest_frame
 from studiobay.video.clips import Asset, View
+from studiobay.video.recorders import is_screen
 from studiobay.video.takes import TakePicture
 from studiobay_activities.media.boxes import Size, boxes_of
 from studiobay_activities.media.layers import Layer
@@ -33,7 +34,6 @@ class Panes:
         first, pace = played.source_frame or 0, self.canvas.rate / played.speed
         frames = 1 if played.held else played.end - played.start
         size: Size = played.box[2:] if played.box else (self.canvas.width, self.canvas.height)
-        fit = take.view.fit or self.canvas.fit
         for shot in take.shots(first / pace, (first + frames) / pace):
             opens, closes = (nearest_frame(time, pace) - first for time in (shot.start, shot.end))
             start, end = played.start + opens, played.end if played.held else played.start + closes
@@ -42,6 +42,8 @@ class Panes:
             if not shot.members:
                 yield Layer(self.backdrop.media if self.backdrop else None, start, end, None)
                 continue
+            # A cropped screen cannot be read.
+            fit = take.view.fit or ("fit" if any(map(is_screen, shot.members)) else self.canvas.fit)
             pictures = [member.picture for member in shot.members if member.picture]
             for member, box in zip(shot.members, boxes_of(take.view, pictures, size, fit), strict=True):
                 speed, delay = played.speed * member.pace, member.offset * member.pace

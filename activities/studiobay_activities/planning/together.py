@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import count
 
 from studiobay.acts.project import Project
 from studiobay.acts.tool import Toolbox
@@ -9,7 +10,6 @@ from studiobay.base.media import MediaStore
 from studiobay.base.model import Json
 from studiobay.base.problems import Refusal
 from studiobay.base.source import file_name
-from studiobay.base.spelling import unused_name
 from studiobay.messages.requests import PlanRequest
 from studiobay.plans.outline import Outline, leaf_nodes
 from studiobay.video import edits
@@ -39,13 +39,18 @@ def with_sync(tools: Toolbox, plan: Json, request: PlanRequest, recordings: Sequ
     held = next((take for take, its in members_by_take(project).items() if its == set(names)), None)
     if len(members) < len(recordings) or (held and not request.offsets):
         return plan
-    name = held or unused_name(DEFAULT_NAME, {*project.all(Asset), *(file.asset for file in files)})
+    name = held or _free_name({*project.all(Asset), *(file.asset for file in files)})
     args: Json = {"assets": names, "name": name, "arrange": not held}
     if request.offsets:
         by_file = {file_name(file.src): file.asset for file in members}
         args["offsets"] = {by_file.get(given, given): float(at) for given, at in request.offsets.items()}
     steps, ingests = plan["steps"], len(request.sources)
     return plan | {"steps": [*steps[:ingests], {"tool": Sync.name, "args": args}, *steps[ingests:]]}
+
+
+def _free_name(taken: set[str]) -> str:
+    """Not `take-2`, which is the second piece of `take`."""
+    return next(name for number in count(1) if (name := f"{DEFAULT_NAME}{number if number > 1 else ''}") not in taken)
 
 
 def is_grouped_otherwise(request: PlanRequest, outline: Outline, files: Sequence[GivenFile], project: Project) -> bool:

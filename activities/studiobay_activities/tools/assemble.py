@@ -95,7 +95,9 @@ class Assemble(BuiltInTool[AssembleArgs]):
         wanted = [name for name, asset in unused.items() if is_placed_by(args.style, kind_of_asset(asset))]
         left_out = shortened(", ".join(removed), 200)
         if not wanted and not clips:
-            hint = "Ingest a recording first." + ("" if podcast else " For sound alone, use the `podcast` style.")
+            hint = "Ingest a recording first." + (
+                "" if podcast else " For sound alone, use the `podcast` style or template."
+            )
             if removed:
                 hint = f"What was taken out stays out: {left_out}. Use `place_clip`, or start over with --replace."
             raise Refusal(f"{project.name} has no {'recording' if podcast else 'video'} to assemble.", hint)

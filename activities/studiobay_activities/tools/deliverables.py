@@ -13,12 +13,14 @@ from studiobay.acts.tool import Context
 from studiobay.base.media import MediaRef
 from studiobay.base.model import Input, Name
 from studiobay.base.problems import Refusal
+from studiobay.base.spelling import shortened
 from studiobay.video.channel import SoundFile
 from studiobay.video.cues import Cue, to_srt, to_vtt
 from studiobay.video.render import RENDER
 from studiobay_activities.interchange.otio import to_otio
 from studiobay_activities.media.job import MediaJob
 from studiobay_activities.speech.sidecar import CAPTION_READS, caption_cues
+from studiobay_activities.speech.stored import not_transcribed
 from studiobay_activities.speech.transcript_text import TRANSCRIPT_READS, transcript_text
 from studiobay_activities.tools.episode_sound import episode_cover, episode_sound, sound_footprint
 from studiobay_activities.tools.verified_render import verified_render
@@ -62,12 +64,18 @@ async def _sound(args: ExportArgs, job: MediaJob, ctx: Context[Any]) -> Delivera
 
 async def _captions(write: Callable[[list[Cue]], str], args: ExportArgs, _: MediaJob, ctx: Context[Any]) -> Deliverable:
     if not (cues := await caption_cues(ctx.project, ctx.media)):
-        raise Refusal(f"{ctx.project.name} has no captions.", "Add `transcribe` and `captions` steps first.")
-    return Deliverable(await ctx.media.add_bytes(write(cues).encode(), args.suffix))
+        raise Refusal(f"{ctx.project.name} has no captions.", "Add a `captions` step first, after `transcribe`.")
+    return Deliverable(await ctx.media.add_bytes(write(cues).encode(), args.suffix), _unwritten(ctx))
 
 
 async def _transcript(args: ExportArgs, job: MediaJob, ctx: Context[Any]) -> Deliverable:
-    return Deliverable(await ctx.media.add_bytes((await transcript_text(ctx.project, ctx.media)).encode(), args.suffix))
+    text = await transcript_text(ctx.project, ctx.media)
+    return Deliverable(await ctx.media.add_bytes(text.encode(), args.suffix), _unwritten(ctx))
+
+
+def _unwritten(ctx: Context[Any]) -> list[str]:
+    names = not_transcribed(ctx.project.unnoted())
+    return [f"what is said in {shortened(', '.join(names), 200)}, which is not transcribed"] if names else []
 
 
 async def _otio(args: ExportArgs, job: MediaJob, ctx: Context[Any]) -> Deliverable:

@@ -15,31 +15,32 @@ from studiobay.base.problems import Refusal
 from studiobay.base.spelling import did_you_mean, listed, one_line
 from studiobay.base.times import LONGEST_SECONDS, clock
 from studiobay.video.clips import Asset, Clip, Member
-from studiobay.video.recorders import videos_of, with_parts_joined
+from studiobay.video.recorders import with_parts_joined
+from studiobay.video.sound import Cleaning
 from studiobay.video.take_sound import TakeSound
 from studiobay.video.takes import MOST_MEMBERS, Offsets, Switches, TakeView
 from studiobay.video.timeline import TimelineForecast
-from studiobay.video.transcript import Transcribed
-from studiobay.video.visuals import Overlay
 from studiobay_activities.media.job import MediaJob, together
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.results import ToolResult
+from studiobay_activities.tools.take_remaking import make_way, with_earlier
 from studiobay_activities.tools.take_views import LayoutArgs, Members, lay_out
 
 DEFAULT_NAME = "take"
 
-
 _SECONDS_PER_SECOND = 0.001
-_NUDGE = Fraction(1, 2)
+_UNEVEN_DB = 4
+_REMEMBERED = {"offsets", "sound", "picture", "speakers"}
 
 
 class SyncArgs(Input):
     assets: Annotated[tuple[Name, ...], Field(min_length=2, max_length=MOST_MEMBERS)]
     """The cameras, screens and microphones that ran together."""
     name: Name = DEFAULT_NAME
-    """What other steps call the take. If there is a take of that name, it is made again."""
+    """What other steps call the take. If there is a take of that name, it is made again, and the arguments
+    that are left out stay as they were."""
     offsets: Offsets | None = None
-    """The second in the take at which a member starts, for those that their sound cannot place."""
+    """The second in the take at which a member starts, for those that their sound cannot place, or should not."""
     sound: Members | None = None
     """The members that are heard. By default the best one, and each that is nearer to some other voice."""
     picture: Name | None = None
@@ -49,7 +50,7 @@ class SyncArgs(Input):
     ) = None
     """For the transcript: who speaks into each member that is heard. By default it has the member's name."""
     arrange: bool = False
-    """Also choose what it shows, as `set_layout` does with `auto`."""
+    """Also choose what it shows, as `set_layout` does with `auto`, and clean it if its speakers are uneven."""
 
 
 class SyncResult(ToolResult):
@@ -80,7 +81,11 @@ class Sync(MediaTool[SyncArgs]):
     Result = SyncResult
 
     def footprint(self, args: SyncArgs) -> Footprint:
-        shown = (TakeView.key(args.name), Switches.key(args.name), *[Clip.key("*")] * args.arrange)
+        shown = (
+            TakeView.key(args.name),
+            Switches.key(args.name),
+            *(Clip.key("*"), Cleaning.key(args.name)) * args.arrange,
+        )
         return Footprint(needs=tuple(map(Asset.key, args.assets)), writes=(Asset.key(args.name), *shown))
 
     def describe(self, args: SyncArgs) -> str:
@@ -94,7 +99,7 @@ class Sync(MediaTool[SyncArgs]):
         ahead.assets[args.name] = max(lengths)
         ahead.members.update(args.assets)
         if is_taken:
-            raise Refusal(f"There is already a recording `{args.name}`.", "Give the take another `name`.")
+            raise _name_is_taken(args.name)
         if len(set(args.assets)) < len(args.assets):
             raise Refusal("`assets` names a recording twice.", "Name each once.")
         named = {
@@ -115,9 +120,15 @@ class Sync(MediaTool[SyncArgs]):
         return Estimate(seconds=sum(lengths.get(name, 0) for name in args.assets) * _SECONDS_PER_SECOND)
 
     async def run(self, args: SyncArgs, ctx: Context) -> Done:
-        project, members = ctx.project, _members(args, ctx.project)
+        project, has_new_picture = ctx.project, args.picture is not None
+        given = args.model_dump(mode="json", include=_REMEMBERED, exclude_none=True)
+        if earlier := project.find(Asset, args.name):
+            if not earlier.members:
+                raise _name_is_taken(args.name)
+            given = await with_earlier(given, args.name, earlier, args.assets, ctx.media)
+            args = SyncArgs.model_validate(dict(args) | given)
         with self.media_job(ctx) as job:
-            sound = await _lined_up(job, members, args, ctx)
+            sound = (await _lined_up(job, _members(args, project), args, ctx)).model_copy(update={"given": given})
         heard = [member.asset for member in sound.members if member.heard]
         seen = next((member for member in sound.members if member.seen), None)
         take = Asset(
@@ -131,8 +142,8 @@ class Sync(MediaTool[SyncArgs]):
         )
         if take.seconds > LONGEST_SECONDS:
             raise Refusal(f"The take would be {clock(take.seconds)} long.", "Check `offsets`: they are in seconds.")
-        if earlier := project.find(Asset, args.name):
-            _make_way(project, args, earlier, take)
+        if earlier:
+            make_way(project, args.name, earlier, take, has_new_picture=has_new_picture)
         project.put(take, args.name)
         result = SyncResult(
             asset=args.name,
@@ -145,11 +156,20 @@ class Sync(MediaTool[SyncArgs]):
         )
         starts = ", ".join(map(_start_words, take.members))
         summary = f"synced {args.name} ({clock(take.seconds)}): {starts}; it plays {listed(heard) or 'no sound'}"
+        if (gap := max(sound.levels.values(), default=0) - min(sound.levels.values(), default=0)) >= _UNEVEN_DB:
+            if args.arrange and not project.find(Cleaning, args.name):
+                project.put(Cleaning(), args.name)
+            evened = "so it is heard cleaned" if project.peek(Cleaning, args.name) else "which `clean_audio` evens out"
+            summary += f"; its speakers are {gap:.0f} dB apart, {evened}"
         warnings = list(_warnings(args, take, project))
         if seen and args.arrange:
             arranged = await lay_out(LayoutArgs(layout="auto", asset=args.name), ctx)
             summary, warnings = f"{summary}; {arranged.summary}", [*warnings, *arranged.warnings]
         return Done(summary, result, warnings=warnings)
+
+
+def _name_is_taken(name: str) -> Refusal:
+    return Refusal(f"There is already a recording `{name}`.", "Give the take another `name`.")
 
 
 def _members(args: SyncArgs, project: Project) -> list[Member]:
@@ -197,29 +217,6 @@ async def _lined_up(job: MediaJob, members: Iterable[Member], args: SyncArgs, ct
     return await asyncio.to_thread(line_up, {name: made[name] for name in args.assets})
 
 
-def _make_way(project: Project, args: SyncArgs, earlier: Asset, take: Asset) -> None:
-    """Cuts and words are in the take's time, so it may be made again only if what is heard in it stays where it is."""
-    name = args.name
-    if not earlier.members:
-        raise Refusal(f"There is already a recording `{name}`.", "Give the take another `name`.")
-    users: list[Clip | Overlay] = [*project.peek_all(Clip).values(), *project.peek_all(Overlay).values()]
-    ends = [user.end for user in users if user.asset == name]
-    now = {member.media: member.offset for member in take.members}
-    moves = [
-        abs(now[it.media] - it.offset)
-        for it in earlier.members
-        if it.media in now and (it.heard or (it.seen and not earlier.sound_tracks))
-    ]
-    hint = "Give the new take another `name`, or undo those edits first."
-    if (ends or project.peek(Transcribed, name)) and max(moves, default=_NUDGE + 1) > _NUDGE:
-        raise Refusal(f"{name} is placed or transcribed already, and this would move its sound.", hint)
-    if max(ends, default=0) > take.seconds + _NUDGE:
-        raise Refusal(f"{name} is placed up to {clock(max(ends))}, and would now end at {clock(take.seconds)}.", hint)
-    if args.picture or not set(videos_of(take)) >= set(videos_of(earlier)):
-        project.remove(TakeView, name)
-        project.remove(Switches, name)
-
-
 def _start_words(member: Member) -> str:
     drift = (member.pace - 1) * 10**6
     corrected = f" (its clock {float(abs(drift)):.0f} ppm {'fast' if drift > 0 else 'slow'})" if abs(drift) >= 1 else ""
@@ -231,4 +228,9 @@ def _warnings(args: SyncArgs, take: Asset, project: Project) -> Iterator[str]:
     if unheard := [it.asset for it in take.members if it.speaker and not it.heard]:
         yield f"{listed(unheard)} is not heard, so its speaker is not named"
     if placed := [name for name in args.assets if any(it.asset == name for it in project.peek_all(Clip).values())]:
-        yield f"clips of {listed(placed)} are on the timeline by themselves, and stay there"
+        yield f"clips of {listed(placed)} are on the timeline by themselves: remove them, or they play beside the take"
+    for member in take.members:
+        if not any(
+            it is not member and it.offset < member.ends + 1 and member.offset < it.ends + 1 for it in take.members
+        ):
+            yield f"{member.asset} ran while no other member did: check its offset"

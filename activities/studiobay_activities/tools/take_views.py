@@ -50,7 +50,7 @@ class _ViewArgs(Input):
 
 
 class LayoutArgs(_ViewArgs):
-    layout: Layout | Literal["auto"]
+    layout: Literal[Layout, "auto"]
     """`auto` puts the cameras over a screen if there is one, or else shows whoever speaks if that can be told."""
     members: Members | None = None
     """The videos to show, in order; for `picture_in_picture`, the large one first. By default the take's own."""
@@ -107,7 +107,7 @@ async def lay_out(args: LayoutArgs, ctx: Context) -> Done:
 
 class SwitchArgs(_ViewArgs):
     cameras: Annotated[dict[Name, Name], Field(max_length=MOST_MEMBERS)] | None = None
-    """For each microphone, the camera that shows its speaker. By default it goes by their names, or their sound."""
+    """For each microphone or speaker, the camera that shows them. By default it goes by their names, or their sound."""
     min_shot: Seconds = _SHORTEST_SHOT
     """Seconds for which someone must speak, with nobody else doing so, to be shown."""
 
@@ -141,8 +141,10 @@ async def _switched(args: SwitchArgs, ctx: Context) -> Done:
     name, take = _take(args, ctx.project, [*(args.cameras or {}).values()])
     _check_cameras(name, take, list(dict.fromkeys((args.cameras or {}).values())))
     sound = await take_sound(ctx.media, name, take.media)
-    _check_speakers(name, take, sound, args.cameras or {})
-    filmed, assumed = cameras_of_speakers(take, sound, args.cameras or {})
+    by_speaker = {member.speaker: member.recorder for member in take.members if member.speaker}
+    given = {by_speaker.get(speaker, speaker): camera for speaker, camera in (args.cameras or {}).items()}
+    _check_speakers(name, take, sound, given)
+    filmed, assumed = cameras_of_speakers(take, sound, given)
     shown = list(dict.fromkeys(filmed.values()))
     turns = {
         camera: [turn for it in filmed if filmed[it] == camera for turn in in_seconds(sound.turns[it])]

@@ -46,6 +46,20 @@ Seconds = Annotated[
 """A time as people and models write it."""
 
 
+def _parse_signed(value: Any) -> Fraction:
+    if isinstance(value, str) and value.strip().startswith(("-", "−")):
+        return -parse_seconds(value.strip()[1:])
+    return -parse_seconds(-value) if isinstance(value, int | float | Fraction) and value < 0 else parse_seconds(value)
+
+
+SignedSeconds = Annotated[
+    Fraction,
+    PlainValidator(_parse_signed),
+    PlainSerializer(float, return_type=float),
+    WithJsonSchema({"anyOf": [{"type": "number"}, {"type": "string"}]}),
+]
+
+
 def nearest_frame(time: Fraction, rate: Fraction) -> int:
     return math.floor(time * rate + Fraction(1, 2))
 

@@ -102,7 +102,8 @@ class Asset(Cell):
     def describe(self) -> str:
         length = "still" if self.is_still else clock(self.seconds)
         if self.members:
-            return f"{length}, a take of {shortened(', '.join(member.asset for member in self.members), 200)}"
+            members = (f"{it.asset} from {clock(it.offset)}{' (heard)' * it.heard}" for it in self.members)
+            return f"{length}, a take of {shortened(', '.join(members), 400)}"
         if self.picture and (self.is_video or self.is_still):
             return f"{length}, {self.picture.width}×{self.picture.height}"
         return f"{length}, sound only"

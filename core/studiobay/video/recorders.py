@@ -8,7 +8,8 @@ from operator import eq
 from studiobay.video.clips import Asset, Member
 from studiobay.video.take_sound import TakeSound
 
-_SCREEN = re.compile(r"screen|display|desktop|slides|presentation", re.IGNORECASE)
+_SCREEN = re.compile(r"screen|display|desktop|slides|presentation|^\d{4}(-\d\d){2}[ _]\d\d(-\d\d){2}$", re.IGNORECASE)
+"""The last is how OBS names its files."""
 _WORD = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])|\d+")
 _NUMBER = re.compile(r"\d+")
 _NUMBERING = re.compile(r"[\W\d_]+|part", re.IGNORECASE)

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import Literal
 
-from studiobay.base.model import Model
+from studiobay.base.model import Json, Model
 from studiobay.video.clips import Member
 from studiobay.video.intervals import Interval
 
@@ -22,6 +22,10 @@ class TakeSound(Model):
     """By recorder, for those that do not play throughout: stand-ins, and heard ones that have others' voices too."""
     nearest_cameras: dict[str, str]
     """By heard recorder: the camera in which its speaker is clearly louder than in the others."""
+    levels: dict[str, float] = {}  # noqa: RUF012
+    """By heard recorder: roughly how loud its speaker is in it, in decibels."""
+    given: Json = {}  # noqa: RUF012
+    """The arguments that it was made with, which hold when it is made again."""
 
     @property
     def speakers(self) -> dict[str, list[Interval]]:

@@ -14,12 +14,12 @@ from studiobay.acts.cell import Cell
 from studiobay.acts.project import Project
 from studiobay.base.model import Name
 from studiobay.base.spelling import counted
-from studiobay.base.times import Seconds
+from studiobay.base.times import SignedSeconds
 from studiobay.video.clips import Asset, Member, View
 
 MOST_MEMBERS = 12
 
-Offsets = Annotated[dict[Name, Seconds], Field(max_length=MOST_MEMBERS)]
+Offsets = Annotated[dict[Name, SignedSeconds], Field(max_length=MOST_MEMBERS)]
 
 _FLASH = Fraction(1, 2)
 """A shorter shot would only flash by, so its neighbour takes its time, and holds a frame if it has none for it."""

@@ -2,7 +2,7 @@ import pytest
 
 from studiobay.base.problems import Refusal
 from studiobay.video.chapters import Chapters, Mark
-from studiobay.video.clips import Asset, Picture
+from studiobay.video.clips import Asset, Clip, Picture
 from studiobay.video.release import Release
 from studiobay.video.render import RenderSettings
 from studiobay.video.sound import Music, Narration
@@ -126,6 +126,13 @@ async def test_the_gate_names_the_recordings_that_the_episode_has_nothing_of(ben
     for number in range(6):
         await add(f"x{number}", seconds=5, sound_tracks=1)
     assert await warnings(bench, "youtube") == ["The episode has nothing of demo, voice, x0, x1, x2 and 3 more."]
+
+
+async def test_the_gate_says_what_the_captions_lack(bench):
+    bench.put(Asset(media=await bench.media.add_bytes(b"more", ""), seconds=5, sound_tracks=1), "more")
+    bench.put(Clip(asset="more", start=0, end=5, rate=30, position=(9,)), "more")
+    await bench.render(preset="720p")
+    assert await warnings(bench, "youtube") == ["The captions have nothing of more, which is not transcribed."]
 
 
 async def test_retract_asks_which_publication_is_meant_unless_only_one_fits(bench):

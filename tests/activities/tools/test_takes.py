@@ -218,9 +218,46 @@ async def test_recorders_that_split_their_files_go_on_as_one(studio, tmp_path):
 
 async def test_an_offset_moves_a_member_that_its_sound_has_placed(studio, files):
     await studio.bring(files["a"], files["host"])
-    for given, offsets in ({"a": 2.3}, [2.3, 0]), ({"a": 0}, [0, 0]), ({"host": 0}, [2, 0]), ({"host": 1}, [0, 1]):
-        done = await studio.sync(assets=["a", "host"], offsets=given)
+    await studio.bring(files["guest"])
+    for given, offsets in [
+        ({"a": 2.3}, [2.3, 0, 1.5]),
+        ({"a": 2.3, "host": 0}, [2.3, 0, 1.5]),
+        ({"a": 0}, [0, 0, 1.5]),
+        ({"host": 0}, [2, 0, 1.5]),
+        ({"a": "-0:01"}, [0, 1, 2.5]),
+    ]:
+        done = await studio.sync(assets=["a", "host", "guest"], offsets=given, name=f"take{studio.revision}")
         assert list(done.result["offsets"].values()) == pytest.approx(offsets, abs=0.002)
+
+
+async def test_a_take_that_is_made_again_keeps_the_arguments_that_are_left_out(studio, files):
+    await studio.bring(files["a"], files["host"], files["screen"])
+    members = ["a", "host", "screen"]
+    await studio.sync(assets=members, offsets={"screen": 3}, speakers={"host": "Teacher"}, picture="screen")
+    result = (await studio.sync(assets=members, offsets={"a": 2.1})).result
+    assert result["offsets"] == {"a": 2.1, "host": 0, "screen": 3}
+    assert (result["speakers"], result["picture"]) == (["Teacher"], "screen")
+    done = await studio.sync(assets=members, offsets={"screen": 400})
+    assert done.warnings == ["screen ran while no other member did: check its offset"]
+
+
+async def test_arranging_a_take_evens_out_its_speakers(interview):
+    assert "which `clean_audio` evens out" in interview.synced.summary
+    await interview.sync(assets=["a", "b", "guest", "host"], arrange=True)
+    assert np.ptp(gains(await interview.watch())) < 3
+
+
+async def test_an_upright_frame_has_the_whole_screen_above_the_camera(studio, files):
+    await studio.bring(files["a"], files["screen"])
+    await studio.sync(assets=["a", "screen"], offsets={"screen": 0, "a": 0}, arrange=True)
+    await studio.place_clip(asset="take", end=0.1)
+    frame = footage.frames(await studio.watch(preset="vertical", fit="crop", speed="ultrafast"))[0]
+    assert [name for name, _ in groupby(map(colour, frame[[1, 4, 7, 10, 13, 16], 0]))] == [
+        "black",
+        "lime",
+        "red",
+        "black",
+    ]
 
 
 async def test_what_sound_cannot_place_needs_an_offset(studio, files, tmp_path):
@@ -235,9 +272,11 @@ async def test_what_sound_cannot_place_needs_an_offset(studio, files, tmp_path):
     for given, offsets in [
         ({"screen": "0:03"}, {"a": 2, "host": 0, "screen": 3}),
         ({"screen": 0, "a": 5}, {"a": 5, "host": 3, "screen": 0}),
+        ({"screen": -3}, {"a": 5, "host": 3, "screen": 0}),
+        ({"screen": 4, "a": 2.1}, {"a": 2.1, "host": 0, "screen": 4}),
         ({"screen": 11, "a": 12.5, "host": 10}, {"a": 2.5, "host": 0, "screen": 1}),
     ]:
-        done = await studio.sync(assets=["a", "host", "screen"], offsets=given)
+        done = await studio.sync(assets=["a", "host", "screen"], offsets=given, name=f"take{studio.revision}")
         assert done.result["offsets"] == pytest.approx(offsets, abs=0.002)
 
 

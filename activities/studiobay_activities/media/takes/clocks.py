@@ -31,7 +31,13 @@ def clocks(sketches: Mapping[str, Sketch], given: Mapping[str, Fraction]) -> dic
     # Offsets count from the earliest member, so if none of those given is 0, the earliest is among the others.
     if len(loose) > (0 if 0 in given.values() else 1):
         raise _unplaced(groups, loose, doubts, sketches, given)
-    found = {it: clock for group in groups for it, clock in _placed(group, sketches, given, len(groups) == 1).items()}
+    found = {it: clock for group in groups for it, clock in _placed(group, sketches, given).items()}
+    if not loose and (left_out := [name for name in found if name not in given]):
+        first = min(left_out, key=lambda name: found[name].offset)
+        # Where the sound has placed them all, an offset can only be meant to move its member against the others.
+        if 0 not in given.values() or (len(groups) == 1 and found[first].offset < 0):
+            [own] = (group for group in groups if first in group)
+            found |= _placed(own, sketches, {first: Fraction(0), **given})
     earliest = min(clock.offset for clock in found.values())
     return {name: Clock(found[name].offset - earliest, found[name].pace) for name in sketches}
 
@@ -56,20 +62,15 @@ def _grouped(sketches: Mapping[str, Sketch]) -> tuple[list[Group], dict[str, str
     return groups, doubts
 
 
-def _placed(
-    group: Group, sketches: Mapping[str, Sketch], given: Mapping[str, Fraction], is_all: bool
-) -> dict[str, Clock]:
+def _placed(group: Group, sketches: Mapping[str, Sketch], given: Mapping[str, Fraction]) -> dict[str, Clock]:
     """The take keeps the middle one of the long members' clocks, as the likeliest to be right; of two, the first's."""
     longest = max(sketches[name].seconds for name in group)
     by_pace = sorted((it for it in group if sketches[it].seconds >= longest / 4), key=lambda name: group[name].drift)
     keeper = min(by_pace[(len(by_pace) - 1) // 2 : len(by_pace) // 2 + 1], key=list(group).index)
     lines = {name: group[keeper].inverse.then(line) for name, line in group.items()}
     starts = {name: Fraction(round(line.inverse.lag * 10_000), 10_000) for name, line in lines.items()}
-    anchor = next((name for name in group if name in given), None)
+    anchor = min((name for name in given if name in group), key=lambda name: abs(given[name]), default=None)
     shift = -min(starts.values()) if anchor is None else given[anchor] - starts[anchor]
-    if is_all and (left_out := [start for name, start in starts.items() if name not in given]):
-        # The sound has placed them all, so an offset can only be meant to move its member against the others.
-        shift = max(shift, -min(left_out)) if 0 in given.values() else -min(left_out)
     placed = {}
     for name, line in lines.items():
         offset = given.get(name, starts[name] + shift)
@@ -96,7 +97,7 @@ def _unplaced(
         else:
             nothing = f"nothing that is heard in {listed(list(group))} is heard in {listed(heard, 'or')}"
             reasons.append(next((doubts[name] for name in group if name in doubts), nothing))
-    placed = _placed(main, sketches, given, False)
+    placed = _placed(main, sketches, given)
     first = min(placed, key=lambda name: placed[name].offset)
     example = ", ".join([f"{first}: {float(placed[first].offset):g}", *(f"{next(iter(it))}: …" for it in lost)])
     return Refusal(

@@ -34,11 +34,13 @@ def take_sound(members: Sequence[Member], sketches: Mapping[str, Sketch], chosen
         heard = voices.worth_hearing(always={member.recorder for member in members if member.speaker})
     speaking = voices.speaking(heard)
     plays = ({} if chosen else voices.not_doubling(heard)) | voices.stand_ins(heard, speaking)
+    speaking = {name: own for name, own in speaking.items() if (own & voices.running(name)).any()}
     return TakeSound(
         members=[member.but(heard=member.recorder in heard) for member in members],
-        turns={name: _in_milliseconds(_spans(own)) for name, own in speaking.items() if own.any()},
+        turns={name: _in_milliseconds(_spans(own)) for name, own in speaking.items()},
         plays_during={name: _in_milliseconds(spans) for name, spans in plays.items()},
-        nearest_cameras=voices.nearest_cameras([name for name, own in speaking.items() if own.any()]),
+        nearest_cameras=voices.nearest_cameras(list(speaking)),
+        levels={name: voices.level(name, own) for name, own in speaking.items()},
     )
 
 
@@ -108,7 +110,7 @@ class _Voices:
 
     def nearest_cameras(self, speakers: Sequence[str]) -> dict[str, str]:
         cameras = [name for name, parts in self.parts.items() if parts[0].picture and not is_screen(parts[0])]
-        alone = [self.nearest(name, speakers, 2 / 3) & self._all_running(speakers) for name in speakers]
+        alone = [self.nearest(name, speakers, 2 / 3) & self.running(*speakers) for name in speakers]
         cameras = [it for it in cameras if all((steps & self._levels[it].running).sum() >= EVIDENCE for steps in alone)]
         if len(cameras) < 2 or len(speakers) < 2:
             return {}
@@ -130,6 +132,12 @@ class _Voices:
             table[speaker] = table[:, camera] = 0
         return nearest
 
+    def running(self, *names: str) -> Flags:
+        return np.asarray(np.all([self._levels[name].running for name in names], axis=0))
+
+    def level(self, name: str, steps: Flags) -> float:
+        return round(float(np.median(self._levels[name].steady[steps & self.running(name)])), 1)
+
     def nearest(self, name: str, others: Sequence[str], share: float) -> Flags:
         """When it has a voice of its own: its lead is that share of the way from its least to its most."""
         level = self._levels[name]
@@ -143,10 +151,7 @@ class _Voices:
     def _adds_a_voice(self, name: str, others: Sequence[str]) -> bool:
         if not all(_is_another_voice(self._contrast(name, other)) for other in others):
             return False
-        return bool((self.nearest(name, others, 1 / 2) & self._all_running(others)).sum() >= EVIDENCE // 2)
-
-    def _all_running(self, names: Sequence[str]) -> Flags:
-        return np.asarray(np.all([self._levels[name].running for name in names], axis=0))
+        return bool((self.nearest(name, others, 1 / 2) & self.running(*others)).sum() >= EVIDENCE // 2)
 
 
 def _is_another_voice(found: Contrast | None) -> bool:
