@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from studiobay.video.corrections import corrected, mentions
+from studiobay.video.corrections import corrected, crosses_a_break, mentions
 from studiobay.video.transcript import Transcript, Word
 
 
@@ -30,6 +30,17 @@ def mended(said, text, to, orders=()):
         ("Up 50%.", "50", "15", "Up 15%."),
         ("Up 50%.", "50%", "15 percent", "Up 15 percent."),
         ("It is $50.", "50", "$15", "It is $15."),
+        ("C and C++ and C#.", "C#", "F#", "C and C++ and F#."),
+        ("C and C++ and C#.", "C++", "Go", "C and Go and C#."),
+        ("C, C++ and C#", "c", "Go", "Go, C++ and C#"),
+        ("C++ or C#", "C", "C++", "C++ or C#"),
+        ("5 not -5", "-5", "-6", "5 not -6"),
+        ("5 not -5", "-5", "5", "5 not 5"),
+        ("5 not -5", "5", "6", "6 not -5"),
+        ("50 or $50 or 50%", "$50", "$15", "50 or $15 or 50%"),
+        ("50 or $50 or 50%", "50", "15", "15 or $15 or 15%"),
+        ("x + y or x - y", "x + y", "a + b", "a + b or x - y"),
+        (" x +| y", "x", "z", "z + y"),
         ("Oh darn.", "darn", "****", "Oh ****."),
         ("we're were", "were", "where", "we're where"),
         ("See its fine", "its", "it's", "See it's fine"),
@@ -66,3 +77,10 @@ def test_a_phrase_that_a_cut_has_joined_is_mended_around_what_was_cut():
     words = mended("studio um bay rocks", "studio bay", "StudioBay", orders=[[0, 2, 3]])
     assert [(word.text, word.start, word.end) for word in words[:2]] == [(" StudioBay", 0, 0.5), (" um", 1, 1.5)]
     assert len(words) == 3
+
+
+@pytest.mark.parametrize(("start", "speaker", "crosses"), [(2, "ann", False), (3, "ann", True), (2, "bob", True)])
+def test_a_long_pause_and_another_speaker_are_breaks(start, speaker, crosses):
+    words = [Word(0, 1, " studio,", speaker="ann"), Word(start, start + 1, " bay", speaker=speaker)]
+    (mention,) = mentions("studio bay", "StudioBay", words)
+    assert crosses_a_break(mention, "studio bay", words) == crosses

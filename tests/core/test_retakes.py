@@ -3,8 +3,9 @@ from fractions import Fraction
 import pytest
 
 from studiobay.video.alignment import words_of
+from studiobay.video.retake_words import is_in_english
 from studiobay.video.retakes import alike_sentences, find_retakes
-from studiobay.video.transcript import Word
+from studiobay.video.transcript import Transcript, Word
 
 
 def spoken(text):
@@ -48,7 +49,12 @@ def marked(words):
         "<We cut it from pine—> we cut it from oak.",
         "And then <we go to the> we go to the shop.",
         "<A little glue goes a long way.> A little glue goes a really long way.",
-        "<We will build a small wooden bench for the porch.> We will build a wooden bench for the porch.",
+        "<If the bench rocks on the.> If the bench rocks on the floor, sand it.",
+        "<Melt the butter in a.> Melt the butter in a pan.",
+        "<The frame should,> the frame should stand.",
+        "<This is point A.> This is point A.",
+        "<I write it in C++ at -5.> I write it in C++ at -5.",
+        "<The legs are cut from oak. Sorry, I mean,> the legs are cut from ash.",
         "<It is forty inches long.> It is 40 inches long.",
         "<Welcome back to my work shop today.> Welcome back to my workshop today.",
         "<Measure it, um, twice. Uh,> Measure it twice.",
@@ -98,10 +104,60 @@ def test_every_attempt_but_the_last_goes(text):
         "Measure twice and cut once. || Measure twice and cut once.",
         "Measure twice and cut once. My father told me so. Measure twice and cut once.",
         "我们研究研究。谢谢谢谢。",
+        "Some people can. Some people can't.",
+        "Some people can, some people can't.",
+        "Sometimes it is. Sometimes it isn't.",
+        "This is point A. This is point B.",
+        "This is point B. This is point A.",
+        "this is point a. this is point b.",
+        "This is point A... This is point B.",
+        "Here is option A, here is option B.",
+        "That is what we have. That is what we have lost.",
+        "What is it for? What is it for in the end?",
+        "I love the work. I love the work ethic of this team.",
+        "If it rains we stay. If it rains we stay inside.",
+        "It was a great year. I mean we doubled revenue and hired ten people. It was a great year.",
+        "Stir it all well. Take two eggs. Stir it all well.",
+        "It was a great year. Sorry to those who left. It was a great year.",
+        "The first version was slow. I mean, the second version was slow too.",
+        "You can take the train to work. I mean, you can take the bus to work.",
+        "Ich habe das Buch gestern gelesen. Ich habe das Buch gestern nicht gelesen.",
+        "The left side of the equation is positive. The left side of the equation is almost positive.",
+        "Salt water boils at sea level when heated. Water boils at sea level when heated.",
+        "The answer is 5. The answer is -5.",
+        "The answer is -5. The answer is 5.",
+        "The price of this thing went up by 1.5. The price of this thing went up by 15.",
+        "So then we write x + y here. So then we write x - y here.",
+        "So then we write x - y here. So then we write x + y here.",
+        "I learned to program in C. I learned to program in C++.",
+        "I learned to program in C, I learned to program in C++.",
+        "I learned to program in C#. I learned to program in C.",
     ],
 )
 def test_what_may_be_meant_stays(text):
     assert find_retakes(spoken(text), Fraction(10)) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "cut"),
+    [
+        ("Ich rufe dich morgen früh an. Ich rufe dich morgen früh nicht an.", []),
+        ("Er kommt um acht Uhr nach Hause. Er kommt acht Uhr nach Hause.", []),
+        ("Die Beine sind aus Eiche. Ähm, die Beine sind aus Eiche.", [0]),
+        ("Die Beine sind— Die Beine sind aus Eiche.", [0]),
+    ],
+)
+def test_a_word_of_another_language_is_not_taken_for_the_english_one(text, cut):
+    words = spoken(text)
+    assert [it.start for it in find_retakes(words, Fraction(10), not_english=range(len(words)))] == cut
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "expected"),
+    [("en-GB", "Hi.", True), ("de", "the end", False), ("und", "Cut the legs.", True), ("und", "Was ist das?", False)],
+)
+def test_a_transcript_that_names_no_language_is_judged_by_its_words(language, text, expected):
+    assert is_in_english(Transcript(language, spoken(text))) == expected
 
 
 def test_each_attempt_is_told_apart_and_names_the_one_that_stays():

@@ -1,7 +1,7 @@
 """Finds the words that a caller named, or says where they are instead."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Annotated, Literal, TypeVar
 
 from pydantic import Field
@@ -12,7 +12,7 @@ from studiobay.base.spelling import counted, shortened
 from studiobay.base.times import clock
 from studiobay.video.clips import Asset
 from studiobay.video.nearest import nearest
-from studiobay.video.phrases import occurrences, relevance
+from studiobay.video.phrases import exact_occurrences, occurrences, relevance
 from studiobay.video.timeline import Timeline
 from studiobay.video.transcript import Said, Word, passages, said_in, text_of
 from studiobay_activities.speech import stored
@@ -21,6 +21,8 @@ from studiobay_activities.speech.spoken import Spoken
 T = TypeVar("T")
 
 Occurrence = Annotated[int, Field(ge=1, le=100_000)] | Literal["first", "last", "all"]
+
+_Search = Callable[[str, Sequence[Word]], Iterable[slice]]
 
 _MOST_TIMES = 30
 _MUCH_OF_IT = 1 / 3
@@ -87,9 +89,13 @@ def nearest_hint(text: str, texts: Mapping[str, Sequence[Word]], when: Callable[
 
 async def _find(spoken: Spoken, text: str, ctx: Context) -> list[slice]:
     words = [one.word for one in spoken.said]
+    if found := exact_occurrences(text, words):
+        return found
+    # With other signs only if it is nowhere with its own, or "C#" would take "C" once it has been cut itself.
+    await _refuse_if_elsewhere(spoken, text, ctx, exact_occurrences)
     if found := list(occurrences(text, words)):
         return found
-    await _refuse_if_elsewhere(spoken, text, ctx)
+    await _refuse_if_elsewhere(spoken, text, ctx, occurrences)
     hint = nearest_hint(text, {"": words}, lambda _, part: clock(words[part.start].start))
     sounding = (placed.clip.asset for placed in spoken.layout.values() if not placed.clip.muted)
     unheard = [name for name in dict.fromkeys(sounding) if name and name not in spoken.transcripts]
@@ -98,11 +104,11 @@ async def _find(spoken: Spoken, text: str, ctx: Context) -> list[slice]:
     raise Refusal(f"{quoted(text)} is not said in {spoken.clip or 'the cut'}.", hint)
 
 
-async def _refuse_if_elsewhere(spoken: Spoken, text: str, ctx: Context) -> None:
+async def _refuse_if_elsewhere(spoken: Spoken, text: str, ctx: Context, search: _Search) -> None:
     transcripts = await stored.load(stored.references(ctx.project), ctx.media)
     layout = Timeline(ctx.project).layout()
     everywhere = said_in(layout, transcripts)
-    if spoken.clip and (part := next(occurrences(text, [one.word for one in everywhere]), None)):
+    if spoken.clip and (part := next(iter(search(text, [one.word for one in everywhere])), None)):
         first = everywhere[part.start]
         where = f"{quoted(text)} is not said in {spoken.clip}, but in {first.clips[0]}, at {clock(first.word.start)}."
         raise Refusal(where, "Name that clip, or none.")
@@ -110,7 +116,7 @@ async def _refuse_if_elsewhere(spoken: Spoken, text: str, ctx: Context) -> None:
     played = {placed.clip.asset for placed in layout}
     for asset in sorted(transcripts, key=lambda name: name not in played):
         words = transcripts[asset].words
-        if not (part := next(occurrences(text, words), None)):
+        if not (part := next(iter(search(text, words)), None)):
             continue
         start, end = words[part.start].start, words[part.stop - 1].end
         where = f"at {clock(start)} of {asset}"

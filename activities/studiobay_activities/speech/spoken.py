@@ -1,10 +1,10 @@
 """The words of the main track, for the tools that cut by them."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Self
+from typing import Self, TypeVar
 
 from studiobay.acts.footprint import ORDER, Footprint
 from studiobay.acts.tool import Context
@@ -20,7 +20,10 @@ from studiobay_activities.media.job import MediaJob
 from studiobay_activities.speech import stored, stored_silences
 from studiobay_activities.speech.pauses import pauses_in
 
+T = TypeVar("T")
+
 Phrases = Sequence[Sequence[Said]]
+_MediaJobs = Callable[[Context], AbstractContextManager[MediaJob]]
 
 
 @dataclass(frozen=True)
@@ -75,13 +78,21 @@ def guess_warning(phrases: Phrases) -> str:
     return f", by word times estimated {source}: check the cut"
 
 
-async def find_pauses(
-    phrases: Iterable[Sequence[Said]], ctx: Context, media_job: Callable[[Context], AbstractContextManager[MediaJob]]
-) -> bool:
-    """Estimated words are fitted to the sound before they are cut, or a later fitting would bring them back.
+async def find_fitted(
+    find: Callable[[Spoken], Awaitable[tuple[Phrases, T]]], ctx: Context, clip: str | None, media_job: _MediaJobs
+) -> tuple[Spoken, Phrases, T]:
+    """The words, the phrases that `find` picks of them, and what else it gives.
 
-    True if it has listened, and so the words may have moved.
+    Estimated words are fitted to the sound before they are cut, or a later fitting would bring them back.
     """
+    phrases, more = await find(spoken := await Spoken.of(ctx, clip))
+    if await _find_pauses(phrases, ctx, media_job):
+        phrases, more = await find(spoken := await Spoken.of(ctx, clip))
+    return spoken, phrases, more
+
+
+async def _find_pauses(phrases: Phrases, ctx: Context, media_job: _MediaJobs) -> bool:
+    """True if it has listened, and so the words may have moved."""
     project, has_listened = ctx.project, False
     ends = (phrase[end] for phrase in filter(is_guessed, phrases) for end in (0, -1))
     for name in sorted({one.asset for one in ends if one.word.cue is not None}):

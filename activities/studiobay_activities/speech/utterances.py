@@ -21,7 +21,7 @@ LONGEST_PAUSE = 2
 """A longer one is left out, since Whisper invents words for silence."""
 _LONGEST_WORD = 0.8
 _SYLLABLE = 0.25
-_PASSED_OVER = 0.6
+PASSED_OVER = 0.6
 """Seconds of speech with no word to them."""
 _RETRIES = 3
 
@@ -51,7 +51,7 @@ def windows(speech: Sequence[Span], seconds: float) -> Iterator[list[Utterance]]
 def words_in(window: Sequence[Utterance], hear: Hear, retries: int = _RETRIES) -> list[Heard]:
     """In the times of the sound."""
     heard, straddled = _by_utterance(window, hear([utterance.padded for utterance in window]))
-    missed = [at for at, words in enumerate(heard) if _without_words(window[at].speech, words) >= _PASSED_OVER]
+    missed = [at for at, words in enumerate(heard) if _without_words(window[at].speech, words) >= PASSED_OVER]
     if not retries or len(window) == 1 or not (missed := missed + straddled):
         return [word for words in heard for word in words]
     # Heard alone, it repeats nothing. The rest is heard again too, since its words may have been spread over both.

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from studiobay.base.model import Model
 from studiobay.base.problems import Problem, Refusal
+from studiobay_activities.speech.inventions import Segment, is_invented
 from studiobay_activities.speech.utterances import LONGEST_PAUSE, WINDOW_SECONDS, Heard, Span, windows, words_in
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ def listen(request: Request) -> Iterator[Report]:
         if speech and not language:
             language = model.detect_language(_joined(samples, speech))[0] if model.model.is_multilingual else "en"
         for window in windows(speech, len(samples) / RATE):
-            heard = words_in(window, partial(_hear, model, language, request.vocabulary, samples))
+            heard = words_in(window, partial(_hear, model, language, request.vocabulary, samples, speech))
             lag.note(heard, samples, RATE)
             words = [(offset + start, offset + end, text) for start, end, text in heard]
             yield Report(language=language, words=words, lag=lag.seconds)
@@ -69,7 +70,12 @@ def _speech_in(samples: "NDArray[float32]") -> list[Span]:
 
 
 def _hear(
-    model: Any, language: str | None, vocabulary: Sequence[str], samples: "NDArray[float32]", parts: Sequence[Span]
+    model: Any,
+    language: str | None,
+    vocabulary: Sequence[str],
+    samples: "NDArray[float32]",
+    speech: Sequence[Span],
+    parts: Sequence[Span],
 ) -> list[Heard]:
     segments, _ = model.transcribe(
         _joined(samples, parts),
@@ -78,7 +84,15 @@ def _hear(
         condition_on_previous_text=False,  # One misheard part would otherwise mislead all that follow.
         hotwords=" ".join([*(f"{word}." for word in vocabulary), _HESITANT * (language == "en")]).strip(),
     )
-    return [(word.start, word.end, word.word) for segment in segments for word in segment.words]
+    heard = (
+        Segment(
+            heard_from=segment.seek / model.frames_per_second,
+            words=[(word.start, word.end, word.word) for word in segment.words],
+            probabilities=[word.probability for word in segment.words],
+        )
+        for segment in segments
+    )
+    return [word for segment in heard if not is_invented(segment, parts, speech) for word in segment.words]
 
 
 def _joined(samples: "NDArray[float32]", parts: Sequence[Span]) -> "NDArray[float32]":

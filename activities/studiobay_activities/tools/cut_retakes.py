@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import islice, pairwise
 from typing import Annotated
 
@@ -16,11 +17,12 @@ from studiobay.video.attempts import RetakeKind
 from studiobay.video.layout import Placed
 from studiobay.video.phrases import said_at_once
 from studiobay.video.ranges import cut_ranges
+from studiobay.video.retake_words import is_in_english
 from studiobay.video.retakes import Retake, alike_sentences, find_retakes
 from studiobay.video.timeline import Timeline
 from studiobay.video.transcript import Said, Word, passages, said_in, speaker_of, text_of
 from studiobay_activities.speech.finding import quoted_passage
-from studiobay_activities.speech.spoken import Spoken, cut_footprint, find_pauses, guess_warning
+from studiobay_activities.speech.spoken import Phrases, Spoken, cut_footprint, find_fitted, guess_warning
 from studiobay_activities.tools.cut_range import CutResult, cut_result, footage_seconds
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.results import OMIT_NONE
@@ -83,11 +85,8 @@ class CutRetakes(MediaTool[CutRetakesArgs]):
         return "cut the retakes" + (f" from {args.clip}" if args.clip else "")
 
     async def run(self, args: CutRetakesArgs, ctx: Context) -> Done:
-        retakes = _retakes(spoken := await Spoken.of(ctx, args.clip), args)
-        if await find_pauses((spoken.said[it.start : it.stop] for it in retakes), ctx, self.media_job):
-            retakes = _retakes(spoken := await Spoken.of(ctx, args.clip), args)
+        spoken, attempts, retakes = await find_fitted(partial(_retakes, args=args), ctx, args.clip, self.media_job)
         said, before = spoken.said, footage_seconds(ctx.project)
-        attempts = [said[it.start : it.stop] for it in retakes]
         # Up to the next attempt, so that the pause before this one is the pause that stays.
         ranges = [[spoken.stretch([said[at]], args.margin)[0] for at in (it.start, it.stop)] for it in retakes]
         cut_ranges(ctx.project, [(start, end) for start, end in ranges])
@@ -100,7 +99,7 @@ class CutRetakes(MediaTool[CutRetakesArgs]):
         return Done(summary + guess_warning(attempts) if told else "cut no retakes", result)
 
 
-def _retakes(spoken: Spoken, args: CutRetakesArgs) -> list[Retake]:
+async def _retakes(spoken: Spoken, args: CutRetakesArgs) -> tuple[Phrases, list[Retake]]:
     said, clips = spoken.said, list(spoken.layout.values())
     place = {placed.id: at for at, placed in enumerate(clips)}
 
@@ -111,8 +110,11 @@ def _retakes(spoken: Spoken, args: CutRetakesArgs) -> list[Retake]:
         return is_replay or any(it.clip.asset not in (before.asset, after.asset) or it.clip.muted for it in between)
 
     barriers = {at for at, pair in enumerate(pairwise(said), 1) if is_edited(*pair)}
-    found = find_retakes([one.word for one in said], Fraction(str(args.max_pause)), barriers)
-    return [it for it in found if not said_at_once(said[it.start : it.stop], spoken.transcripts)]
+    english = {asset for asset, transcript in spoken.transcripts.items() if is_in_english(transcript)}
+    not_english = {at for at, one in enumerate(said) if one.asset not in english}
+    found = find_retakes([one.word for one in said], Fraction(str(args.max_pause)), barriers, not_english)
+    alone = [it for it in found if not said_at_once(said[it.start : it.stop], spoken.transcripts)]
+    return [said[it.start : it.stop] for it in alone], alone
 
 
 def _told(retake: Retake, said: Sequence[Said], seconds: Fraction) -> CutRetake:

@@ -1,6 +1,7 @@
 """Keeping one passage, as for a trailer or a short."""
 
 from fractions import Fraction
+from functools import partial
 from typing import Annotated
 
 from pydantic import Field
@@ -13,7 +14,7 @@ from studiobay.video.intervals import joined
 from studiobay.video.phrases import Phrase
 from studiobay.video.ranges import cut_ranges
 from studiobay_activities.speech.finding import Occurrence, find_passages, quoted, quoted_passage
-from studiobay_activities.speech.spoken import Spoken, cut_footprint, find_pauses, guess_warning, is_guessed
+from studiobay_activities.speech.spoken import cut_footprint, find_fitted, guess_warning, is_guessed
 from studiobay_activities.tools.cut_range import CutResult, cut_result, footage_seconds
 from studiobay_activities.tools.media_tool import MediaTool
 
@@ -55,10 +56,8 @@ class KeepText(MediaTool[KeepTextArgs]):
         return f"keep only {quoted(args.text, 60)}" + (f" through {quoted(args.through, 60)}" if args.through else "")
 
     async def run(self, args: KeepTextArgs, ctx: Context) -> Done:
-        asked = (args.text, args.through, args.occurrence, ctx)
-        kept, warnings = await find_passages(spoken := await Spoken.of(ctx, None), *asked)
-        if await find_pauses(kept, ctx, self.media_job):
-            kept, warnings = await find_passages(spoken := await Spoken.of(ctx, None), *asked)
+        find = partial(find_passages, text=args.text, through=args.through, occurrence=args.occurrence, ctx=ctx)
+        spoken, kept, warnings = await find_fitted(find, ctx, None, self.media_job)
         before = footage_seconds(ctx.project)
         times = [time for stretch in joined(spoken.stretch(one, args.margin) for one in kept) for time in stretch]
         cut_ranges(ctx.project, zip([Fraction(0), *times[1::2]], [*times[::2], before], strict=True))

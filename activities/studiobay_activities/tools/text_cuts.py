@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Annotated
 
 from pydantic import Field
@@ -18,11 +19,10 @@ from studiobay.video.phrases import HESITATIONS, Phrase, occurrences, said_at_on
 from studiobay.video.ranges import cut_ranges
 from studiobay.video.transcript import UNKNOWN_LANGUAGE, Said, Transcript, text_of
 from studiobay_activities.speech.finding import Occurrence, find_passages, quoted, quoted_passage
-from studiobay_activities.speech.spoken import Phrases, Spoken, cut_footprint, find_pauses, guess_warning, is_guessed
+from studiobay_activities.speech.spoken import Phrases, Spoken, cut_footprint, find_fitted, guess_warning, is_guessed
 from studiobay_activities.tools.built_in import BuiltInTool
-from studiobay_activities.tools.cut_range import cut_result, footage_seconds
+from studiobay_activities.tools.cut_range import CutResult, cut_result, footage_seconds
 from studiobay_activities.tools.media_tool import MediaTool
-from studiobay_activities.tools.results import ToolResult
 
 _MOST_LISTED = 50
 _ENGLISH_HESITATIONS = ("um", "er")
@@ -36,15 +36,11 @@ class TextCutArgs(Input):
     """Seconds also cut on each side of the words, though never more than half of the way to the next word."""
 
 
-class _TextCutResult(ToolResult):
+class _TextCutResult(CutResult):
     cuts: int
     """How many places were cut."""
     at: tuple[float, ...]
     """Where the first 50 of them started, in seconds of the episode as it was before."""
-    removed: float
-    """Seconds taken out in all."""
-    seconds: float
-    """The episode's length now."""
 
 
 class CutTextArgs(TextCutArgs):
@@ -79,10 +75,8 @@ class CutText(MediaTool[CutTextArgs]):
         return f"cut {quoted(args.text, 60)}{through}" + (f" from {args.clip}" if args.clip else "")
 
     async def run(self, args: CutTextArgs, ctx: Context) -> Done:
-        asked = (args.text, args.through, args.occurrence, ctx)
-        chosen, warnings = await find_passages(spoken := await Spoken.of(ctx, args.clip), *asked)
-        if await find_pauses(chosen, ctx, self.media_job):
-            chosen, warnings = await find_passages(spoken := await Spoken.of(ctx, args.clip), *asked)
+        find = partial(find_passages, text=args.text, through=args.through, occurrence=args.occurrence, ctx=ctx)
+        spoken, chosen, warnings = await find_fitted(find, ctx, args.clip, self.media_job)
         result = _cut(chosen, args, spoken, ctx.project, with_all_between=bool(args.through))
         where = f"at {clock(chosen[0][0].word.start)}" if len(chosen) == 1 else f"{len(chosen):,} times"
         summary = f"cut {quoted_passage(chosen[0])} {where} ({result.removed:.1f} s){guess_warning(chosen)}"

@@ -5,13 +5,14 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
-from studiobay.video.phrases import ONE_LETTER_TERMS, occurrences, terms
+from studiobay.video.alignment import words_of
+from studiobay.video.phrases import ONE_LETTER_TERMS, TERM, exact_occurrences, terms
 from studiobay.video.rewording import reworded, with_marks
-from studiobay.video.transcript import Transcript, Word
+from studiobay.video.signs import has_signs_of
+from studiobay.video.transcript import Transcript, Word, ends_sentence, passages
 
-_PIECE = re.compile(f"[{ONE_LETTER_TERMS}]|[^ {ONE_LETTER_TERMS}]+")
 _UNSPACED = re.compile(f"[{ONE_LETTER_TERMS}]")
 _AFTER_A_NAME = re.compile(r"-|['’]s\b")
 
@@ -49,11 +50,22 @@ def mentions(text: str, to: str, words: Sequence[Word], orders: Iterable[Sequenc
 def loose_mentions(text: str, words: Sequence[Word]) -> list[Mention]:
     """Whatever the apostrophes. It is a last resort, since "were" is not "we're"."""
     found = []
-    for part in occurrences(text, words):
+    for part in exact_occurrences(text, words):
         first, last = _pieces(words[part.start].text), _pieces(words[part.stop - 1].text)
         if first and last:
             found.append(Mention(tuple(range(part.start, part.stop)), first[0][0], last[-1][1]))
     return found
+
+
+def crosses_a_break(mention: Mention, text: str, words: Sequence[Word]) -> bool:
+    """A sentence's end, a long pause or a change of speaker, other than where `text` ends a sentence too."""
+    typed = words_of(text)
+    ends = zip(typed, accumulate(map(_letters, typed)), strict=True)
+    typed_breaks = {letters for word, letters in ends if ends_sentence(word)}
+    own = [words[index] for index in mention.indexes]
+    so_far = accumulate(map(_letters, [own[0].text[mention.start :], *(word.text for word in own[1:])]))
+    pairs = zip(pairwise(own), so_far, strict=False)
+    return any(_are_apart(*pair) and letters not in typed_breaks for pair, letters in pairs)
 
 
 def corrected(transcript: Transcript, chosen: Sequence[Mention], text: str, to: str) -> tuple[Transcript, set[Mention]]:
@@ -80,10 +92,24 @@ def corrected(transcript: Transcript, chosen: Sequence[Mention], text: str, to: 
 def _mended(whole: str, start: int, end: int, text: str, to: str, opens_sentence: bool) -> str:
     if opens_sentence and whole[start].isupper() and to.split()[0].islower():
         to = to[0].upper() + to[1:]
-    # The marks around it reach to the next letters, where it is only a part of a word.
-    low = max((after for _, after, _ in _pieces(whole[:start])), default=0)
-    high = end + min((first for first, _, _ in _pieces(whole[end:])), default=len(whole))
+    low, high = _with_its_marks(whole, start, end)
     return whole[:low] + with_marks(whole[low:start], to, whole[end:high], text, whole[start:end]) + whole[high:]
+
+
+def _with_its_marks(whole: str, start: int, end: int) -> tuple[int, int]:
+    """They reach to the next letters, where it is only a part of a word."""
+    low = max((after for _, after, _ in _pieces(whole[:start])), default=0)
+    return low, end + min((first for first, _, _ in _pieces(whole[end:])), default=len(whole))
+
+
+def _are_apart(before: Word, word: Word) -> bool:
+    if word.cue is not None and word.cue == before.cue:
+        word = replace(word, start=before.end)  # Where a pause falls inside a cue is only a guess.
+    return len(list(passages([before, word]))) > 1
+
+
+def _letters(text: str) -> int:
+    return sum(map(len, terms(text)))
 
 
 def _sharing_words(chosen: Iterable[Mention]) -> list[list[Mention]]:
@@ -106,7 +132,10 @@ def _search(phrase: str, words: Sequence[Word], order: Sequence[int], is_name: b
             opens = _is_edge(opening, start, opening[:start]) or (is_name and opening[start - 1] == "-")
             closes = _is_edge(closing, end, closing[end:]) or (is_name and _AFTER_A_NAME.match(closing, end))
             if opens and closes:
-                yield Mention(tuple(order[first : last + 1]), start, end)
+                whole = "".join(words[index].text for index in order[first : last + 1])
+                low, high = _with_its_marks(whole, start, len(whole) - len(closing) + end)
+                if has_signs_of(phrase, whole[low:high]):
+                    yield Mention(tuple(order[first : last + 1]), start, end)
 
 
 def _is_edge(text: str, at: int, beyond: str) -> bool:
@@ -123,4 +152,4 @@ def _places(mention: Mention, words: Sequence[Word]) -> list[tuple[int, int]]:
 def _pieces(text: str) -> tuple[tuple[int, int, str], ...]:
     """Its terms, each after its start and end. Here an apostrophe parts two."""
     letters = "".join(char if unicodedata.category(char)[0] in "LMN" else " " for char in text)
-    return tuple((*found.span(), "".join(terms(found[0]))) for found in _PIECE.finditer(letters))
+    return tuple((*found.span(), "".join(terms(found[0]))) for found in TERM.finditer(letters))

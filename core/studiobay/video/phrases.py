@@ -14,7 +14,8 @@ from pydantic import AfterValidator, Field
 
 from studiobay.video.clips import Clip
 from studiobay.video.edits import Span
-from studiobay.video.transcript import Said, Transcript, Word
+from studiobay.video.signs import has_signs_of
+from studiobay.video.transcript import Said, Transcript, Word, text_of
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 """Kana and Han characters, as a range for a regular expression. Each counts as a word."""
@@ -24,7 +25,7 @@ ONE_LETTER_TERMS = f"{UNSPACED}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 
 HESITATIONS = ("uh", "uhh", "uhm", "umm", "erm", "hmm", "äh", "ähm", "euh", "ehm")
 
-_TERM = re.compile(f"[{ONE_LETTER_TERMS}]|[^ {ONE_LETTER_TERMS}]+")
+TERM = re.compile(f"[{ONE_LETTER_TERMS}]|[^ {ONE_LETTER_TERMS}]+")
 _SLIVER = Fraction(3, 10)
 """Less than this with no word in it, between a cut and its clip's edge, would only flash by."""
 
@@ -32,7 +33,7 @@ _SLIVER = Fraction(3, 10)
 @lru_cache(maxsize=1 << 15)
 def terms(text: str) -> tuple[str, ...]:
     folded = re.sub("['’]", "", unicodedata.normalize("NFKC", text).casefold())
-    return tuple(_TERM.findall("".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in folded)))
+    return tuple(TERM.findall("".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in folded)))
 
 
 def _with_words(text: str) -> str:
@@ -59,6 +60,11 @@ def occurrences(phrase: str, words: Sequence[Word]) -> Iterator[slice]:
             at += len(wanted)
         else:
             at += 1
+
+
+def exact_occurrences(phrase: str, words: Sequence[Word]) -> list[slice]:
+    """Those that have its signs too: "C#" is neither "C" nor "C++"."""
+    return [part for part in occurrences(phrase, words) if has_signs_of(phrase, text_of(words[part]))]
 
 
 def relevance(query: str, texts: Sequence[str]) -> list[float]:

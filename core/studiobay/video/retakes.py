@@ -11,7 +11,18 @@ from fractions import Fraction
 from itertools import pairwise
 
 from studiobay.video.attempts import Attempt, RetakeKind
-from studiobay.video.retake_words import AGAIN, APOLOGY, ASIDE, ASIDE_ENDS, BROKEN_OFF, CLAUSE_ENDS, LIGHT, plain
+from studiobay.video.retake_words import (
+    AFTER_SORRY,
+    AGAIN,
+    APOLOGY,
+    ASIDE,
+    ASIDE_ENDS,
+    BROKEN_OFF,
+    CLAUSE_ENDS,
+    LIGHT,
+    plain,
+    spelt,
+)
 from studiobay.video.transcript import Word, passages
 
 _LONGEST_ATTEMPT = 60
@@ -34,13 +45,19 @@ class Retake:
     kind: RetakeKind
 
 
-def find_retakes(words: Sequence[Word], longest_pause: Fraction, barriers: Container[int] = ()) -> list[Retake]:
-    """In order. None reaches from before a word in `barriers` to that word."""
-    apart = (at for at in range(1, len(words)) if at in barriers or _are_apart(words, at, longest_pause))
+def find_retakes(
+    words: Sequence[Word], longest_pause: Fraction, barriers: Container[int] = (), not_english: Container[int] = ()
+) -> list[Retake]:
+    """In order. None reaches from before a word in `barriers` to that word. Both hold indexes of words."""
+    apart = (
+        at
+        for at in range(1, len(words))
+        if at in barriers or (at in not_english) != (at - 1 in not_english) or _are_apart(words, at, longest_pause)
+    )
     return [
         Retake(start + it.start, start + it.stop, start + it.kept, it.kind)
         for start, stop in pairwise([0, *apart, len(words)])
-        for it in reversed(list(_Turn(words[start:stop]).retakes()))
+        for it in reversed(list(_Turn(words[start:stop], is_english=start not in not_english).retakes()))
     ]
 
 
@@ -67,9 +84,9 @@ def _are_apart(words: Sequence[Word], at: int, longest_pause: Fraction) -> bool:
 class _Turn:
     """One speaker's words, with no long pause."""
 
-    def __init__(self, words: Sequence[Word]) -> None:
-        self._words = words
-        self._terms = [plain(word.text) for word in words]
+    def __init__(self, words: Sequence[Word], *, is_english: bool) -> None:
+        self._words, self._is_english = words, is_english
+        self._terms = spelt(words, is_english=is_english)
         self._opens_sentence, self._opens_clause = [True], [True]
         for at, (before, word) in enumerate(pairwise(words)):
             opens = before.ends_sentence or before.text.endswith(BROKEN_OFF) or word.start - before.end >= _PAUSE
@@ -95,6 +112,8 @@ class _Turn:
         again = kept[-1]
         if not self._terms[again] or self._follows_an_opening(stop):
             return None
+        if self._words[again].ends_sentence and not self._opens_clause[again]:
+            return None  # No attempt starts with the last word of a sentence.
         asides = list(self._asides(stop))
         is_announced = any(is_apology for _, is_apology in asides)
         reach = range(stop - 1, max(stop - _LONGEST_ATTEMPT, 0) - 1, -1)
@@ -108,6 +127,7 @@ class _Turn:
                     opens_clause=self._opens_clause[start],
                     is_closed=self._opens_clause[end],
                     is_disowned=is_apology,
+                    is_english=self._is_english,
                 )
                 if kind := attempt.retaken_by(following):
                     return Retake(start, stop, again, kind)
@@ -129,8 +149,14 @@ class _Turn:
             said = [term for terms in self._terms[at:stop] for term in terms]
             if ASIDE.issuperset(said):
                 is_apology = bool(APOLOGY.search(" ".join(said)))
-                is_over = self._opens_clause[stop] or ASIDE_ENDS.issuperset(said[-1:])
+                goes_on = not ASIDE_ENDS.issuperset(said[-1:]) or not AFTER_SORRY.isdisjoint(self._terms[stop])
+                is_over = self._opens_clause[stop] or not goes_on
                 if LIGHT.issuperset(said) or (is_over and (is_apology or AGAIN.search(" ".join(said)))):
                     yield at, is_apology
-            elif self._opens_sentence[stop] and APOLOGY.match(" ".join(said)):
-                yield at, False  # "Sorry, the dog barked."
+            elif self._opens_sentence[stop] and self._opens_with_apology(at, stop):
+                yield at, False
+
+    def _opens_with_apology(self, start: int, stop: int) -> bool:
+        """As a clause of its own: "Sorry, the dog barked", but not "Take two eggs" or "Hang on to it"."""
+        end = next(at for at in range(start + 1, stop + 1) if self._opens_clause[at] and any(self._terms[start:at]))
+        return bool(APOLOGY.fullmatch(" ".join(term for terms in self._terms[start:end] for term in terms)))

@@ -25,6 +25,10 @@ _SENTENCE_ENDS = tuple(".?!…।؟\u3002\uff01\uff1f")
 _MOST_WORDS_IN_A_PASSAGE = 50
 
 
+def ends_sentence(text: str) -> bool:
+    return text.rstrip("\"'”’»)]").endswith(_SENTENCE_ENDS)
+
+
 @dataclass(frozen=True, slots=True)
 class Word:
     start: Fraction
@@ -41,7 +45,7 @@ class Word:
 
     @property
     def ends_sentence(self) -> bool:
-        return self.text.rstrip("\"'”’»)]").endswith(_SENTENCE_ENDS)
+        return ends_sentence(self.text)
 
     def goes_back_from(self, before: "Word") -> bool:
         """Whether it opens a cue that was said over the one before it."""

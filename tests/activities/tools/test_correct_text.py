@@ -92,3 +92,51 @@ async def test_imported_cues_keep_their_times_and_lines_and_what_was_cut_stays_c
     await studio.correct_text(text="one", to="Once upon")
     assert await studio.cues() == [(start, end, "Once upon two a very much\nlonger thing tan")]
     assert studio.words("a")[-2:] == stored[-2:]
+
+
+@pytest.mark.parametrize(
+    ("said", "cut", "text", "to", "left"),
+    [
+        ("We work for Acme. Soft skills matter.", "we work for acme", "Acme soft", "AcmeSoft", "Soft skills matter."),
+        ("Thank Bob Smith for it", "Bob", "Bob Smith", "Bob-Smythe", "Thank Smith for it"),
+        ("Thank Bob Smith for it", "Smith", "Bob Smith", "Bob-Smythe", "Thank Bob for it"),
+    ],
+)
+@pytest.mark.parametrize("occurrence", ["all", 1])
+async def test_what_is_partly_cut_is_skipped(tmp_path, said, cut, text, to, left, occurrence):
+    await (studio := SpeechStudio(tmp_path)).recording("a", said)
+    await studio.cut_text(text=cut)
+    done = await studio.correct_text(text=text, to=to, occurrence=occurrence)
+    assert await studio.said() == left
+    assert (done.summary, done.result["skipped"]) == ("corrected nothing; skipped 1 place", 1)
+    assert "a part of it is cut" in done.warnings[0]
+
+
+async def test_words_that_were_cut_one_by_one_do_not_come_back_in_the_pause_between_them(tmp_path):
+    await (studio := SpeechStudio(tmp_path)).recording("a", "Thank Bob Smith for it")
+    await studio.cut_range(start=2.2, end=2.8)
+    await studio.cut_range(start=1.2, end=1.8)
+    await studio.correct_text(text="Bob Smith", to="Bob-Smythe")
+    assert await studio.said() == "Thank for it"
+
+
+@pytest.mark.parametrize(
+    ("args", "expected", "skipped"),
+    [
+        ({"text": "studio bay"}, "In the studio. Bay windows suit StudioBay.", 1),
+        ({"text": "studio bay."}, "In the studio. Bay windows suit StudioBay.", 1),
+        ({"text": "studio. bay"}, "In the StudioBay windows suit StudioBay.", 0),
+        ({"text": "studio bay", "occurrence": 1}, "In the StudioBay windows suit studio bay.", 0),
+    ],
+)
+async def test_two_sentences_are_joined_only_if_that_is_asked_for(tmp_path, args, expected, skipped):
+    await (studio := SpeechStudio(tmp_path)).recording("a", "In the studio. Bay windows suit studio bay.")
+    done = await studio.correct_text(to="StudioBay", **args)
+    assert (await studio.said(), done.result["skipped"]) == (expected, skipped)
+    assert ["at 0:02.2: it crosses a sentence's end" in it for it in done.warnings] == [True] * skipped
+
+
+async def test_signs_that_were_typed_are_not_dropped_to_find_something(tmp_path):
+    await (studio := SpeechStudio(tmp_path)).recording("a", "C and C++")
+    with pytest.raises(Refusal, match="“C#” is not said"):
+        await studio.correct_text(text="C#", to="F#")

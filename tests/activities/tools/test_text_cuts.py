@@ -101,3 +101,28 @@ async def test_fillers_can_be_named(studio):
     await studio.recording("a", "it is, you know, um, fine")
     await studio.cut_fillers(words=["you know"])
     assert await studio.said() == "it is, um, fine"
+
+
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [("C#", "C C++ 5 -5 9%"), ("c", "C++ C# 5 -5 9%"), ("-5", "C C++ C# 5 9%"), ("$9", "C C++ C# 5 -5")],
+)
+async def test_a_phrase_with_the_signs_that_were_typed_is_preferred(studio, text, left):
+    await studio.recording("a", "C C++ C# 5 -5 9%")
+    await studio.cut_text(text=text)
+    assert await studio.said() == left
+
+
+async def test_a_phrase_that_has_been_cut_is_not_found_again_with_other_signs(studio):
+    await studio.recording("a", "C and C#")
+    await studio.cut_text(text="C#")
+    with pytest.raises(Refusal, match="already been cut"):
+        await studio.cut_text(text="C#")
+
+
+@pytest.mark.parametrize("language", ["de", "und"])
+async def test_retakes_in_another_language_are_not_judged_by_english_words(studio, language):
+    said = "Ich rufe dich morgen früh an. Ich rufe dich morgen früh nicht an."
+    await studio.recording("a", f"Das ist mein Plan. Das ist mein Plan. {said}", language)
+    await studio.cut_retakes()
+    assert await studio.said() == f"Das ist mein Plan. {said}"
