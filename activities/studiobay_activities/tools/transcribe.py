@@ -40,7 +40,7 @@ from studiobay_activities.transfer.sources import Sources
 
 _MOST_LISTED = 20
 _SECONDS_PER_SECOND = 0.4
-_LISTENING = 2
+_LISTENING = 3
 """Raise it when the same sound comes to give other words or times, which retires the cached transcripts."""
 _ANY_RATE = Fraction(25)
 """For checking a file before its recording is known."""

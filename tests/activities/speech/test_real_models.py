@@ -52,6 +52,14 @@ async def test_a_phrase_cut_from_real_speech_is_gone_and_its_neighbours_are_whol
     assert "example video you are allowed" in heard
 
 
+async def test_fillers_are_written(studio, tmp_path):
+    await studio.bring(footage.video(tmp_path / "a.mp4", 8, sound=None))
+    await studio.assemble()
+    await studio.set_narration(text="Today, um, we will make a video. Um, it is, uh, very short.", at=1)
+    await studio.narrate(voice="reader")
+    assert {"um", "uh"} & set(terms(text_of(await hear_the_render(studio, "render"))))
+
+
 async def test_no_words_are_invented_for_a_tone_and_silence(studio, tmp_path):
     await studio.bring(footage.talk(tmp_path / "a.mp4"))
     assert (await studio.transcribe()).result == {"transcripts": [{"asset": "a", "language": "und", "words": 0}]}
