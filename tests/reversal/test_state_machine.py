@@ -48,7 +48,11 @@ EXAMPLES = [
     [step("set_format", fit="crop")],
     [export("cut.otio")],
     [DRAFT, export()],
-    [step("place_clip", asset="a"), step("correct_text", text="one um two", to="Hi. We go on. We go on.")],
+    [step("clear_project"), step("ingest", src="inbox/a.mp4", name="a"), SLOW_FRAMES, step("place_clip", asset="a")],
+    [
+        step("transcribe", asset="a", src="inbox/a.srt", language="en"),
+        step("correct_text", text="one um two", to="Hi. We go on. We go on."),
+    ],
     [step("cut_retakes")],
     [step("keep_text", text="we go on", through="three", occurrence="last")],
     [step("cut_range", start=0, end=0.5)],
