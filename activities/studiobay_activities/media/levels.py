@@ -86,6 +86,11 @@ def above(energy: Floats, lufs: float) -> NDArray[np.bool_]:
     return smoothed(energy) > energy_of(lufs)
 
 
+def by_frame(values: Floats) -> Floats:
+    """The mean of each frame's blocks."""
+    return np.asarray(np.add.reduceat(values, np.arange(0, len(values), BLOCKS_PER_FRAME)) / BLOCKS_PER_FRAME)
+
+
 def smoothed(energy: Floats) -> Floats:
     """Averaged over 25 ms, so that the troughs of a low note do not count."""
     padded = np.pad(energy, 2)

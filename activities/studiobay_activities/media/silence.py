@@ -19,6 +19,7 @@ from studiobay_activities.media.levels import (
     PERIODICITY,
     Floats,
     above,
+    by_frame,
     energy_of,
     loudness,
     power_of,
@@ -29,7 +30,7 @@ from studiobay_activities.media.voice_band import FRAMES_PER_SECOND
 
 Flags = NDArray[np.bool_]
 
-_PITCHED = 0.23
+PITCHED = 0.23
 """The periodicity of a vowel that is hardly louder than the noise. Noise alone has about half of it."""
 _HELD_PITCH = 0.18
 """That of a dense chord. Rumble reaches it too, but not for long."""
@@ -90,6 +91,11 @@ def loudest_level(levels: Floats, spans: Iterable[Span]) -> float | None:
     return loudness(np.array([max((part.mean() for part in parts if len(part)), default=0)], np.float32))
 
 
+def has_pitch(band: Floats, periodicity: Floats) -> Flags:
+    """Which frames, of those two measures of each."""
+    return averaged(periodicity * band, 1) > PITCHED * averaged(band, 1)
+
+
 def _sounding(levels: Floats, speech: float) -> Flags:
     """Which blocks are more than background, in a recording whose loudness is `speech`."""
     limits = _limits(levels, energy_of(speech)).clip(energy_of(_QUIETEST))
@@ -98,10 +104,9 @@ def _sounding(levels: Floats, speech: float) -> Flags:
 
 def _limits(levels: Floats, speech: float) -> Floats:
     """For each frame, the energy up to which it is silent."""
-    whole = np.add.reduceat(levels[:, ENERGY], np.arange(0, len(levels), BLOCKS_PER_FRAME))
-    whole /= BLOCKS_PER_FRAME
+    whole = by_frame(levels[:, ENERGY])
     band, periodicity = (levels[::BLOCKS_PER_FRAME, column].copy() for column in (BAND, PERIODICITY))
-    pitched = averaged(periodicity * band, 1) > _PITCHED * averaged(band, 1)
+    pitched = has_pitch(band, periodicity)
     band_rise = _rise(band, pitched)
     # A creaky vowel has no clear pitch. Unlike a breath, it still lies mostly in the band.
     creaky = (band > whole / 2) & (band_rise > power_of(_OTHER_RISE_DB))

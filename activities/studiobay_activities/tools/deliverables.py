@@ -13,7 +13,7 @@ from studiobay.acts.tool import Context
 from studiobay.base.media import MediaRef
 from studiobay.base.model import Input, Name
 from studiobay.base.problems import Refusal
-from studiobay.base.spelling import shortened
+from studiobay.base.spelling import listed, shortened
 from studiobay.video.channel import SoundFile
 from studiobay.video.cues import Cue, to_srt, to_vtt
 from studiobay.video.render import RENDER
@@ -112,10 +112,10 @@ def format_of(args: ExportArgs) -> Format:
 def check_format(args: ExportArgs) -> None:
     if args.suffix not in _FORMATS:
         name, suffix = PurePath(args.to).name, PurePath(args.to).suffix
-        listed = (f"{holds} as {_suffixes(holds)}" for holds in dict.fromkeys(it.holds for it in _FORMATS.values()))
+        kinds = (f"{holds} as {_suffixes(holds)}" for holds in dict.fromkeys(it.holds for it in _FORMATS.values()))
         raise Refusal(
             f"`export` cannot write {suffix} files." if suffix else f"{name} has no suffix to say what it should hold.",
-            f"It writes {'; '.join(listed)}.",
+            f"It writes {'; '.join(kinds)}.",
         )
     if (args.title or args.cover) and format_of(args) is not _SOUND:
         message = f"`export` puts no {'title' if args.title else 'cover'} in {args.suffix} files."
@@ -123,5 +123,4 @@ def check_format(args: ExportArgs) -> None:
 
 
 def _suffixes(holds: str) -> str:
-    *others, last = (suffix for suffix, it in _FORMATS.items() if it.holds == holds)
-    return f"{', '.join(others)} or {last}" if others else last
+    return listed([suffix for suffix, it in _FORMATS.items() if it.holds == holds], "or")

@@ -62,7 +62,7 @@ def episode_chapters(project: Project) -> list[Chapter]:
         if start is not None and start < layout[-1].ends:
             starts[start] = mark
     found: list[Chapter] = []
-    for start, end in pairwise([*sorted(starts), Timeline(project).seconds]):
+    for start, end in pairwise([*sorted(starts), *(last.ends for last in layout[-1:])]):
         if end - start >= min(_REMNANT, (mark := starts[start]).seconds / 4):
             opens = not found and (min(starts) == 0 or starts[min(starts)].opens)
             found.append(Chapter(Fraction(0) if opens else start, mark.title))

@@ -28,8 +28,9 @@ def with_members(project: Project, assets: set[str]) -> set[str]:
 
 def idle_videos(project: Project) -> set[str]:
     """The members of takes on the timeline that no clip shows, and that are not heard either."""
-    idle = {member.asset for _, take, _ in _shown(project) for member in cameras(take) if not member.heard}
-    shown = {member.asset for _, _, shots in _shown(project) for shot in shots for member in shot.members}
+    clips = list(_shown(project))
+    idle = {member.asset for _, take, _ in clips for member in cameras(take) if not member.heard}
+    shown = {member.asset for _, _, shots in clips for shot in shots for member in shot.members}
     return (
         idle
         - shown

@@ -36,11 +36,8 @@ class Feed:
 
     def other_show(self, title: str, address: str) -> str | None:
         """Its title, if it has neither that title nor that address. A show may change one of them at a time."""
-        own = self._channel.find("atom:link[@rel='self']", NAMESPACES)
-        found = self._channel.findtext("title")
-        return (
-            found if own is not None and own.get("href") != address and found != element("title", title).text else None
-        )
+        own, found = self._address(), self._channel.findtext("title")
+        return found if own not in (None, address) and found != element("title", title).text else None
 
     def describe(self, show: Iterable[Element]) -> None:
         """Put these in place of their like. If the feed has a new address, so have the files beside it."""
@@ -75,6 +72,9 @@ class Feed:
         kinds = {(it.tag, it.get("rel")) for it in new}
         self._channel[:] = [*new, *(it for it in self._channel if (it.tag, it.get("rel")) not in kinds)]
 
-    def _folder_address(self) -> str:
+    def _address(self) -> str | None:
         own = self._channel.find("atom:link[@rel='self']", NAMESPACES)
-        return "" if own is None else "".join(own.get("href", "").rpartition("/")[:2])
+        return None if own is None else own.get("href", "")
+
+    def _folder_address(self) -> str:
+        return "".join((self._address() or "").rpartition("/")[:2])

@@ -11,6 +11,7 @@ from studiobay_activities.media.levels import (
     ENERGY,
     PERIODICITY,
     Floats,
+    by_frame,
     loudness,
     power_of,
 )
@@ -34,10 +35,6 @@ def pauses(levels: Floats) -> Flags:
             paused[int(start * BLOCKS_PER_SECOND) : int(end * BLOCKS_PER_SECOND)] = True
         paused |= _loud_background(levels).repeat(BLOCKS_PER_FRAME)[: len(levels)]
     return paused
-
-
-def by_frame(energy: Floats) -> Floats:
-    return np.asarray(np.add.reduceat(energy, np.arange(0, len(energy), BLOCKS_PER_FRAME)) / BLOCKS_PER_FRAME)
 
 
 def _audible(levels: Floats) -> Floats:

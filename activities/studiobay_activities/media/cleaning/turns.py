@@ -10,7 +10,6 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from studiobay_activities.media.cleaning.pauses import by_frame
 from studiobay_activities.media.levels import (
     BAND,
     BLOCKS_PER_FRAME,
@@ -18,14 +17,14 @@ from studiobay_activities.media.levels import (
     ENERGY,
     PERIODICITY,
     Floats,
+    by_frame,
     loudness,
     power_of,
     smoothed,
 )
-from studiobay_activities.media.silence import Flags
-from studiobay_activities.media.sliding import averaged, highest, runs
+from studiobay_activities.media.silence import PITCHED, Flags, has_pitch
+from studiobay_activities.media.sliding import highest, runs
 
-_PITCHED = 0.23
 _HELD_PITCH, _LEAST_HELD = 0.3, 0.08
 """Rumble and applause seem to have a pitch now and then. Only a voice holds one from frame to frame."""
 _LEAST_UNPITCHED = 0.03
@@ -79,7 +78,7 @@ def turns_in(levels: Floats, paused: Flags) -> list[Turn]:
         frames = slice(start // BLOCKS_PER_FRAME, -(-end // BLOCKS_PER_FRAME))
         is_voice = np.count_nonzero(held[frames] & vowels[frames]) > _LEAST_HELD * np.count_nonzero(vowels[frames])
         if is_voice and (level := loudness(speech[start:end])) is not None:
-            turns.append(Turn(start, end, level, bool(np.mean(periodicity[frames] < _PITCHED) < _LEAST_UNPITCHED)))
+            turns.append(Turn(start, end, level, bool(np.mean(periodicity[frames] < PITCHED) < _LEAST_UNPITCHED)))
     return turns
 
 
@@ -99,7 +98,7 @@ def _edges(energy: Floats, vowels: Flags) -> list[int]:
 def _vowels(levels: Floats, paused: Flags) -> Flags:
     """Which frames."""
     band, periodicity = (levels[::BLOCKS_PER_FRAME, column] for column in (BAND, PERIODICITY))
-    pitched = averaged(periodicity * band, 1) > _PITCHED * averaged(band, 1)
+    pitched = has_pitch(band, periodicity)
     return np.asarray(pitched & (by_frame(paused.astype(np.float32)) < 0.5))
 
 

@@ -17,7 +17,7 @@ from studiobay_activities.media.reading.confined import confined
 from studiobay_activities.media.reading.edit_lists import Part
 from studiobay_activities.media.reading.footage import Footage, footage
 from studiobay_activities.media.reading.pcm import RAW, SAMPLE_BYTES, SAMPLE_RATE, raw_at
-from studiobay_activities.media.reading.stereo import FLOAT, has_loudspeakers, to_stereo
+from studiobay_activities.media.reading.stereo import has_loudspeakers, to_stereo, with_listing
 
 
 async def samples(job: MediaJob, ref: MediaRef, name: str, track: int | None = None) -> Path:
@@ -116,8 +116,7 @@ async def _decoded(job: MediaJob, source: Footage, tracks: list[int], rate: int)
             raise Refusal(
                 f"Track {track} of {source.name} cannot be read: ffmpeg has no decoder for it.", "Choose another."
             )
-        outputs += ["-map", f"0:{sound.stream}", "-af", to_stereo(sound, rate), "-c:a", f"pcm_{FLOAT}", "-f", "tee"]
-        outputs += [f"[f={FLOAT}:flush_packets=0]{decoded.name}|[f=framecrc:flush_packets=0]{frames.name}"]
+        outputs += ["-map", f"0:{sound.stream}", "-af", to_stereo(sound, rate), *with_listing(decoded, frames)]
     read = confined(source.sound_source.file, source.sound_source.options)
     await job.ffmpeg.run(["-copyts", *read, *outputs], about=source.name, cwd=job.folder)
     files, choices = [], []

@@ -1,5 +1,7 @@
 """The filters that make any channel layout stereo. They keep no state, so ffmpeg may rebuild them when it changes."""
 
+from pathlib import Path
+
 from studiobay_activities.media.reading.streams import Sound
 
 FLOAT = "f32le"
@@ -18,6 +20,12 @@ def to_stereo(sound: Sound, rate: int) -> str:
         left, right = ("c0", "c1") if sound.channels == 2 else ["+".join(f"c{channel}" for channel in channels)] * 2
         mix = f"aformat=flt,pan=stereo|c0={left}|c1={right},aresample={rate}"
     return f"{mix},aformat=flt:{rate}:stereo"
+
+
+def with_listing(decoded: Path, frames: Path) -> list[str]:
+    """An output of float samples, with the `framecrc` listing that `placing.py` reads. Both are in ffmpeg's folder."""
+    both = f"[f={FLOAT}:flush_packets=0]{decoded.name}|[f=framecrc:flush_packets=0]{frames.name}"
+    return ["-c:a", f"pcm_{FLOAT}", "-f", "tee", both]
 
 
 def has_loudspeakers(sound: Sound) -> bool:

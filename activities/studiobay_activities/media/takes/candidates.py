@@ -7,7 +7,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from studiobay_activities.media.takes.sketch import FRAMES_PER_SECOND, Floats, Sketch
+from studiobay_activities.media.levels import Floats
+from studiobay_activities.media.takes.sketch import FRAMES_PER_SECOND, Sketch
 
 MOST_DRIFT = 2.5e-3
 """Clocks differ by up to about 0.0002. Sound that was pulled down to 29.97 frames a second differs by 0.001."""

@@ -9,13 +9,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from studiobay.video.clips import Member
+from studiobay_activities.media.levels import Floats
+from studiobay_activities.media.silence import Flags
 from studiobay_activities.media.sliding import averaged
-from studiobay_activities.media.takes.sketch import FRAMES_PER_SECOND, Floats, Sketch
-
-Flags = NDArray[np.bool_]
+from studiobay_activities.media.takes.sketch import FRAMES_PER_SECOND, Sketch
 
 STEPS_PER_SECOND = 10
 EVIDENCE = 15

@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from studiobay.base.times import clock
+from studiobay_activities.media.levels import Floats
 from studiobay_activities.media.sliding import averaged
 from studiobay_activities.media.takes.candidates import MOST_DRIFT, Line, between_samples, candidates
-from studiobay_activities.media.takes.sketch import FRAMES_PER_SECOND, RATE, Floats, Sketch
+from studiobay_activities.media.takes.sketch import FRAMES_PER_SECOND, RATE, Sketch
 
 Numbers = NDArray[np.float64]
 Span = tuple[float, float]

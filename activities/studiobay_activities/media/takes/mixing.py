@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from studiobay.base.media import MediaRef
 from studiobay.video.clips import Member
 from studiobay.video.take_sound import SIGNATURE, Milliseconds, TakeSound
+from studiobay_activities.media.audio_layout import DECLICK, in_samples
 from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.reading.footage import original
 from studiobay_activities.media.reading.pcm import FULL_SCALE, RAW, SAMPLE_BYTES, SAMPLE_RATE
@@ -22,7 +23,6 @@ PACE_STEPS = 10**7
 """A pace is a whole number of these, each of which is a third of a millisecond in an hour."""
 
 _STRETCH = 5 * SAMPLE_RATE
-_RAMP = SAMPLE_RATE // 200
 _MOST_TURNS = 400
 _MOST_GAIN = 100
 _HEADROOM = 2
@@ -51,9 +51,9 @@ class _Part:
         spans, until = self.spans, at + len(mix)
         for start, end in spans[bisect_right(spans, at, key=itemgetter(1)) : bisect_left(spans, (until, 0))]:
             wave = self.read(first := max(start, at), last := min(end, until))
-            if first < start + _RAMP or last > end - _RAMP:
+            if first < start + DECLICK or last > end - DECLICK:
                 places = np.arange(first, last)
-                wave *= (np.minimum(places - start, end - places) / _RAMP).clip(0, 1)[:, None]
+                wave *= (np.minimum(places - start, end - places) / DECLICK).clip(0, 1)[:, None]
             mix[first - at : last - at] += wave
 
 
@@ -85,13 +85,13 @@ async def write_mix(
                 [*RAW, "-i", file, "-af", f"{paced},asetrate={SAMPLE_RATE}", *RAW, file := job.scratch()]
             )
             resampled.append(file)
-        start, end = (round(time * SAMPLE_RATE) for time in (member.offset, member.ends))
+        start, end = in_samples(member.offset), in_samples(member.ends)
         limits = take.plays_during.get(member.recorder)
         spans = [(start, end)] if limits is None else _within(_in_samples(limits), start, end)
         parts[member.asset] = _Part(member, file, start, end, spans)
 
     def write() -> None:
-        length = round(max(member.ends for member in take.members) * SAMPLE_RATE)
+        length = in_samples(max(member.ends for member in take.members))
         ordered = [parts[member.asset] for member in playing(take)]
         # A knock in a part that is raised clips, since room for it would turn the whole take down.
         as_recorded = _mixed([part for part in ordered if part.member.heard], length)

@@ -9,19 +9,18 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from studiobay.base.media import MediaRef
 from studiobay_activities.media.job import MediaJob
+from studiobay_activities.media.levels import Floats
 from studiobay_activities.media.reading.byte_ranges import copy_range
 from studiobay_activities.media.reading.confined import confined
 from studiobay_activities.media.reading.decode import samples
 from studiobay_activities.media.reading.footage import footage
 from studiobay_activities.media.reading.pcm import RAW
 from studiobay_activities.media.reading.placing import pieces
+from studiobay_activities.media.reading.stereo import with_listing
 from studiobay_activities.media.sliding import averaged
-
-Floats = NDArray[np.float32]
 
 RATE = 4000
 FRAMES_PER_SECOND = 50
@@ -81,10 +80,9 @@ async def sketch(job: MediaJob, ref: MediaRef, name: str) -> Sketch:
     file.touch()
     if len(source.sounds) == 1 and (sound := source.sounds[0]).decodable and not sound.parts:
         decoded, frames = job.scratch(), job.scratch()
-        written = f"[f=f32le:flush_packets=0]{decoded.name}|[f=framecrc:flush_packets=0]{frames.name}"
-        output = ["-map", f"0:{sound.stream}", "-af", _reduced(sound.channels), "-c:a", "pcm_f32le", "-f", "tee"]
+        output = ["-map", f"0:{sound.stream}", "-af", _reduced(sound.channels), *with_listing(decoded, frames)]
         read = confined(source.sound_source.file, source.sound_source.options)
-        await job.ffmpeg.run(["-copyts", *read, *output, written], about=name, cwd=job.folder)
+        await job.ffmpeg.run(["-copyts", *read, *output], about=name, cwd=job.folder)
         await asyncio.to_thread(_place, decoded, frames, source.zero, file)
     elif any(sound.decodable for sound in source.sounds):
         await job.ffmpeg.run([*RAW, "-i", await samples(job, ref, name), "-af", _reduced(2), "-f", "f32le", file])

@@ -12,8 +12,9 @@ from studiobay.video.clips import Member
 from studiobay.video.intervals import Interval, joined
 from studiobay.video.recorders import by_recorder, is_screen
 from studiobay.video.take_sound import Milliseconds, TakeSound
-from studiobay_activities.media.sliding import averaged, runs
-from studiobay_activities.media.takes.levels import EVIDENCE, STEPS_PER_SECOND, Contrast, Flags, Level, contrast
+from studiobay_activities.media.silence import Flags
+from studiobay_activities.media.sliding import highest, runs
+from studiobay_activities.media.takes.levels import EVIDENCE, STEPS_PER_SECOND, Contrast, Level, contrast
 from studiobay_activities.media.takes.sketch import Sketch
 
 _NEARER_DB, _MUCH_NEARER_DB = 3, 12
@@ -171,7 +172,7 @@ def _spans(flags: Flags) -> list[Interval]:
 
 def _held(flags: Flags) -> Flags:
     """From before the first consonant to after the last."""
-    return averaged(flags.astype(np.float32), _HOLD_STEPS) > 0
+    return highest(flags.astype(np.float32), _HOLD_STEPS) > 0
 
 
 def _in_milliseconds(spans: Sequence[Interval]) -> Milliseconds:
