@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from studiobay_activities.media.ass_script import script
+from studiobay_activities.media.lettering.ass_script import script
+from studiobay_activities.media.lettering.typeface import fonts_in
 from studiobay_activities.media.presets import Canvas
-from studiobay_activities.media.typeface import fonts_in
 from studiobay_activities.media.video_layout import TextItem
 from tests.support import footage
 

@@ -8,19 +8,10 @@ from typing import Literal
 
 from studiobay.base.media import MediaRef
 from studiobay.video.clips import Fit
-from studiobay.video.visuals import TitleStyle
+from studiobay_activities.media.lettering.items import TextItem
 
 Box = tuple[int, int, int, int]
 """Left, top, width and height."""
-
-
-@dataclass(frozen=True)
-class TextItem:
-    text: str
-    subtitle: str
-    style: TitleStyle | Literal["card", "caption"]
-    start: int
-    end: int
 
 
 @dataclass(frozen=True)

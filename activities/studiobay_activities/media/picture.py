@@ -15,23 +15,22 @@ import ffmpeg
 from studiobay.base.media import MediaRef
 from studiobay.video.clips import Fit
 from studiobay.video.layout import NUDGE
-from studiobay_activities.media.ass_script import script
 from studiobay_activities.media.boxes import Size
 from studiobay_activities.media.conversion import Stream, deinterlaced, in_bt709, in_frame
 from studiobay_activities.media.job import MediaJob
-from studiobay_activities.media.layers import Chunk, Layer, TextItem
+from studiobay_activities.media.layers import Chunk, Layer
+from studiobay_activities.media.lettering.drawing import lettered
+from studiobay_activities.media.lettering.items import TextItem
 from studiobay_activities.media.presets import Canvas
 from studiobay_activities.media.reading.colour_spaces import BT709, named
 from studiobay_activities.media.reading.confined import CONFINED
 from studiobay_activities.media.reading.footage import Footage, footage
 from studiobay_activities.media.reading.streams import Video
 from studiobay_activities.media.source_frames import Stretch, stretches
-from studiobay_activities.media.typeface import fonts_in
 
 LAYERS_A_PASS = 4
 
 _LOSSLESS = {"vcodec": "libx264", "preset": "ultrafast", "qp": 0, "pix_fmt": "yuv420p", "a53cc": 0}
-_BACKGROUND = "0x161a22"
 _PROBE_BYTES = 5_000_000
 
 
@@ -60,7 +59,7 @@ class GraphBuilder:
                     picture = await self._through(so_far, picture, chunk)
                 above = (await self._layer(layer, scratch, opaque=layer is chunk.outgoing)).filter("format", "yuva420p")
                 picture = self._over(picture, above, layer)
-            yield _tagged(self._with_text(picture, chunk.words))
+            yield _tagged(await self._with_text(picture, chunk.words))
         finally:
             for file in scratch:
                 file.unlink(missing_ok=True)
@@ -88,7 +87,7 @@ class GraphBuilder:
         if layer.panes:
             return await self._composed(layer, size, scratch)
         if layer.media is None:
-            stream = self._with_text(self._plain(_BACKGROUND, size), layer.words)
+            stream = await self._with_text(self._plain(self._canvas.look.background, size), layer.words)
         else:
             source = await footage(self._job, layer.media, self._names[layer.media])
             stream = await self._footage(source, layer, size, opaque, scratch)
@@ -179,12 +178,12 @@ class GraphBuilder:
             stream = stream.filter("fade", fade.direction, alpha=int(alpha), **times)
         return stream.filter("setpts", f"N+{layer.start}") if lead else stream
 
-    def _with_text(self, stream: Stream, words: tuple[TextItem, ...]) -> Stream:
-        if not words:
-            return stream
-        file = self._job.scratch(".ass")
-        file.write_text(script(words, self._canvas), encoding="utf-8")
-        return stream.filter("ass", file.name, shaping="complex", fontsdir=fonts_in(self._job.folder))
+    async def _with_text(self, stream: Stream, words: tuple[TextItem, ...]) -> Stream:
+        return await lettered(self._job, stream, words, self._canvas, self._still)
+
+    async def _still(self, media: MediaRef, name: str, size: Size) -> Stream:
+        layer = Layer(media, 0, 1, None, fit="fit")
+        return self._counted(await self._footage(await footage(self._job, media, name), layer, size, False, []))
 
     def _input(self, name: str, **options: object) -> Stream:
         # ffmpeg-python merges equal inputs into one, so each gets a harmless difference.

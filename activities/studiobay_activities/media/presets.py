@@ -1,12 +1,12 @@
 """The sizes and encoder settings of renders."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
 from studiobay.video.clips import Asset, Fit, Preset
-from studiobay_activities.media.typeface import FAMILY
+from studiobay_activities.media.lettering.look import Look
 
 Speed = Literal["ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow", "slower", "veryslow"]
 
@@ -26,8 +26,7 @@ class Canvas:
     height: int
     rate: Fraction
     fit: Fit
-    typeface: str = FAMILY
-    """It is here to be in the cache key of all that is drawn."""
+    look: Look = field(default_factory=Look)
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,9 @@ from studiobay.video.layout import Placed
 from studiobay.video.resolver import Span
 from studiobay.video.visuals import Backdrop, Overlay
 from studiobay_activities.media.boxes import inset
-from studiobay_activities.media.layers import Chunk, Fade, Layer, TextItem
+from studiobay_activities.media.layers import Chunk, Fade, Layer
+from studiobay_activities.media.lettering.items import TextItem
+from studiobay_activities.media.lettering.timing import card_items, text_items
 from studiobay_activities.media.panes import Panes
 from studiobay_activities.media.presets import Canvas
 
@@ -40,13 +42,8 @@ class VideoLayout:
     def of(cls, project: Project, layout: Sequence[Placed], canvas: Canvas, cues: Sequence[Cue]) -> "VideoLayout":
         panes = Panes(project, canvas, project.get(Asset, cell.asset) if (cell := project.find(Backdrop)) else None)
 
-        def frames(start: Fraction, end: Fraction) -> tuple[int, int]:
-            return nearest_frame(start, canvas.rate), nearest_frame(end, canvas.rate)
-
         placement = Placement(project)
-        titles = ((title, time) for title, times in placement.titles.values() for time in times)
-        words = [TextItem(title.text, title.subtitle, title.style, *frames(*time)) for title, time in titles]
-        words += [TextItem(cue.text, "", "caption", *frames(cue.start, cue.end)) for cue in cues]
+        words = text_items(project, placement, canvas, cues)
         overlays = sorted(placement.overlays.values(), key=lambda pair: pair[0].depth)
         layers = (
             _overlay_layer(one, span, panes, leaves=bool(spans[-1].speed)) for one, spans in overlays for span in spans
@@ -57,14 +54,17 @@ class VideoLayout:
             IntervalIndex((one.start, one.end, one) for one in words if one.start < one.end),
         )
 
-    def chunks(self) -> Iterator[Chunk]:
+    def chunks(self, frames: range | None = None) -> Iterator[Chunk]:
+        """Of the episode, or of those frames of it. A part has the episode's chunks, but for those at its ends."""
+        frames = range(self.clips[-1][1].end) if frames is None else frames
         for index, (placed, layer) in enumerate(self.clips):
             owned, grid = layer.end - placed.overlapped, placed.source_frame - placed.first_frame
             shots = {layer.start, layer.end - placed.held, owned, *(pane.start for pane in layer.panes)}
             for first, last in pairwise(sorted(edge for edge in shots if edge <= owned)):
                 lines = range(first + _SLIVER + -(first + grid + _SLIVER) % GRID, last - _SLIVER, GRID)
                 for start, end in pairwise([first, *lines, last]):
-                    yield self._chunk(index, start, end)
+                    if start < frames.stop and frames.start < end:
+                        yield self._chunk(index, max(start, frames.start), min(end, frames.stop))
 
     def frame(self, number: int) -> Chunk:
         index = max(index for index, (placed, _) in enumerate(self.clips) if placed.first_frame <= number)
@@ -81,10 +81,7 @@ class VideoLayout:
             base.during(start, end),
             outgoing,
             tuple(layer.during(start, end) for layer in self.overlays.overlapping(start, end)),
-            tuple(
-                replace(words, start=max(words.start, start) - start, end=min(words.end, end) - start)
-                for words in self.words.overlapping(start, end)
-            ),
+            tuple(words.during(start, end) for words in self.words.overlapping(start, end)),
         )
 
 
@@ -95,7 +92,7 @@ def _clip_layer(placed: Placed, panes: Panes) -> Layer:
     fade_out = 0 if placed.overlapped else nearest_frame(clip.fade_out, placed.rate)
     layer = Layer(None, start, end, None, fades=_fades(start, end, fade_in, fade_out))
     if not clip.asset:
-        return replace(layer, words=(TextItem(clip.text, clip.subtitle, "card", 0, 1),))
+        return replace(layer, words=card_items(clip))
     played = Layer(None, start, end - placed.held, placed.source_frame, clip.speed)
     last = Layer(None, played.end, end, placed.source_frame + placed.frames - 1, clip.speed, held=True)
     parts = (played, last) if placed.held else (played,)

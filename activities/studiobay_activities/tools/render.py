@@ -21,8 +21,9 @@ from studiobay.video.take_use import unfilmed
 from studiobay.video.timeline import Timeline, TimelineForecast
 from studiobay.video.visuals import Framing
 from studiobay_activities.media.audio_layout import audio_layout_of
-from studiobay_activities.media.fonts import replace_missing_glyphs
 from studiobay_activities.media.job import RECIPES, MediaJob
+from studiobay_activities.media.lettering.fonts import replace_missing_glyphs
+from studiobay_activities.media.lettering.look import look_of
 from studiobay_activities.media.presets import SIZES, Canvas, Encoding, Speed, default_encoding, preset_for
 from studiobay_activities.media.video_layout import VideoLayout
 from studiobay_activities.speech.burned import burned_cues
@@ -156,4 +157,4 @@ def canvas_for(project: Project, layout: list[Placed], preset: Preset | None, fi
     framing = project.find(Framing) or Framing()
     shown = [project.get(Asset, name) for name in {placed.clip.asset for placed in layout} if name]
     preset = preset or framing.preset or preset_for(shown)
-    return preset, Canvas(*SIZES[preset], layout[0].rate, fit or framing.fit)
+    return preset, Canvas(*SIZES[preset], layout[0].rate, fit or framing.fit, look_of(project))

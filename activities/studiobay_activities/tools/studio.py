@@ -13,7 +13,9 @@ from studiobay_activities.tools.effects import FadeClip, SetSpeed
 from studiobay_activities.tools.ingest import Ingest
 from studiobay_activities.tools.measure_render import MeasureRender
 from studiobay_activities.tools.mix_audio import MixAudio, RemoveMusic
+from studiobay_activities.tools.other_editors import interchange_tools
 from studiobay_activities.tools.overlays import AddOverlay, RemoveOverlay
+from studiobay_activities.tools.picture import picture_tools
 from studiobay_activities.tools.render import RenderTool
 from studiobay_activities.tools.silence_cut import SilenceCut
 from studiobay_activities.tools.sync import Sync
@@ -46,6 +48,8 @@ def studio_tools(*, sources: Sources, ffmpeg: Ffmpeg, cache: Cache) -> list[Tool
         CleanAudio(ffmpeg, cache),
         MixAudio(),
         RemoveMusic(),
+        *picture_tools(ffmpeg, cache),
+        *interchange_tools(sources, ffmpeg, cache),
         SetFormat(),
         SetBackdrop(),
         SilenceCut(ffmpeg, cache),

@@ -20,14 +20,17 @@ from studiobay.video.clips import Asset, Clip, Format
 from studiobay.video.fastening import Anchor
 from studiobay.video.intervals import joined
 from studiobay.video.layout import Placed
+from studiobay.video.regions import REGION_READS, Blur
 from studiobay.video.resolver import Resolver
 from studiobay.video.sound import Narration
+from studiobay.video.style import Style
 from studiobay.video.takes import VIEW_READS
 from studiobay.video.timeline import Timeline
 from studiobay.video.visuals import Backdrop, Framing, Overlay, Thumbnail, Title
-from studiobay_activities.media.fonts import replace_missing_glyphs
 from studiobay_activities.media.job import MediaJob
-from studiobay_activities.media.layers import Chunk, Layer, TextItem
+from studiobay_activities.media.layers import Chunk, Layer
+from studiobay_activities.media.lettering.fonts import replace_missing_glyphs
+from studiobay_activities.media.lettering.items import TextItem
 from studiobay_activities.media.panes import Panes
 from studiobay_activities.media.presets import SIZES, Canvas
 from studiobay_activities.media.video_layout import VideoLayout
@@ -41,8 +44,9 @@ from studiobay_engine.files.writing import sha256_of
 
 _SHOWN = (
     *(kind.key("*") for kind in (Asset, Clip, Overlay, Title, Narration)),
-    *(kind.key() for kind in (Backdrop, Framing, Format)),
+    *(kind.key() for kind in (Backdrop, Framing, Format, Style)),
     *VIEW_READS,
+    *REGION_READS,
 )
 
 THUMBNAIL_READS = (Thumbnail.key(), *_SHOWN)
@@ -191,7 +195,7 @@ def _hides_nothing(project: Project, assets: Mapping[str, Asset]) -> bool:
         shown.get(placed.clip.asset, []).append((placed.clip.start, placed.clip.end + 1 / placed.rate / 2))
     firsts = {name: next(joined(parts), None) for name, parts in shown.items()}
     whole = all(first and first[0] == 0 and first[1] >= assets[name].seconds for name, first in firsts.items())
-    return whole and not project.all(Overlay)
+    return whole and not project.all(Overlay) and not project.all(Blur)
 
 
 def _of_timeline(project: Project, at: Fraction) -> Shot:

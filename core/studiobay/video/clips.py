@@ -11,9 +11,16 @@ from studiobay.base.spelling import shortened
 from studiobay.base.times import clock
 
 Preset = Literal["draft", "720p", "1080p", "2160p", "vertical", "square"]
-Fit = Literal["fit", "crop"]
-Layout = Literal["full", "picture_in_picture", "side_by_side", "grid"]
+Fit = Literal["fit", "crop", "blur"]
+Layout = Literal["full", "picture_in_picture", "side_by_side", "stacked", "grid"]
 InsetPlace = Literal["top_left", "top_right", "bottom_left", "bottom_right"]
+
+Region = tuple[float, float, float, float]
+"""Left, top, width and height, as shares of a source's frame as it is shown."""
+
+
+def region_words(box: Region) -> str:
+    return f"[{', '.join(f'{share:.4g}' for share in box)}]"
 
 
 class Picture(Model):
@@ -71,8 +78,19 @@ class View(Copyable):
             "full": "".join(first),
             "picture_in_picture": f"{others} over {''.join(first)}",
             "side_by_side": f"{''.join(first)} beside {others}",
+            "stacked": f"{''.join(first)} above {others}",
             "grid": f"a grid of {', '.join(self.members)}",
         }[self.layout]
+
+
+class Reframe(Copyable):
+    """What a clip keeps of its frame in a vertical or square render."""
+
+    keep: Literal["box", "face", "all"]
+    box: Region | None = None
+
+    def describe(self) -> str:
+        return region_words(self.box) if self.box else {"face": "the face", "all": "all of its frame"}[self.keep]
 
 
 class Asset(Cell):
@@ -140,6 +158,7 @@ class Clip(Cell):
     """Shared by the pieces of one clip, so that anchors tell two showings of a recording apart. By default its id."""
     view: View | None = None
     """For a clip of a take that is not shown as the rest of the take is."""
+    reframe: Reframe | None = None
 
     @property
     def seconds(self) -> Fraction:
@@ -157,6 +176,7 @@ class Clip(Cell):
             "muted": self.muted,
             f"track {self.track}": self.track,
             f"showing {self.view and self.view.describe()}": self.view,
+            f"keeping {self.reframe and self.reframe.describe()}": self.reframe,
         }
         return ", ".join([f"{source} {clock(self.start)}–{clock(self.end)}", *filter(traits.get, traits)])
 

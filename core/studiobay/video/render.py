@@ -10,16 +10,19 @@ from studiobay.base.model import Json, Model, digest
 from studiobay.base.times import clock
 from studiobay.video.captions import BurnedCaptions
 from studiobay.video.clips import Asset, Clip, Fit, Format
+from studiobay.video.regions import Blur, FacePath, Zoom
 from studiobay.video.silences import Silences
 from studiobay.video.sound import Cleaning, Mix, Music, Narration
+from studiobay.video.style import Style
 from studiobay.video.takes import Switches, TakeView
 from studiobay.video.timeline import Timeline
 from studiobay.video.transcript import Transcribed
 from studiobay.video.visuals import Backdrop, Framing, Overlay, Title
 
 RENDER = "render"
-_SEEN = (Clip, Format, Framing, Backdrop, Overlay, Title, BurnedCaptions, TakeView, Switches)
-SHOWN_KINDS = frozenset(kind.kind for kind in (*_SEEN, Music, Mix, Cleaning, Narration))
+_FOOTAGE = (Clip, Format, Framing, Backdrop, Overlay, TakeView, Switches, Blur, Zoom, FacePath)
+_LETTERING = (Title, BurnedCaptions, Style)
+SHOWN_KINDS = frozenset(kind.kind for kind in (*_FOOTAGE, *_LETTERING, Music, Mix, Cleaning, Narration))
 """The kinds of cell that a render shows or plays."""
 
 

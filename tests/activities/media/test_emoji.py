@@ -9,9 +9,9 @@ import pytest
 
 from studiobay.base.problems import Refusal
 from studiobay.video.visuals import Thumbnail
-from studiobay_activities.media.ass_script import script
-from studiobay_activities.media.emoji import runs
-from studiobay_activities.media.emoji_font import paints
+from studiobay_activities.media.lettering.ass_script import script
+from studiobay_activities.media.lettering.emoji import runs
+from studiobay_activities.media.lettering.emoji_font import paints
 from studiobay_activities.media.presets import Canvas
 from studiobay_activities.media.video_layout import TextItem
 from tests.support import footage
@@ -175,7 +175,7 @@ async def test_an_emoji_newer_than_the_font_is_a_box_and_is_named(studio):
 def test_text_without_emoji_loads_nothing_for_them():
     loaded = in_new_process("""
 import sys
-from studiobay_activities.media.ass_script import Canvas, TextItem, script
+from studiobay_activities.media.lettering.ass_script import Canvas, TextItem, script
 script([TextItem("#1 “Привет” © שלום", "こんにちは…", "card", 0, 1)], Canvas(640, 360, 1, "fit"))
 print(*sys.modules)""")
 
@@ -186,7 +186,7 @@ def test_threads_that_read_the_font_for_the_first_time_get_the_same_shapes():
     counts = in_new_process("""
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from studiobay_activities.media.emoji_shapes import shapes
+from studiobay_activities.media.lettering.emoji_shapes import shapes
 sys.setswitchinterval(1e-5)
 print(*map(len, ThreadPoolExecutor(8).map(shapes, "😀" * 8)))""")
 

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from studiobay_activities.media import picture
-from studiobay_activities.media.ass_script import MOST_AT_ONCE, script
+from studiobay_activities.media.lettering.ass_script import MOST_AT_ONCE, script
 from studiobay_activities.media.presets import Canvas
 from studiobay_activities.media.video_layout import TextItem
 from tests.support import footage

@@ -8,9 +8,9 @@ import pymupdf_fonts
 import pytest
 from fontTools.ttLib import TTFont
 
-from studiobay_activities.media.ass_script import script
+from studiobay_activities.media.lettering.ass_script import script
+from studiobay_activities.media.lettering.typeface import FAMILY, fonts_in
 from studiobay_activities.media.presets import Canvas
-from studiobay_activities.media.typeface import FAMILY, fonts_in
 from studiobay_activities.media.video_layout import TextItem
 from tests.support import footage
 from tests.support.lettering import drawn

@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from studiobay_activities.media.emoji import runs
-from studiobay_activities.media.emoji_font import ADVANCE, LINE
-from studiobay_activities.media.typeface import advances
+from studiobay_activities.media.lettering.emoji import runs
+from studiobay_activities.media.lettering.emoji_font import ADVANCE, LINE
+from studiobay_activities.media.lettering.typeface import advances
 
 _OTHER_FONTS_LETTER = 1.0
 """Wider than nearly any letter of the system fonts that fill in for the typeface."""

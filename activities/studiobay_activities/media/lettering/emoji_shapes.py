@@ -13,7 +13,7 @@ from fontTools.ttLib.tables.otTables import CompositeMode, PaintFormat
 from fontTools.ttLib.tables.ttProgram import Program
 from numpy.typing import NDArray
 
-from studiobay_activities.media.emoji_font import ADVANCE, READING, font, paints, symbols
+from studiobay_activities.media.lettering.emoji_font import ADVANCE, READING, font, paints, symbols
 
 Floats = NDArray[np.float64]
 

@@ -14,9 +14,9 @@ import numpy as np
 from fontTools.fontBuilder import FontBuilder
 from fontTools.ttLib.tables._g_l_y_f import Glyph
 
-from studiobay_activities.media.emoji_font import ADVANCE, LINE, UNITS_PER_EM
-from studiobay_activities.media.emoji_shapes import Floats, Shape, shapes
-from studiobay_activities.media.typeface import ASCENT
+from studiobay_activities.media.lettering.emoji_font import ADVANCE, LINE, UNITS_PER_EM
+from studiobay_activities.media.lettering.emoji_shapes import Floats, Shape, shapes
+from studiobay_activities.media.lettering.typeface import ASCENT
 
 _FIRST_SHAPE = 0xE000
 _OPEN, _CLOSE = "\u2066", "\u2069"

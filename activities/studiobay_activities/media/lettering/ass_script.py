@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 from studiobay.base.problems import Refusal
 from studiobay.video.cues import WORD_JOINER
-from studiobay_activities.media.emoji import runs
-from studiobay_activities.media.layers import TextItem
-from studiobay_activities.media.line_wrap import lines_needed, paragraphs
+from studiobay_activities.media.lettering.emoji import runs
+from studiobay_activities.media.lettering.items import TextItem
+from studiobay_activities.media.lettering.line_wrap import lines_needed, paragraphs
 from studiobay_activities.media.presets import Canvas
 
 if TYPE_CHECKING:
-    from studiobay_activities.media.ass_emoji import AssEmoji
+    from studiobay_activities.media.lettering.ass_emoji import AssEmoji
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ def _style(name: str, canvas: Canvas) -> str:
     # and not their shadow. Encoding -1 lets text run right to left.
     border = f"4,{size / 4:.1f},0" if look.boxed else "1,0,0"
     return (
-        f"Style: {name},{canvas.typeface},{size:.1f},&H00FFFFFF,&HFF000000,&H50000000,{-look.bold},{border},"
+        f"Style: {name},{canvas.look.typeface},{size:.1f},&H00FFFFFF,&HFF000000,&H50000000,{-look.bold},{border},"
         f"{look.alignment},{side},{side},{round(canvas.height * look.margin)},-1"
     )
 
@@ -145,7 +145,7 @@ def _set(text: str, size: float, width: float, bold: bool, fonts: dict[str, str]
 
 def _drawn(emoji: str) -> "AssEmoji":
     """Only text with emoji pays for loading NumPy and the font builder."""
-    from studiobay_activities.media.ass_emoji import ass_emoji
+    from studiobay_activities.media.lettering.ass_emoji import ass_emoji
 
     return ass_emoji(emoji)
 

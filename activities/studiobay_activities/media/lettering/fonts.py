@@ -7,12 +7,13 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TypeVar
 
-from studiobay_activities.media.ass_script import script
-from studiobay_activities.media.emoji import is_pictograph, runs
 from studiobay_activities.media.job import MediaJob
-from studiobay_activities.media.layers import Chunk, Layer, TextItem
+from studiobay_activities.media.layers import Chunk, Layer
+from studiobay_activities.media.lettering.ass_script import script
+from studiobay_activities.media.lettering.emoji import is_pictograph, runs
+from studiobay_activities.media.lettering.items import TextItem
+from studiobay_activities.media.lettering.typeface import advances, fonts_in
 from studiobay_activities.media.presets import SIZES, Canvas
-from studiobay_activities.media.typeface import advances, fonts_in
 
 WithText = TypeVar("WithText", Chunk, Layer)
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
-from studiobay_activities.media.emoji_font import AS_TEXT, paints, symbols
-from studiobay_activities.media.typeface import advances
+from studiobay_activities.media.lettering.emoji_font import AS_TEXT, paints, symbols
+from studiobay_activities.media.lettering.typeface import advances
 
 _SELECTORS = (AS_TEXT, "\ufe0f")
 _NEAR_EMOJI = re.compile("[\u203c-\u2bff\u3030\u303d\u3297\u3299\ufe0f\U0001f000-\U0001ffff]")

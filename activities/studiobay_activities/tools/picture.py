@@ -1,0 +1,11 @@
+"""The tools that say what is seen of a source's frame."""
+
+from typing import Any
+
+from studiobay.acts.tool import Tool
+from studiobay_activities.media.cache import Cache
+from studiobay_activities.media.ffmpeg import Ffmpeg
+
+
+def picture_tools(ffmpeg: Ffmpeg, cache: Cache) -> list[Tool[Any, Any]]:
+    return []

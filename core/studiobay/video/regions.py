@@ -1,0 +1,51 @@
+"""What is done to a part of a source's frame. It is kept in the source's time, so no edit can part it from there."""
+
+from fractions import Fraction
+
+from studiobay.acts.cell import Cell
+from studiobay.base.times import clock
+from studiobay.video.clips import Region, region_words
+
+
+class OnRegion(Cell):
+    asset: str
+    """A recording or a still, and never a take. It holds for every asset that has the same file."""
+    box: Region
+    start: Fraction = Fraction(0)
+    end: Fraction | None = None
+    """Seconds in the source. None is its end, and for as long as its last frame is held."""
+
+    def describe(self) -> str:
+        until = "its end" if self.end is None else clock(self.end)
+        when = f" from {clock(self.start)} to {until}" if self.start or self.end else ""
+        return f"{region_words(self.box)} of {self.asset}{when}"
+
+
+class Blur(OnRegion):
+    kind = "studiobay_blur"
+
+
+class Zoom(OnRegion):
+    kind = "studiobay_zoom"
+
+    ease: Fraction = Fraction(3, 5)
+    """Seconds that it takes to go in, from `start`, and to come out, up to `end`."""
+
+
+FaceKey = tuple[int, float, float]
+"""A millisecond of the source, and the point that is then kept in view, as shares of the frame."""
+
+
+class FacePath(Cell):
+    """Its id is the recording's. The view eases from each point to the next, so it rests between two that are equal."""
+
+    kind = "studiobay_faces"
+
+    keys: tuple[FaceKey, ...]
+
+    def describe(self) -> str:
+        return f"{len(self.keys):,} points"
+
+
+REGION_READS = (Blur.key("*"), Zoom.key("*"), FacePath.key("*"))
+"""What a tool must declare in order to draw footage."""
