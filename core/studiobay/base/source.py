@@ -11,7 +11,23 @@ SOURCE_ARGUMENT = "src"
 MISSING = "missing:"
 """How the command line passes on a file that it did not find, so that policy lists it with all other problems."""
 
+_NAME_OR_FILE = {"set_style": ("font", "bold_font", "logo")}
+"""The arguments that take either a name or a source, by tool."""
+
+_LIKE_A_FILE = re.compile(r"^(media|missing):|/|\.[a-z][a-z0-9]{1,4}$", re.IGNORECASE)
 _STAGED = re.compile(r"media:(?P<sha256>[0-9a-f]{64})(?P<suffix>\.[a-z0-9]{1,8})?/.+", re.DOTALL)
+
+
+def is_like_a_file(value: str) -> bool:
+    """Where a name could stand too, a file is known by its folder or its suffix."""
+    return bool(_LIKE_A_FILE.search(value.strip()))
+
+
+def is_source(tool: str, argument: str, value: object) -> bool:
+    """Whether that argument, as it was typed, names a file."""
+    argument = argument.strip().lower()
+    either = argument in _NAME_OR_FILE.get(tool.strip().lower(), ())
+    return isinstance(value, str) and (argument == SOURCE_ARGUMENT or (either and is_like_a_file(value)))
 
 
 def staged_source(ref: MediaRef, name: str) -> str:

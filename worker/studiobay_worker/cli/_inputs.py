@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from studiobay.base.model import Json
-from studiobay.base.source import MISSING, SOURCE_ARGUMENT, staged_source
+from studiobay.base.source import MISSING, SOURCE_ARGUMENT, is_source, staged_source
 from studiobay.base.spelling import LONGEST_STEM, nameable
 from studiobay.plans.plan import field_of
 from studiobay_worker.cli._connect import has_direct_access, settings
@@ -107,8 +107,8 @@ def parameters(assignments: list[str] | None, option: str = "--set") -> Json:
 def _sources_in(group: Any) -> Iterator[tuple[str, Json, str]]:
     steps = field_of(group, "steps")
     for step in steps if isinstance(steps, list) else ():
-        args = field_of(step, "args")
+        tool, args = str(field_of(step, "tool")), field_of(step, "args")
         for name, value in args.items() if isinstance(args, dict) else ():
-            if str(name).strip().lower() == SOURCE_ARGUMENT and isinstance(value, str):
-                yield str(field_of(step, "tool")), args, name
+            if is_source(tool, str(name), value):
+                yield tool, args, name
         yield from _sources_in(step)
