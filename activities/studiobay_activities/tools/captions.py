@@ -20,14 +20,24 @@ from studiobay_activities.tools.results import ToolResult
 class CaptionsArgs(Input):
     burn: bool | None = None
     """True also draws them into the picture, and false stops that. Either needs a new render. By default it stays."""
+    highlight: bool | None = None
+    """True lights up each word as it is said, and so burns the captions in. By default it stays."""
     line_length: Annotated[int, Field(ge=10, le=80)] | None = None
-    """The most characters in a line: 42 at first. About 24 suits a vertical video."""
+    """The most characters in a line: at first 42, or 16 where they are burned into a vertical frame."""
     lines: Annotated[int, Field(ge=1, le=3)] | None = None
     """The most lines at a time: 2 at first."""
     language: Language | None = None
     """The language that players are told, such as `en` or `pt-BR`. By default the transcripts'."""
     remove: bool = False
     """Take all captions away. The transcripts stay."""
+
+    @property
+    def burns(self) -> bool:
+        return bool(self.burn or self.highlight)
+
+    @property
+    def amends_burned(self) -> bool:
+        return bool(self.line_length or self.lines or self.highlight is False)
 
 
 class CaptionsResult(ToolResult):
@@ -50,20 +60,22 @@ class SetCaptions(BuiltInTool[CaptionsArgs]):
 
     def footprint(self, args: CaptionsArgs) -> Footprint:
         reads, plain, burned = (Transcribed.key("*"),), (Captions.key(),), (BurnedCaptions.key(),)
-        if args.burn:
+        if args.burns:
             return Footprint(reads=reads, writes=plain + burned)
         if args.remove or args.burn is False:
             return Footprint(reads=reads, writes=plain + burned, removes=burned)
-        if args.line_length or args.lines:
+        if args.amends_burned:
             return Footprint(reads=reads, writes=plain + burned, amends=burned)
         return Footprint(reads=reads, writes=plain)
 
     def describe(self, args: CaptionsArgs) -> str:
-        return "remove the captions" if args.remove else "burn in captions" if args.burn else "add captions"
+        return "remove the captions" if args.remove else "burn in captions" if args.burns else "add captions"
 
     def foresee(self, args: CaptionsArgs, forecast: Forecast) -> CaptionsArgs:
-        if args.remove and args.burn:
+        if args.remove and args.burns:
             raise Refusal("Captions cannot be both burned in and removed.", "Give `burn` or `remove`.")
+        if args.highlight and args.burn is False:
+            raise Refusal("Only captions that are burned in can light up.", "Leave out `highlight` or `burn`.")
         return args
 
     async def run(self, args: CaptionsArgs, ctx: Context) -> Done:
@@ -76,11 +88,16 @@ class SetCaptions(BuiltInTool[CaptionsArgs]):
         if not (transcripts := stored.references(project)):
             raise stored.no_transcript("any recording")
         given = args.model_dump(include={*CaptionStyle.model_fields, "language"}, exclude_none=True)
+        if args.line_length:
+            given["keeps_length"] = args.line_length == CaptionStyle().line_length
         project.put(captions := (project.find(Captions) or Captions()).but(**given))
-        if args.burn or ((args.line_length or args.lines) and project.find(BurnedCaptions)):
-            project.put(BurnedCaptions(line_length=captions.line_length, lines=captions.lines))
+        told: CaptionStyle = captions
+        if args.burns or (args.amends_burned and project.find(BurnedCaptions)):
+            before = project.peek(BurnedCaptions) or BurnedCaptions()
+            highlight = before.highlight if args.highlight is None else args.highlight
+            project.put(told := BurnedCaptions(**captions.model_dump(exclude={"language"}), highlight=highlight))
         # It reads no clip: captions depend on none, and so must not stand in the way of undoing a cut.
-        summary = f"{'burned in' if args.burn else 'added'} captions of {shortened(', '.join(transcripts), 200)}"
-        burned = project.unnoted().find(BurnedCaptions) is not None if args.burn is None else args.burn
+        summary = f"{'burned in' if args.burns else 'added'} captions of {shortened(', '.join(transcripts), 200)}"
+        burned = project.peek(BurnedCaptions) is not None
         result = CaptionsResult(assets=list(transcripts)[:MOST_LISTED], burned=burned)
-        return Done(f"{summary} ({captions.describe()})", result)
+        return Done(f"{summary} ({told.describe()})", result)

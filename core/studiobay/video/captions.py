@@ -4,7 +4,7 @@ import math
 import unicodedata
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
@@ -19,6 +19,7 @@ _PAUSE = Fraction(4, 5)
 _LONGEST_SECONDS = 7
 _SHORTEST_SECONDS = 1
 _LINGER = Fraction(3, 10)
+_VERTICAL_LINE_LENGTH = 16
 _CLAUSE_ENDS = tuple(",;:—\u3001\uff0c")
 
 
@@ -34,6 +35,13 @@ Language = Annotated[str, Field(pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8}){0
 class CaptionStyle(Cell):
     line_length: int = 42
     lines: int = 2
+    keeps_length: bool = False
+    """The default `line_length` was asked for, so it holds in a vertical frame too."""
+
+    @property
+    def in_vertical_frame(self) -> "CaptionStyle":
+        chosen = self.keeps_length or self.line_length != CaptionStyle().line_length
+        return self if chosen else self.but(line_length=_VERTICAL_LINE_LENGTH)
 
     def describe(self) -> str:
         return f"{counted(self.lines, 'line')} of {self.line_length} characters"
@@ -54,6 +62,11 @@ class BurnedCaptions(CaptionStyle):
 
     transcripts: dict[str, MediaRef] = {}  # noqa: RUF012
     """Only in cells of the first format, whose digests hold it. The words shown are the project's transcripts."""
+    highlight: bool = False
+    """Each word lights up as it is said."""
+
+    def describe(self) -> str:
+        return super().describe() + ", lit word by word" * self.highlight
 
 
 def set_in_cues(said: Sequence[Said], style: CaptionStyle, until: Fraction) -> list[Cue]:
@@ -66,8 +79,18 @@ def set_in_cues(said: Sequence[Said], style: CaptionStyle, until: Fraction) -> l
             following = groups[index + 1][0].start if index + 1 < len(groups) else until
             end = min(max(end + _LINGER, start + _SHORTEST_SECONDS), following)
         if start < (end := min(end, until)):
-            cues.append(Cue(start, end, "\n".join(_lines(group, style))))
+            cues.append(Cue(start, end, "\n".join(_lines(group, style)), tuple(group)))
     return cues
+
+
+def in_shorter_cues(cue: Cue, style: CaptionStyle) -> list[Cue]:
+    """They fill its time between them."""
+    if not cue.words:
+        return [cue]
+    groups = list(_fitted(cue.words, style))
+    times = [cue.start, *(min(max(group[0].start, cue.start), cue.end) for group in groups[1:]), cue.end]
+    spans = zip(pairwise(times), groups, strict=True)
+    return [Cue(*span, "\n".join(_lines(group, style)), tuple(group)) for span, group in spans if span[0] < span[1]]
 
 
 def _runs(said: Sequence[Said]) -> Iterator[Sequence[Word]]:

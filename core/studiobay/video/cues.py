@@ -3,8 +3,10 @@
 import html
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
+
+from studiobay.video.transcript import Word
 
 WORD_JOINER = "\u2060"
 
@@ -21,6 +23,8 @@ class Cue:
     end: Fraction
     text: str
     """Plain text, with a line feed between lines."""
+    words: tuple[Word, ...] = field(default=(), compare=False, repr=False)
+    """Those of the text, each with its own time, where they are known."""
 
 
 def to_srt(cues: Iterable[Cue]) -> str:

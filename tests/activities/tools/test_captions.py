@@ -74,6 +74,16 @@ async def test_only_burned_captions_call_for_a_new_render(studio):
     assert await studio.cues() == []
 
 
+async def test_highlighting_burns_captions_in_and_stays_until_it_is_turned_off(studio):
+    await studio.captions(highlight=False)
+    assert studio.project.find(BurnedCaptions) is None
+    for args, lit in ({"highlight": True}, True), ({"burn": True, "lines": 1}, True), ({"highlight": False}, False):
+        await studio.captions(**args)
+        assert studio.project.get(BurnedCaptions).highlight is lit
+    with pytest.raises(Refusal, match="Only captions that are burned in"):
+        await studio.captions(burn=False, highlight=True)
+
+
 async def test_captions_need_a_transcript(tmp_path):
     with pytest.raises(Refusal, match="Run `transcribe` first"):
         await SpeechStudio(tmp_path).captions()
