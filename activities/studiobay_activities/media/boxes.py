@@ -24,9 +24,7 @@ def inset(picture: Picture, frame: Size, share: float, place: str) -> Box:
 
 
 def boxes_of(view: View, pictures: Sequence[Picture], frame: Size, fit: Fit) -> list[Box | None]:
-    """For the members of a shot. None is the whole frame."""
-    if len(pictures) == 1:
-        return [None]
+    """For the members of a shot that has several. None is the whole frame."""
     if view.layout == "picture_in_picture" and frame[0] >= frame[1]:
         return [None, *_stacked_insets(view, pictures[1:], frame)]
     count, across = len(pictures), math.ceil(math.sqrt(len(pictures)))
@@ -43,6 +41,12 @@ def boxes_of(view: View, pictures: Sequence[Picture], frame: Size, fit: Fit) -> 
         top = (frame[1] - rows * height) / 2 + row * height
         boxes.append((_even(left + (width - size[0]) / 2), _even(top + (height - size[1]) / 2), *size))
     return boxes
+
+
+def halves(frame: Size) -> list[Box]:
+    """The upper one and the lower one."""
+    middle = _even(frame[1] / 2)
+    return [(0, 0, frame[0], middle), (0, middle, frame[0], frame[1] - middle)]
 
 
 def _stacked_insets(view: View, pictures: Sequence[Picture], frame: Size) -> list[Box]:

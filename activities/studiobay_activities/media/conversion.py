@@ -3,6 +3,7 @@
 A source's size and pixel format may change at any frame. Only `scale` and `pad` can follow that, so they come first.
 """
 
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +21,7 @@ _BT709 = {"out_color_matrix": "bt709", "out_range": "tv"}
 def in_frame(stream: Stream, video: Video, size: tuple[int, int], fit: Fit, opaque: bool, table: Path | None) -> Stream:
     """If `opaque`, what is transparent is black. `table` converts the colours, where a matrix cannot."""
     room = scaled_size(video.shown.width, video.shown.height, size, fit) if fit == "crop" else size
-    # A video that is laid over the whole frame hides what is under its bars too.
-    clear = not opaque and (video.transparent or video.shown.rate is None)
+    clear = is_clear(video, opaque=opaque)
     pixels, bars = ("yuva420p", "black@0") if clear else ("yuv420p", "black")
     if video.matrix and not video.transparent and not table:
         stream = stream.filter("scale", **scale_into(room), **video.colours, **_BT709).filter("format", pixels)
@@ -31,6 +31,17 @@ def in_frame(stream: Stream, video: Video, size: tuple[int, int], fit: Fit, opaq
         stream = stream.filter("pad", **pad_to(room, bars))
         stream = in_bt709(stream.filter("lut3d", table.name) if table else stream, pixels)
     return stream if room == size else stream.filter("crop", *size)
+
+
+def is_clear(video: Video, *, opaque: bool) -> bool:
+    """Whether its frames get alpha. A video that is laid over the whole frame hides what is under its bars too."""
+    return not opaque and (video.transparent or video.shown.rate is None)
+
+
+def counted(stream: Stream, rate: Fraction, held_for: int = 0) -> Stream:
+    """With a frame's number as its time. A single frame may be held for a number of them."""
+    stream = stream.filter("loop", loop=held_for - 1, size=1) if held_for else stream
+    return stream.filter("settb", 1 / rate).filter("setpts", "N")
 
 
 def deinterlaced(stream: Stream, video: Video) -> Stream:

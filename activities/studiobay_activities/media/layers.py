@@ -7,8 +7,9 @@ from operator import attrgetter
 from typing import Literal
 
 from studiobay.base.media import MediaRef
-from studiobay.video.clips import Fit
+from studiobay.video.clips import Fit, Region
 from studiobay_activities.media.lettering.items import TextItem
+from studiobay_activities.media.regions.windows import Path, part_of, shifted
 
 Box = tuple[int, int, int, int]
 """Left, top, width and height."""
@@ -17,6 +18,15 @@ Box = tuple[int, int, int, int]
 @dataclass(frozen=True)
 class Fade:
     direction: Literal["in", "out"]
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Mask:
+    """A blur, on those frames."""
+
+    box: Region
     start: int
     end: int
 
@@ -45,14 +55,22 @@ class Layer:
     """It shows `source_frame` throughout."""
     panes: tuple["Layer", ...] = ()
     """What it is made of, in place of `media`: shot after shot, and within a shot the lowest first."""
+    masks: tuple[Mask, ...] = ()
+    path: Path = ()
+    """Which part of `media` it shows, unless that is always what `fit` gives."""
 
     @property
     def sources(self) -> list[MediaRef]:
         return [layer.media for layer in self.panes or (self,) if layer.media]
 
+    @property
+    def is_one_frame(self) -> bool:
+        return self.source_frame is None or self.held
+
     def during(self, start: int, end: int) -> "Layer":
         first, last = max(self.start, start), min(self.end, end)
         fades = (fade for fade in self.fades if fade.start < last and first <= fade.end)
+        masks = (mask for mask in self.masks if mask.start < last and first < mask.end)
         played = 0 if self.held else first - self.start
         earlier = bisect_right(self.panes, first, key=attrgetter("end"))
         panes = self.panes[earlier : bisect_left(self.panes, last, key=attrgetter("start"))]
@@ -63,6 +81,8 @@ class Layer:
             source_frame=None if self.source_frame is None else self.source_frame + played,
             fades=tuple(Fade(fade.direction, fade.start - start, fade.end - start) for fade in fades),
             panes=tuple(pane.during(start, end) for pane in panes),
+            masks=tuple(Mask(mask.box, max(mask.start, first) - start, min(mask.end, last) - start) for mask in masks),
+            path=self.path and shifted(part_of(self.path, first, last - 1), -start),
         )
         if len(part.panes) == 1 and not part.panes[0].box:
             return replace(part.panes[0], box=part.box, fades=part.fades)

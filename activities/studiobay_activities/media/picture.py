@@ -16,7 +16,7 @@ from studiobay.base.media import MediaRef
 from studiobay.video.clips import Fit
 from studiobay.video.layout import NUDGE
 from studiobay_activities.media.boxes import Size
-from studiobay_activities.media.conversion import Stream, deinterlaced, in_bt709, in_frame
+from studiobay_activities.media.conversion import Stream, counted, deinterlaced, in_bt709, in_frame, is_clear
 from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.layers import Chunk, Layer
 from studiobay_activities.media.lettering.drawing import lettered
@@ -26,6 +26,9 @@ from studiobay_activities.media.reading.colour_spaces import BT709, named
 from studiobay_activities.media.reading.confined import CONFINED
 from studiobay_activities.media.reading.footage import Footage, footage
 from studiobay_activities.media.reading.streams import Video
+from studiobay_activities.media.regions.masking import masked
+from studiobay_activities.media.regions.windowing import windowed, working_size
+from studiobay_activities.media.regions.windows import Windows
 from studiobay_activities.media.source_frames import Stretch, stretches
 
 LAYERS_A_PASS = 4
@@ -86,12 +89,32 @@ class GraphBuilder:
         size = layer.box[2:] if layer.box else frame or (self._canvas.width, self._canvas.height)
         if layer.panes:
             return await self._composed(layer, size, scratch)
+        frames = layer.end - layer.start
         if layer.media is None:
-            stream = await self._with_text(self._plain(self._canvas.look.background, size), layer.words)
-        else:
-            source = await footage(self._job, layer.media, self._names[layer.media])
-            stream = await self._footage(source, layer, size, opaque, scratch)
-        return self._counted(stream, layer.end - layer.start if layer.source_frame is None or layer.held else 0)
+            plain = self._plain(self._canvas.look.background, size)
+            return self._counted(await self._with_text(plain, layer.words), frames)
+        source = await footage(self._job, layer.media, self._names[layer.media])
+        fit: Fit = layer.fit or ("fit" if layer.box else self._canvas.fit)
+        if layer.masks or layer.path or fit == "blur":
+            return await self._with_regions(source, layer.during(layer.start, layer.end), size, fit, opaque, scratch)
+        stream = await self._footage(source, layer, size, fit, opaque, scratch)
+        return self._counted(stream, frames * layer.is_one_frame)
+
+    async def _with_regions(
+        self, source: Footage, layer: Layer, size: Size, fit: Fit, opaque: bool, scratch: list[Path]
+    ) -> Stream:
+        """Blurs go on the whole source, before anything is made of it."""
+        assert source.video
+        picture, rate, clear = source.video.shown, self._canvas.rate, is_clear(source.video, opaque=opaque)
+        # What is meant to be seen through gets no background.
+        windows = Windows(picture, size, "fit" if fit == "blur" and clear and source.video.transparent else fit)
+        whole = working_size(windows, layer.path)
+        drawn_once = layer.is_one_frame and len(layer.path) <= 1
+        stream = await self._footage(source, layer, whole, "fit", opaque, scratch)
+        stream = self._counted(stream, layer.end * (layer.is_one_frame and not drawn_once))
+        stream = masked(stream, layer.masks, picture, whole, rate, clear=clear)
+        stream = windowed(stream, windows, layer.path, 1 if drawn_once else layer.end, rate, clear=clear)
+        return self._counted(stream, layer.end * drawn_once)
 
     async def _composed(self, layer: Layer, size: Size, scratch: list[Path]) -> Stream:
         shots = []
@@ -116,10 +139,11 @@ class GraphBuilder:
         (listing := self._job.scratch(".txt")).write_text("".join(f"file {file.name}\n" for file in files))
         return self._input(listing.name, f="concat", threads=1)
 
-    async def _footage(self, source: Footage, layer: Layer, size: Size, opaque: bool, scratch: list[Path]) -> Stream:
+    async def _footage(
+        self, source: Footage, layer: Layer, size: Size, fit: Fit, opaque: bool, scratch: list[Path]
+    ) -> Stream:
         video = source.video
         assert video
-        fit: Fit = layer.fit or ("fit" if layer.box else self._canvas.fit)
         fitted = partial(in_frame, video=video, size=size, fit=fit, opaque=opaque, table=await _table(self._job, video))
         if layer.source_frame is None:
             return fitted(self._opened(source).filter("trim", end_frame=1))
@@ -161,9 +185,7 @@ class GraphBuilder:
         return self._input(source.video_source.file.name, threads=1, **options, **seek)[str(source.video.stream)]
 
     def _counted(self, stream: Stream, held_for: int = 0) -> Stream:
-        """With a frame's number as its time. A single frame may be held for a number of them."""
-        stream = stream.filter("loop", loop=held_for - 1, size=1) if held_for else stream
-        return stream.filter("settb", 1 / self._canvas.rate).filter("setpts", "N")
+        return counted(stream, self._canvas.rate, held_for)
 
     def _plain(self, colour: str, size: Size) -> Stream:
         frame = self._input(f"color={colour}:{size[0]}x{size[1]},format=rgb24", f="lavfi").filter("trim", end_frame=1)
@@ -182,8 +204,8 @@ class GraphBuilder:
         return await lettered(self._job, stream, words, self._canvas, self._still)
 
     async def _still(self, media: MediaRef, name: str, size: Size) -> Stream:
-        layer = Layer(media, 0, 1, None, fit="fit")
-        return self._counted(await self._footage(await footage(self._job, media, name), layer, size, False, []))
+        source = await footage(self._job, media, name)
+        return self._counted(await self._footage(source, Layer(media, 0, 1, None), size, "fit", False, []))
 
     def _input(self, name: str, **options: object) -> Stream:
         # ffmpeg-python merges equal inputs into one, so each gets a harmless difference.

@@ -28,6 +28,11 @@ class Canvas:
     fit: Fit
     look: Look = field(default_factory=Look)
 
+    @property
+    def is_upright(self) -> bool:
+        """A square counts."""
+        return self.width <= self.height
+
 
 @dataclass(frozen=True)
 class Encoding:
@@ -53,5 +58,5 @@ def preset_for(assets: Sequence[Asset]) -> Preset:
 
 def scaled_size(width: int, height: int, box: tuple[float, float], fit: Fit) -> tuple[int, int]:
     """In proportion and in even numbers: the largest size inside the box, or the smallest that covers it."""
-    scale = (min if fit == "fit" else max)(box[0] / width, box[1] / height)
+    scale = (max if fit == "crop" else min)(box[0] / width, box[1] / height)
     return max(2, round(width * scale / 2) * 2), max(2, round(height * scale / 2) * 2)

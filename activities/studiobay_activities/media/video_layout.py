@@ -40,7 +40,7 @@ class VideoLayout:
 
     @classmethod
     def of(cls, project: Project, layout: Sequence[Placed], canvas: Canvas, cues: Sequence[Cue]) -> "VideoLayout":
-        panes = Panes(project, canvas, project.get(Asset, cell.asset) if (cell := project.find(Backdrop)) else None)
+        panes = Panes(project, canvas, cell.asset if (cell := project.find(Backdrop)) else None)
 
         placement = Placement(project)
         words = text_items(project, placement, canvas, cues)
@@ -96,7 +96,9 @@ def _clip_layer(placed: Placed, panes: Panes) -> Layer:
     played = Layer(None, start, end - placed.held, placed.source_frame, clip.speed)
     last = Layer(None, played.end, end, placed.source_frame + placed.frames - 1, clip.speed, held=True)
     parts = (played, last) if placed.held else (played,)
-    return replace(layer, panes=tuple(pane for part in parts for pane in panes.of(clip.asset, part, clip.view)))
+    return replace(
+        layer, panes=tuple(pane for part in parts for pane in panes.of(clip.asset, part, clip.view, clip.reframe))
+    )
 
 
 def _overlay_layer(overlay: Overlay, span: Span, panes: Panes, *, leaves: bool) -> Layer:

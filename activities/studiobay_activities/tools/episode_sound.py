@@ -18,6 +18,7 @@ from studiobay.video.visuals import Backdrop, Thumbnail
 from studiobay_activities.media.audio_layout import audio_layout_of
 from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.layers import Chunk, Layer
+from studiobay_activities.media.panes import Panes
 from studiobay_activities.media.presets import Canvas
 from studiobay_activities.tools.thumbnail import THUMBNAIL_READS, current_thumbnail
 
@@ -62,8 +63,10 @@ async def episode_cover(job: MediaJob, project: Project, named: str | None) -> M
     if (found := await _picture(job, project.unnoted(), named)) is None:
         return None
     name, media = found
-    frame, square = Chunk(1, Layer(media, 0, 1, None), None, (), ()), (COVER_PIXELS, COVER_PIXELS)
-    return await job.media.add(await jpeg(job, frame, Canvas(*square, Fraction(1), "fit"), {media: name}), move=True)
+    canvas, layer = Canvas(COVER_PIXELS, COVER_PIXELS, Fraction(1), "fit"), Layer(media, 0, 1, None)
+    if (still := project.peek(Asset, name)) and still.media == media:
+        [layer] = Panes(project.unnoted(), canvas).of(name, Layer(None, 0, 1, 0))
+    return await job.media.add(await jpeg(job, Chunk(1, layer, None, (), ()), canvas, {media: name}), move=True)
 
 
 async def _picture(job: MediaJob, project: Project, named: str | None) -> tuple[str, MediaRef] | None:

@@ -55,7 +55,8 @@ class LayoutArgs(_ViewArgs):
     members: Members | None = None
     """The videos to show, in order; for `picture_in_picture`, the large one first. By default the take's own."""
     fit: Fit | None = None
-    """`fit` shows all of each picture, and `crop` fills its part of the frame. By default as the render does."""
+    """`fit` shows all of each picture, `blur` does so over a blurred copy, and `crop` fills its part of the frame. By
+    default as the render does."""
     place: InsetPlace = "bottom_right"
     """For `picture_in_picture`, the small one's corner."""
     size: Annotated[float, Field(ge=0.05, le=0.6)] = 0.28
@@ -71,7 +72,10 @@ class LayoutResult(ToolResult):
 
 
 class SetLayout(BuiltInTool[LayoutArgs]):
-    """Choose what a take shows: one member, a camera over a screen, two side by side, or a grid. It needs `sync`."""
+    """Choose what a take shows: one member, a camera over a screen, two side by side or stacked, or a grid.
+
+    It needs `sync`.
+    """
 
     name = "set_layout"
     effect = Effect.EDIT
@@ -210,13 +214,15 @@ def _check_speakers(name: str, take: Asset, sound: TakeSound, given: Mapping[str
 
 def _shown(layout: Layout, name: str, take: Asset, given: Sequence[str] | None) -> Sequence[str]:
     usual = [cameras(take)[0].recorder] if layout == "full" else videos_of(take)
+    if layout == "stacked":
+        usual = sorted(usual, key=lambda name: name != screen_of(take))
     if layout == "picture_in_picture":
         small = given if given and len(given) == 1 else ()
         others = [it for it in usual if it not in small] or usual
         large = screen if (screen := screen_of(take)) and screen in others else others[-1]
         usual = [large, *(it for it in usual if it != large)]
         given = [large, *small] if small and large not in small else given
-    fewest, most = {"full": (1, 1), "side_by_side": (2, 2)}.get(layout, (2, MOST_MEMBERS))
+    fewest, most = {"full": (1, 1), "side_by_side": (2, 2), "stacked": (2, 2)}.get(layout, (2, MOST_MEMBERS))
     if not fewest <= len(members := given or usual[:most]) <= most:
         needed = counted(fewest, "video") + (" or more" if fewest < most else "")
         has = f"`members` names {len(members)}" if given else f"{name} has {len(members)}"

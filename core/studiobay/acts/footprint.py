@@ -68,5 +68,8 @@ def overlap(first: Iterable[str], second: Iterable[str]) -> str | None:
 
 def in_words(key: str) -> str:
     """`credit/host` is "credit host"."""
-    key = key.removeprefix("studiobay_")  # It only keeps our kinds apart from plugins'.
-    return key.replace("/", " ", 1) if id_of(key) else f"the {key}"
+    return f"{kind_in_words(key)} {id_of(key)}" if id_of(key) else f"the {kind_in_words(key)}"
+
+
+def kind_in_words(key: str) -> str:
+    return kind_of(key).removeprefix("studiobay_")  # It only keeps our kinds apart from plugins'.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, TypeVar
 
 from studiobay.acts.cell import Cell, content_of, kinds_whose_order_counts
-from studiobay.acts.footprint import EVERYTHING, Footprint, covers, id_of, kind_of
+from studiobay.acts.footprint import EVERYTHING, Footprint, covers, id_of, kind_in_words, kind_of
 from studiobay.base.model import Json, digest
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import did_you_mean
@@ -67,7 +67,9 @@ class Project:
     def get(self, kind: type[C], id: str = "") -> C:
         """Like `find`, but refuses with the nearest name."""
         if (cell := self.find(kind, id)) is None:
-            raise Refusal(f"{self.name} has no {kind.kind} `{id}`.", did_you_mean(id, self.peek_all(kind)))
+            raise Refusal(
+                f"{self.name} has no {kind_in_words(kind.kind)} `{id}`.", did_you_mean(id, self.peek_all(kind))
+            )
         return cell
 
     def all(self, kind: type[C]) -> dict[str, C]:

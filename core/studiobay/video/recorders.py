@@ -43,7 +43,11 @@ def videos_of(take: Asset) -> list[str]:
 
 
 def is_screen(member: Member) -> bool:
-    return bool(member.picture and _SCREEN.search(member.asset))
+    return member.picture is not None and is_screen_name(member.asset)
+
+
+def is_screen_name(asset: str) -> bool:
+    return bool(_SCREEN.search(asset))
 
 
 def screen_of(take: Asset) -> str | None:

@@ -9,11 +9,13 @@ from studiobay.video.clips import Region, region_words
 
 class OnRegion(Cell):
     asset: str
-    """A recording or a still, and never a take. It holds for every asset that has the same file."""
+    """A recording or a still, and never a take."""
+    sha256: str
+    """Of its file. It holds for every asset that has that file."""
     box: Region
     start: Fraction = Fraction(0)
     end: Fraction | None = None
-    """Seconds in the source. None is its end, and for as long as its last frame is held."""
+    """Seconds in the source. None is its end."""
 
     def describe(self) -> str:
         until = "its end" if self.end is None else clock(self.end)
@@ -24,12 +26,20 @@ class OnRegion(Cell):
 class Blur(OnRegion):
     kind = "studiobay_blur"
 
+    first_frame_at: Fraction | None = None
+    next_frame_at: Fraction | None = None
+    """`start` and `end`, rounded outward to the source's own frames. None where it has no frame beyond."""
+
 
 class Zoom(OnRegion):
     kind = "studiobay_zoom"
 
     ease: Fraction = Fraction(3, 5)
     """Seconds that it takes to go in, from `start`, and to come out, up to `end`."""
+
+    def overlaps(self, other: "Zoom") -> bool:
+        earlier, later = sorted((self, other), key=lambda zoom: zoom.start)
+        return self.sha256 == other.sha256 and (earlier.end is None or later.start < earlier.end)
 
 
 FaceKey = tuple[int, float, float]

@@ -41,6 +41,16 @@ async def test_an_edit_encodes_only_the_chunks_that_it_touches(studio):
     assert await chunks_encoded(studio) == 0
 
 
+async def test_a_blur_or_a_zoom_encodes_only_the_chunks_under_it_wherever_they_go(studio):
+    await studio.watch()
+    await studio.blur(asset="a", box=[0.1, 0.1, 0.2, 0.2], start=1, end=3)
+    assert await chunks_encoded(studio) == 1
+    await studio.zoom(asset="a", box=[0.1, 0.1, 0.5, 0.5], start=9, end=12)
+    assert await chunks_encoded(studio) == 1
+    await studio.trim_clip(clip="a", start=2)
+    assert await chunks_encoded(studio) == 1
+
+
 async def test_mending_one_burned_caption_encodes_only_the_chunk_under_it(studio, tmp_path):
     (tmp_path / "a.srt").write_text(SUBTITLES.format("Secnod"))
     await studio.transcribe(src="a.srt")

@@ -1,5 +1,3 @@
-from itertools import groupby
-
 import numpy as np
 import opentimelineio as otio
 import pytest
@@ -18,12 +16,8 @@ async def test_an_upright_frame_has_the_whole_screen_above_the_camera(studio, fi
     await studio.sync(assets=["a", "screen"], offsets={"screen": 0, "a": 0}, arrange=True)
     await studio.place_clip(asset="take", end=0.1)
     frame = footage.frames(await studio.watch(preset="vertical", fit="crop", speed="ultrafast"))[0]
-    assert [name for name, _ in groupby(map(colour, frame[[1, 4, 7, 10, 13, 16], 0]))] == [
-        "black",
-        "lime",
-        "red",
-        "black",
-    ]
+    assert [colour(pixel) for pixel in frame[[4, 9, 17], 0]] == ["lime", "red", "red"]
+    assert 100 < frame[0, 0, 1] < 180, "a dimmed copy of the screen"
 
 
 async def test_each_layout_puts_its_members_in_their_places(studio, files):

@@ -1,0 +1,269 @@
+"""Hiding a part of a source's frame, and zooming into one."""
+
+from fractions import Fraction
+from typing import Annotated, ClassVar, TypeVar
+
+from pydantic import AfterValidator
+
+from studiobay.acts.footprint import Footprint, in_words
+from studiobay.acts.project import Project
+from studiobay.acts.tool import Context, Done, Effect, Forecast
+from studiobay.base.model import Input, Model, Name
+from studiobay.base.problems import Refusal
+from studiobay.base.spelling import counted, listed
+from studiobay.base.times import Seconds, clock
+from studiobay.video import edits
+from studiobay.video.clips import Asset, Region, region_words
+from studiobay.video.regions import Blur, OnRegion, Zoom
+from studiobay.video.takes import cameras
+from studiobay_activities.media.reading.footage import footage
+from studiobay_activities.media.reading.frame_times import frame_around
+from studiobay_activities.tools.built_in import BuiltInTool
+from studiobay_activities.tools.clips import NoArgs, refuse_backward
+from studiobay_activities.tools.media_tool import MediaTool
+from studiobay_activities.tools.results import ToolResult
+
+R = TypeVar("R", bound=OnRegion)
+
+MOST_OF_A_KIND = 200
+"""In a project. All that fall within one chunk go into one argument of a command."""
+
+_ROUNDING = 0.0011
+"""As in 0.667 and 0.334."""
+_SMALLEST_ZOOM = 0.05
+_AN_INSTANT = Fraction(1, 10_000)
+
+
+def _within_the_frame(box: tuple[float, ...]) -> Region:
+    if len(box) != 4:
+        raise ValueError("Give four numbers: [x, y, width, height], as shares of the frame from its top left corner")
+    left, top, width, height = box
+    if max(box) > 2:
+        raise ValueError("Give shares of the frame, from 0 to 1: divide pixels by the source's width and height")
+    if min(width, height) <= 0:
+        raise ValueError("The box is empty: its third and fourth numbers are a width and a height, above 0")
+    if min(left, top) < 0 or max(left, top) >= 1 or max(left + width, top + height) > 1 + _ROUNDING:
+        raise ValueError("The box reaches outside the frame: x + width and y + height must lie between 0 and 1")
+    return left, top, min(width, round(1 - left, 9)), min(height, round(1 - top, 9))
+
+
+Box = Annotated[tuple[float, ...], AfterValidator(_within_the_frame)]
+
+
+def _large_enough(box: tuple[float, ...]) -> tuple[float, ...]:
+    if max(box[2:]) < _SMALLEST_ZOOM:
+        raise ValueError(f"The box is too small to fill a frame: give a width or a height of {_SMALLEST_ZOOM} or more")
+    return box
+
+
+LargeBox = Annotated[Box, AfterValidator(_large_enough)]
+
+
+class BlurArgs(Input):
+    asset: Name
+    """The video or the still. Of a take with several videos, name the member."""
+    box: Box
+    """`[x, y, width, height]`, as shares of the source's frame, from its top left corner."""
+    start: Seconds | None = None
+    """From when, as a time in the source. By default its beginning."""
+    end: Seconds | None = None
+    """Until when, as a time in the source. By default its end."""
+    id: Name | None = None
+    """Its id; one that has this id already is replaced. By default the tool's name, made unique."""
+
+    def footprint(self, *keys: str) -> Footprint:
+        return Footprint(needs=(Asset.key(self.asset),), writes=keys)
+
+    def describe(self) -> str:
+        when = f" from {clock(self.start)}" if self.start else ""
+        left, top, width, height = self.box
+        where = region_words((left, top, width, height))
+        return f"{where} of {self.asset}{when}" + (f" to {clock(self.end)}" if self.end else "")
+
+
+class RegionId(ToolResult):
+    id: str
+
+
+class AddBlur(MediaTool[BlurArgs]):
+    """Hide a box of a source for a stretch of its time, beyond reading, wherever that footage is ever shown.
+
+    The box and the times round outward. Give the box room for what moves.
+    """
+
+    name = "blur"
+    effect = Effect.EDIT
+    Args = BlurArgs
+    Result = RegionId
+    heavy = False  # It reads a few packets, and must not wait behind renders.
+
+    def footprint(self, args: BlurArgs) -> Footprint:
+        return args.footprint(Blur.key(args.id or "*"))
+
+    def describe(self, args: BlurArgs) -> str:
+        return f"blur {args.describe()}"
+
+    def foresee(self, args: BlurArgs, forecast: Forecast) -> BlurArgs:
+        refuse_backward(args.start, args.end)
+        return args
+
+    async def run(self, args: BlurArgs, ctx: Context) -> Done:
+        blur, asset = _on_source(Blur, args, ctx.project)
+        if not asset.is_video:
+            blur = blur.but(start=0, end=None)
+        elif blur.start or blur.end:
+            with self.media_job(ctx) as job:
+                source = await footage(job, asset.media, blur.asset)
+                # Deinterlacing draws on the fields beside each one.
+                reach = 1 / edits.own_rate(asset) if source.video and source.video.interlaced else 0
+                came, _ = await frame_around(job, source, max(Fraction(0), blur.start - reach))
+                _, goes = await frame_around(job, source, (blur.end or asset.seconds) + reach - _AN_INSTANT)
+            blur = blur.but(first_frame_at=came, next_frame_at=goes if blur.end else None)
+        id = _put(ctx.project, blur, args.id, self.name)
+        live = [one.url for one in await ctx.publications() if one.state == "live"]
+        warnings = [f"what is already published is not blurred: {listed(live[:3])}"] if live else []
+        return Done(f"blurred {blur.describe()}, as {id}", RegionId(id=id), warnings=warnings)
+
+
+class ZoomArgs(BlurArgs):
+    box: LargeBox
+    """`[x, y, width, height]`, as shares of the source's frame. It is widened to the shape of the render."""
+    ease: Seconds = Zoom.model_fields["ease"].default
+    """Seconds that it takes to go in, from `start`, and to come out, up to `end`. 0 cuts."""
+
+
+class AddZoom(BuiltInTool[ZoomArgs]):
+    """Ease into a box of a source and out again, wherever that footage is shown.
+
+    One that starts as another ends goes straight from box to box.
+    """
+
+    name = "zoom"
+    effect = Effect.EDIT
+    Args = ZoomArgs
+    Result = RegionId
+
+    def footprint(self, args: ZoomArgs) -> Footprint:
+        return args.footprint(Zoom.key("*"))
+
+    def describe(self, args: ZoomArgs) -> str:
+        return f"zoom into {args.describe()}"
+
+    def foresee(self, args: ZoomArgs, forecast: Forecast) -> ZoomArgs:
+        refuse_backward(args.start, args.end)
+        return args
+
+    async def run(self, args: ZoomArgs, ctx: Context) -> Done:
+        zoom, asset = _on_source(Zoom, args, ctx.project)
+        zoom = zoom.but(ease=args.ease, end=zoom.end or (asset.seconds if asset.is_video else None))
+        for id, other in ctx.project.peek_all(Zoom).items():
+            if id != args.id and zoom.overlaps(other):
+                hint = f"Give other times, or `id: {id}` to replace it."
+                raise Refusal(f"The zoom `{id}` is there at the same time: {other.describe()}.", hint)
+        id = _put(ctx.project, zoom, args.id, self.name)
+        return Done(f"zoomed into {zoom.describe()}, as {id}", RegionId(id=id))
+
+
+def _on_source(kind: type[R], args: BlurArgs, project: Project) -> tuple[R, Asset]:
+    """A take stands for its one video, whose own times the cell has."""
+    name, asset, start, end = args.asset, project.get(Asset, args.asset), args.start or Fraction(0), args.end
+    if not asset.picture:
+        raise Refusal(f"{name} has no picture.", "Name a video or a still.")
+    if asset.is_video and start >= asset.seconds:
+        hint = f"Give times in the source, from 0:00 to {clock(asset.seconds)}."
+        raise Refusal(f"{clock(start)} is outside {name}, which is {clock(asset.seconds)} long.", hint)
+    if asset.members:
+        member, *others = videos = cameras(asset)
+        if others:
+            starts = listed([f"{it.asset} (from {clock(it.offset)} of the take)" for it in videos], "or")
+            raise Refusal(f"{name} is a take of several videos.", f"Name one, with times in that one: {starts}.")
+        if start >= member.ends or (end is not None and end <= member.offset):
+            hint = f"It ran from {clock(member.offset)} to {clock(member.ends)}."
+            raise Refusal(f"{member.asset}, the video of {name}, was not running then.", hint)
+        name, asset = member.asset, project.unnoted().get(Asset, member.asset)
+        start, end = max(Fraction(0), start - member.offset) * member.pace, end and (end - member.offset) * member.pace
+    end = None if asset.is_video and end is not None and end >= asset.seconds else end
+    return kind(asset=name, sha256=asset.media.sha256, box=args.box, start=start, end=end), asset
+
+
+def _put(project: Project, region: OnRegion, id: str | None, stem: str) -> str:
+    others = project.peek_all(type(region))
+    if id not in others and len(others) >= MOST_OF_A_KIND:
+        raise Refusal(f"{project.name} has {MOST_OF_A_KIND} {stem}s, which is the limit.", "Use fewer, larger ones.")
+    project.put(region, id := id or project.free_id(type(region), stem))
+    return id
+
+
+class OneRegion(Input):
+    id: Name
+    """As `read_regions` lists it."""
+
+
+class _RemoveRegion(BuiltInTool[OneRegion]):
+    effect = Effect.EDIT
+    Args = OneRegion
+    Result = RegionId
+    kind: ClassVar[type[OnRegion]]
+
+    def footprint(self, args: OneRegion) -> Footprint:
+        return Footprint(needs=(self.kind.key(args.id),), writes=(self.kind.key(args.id),))
+
+    def describe(self, args: OneRegion) -> str:
+        return f"remove {in_words(self.kind.key(args.id))}"
+
+    async def run(self, args: OneRegion, ctx: Context) -> Done:
+        region = ctx.project.get(self.kind, args.id)
+        ctx.project.remove(self.kind, args.id)
+        return Done(f"removed {in_words(self.kind.key(args.id))} ({region.describe()})", RegionId(id=args.id))
+
+
+class RemoveBlur(_RemoveRegion):
+    """Take away a blur, which shows again what it hid."""
+
+    name = "remove_blur"
+    kind = Blur
+
+
+class RemoveZoom(_RemoveRegion):
+    """Take away a zoom."""
+
+    name = "remove_zoom"
+    kind = Zoom
+
+
+class ListedRegion(Model):
+    id: str
+    asset: str
+    box: tuple[float, ...]
+    start: float
+    """In seconds of the source."""
+    end: float | None
+    """Null for the source's end."""
+
+
+class RegionsResult(ToolResult):
+    blurs: tuple[ListedRegion, ...]
+    zooms: tuple[ListedRegion, ...]
+
+
+class ReadRegions(BuiltInTool[NoArgs]):
+    """List the blurs and the zooms, each with its id."""
+
+    name = "read_regions"
+    effect = Effect.READ
+    Args = NoArgs
+    Result = RegionsResult
+
+    def footprint(self, args: NoArgs) -> Footprint:
+        return Footprint(reads=(Blur.key("*"), Zoom.key("*")))
+
+    def describe(self, args: NoArgs) -> str:
+        return "list the blurs and zooms"
+
+    async def run(self, args: NoArgs, ctx: Context) -> Done:
+        def listing(kind: type[OnRegion]) -> list[ListedRegion]:
+            regions = sorted(ctx.project.all(kind).items(), key=lambda pair: (pair[1].asset, pair[1].start))
+            return [ListedRegion(id=id, asset=it.asset, box=it.box, start=it.start, end=it.end) for id, it in regions]
+
+        found = RegionsResult(blurs=listing(Blur), zooms=listing(Zoom))
+        return Done(f"found {counted(len(found.blurs), 'blur')} and {counted(len(found.zooms), 'zoom')}", found)

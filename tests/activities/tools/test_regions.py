@@ -1,0 +1,91 @@
+import pytest
+
+from studiobay.base.problems import Refusal
+from studiobay_activities.tools import regions
+from tests.support.studio import Studio
+
+BOX = [0.1, 0.2, 0.3, 0.4]
+either = pytest.mark.parametrize("tool", ["blur", "zoom"])
+
+
+@pytest.fixture
+def studio(tmp_path):
+    studio = Studio(tmp_path)
+    studio.imagine("talk", seconds=60)
+    studio.imagine("tune", seconds=60, rate=None)
+    return studio
+
+
+@either
+async def test_it_is_listed_changed_and_removed_by_its_id(studio, tool):
+    async def listed():
+        return [(it["id"], list(it["box"])) for it in (await studio.read_regions()).result[f"{tool}s"]]
+
+    assert (await getattr(studio, tool)(asset="talk", box=BOX)).result == {"id": tool}
+    assert await listed() == [(tool, BOX)]
+    await getattr(studio, tool)(asset="talk", box=[0, 0, 0.5, 0.5], id=tool)
+    assert await listed() == [(tool, [0, 0, 0.5, 0.5])]
+    with pytest.raises(Refusal, match=f"has no {tool} `{tool}s`. Did you mean `{tool}`"):
+        await getattr(studio, f"remove_{tool}")(id=f"{tool}s")
+    await getattr(studio, f"remove_{tool}")(id=tool)
+    assert await listed() == []
+
+
+@either
+@pytest.mark.parametrize(
+    ("given", "said"),
+    [
+        ({"box": [0.8, 0, 0.3, 0.3]}, "outside the frame"),
+        ({"box": [-0.1, 0, 0.3, 0.3]}, "outside the frame"),
+        ({"box": [1, 0, 0.0005, 0.3]}, "outside the frame"),
+        ({"box": [100, 50, 300, 40]}, "divide pixels"),
+        ({"box": [0.5, 0.5, 0, 0.1]}, "empty"),
+        ({"box": [0.5, 0.5, 0.1]}, "four numbers"),
+        ({"box": [0.1, float("nan"), 0.1, 0.1]}, "finite"),
+        ({"start": 9, "end": 8}, "end"),
+        ({"start": "1:00"}, "outside talk, which is 1:00 long"),
+        ({"asset": "tune"}, "no picture"),
+        ({"asset": "tlak"}, "talk"),
+    ],
+)
+async def test_bad_input_is_refused_and_changes_nothing(studio, tool, given, said):
+    before = studio.cells
+    with pytest.raises(Refusal, match=said):
+        await getattr(studio, tool)(**{"asset": "talk", "box": BOX} | given)
+    assert studio.cells == before
+
+
+async def test_thirds_that_were_rounded_up_are_not_outside_the_frame(studio):
+    await studio.blur(asset="talk", box=[0.667, 0, 0.334, 1])
+    assert (await studio.read_regions()).result["blurs"][0]["box"][2] == 0.333
+
+
+async def test_zooms_may_touch_but_not_overlap(studio):
+    await studio.zoom(asset="talk", box=BOX, start=5, end=10)
+    await studio.zoom(asset="talk", box=BOX, start=10, end=12)
+    with pytest.raises(Refusal, match=r"`zoom` is there at the same time.*`id: zoom` to replace it"):
+        await studio.zoom(asset="talk", box=BOX, start=2, end=5.1)
+
+
+async def test_past_the_limit_one_can_still_be_changed(studio, monkeypatch):
+    monkeypatch.setattr(regions, "MOST_OF_A_KIND", 2)
+    for _ in range(2):
+        await studio.blur(asset="talk", box=BOX)
+    with pytest.raises(Refusal, match="2 blurs, which is the limit"):
+        await studio.blur(asset="talk", box=BOX)
+    assert (await studio.blur(asset="talk", box=[0, 0, 1, 1], id="blur-2")).result == {"id": "blur-2"}
+
+
+@pytest.mark.parametrize(
+    ("given", "said"),
+    [
+        ({"keep": "box"}, "needs `box`"),
+        ({"keep": "face", "box": BOX}, "does not go with"),
+        ({"box": [0, 0, 0.01, 0.01]}, "too small"),
+        ({"asset": "tune", "keep": "all"}, "no clip with a picture of tune"),
+    ],
+)
+async def test_a_reframing_that_cannot_be_is_refused(studio, given, said):
+    await studio.place_clip(asset="talk")
+    with pytest.raises(Refusal, match=said):
+        await studio.reframe(**given)
