@@ -1,10 +1,12 @@
-"""The programs that only the slow tests need. Run as a module, it fetches them ahead of time."""
+"""The programs that only the slow tests need. Run as a module, it fetches them, and the faces, ahead of time."""
 
 import shutil
 import subprocess
 from pathlib import Path
 
+from studiobay_activities.media.faces.models import MODELS
 from studiobay_worker.programs import fetch, locate
+from tests.support.faces import COLLINS, HOPPER, fetched
 
 
 def weed():
@@ -30,3 +32,4 @@ def postgres_folder():
 
 if __name__ == "__main__":
     print(locate("temporal"), weed(), docker_compose(), node_folder(), sep="\n")
+    print(*(file for files in (MODELS, COLLINS.file, HOPPER.file) for file in fetched(files)), sep="\n")
