@@ -165,8 +165,9 @@ class StudioBay:
     async def collect_garbage(self, *, dry_run: bool = True, grace_hours: float | None = None) -> replies.Collection:
         return await self._call(operations.COLLECT, dry_run=dry_run, grace_hours=grace_hours)
 
-    async def show(self, project: str, *, at: str | None = None) -> replies.ProjectView:
-        return await self._call(operations.SHOW_PROJECT, project=project, at=at)
+    async def show(self, project: str, *, at: str | None = None, run: str | None = None) -> replies.ProjectView:
+        """With the id of a `run` or a session, the render is that one's own, such as a part that it made."""
+        return await self._call(operations.SHOW_PROJECT, project=project, at=at, run=run)
 
     async def log(self, project: str, *, after: int = 0) -> list[LogLine]:
         return (await self._call(operations.READ_LOG, project=project, after=after)).entries

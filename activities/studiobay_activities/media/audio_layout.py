@@ -10,6 +10,7 @@ from studiobay.base.media import MediaRef
 from studiobay.video.anchors import Placement
 from studiobay.video.clips import Asset
 from studiobay.video.layout import Placed
+from studiobay.video.parts import Part
 from studiobay.video.resolver import Span
 from studiobay.video.sound import Cleaning, Mix, Music
 from studiobay.video.visuals import Overlay
@@ -37,7 +38,7 @@ class Voice:
     bus: Bus
     start: int
     end: int
-    """Samples of the episode."""
+    """Samples of the episode. In a part they count from its start, and may lie beyond its ends."""
     shift: int
     """Added to a sample of the episode, it gives the sample of the track."""
     gain_db: float = 0
@@ -51,6 +52,16 @@ class AudioLayout:
     voices: tuple[Voice, ...]
     loudness: float
     music: Music | None
+    is_part: bool = False
+
+    def during(self, part: Part) -> "AudioLayout":
+        """Each voice keeps its own ends, and so its fades. The music's are those of its first and last repeats."""
+        start, length = in_samples(part.start), in_samples(part.end) - in_samples(part.start)
+        moved = [replace(it, start=it.start - start, end=it.end - start, shift=it.shift + start) for it in self.voices]
+        heard = [voice for voice in moved if voice.start < length and voice.end > 0]
+        music = [it for it in moved if it.bus == "music"] if any(it.bus == "music" for it in heard) else []
+        voices = (*(voice for voice in heard if voice.bus != "music"), *music)
+        return replace(self, length=length, voices=voices, is_part=True)
 
 
 def audio_layout_of(project: Project, layout: Sequence[Placed], assets: Mapping[str, Asset]) -> AudioLayout:

@@ -51,7 +51,7 @@ def _balanced(audio: AudioLayout, levels: Mapping[Track, Floats]) -> tuple[Float
         if voices := [voice for voice in audio.voices if voice.bus == bus]:
             own = _summed(voices, levels, blocks)
             speech, heard = None if hushed else loudness(mix[:, ENERGY]), loudness(own[:, ENERGY])
-            hushed &= bus == "footage"
+            hushed = bus == "footage" and (hushed or (audio.is_part and _is_a_pause(heard, voices, levels)))
             level = 0 if speech is None or heard is None else round((speech - heard) * 2) / 2
             gains[bus] = np.full(blocks + 1, gain_of(level), np.float32)
             if bus == "music" and audio.music:
@@ -60,6 +60,13 @@ def _balanced(audio: AudioLayout, levels: Mapping[Track, Floats]) -> tuple[Float
                 last = first + _STRETCH
                 mix[first:last] += _scaled(own[first:last], gains[bus][first : last + 1])
     return mix, gains, hushed
+
+
+def _is_a_pause(heard: float | None, voices: Iterable[Voice], levels: Mapping[Track, Floats]) -> bool:
+    """Whether a part has only what lies between the speech of its recordings."""
+    recordings = {(voice.track, voice.gain_db) for voice in voices}
+    usual = [lufs + gain for track, gain in recordings if (lufs := loudness(levels[track][:, ENERGY])) is not None]
+    return heard is None or heard < min(usual, default=heard) - _SPEECH_RANGE_LU
 
 
 def faded(at: NDArray[np.int64], start: int, end: int, fade_in: int, fade_out: int) -> Floats:
@@ -73,7 +80,7 @@ def _summed(voices: Iterable[Voice], levels: Mapping[Track, Floats], blocks: int
     total = np.zeros((blocks, 2), np.float32)
     for voice in voices:
         table = levels[voice.track]
-        for first in range(voice.start // BLOCK, last := -(-voice.end // BLOCK), _STRETCH):
+        for first in range(max(0, voice.start // BLOCK), last := min(blocks, -(-voice.end // BLOCK)), _STRETCH):
             edges = np.arange(first, min(first + _STRETCH, last) + 1) * BLOCK
             # A block of the episode straddles two of the track.
             rows = table.take((edges + voice.shift) // BLOCK, axis=0, mode="clip")

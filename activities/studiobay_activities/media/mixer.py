@@ -45,6 +45,8 @@ class Mixer:
             span = slice(2 * (first - start), 2 * (last - start))
             gain[span] *= self._read(voice, first, last)
             mix[span] += gain[span]
+        if self.audio.is_part and (start < DECLICK or end > self.audio.length - DECLICK):
+            mix *= np.repeat(faded(np.arange(start, end), 0, self.audio.length, 0, 0), 2)
         return np.rint(mix, out=mix).clip(-FULL_SCALE, FULL_SCALE - 1, out=mix).astype("<i2").tobytes()
 
     def _read(self, voice: Voice, first: int, last: int) -> Floats:

@@ -31,7 +31,7 @@ async def look_at_cut(services: Services, look: Look) -> Cut:
     now = Cut(
         revision=project.revision,
         seconds=await asyncio.to_thread(lambda: float(Timeline(project).seconds)),
-        media=render.sha256 if render else None,
+        media=render.sha256 if render and not render.part else None,
         draft=compile_tool(services.engine.tools["render"], "", DRAFT, "render a draft for review"),
         measure=compile_tool(services.engine.tools["measure_render"], "", {}, "measure the draft"),
     )

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from studiobay.acts.diff import describe
 from studiobay.acts.footprint import kind_of
 from studiobay.acts.project import Project
-from studiobay.acts.requests import ShowRequest
 from studiobay.base.media import MediaStore
 from studiobay.messages import replies
+from studiobay.messages.requests import ViewRequest
 from studiobay.messages.status import RenderStatus
 from studiobay.video import captions, chapters, sound, transcript, visuals
 from studiobay.video.anchors import Placement, Timing
@@ -34,17 +34,17 @@ class _Whole(NamedTuple):
     render: Render | None
 
 
-_being_paged: dict[tuple[Store, str, int], _Whole] = {}
+_being_paged: dict[tuple[Store, str, int, str | None], _Whole] = {}
 """By project and revision, from a first page until the last."""
 
 
-async def show_project(store: Store, media: MediaStore, request: ShowRequest) -> replies.ProjectView:
+async def show_project(store: Store, media: MediaStore, request: ViewRequest) -> replies.ProjectView:
     def look(tx: Tx) -> tuple[Project, dict[str, list[Any]]]:
         lists: dict[str, list[Any]] = {"publications": publications.listed(tx), "snapshots": points.listed(tx)}
-        return cells.project_at(tx, points.resolve(tx, request.at).revision), lists
+        return cells.project_at(tx, points.resolve(tx, request.at).revision, request.run), lists
 
     project, lists = await store.read(request.project, look)
-    key, end = (store, project.name, project.revision), request.after + request.limit
+    key, end = (store, project.name, project.revision, request.run), request.after + request.limit
     known = _being_paged.pop(key, None) if request.after else None
     whole = known or await asyncio.to_thread(_whole, project)
     lists |= whole.lists
@@ -69,7 +69,8 @@ async def render_status(media: MediaStore, render: Render | None) -> RenderStatu
     if render is None or not await media.is_stored(render.media):
         return None
     path = await media.location(render.media)
-    return RenderStatus(sha256=render.media.sha256, seconds=round(float(render.seconds), 3), path=path)
+    seconds = round(float(render.seconds), 3)
+    return RenderStatus(sha256=render.media.sha256, seconds=seconds, path=path, part=render.which_part())
 
 
 def _whole(project: Project) -> _Whole:

@@ -121,7 +121,8 @@ class FormatArgs(Input):
     preset: Preset | Literal["auto"] | None = None
     """The preset of renders that name none. `auto` goes back to sizing them to the footage."""
     fit: Fit | None = None
-    """For footage of another shape than the frame: `fit` shows all of it with bars, `crop` fills the frame."""
+    """For footage of another shape than the frame: `fit` shows all of it with bars, `crop` fills the frame, and `blur`
+    shows the whole picture over a blurred copy of itself."""
 
 
 class FormatResult(ToolResult):

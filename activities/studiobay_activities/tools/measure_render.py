@@ -1,17 +1,20 @@
 """Looking at and listening to the render, for a reviewer."""
 
+from typing import Annotated
+
 from studiobay.acts.footprint import EVERYTHING, Footprint
 from studiobay.acts.tool import Context, Done, Effect
 from studiobay.base.times import clock
 from studiobay_activities.media.measurements import Measurements
 from studiobay_activities.tools.clips import NoArgs
 from studiobay_activities.tools.media_tool import MediaTool
-from studiobay_activities.tools.results import ToolResult
+from studiobay_activities.tools.results import OMIT_NONE, ToolResult
 from studiobay_activities.tools.verified_render import verified_render
 
 
 class MeasureResult(Measurements, ToolResult):
-    pass
+    part: Annotated[str | None, OMIT_NONE] = None
+    """Such as `1:00–1:30 of 12:40`, if the render is only a part. All the times here then count from its start."""
 
 
 class MeasureRender(MediaTool[NoArgs]):
@@ -35,4 +38,6 @@ class MeasureRender(MediaTool[NoArgs]):
             render = await verified_render(job, ctx)
             measured = await measure(job, render)
         heard = "silent" if measured.loudness_lufs is None else f"{measured.loudness_lufs:g} LUFS"
-        return Done(f"measured the render: {clock(render.seconds)}, {heard}", MeasureResult(**dict(measured)))
+        result = MeasureResult(**dict(measured), part=render.which_part() or None)
+        what = f"a part: {render.part}" if render.part else clock(render.seconds)
+        return Done(f"measured the render: {what}, {heard}", result)

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from studiobay.acts.footprint import Footprint
+from studiobay.acts.project import Project
 from studiobay.acts.tool import Context
 from studiobay.base.media import BadMedia, MediaRef
 from studiobay.base.problems import Problem, Refusal
@@ -14,8 +15,9 @@ from studiobay.video.channel import SoundFile
 from studiobay.video.chapters import Chapters, episode_chapters
 from studiobay.video.clips import Clip
 from studiobay.video.cues import to_vtt
+from studiobay.video.parts import Part
 from studiobay.video.release import CaptionTrack, ChapterMark, Listing, Release
-from studiobay.video.render import RENDER
+from studiobay.video.render import RENDER, Render
 from studiobay.video.sound import Narration
 from studiobay.video.timeline import Timeline
 from studiobay_activities.media.job import MediaJob
@@ -35,6 +37,9 @@ _ANGLE_BRACKETS = str.maketrans("<>", "\u2039\u203a")
 class VideoParts:
     footprint = Footprint(needs=(RENDER,), reads=_READS)
 
+    def span(self, project: Project) -> Part | None:
+        return render.part if (render := project.find(Render)) else None
+
     async def picture(self, job: MediaJob, ctx: Context[Any]) -> MediaRef | None:
         return await current_thumbnail(job, ctx.project)
 
@@ -52,6 +57,10 @@ class SoundParts:
     def footprint(self) -> Footprint:
         return sound_footprint(self.cover, *_READS)
 
+    def span(self, project: Project) -> Part | None:
+        """The sound is always the whole episode's."""
+        return None
+
     async def picture(self, job: MediaJob, ctx: Context[Any]) -> MediaRef | None:
         return await job.once("cover", partial(episode_cover, job, ctx.project, self.cover))
 
@@ -65,7 +74,10 @@ Parts = VideoParts | SoundParts
 
 async def release_of(listing: Listing, channel: str, parts: Parts, job: MediaJob, ctx: Context[Any]) -> Release:
     project, (media, seconds) = ctx.project, await parts.episode(job, ctx, listing.title)
-    chapters = [ChapterMark(seconds=float(it.start), title=it.title) for it in episode_chapters(project)]
+    span, marked = parts.span(project), episode_chapters(project)
+    chapters = [
+        ChapterMark(seconds=float(it.start), title=it.title) for it in (span.chapters(marked) if span else marked)
+    ]
     completed = {
         "description": _with_chapters(listing.description, chapters),
         "synthetic": listing.synthetic or any(it.voice and it.asset for it in project.all(Narration).values()),
@@ -76,7 +88,8 @@ async def release_of(listing: Listing, channel: str, parts: Parts, job: MediaJob
         media=media,
         seconds=seconds,
         chapters=tuple(chapters),
-        captions=await _caption_track(ctx),
+        captions=await _caption_track(parts, ctx),
+        part=str(span or ""),
         thumbnail=await parts.picture(job, ctx),
     )
 
@@ -85,7 +98,7 @@ async def repair_release(release: Release, parts: Parts, job: MediaJob, ctx: Con
     """Make again each file of a release that is damaged or missing. Refuses unless that gives the very same bytes."""
     picture, media = ("cover", "sound") if release.is_sound else ("thumbnail", "video")
     files: list[tuple[str, MediaRef | None, Callable[[], Awaitable[object]]]] = [
-        ("captions", release.captions.media if release.captions else None, lambda: _caption_track(ctx)),
+        ("captions", release.captions.media if release.captions else None, lambda: _caption_track(parts, ctx)),
         (picture, release.thumbnail, lambda: parts.picture(job, ctx)),
         (media, release.media if episode else None, lambda: parts.episode(job, ctx, release.title)),
     ]
@@ -110,8 +123,9 @@ async def _fault_in(ref: MediaRef, ctx: Context[Any]) -> BadMedia | None:
     return None
 
 
-async def _caption_track(ctx: Context[Any]) -> CaptionTrack | None:
-    if not (cues := await caption_cues(ctx.project, ctx.media)):
+async def _caption_track(parts: Parts, ctx: Context[Any]) -> CaptionTrack | None:
+    cues, span = await caption_cues(ctx.project, ctx.media), parts.span(ctx.project)
+    if not (cues := span.cues(cues) if span else cues):
         return None
     media = await ctx.media.add_bytes(to_vtt(cues).encode(), ".vtt")
     return CaptionTrack(media=media, language=caption_language(ctx.project))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import inf
 from typing import Annotated, Literal, get_args
 
 from pydantic import Field
@@ -11,11 +12,12 @@ from studiobay.acts.project import Project
 from studiobay.acts.tool import Context, Done, Effect, Estimate, Forecast
 from studiobay.base.model import Input, digest
 from studiobay.base.spelling import counted
-from studiobay.base.times import clock
+from studiobay.base.times import Seconds, clock
 from studiobay.video import edits
 from studiobay.video.anchors import left_out
 from studiobay.video.clips import Asset, Fit, Preset
 from studiobay.video.layout import Placed
+from studiobay.video.parts import Part
 from studiobay.video.render import RENDER, Render, RenderSettings
 from studiobay.video.take_use import unfilmed
 from studiobay.video.timeline import Timeline, TimelineForecast
@@ -27,8 +29,9 @@ from studiobay_activities.media.lettering.look import look_of
 from studiobay_activities.media.presets import SIZES, Canvas, Encoding, Speed, default_encoding, preset_for
 from studiobay_activities.media.video_layout import VideoLayout
 from studiobay_activities.speech.burned import burned_cues
+from studiobay_activities.tools.clips import refuse_backward, span_words
 from studiobay_activities.tools.media_tool import MediaTool
-from studiobay_activities.tools.results import ToolResult
+from studiobay_activities.tools.results import OMIT_NONE, ToolResult
 
 _PIXELS_PER_CORE_SECOND = 70e6
 """At `veryfast`. Each step toward `veryslow` is taken to cost half as much again."""
@@ -46,7 +49,16 @@ class RenderArgs(Input):
     audio: Literal["aac", "lossless"] = "aac"
     """`aac` plays everywhere. `lossless` is FLAC, which browsers play and which is much quicker to make again."""
     fit: Fit | None = None
-    """For footage of another shape than the frame: `fit`, the default, shows all of it with bars; `crop` fills it."""
+    """For footage of another shape than the frame: `fit`, the default, shows all of it with bars; `crop` fills the
+    frame; `blur` shows the whole picture over a blurred copy of itself."""
+    start: Seconds | None = None
+    """Make only a part of the episode, from this time in it. By default its beginning."""
+    end: Seconds | None = None
+    """The time in the episode at which the part ends. By default its end."""
+
+    @property
+    def is_of_a_part(self) -> bool:
+        return self.start is not None or self.end is not None
 
 
 class RenderResult(ToolResult):
@@ -54,6 +66,8 @@ class RenderResult(ToolResult):
     sha256: str
     """The MP4's hash, which names it in the media store."""
     seconds: float
+    part: Annotated[str | None, OMIT_NONE] = None
+    """Such as `1:00–1:30 of 12:40`. It is there only if this is not the whole episode."""
     preset: Preset
     width: int
     height: int
@@ -71,6 +85,7 @@ class RenderTool(MediaTool[RenderArgs]):
     """Make an MP4 of the timeline, at the loudness target. Only what changed since earlier renders is encoded.
 
     It is no edit: it is kept for that very timeline, and is found again whenever an undo or a redo returns to it.
+    With `start` or `end` it makes a part, which the later steps of the same run or session use, and say so.
     """
 
     name = "render"
@@ -82,27 +97,37 @@ class RenderTool(MediaTool[RenderArgs]):
         return Footprint(reads=(EVERYTHING,), writes=(RENDER,))
 
     def describe(self, args: RenderArgs) -> str:
-        return f"render {args.preset or 'the episode'}" + (" with lossless sound" if args.audio == "lossless" else "")
+        what = args.preset or "the episode"
+        if args.is_of_a_part:
+            what = f"{span_words(args.start, args.end)} of the episode" + f" in {args.preset}" * bool(args.preset)
+        return f"render {what}" + (" with lossless sound" if args.audio == "lossless" else "")
+
+    def foresee(self, args: RenderArgs, forecast: Forecast) -> RenderArgs:
+        refuse_backward(args.start, args.end)
+        return args
 
     def estimate(self, args: RenderArgs, forecast: Forecast) -> Estimate:
         width, height = SIZES[args.preset or "1080p"]
         speeds = get_args(Speed)
         effort = 1.5 ** (speeds.index(args.speed or default_encoding(args.preset).speed) - speeds.index("veryfast"))
-        pixels = width * height * forecast.part(TimelineForecast).seconds * float(Timeline(forecast.project).rate or 30)
+        seconds = max(0, min(forecast.part(TimelineForecast).seconds, float(args.end or inf)) - float(args.start or 0))
+        pixels = width * height * seconds * float(Timeline(forecast.project).rate or 30)
         return Estimate(seconds=1 + pixels * effort / _PIXELS_PER_CORE_SECOND / self._ffmpeg.cores)
 
     async def run(self, args: RenderArgs, ctx: Context) -> Done:
         with self.media_job(ctx) as job:
             made = await make_render(job, ctx.project, args, ctx.progress)
         ctx.project.put(render := made.render)
-        notes = [*made.notes, *left_out(ctx.project)[:_MOST_NOTES]]
-        notes += [f"no camera was running at {clock(a)}–{clock(b)}" for a, b in unfilmed(ctx.project)[:_MOST_NOTES]]
+        notes = [*made.notes, *([] if render.part else left_out(ctx.project)[:_MOST_NOTES])]
+        dark = [span for span in unfilmed(ctx.project) if not render.part or render.part.overlaps(*span)]
+        notes += [f"no camera was running at {clock(a)}–{clock(b)}" for a, b in dark[:_MOST_NOTES]]
         choices = list(made.choices[:_MOST_NOTES])
         if more := len(made.choices) - len(choices):
             choices.append(f"and {counted(more, 'more choice')} about sound")
         result = RenderResult(
             sha256=render.media.sha256,
             seconds=round(float(render.seconds), 3),
+            part=render.which_part() or None,
             **render.model_dump(include={"preset", "width", "height"}),
             loudness=None if made.loudness is None else round(made.loudness, 1),
             chunks_encoded=made.encoded,
@@ -110,7 +135,8 @@ class RenderTool(MediaTool[RenderArgs]):
             notes=[*notes, *choices],
         )
         work = f"{counted(made.encoded, 'chunk')} encoded, {made.reused:,} reused"
-        summary = "; ".join([f"rendered {clock(render.seconds)} in {render.preset} ({work})", *choices])
+        what = f"a part: {render.part}," if render.part else clock(render.seconds)
+        summary = "; ".join([f"rendered {what} in {render.preset} ({work})", *choices])
         return Done(summary, result, warnings=notes)
 
 
@@ -131,18 +157,22 @@ async def make_render(
     from studiobay_activities.media.render import Recipe, Renderer
 
     layout, assets = edits.filled_layout(project), project.all(Asset)
+    span = Part.between(project, args.start, args.end)
+    part = span if span.seconds < span.of else None
     preset, canvas = canvas_for(project, layout, args.preset, args.fit)
     usual = default_encoding(preset)
     video_layout = VideoLayout.of(project, layout, canvas, await burned_cues(project, job.media))
     encoding = Encoding(args.crf or usual.crf, args.speed or usual.speed)
-    chunks, notes = await replace_missing_glyphs(job, list(video_layout.chunks()))
-    recipe = Recipe(canvas, encoding, chunks, audio_layout_of(project, layout, assets), args.audio)
+    chunks, notes = await replace_missing_glyphs(job, list(video_layout.chunks(span.frames(canvas.rate))))
+    audio = audio_layout_of(project, layout, assets)
+    recipe = Recipe(canvas, encoding, chunks, audio.during(part) if part else audio, args.audio)
     renderer = Renderer(job, recipe, {asset.media: name for name, asset in assets.items()}, progress)
     finished = await renderer.render()
     render = Render(
         media=finished.media,
         timeline=Render.source_digest(project),
-        seconds=layout[-1].ends,
+        seconds=span.seconds,
+        part=part,
         preset=preset,
         width=canvas.width,
         height=canvas.height,

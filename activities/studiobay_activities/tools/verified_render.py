@@ -33,7 +33,8 @@ async def _made_again(job: MediaJob, render: Render, ctx: Context[Any]) -> Rende
     project = ctx.project.unnoted()
 
     async def made_with(**settings: object) -> Render:
-        args = RenderArgs.model_validate({"preset": render.preset, **settings})
+        span = {"start": render.part.start, "end": render.part.end} if render.part else {}
+        args = RenderArgs.model_validate({"preset": render.preset, **span, **settings})
         return (await make_render(job, project, args, ctx.progress)).render
 
     if render.settings:

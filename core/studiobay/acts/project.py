@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, insort
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 from studiobay.acts.cell import Cell, content_of, kinds_whose_order_counts
 from studiobay.acts.footprint import EVERYTHING, Footprint, covers, id_of, kind_in_words, kind_of
@@ -175,7 +175,12 @@ class Derived(Cell):
 
     @classmethod
     def facts(cls) -> dict[str, Callable[[Project], float]]:
-        return {f"has_{cls.kind}": lambda project: project.find(cls) is not None}
+        return {f"has_{cls.kind}": lambda project: cls.of_all(project) is not None}
+
+    @classmethod
+    def of_all(cls, project: Project) -> Self | None:
+        """Like `project.find`, but never one that was made from only a part of its source."""
+        return made if (made := project.find(cls)) and not cls.which_part(made) else None
 
     @property
     def recipe(self) -> object:
@@ -185,9 +190,22 @@ class Derived(Cell):
     def is_whole(self, project: Project) -> bool:
         return True
 
+    def which_part(self) -> str:
+        """In words, if it was made from only a part of its source.
+
+        Outside the run that made it, such a one is found after all others. Each gate and summary that uses it says so.
+        """
+        return ""
+
 
 def derived_kinds() -> dict[str, type[Derived]]:
     return {name: kind for name, kind in Cell.kinds.items() if issubclass(kind, Derived)}
+
+
+def part_in(kind: str, text: str) -> str:
+    """`which_part` of a stored cell."""
+    found = derived_kinds().get(kind)
+    return found.which_part(found.from_text(text)) if found else ""
 
 
 def with_changes(state: Cells, changes: Iterable[tuple[str, str | None]]) -> dict[str, str]:

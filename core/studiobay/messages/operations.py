@@ -14,7 +14,6 @@ from studiobay.acts.requests import (
     ProjectPage,
     RedoRequest,
     ResolveRequest,
-    ShowRequest,
     SnapshotRequest,
     VerifyRequest,
     WalkbackRequest,
@@ -41,7 +40,7 @@ COLLECT = Port("CollectGarbage", requests.CollectRequest, replies.Collection, "F
 UPLOAD = Port("Upload", UploadRequest, UploadReply, "Take a file in through presigned links")
 
 CHECK_PLAN = Port("CheckPlan", requests.PlanRequest, replies.CheckedPlan, "Check and price a plan, running nothing")
-SHOW_PROJECT = Port("ShowProject", ShowRequest, replies.ProjectView, "Read a project")
+SHOW_PROJECT = Port("ShowProject", requests.ViewRequest, replies.ProjectView, "Read a project")
 READ_LOG = Port("ReadLog", ProjectPage, LogPage, "Read a project's journal")
 DIFF = Port("Diff", DiffRequest, DiffPage, "Compare two points or projects")
 READ_AUDIT = Port("ReadAudit", ProjectPage, AuditPage, "Read a project's audit chain")

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from studiobay.acts.authority import Authority, Budget, Envelope
 from studiobay.acts.decision import DEFAULT_GATE_TIMEOUT_S, Line
-from studiobay.acts.requests import Count, ProjectRequest
+from studiobay.acts.requests import Count, ProjectRequest, ShowRequest
 from studiobay.acts.sessions import CallRequest
 from studiobay.base.model import Input, Json, Name, digest
 from studiobay.base.money import Dollars, to_micros
@@ -123,6 +123,11 @@ class CollectRequest(Input):
     """Only say what would be freed."""
     grace_hours: Annotated[float, Field(ge=0, le=24 * 3660)] = DEFAULT_GRACE_HOURS
     """Newer media is spared: a file may be an upload that no run has been given yet."""
+
+
+class ViewRequest(ShowRequest):
+    run: Line | None = None
+    """A run or a session whose own render is wanted, such as a part that it made."""
 
 
 class RunRequest(Input):

@@ -1,13 +1,16 @@
 """What a run says of itself."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from studiobay.acts.calls import Ending
 from studiobay.acts.decision import Gate, IgnoredDecision, Rejection
 from studiobay.acts.publication import Publication
 from studiobay.base.model import Json, Model
 from studiobay.base.problems import Problem
+from studiobay.base.times import clock
 
 State = Literal["running", "waiting", "compensating"] | Ending
 
@@ -17,6 +20,11 @@ class RenderStatus(Model):
     seconds: float
     path: str
     """A file on the worker's machine, or a link that lasts 15 minutes. `ReadRun` gives a new one."""
+    part: Annotated[str, Field(exclude_if=lambda part: not part)] = ""
+    """Such as `1:00–1:30 of 12:40`. It is left out unless the render is only a part of the episode."""
+
+    def describe(self) -> str:
+        return f"a part: {self.part}" if self.part else clock(self.seconds)
 
 
 class Status(Model):

@@ -81,7 +81,7 @@ class Compiler:
         envelope = outline.plan.envelope if outline.plan else None
         self._check_envelope(envelope, None)
         authority = authority.narrowed(envelope=envelope)
-        made = {name for name, kind in derived_kinds().items() if self.forecast.project.find(kind)}
+        made = {name: it for name, kind in derived_kinds().items() if (it := self.forecast.project.find(kind))}
         steps = self._steps(outline.nodes, authority)
         # A step that did not compile may have made any name, so none after it can be called unknown.
         keys = {EVERYTHING} if self._left_out else set(self.forecast.project.cells)

@@ -1,6 +1,6 @@
 """The rules about a plan's order, which need nothing but each step's declaration."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from studiobay.acts.footprint import Footprint, covers, id_of, in_words, kind_of, overlap, patterns_covering
 from studiobay.acts.project import Derived, derived_kinds
@@ -12,13 +12,13 @@ from studiobay.plans.compiled import CompiledGroup, CompiledStep, CompiledTool, 
 _MOST_KEYS_OF_A_GROUP = 20
 
 
-def order_problems(steps: Sequence[CompiledStep], keys: set[str], made: set[str]) -> list[Problem]:
-    """`keys` are those that the project has, and `made` the derived kinds that are up to date."""
+def order_problems(steps: Sequence[CompiledStep], keys: set[str], made: Mapping[str, Derived]) -> list[Problem]:
+    """`keys` are those that the project has, and `made` the derived cells that are up to date."""
     parallel = (step for step in walk(steps) if isinstance(step, CompiledGroup) and step.kind == "parallel")
     made_ahead = (kind for kind in derived_kinds().values() if kind.made_by)  # Others, by the step that needs them.
     return [
         *_unmet_needs(leaves(steps), keys),
-        *(it for kind in made_ahead for it in _stale(kind, leaves(steps), keys, kind.kind in made)),
+        *(it for kind in made_ahead for it in _stale(kind, leaves(steps), keys, made.get(kind.kind))),
         *_after_irreversible(leaves(steps)),
         *(problem for group in parallel for problem in _races(group)),
     ]
@@ -39,9 +39,11 @@ def _unmet_needs(steps: list[CompiledStep], keys: set[str]) -> Iterator[Problem]
         possible.update(step.footprint.writes)
 
 
-def _stale(kind: type[Derived], steps: list[CompiledStep], keys: set[str], is_made: bool) -> Iterator[Problem]:
+def _stale(kind: type[Derived], steps: list[CompiledStep], keys: set[str], made: Derived | None) -> Iterator[Problem]:
     there, hint = set(keys), f"Add a `{kind.made_by}` step just before this one."
-    stale = None if is_made else f"The project has no {kind.kind} of its {kind.source_name}."
+    stale = None if made else f"The project has no {kind.kind} of its {kind.source_name}."
+    if part := made and kind.which_part(made):  # Whoever wrote the plan may not know of it.
+        stale = f"The project has no {kind.kind} of all of its {kind.source_name}, only a part: {part}."
     for step in steps:
         if kind.key() in step.footprint.needs and stale:
             yield Problem(message=stale, hint=hint, step=step.id)

@@ -1,8 +1,8 @@
 """Exactly what goes out. A gate shows it, the gate's digest covers it, and a channel sends it unchanged."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from studiobay.base.media import MediaRef
 from studiobay.base.model import Json, Model
@@ -51,6 +51,8 @@ class Release(Listing):
     chapters: tuple[ChapterMark, ...] = ()
     captions: CaptionTrack | None = None
     thumbnail: MediaRef | None = None
+    part: Annotated[str, Field(exclude_if=lambda part: not part)] = ""
+    """Such as `1:00–1:30 of 12:40`, if it is not the whole episode. Its chapters and captions are then its own."""
 
     @property
     def is_sound(self) -> bool:

@@ -10,6 +10,7 @@ from studiobay.base.model import Json, Model, digest
 from studiobay.base.times import clock
 from studiobay.video.captions import BurnedCaptions
 from studiobay.video.clips import Asset, Clip, Fit, Format
+from studiobay.video.parts import Part
 from studiobay.video.regions import Blur, FacePath, Zoom
 from studiobay.video.silences import Silences
 from studiobay.video.sound import Cleaning, Mix, Music, Narration
@@ -51,13 +52,18 @@ class Render(Derived):
     """None for a render that was stored without them."""
     renderer: str = ""
     """The version of what made it."""
+    part: Part | None = None
+    """None if it is the whole episode."""
 
     def describe(self) -> str:
-        return f"{self.preset}, {clock(self.seconds)}"
+        return f"{self.preset}, " + (f"a part: {self.part}" if self.part else clock(self.seconds))
+
+    def which_part(self) -> str:
+        return str(self.part or "")
 
     @property
     def recipe(self) -> object:
-        return self.preset, self.settings, self.renderer
+        return self.preset, self.settings, self.renderer, *([self.part] if self.part else [])
 
     @classmethod
     def source_digest(cls, project: Project) -> str:
@@ -83,7 +89,8 @@ class Render(Derived):
 
     def is_whole(self, project: Project) -> bool:
         """One of the first format may stop before its narration does."""
-        return not any(last.held and self.seconds < last.ends for last in Timeline(project).resolver().layout[-1:])
+        seconds = self.part.of if self.part else self.seconds
+        return not any(last.held and seconds < last.ends for last in Timeline(project).resolver().layout[-1:])
 
 
 def _burned_transcripts(project: Project, stored: Json) -> Json:

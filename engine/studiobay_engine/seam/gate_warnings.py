@@ -5,7 +5,7 @@ from itertools import islice
 
 from studiobay.acts.decision import Gate
 from studiobay.acts.footprint import EVERYTHING
-from studiobay.acts.project import derived_kinds
+from studiobay.acts.project import derived_kinds, part_in
 from studiobay.base.spelling import one_line
 from studiobay.plans.compiled import CompiledPlan, CompiledTool, leaves
 from studiobay_engine.seam.components import Components
@@ -29,7 +29,10 @@ def warnings_for(engine: Components, tx: Tx, run: str, gate: Gate) -> tuple[str,
     )
     if about:
         found += reversed(list(_of_acts(engine, tx)))
-        found += (_from(row.tool, it) for row in derived.current(tx.db, project, run, about) for it in row.warnings)
+        for row in derived.current(tx.db, project, run, about):
+            found += (_from(row.tool, it) for it in row.warnings)
+            if part := part_in(row.kind, row.value):
+                found.insert(0, f"The {row.kind} is a part: {part}.")
     distinct = [one_line(warning) for warning in dict.fromkeys(found)]
     if (more := len(distinct) - _MOST_WARNINGS) > 0:
         distinct[_MOST_WARNINGS:] = [f"`studiobay log` has {more:,} more."]

@@ -7,7 +7,7 @@ from typing import Any
 from studiobay.acts.calls import Busy, Call, Failed, Lease, Outcome, superseded
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.journal import Entry, EntryState
-from studiobay.acts.project import Cells
+from studiobay.acts.project import Cells, part_in
 from studiobay.acts.sessions import CallReply
 from studiobay.acts.tool import Tool
 from studiobay.base.model import Input
@@ -64,6 +64,11 @@ class OpenAct:
     @property
     def outside(self) -> list[str]:
         return [name for name in self.footprint.outside if self.tool.effect.reaches_outside and not name.endswith("*")]
+
+    @property
+    def parts(self) -> dict[str, str]:
+        """By kind, those of the derived cells that it needs that are of only a part of their source."""
+        return {kind: part for kind, text in self.entry.inverse.derived.items() if (part := part_in(kind, text))}
 
     def keep_reply(self, tx: Tx, outcome: Outcome) -> Outcome:
         """Gives the first that was kept for this call."""

@@ -80,6 +80,8 @@ async def _with_subject_and_inverse(engine: Components, draft: OpenAct, attempt:
     try:
         ctx = ActContext.of(engine, draft, attempt)
         subject = to_jsonable_python(await timed(tool.subject(draft.args, ctx))) if draft.gate else {}
+        if draft.gate and draft.parts:
+            subject = {"part": "; ".join(draft.parts.values())} | subject
         if tool.effect is Effect.OUTSIDE:
             prepared = to_jsonable_python(await timed(tool.prepare(draft.args, ctx)))
             tool.load_inverse(prepared)  # One that `undo` could not read must stop the act before it begins.

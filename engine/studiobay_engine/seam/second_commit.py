@@ -24,9 +24,10 @@ def second_commit(tx: Tx, act: OpenAct, project: Project, done: Done) -> tuple[E
     made = [kinds[key].from_text(text) for key in list(changes) if key in kinds and (text := changes.pop(key))]
     summary, result, warnings = tx.store.redactor.without_secrets([done.summary, done.result, list(done.warnings)])
     warnings = [one_line(warning) for warning in warnings[:_MOST_WARNINGS]]
+    parts = [f"the {kind} is a part: {part}" for kind, part in act.parts.items()]
     told = {
         "state": EntryState.APPLIED,
-        "summary": one_line("; ".join([summary, *warnings])),
+        "summary": one_line("; ".join([summary, *parts, *warnings])),
         "result": result | ({"warnings": warnings} if warnings else {}),
     }
     cost = act.entry.reserved if done.cost is None else done.cost

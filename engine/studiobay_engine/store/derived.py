@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
+from itertools import chain
 from typing import Any
 
 from sqlalchemy import Connection, Row, Select, func, select
@@ -9,7 +10,7 @@ from sqlalchemy import Connection, Row, Select, func, select
 from studiobay.acts.authority import inside
 from studiobay.acts.footprint import covers
 from studiobay.acts.journal import Entry
-from studiobay.acts.project import Derived, FindDerived, Project, derived_kinds
+from studiobay.acts.project import Derived, FindDerived, Project, derived_kinds, part_in
 from studiobay.base.model import digest
 from studiobay_engine.store.database import Tx, now
 from studiobay_engine.store.schema import derived
@@ -17,7 +18,16 @@ from studiobay_engine.store.schema import derived
 
 def latest(db: Connection, project: str, kind: str, source: str, run: str | None = None) -> Row[Any] | None:
     """A run's own comes first, so that what others make meanwhile never takes its place."""
-    return db.execute(_preferring(run, project, kind, source).limit(1)).first()
+    query = _preferring(run, project, kind, source)
+    first = db.execute(query.limit(1)).first()
+    if first is None or first.run == run or not part_in(kind, first.value):
+        return first
+    return _best(db.execute(query).all(), run)
+
+
+def _best(rows: Sequence[Row[Any]], run: str | None) -> Row[Any] | None:
+    """Another run's part takes the place of nothing."""
+    return next(chain((it for it in rows if it.run == run or not part_in(it.kind, it.value)), rows), None)
 
 
 def _preferring(run: str | None, project: str, kind: str, source: str) -> Select[Any]:
@@ -68,8 +78,8 @@ def copy_current(db: Connection, project: Project, to: str, run: str | None, ste
     """As that run found it before those steps."""
     for kind in derived_kinds().values():
         rows = db.execute(_preferring(run, project.name, kind.kind, kind.source_digest(project))).all()
-        earlier = (it for it in rows if it.run != run or not any(inside(it.step, step) for step in steps_to_come))
-        if row := next(earlier, None):
+        earlier = [it for it in rows if it.run != run or not any(inside(it.step, step) for step in steps_to_come)]
+        if row := _best(earlier, run):
             db.execute(derived.insert(), row._asdict() | {"project": to})
 
 

@@ -102,3 +102,19 @@ async def test_a_no_at_another_tools_gate_undoes_the_run(page):
 
     assert (await page.bay.client.run(status.run).result()).state == "rejected"
     assert f"studiobay redo p --run {status.run}" in (await fetch(shown.url)).text
+
+
+async def test_the_command_line_and_the_pages_say_that_a_part_is_one(page):
+    await page.bay.edit(step("set_format", rate=5), step("add_title_card", text="Hello"))
+    words = "a part: 0:01–0:02 of 0:03"
+
+    made = await page.bay.cli("render", "p", "--preset", "draft", "--start", "1", "--end", "0:02", "--session", "mine")
+    asking = await page.bay.client.session("p").call("publish", {"channel": "local"})
+
+    assert words in made.out
+    assert asking.gate.subject["media"]["sha256"] in made.out
+    assert f"({words})" in (await page.bay.cli("show", "p")).out
+    assert f"({words})" in (await page.bay.cli("status", asking.run)).out
+    assert words in (await page.get("project", name="p")).text
+    assert "Publish this part to local?" in (shown := (await fetch(asking.gate.review_url)).text)
+    assert f"0:01, {words}" in shown

@@ -50,7 +50,7 @@ def status(status: Status, *, asking: bool = False) -> None:
         facts.append(("Steps", f"{status.steps_done} of {status.steps_total}"))
     only_sound = status.gates and all(map(_sound_at, status.gates))
     if status.render and not only_sound and not any(retracted_entry(gate.subject) for gate in status.gates):
-        facts.append(("Watch", f"{status.render.path} ({clock(status.render.seconds)})"))
+        facts.append(("Watch", f"{status.render.path} ({status.render.describe()})"))
     facts += (("Published" if it.state == "live" else "Taken down", publication(it)) for it in status.publications)
     own = {it.entry for it in status.publications}
     shown = own | {it.entry for gate in status.gates for it in gate.live}

@@ -27,7 +27,9 @@ async def show(
             (clock(clip.at), clip.id, f"{clip.asset} {clock(clip.start)}–{clock(clip.end)}") for clip in view.clips
         ],
         "Also": [(cell.key, cell.summary) for cell in view.others],
-        "Render": [(view.render.path,)] if view.render else [],
+        "Render": [(view.render.path + f" ({view.render.describe()})" * bool(view.render.part),)]
+        if view.render
+        else [],
         "Publications": [(f"entry {it.entry}", it.title, views.publication(it)) for it in view.publications],
         "Snapshots": [(it.name, f"revision {it.revision}", out.when(it.at)) for it in view.snapshots],
     }

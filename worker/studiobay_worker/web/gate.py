@@ -17,7 +17,7 @@ from studiobay.base.problems import Refusal
 from studiobay.messages.status import Status
 from studiobay.video.release import Release, retracted_entry
 from studiobay_worker.web.access import gate_holder, remember
-from studiobay_worker.web.media import Player, link_to, render_file, sound_suffix
+from studiobay_worker.web.media import Player, link_to, render_file, render_player, sound_suffix
 from studiobay_worker.web.progress import RunView, refuse_long_ended, watch
 from studiobay_worker.web.rendering import link, page
 from studiobay_worker.web.site import Site, TheSite
@@ -136,13 +136,14 @@ def _player(site: Site, status: Status, gate: Gate, release: Release | None) -> 
             language=captions.language if captions else "",
             chapters=release.chapters,
             sound_suffix=sound_suffix(release.media),
+            part=release.part,
         )
     if retracted_entry(gate.subject):
         shown = next((it.media for it in status.live if it.entry == retracted_entry(gate.subject)), None)
         return Player(signed(shown), sound_suffix=sound_suffix(shown)) if shown else None
     if gate.kind == "review":
         return Player(signed(render_file(gate.subject["media"])))
-    return Player(signed(render_file(status.render.sha256))) if status.render and gate.kind == "step" else None
+    return render_player(site, status.render, gate.expires_at) if status.render and gate.kind == "step" else None
 
 
 def _signing(run: str, gate: Gate) -> dict[str, str]:

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Depends, HTTPException, Response
 from fastapi.responses import FileResponse, RedirectResponse
 
 from studiobay.base.media import MediaRef, MediaStore
+from studiobay.messages.status import RenderStatus
 from studiobay.video.release import SOUND_TYPES, ChapterMark
 from studiobay_engine.files.inventory import ref_named
 from studiobay_worker.web.access import file_holder
@@ -31,6 +32,8 @@ class Player:
     chapters: tuple[ChapterMark, ...] = ()
     sound_suffix: str = ""
     """Set if it is sound alone, and then `poster` is its cover."""
+    part: str = ""
+    """Set if it is not the whole episode."""
 
 
 def link_to(site: Site, ref: MediaRef, until: datetime | None = None) -> str:
@@ -44,6 +47,10 @@ def sound_suffix(ref: MediaRef) -> str:
 
 def render_file(sha256: str) -> MediaRef:
     return MediaRef(sha256=sha256, suffix=".mp4")
+
+
+def render_player(site: Site, render: RenderStatus, until: datetime | None = None) -> Player:
+    return Player(link_to(site, render_file(render.sha256), until), part=render.part)
 
 
 async def origin_of(media: MediaStore) -> str:

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from studiobay.messages.replies import RunLine
 from studiobay_worker.web.access import operator_only
 from studiobay_worker.web.journal import journal_page
-from studiobay_worker.web.media import Player, link_to, render_file
+from studiobay_worker.web.media import render_player
 from studiobay_worker.web.progress import RunView, watch
 from studiobay_worker.web.rendering import page
 from studiobay_worker.web.reversal import Action
@@ -40,7 +40,7 @@ async def project(
         request,
         "project",
         view=view,
-        player=view.render and Player(link_to(site, render_file(view.render.sha256))),
+        player=view.render and render_player(site, view.render),
         tracks=tracks(view),
         ticks=ticks(view.seconds),
         journal=journal,
