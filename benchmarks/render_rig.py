@@ -46,11 +46,11 @@ def placed(cuts, first=0):
     ]
 
 
-def one_command(source, cuts, to):
-    """As someone who knows ffmpeg would write it, with StudioBay's encoder settings."""
+def one_command(source, cuts, to, *, drawn="null", levelled="loudnorm=I=-14:TP=-1.5,aresample=48000"):
+    """As someone who knows ffmpeg would write it, with StudioBay's encoder settings and those filters."""
     inputs = [part for start, end in cuts for part in ("-ss", start, "-t", end - start, "-i", source)]
     streams = "".join(f"[{number}:v][{number}:a]" for number in range(len(cuts)))
-    graph = f"{streams}concat=n={len(cuts)}:v=1:a=1[v][joined];[joined]loudnorm=I=-14:TP=-1.5,aresample=48000[a]"
+    graph = f"{streams}concat=n={len(cuts)}:v=1:a=1[seen][heard];[seen]{drawn}[v];[heard]{levelled}[a]"
     picture = ["-map", "[v]", "-c:v", "libx264", "-preset", SPEED, "-crf", CRF]
     sound = ["-map", "[a]", "-ac", 2, "-c:a", "aac", "-aac_coder", "fast", "-b:a", "128k"]
     run(*FFMPEG, *inputs, "-filter_complex", graph, *picture, *sound, "-movflags", "+faststart", to)

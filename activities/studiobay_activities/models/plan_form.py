@@ -22,7 +22,10 @@ from studiobay_activities.models.prompt_facts import is_captions
 from studiobay_activities.models.schemas import lift_definitions, only, schema_of, without_nulls
 
 _LOOP = "agent_loop"
-_PLACES_NOTHING = ("ingest", "sync", "set_layout", "switch_speakers", "clean_audio", "transcribe", "silence_cut")
+_PLACES_NOTHING = (
+    "ingest", "sync", "set_layout", "switch_speakers", "clean_audio", "transcribe", "silence_cut", "blur", "zoom",
+    "reframe", "set_style",
+)  # fmt: skip
 
 _SUPPLIED_TO = {
     **dict.fromkeys(("channel", "title", "description", "tags", "category", "visibility", "publish_at"), "publish"),
