@@ -3,7 +3,9 @@
 from studiobay.acts.footprint import EVERYTHING, Footprint
 from studiobay.acts.rules import CLEAR_PROJECT
 from studiobay.acts.tool import Context, Done, Effect, Forecast
+from studiobay.base.spelling import counted
 from studiobay.base.times import clock
+from studiobay.video.regions import Blur
 from studiobay.video.timeline import Timeline
 from studiobay_activities.tools.built_in import BuiltInTool
 from studiobay_activities.tools.clips import NoArgs
@@ -18,7 +20,8 @@ class ClearResult(ToolResult):
 class ClearProject(BuiltInTool[NoArgs]):
     """Take everything out of the project: its timeline, assets and settings. What is published stays live.
 
-    It is the first step of a run with `existing: replace`. No agent is given it.
+    Blurs stay, for a recording that is brought in again. It is the first step of a run with `existing: replace`. No
+    agent is given it.
     """
 
     name = CLEAR_PROJECT
@@ -37,9 +40,11 @@ class ClearProject(BuiltInTool[NoArgs]):
         return args
 
     async def run(self, args: NoArgs, ctx: Context) -> Done:
-        seconds = Timeline(ctx.project).seconds
+        seconds, blurs = Timeline(ctx.project).seconds, ctx.project.all(Blur)
         for key in list(ctx.project.cells):
             ctx.project.write(key, None)
-        return Done(
-            f"cleared the project, and its episode of {clock(seconds)}", ClearResult(removed=round(float(seconds), 3))
-        )
+        for id, blur in blurs.items():
+            ctx.project.put(blur.but(asset=""), id)  # Another file may take that name.
+        kept = f", but kept {counted(len(blurs), 'blur')} for the same footage" * bool(blurs)
+        summary = f"cleared the project, and its episode of {clock(seconds)}{kept}"
+        return Done(summary, ClearResult(removed=round(float(seconds), 3)))

@@ -1,9 +1,10 @@
 """Hiding a part of a source's frame, and zooming into one."""
 
+import re
 from fractions import Fraction
 from typing import Annotated, ClassVar, TypeVar
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, BeforeValidator
 
 from studiobay.acts.footprint import Footprint, in_words
 from studiobay.acts.project import Project
@@ -30,6 +31,7 @@ MOST_OF_A_KIND = 200
 
 _ROUNDING = 0.0011
 """As in 0.667 and 0.334."""
+_PERCENT = re.compile(r"\s*\d{1,3}(\.\d{1,9})?\s*%\s*")
 _SMALLEST_ZOOM = 0.05
 _AN_INSTANT = Fraction(1, 10_000)
 
@@ -47,7 +49,11 @@ def _within_the_frame(box: tuple[float, ...]) -> Region:
     return left, top, min(width, round(1 - left, 9)), min(height, round(1 - top, 9))
 
 
-Box = Annotated[tuple[float, ...], AfterValidator(_within_the_frame)]
+def _from_percent(value: object) -> object:
+    return round(float(value.strip()[:-1]) / 100, 9) if isinstance(value, str) and _PERCENT.fullmatch(value) else value
+
+
+Box = Annotated[tuple[Annotated[float, BeforeValidator(_from_percent)], ...], AfterValidator(_within_the_frame)]
 
 
 def _large_enough(box: tuple[float, ...]) -> tuple[float, ...]:
@@ -233,7 +239,8 @@ class RemoveZoom(_RemoveRegion):
 
 class ListedRegion(Model):
     id: str
-    asset: str
+    asset: str | None
+    """Null if its file is no longer in the project."""
     box: tuple[float, ...]
     start: float
     """In seconds of the source."""
@@ -255,15 +262,19 @@ class ReadRegions(BuiltInTool[NoArgs]):
     Result = RegionsResult
 
     def footprint(self, args: NoArgs) -> Footprint:
-        return Footprint(reads=(Blur.key("*"), Zoom.key("*")))
+        return Footprint(reads=(Asset.key("*"), Blur.key("*"), Zoom.key("*")))
 
     def describe(self, args: NoArgs) -> str:
         return "list the blurs and zooms"
 
     async def run(self, args: NoArgs, ctx: Context) -> Done:
+        names = {asset.media.sha256: name for name, asset in ctx.project.all(Asset).items()}
+
         def listing(kind: type[OnRegion]) -> list[ListedRegion]:
-            regions = sorted(ctx.project.all(kind).items(), key=lambda pair: (pair[1].asset, pair[1].start))
-            return [ListedRegion(id=id, asset=it.asset, box=it.box, start=it.start, end=it.end) for id, it in regions]
+            return [
+                ListedRegion(id=id, asset=it.asset or names.get(it.sha256), box=it.box, start=it.start, end=it.end)
+                for id, it in sorted(ctx.project.all(kind).items(), key=lambda pair: (pair[1].asset, pair[1].start))
+            ]
 
         found = RegionsResult(blurs=listing(Blur), zooms=listing(Zoom))
         return Done(f"found {counted(len(found.blurs), 'blur')} and {counted(len(found.zooms), 'zoom')}", found)

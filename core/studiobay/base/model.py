@@ -3,6 +3,7 @@
 import hashlib
 import json
 from enum import Enum, EnumType
+from fractions import Fraction
 from functools import cache
 from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
@@ -37,10 +38,17 @@ class Copyable(Model):
         return self.model_validate({**dict(self), **changes})
 
 
+def _decimal_defaults(schema: Json, model: type[BaseModel]) -> None:
+    """pydantic would write `7/10`, which no field takes."""
+    for name, field in model.model_fields.items():
+        if isinstance(field.default, Fraction) and name in schema["properties"]:
+            schema["properties"][name]["default"] = float(field.default)
+
+
 class Input(Model):
     """Data that a person or a model writes. Letter case in fields and choices is forgiven; a stray field is not."""
 
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, json_schema_extra=_decimal_defaults)
 
     @model_validator(mode="before")
     @classmethod

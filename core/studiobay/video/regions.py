@@ -9,7 +9,7 @@ from studiobay.video.clips import Region, region_words
 
 class OnRegion(Cell):
     asset: str
-    """A recording or a still, and never a take."""
+    """A recording or a still, and never a take. Empty once the project has been cleared."""
     sha256: str
     """Of its file. It holds for every asset that has that file."""
     box: Region
@@ -20,7 +20,7 @@ class OnRegion(Cell):
     def describe(self) -> str:
         until = "its end" if self.end is None else clock(self.end)
         when = f" from {clock(self.start)} to {until}" if self.start or self.end else ""
-        return f"{region_words(self.box)} of {self.asset}{when}"
+        return f"{region_words(self.box)} of {self.asset or f'the file {self.sha256[:12]}'}{when}"
 
 
 class Blur(OnRegion):

@@ -15,6 +15,12 @@ def test_every_tool_and_every_argument_is_described_for_agents(tmp_path):
     assert [name for name, field in fields.items() if not field.get("description")] == []
 
 
+def test_a_default_that_a_schema_shows_can_be_given(tmp_path):
+    tool = SpeechStudio(tmp_path).tools["silence_cut"]
+    defaults = {name: field["default"] for name, field in tool.Args.model_json_schema()["properties"].items()}
+    assert (defaults["min_silence"], tool.Args(**defaults)) == (0.7, tool.Args())
+
+
 def test_every_built_in_tool_declares_its_result(tmp_path):
     settings = load_settings(tmp_path)
     tools = tools_of(settings, open_media(settings), Plugin())

@@ -60,6 +60,11 @@ async def test_thirds_that_were_rounded_up_are_not_outside_the_frame(studio):
     assert (await studio.read_regions()).result["blurs"][0]["box"][2] == 0.333
 
 
+async def test_shares_may_be_typed_as_percentages(studio):
+    await studio.blur(asset="talk", box=["10%", "20 %", " 30.0%", "0.4"])
+    assert list((await studio.read_regions()).result["blurs"][0]["box"]) == BOX
+
+
 async def test_zooms_may_touch_but_not_overlap(studio):
     await studio.zoom(asset="talk", box=BOX, start=5, end=10)
     await studio.zoom(asset="talk", box=BOX, start=10, end=12)

@@ -93,6 +93,18 @@ async def test_under_another_name_for_the_same_file(blurred):
     assert await hides_all(blurred)
 
 
+async def test_when_the_episode_is_made_anew_from_the_same_file(blurred, source):
+    async def listed():
+        return [it["asset"] for it in (await blurred.read_regions()).result["blurs"]]
+
+    assert "kept 1 blur" in (await blurred.clear_project()).summary
+    assert await listed() == [None]
+    await blurred.bring(source)
+    await blurred.assemble()
+    assert await listed() == ["a"]
+    assert await hides_all(blurred)
+
+
 async def test_in_a_take_whose_times_are_not_its_video_s(studio, source, tmp_path):
     await studio.bring(footage.sound(tmp_path / "voice.wav", 2), source)
     await studio.sync(assets=["voice", "a"], offsets={"voice": 0, "a": 0.51})

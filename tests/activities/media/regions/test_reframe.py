@@ -1,9 +1,12 @@
 """What vertical and square renders keep of a wide picture."""
 
+import numpy as np
 import pytest
 
+from studiobay.base.problems import Refusal
 from studiobay.video.render import Render
 from tests.support import footage
+from tests.support.faces import moving_face
 from tests.support.takes import colour
 
 THIRDS = "color=lime,drawbox=0:0:iw/3:ih:red:fill,drawbox=iw*2/3:0:iw/3+1:ih:blue:fill"
@@ -73,6 +76,21 @@ async def test_any_render_can_have_a_blurred_copy_in_place_of_bars(studio, tmp_p
     await studio.assemble()
     left, middle = footage.frames(await studio.watch(fit="blur"))[0, 9, [0, 16], 1]
     assert 100 < left < 180 < 240 < middle
+
+
+async def test_a_face_is_kept_in_view_and_a_picture_without_one_is_kept_whole(studio, thirds, tmp_path):
+    path = [(0, 0.2, 0.45), (1, 0.2, 0.45), (3, 0.8, 0.45), (4, 0.8, 0.45)]
+    await studio.bring(moving_face(tmp_path / "host.mp4", path), thirds)
+    await studio.set_format(rate=4)
+    await studio.assemble()
+    done = await studio.reframe()
+    assert "the face in 1 clip, and all of its frame in 1 clip" in done.summary
+    *host, other = await upright(studio)
+    skin = [np.flatnonzero(frame[14, :, 0] - frame[14, :, 2] > 25) for frame in host]
+    assert all(len(columns) > 3 and 4 < columns.mean() < 13 for columns in skin)
+    assert is_fitted_over_a_dimmed_copy(other)
+    with pytest.raises(Refusal, match="No face was found in talk"):
+        await studio.reframe(clip="talk", keep="face")
 
 
 async def test_two_members_are_stacked_in_the_order_given(studio, tmp_path):
