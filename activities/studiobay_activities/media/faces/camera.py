@@ -62,16 +62,20 @@ def camera_keys(places: Numbers, leeway: Leeway, pace: float, before: Numbers | 
         keys.insert(0, (0, keys[0][1] if keys and _holds(keys[0][1], places[: keys[0][0]], leeway) else places[0]))
     if keys[-1][0] < last:
         keys.append((last, keys[-1][1] if _holds(keys[-1][1], places[keys[-1][0] :], leeway) else places[last]))
-    return [keys[0], *(key for one, other in pairwise(keys) for key in _move(one, other, places, leeway))]
+    keys[1:] = [key for one, other in pairwise(keys) for key in _move(one, other, places, leeway)]
+    return _unhurried(_unhurried(keys, places, leeway, 2 * ahead), places, leeway, 2 * ahead)
 
 
 def _rests(places: Numbers, leeway: Leeway, pace: float, before: Numbers | None) -> list[_Rest]:
     """Each takes in as much time as one point of view can serve."""
     usual = np.median(_around(places, round(_USUAL_OVER * pace)), axis=-1)
-    settled = (np.ptp(_around(usual, round(_LOOK_AHEAD * pace)), axis=-1) < leeway.staying / 2).all(axis=1)
+    ahead = round(_LOOK_AHEAD * pace)
+    settled = (np.ptp(_around(usual, ahead), axis=-1) < leeway.staying / 2).all(axis=1)
     slack = np.where(settled[:, np.newaxis], leeway.staying, np.inf)
-    lowest = np.maximum(places - leeway.passing, usual - slack)
-    highest = np.minimum(places + leeway.passing, usual + slack)
+    # A rest that lasted until the face was at the crop's edge would have to end in a jerk.
+    soon = _around(places, ahead)
+    lowest = np.maximum(soon.max(axis=-1) - leeway.passing, usual - slack)
+    highest = np.minimum(soon.min(axis=-1) + leeway.passing, usual + slack)
     rests: list[_Rest] = []
     for time in np.flatnonzero(settled & (lowest <= highest).all(axis=1)).tolist():
         if rests and time <= rests[-1].end:
@@ -96,16 +100,43 @@ def _move(start: Key, end: Key, places: Numbers, leeway: Leeway) -> list[Key]:
     """The keys after `start`. Where one ease would lose the face, it goes by the place where the face is furthest."""
     keys, ahead = [start], [end]
     while ahead:
-        (leaves, here), (arrives, there) = keys[-1], ahead[-1]
-        share = np.linspace(0, 1, arrives - leaves + 1)[1:-1, np.newaxis]
-        view = here + (there - here) * share * share * (3 - 2 * share)
-        off = (abs(places[leaves + 1 : arrives] - view) / leeway.passing).max(axis=1)
-        if len(off) and off.max() > 1.001:
-            worst = leaves + 1 + int(off.argmax())
+        if (off := _off(keys[-1], ahead[-1], places, leeway)).max(initial=0) > 1:
+            worst = keys[-1][0] + 1 + int(off.argmax())
             ahead.append((worst, places[worst]))
         else:
             keys.append(ahead.pop())
     return keys[1:]
+
+
+def _unhurried(keys: list[Key], places: Numbers, leeway: Leeway, shortest: int) -> list[Key]:
+    """A key that starts or ends a shorter move is dropped, or else shifted in time, as far as the face allows."""
+
+    def keeps_face(*path: Key) -> bool:
+        return all(_off(one, other, places, leeway).max(initial=0) <= 1 for one, other in pairwise(path))
+
+    def acceleration(path: tuple[Key, ...]) -> float:
+        return max(float(abs(b[1] - a[1]).max()) / max(1, b[0] - a[0]) ** 2 for a, b in pairwise(path))
+
+    kept = keys[:1]
+    for key, after in pairwise(keys[1:]):
+        before, (time, place) = kept[-1], key
+        sides = [(b[0] - a[0] < shortest, bool((a[1] != b[1]).any())) for a, b in pairwise((before, key, after))]
+        bounds_rest = any(not short and not moves for short, moves in sides)
+        if not any(short and moves for short, moves in sides):
+            kept.append(key)
+        elif bounds_rest or not keeps_face(before, after):
+            times = range(max(before[0] + 1, time - shortest), min(after[0], time + shortest + 1))
+            paths = ((before, (it, place), after) for it in times if _holds(place, places[it], leeway))
+            kept.append(next((it[1] for it in sorted(paths, key=acceleration) if keeps_face(*it)), key))
+    return kept + keys[1:][-1:]
+
+
+def _off(start: Key, end: Key, places: Numbers, leeway: Leeway) -> Numbers:
+    """How far the face is from the view at each time between two keys, where 1 is as far as it may be."""
+    (leaves, here), (arrives, there) = start, end
+    share = np.linspace(0, 1, arrives - leaves + 1)[1:-1, np.newaxis]
+    view = here + (there - here) * share * share * (3 - 2 * share)
+    return np.asarray((abs(places[leaves + 1 : arrives] - view) / leeway.passing).max(axis=1).round(3))
 
 
 def _holds(view: Numbers, places: Numbers, leeway: Leeway) -> bool:

@@ -14,10 +14,10 @@ from studiobay_activities.media.faces.subjects import subjects
 from studiobay_activities.media.faces.tracks import Track, linked
 
 _MIDDLE = np.array([0.5, 0.5])
+_STRAY = 0.06
+"""Of the frame. No face goes so far and comes back within two samples."""
 _FLASH = 0.5
 """Seconds. A shorter shot with no face leaves the view where it is, and a longer one is shown from its middle."""
-_BLINK = 2
-"""Seconds. A face that is lost for no longer counts as seen meanwhile."""
 
 
 class PathBuilder:
@@ -48,8 +48,7 @@ class PathBuilder:
         first, end = np.searchsorted(faces[:, SAMPLE], (samples.start, samples.stop))
         tracks = subjects(linked(faces[first:end], pace, self._aspect), len(samples), pace, self._aspect)
         for track in tracks:
-            for one, other in pairwise([*track.rows[:, SAMPLE].astype(int).tolist(), track.samples.stop]):
-                self.seen[one : other if other - one <= _BLINK * pace else one + 1] = True
+            self.seen[track.samples.start : track.samples.stop] |= track.seen
         if not (chosen := turns(tracks, samples, pace)):
             if len(frames) > _FLASH * self._grid.rate:
                 self._cut(frames.start, _MIDDLE)
@@ -86,7 +85,8 @@ def _places(track: Track, samples: range, pace: float) -> Numbers:
     rows = track.rows[max(0, first - 1) : end + 1]
     times, places = rows[:, SAMPLE], rows[:, [X, Y]]
     if len(rows) > 2:  # One stray detection moves nothing.
-        places[1:-1] = np.median([places[:-2], places[1:-1], places[2:]], axis=0)
+        middle = np.median([places[:-2], places[1:-1], places[2:]], axis=0)
+        places[1:-1] = np.where(abs(places[1:-1] - middle) > _STRAY, middle, places[1:-1])
     gaps = np.flatnonzero(np.diff(times) > pace)
     times, places = (
         np.insert(times, gaps + 1, times[gaps + 1] - pace),

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from studiobay_activities.media.faces.sightings import MOUTH, SAMPLE, SIZE, Numbers
+from studiobay_activities.media.faces.sightings import SIZE, Numbers
 from studiobay_activities.media.faces.tracks import Track
 
-_QUIET, _SPEAKING = 0.006, 0.018
-"""How much the gap between the lips changes from sample to sample, on average."""
 _SEEN = 0.5
-"""What a second of a face is worth if it is silent. Speaking adds 1."""
+"""What a second of a face is worth if it is silent. Speaking adds up to 1."""
 _SWITCH = 1.0
 """What it costs to go to another face, so an interjection of under two seconds does not pay for both cuts."""
 
@@ -34,7 +32,7 @@ def turns(tracks: Sequence[Track], samples: range, pace: float) -> list[Turn]:
     """The sequence that is worth most (Viterbi's algorithm). A face that is lost stays chosen, at no gain."""
     largest = max((track.usual[SIZE] for track in tracks), default=1)
     waiting = sorted(tracks, key=lambda track: -track.samples.start)
-    gains = {track: (_worth(track, largest, pace) / pace).tolist() for track in tracks}
+    gains = {track: (_worth(track, largest) / pace).tolist() for track in tracks}
     live: dict[Track, tuple[float, _Choice]] = {}
     best: tuple[float, _Choice | None] = (0, None)
     for sample in samples:
@@ -57,18 +55,7 @@ def turns(tracks: Sequence[Track], samples: range, pace: float) -> list[Turn]:
     return found[::-1]
 
 
-def speaking(track: Track, pace: float) -> Numbers:
-    """From 0 to 1, for each of its samples."""
-    mouth = np.full(len(track.samples), np.nan)
-    mouth[track.rows[:, SAMPLE].astype(int) - track.samples.start] = track.rows[:, MOUTH]
-    # A yawn or a smile is one large change, and speech is many.
-    moved = np.minimum(np.nan_to_num(np.abs(np.diff(mouth, append=mouth[-1]))), 2 * _SPEAKING)
-    reach = round(pace / 2)
-    mean = np.convolve(np.pad(moved, reach, "reflect"), np.ones(2 * reach + 1) / (2 * reach + 1), "valid")
-    return np.asarray(np.clip((mean - _QUIET) / (_SPEAKING - _QUIET), 0, 1))
-
-
-def _worth(track: Track, largest: float, pace: float) -> Numbers:
-    """Size counts for little: it decides between silent faces, but never pays for a cut in a pause."""
-    seen = np.isin(track.samples, track.rows[:, SAMPLE])
-    return np.asarray(seen * (_SEEN + 0.02 * track.usual[SIZE] / largest) + speaking(track, pace))
+def _worth(track: Track, largest: float) -> Numbers:
+    """Size decides between faces that are both silent, or both speak. It is too little to pay for cuts in a pause."""
+    size = track.usual[SIZE] / largest
+    return np.asarray(track.seen * (_SEEN + 0.05 * size) + track.speaking * (1 + size) / 2)

@@ -10,51 +10,57 @@ from studiobay_activities.media.faces.tracks import Track
 
 _GLIMPSE = 0.5
 """Seconds. A face that is seen for less is taken for a false detection, unless the shot is as short."""
-_LONGEST_PASSING = 8
+_LONGEST_PASSING, _LONGEST_STILLNESS = 8, 5
+"""Seconds that someone takes to walk by, and for which a living face may pass for a picture."""
 _INSET_SIZE = 0.17
 _SCREEN_FLATNESS = 0.4
 _BACKGROUND_SIZE = 0.5
 """Against another face."""
-_POSTER_DRIFT, _POSTER_MOUTH = 0.03, 0.005
-"""The most that detections of one unmoving picture differ by: in sizes of the face, and as the gap of its lips."""
+_IN_PLACE = 2
+_POSTER_DRIFT = 0.1
+"""In sizes of the face: the most that it travels if it stays in its place, and if it is a picture on a wall."""
 
 
 def subjects(tracks: Sequence[Track], samples: int, pace: float, aspect: float) -> list[Track]:
-    """A face is only passed over for another, so a photograph or a walking speaker is followed when it is alone."""
-    seen = [it for it in tracks if len(it.rows) >= min(_GLIMPSE * pace, samples / 2) and not _is_inset(it, aspect)]
-    passing = {it for it in seen if len(it.samples) < _LONGEST_PASSING * pace and _travel(it, aspect) > 2}
-    posters = {it for it in seen if _is_unmoving(it, aspect)}
+    """Only an inset is passed over when it is alone. A photograph is then followed, and so is someone who walks by."""
+    seen = [it for it in tracks if len(it.rows) >= min(_GLIMPSE * pace, samples / 2)]
+    travel = {it: _travel(it, aspect) for it in seen}
+    passing = {it for it in seen if len(it.samples) < _LONGEST_PASSING * pace and travel[it] > _IN_PLACE}
+    insets = {it for it in seen if travel[it] <= _IN_PLACE and _is_placed_as_inset(it, aspect)}
+    talkers = {it for it in seen if it.speaking.max() > 0.5}
+    watched = [it for it in seen if len(it.rows) >= _LONGEST_STILLNESS * pace]
+    # A hand that passes over a poster's lips seems to move them.
+    unmoving = {it for it in watched if travel[it] < _POSTER_DRIFT and np.mean(it.speaking > 0.5) < 0.03}
+    # A poster moves in the frame if the camera does. A face in profile shows no lips, and may well be speaking.
+    mute = {it for it in watched if np.isnan(it.rows[:, MOUTH]).mean() < 0.5} - talkers
     near = round(2 * pace)  # Whoever passes in front hides the subject meanwhile.
     index = IntervalIndex((it.samples.start - near, it.samples.stop + near, it) for it in seen)
 
     def gives_way(track: Track, other: Track) -> bool:
-        if track in passing:
-            return other not in passing and other not in posters and len(other.rows) > len(track.rows)
-        if other in passing or other in posters or len(other.rows) < len(track.rows) / 4:
+        if other in passing or other in unmoving or other in insets or len(other.rows) < len(track.rows) / 4:
             return False
-        return track in posters or bool(track.usual[SIZE] < _BACKGROUND_SIZE * other.usual[SIZE])
+        behind = bool(track.usual[SIZE] < _BACKGROUND_SIZE * other.usual[SIZE])
+        lifeless = track in unmoving or (track in mute and other in talkers)
+        return track in passing or lifeless or (behind and (other in talkers or track not in talkers))
 
-    kept = [it for it in seen if not any(gives_way(it, other) for other in _beside(it, index))]
-    return kept or seen
+    def is_subject(track: Track) -> bool:
+        others = [it for it in index.overlapping(track.samples.start, track.samples.stop) if it is not track]
+        # The gallery of a call has faces as small at its edges, but has them in its middle too.
+        if track in insets and all(it in insets or it in unmoving for it in others):
+            return False
+        return not any(gives_way(track, other) for other in others)
+
+    return [track for track in seen if is_subject(track)]
 
 
-def _beside(track: Track, index: IntervalIndex[Track]) -> list[Track]:
-    return [it for it in index.overlapping(track.samples.start, track.samples.stop) if it is not track]
-
-
-def _is_inset(track: Track, aspect: float) -> bool:
-    """Small, and fixed either at the edge of a screen or further into a corner than a camera would put anyone."""
-    if track.usual[SIZE] * max(1, 1 / aspect) > _INSET_SIZE or _travel(track, aspect) > 2:
+def _is_placed_as_inset(track: Track, aspect: float) -> bool:
+    """Small, and either at the edge of a screen or further into a corner than a camera would put anyone."""
+    if track.usual[SIZE] * max(1, 1 / aspect) > _INSET_SIZE:
         return False
     x, y = abs(track.usual[X] - 0.5), track.usual[Y] - 0.5
     if track.usual[FLAT] > _SCREEN_FLATNESS:
         return bool(max(x, abs(y)) > 0.27)
     return bool((x > 0.25 and y > 0.22) or (x > 0.33 and y < -0.3))
-
-
-def _is_unmoving(track: Track, aspect: float) -> bool:
-    mouth = track.rows[~np.isnan(track.rows[:, MOUTH]), MOUTH]
-    return _travel(track, aspect) < 3 * _POSTER_DRIFT and (len(mouth) < 2 or float(mouth.std()) < _POSTER_MOUTH)
 
 
 def _travel(track: Track, aspect: float) -> float:
