@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from ai_edge_litert.interpreter import Interpreter
+from ai_edge_litert.interpreter import Interpreter  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 from PIL import Image
 
@@ -13,7 +13,7 @@ _SIDE = 192
 """Both networks take a square of so many pixels."""
 _CELL = 4
 """The detector answers for each cell of so many pixels, with offsets from its middle."""
-_ANCHORS = (np.stack(np.mgrid[: _SIDE // _CELL, : _SIDE // _CELL][::-1], axis=-1).reshape(-1, 2) + 0.5) * _CELL
+_ANCHORS = (np.indices((_SIDE // _CELL, _SIDE // _CELL))[::-1].reshape(2, -1).T + 0.5) * _CELL
 
 _LIKELY, _CERTAIN = -0.4, 0.8
 """The detector's logits. Between the two, the mesh must agree that it is a face. It knows no profiles."""
@@ -25,7 +25,7 @@ _MESH_MARGIN = 1.5
 # Points of the mesh.
 _UPPER_LIP, _LOWER_LIP, _BROW, _UNDER_NOSE = [82, 13, 312], [87, 14, 317], 10, 2
 
-Array = NDArray[np.float32]
+Array = NDArray[np.floating]
 
 
 @dataclass(frozen=True)
