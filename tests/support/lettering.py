@@ -6,9 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from studiobay_activities.media.lettering.ass_script import script
+from studiobay_activities.media.lettering.design import Design
+from studiobay_activities.media.lettering.items import TextItem
+from studiobay_activities.media.lettering.places import Places
+from studiobay_activities.media.lettering.stacking import arranged
 from studiobay_activities.media.lettering.typeface import fonts_in
 from studiobay_activities.media.presets import Canvas
-from studiobay_activities.media.video_layout import TextItem
 from tests.support import footage
 
 
@@ -32,13 +35,31 @@ def extent(mask):
     return Extent(rows.min(), rows.max() + 1, columns.min(), columns.max() + 1)
 
 
-def drawn(folder, *texts, style="card", background="black"):
-    """A BT.709 frame of 640 by 360 for each text, as an array of frame, row, column and RGB."""
-    lines = [TextItem(text, "", style, frame, frame + 1) for frame, text in enumerate(texts)]
-    (file := folder / "a.ass").write_text(script(lines, Canvas(640, 360, Fraction(1), "fit")), encoding="utf-8")
+CANVAS = Canvas(640, 360, Fraction(1), "fit")
+
+
+def script_of(items, canvas=CANVAS):
+    return script(arranged(items, Design(Places.on(canvas), canvas.look, {})), canvas)
+
+
+def frames_of(folder, items, canvas=CANVAS, background="black"):
+    """BT.709 frames, as an array of frame, row, column and RGB."""
+    (file := folder / "a.ass").write_text(script_of(items, canvas), encoding="utf-8")
+    seconds = float(max(item.end for item in items) / canvas.rate)
     graph = (
-        f"color={background}:640x360:1:d={len(texts)},format=yuv444p,setparams=colorspace=bt709:range=tv,"
-        f"ass={file}:shaping=complex:fontsdir={folder / fonts_in(folder)},scale=in_color_matrix=bt709,format=rgb24"
+        f"color={background}:{canvas.width}x{canvas.height}:{canvas.rate}:d={seconds},format=yuv444p,"
+        f"setparams=colorspace=bt709:range=tv,ass={file}:shaping=complex:fontsdir={folder / fonts_in(folder)},"
+        "scale=in_color_matrix=bt709,format=rgb24"
     )
     raw = footage.ffmpeg("-f", "lavfi", "-i", graph, "-f", "rawvideo", "-")
-    return np.frombuffer(raw, np.uint8).reshape(-1, 360, 640, 3).astype(int)
+    return np.frombuffer(raw, np.uint8).reshape(-1, canvas.height, canvas.width, 3).astype(np.int16)
+
+
+def drawn(folder, *texts, style="card", background="black"):
+    """A frame of 640 by 360 for each text."""
+    items = [TextItem(text, "", style, frame, frame + 1) for frame, text in enumerate(texts)]
+    return frames_of(folder, items, background=background)
+
+
+def near(frames, colour, within=12):
+    return np.abs(frames - np.array(colour)).max(axis=-1) <= within

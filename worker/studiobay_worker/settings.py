@@ -16,6 +16,7 @@ from studiobay.base.redaction import Redactor, secrets_in
 from studiobay.base.spelling import shortened
 from studiobay.video.rules import Rules
 from studiobay_activities.channels.settings import ChannelSettings
+from studiobay_activities.media.lettering.settings import StyleSettings
 from studiobay_activities.models.settings import ModelSettings
 from studiobay_activities.runs.webhook_settings import WebhookSettings
 from studiobay_activities.speech.settings import SpeechSettings, VoiceSettings
@@ -66,6 +67,8 @@ class Settings(Input):
     """Limits that the built-in guards hold every run to."""
     speech: SpeechSettings = SpeechSettings()
     """How recordings are transcribed."""
+    style: StyleSettings | None = None
+    """The typeface, colours and logo of every new episode. Its files start in the home if relative."""
     voices: dict[str, VoiceSettings] = {}  # noqa: RUF012
     """Voices for narration, by name."""
     webhook: WebhookSettings | None = None

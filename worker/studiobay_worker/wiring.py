@@ -24,8 +24,10 @@ from studiobay_activities.models.tools import agent_tools
 from studiobay_activities.projects.ownership import ActMarker
 from studiobay_activities.services import Services
 from studiobay_activities.tools.delivery import delivery_tools
+from studiobay_activities.tools.show_style import ShowStyle
 from studiobay_activities.tools.speech import speech_tools
 from studiobay_activities.tools.studio import studio_tools
+from studiobay_activities.tools.style_files import StyleFiles
 from studiobay_activities.transfer.sources import Sources
 from studiobay_engine.engine import Engine
 from studiobay_engine.store.secrets import shared_secret
@@ -72,8 +74,11 @@ def tools_of(settings: Settings, media: MediaStore, plugin: Plugin) -> Toolbox:
     sources = Sources(media, home, settings.media_roots)
     ffmpeg = Ffmpeg(partial(locate, "ffmpeg"), cores_of(settings))
     cache = cache_of(settings, media)
+    # The settings are no caller's, so the files that they name may be anywhere.
+    own_files = StyleFiles(Sources(media, home, ["/", *settings.media_roots]), ffmpeg, cache)
+    show = ShowStyle.of(settings.style, own_files) if settings.style else None
     built_in = [
-        *studio_tools(sources=sources, ffmpeg=ffmpeg, cache=cache),
+        *studio_tools(sources=sources, ffmpeg=ffmpeg, cache=cache, show=show),
         *speech_tools(
             sources=sources, ffmpeg=ffmpeg, cache=cache, voices=settings.voices, speech=settings.speech, home=home
         ),

@@ -79,9 +79,13 @@ class Ffmpeg:
         """Run ffprobe and give its output and its log."""
         return await _execute([(await self._path()).with_name("ffprobe"), "-v", "error", *arguments], about)
 
+    def beside(self, program: str) -> Path:
+        """Where a program that was installed with ffmpeg would be. It may block."""
+        return (self._program or self._locate()).with_name(program)
+
     def probe_sync(self, arguments: Sequence[Argument]) -> str:
         """ffprobe's output for a quick question asked from a thread, or nothing if it has no quick answer."""
-        command = [(self._program or self._locate()).with_name("ffprobe"), "-v", "quiet", *arguments]
+        command = [self.beside("ffprobe"), "-v", "quiet", *arguments]
         try:
             return subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=5).stdout
         except subprocess.TimeoutExpired:

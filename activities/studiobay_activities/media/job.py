@@ -17,7 +17,7 @@ from studiobay_engine.seam.cancellation import ended
 
 T = TypeVar("T")
 
-RECIPES = 2
+RECIPES = 3
 """Raise it when the same inputs come to give other bytes, which retires everything cached."""
 
 

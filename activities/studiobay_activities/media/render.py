@@ -13,6 +13,7 @@ from studiobay_activities.media.job import MediaJob, together
 from studiobay_activities.media.layers import Chunk
 from studiobay_activities.media.picture import GraphBuilder
 from studiobay_activities.media.presets import Canvas, Encoding
+from studiobay_activities.media.shown import as_shown_by
 from studiobay_activities.media.soundtrack import Codec, Soundtrack, soundtrack
 
 
@@ -88,7 +89,8 @@ class Renderer:
             self.encoded += 1
             encoded = True
 
-        self._files[chunk] = await self._job.cached("chunks/*.mp4", [chunk, canvas, encoding], encode, shared=True)
+        key = [chunk, as_shown_by(chunk, canvas), encoding]
+        self._files[chunk] = await self._job.cached("chunks/*.mp4", key, encode, shared=True)
         if not encoded:
             self._advance(chunk.frames)
 

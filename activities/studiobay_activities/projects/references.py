@@ -15,6 +15,7 @@ from studiobay.acts.calls import SESSION
 from studiobay.acts.journal import EntryState
 from studiobay.video.clips import Asset
 from studiobay.video.render import RENDER
+from studiobay.video.style import Style
 from studiobay.video.transcript import Transcribed
 from studiobay.video.visuals import Thumbnail
 from studiobay_engine.store import derived
@@ -77,10 +78,12 @@ def unended_runs(db: Connection) -> list[Any]:
 
 
 def naming_nothing(db: Connection) -> set[str]:
-    """Recordings, transcripts, thumbnails and renders, inside which no other file is named."""
+    """Recordings, transcripts, thumbnails, fonts, logos and renders, inside which no other file is named."""
     kinds = (cells.c.key.startswith(kind.key("*").removesuffix("*")) for kind in (Asset, Transcribed))
     renders = select(derived_rows.c.value).filter_by(kind=RENDER)
-    return _named(db, renders, select(cells.c.value).where(or_(*kinds, cells.c.key == Thumbnail.key())))
+    return _named(
+        db, renders, select(cells.c.value).where(or_(*kinds, cells.c.key.in_([Thumbnail.key(), Style.key()])))
+    )
 
 
 def in_cells_before(db: Connection, time: datetime) -> set[str]:

@@ -163,7 +163,7 @@ async def make_render(
     usual = default_encoding(preset)
     video_layout = VideoLayout.of(project, layout, canvas, await burned_cues(project, job.media))
     encoding = Encoding(args.crf or usual.crf, args.speed or usual.speed)
-    chunks, notes = await replace_missing_glyphs(job, list(video_layout.chunks(span.frames(canvas.rate))))
+    chunks, notes = await replace_missing_glyphs(job, list(video_layout.chunks(span.frames(canvas.rate))), canvas.look)
     audio = audio_layout_of(project, layout, assets)
     recipe = Recipe(canvas, encoding, chunks, audio.during(part) if part else audio, args.audio)
     renderer = Renderer(job, recipe, {asset.media: name for name, asset in assets.items()}, progress)

@@ -17,7 +17,10 @@ from studiobay_activities.tools.other_editors import interchange_tools
 from studiobay_activities.tools.overlays import AddOverlay, RemoveOverlay
 from studiobay_activities.tools.picture import picture_tools
 from studiobay_activities.tools.render import RenderTool
+from studiobay_activities.tools.show_style import FIRST_PLACERS, ShowStyle, WithShowStyle
 from studiobay_activities.tools.silence_cut import SilenceCut
+from studiobay_activities.tools.style import SetStyle
+from studiobay_activities.tools.style_files import StyleFiles
 from studiobay_activities.tools.sync import Sync
 from studiobay_activities.tools.take_views import SetLayout, SwitchSpeakers
 from studiobay_activities.tools.thumbnail import MakeThumbnail, RemoveThumbnail
@@ -25,8 +28,10 @@ from studiobay_activities.tools.titles import AddTitle, AddTitleCard, RemoveTitl
 from studiobay_activities.transfer.sources import Sources
 
 
-def studio_tools(*, sources: Sources, ffmpeg: Ffmpeg, cache: Cache) -> list[Tool[Any, Any]]:
-    return [
+def studio_tools(
+    *, sources: Sources, ffmpeg: Ffmpeg, cache: Cache, show: ShowStyle | None = None
+) -> list[Tool[Any, Any]]:
+    tools: list[Tool[Any, Any]] = [
         Ingest(sources, ffmpeg, cache),
         Sync(ffmpeg, cache),
         SetLayout(),
@@ -43,6 +48,7 @@ def studio_tools(*, sources: Sources, ffmpeg: Ffmpeg, cache: Cache) -> list[Tool
         AddTitleCard(),
         AddTitle(),
         RemoveTitle(),
+        SetStyle(StyleFiles(sources, ffmpeg, cache), show),
         AddOverlay(),
         RemoveOverlay(),
         CleanAudio(ffmpeg, cache),
@@ -53,8 +59,9 @@ def studio_tools(*, sources: Sources, ffmpeg: Ffmpeg, cache: Cache) -> list[Tool
         SetFormat(),
         SetBackdrop(),
         SilenceCut(ffmpeg, cache),
-        MakeThumbnail(ffmpeg, cache),
+        MakeThumbnail(sources, ffmpeg, cache),
         RemoveThumbnail(),
         RenderTool(ffmpeg, cache),
         MeasureRender(ffmpeg, cache),
     ]
+    return [WithShowStyle(tool, show) if show and tool.name in FIRST_PLACERS else tool for tool in tools]

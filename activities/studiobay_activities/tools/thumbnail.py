@@ -1,22 +1,29 @@
 """The picture that stands for the episode."""
 
 import asyncio
+import math
+from bisect import bisect_right
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from itertools import accumulate
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
 
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.project import Project
-from studiobay.acts.tool import Context, Done, Effect
+from studiobay.acts.tool import Context, Done, Effect, Forecast
 from studiobay.base.media import MediaRef
 from studiobay.base.model import Input, Name
 from studiobay.base.problems import Refusal
+from studiobay.base.source import file_name
 from studiobay.base.times import Seconds, clock, nearest_frame, on_frame
 from studiobay.video import edits
 from studiobay.video.anchors import FASTENING_READS, Placement
-from studiobay.video.clips import Asset, Clip, Format
+from studiobay.video.clips import Asset, Clip, Fit, Format
 from studiobay.video.fastening import Anchor
 from studiobay.video.intervals import joined
 from studiobay.video.layout import Placed
@@ -26,20 +33,31 @@ from studiobay.video.sound import Narration
 from studiobay.video.style import Style
 from studiobay.video.takes import VIEW_READS
 from studiobay.video.timeline import Timeline
-from studiobay.video.visuals import Backdrop, Framing, Overlay, Thumbnail, Title
+from studiobay.video.visuals import Backdrop, Framing, Overlay, TextPlace, Thumbnail, Title
+from studiobay_activities.media.cache import Cache
+from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.layers import Chunk, Layer
+from studiobay_activities.media.lettering.design import Design
+from studiobay_activities.media.lettering.font_file import own_faces
 from studiobay_activities.media.lettering.fonts import replace_missing_glyphs
-from studiobay_activities.media.lettering.items import TextItem
+from studiobay_activities.media.lettering.items import ItemStyle, TextItem
+from studiobay_activities.media.lettering.look import look_of
+from studiobay_activities.media.lettering.marks import Words
+from studiobay_activities.media.lettering.places import Places
+from studiobay_activities.media.lettering.typeface import CAPITALS
 from studiobay_activities.media.panes import Panes
 from studiobay_activities.media.presets import SIZES, Canvas
+from studiobay_activities.media.reading.footage import admitted
 from studiobay_activities.media.video_layout import VideoLayout
 from studiobay_activities.tools.built_in import BuiltInTool
 from studiobay_activities.tools.clips import NoArgs
+from studiobay_activities.tools.ingest import stem_of
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.render import canvas_for
 from studiobay_activities.tools.results import ToolResult
 from studiobay_activities.tools.titles import Line
+from studiobay_activities.transfer.sources import Sources
 from studiobay_engine.files.writing import sha256_of
 
 _SHOWN = (
@@ -54,6 +72,16 @@ THUMBNAIL_READS = (Thumbnail.key(), *_SHOWN)
 
 Shot = tuple[Chunk, Canvas]
 
+_STYLES: dict[TextPlace, ItemStyle] = {
+    "top": "thumbnail_top",
+    "centre": "thumbnail_centre",
+    "bottom": "thumbnail_bottom",
+}
+_SMALLEST_WIDTH = 168
+"""At which YouTube shows a thumbnail beside another video."""
+_LEAST_CAPITALS = 6
+"""The height in pixels from which they can be read."""
+
 
 async def current_thumbnail(job: MediaJob, project: Project) -> MediaRef | None:
     """What was asked for, made from the project as it is now."""
@@ -61,17 +89,29 @@ async def current_thumbnail(job: MediaJob, project: Project) -> MediaRef | None:
         return None
     if thumbnail.at is None:
         return await _without_recipe(job, project, thumbnail.media)
-    file, _ = await _drawn(job, project.all(Asset), _shot_now(project, thumbnail, thumbnail.at), thumbnail.text)
+    from studiobay_activities.media.best_frame import is_flawed
+
+    shot = _shot_now(project, thumbnail, thumbnail.at)
+    if thumbnail.is_automatic and is_flawed(shot[0]):
+        asset = thumbnail.asset if thumbnail.asset and project.find(Asset, thumbnail.asset) else None
+        at = await _best_moment(job, project, asset)
+        shot = _shot_now(project, thumbnail.but(anchor=_anchor(project, asset, at), without=()), at)
+    file, _ = await _drawn(job, project, shot, _lettering(project, thumbnail.asset, thumbnail.text, thumbnail.place))
     return await job.media.add(file, move=True)
 
 
 class ThumbnailArgs(Input):
     at: Seconds | None = None
-    """The moment to show: a time in the episode, or in `asset` if that is given. By default a third of the way in."""
+    """The moment to show: a time in the episode, or in `asset` if that is given. By default a third of the way in,
+    or another moment if that one is black, fading, out of focus or under a blur."""
     asset: Name | None = None
     """A still or a video to take the picture from, in place of the timeline."""
+    src: Annotated[str, Field(min_length=1, max_length=4096)] | None = None
+    """A picture file of your own, in place of the timeline. It becomes an asset."""
     text: Line = ""
-    """Large words across the middle."""
+    """Large words. About five can be read where a thumbnail is smallest."""
+    place: TextPlace | None = None
+    """Where the words go. By default the bottom left, or the centre of a plain picture."""
 
 
 class ThumbnailHash(ToolResult):
@@ -82,10 +122,12 @@ class ThumbnailHash(ToolResult):
 class ThumbnailResult(ThumbnailHash):
     width: int
     height: int
+    at: float
+    """The moment that it shows, in the episode or in `asset`."""
 
 
 class MakeThumbnail(MediaTool[ThumbnailArgs]):
-    """Make the JPEG that is published with the episode, from a frame of the timeline or from an asset.
+    """Make the JPEG that is published with the episode, from a frame of the timeline or a picture of your own.
 
     It follows later edits: it never shows footage that was cut or covered since.
     """
@@ -95,52 +137,128 @@ class MakeThumbnail(MediaTool[ThumbnailArgs]):
     Args = ThumbnailArgs
     Result = ThumbnailResult
 
+    def __init__(self, sources: Sources, ffmpeg: Ffmpeg, cache: Cache) -> None:
+        super().__init__(ffmpeg, cache)
+        self._sources = sources
+
     def footprint(self, args: ThumbnailArgs) -> Footprint:
+        if args.src:
+            return Footprint(writes=(Thumbnail.key(), Asset.key("*")))
         if args.asset:
             reads = (*FASTENING_READS, Overlay.key("*"))
             return Footprint(needs=(Asset.key(args.asset),), reads=reads, writes=(Thumbnail.key(),))
         return Footprint(reads=_SHOWN, writes=(Thumbnail.key(),))
 
     def describe(self, args: ThumbnailArgs) -> str:
-        return f"make a thumbnail from {self._origin(args)}"
+        return f"make a thumbnail from {_origin(args, args.at)}"
+
+    def foresee(self, args: ThumbnailArgs, forecast: Forecast) -> ThumbnailArgs:
+        if args.src:
+            if args.asset or args.at is not None:
+                raise Refusal("A picture file has no `asset` or `at`.", "Give `src`, or else those.")
+            self._sources.check(args.src)
+        return args
 
     async def run(self, args: ThumbnailArgs, ctx: Context) -> Done:
-        # It is made again from whatever the timeline then is, so it need not stand in the way of undoing an edit.
-        project, without = ctx.project.unnoted(), list[str]()
-        anchor: Anchor | None = None
-        if args.asset:
-            asset = ctx.project.get(Asset, args.asset)
-            at = _moment_in(args.asset, asset, args.at)
-            shot, clips = _of_asset(project, args.asset, at), _clips_of(project, args.asset)
-            showing = _showing(clips, at)
-            if asset.is_video and (showing or not clips):
-                anchor = Anchor(asset=args.asset, at=at, clip=showing[0].id if showing else "")
-                without = _overlays_on(project, showing, at)
-        else:
-            layout = edits.filled_layout(project)
-            at = layout[-1].ends / 3 if args.at is None else args.at
-            edits.refuse_past_end(project, at)
-            at = min(on_frame(at, layout[0].rate), layout[-1].ends - 1 / layout[0].rate)
-            shot, anchor = _of_timeline(project, at), Resolver(layout).anchor_at(at)
+        from studiobay_activities.media.best_frame import is_plain
+
         with self.media_job(ctx) as job:
-            file, notes = await _drawn(job, project.all(Asset), shot, args.text)
+            name = await self._brought(job, args.src, ctx) if args.src else args.asset
+            is_still = name is not None and not _with_picture(ctx.project, name).is_video
+            # It is made again from whatever the timeline then is, so it need not stand in the way of undoing an edit.
+            project, is_automatic = ctx.project.unnoted(), args.at is None and not is_still
+            at = await _best_moment(job, project, name) if is_automatic else _moment(project, name, args.at)
+            # A picture with no words to add is finished artwork, which is shown whole.
+            fit: Fit = "crop" if name and is_still and args.text and _nearly_fills(project, name) else "fit"
+            shot = _of_asset(project, name, at, fit) if name else _of_timeline(project, at)
+            place = args.place or "bottom"
+            if args.text and not args.place:
+                bare, _ = await _drawn(job, project, (replace(shot[0], words=()), shot[1]), ())
+                place = "centre" if is_plain(bare) else place
+            words = _lettering(project, name, args.text, place)
+            file, notes = await _drawn(job, project, shot, words)
+            notes += await _too_small(job, words[0], shot[1]) if args.text else []
             media = await ctx.media.add(file, move=True)
-        ctx.project.put(Thumbnail(media=media, at=at, asset=args.asset, text=args.text, anchor=anchor, without=without))
-        result = ThumbnailResult(sha256=media.sha256, width=shot[1].width, height=shot[1].height)
-        return Done(f"made a thumbnail from {self._origin(args)}", result, warnings=notes)
+        anchor = _anchor(project, name, at)
+        without = _overlays_on(project, _showing(_clips_of(project, name), at), at) if name and anchor else []
+        thumbnail = Thumbnail(media=media, at=at, asset=name, text=args.text, anchor=anchor, without=without)
+        ctx.project.put(thumbnail.but(place=place, fit=fit, is_automatic=is_automatic))
+        result = ThumbnailResult(sha256=media.sha256, width=shot[1].width, height=shot[1].height, at=float(at))
+        return Done(f"made a thumbnail from {_origin(args, None if is_still else at)}", result, warnings=notes)
 
-    def _origin(self, args: ThumbnailArgs) -> str:
-        return (args.asset or "the episode") + ("" if args.at is None else f" at {clock(args.at)}")
+    async def _brought(self, job: MediaJob, src: str, ctx: Context) -> str:
+        """The name of the asset that has that picture."""
+        media = await self._sources.fetch(src)
+        if not (asset := (await admitted(job, media, file_name(src))).asset(media)).is_still:
+            raise Refusal(f"{file_name(src)} is not a still picture.", "Ingest it, and give its name as `asset`.")
+        same = (name for name, held in ctx.project.peek_all(Asset).items() if held.media.sha256 == media.sha256)
+        return next(same, None) or edits.add(ctx.project, asset.but(position=ctx.position), None, stem=stem_of(src))
 
 
-async def _drawn(job: MediaJob, assets: Mapping[str, Asset], shot: Shot, text: str) -> tuple[Path, list[str]]:
+def _origin(args: ThumbnailArgs, at: Fraction | None) -> str:
+    return (args.asset or file_name(args.src or "the episode")) + ("" if at is None else f" at {clock(at)}")
+
+
+def _lettering(project: Project, asset: str | None, text: str, place: TextPlace) -> tuple[TextItem, ...]:
+    """The words and the logo. Nothing is added to a still that is given no words."""
+    is_artwork = asset and (found := project.find(Asset, asset)) and not found.is_video
+    is_lettered = text or (look_of(project).logo and not is_artwork)
+    return (TextItem(text, "", _STYLES[place], 0, 1),) if is_lettered else ()
+
+
+async def _drawn(job: MediaJob, project: Project, shot: Shot, words: tuple[TextItem, ...]) -> tuple[Path, list[str]]:
+    """Its own lettering takes the place of the episode's."""
     from studiobay_activities.media.stills import jpeg
 
     frame, canvas = shot
-    if text:
-        frame = replace(frame, words=(TextItem(text, "", "centre", 0, 1),))
-    [frame], notes = await replace_missing_glyphs(job, [frame])
-    return await jpeg(job, frame, canvas, {asset.media: name for name, asset in assets.items()}), notes
+    if words:
+        # Words would collide with a card's, and the logo would be there twice.
+        base = replace(frame.base, words=()) if words[0].text else frame.base
+        frame = replace(frame, base=base, words=() if base.words else words)
+    [frame], notes = await replace_missing_glyphs(job, [frame], canvas.look)
+    return await jpeg(job, frame, canvas, _names(project)), notes
+
+
+async def _too_small(job: MediaJob, item: TextItem, canvas: Canvas) -> list[str]:
+    design = Design(Places.on(canvas), canvas.look, await own_faces(job, canvas.look.typeface))
+    size = min(line.size for mark in design.block(item).marks if isinstance(mark, Words) for line in mark.lines)
+    is_small = size * CAPITALS * _SMALLEST_WIDTH / canvas.width < _LEAST_CAPITALS
+    return [f"the thumbnail has too many words to be read at {_SMALLEST_WIDTH} pixels wide: use fewer"] * is_small
+
+
+def _names(project: Project) -> dict[MediaRef, str]:
+    return {asset.media: name for name, asset in project.all(Asset).items()}
+
+
+async def _best_moment(job: MediaJob, project: Project, name: str | None) -> Fraction:
+    """In the episode, or else in what is kept of that video."""
+    from studiobay_activities.media.best_frame import best_frame
+
+    if name is None:
+        video, canvas, count = _episode(project)
+        return await best_frame(job, video.frame, count, canvas, _names(project)) / canvas.rate
+    canvas = _of_asset(project, name, Fraction(0))[1]
+    kept = joined((placed.clip.start, placed.clip.end) for placed in _clips_of(project, name))
+    spans = list(kept) or [(Fraction(0), project.get(Asset, name).seconds)]
+    ends = list(accumulate(max(1, math.floor(end * canvas.rate) - math.ceil(at * canvas.rate)) for at, end in spans))
+
+    def time_of(number: int) -> Fraction:
+        index = bisect_right(ends, number)
+        return (math.ceil(spans[index][0] * canvas.rate) + number - (ends[index - 1] if index else 0)) / canvas.rate
+
+    def frame(number: int) -> Chunk:
+        return _of_asset(project, name, time_of(number))[0]
+
+    return time_of(await best_frame(job, frame, ends[-1], canvas, _names(project)))
+
+
+def _anchor(project: Project, name: str | None, at: Fraction) -> Anchor | None:
+    if name is None:
+        return Resolver(edits.filled_layout(project)).anchor_at(at)
+    showing = _showing(clips := _clips_of(project, name), at)
+    if project.get(Asset, name).is_video and (showing or not clips):
+        return Anchor(asset=name, at=at, clip=showing[0].id if showing else "")
+    return None
 
 
 def _shot_now(project: Project, thumbnail: Thumbnail, at: Fraction) -> Shot:
@@ -148,9 +266,9 @@ def _shot_now(project: Project, thumbnail: Thumbnail, at: Fraction) -> Shot:
     if thumbnail.asset and (asset := project.find(Asset, thumbnail.asset)) and asset.picture:
         clips = _clips_of(project, thumbnail.asset)
         if not anchor or not (anchor.clip or clips):
-            return _of_asset(project, thumbnail.asset, at)
+            return _of_asset(project, thumbnail.asset, at, thumbnail.fit)
         if (showing := _showing(clips, at)) and set(_overlays_on(project, showing, at)) <= set(thumbnail.without):
-            return _of_asset(project, thumbnail.asset, at)
+            return _of_asset(project, thumbnail.asset, at, thumbnail.fit)
     time = Resolver(Timeline(project).layout()).nearest_time(anchor) if anchor else None
     return _of_timeline(project, at if time is None else time)
 
@@ -179,7 +297,7 @@ async def _without_recipe(job: MediaJob, project: Project, media: MediaRef) -> M
             return media
     stills = (_of_asset(project, name, Fraction(0)) for name, it in assets.items() if it.picture and not it.is_video)
     for shot in (_of_timeline(project, Timeline(project).seconds / 3), *stills):
-        file, _ = await _drawn(job, assets, shot, "")
+        file, _ = await _drawn(job, project, shot, ())
         if await asyncio.to_thread(sha256_of, file) == media.sha256:
             return await job.media.add(file, move=True)
     raise Refusal(
@@ -198,29 +316,53 @@ def _hides_nothing(project: Project, assets: Mapping[str, Asset]) -> bool:
     return whole and not project.all(Overlay) and not project.all(Blur)
 
 
-def _of_timeline(project: Project, at: Fraction) -> Shot:
+def _episode(project: Project) -> tuple[VideoLayout, Canvas, int]:
+    """At a thumbnail's size, with the number of its frames."""
     layout = edits.filled_layout(project)
     _, canvas = canvas_for(project, layout, None, None)
     if canvas.width > canvas.height:
         _, canvas = canvas_for(project, layout, "720p", None)
-    last = nearest_frame(layout[-1].ends, canvas.rate) - 1
-    return VideoLayout.of(project, layout, canvas, cues=()).frame(min(nearest_frame(at, canvas.rate), last)), canvas
+    return VideoLayout.of(project, layout, canvas, cues=()), canvas, nearest_frame(layout[-1].ends, canvas.rate)
 
 
-def _moment_in(name: str, asset: Asset, at: Fraction | None) -> Fraction:
-    if not asset.picture:
+def _of_timeline(project: Project, at: Fraction) -> Shot:
+    video, canvas, count = _episode(project)
+    return video.frame(min(nearest_frame(at, canvas.rate), count - 1)), canvas
+
+
+def _with_picture(project: Project, name: str) -> Asset:
+    if not (asset := project.get(Asset, name)).picture:
         raise Refusal(f"{name} has no picture.", "Name a still or a video.")
-    if not asset.is_video:
-        return Fraction(0)
-    return edits.source_span(name, asset, asset.seconds / 3 if at is None else at, None, edits.own_rate(asset))[0]
+    return asset
 
 
-def _of_asset(project: Project, name: str, at: Fraction) -> Shot:
+def _moment(project: Project, name: str | None, at: Fraction | None) -> Fraction:
+    """The frame at a time that was asked for, in the episode or that asset."""
+    at = at or Fraction(0)
+    if name is None:
+        layout = edits.filled_layout(project)
+        edits.refuse_past_end(project, at)
+        return min(on_frame(at, layout[0].rate), layout[-1].ends - 1 / layout[0].rate)
     asset = project.get(Asset, name)
-    assert asset.picture
-    width, height = asset.picture.width, asset.picture.height
+    return edits.source_span(name, asset, at, None, edits.own_rate(asset))[0] if asset.is_video else Fraction(0)
+
+
+def _shape(project: Project, name: str) -> tuple[tuple[int, int], float]:
+    """The size of a thumbnail of that asset, and the share of it that the asset fills."""
+    picture = project.get(Asset, name).picture
+    assert picture
+    width, height = picture.width, picture.height
     size = SIZES["720p" if width > height else "square" if width == height else "vertical"]
-    canvas = Canvas(*size, edits.own_rate(asset), "fit")
+    return size, min(ratio := width * size[1] / (height * size[0]), 1 / ratio)
+
+
+def _nearly_fills(project: Project, name: str) -> bool:
+    """As a photograph of 4:3 does."""
+    return _shape(project, name)[1] > 0.7
+
+
+def _of_asset(project: Project, name: str, at: Fraction, fit: Fit = "fit") -> Shot:
+    canvas = Canvas(*_shape(project, name)[0], edits.own_rate(project.get(Asset, name)), fit, look_of(project))
     panes = Panes(project, canvas).of(name, Layer(None, 0, 1, nearest_frame(at, canvas.rate)))
     return Chunk(1, Layer(None, 0, 1, None, panes=tuple(panes)).during(0, 1), None, (), ()), canvas
 

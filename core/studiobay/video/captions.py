@@ -114,11 +114,11 @@ def _fitted(words: Sequence[Word], style: CaptionStyle) -> Iterator[Sequence[Wor
 
 def _lines(words: Sequence[Word], style: CaptionStyle) -> list[str]:
     written = "".join(word.text for word in words).strip().split("\n")
-    if len(written) <= style.lines and all(_width(line) <= style.line_length for line in written):
+    if len(written) <= style.lines and all(columns(line) <= style.line_length for line in written):
         return written
     lines = _wrapped(words, style.line_length)
     # The narrowest measure that needs no more lines gives lines of about one length.
-    for measure in range(sum(map(_width, lines)) // len(lines), style.line_length):
+    for measure in range(sum(map(columns, lines)) // len(lines), style.line_length):
         if len(even := _wrapped(words, measure)) == len(lines):
             return even
     return lines
@@ -128,7 +128,7 @@ def _wrapped(words: Sequence[Word], measure: int) -> list[str]:
     lines: list[str] = []
     for word in words:
         text = word.text.replace("\n", " ")
-        if lines and _width(lines[-1] + text) <= measure:
+        if lines and columns(lines[-1] + text) <= measure:
             lines[-1] += text
         else:
             lines.append(text.strip())
@@ -137,7 +137,7 @@ def _wrapped(words: Sequence[Word], measure: int) -> list[str]:
 
 def _break_near(words: Sequence[Word], share: Fraction) -> int:
     """Where to part the words: about that share of the way along, or at a comma close by."""
-    reached = list(accumulate(_width(word.text) for word in words))
+    reached = list(accumulate(columns(word.text) for word in words))
 
     def awkwardness(at: int) -> Fraction:
         return abs(reached[at - 1] - share * reached[-1]) - 12 * words[at - 1].text.endswith(_CLAUSE_ENDS)
@@ -145,7 +145,7 @@ def _break_near(words: Sequence[Word], share: Fraction) -> int:
     return min(range(1, len(words)), key=awkwardness)
 
 
-def _width(text: str) -> int:
+def columns(text: str) -> int:
     if text.isascii():
         return len(text)
     return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in unicodedata.normalize("NFC", text))

@@ -11,6 +11,7 @@ from studiobay.video.clips import Fit, Preset
 from studiobay.video.fastening import Anchor, Fastened
 
 TitleStyle = Literal["lower_third", "centre", "top"]
+TextPlace = Literal["top", "centre", "bottom"]
 Corner = Literal["full", "top_left", "top_right", "bottom_left", "bottom_right", "centre"]
 
 
@@ -105,6 +106,11 @@ class Thumbnail(Cell):
     """The moment. There is none for a still, or for footage of `asset` that was chosen though it was already cut."""
     without: tuple[str, ...] = ()
     """The overlays that lay over that moment already, and that taking it from `asset` was meant to leave out."""
+    place: TextPlace = "centre"
+    fit: Fit = "fit"
+    """Of a still."""
+    is_automatic: bool = False
+    """No moment was asked for, so another is taken if this one comes to be blurred or faded."""
 
     def describe(self) -> str:
         if self.at is None:

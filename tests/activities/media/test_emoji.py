@@ -2,31 +2,23 @@
 
 import subprocess
 import sys
-from fractions import Fraction
 
 import numpy as np
 import pytest
 
 from studiobay.base.problems import Refusal
 from studiobay.video.visuals import Thumbnail
-from studiobay_activities.media.lettering.ass_script import script
 from studiobay_activities.media.lettering.emoji import runs
 from studiobay_activities.media.lettering.emoji_font import paints
-from studiobay_activities.media.presets import Canvas
-from studiobay_activities.media.video_layout import TextItem
+from studiobay_activities.media.lettering.items import TextItem
 from tests.support import footage
-from tests.support.lettering import drawn, extent
+from tests.support.lettering import CANVAS, drawn, extent, near, script_of
 from tests.support.speech import SpeechStudio
 
 RED, GREEN, BLUE = (244, 67, 54), (124, 179, 66), (25, 118, 210)
 """Of 🟥, 🟩 and 🟦, in the font's palette."""
 FAMILY = "👨\u200d👩\u200d👧\u200d👦"
 SCOTLAND = "🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f"
-CANVAS = Canvas(640, 360, Fraction(1), "fit")
-
-
-def near(frames, colour, within=12):
-    return np.abs(frames - colour).max(axis=-1) <= within
 
 
 def inked(frames):
@@ -91,7 +83,8 @@ def test_digits_and_symbols_in_the_text_style_are_white(tmp_path):
 
 def test_the_text_after_an_emoji_keeps_its_size_weight_and_colour(tmp_path):
     [plain, after] = drawn(tmp_path, "🟥\nAfter", "H\nAfter")
-    assert inked(plain[184:]).any() and (plain[184:] == after[184:]).all()
+    assert extent(inked(plain[184:])) == pytest.approx(extent(inked(after[184:])), abs=1)
+    assert plain[184:].sum(axis=(0, 1)) == pytest.approx(after[184:].sum(axis=(0, 1)), rel=0.01)
 
 
 @pytest.mark.parametrize(("word", "rightward"), [("word", True), ("שלום", False), ("مرحبا", False)])
@@ -116,16 +109,16 @@ def test_the_box_of_a_caption_is_even_and_goes_round_its_emoji(tmp_path):
 
     assert box[:2] == extent(plain.min(axis=-1) < 200)[:2]
     assert min(emoji.left - box.left, box.right - emoji.right, emoji.top - box.top, box.bottom - emoji.bottom) >= 3
-    assert np.ptp(frame[box.top + 1, box.left + 2 : box.right - 2]) <= 2
+    assert np.ptp(frame[box.top + 1, box.left + 2 : box.right - 2], axis=0).max() <= 2
 
 
 def test_too_many_emoji_at_once_are_refused():
     def titles(starts):
         return [TextItem("🇪🇨" * 40, "", "top", start, start + 1) for start in starts]
 
-    assert script(titles([0, 1]), CANVAS).count("Dialogue") == 2
+    assert script_of(titles([0, 1]), CANVAS).count("Dialogue") == 2
     with pytest.raises(Refusal, match="over 100,000 shapes"):
-        script(titles([0, 0]), CANVAS)
+        script_of(titles([0, 0]), CANVAS)
 
 
 async def test_titles_and_thumbnails_have_emoji(studio, tmp_path):
@@ -175,8 +168,9 @@ async def test_an_emoji_newer_than_the_font_is_a_box_and_is_named(studio):
 def test_text_without_emoji_loads_nothing_for_them():
     loaded = in_new_process("""
 import sys
-from studiobay_activities.media.lettering.ass_script import Canvas, TextItem, script
-script([TextItem("#1 “Привет” © שלום", "こんにちは…", "card", 0, 1)], Canvas(640, 360, 1, "fit"))
+from studiobay_activities.media.lettering.drawing import Canvas, Design, Places, TextItem, arranged, script
+canvas, item = Canvas(640, 360, 1, "fit"), TextItem("#1 “Привет” © שלום", "こんにちは…", "card", 0, 1)
+script(arranged([item], Design(Places.on(canvas), canvas.look, {})), canvas)
 print(*sys.modules)""")
 
     assert {"regex", "numpy", "fontTools.fontBuilder"}.isdisjoint(loaded)

@@ -3,10 +3,10 @@
 from fractions import Fraction
 
 from studiobay_activities.media import picture
-from studiobay_activities.media.lettering.ass_script import MOST_AT_ONCE, script
+from studiobay_activities.media.lettering.items import TextItem
 from studiobay_activities.media.presets import Canvas
-from studiobay_activities.media.video_layout import TextItem
 from tests.support import footage
+from tests.support.lettering import script_of
 from tests.support.studio import Studio
 
 PLACES = ("top_left", "centre", "bottom_right")
@@ -48,10 +48,10 @@ async def test_many_overlays_are_drawn_a_few_at_a_time_and_give_the_same_bytes(t
 
 
 def test_only_titles_that_would_be_stacked_beyond_the_frame_are_left_out():
-    crowd = [TextItem(f"crowd {number}", "", "top", 0, 10) for number in range(10 * MOST_AT_ONCE)]
-    others = [TextItem("afterwards", "", "top", 10, 20), TextItem("elsewhere", "", "caption", 0, 10)]
+    crowd = [TextItem(f"crowd {number}", "", "top", 0, 10) for number in range(400)]
+    others = [TextItem("elsewhere", "", "caption", 0, 10), TextItem("afterwards", "", "top", 10, 20)]
 
-    text = script([*crowd, *others], Canvas(640, 360, Fraction(30), "fit"))
+    text = script_of([*crowd, *others], Canvas(640, 360, Fraction(30), "fit"))
 
     shown = [line.rpartition("}")[2] for line in text.splitlines() if line.startswith("Dialogue")]
-    assert shown == [one.text for one in (*crowd[:MOST_AT_ONCE], *others)]
+    assert shown == [one.text for one in (*crowd[:7], *others)]

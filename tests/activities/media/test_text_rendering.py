@@ -1,6 +1,7 @@
 """The typeface is the same on every machine, and any text fits the frame."""
 
 import io
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -8,12 +9,13 @@ import pymupdf_fonts
 import pytest
 from fontTools.ttLib import TTFont
 
-from studiobay_activities.media.lettering.ass_script import script
+from studiobay_activities.media.lettering.items import TextItem
+from studiobay_activities.media.lettering.look import Look
 from studiobay_activities.media.lettering.typeface import FAMILY, fonts_in
 from studiobay_activities.media.presets import Canvas
-from studiobay_activities.media.video_layout import TextItem
 from tests.support import footage
-from tests.support.lettering import drawn
+from tests.support.fonts import only_fonts_in
+from tests.support.lettering import CANVAS, frames_of, script_of
 from tests.support.studio import Studio
 
 LONG = [
@@ -42,10 +44,7 @@ def system_fonts(tmp_path, monkeypatch):
         (folder := tmp_path / f"system{len(files)}").mkdir()
         for number, content in enumerate(files):
             (folder / f"{number}.ttf").write_bytes(content)
-        (settings := tmp_path / "fonts.conf").write_text(
-            f"<fontconfig><dir>{folder}</dir><cachedir>{tmp_path / 'fontconfig'}</cachedir></fontconfig>"
-        )
-        monkeypatch.setenv("FONTCONFIG_FILE", str(settings))
+        only_fonts_in(folder, monkeypatch)
 
     return install
 
@@ -94,9 +93,10 @@ def test_the_longest_text_of_any_kind_stays_inside_the_frame_in_every_style(tmp_
     styles = ("card", "centre", "top", "lower_third", "caption")
     shown = [[(text, subtitle, style)] for text in LONG for subtitle in ("", text) for style in styles]
     shown += [[(text, text, style) for style in styles[2:]] for text in LONG]
+    shown += [[(text, "", f"thumbnail_{place}")] for text in LONG for place in ("top", "centre", "bottom")]
     lines = [TextItem(*one, frame, frame + 1) for frame, together in enumerate(shown) for one in together]
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "a.ass").write_text(script(lines, Canvas(*size, Fraction(1), "fit")), encoding="utf-8")
+    (tmp_path / "a.ass").write_text(script_of(lines, Canvas(*size, Fraction(1), "fit")), encoding="utf-8")
     graph = f"color=black:{size[0]}x{size[1]}:1:d={len(shown)},ass=a.ass:shaping=complex:fontsdir={fonts_in(tmp_path)}"
 
     raw = footage.ffmpeg("-f", "lavfi", "-i", graph, "-pix_fmt", "gray", "-f", "rawvideo", "-")
@@ -110,9 +110,9 @@ def test_what_looks_like_markup_has_the_ink_of_all_its_characters(tmp_path, styl
     texts = [r"a\Nb", r"a\nb", r"a\hb", r"{\an8}a", "{a}", "}{", r"\{a\}", r"\\N", "a\\", "a\\\nb", "<i>a</i>", "&lt;"]
     texts += ["\\🟥", "{🟥}", "%{n}", "a\n[Fonts]\n;b"]
     characters = sorted(set("".join(texts)) - {"\n"})
-    ink = dict(
-        zip(characters + texts, drawn(tmp_path, *characters, *texts, style=style).sum(axis=(1, 2, 3)), strict=True)
-    )
+    items = [TextItem(text, "", style, frame, frame + 1) for frame, text in enumerate(characters + texts)]
+    frames = frames_of(tmp_path, items, replace(CANVAS, look=Look(background="#000000")))
+    ink = dict(zip(characters + texts, frames.sum(axis=(1, 2, 3)), strict=True))
 
     assert all(ink[character] for character in characters)
     for text in texts:

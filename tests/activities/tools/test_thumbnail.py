@@ -1,12 +1,15 @@
+import numpy as np
 import pytest
 
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.project import Project
 from studiobay.base.problems import Refusal
+from studiobay.video.clips import Asset
 from studiobay.video.visuals import Thumbnail
 from studiobay_activities.media.job import media_job
 from studiobay_activities.tools.thumbnail import THUMBNAIL_READS, current_thumbnail
 from tests.support import footage
+from tests.support.lettering import extent, near
 from tests.support.studio import Studio
 
 
@@ -117,3 +120,73 @@ async def test_a_stored_one_goes_out_if_the_project_still_gives_that_file(studio
     studio.media.file(media).unlink()
     assert await published(studio) == media
     assert await studio.media.has(media)
+
+
+def picture_of(studio, width=320, height=180):
+    return footage.frames(studio.media.file(studio.project.get(Thumbnail).media), width, height)[0]
+
+
+@pytest.mark.parametrize(
+    "spoilt", ["drawbox=c=black:t=fill", "gblur=sigma=4", "colorlevels=romax=0.4:gomax=0.4:bomax=0.4", "null"]
+)
+async def test_with_no_moment_it_takes_a_third_of_the_way_unless_that_is_black_soft_or_dim(tmp_path, spoilt):
+    studio, during = Studio(tmp_path), "" if spoilt == "null" else ":enable='lt(t,4.5)'"
+    picture = f"testsrc=640x360:2:d=6,{spoilt}{during}"
+    footage.ffmpeg("-f", "lavfi", "-i", picture, "-pix_fmt", "yuv420p", "-preset", "ultrafast", tmp_path / "a.mp4")
+    await studio.bring(tmp_path / "a.mp4")
+    await studio.set_format(rate=2)
+    await studio.assemble()
+    await studio.add_title(text="Sharp words do not count", seconds=4)
+    at = (await studio.thumbnail()).result["at"]
+    assert at >= 4.5 if during else at == 2
+
+
+async def test_with_no_moment_it_avoids_cards_fades_blurs_and_what_was_cut(studio):
+    await studio.trim_clip(clip="a", start=1)
+    await studio.add_title_card(text="Opening", seconds=3, before="a")
+    await studio.fade_clip(clip="a", fade_in=0.4)
+    await studio.blur(asset="a", box=[0, 0, 0.1, 0.1], start=1.6)
+    assert 3.4 <= (await studio.thumbnail()).result["at"] < 3.6
+    assert 1 <= (await studio.thumbnail(asset="a")).result["at"] < 1.6
+
+
+@pytest.mark.parametrize("origin", [{}, {"asset": "a"}], ids=["timeline", "recording"])
+async def test_a_later_blur_is_on_a_chosen_moment_and_moves_one_that_was_not_chosen(studio, origin):
+    await studio.thumbnail(**origin)
+    automatic = studio.project.get(Thumbnail)
+    await studio.thumbnail(at=automatic.at, **origin)
+    bare = picture_of(studio)
+    await studio.blur(asset="a", box=[0, 0, 1, 1], end=1.5)
+
+    [blurred] = footage.frames(studio.media.file(await published(studio)), 320, 180)
+    assert np.abs(np.diff(blurred, axis=1)).max() < np.abs(np.diff(bare, axis=1)).max() / 4
+    studio.put(automatic)
+    assert await frame_published(studio) >= 45
+
+
+async def test_a_picture_of_ones_own_is_shown_whole_or_fills_the_frame_behind_words(studio, tmp_path):
+    await studio.set_style(logo="box")
+    footage.still(tmp_path / "photo.png", "0x2060c0", "120x90")
+    await studio.thumbnail(src="photo.png")
+    assert picture_of(studio)[90, [5, 160]] == pytest.approx(np.array([(0, 0, 0), (0x20, 0x60, 0xC0)]), abs=5)
+    assert picture_of(studio)[..., 0].max() < 60
+
+    await studio.thumbnail(src="photo.png", text="Words")
+    assert picture_of(studio)[90, 5] == pytest.approx((0x20, 0x60, 0xC0), abs=5)
+    assert await published(studio) == studio.project.get(Thumbnail).media
+    assert list(studio.project.all(Asset)) == ["a", "box", "photo"]
+    with pytest.raises(Refusal, match="not a still picture"):
+        await studio.thumbnail(src="a.mp4")
+
+
+async def test_words_can_be_read_at_168_pixels_or_it_says_so(tmp_path):
+    studio = Studio(tmp_path)
+    await studio.bring(footage.video(tmp_path / "busy.mp4", 0.1, picture="smptebars"))
+    done = await studio.thumbnail(asset="busy", at=0, text="THE WHOLE TRUTH")
+    small = picture_of(studio, 168, 94)
+    plate = extent(near(small, (0x16, 0x1A, 0x22), within=4))
+    letters = extent(small[plate.top : plate.bottom, plate.left : plate.right].min(axis=-1) > 200)
+    assert plate.top > 47 and letters.height >= 8 and not done.warnings
+
+    done = await studio.thumbnail(asset="busy", at=0, text="Far too many words " * 7)
+    assert "too many words to be read at 168 pixels" in done.warnings[0]

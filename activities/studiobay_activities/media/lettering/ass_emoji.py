@@ -10,12 +10,12 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-import numpy as np
 from fontTools.fontBuilder import FontBuilder
 from fontTools.ttLib.tables._g_l_y_f import Glyph
 
+from studiobay_activities.media.lettering.colours import for_libass
 from studiobay_activities.media.lettering.emoji_font import ADVANCE, LINE, UNITS_PER_EM
-from studiobay_activities.media.lettering.emoji_shapes import Floats, Shape, shapes
+from studiobay_activities.media.lettering.emoji_shapes import Shape, shapes
 from studiobay_activities.media.lettering.typeface import ASCENT
 
 _FIRST_SHAPE = 0xE000
@@ -66,12 +66,6 @@ def _font_file(family: str, layers: Sequence[Shape]) -> bytes:
 
 
 def _colour_tags(shape: Shape) -> str:
-    """Older builds of ffmpeg draw with the BT.601 matrix on any video. This colour then gives the right BT.709 one."""
-    as_drawn = np.linalg.solve(_to_ycbcr(0.299, 0.114), _to_ycbcr(0.2126, 0.0722) @ shape.colour)
-    red, green, blue, clear = (round(255 * min(max(part, 0), 1)) for part in (*as_drawn, 1 - shape.opacity))
-    return rf"\c&H{blue:02X}{green:02X}{red:02X}&\1a&H{clear:02X}&"
-
-
-def _to_ycbcr(red: float, blue: float) -> Floats:
-    luma = np.array([red, 1 - red - blue, blue])
-    return np.array([luma, ([0, 0, 1] - luma) / (2 - 2 * blue), ([1, 0, 0] - luma) / (2 - 2 * red)])
+    if shape.colour is None:
+        return ""
+    return rf"\c{for_libass(tuple(shape.colour))}\1a&H{round(255 * min(max(1 - shape.opacity, 0), 1)):02X}&"

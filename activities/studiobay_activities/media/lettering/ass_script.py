@@ -1,97 +1,77 @@
-"""Titles and captions as a script for libass, which shapes any alphabet and fills in letters from other fonts."""
+"""Lettering as a script for libass, which shapes any alphabet and fills in letters from other fonts."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import accumulate
+from itertools import accumulate, groupby, pairwise
 from typing import TYPE_CHECKING
 
 from studiobay.base.problems import Refusal
 from studiobay.video.cues import WORD_JOINER
-from studiobay_activities.media.lettering.emoji import runs
-from studiobay_activities.media.lettering.items import TextItem
-from studiobay_activities.media.lettering.line_wrap import lines_needed, paragraphs
+from studiobay_activities.media.lettering.colours import are_alike, for_libass, rgb_of
+from studiobay_activities.media.lettering.line_wrap import Letter
+from studiobay_activities.media.lettering.look import Look
+from studiobay_activities.media.lettering.marks import Line, Mark, Panel, Words
+from studiobay_activities.media.lettering.typeface import FAMILY
 from studiobay_activities.media.presets import Canvas
 
 if TYPE_CHECKING:
     from studiobay_activities.media.lettering.ass_emoji import AssEmoji
 
-
-@dataclass(frozen=True)
-class _Look:
-    size: float
-    """A share of the frame's shorter side."""
-    alignment: int
-    """As on a numeric keypad."""
-    margin: float
-    """From the top or bottom, as a share of the height."""
-    room: float
-    """The share of the height that it may fill. Longer text is set smaller."""
-    bold: bool = True
-    boxed: bool = True
-
-
-_LOOKS = {
-    "card": _Look(0.11, 5, 0, 0.8, boxed=False),
-    "centre": _Look(0.10, 5, 0, 0.42),
-    "top": _Look(0.065, 8, 0.07, 0.2),
-    "lower_third": _Look(0.06, 1, 0.2, 0.25),
-    "caption": _Look(0.055, 2, 0.06, 0.19, bold=False),
-}
-_SIDE_MARGIN = 0.06
-_SUBTITLE_SIZE = 0.65
-_SHRINK = 0.95
-_SMALLEST = 0.02
-"""Text with so many lines that it would be smaller than this is run together instead."""
-MOST_AT_ONCE = 40
-"""Of one style. Fewer than that fill the height even of a vertical frame."""
 MOST_SHAPES = 100_000
 """Of the emoji shown at once. libass holds them all, and lays them out for every frame."""
-_FULLEST_LINE = 0.98
-"""A little is kept back, since shaping can make a line wider than its letters."""
 
-_STYLE_FIELDS = (
-    "Name,Fontname,Fontsize,PrimaryColour,OutlineColour,BackColour,Bold,BorderStyle,Outline,Shadow,Alignment,"
-    "MarginL,MarginR,MarginV,Encoding"
+# Older builds of ffmpeg draw with this matrix whatever a script asks for, so the newer ones are told to as well.
+_SETTINGS = ("ScriptType: v4.00+", "ScaledBorderAndShadow: yes", "YCbCr Matrix: TV.601", "WrapStyle: 2", "Kerning: yes")
+# Border style 4 is one box behind all the lines, padded by an outline that is not seen. Encoding -1 lets text run right
+# to left.
+_STYLES = (
+    "Format: Name,Fontname,Fontsize,PrimaryColour,OutlineColour,BorderStyle,Outline,Shadow,Alignment,Encoding",
+    f"Style: plain,{FAMILY},20,&H00FFFFFF,&HFF000000,1,0,0,7,-1",
+    f"Style: plate,{FAMILY},20,&H00FFFFFF,&HFF000000,4,0,0,7,-1",
 )
 
+_SPARE = 0.05
+"""Added to a size, since libass rounds a plate's height down."""
 
-def script(lines: Sequence[TextItem], canvas: Canvas) -> str:
-    """Frame 0 is shown at time 0."""
-    # Older builds of ffmpeg draw with this matrix whatever a script asks for, so the newer ones are told to as well.
-    header = [f"PlayResX: {canvas.width}", f"PlayResY: {canvas.height}", "YCbCr Matrix: TV.601"]
-    fonts: dict[str, str] = {}
-    _refuse_too_many_emoji(shown := _that_fit(lines))
-    events = [_event(words, canvas, fonts) for words in shown]
+Event = tuple[int, int, str, str]
+"""Its first frame, the one after its last, its style and its text."""
+
+
+def script(marks: Sequence[Mark], canvas: Canvas) -> str:
+    """Frame 0 is shown at time 0. It draws all but the logo."""
+    _refuse_too_many_emoji(texts := [mark for mark in marks if isinstance(mark, Words)])
+    events: list[Event] = []
+    for mark in marks:
+        if isinstance(mark, Words):
+            events += _of_words(mark, canvas.look)
+        elif isinstance(mark, Panel):
+            events.append(_of_panel(mark))
+    dialogue = (
+        f"Dialogue: {layer},{_time(start, canvas)},{_time(end, canvas)},{style},{text}"
+        for layer, (start, end, style, text) in enumerate(events)
+    )
+    fonts = dict.fromkeys(_drawn(emoji).font for words in texts for emoji in _emoji_in(words))
     return "\n".join(
         [
-            *("[Script Info]", "ScriptType: v4.00+", "ScaledBorderAndShadow: yes", *header),
-            *("[V4+ Styles]", f"Format: {_STYLE_FIELDS}", *(_style(name, canvas) for name in _LOOKS)),
-            *("[Events]", "Format: Layer,Start,End,Style,Text", *events),
-            *("[Fonts]", *fonts.values()),
+            *("[Script Info]", *_SETTINGS, f"PlayResX: {canvas.width}", f"PlayResY: {canvas.height}"),
+            *("[V4+ Styles]", *_STYLES),
+            *("[Events]", "Format: Layer,Start,End,Style,Text", *dialogue),
+            *("[Fonts]", *fonts),
             "",
         ]
     )
 
 
-def _that_fit(lines: Sequence[TextItem]) -> list[TextItem]:
-    """libass stacks what is shown at once, and would keep a picture even of each that it pushes out of the frame."""
-    kept: set[int] = set()
-    ends: dict[str, list[int]] = defaultdict(list)
-    for index, words in sorted(enumerate(lines), key=lambda pair: pair[1].start):
-        ends[words.style] = shown = [end for end in ends[words.style] if end > words.start]
-        if len(shown) < MOST_AT_ONCE:
-            shown.append(words.end)
-            kept.add(index)
-    return [lines[index] for index in sorted(kept)]
+def _emoji_in(words: Words) -> Iterator[str]:
+    return (letter.emoji for line in words.lines for letter in line.letters if letter.emoji)
 
 
-def _refuse_too_many_emoji(lines: Sequence[TextItem]) -> None:
+def _refuse_too_many_emoji(texts: Sequence[Words]) -> None:
     changes: list[tuple[int, int, str]] = []
-    for words in lines:
-        if count := sum(_drawn(run.emoji).shapes for run in runs(f"{words.text}\n{words.subtitle}") if run.emoji):
-            changes += [(words.start, count, words.text), (words.end, -count, words.text)]
+    for words in texts:
+        if count := sum(_drawn(emoji).shapes for emoji in _emoji_in(words)):
+            changes += [(words.item.start, count, words.item.text), (words.item.end, -count, words.item.text)]
     changes.sort()
     for (_, _, text), total in zip(changes, accumulate(count for _, count, _ in changes), strict=True):
         if total > MOST_SHAPES:
@@ -101,46 +81,53 @@ def _refuse_too_many_emoji(lines: Sequence[TextItem]) -> None:
             )
 
 
-def _style(name: str, canvas: Canvas) -> str:
-    look = _LOOKS[name]
-    size, side = look.size * min(canvas.width, canvas.height), round(canvas.width * _SIDE_MARGIN)
-    # Border style 4 is one box behind all the lines. An unseen outline pads it, as libass stacks boxes by their outline
-    # and not their shadow. Encoding -1 lets text run right to left.
-    border = f"4,{size / 4:.1f},0" if look.boxed else "1,0,0"
-    return (
-        f"Style: {name},{canvas.look.typeface},{size:.1f},&H00FFFFFF,&HFF000000,&H50000000,{-look.bold},{border},"
-        f"{look.alignment},{side},{side},{round(canvas.height * look.margin)},-1"
-    )
+def _of_panel(panel: Panel) -> Event:
+    left, top, width, height = panel.area
+    x0, y0, x1, y1 = map(round, (left, top, left + width, top + height))
+    tags = rf"\pos({x0},{y0})\c{_colour(panel.colour)}\1a{_alpha(panel.opacity)}\p1"
+    width, height = max(1, x1 - x0), max(1, y1 - y0)
+    return panel.item.start, panel.item.end, "plain", f"{{{tags}}}m 0 0 l {width} 0 {width} {height} 0 {height}"
 
 
-def _event(words: TextItem, canvas: Canvas, fonts: dict[str, str]) -> str:
-    look, width = _LOOKS[words.style], canvas.width * (1 - 2 * _SIDE_MARGIN) * _FULLEST_LINE
-    parts = [(words.text, 1.0, look.bold)] + [(words.subtitle, _SUBTITLE_SIZE, False)] * bool(words.subtitle)
-
-    def fitted() -> float:
-        size, room = look.size * min(canvas.width, canvas.height), look.room * canvas.height
-        while sum(size * by * lines_needed(text, width / (size * by), bold=bold) for text, by, bold in parts) > room:
-            size *= _SHRINK
-        return size
-
-    if (size := fitted()) < _SMALLEST * min(canvas.width, canvas.height):
-        parts = [(" ".join(text.splitlines()), by, bold) for text, by, bold in parts]
-        size = fitted()
-    text = r"\N".join(_set(text, size * by, width, bold, fonts) for text, by, bold in parts)
-    return f"Dialogue: 0,{_time(words.start, canvas)},{_time(words.end, canvas)},{words.style},{text}"
+def _of_words(words: Words, look: Look) -> Iterator[Event]:
+    item, plate = words.item, words.plate
+    tags = rf"\an{8 if words.centred else 7}\pos({round(words.x)},{round(words.top)})"
+    if plate:
+        tags += rf"\xbord{plate.across}\ybord{plate.down}\4c{_colour(look.background)}\4a{_alpha(plate.opacity)}"
+    starts = [word.at for word in item.words]
+    for lit, (start, end) in enumerate(pairwise([item.start, *(word.start for word in item.words), item.end])):
+        if start < end:
+            text = r"\N".join(_set(line, starts, lit, look) for line in words.lines)
+            yield start, end, "plate" if plate else "plain", f"{{{tags}}}{text}"
 
 
-def _set(text: str, size: float, width: float, bold: bool, fonts: dict[str, str]) -> str:
-    """It adds to `fonts` the entry of each emoji that it sets."""
-    as_text = rf"{{\r\fs{size:.2f}\b{bold:d}}}"
-    pieces = [as_text]
-    for run in runs("\n".join(paragraphs(text, width / size, bold=bold))):
-        if run.emoji:
-            drawn, fonts[run.emoji], _ = _drawn(run.emoji)
-            pieces += [drawn, as_text]
+def _set(line: Line, starts: Sequence[int], lit: int, look: Look) -> str:
+    """Words are counted from 1, by their `starts`."""
+
+    def run_of(letter: Letter) -> tuple[int, str, bool]:
+        return bisect_right(starts, letter.at), letter.family, bool(letter.emoji)
+
+    pieces = []
+    for (word, family, are_emoji), letters in groupby(line.letters or [Letter("\u00a0", 0, 0)], key=run_of):
+        is_lit = bool(word) and word == lit
+        tags = rf"\fn{family}\fs{line.size + _SPARE}\b{line.bold and family == FAMILY:d}\1a&H00&"
+        tags += rf"\c{_colour(look.accent if is_lit else line.colour)}"
+        if starts:
+            # A colour that is never seen makes each word a run of its own, lit or not. So none moves when it lights up.
+            tags += rf"\2c&H{word:06X}&\u{is_lit and are_alike(look.accent, line.colour):d}"
+        if are_emoji:
+            pieces += [f"{{{tags}}}{_drawn(letter.emoji).text}" for letter in letters]
         else:
-            pieces.append(_escaped(run.typed))
+            pieces.append(f"{{{tags}}}{_escaped(''.join(letter.typed for letter in letters))}")
     return "".join(pieces)
+
+
+def _colour(colour: str) -> str:
+    return for_libass(rgb_of(colour))
+
+
+def _alpha(opacity: float) -> str:
+    return f"&H{round(255 * (1 - opacity)):02X}&"
 
 
 def _drawn(emoji: str) -> "AssEmoji":
@@ -152,7 +139,7 @@ def _drawn(emoji: str) -> "AssEmoji":
 
 def _escaped(text: str) -> str:
     """A backslash has no escape, but an invisible character after it keeps it from starting one."""
-    return text.replace("\\", "\\" + WORD_JOINER).replace("{", r"\{").replace("}", r"\}").replace("\n", r"\N")
+    return text.replace("\\", "\\" + WORD_JOINER).replace("{", r"\{").replace("}", r"\}")
 
 
 def _time(frame: int, canvas: Canvas) -> str:

@@ -24,8 +24,8 @@ _RINGS = np.sqrt([0.1, 0.3, 0.5, 0.7, 0.9])
 @dataclass(frozen=True)
 class Shape:
     outline: Glyph
-    colour: Floats
-    """Red, green and blue, from 0 to 1."""
+    colour: Floats | None
+    """Red, green and blue, from 0 to 1. None is the colour of the words around it."""
     opacity: float
 
 
@@ -33,14 +33,14 @@ def shapes(emoji: str) -> list[Shape]:
     """From the lowest to the topmost."""
     paint = paints().get(emoji)
     with READING:
-        return list(_shapes(paint, Identity)) if paint else [_in_white(symbols()[emoji])]
+        return list(_shapes(paint, Identity)) if paint else [_as_text(symbols()[emoji])]
 
 
-def _in_white(symbol: Any) -> Shape:
+def _as_text(symbol: Any) -> Shape:
     symbol.draw(Cu2QuPen(pen := TTGlyphPen(None), max_err=1))
     outline = pen.glyph()
     outline.coordinates.translate(((ADVANCE - symbol.width) // 2, 0))
-    return Shape(outline, np.ones(3), 1)
+    return Shape(outline, None, 1)
 
 
 def _shapes(paint: Any, transform: Transform) -> Iterator[Shape]:

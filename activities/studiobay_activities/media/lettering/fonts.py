@@ -10,8 +10,13 @@ from typing import TypeVar
 from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.layers import Chunk, Layer
 from studiobay_activities.media.lettering.ass_script import script
+from studiobay_activities.media.lettering.colours import WHITE
 from studiobay_activities.media.lettering.emoji import is_pictograph, runs
+from studiobay_activities.media.lettering.font_file import own_faces
 from studiobay_activities.media.lettering.items import TextItem
+from studiobay_activities.media.lettering.line_wrap import Letter
+from studiobay_activities.media.lettering.look import Look
+from studiobay_activities.media.lettering.marks import Line, Words
 from studiobay_activities.media.lettering.typeface import advances, fonts_in
 from studiobay_activities.media.presets import SIZES, Canvas
 
@@ -21,7 +26,7 @@ _STAND_IN = "▯"
 _INSTALL = "such as Noto (`apt install fonts-noto-core fonts-noto-cjk`)"
 
 
-async def replace_missing_glyphs(job: MediaJob, chunks: Sequence[Chunk]) -> tuple[list[Chunk], list[str]]:
+async def replace_missing_glyphs(job: MediaJob, chunks: Sequence[Chunk], look: Look) -> tuple[list[Chunk], list[str]]:
     """The chunks with a box for each such letter, and a note that says so.
 
     Because the box is in the chunk, and so in its cache key, installing the font is enough to have it drawn again.
@@ -30,6 +35,8 @@ async def replace_missing_glyphs(job: MediaJob, chunks: Sequence[Chunk]) -> tupl
     texts = {text for part in parts for words in part.words for text in (words.text, words.subtitle)}
     used = {letter for text in texts for run in runs(text) if not run.emoji for letter in run.typed}
     lacking = sorted(letter for letter in used if letter not in advances(bold=False))
+    if lacking and (own := (await own_faces(job, look.typeface)).values()):
+        lacking = [letter for letter in lacking if not all(letter in face.advances for face in own)]
     # The system is not asked for an emoji: libass would take one of its colour fonts, and draw nothing.
     newer = "".join(filter(is_pictograph, lacking))
     letters = "".join(letter for letter in lacking if letter not in newer and unicodedata.category(letter)[0] in "LNPS")
@@ -57,7 +64,8 @@ async def _missing(job: MediaJob, letters: str) -> str:
     name, file = await job.entry("fonts/*.ass", letters), job.scratch(".ass")
     if await job.cache.take(name, file):
         return ""
-    specimen = TextItem(" ".join(letters), "", "caption", 0, 2)
+    line = Line([Letter(f"{letter} ", 0, 0) for letter in letters], 10, False, WHITE)
+    specimen = Words(TextItem("", "", "caption", 0, 2), [line], 0, 0)
     file.write_text(script([specimen], Canvas(*SIZES["draft"], Fraction(1), "fit")), encoding="utf-8")
     graph = f"color,ass={file.name}:fontsdir={fonts_in(job.folder)}"
     drawn = ("-f", "lavfi", "-i", graph, "-frames:v", 1, "-f", "null", "-")
