@@ -5,7 +5,7 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 BIN := .venv/bin
 SOURCE := core engine workflows activities client worker
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile
-PIN := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --quiet $(UV_ARGS)
+PIN := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --no-emit-package pip --quiet $(UV_ARGS)
 
 .PHONY: demo test test-slow lint install install-dev install-speech pins reference
 

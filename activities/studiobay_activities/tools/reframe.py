@@ -17,6 +17,7 @@ from studiobay.video.intervals import Interval, joined
 from studiobay.video.recorders import is_screen
 from studiobay.video.regions import FacePath
 from studiobay.video.takes import cameras
+from studiobay_activities.media.faces.models import model_files
 from studiobay_activities.tools.assemble import MOST_LISTED
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.regions import LargeBox
@@ -74,6 +75,12 @@ class ReframeClips(MediaTool[ReframeArgs]):
     async def run(self, args: ReframeArgs, ctx: Context) -> Done:
         project, clips = ctx.project, _chosen(ctx.project, args)
         keep = "box" if args.box and args.keep == "auto" else args.keep
+        warnings = []
+        if keep == "auto" and clips:
+            try:
+                await model_files()
+            except Refusal as missing:
+                keep, warnings = "all", [f"no face was looked for: {missing}"]
         followed = await self._follow(ctx, clips, insists=keep == "face") if keep in ("auto", "face") else []
         done: dict[str, int] = defaultdict(int)
         for id, clip in clips.items():
@@ -84,7 +91,8 @@ class ReframeClips(MediaTool[ReframeArgs]):
             done[reframe.describe() if reframe else "what the render's fit gives"] += 1
         summary = ", and ".join(f"{what} in {counted(count, 'clip')}" for what, count in done.items())
         result = ReframeResult(clips=len(clips), followed=followed[:MOST_LISTED])
-        return Done(f"vertical and square renders keep {summary}" if done else "found no picture to reframe", result)
+        summary = f"vertical and square renders keep {summary}" if done else "found no picture to reframe"
+        return Done(summary, result, warnings=warnings)
 
     async def _follow(self, ctx: Context, clips: Mapping[str, Clip], *, insists: bool) -> list[str]:
         """Gives the recordings that have a face. A path is made anew for all the clips that follow it."""

@@ -47,7 +47,10 @@ FaceKey = tuple[int, float, float]
 
 
 class FacePath(Cell):
-    """Its id is the recording's. The view eases from each point to the next, so it rests between two that are equal."""
+    """Its id is the recording's. The view eases from each point to the next, so it rests between two that are equal.
+
+    Two that are a millisecond apart are a cut, midway between two of the source's frames.
+    """
 
     kind = "studiobay_faces"
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from itertools import accumulate, pairwise
 from typing import TypeVar
 
 from studiobay.acts.project import Project
@@ -44,20 +45,17 @@ class Regions:
         """The layer must count the source's frames, even if that is a still."""
         assert source.picture and layer.source_frame is not None
         windows, pace = Windows(source.picture, size, fit), self._rate / layer.speed
-        if (key := (name, source.media, size, fit, reframe)) not in self._paths:
-            zooms = self._zooms.get(source.media.sha256, ())
-            self._paths[key] = windows.zoomed(self._unzoomed(name, windows, reframe), zooms)
+        if (key := (name, source.media, size, fit, reframe, pace, layer.delay)) not in self._paths:
+            path: Path = ((0, windows.around(reframe.box) if reframe and reframe.box else None),)
+            if reframe and reframe.keep == "face" and name in self._faces:
+                path = _following(self._faces[name], windows, pace, layer.delay)
+            self._paths[key] = windows.zoomed(path, self._zooms.get(source.media.sha256, ()))
         path, first = self._paths[key], float(layer.source_frame / pace - layer.delay)
         if layer.held:
             path = ((first, window_at(path, first, windows.usual)),)
         path = part_of(path, first, first + float((layer.end - layer.start) / pace))
         zero = float(layer.start - layer.source_frame + layer.delay * pace)
         return replace(layer, masks=tuple(self._masks(layer, source)), path=shifted(path, zero, float(pace)))
-
-    def _unzoomed(self, name: str, windows: Windows, reframe: Reframe | None) -> Path:
-        if reframe and reframe.keep == "face" and name in self._faces:
-            return tuple((millisecond / 1000, windows.at(x, y)) for millisecond, x, y in self._faces[name].keys)
-        return ((0, windows.around(reframe.box) if reframe and reframe.box else None),)
 
     def _masks(self, layer: Layer, source: Asset | Member) -> Iterator[Mask]:
         """On every frame that is played during any of a blur's time, or that shows a frame of the source from then."""
@@ -80,6 +78,18 @@ class Regions:
             since, until = first if since <= opens else max(first, since), last if until >= closes else min(last, until)
             if since < until:
                 yield Mask(blur.box, layer.start + since - first, layer.end - (last - until))
+
+
+def _following(face: FacePath, windows: Windows, pace: Fraction, delay: Fraction) -> Path:
+    """A cut falls just before the first frame that shows the new shot, at whatever pace the source is played."""
+    times = [Fraction(millisecond, 1000) for millisecond, _, _ in face.keys]
+    for index, (one, other) in enumerate(pairwise(face.keys)):
+        if other[0] - one[0] == 1:
+            shot = times[index + 1] + 1 / (2 * (windows.picture.rate or pace))
+            before = nearest_frame(shot + delay + NUDGE, pace) - Fraction(1, 2)
+            times[index] = times[index + 1] = before / pace - delay
+    in_order = zip(accumulate(times, max), face.keys, strict=True)
+    return tuple((float(time), windows.at(x, y)) for time, (_, x, y) in in_order)
 
 
 def _reach(blur: Blur) -> tuple[Fraction, Fraction]:

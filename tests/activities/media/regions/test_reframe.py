@@ -4,7 +4,10 @@ import numpy as np
 import pytest
 
 from studiobay.base.problems import Refusal
+from studiobay.video.clips import Clip, Reframe
+from studiobay.video.regions import FacePath
 from studiobay.video.render import Render
+from studiobay_activities.media.faces import models
 from tests.support import footage
 from tests.support.faces import moving_face
 from tests.support.takes import colour
@@ -91,6 +94,29 @@ async def test_a_face_is_kept_in_view_and_a_picture_without_one_is_kept_whole(st
     assert is_fitted_over_a_dimmed_copy(other)
     with pytest.raises(Refusal, match="No face was found in talk"):
         await studio.reframe(clip="talk", keep="face")
+
+
+@pytest.mark.parametrize(("rate", "speed"), [(30, 1), (12, 1), (50, 0.7), (24, 1.5)])
+async def test_a_cut_of_the_view_falls_on_the_source_s_cut_at_any_pace(studio, tmp_path, rate, speed):
+    def halves(left, right, when):
+        return f"drawbox=0:0:iw/2:ih:{left}:fill:enable='{when}',drawbox=iw/2:0:iw/2:ih:{right}:fill:enable='{when}'"
+
+    picture = f"color,{halves('lime', 'red', 'lt(n,7)')},{halves('red', 'lime', 'gte(n,7)')}"
+    await studio.bring(footage.video(tmp_path / "a.mp4", 0.4, picture=picture))
+    await studio.set_format(rate=rate)
+    await studio.place_clip(asset="a", start=0.1)
+    await studio.set_speed(clip="a", speed=speed)
+    studio.put(studio.project.get(Clip, "a").but(reframe=Reframe(keep="face")), "a")
+    studio.put(FacePath(keys=((216, 0.2, 0.5), (217, 0.8, 0.5))), "a")
+    assert set(colours((await upright(studio))[:, 16, 9])) == {"lime"}
+
+
+async def test_with_no_face_model_the_whole_picture_is_kept_with_a_warning(placed, monkeypatch):
+    monkeypatch.setattr(models, "find_spec", lambda name: None)
+    done = await placed.reframe()
+    assert ("all of its frame" in done.summary, "ai-edge-litert" in done.warnings[0]) == (True, True)
+    with pytest.raises(Refusal, match="ai-edge-litert"):
+        await placed.reframe(keep="face")
 
 
 async def test_two_members_are_stacked_in_the_order_given(studio, tmp_path):
