@@ -43,6 +43,7 @@ EXAMPLES = [
     [step("set_backdrop", asset="logo")],
     [step("mix_audio", music="a", gain_db=-3), step("remove_music")],
     [step("thumbnail", asset="logo"), step("remove_thumbnail")],
+    [step("set_style", colour="gold", logo="logo")],
     [step("chapters")],
     [NARRATION, step("narrate"), step("set_narration", remove=True)],
     [step("set_format", fit="crop")],

@@ -13,7 +13,7 @@ from studiobay.base.annotations import name_in
 from studiobay.base.model import Input, Json
 from studiobay.base.money import dollars, to_micros
 from studiobay.base.problems import Problem, Refusal, parse
-from studiobay.base.source import SOURCE_ARGUMENT, file_name
+from studiobay.base.source import SOURCE_ARGUMENT, file_name, is_source
 from studiobay.base.spelling import did_you_mean, unused_name
 from studiobay.messages.agents import Commission
 from studiobay.plans.outline import Node, Outline
@@ -162,6 +162,8 @@ class PlanForm:
             if (label := str(args[SOURCE_ARGUMENT])) not in self.sources:
                 raise Refusal(f"`{label}` is not one of the sources.", did_you_mean(label, self.sources))
             args[SOURCE_ARGUMENT] = self.sources[label]
+        if named := [key for key, value in args.items() if key != SOURCE_ARGUMENT and is_source(name, key, value)]:
+            raise Refusal(f"`{named[0]}` cannot be a file.", "Give a name, or leave it out.")
         kept = step.model_dump(mode="json", exclude_unset=True, exclude_none=True, exclude={"kind", "tool", "args"})
         return {"tool": name, **({"args": args} if (args := self._held(name, args)) else {}), **kept}
 

@@ -122,6 +122,15 @@ def test_titles_that_are_shown_at_once_make_way_for_each_other(tmp_path):
     assert covered(frames_of(tmp_path, items, canvas, "gray")).sum() == pytest.approx(alone, rel=0.01)
 
 
+async def test_a_title_that_made_way_stays_put_in_a_chunk_that_begins_after_the_other_has_gone(studio, tmp_path):
+    await studio.recording("a", "one two three four")
+    await studio.add_title(text="Host", seconds=2)
+    await studio.add_title(text="Guest", at=1, seconds=3)
+    host, guest = await items_of(studio, WIDE)
+    whole = frames_of(tmp_path, [host, guest], WIDE)
+    assert (frames_of(tmp_path, [guest.during(6, 8)], WIDE) == whole[6:]).all()
+
+
 @pytest.mark.parametrize("height", [360, 720, 1080])
 def test_the_rule_of_a_lower_third_is_as_tall_as_its_plate(tmp_path, height):
     items = [TextItem("Name", "", "lower_third", 0, 1), TextItem("Name\nMore", "Role", "lower_third", 1, 2)]

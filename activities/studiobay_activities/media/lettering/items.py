@@ -27,6 +27,8 @@ class TextItem:
     """The height of a line, and the most that all may fill, in pixels. By default its style's."""
     clear: int = 0
     """The pixels that captions take beneath it, at some time while it is shown."""
+    after: "TextItem | None" = None
+    """A title that had its place when it appeared. It keeps clear of that place even in a chunk that lacks the other."""
     words: tuple[TimedWord, ...] = ()
     """Only if they light up."""
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from operator import attrgetter
 
 from studiobay_activities.media.lettering.design import Block, Design
 from studiobay_activities.media.lettering.items import TextItem
@@ -17,11 +16,12 @@ def arranged(items: Sequence[TextItem], design: Design) -> list[Mark]:
     """The first to appear keeps its place. What would be pushed out of the frame is left out."""
     marks: list[Mark] = []
     shown: list[tuple[TextItem, Block]] = []
-    for item in sorted(items, key=attrgetter("start")):
+    for item in sorted(items, key=lambda item: (item.start, item.after is not None)):
         block: Block | None = design.block(item)
         if block and item.style in _TITLES:
             shown = [(other, taken) for other, taken in shown if other.end > item.start]
-            if block := _clear_of([taken for _, taken in shown], block, item, design):
+            earlier = [design.block(item.after)] if item.after else []
+            if block := _clear_of([*earlier, *(taken for _, taken in shown)], block, item, design):
                 shown.append((item, block))
         elif block and item.style == "watermark" and design.places.width <= design.places.height:
             shown.append((item, block))  # There is no room for a title beside it.

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate
+from operator import itemgetter
 
 from studiobay.acts.project import Project
 from studiobay.base.times import nearest_frame
@@ -30,11 +31,16 @@ def text_items(project: Project, placement: Placement, canvas: Canvas, cues: Seq
     """A title keeps one height while it is shown, above all the captions that come and go beneath it."""
     captions = list(_captions(cues, project.find(BurnedCaptions) or BurnedCaptions(), canvas)) if cues else []
     heights = IntervalIndex((one.start, one.end, _reach(one)) for one in captions)
-    titles = []
-    for title, times in placement.titles.values():
-        for start, end in (_frames(*time, canvas) for time in times):
-            clear = max(heights.overlapping(start, end), default=0) if title.style != "top" else 0
-            titles.append(TextItem(title.text, title.subtitle, title.style, start, end, clear=clear))
+    timed = ((*_frames(*time, canvas), title) for title, times in placement.titles.values() for time in times)
+    titles, in_place = [], dict[str, TextItem]()
+    for start, end, title in sorted(timed, key=itemgetter(0)):
+        clear = max(heights.overlapping(start, end), default=0) if title.style != "top" else 0
+        item = TextItem(title.text, title.subtitle, title.style, start, end, clear=clear)
+        if (earlier := in_place.get(title.style)) and earlier.end > start:
+            item = replace(item, after=replace(earlier, start=0, end=0))
+        else:
+            in_place[title.style] = item
+        titles.append(item)
     return [*_watermarks(project), *titles, *captions]
 
 
