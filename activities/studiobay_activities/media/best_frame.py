@@ -25,7 +25,7 @@ _STRIDE = Fraction(377, 987)
 _BLACK = 24
 _DIM = 48
 """Of 255. Next to nothing in a dim frame is brighter."""
-_SHARP = 16
+_SHARP = 40
 """Below it, more frames are looked at."""
 _NEARLY = 0.75
 _PLAIN = 1.0
@@ -42,29 +42,29 @@ async def best_frame(
 ) -> int:
     """The one a third of the way through `count` frames, unless another is clearly better."""
     shares = ((Fraction(1, 3) + step * _STRIDE) % 1 for step in range(_CONSIDERED))
-    frames = {number: frame(number) for number in dict.fromkeys(min(round(it * count), count - 1) for it in shares)}
-    seen: dict[int, _Quality] = {}
+    numbers: dict[Chunk, int] = {}
+    for number in dict.fromkeys(min(round(share * count), count - 1) for share in shares):
+        numbers.setdefault(_bare(frame(number)), number)
+    seen: dict[Chunk, _Quality] = {}
 
-    async def look_at(number: int) -> _Quality:
-        # Words and insets are sharp whatever is behind them.
-        overlays = tuple(layer for layer in frames[number].overlays if not layer.box)
-        bare = replace(frames[number], words=(), overlays=overlays)
+    async def look_at(bare: Chunk) -> _Quality:
         return await asyncio.to_thread(_quality, await jpeg(job, bare, canvas, names))
 
-    waiting = sorted(frames, key=lambda number: _flaws(frames[number]))
+    waiting = sorted(numbers, key=_flaws)
     while waiting and len(seen) < _MOST_DRAWN:
-        least = _flaws(frames[waiting[0]])
-        batch = [number for number in waiting[:_AT_A_TIME] if _flaws(frames[number]) == least]
+        least = _flaws(waiting[0])
+        batch = [bare for bare in waiting[:_AT_A_TIME] if _flaws(bare) == least]
         seen |= zip(batch, await together(*map(look_at, batch)), strict=True)
         waiting, best = waiting[len(batch) :], max(seen.values())
-        if best.is_lit and (best.sharpness >= _SHARP or not waiting or _flaws(frames[waiting[0]]) != least):
+        if best.is_lit and (best.sharpness >= _SHARP or not waiting or _flaws(waiting[0]) != least):
             break
-    return next(n for n, it in seen.items() if it.is_lit == best.is_lit and it.sharpness >= _NEARLY * best.sharpness)
+    good = (bare for bare, it in seen.items() if it.is_lit == best.is_lit and it.sharpness >= _NEARLY * best.sharpness)
+    return numbers[next(good)]
 
 
 def is_flawed(frame: Chunk) -> bool:
     """Whether the edit itself blurs or fades it."""
-    return any(_flaws(frame)[:2])
+    return any(_flaws(_bare(frame))[:2])
 
 
 def is_plain(picture: Path) -> bool:
@@ -72,6 +72,12 @@ def is_plain(picture: Path) -> bool:
     grey = _grey(picture)
     middle = grey[len(grey) // 4 : -len(grey) // 4]
     return bool(np.percentile(np.abs(middle[2:, 2:] - middle[:-2, :-2]), 98) <= 2 * _PLAIN)
+
+
+def _bare(frame: Chunk) -> Chunk:
+    """Words and insets are sharp whatever is behind them. An inset stays if it has a blur, for that to be seen."""
+    insets = [layer for layer in frame.overlays if layer.box and not any(it.masks for it in (layer, *layer.panes))]
+    return replace(frame, words=(), overlays=tuple(layer for layer in frame.overlays if layer not in insets))
 
 
 def _flaws(frame: Chunk) -> tuple[bool, bool, bool]:

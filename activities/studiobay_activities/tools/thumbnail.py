@@ -79,7 +79,7 @@ _STYLES: dict[TextPlace, ItemStyle] = {
 }
 _SMALLEST_WIDTH = 168
 """At which YouTube shows a thumbnail beside another video."""
-_LEAST_CAPITALS = 6
+_LEAST_CAPITALS = 7
 """The height in pixels from which they can be read."""
 
 
@@ -93,9 +93,12 @@ async def current_thumbnail(job: MediaJob, project: Project) -> MediaRef | None:
 
     shot = _shot_now(project, thumbnail, thumbnail.at)
     if thumbnail.is_automatic and is_flawed(shot[0]):
+        # A recording that has since been taken out of the episode has no frame to offer.
+        was_placed = thumbnail.anchor and thumbnail.anchor.clip
         asset = thumbnail.asset if thumbnail.asset and project.find(Asset, thumbnail.asset) else None
+        asset = asset if asset and (_clips_of(project, asset) or not was_placed) else None
         at = await _best_moment(job, project, asset)
-        shot = _shot_now(project, thumbnail.but(anchor=_anchor(project, asset, at), without=()), at)
+        shot = _shot_now(project, thumbnail.but(asset=asset, anchor=_anchor(project, asset, at), without=()), at)
     file, _ = await _drawn(job, project, shot, _lettering(project, thumbnail.asset, thumbnail.text, thumbnail.place))
     return await job.media.add(file, move=True)
 

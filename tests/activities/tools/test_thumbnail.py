@@ -164,6 +164,14 @@ async def test_a_later_blur_is_on_a_chosen_moment_and_moves_one_that_was_not_cho
     assert await frame_published(studio) >= 45
 
 
+async def test_one_that_is_chosen_again_never_shows_a_recording_that_was_taken_out(studio):
+    await studio.thumbnail(asset="a")
+    await studio.remove_clip(clip="a")
+    await studio.place_clip(asset="box")
+    await studio.blur(asset="box", box=[0, 0, 0.5, 0.5])
+    assert await frame_published(studio) == WHITE
+
+
 async def test_a_picture_of_ones_own_is_shown_whole_or_fills_the_frame_behind_words(studio, tmp_path):
     await studio.set_style(logo="box")
     footage.still(tmp_path / "photo.png", "0x2060c0", "120x90")

@@ -83,7 +83,7 @@ class Design:
         left, right = round(places.side + tile), min(places.width - places.low_side, 1.3 * places.unit)
         title, subtitle = self._fitted(item, right - left - 2 * plate.across)
         height = _height(lines := [*title, *subtitle]) + 2 * plate.down
-        bottom = round(places.bottom - (item.clear + 0.3 * usual if item.clear else 0.5 * usual))
+        bottom = round(places.bottom - (item.clear + 0.4 * usual if item.clear else 0.5 * usual))
         top = bottom - height
         if logo:
             area = Area(places.side, top, left - places.side, height)
@@ -136,13 +136,15 @@ class Design:
             return Block(marks, first, last)
         lines, _ = self._fitted(item, 0.8 * places.width)
         size, centred = lines[0].size, item.style == "thumbnail_centre"
-        plate, bar = _plate(size, 0.2, 0.03, 1), 0.09 * size
+        plate, bar = _plate(size, 0.2, 0.07, 1), 0.09 * size
         height = len(lines) * size
-        top = max((places.height - height) / 2, first + tile) if centred else first
+        top = max((places.height - height) / 2, first + tile) if centred else first + plate.down
         top = last - height - plate.down if item.style == "thumbnail_bottom" else top
         x = places.width / 2 if centred else margin + bar + plate.across
         shown = [(line, top + row * size) for row, line in enumerate(lines) if line.letters]
-        marks += [Words(item, [line], x, y, centred, plate) for line, y in shown]
+        # The plates overlap, so they all go first, around words that are not seen.
+        marks += [Words(item, [line._replace(colour=self.look.background)], x, y, centred, plate) for line, y in shown]
+        marks += [Words(item, [line], x, y, centred) for line, y in shown]
         if not centred:
             marks.append(
                 Panel(item, Area(margin, top - plate.down, bar + 1, height + 2 * plate.down), self.look.accent)

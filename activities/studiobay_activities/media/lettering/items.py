@@ -28,7 +28,7 @@ class TextItem:
     clear: int = 0
     """The pixels that captions take beneath it, at some time while it is shown."""
     after: "TextItem | None" = None
-    """A title that had its place when it appeared. It keeps clear of that place even in a chunk that lacks the other."""
+    """A title that had its place when it appeared. It keeps clear of there even in a chunk that lacks that one."""
     words: tuple[TimedWord, ...] = ()
     """Only if they light up."""
 
