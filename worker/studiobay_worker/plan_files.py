@@ -9,7 +9,7 @@ import yaml
 from studiobay.base.problems import Refusal, parse
 from studiobay.base.spelling import did_you_mean, shortened
 from studiobay.plans.plan import MOST_BYTES
-from studiobay.video.templates import BUILT_IN_TEMPLATES, Template
+from studiobay.video.templates import BUILT_IN_TEMPLATES, EXCERPT_TEMPLATES, Template
 from studiobay_worker import bounds
 from studiobay_worker.bounds import DEEPEST_DATA, MOST_DIGITS, TooDeep, TooManyDigits
 
@@ -62,9 +62,10 @@ def template_named(folder: Path, name: str) -> Template:
     """A user's own comes before a built-in one. It is read each time, so no worker needs restarting."""
     files = {file.stem.lower(): file for file in sorted(folder.glob("*")) if file.suffix.lower() in _SUFFIXES}
     wanted = name.strip().lower()
-    if wanted not in files and wanted not in BUILT_IN_TEMPLATES:
-        raise Refusal(f"There is no template `{name}`.", did_you_mean(name, {*files, *BUILT_IN_TEMPLATES}))
-    return parse(Template, read_plan(files[wanted]) if wanted in files else BUILT_IN_TEMPLATES[wanted])
+    built_in = BUILT_IN_TEMPLATES | EXCERPT_TEMPLATES
+    if wanted not in files and wanted not in built_in:
+        raise Refusal(f"There is no template `{name}`.", did_you_mean(name, {*files, *built_in}))
+    return parse(Template, read_plan(files[wanted]) if wanted in files else built_in[wanted])
 
 
 def _from_yaml(file: Path, raw: bytes) -> Any:

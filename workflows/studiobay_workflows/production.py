@@ -78,6 +78,7 @@ class Production(Waits):
             input_digest=request.digest,
             rerun=request.rerun,
             new_project=request.new_project,
+            forking=request if request.fork_of else None,
         )
         opened = await ask(OPEN_RUN, opening)
         self._progress.searchable, self._notifier.enabled = opened.searchable, opened.notifies

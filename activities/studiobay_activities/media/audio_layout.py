@@ -8,6 +8,7 @@ from typing import Literal
 from studiobay.acts.project import Project
 from studiobay.base.media import MediaRef
 from studiobay.video.anchors import Placement
+from studiobay.video.bookends import Role, bookend_clips
 from studiobay.video.clips import Asset
 from studiobay.video.layout import Placed
 from studiobay.video.parts import Part
@@ -16,7 +17,7 @@ from studiobay.video.sound import Cleaning, Mix, Music
 from studiobay.video.visuals import Overlay
 from studiobay_activities.media.reading.pcm import SAMPLE_RATE
 
-Bus = Literal["footage", "narration", "music"]
+Bus = Literal["footage", "narration", "intro", "outro", "music"]
 
 DECLICK = 240
 """Every edge fades over at least this many samples, since a wave that is cut off in mid-swing clicks."""
@@ -67,7 +68,7 @@ class AudioLayout:
 def audio_layout_of(project: Project, layout: Sequence[Placed], assets: Mapping[str, Asset]) -> AudioLayout:
     length, placement = in_samples(layout[-1].ends), Placement(project)
     tracks = {name: Track(asset.media, cleaning=project.find(Cleaning, name)) for name, asset in assets.items()}
-    voices = _joined(_clip_voices(layout, assets, tracks))
+    voices = _joined(_clip_voices(layout, assets, tracks, bookend_clips(project)))
     for overlay, spans in placement.overlays.values():
         if overlay.sound:
             voices += [_overlay_voice(overlay, span, tracks[overlay.asset]) for span in spans if span.audible]
@@ -77,8 +78,12 @@ def audio_layout_of(project: Project, layout: Sequence[Placed], assets: Mapping[
             voices += [_whole(track, seconds, "narration", in_samples(start)) for start, _ in times]
     if music := project.find(Music):
         track, seconds = Track(assets[music.asset].media), assets[music.asset].seconds
-        starts = range(in_samples(music.at), length, in_samples(seconds))
-        voices += [_whole(track, seconds, "music", start) for start in (starts if music.loop else starts[:1])]
+        # An intro or an outro that has sound has its own music.
+        first = max([in_samples(music.at), *(voice.end for voice in voices if voice.bus == "intro")])
+        last = min([length, *(voice.start for voice in voices if voice.bus == "outro")])
+        starts = range(first, last, in_samples(seconds))
+        repeats = (_whole(track, seconds, "music", start) for start in (starts if music.loop else starts[:1]))
+        voices += (replace(voice, end=min(voice.end, last)) for voice in repeats)
     within = tuple(replace(voice, end=min(voice.end, length)) for voice in voices if voice.start < length)
     return AudioLayout(length, within, (project.find(Mix) or Mix()).loudness, music)
 
@@ -100,13 +105,15 @@ def _overlay_voice(overlay: Overlay, span: Span, track: Track) -> Voice:
     return Voice(track, "footage", start, in_samples(span.end), shift, fade_in=fade_in, fade_out=fade_out)
 
 
-def _clip_voices(layout: Sequence[Placed], assets: Mapping[str, Asset], tracks: Mapping[str, Track]) -> Iterator[Voice]:
+def _clip_voices(
+    layout: Sequence[Placed], assets: Mapping[str, Asset], tracks: Mapping[str, Track], roles: Mapping[str, Role]
+) -> Iterator[Voice]:
     for placed in layout:
         clip = placed.clip
         if clip.asset and assets[clip.asset].sound_tracks and not clip.muted:
             yield Voice(
                 replace(tracks[clip.asset], number=clip.track, speed=clip.speed),
-                "footage",
+                roles.get(placed.id, "footage"),
                 start=in_samples(placed.starts),
                 end=in_samples(placed.footage_ends),
                 shift=in_samples((placed.source_frame - placed.first_frame) / placed.rate),

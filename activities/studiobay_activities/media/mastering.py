@@ -1,11 +1,13 @@
 """The gain of each bus from moment to moment: ducking, the loudness target and the limiter, all from levels alone."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
+from studiobay.video.bookends import ROLES
 from studiobay.video.sound import Music
 from studiobay_activities.media.audio_layout import DECLICK, AudioLayout, Bus, Track, Voice, in_samples
 from studiobay_activities.media.levels import BLOCK, BLOCKS_PER_SECOND, ENERGY, PEAK, Floats, above, gain_of, loudness
@@ -47,11 +49,17 @@ def _balanced(audio: AudioLayout, levels: Mapping[Track, Floats]) -> tuple[Float
     footage = {voice.track for voice in audio.voices if voice.bus == "footage"}
     hushed = not any(has_speech(levels[track]) for track in footage)
     # Each bus is balanced against what is already there, so that how loud a file happens to be does not matter.
-    for bus in ("footage", "narration", "music"):
+    for bus in get_args(Bus):
         if voices := [voice for voice in audio.voices if voice.bus == bus]:
             own = _summed(voices, levels, blocks)
             speech, heard = None if hushed else loudness(mix[:, ENERGY]), loudness(own[:, ENERGY])
-            hushed = bus == "footage" and (hushed or (audio.is_part and _is_a_pause(heard, voices, levels)))
+            if bus == "footage":
+                hushed = hushed or (audio.is_part and _is_a_pause(heard, voices, levels))
+            elif bus in ROLES:
+                heard = _as_recorded(voices, levels)
+                hushed &= heard is None
+            else:
+                hushed = False
             level = 0 if speech is None or heard is None else round((speech - heard) * 2) / 2
             gains[bus] = np.full(blocks + 1, gain_of(level), np.float32)
             if bus == "music" and audio.music:
@@ -60,6 +68,12 @@ def _balanced(audio: AudioLayout, levels: Mapping[Track, Floats]) -> tuple[Float
                 last = first + _STRETCH
                 mix[first:last] += _scaled(own[first:last], gains[bus][first : last + 1])
     return mix, gains, hushed
+
+
+def _as_recorded(voices: Sequence[Voice], levels: Mapping[Track, Floats]) -> float | None:
+    """The loudness of an intro's file, so that a clip's own gain and fades still count. None for faint noise."""
+    table = levels[voices[0].track]
+    return loudness(table[:, ENERGY]) if has_speech(table) else None
 
 
 def _is_a_pause(heard: float | None, voices: Iterable[Voice], levels: Mapping[Track, Floats]) -> bool:

@@ -20,6 +20,7 @@ from studiobay.plans.outline import Outline, leaf_nodes
 from studiobay.plans.plan import field_of
 from studiobay.video.mixdown import delivers_episode
 from studiobay.video.render import RENDER
+from studiobay_activities.planning.forks import ForkPurpose, refuse_missing_passage
 from studiobay_activities.planning.given_files import (
     GivenFile,
     assembling_only,
@@ -28,8 +29,10 @@ from studiobay_activities.planning.given_files import (
     refuse_unused,
     tool_of,
 )
+from studiobay_activities.planning.named_files import with_asset_names
 from studiobay_activities.planning.rerun import remaining
 from studiobay_activities.planning.second_attempts import attempt_of
+from studiobay_activities.planning.taken_tools import refuse_taken_tools
 from studiobay_activities.planning.together import recordings_to_sync, with_sync
 from studiobay_activities.planning.unneeded_render import without_unneeded_render
 from studiobay_activities.services import Services
@@ -76,10 +79,20 @@ async def compile_plan(services: Services, planning: Planning) -> CompiledPlan:
 async def check_plan(services: Services, request: PlanRequest) -> CheckedPlan:
     if request.needs_producer:
         raise Refusal("A request has no plan to check yet.", "`studiobay plan new` has the producer write one.")
+    if request.fork_of:
+        return CheckedPlan(plan=(await checked_for_a_fork(services, request))[0])
     if request.new_project:
         name = await services.engine.store.query(unused_project, request.project)
         request = request.model_copy(update={"project": name})
     return CheckedPlan(plan=(await checked(services, Planning(run="", request=request)))[1])
+
+
+async def checked_for_a_fork(services: Services, request: PlanRequest) -> tuple[CompiledPlan, ForkPurpose]:
+    """Against the original, since there is no fork yet."""
+    original = await services.engine.store.read(request.fork_of or "", cells.project_at)
+    _, plan = await checked(services, Planning(run="", request=request.model_copy(update={"project": original.name})))
+    await refuse_missing_passage(services.engine.tools, services.engine.media, plan, original)
+    return plan, ForkPurpose.of(original, plan)
 
 
 async def checked(services: Services, planning: Planning) -> tuple[object, CompiledPlan]:
@@ -113,7 +126,7 @@ def _for_the_project(
     """The plan as written, its outline, the files that it brings, and the steps that are done already."""
     request, tools = planning.request, services.engine.tools
     written, outline = _outline(services, planning, project, to_sync)
-    if planning.prefix or request.rerun or outline.problems:
+    if planning.prefix or request.rerun or request.fork_of == project.name or outline.problems:
         return written, outline, [], {}
     if not project.cells or any(tool_of(node) == CLEAR_PROJECT for node in leaf_nodes(outline.nodes)):
         if request.existing == "replace" and all(tool_of(it) != Ingest.name for it in leaf_nodes(outline.nodes)):
@@ -155,9 +168,11 @@ def _outline(services: Services, planning: Planning, project: Project, to_sync: 
     if name := request.template_name:
         template = services.templates(request.template or name)
         plan = template.plan(project.name, request.sources, request.parameters)
+        refuse_taken_tools(services.engine.tools, template, plan)
         plan = without_unneeded_render(services.engine.tools, template, plan)
+        kept = Project(project.name, 0, {}) if request.existing == "replace" else project
+        plan = with_asset_names(services.engine.tools, plan, kept)
         if request.together:
-            kept = Project(project.name, 0, {}) if request.existing == "replace" else project
             plan = with_sync(services.engine.tools, plan, request, to_sync, kept)
         plan |= {"request": request.request} if request.request else {}
     if request.existing == "replace" and project.cells and isinstance(steps := field_of(plan, "steps"), list):

@@ -16,7 +16,7 @@ from studiobay.plans.outline import Node, Outline, all_nodes, leaf_nodes
 from studiobay.plans.plan import field_of
 from studiobay.video.clips import Clip
 from studiobay.video.mixdown import delivers_episode
-from studiobay_activities.planning.given_files import tool_of
+from studiobay_activities.planning.given_files import bookends_of, tool_of
 from studiobay_activities.planning.rerun import meaning
 from studiobay_activities.tools.ingest import Ingest
 from studiobay_activities.tools.sync import Sync
@@ -27,12 +27,15 @@ _ALWAYS_RUN = (Ingest.name, Sync.name, CLEAR_PROJECT)
 
 
 def edits_of(tools: Toolbox, outline: Outline) -> list[Node]:
-    """The steps by which two requests are told apart. One that reads a file always runs, as that may be mended."""
+    """The steps by which two requests are told apart. One that reads a file always runs, as that may be mended.
+
+    So does one that sets the intro or the outro, which makes no other episode of it.
+    """
 
     def is_an_edit(node: Node) -> bool:
         if (name := tool_of(node)) is None:
             return True
-        if name in _ALWAYS_RUN or name not in tools or tools[name].effect is not Effect.EDIT:
+        if name in _ALWAYS_RUN or name not in tools or tools[name].effect is not Effect.EDIT or bookends_of(node):
             return False
         return not (tools[name].repeatable and field_of(field_of(node.step, "args"), SOURCE_ARGUMENT))
 

@@ -15,6 +15,7 @@ from studiobay.plans.compiled import CompiledPlan, CompiledTool, leaves
 from studiobay.plans.outline import Node, Outline, leaf_nodes
 from studiobay.plans.plan import ToolStep, field_of
 from studiobay.video import edits
+from studiobay.video.bookends import ROLES, bookend_assets
 from studiobay.video.clips import Asset, Clip
 from studiobay.video.take_use import with_members
 from studiobay.video.timeline import Timeline
@@ -47,6 +48,12 @@ def tool_of(node: Node) -> str | None:
     return node.step.tool_name if isinstance(node.step, ToolStep) else None
 
 
+def bookends_of(node: Node) -> list[str]:
+    """The assets that a step makes the intro and the outro."""
+    args = field_of(node.step, "args") if tool_of(node) == Assemble.name else {}
+    return [str(asset) for role in ROLES if (asset := field_of(args, role))]
+
+
 def given_files(tools: Toolbox, outline: Outline, project: Project) -> list[GivenFile]:
     """What each `ingest` step will come to. One that is faulty is left to the compiler. Blocks."""
     forecast, files = Forecast(project), []
@@ -65,7 +72,9 @@ def refuse_other_sources(files: Sequence[GivenFile], project: Project, taken_out
         return
     assets, given = project.all(Asset), [file.asset for file in files]
     on_timeline = {clip.asset for clip in clips.values() if clip.asset and not assets[clip.asset].is_still}
-    on_timeline = {name for name in with_members(project, on_timeline) if not assets[name].members}
+    on_timeline = {
+        name for name in with_members(project, on_timeline - bookend_assets(project)) if not assets[name].members
+    }
     known = (
         with_members(project, taken_out)
         | edits.assets_played(project)
@@ -96,20 +105,22 @@ def refuse_removed(files: Sequence[GivenFile], project: Project, taken_out: set[
 
 
 def closing_clip(project: Project, own: set[str]) -> str | None:
-    """The first of the title cards and the template's own files that follow the last recording."""
-    layout = Timeline(project).layout()
+    """The first of the title cards, the outro and the template's own files that follow the last recording."""
+    layout, own = Timeline(project).layout(), own | bookend_assets(project)
     closing = list(takewhile(lambda placed: not placed.clip.asset or placed.clip.asset in own, reversed(layout)))
     return closing[-1].id if 0 < len(closing) < len(layout) else None
 
 
 def assembling_only(files: Sequence[GivenFile], nodes: list[Node], before: str | None) -> list[Node]:
     """A template assembles what it was given, and not whatever else lies in the project."""
+    bookends = {name for node in leaf_nodes(nodes) for name in bookends_of(node)}
+    files = [file for file in files if file.asset not in bookends]
 
     def narrowed(node: Node) -> Node:
         if (
             isinstance(node.step, ToolStep)
             and tool_of(node) == Assemble.name
-            and not field_of(node.step.args, "assets")
+            and field_of(node.step.args, "assets") is None
         ):
             args = {**(node.step.args or {}), "assets": [file.asset for file in files]}
             args |= {"before": before} if before and not field_of(args, "before") else {}
@@ -129,6 +140,7 @@ async def refuse_unused(
         return  # Agents choose among the files as they go.
     named = {key for step in calls if step.tool != Assemble.name for key in step.footprint.needs}
     assembling = [parse(AssembleArgs, step.args) for step in calls if step.tool == Assemble.name]
+    named |= {Asset.key(asset) for args in assembling for asset in args.bookends.values()}
     ingest, problems = tools[Ingest.name], []
     assert isinstance(ingest, Ingest)
     wants_backdrop = not project.find(Backdrop) and any(args.style == "podcast" for args in assembling)

@@ -39,6 +39,10 @@ class Reuse:
 
 def attempt_of(tx: Tx, tools: Toolbox, planning: Planning, outline: Outline, files: list[GivenFile]) -> Reuse:
     request, template, edits = planning.request, planning.request.template_name, edits_of(tools, outline)
+    if request.fork_of:  # What it inherits was done to the original, and is what it starts from.
+        history = Past(tx, tools)
+        own = [run for run in history.with_the_same(edits) if run.row.project == tx.project]
+        return Reuse(history.done(edits, own, by_plan=False, adds_files=False))
     names = {tool_of(node) for node in leaf_nodes(outline.nodes)}
     delivers = any(tools[name].effect.reaches_outside for name in names if name and name in tools)
     only_edits = not (template or files or delivers)

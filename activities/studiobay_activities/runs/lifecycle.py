@@ -11,6 +11,8 @@ from studiobay.messages.internal import Closed, Closing, Opened, Opening
 from studiobay.messages.operations import COMPENSATION, PRODUCTION
 from studiobay.messages.requests import RunRequest
 from studiobay.messages.status import Status
+from studiobay_activities.planning.compiling import checked_for_a_fork
+from studiobay_activities.planning.forks import ForkPurpose, fork_for
 from studiobay_activities.planning.rerun import fork_point
 from studiobay_activities.projects.reading import read_run
 from studiobay_activities.runs.facts import recorded_facts, run_facts
@@ -26,7 +28,8 @@ from studiobay_engine.store.database import Store, Tx, create_project, now, proj
 
 
 async def open_run(services: Services, opening: Opening) -> Opened:
-    run, is_known = await asyncio.to_thread(_recorded, services.engine.store, opening)
+    purpose = await _fork_purpose(services, opening)
+    run, is_known = await asyncio.to_thread(_recorded, services.engine.store, opening, purpose)
     opened = Opened(result=run.result, searchable=services.searchable, notifies=bool(services.webhook))
     if run.workflow != PRODUCTION.name:
         return opened
@@ -38,7 +41,16 @@ async def open_run(services: Services, opening: Opening) -> Opened:
     )
 
 
-def _recorded(store: Store, opening: Opening) -> tuple[runs.Run, bool]:
+async def _fork_purpose(services: Services, opening: Opening) -> ForkPurpose | Refusal | None:
+    if opening.forking is None or await services.engine.store.query(runs.find, opening.run):
+        return None
+    try:
+        return (await checked_for_a_fork(services, opening.forking))[1]
+    except Refusal as refusal:
+        return refusal
+
+
+def _recorded(store: Store, opening: Opening, purpose: ForkPurpose | Refusal | None) -> tuple[runs.Run, bool]:
     """The run's row, and whether it was there before."""
     with store.catalogue() as db:
         if known := runs.find(db, opening.run):
@@ -48,23 +60,27 @@ def _recorded(store: Store, opening: Opening) -> tuple[runs.Run, bool]:
         if opening.workflow == PRODUCTION.name:
             check_run_id(opening.run)
         project = (
-            unused_project(db, opening.project, for_a_fork=bool(opening.rerun))
+            unused_project(db, opening.project, for_a_fork=bool(opening.rerun or purpose))
             if opening.new_project
             else opening.project
         )
         run = runs.Run(opening.run, opening.workflow, project, opening.input_digest, now())
-        if opening.rerun:
-            try:
+        try:
+            if isinstance(purpose, Refusal):
+                raise purpose
+            if purpose:
+                run = replace(run, project=fork_for(store, db, purpose, opening))
+            elif opening.rerun:
                 original, revision, to_come = fork_point(store, db, opening.rerun)
                 # A rerun whose plan was refused has left its fork, and the mended one may have it.
                 if not is_untouched_fork(store, db, original, revision, project):
                     fork_at(store, db, original, revision, project, run.id, opening.rerun.run, to_come)
-            except Refusal as refusal:
-                runs.add(db, run := _refused(store, run, refusal))
-                return run, False
-        elif opening.workflow == PRODUCTION.name and not project_exists(db, project):
-            create_project(db, project, run.id)
-        with store.locked(db, project):
+        except Refusal as refusal:
+            runs.add(db, run := _refused(store, run, refusal))
+            return run, False
+        if opening.workflow == PRODUCTION.name and not project_exists(db, run.project):
+            create_project(db, run.project, run.id)
+        with store.locked(db, run.project):
             runs.add(db, run)
         return run, False
 

@@ -14,6 +14,7 @@ from studiobay.base.spelling import counted, shortened
 from studiobay.base.times import clock, standard_rate
 from studiobay.plans.plan import MOST_STEPS
 from studiobay.video import edits
+from studiobay.video.bookends import ROLES, Bookend, Role, clips_of, set_bookend
 from studiobay.video.clips import Asset, Clip, Fit, Format, Preset
 from studiobay.video.sound import Music, Narration
 from studiobay.video.take_use import members_by_take
@@ -41,7 +42,20 @@ class AssembleArgs(Input):
     assets: Annotated[tuple[Name, ...], Field(max_length=MOST_STEPS)] | None = None
     """Consider only these. By default all of the project's; in a template, the files that it was given."""
     before: Name | None = None
-    """The clip that they go before. By default they go last; in a template, before its closing cards."""
+    """The clip that they go before. By default last, but for an outro; in a template, before its closing cards."""
+    intro: Name | None = None
+    """A video, a still or a sound that opens the episode, in place of any intro that it has. It keeps its pauses, is
+    made as loud as the speech, and has no music beneath it if it has sound of its own."""
+    outro: Name | None = None
+    """One that closes the episode, likewise. What is assembled later goes before it."""
+
+    @property
+    def bookends(self) -> dict[Role, str]:
+        return {role: asset for role in ROLES if (asset := getattr(self, role))}
+
+    @property
+    def sets_only_bookends(self) -> bool:
+        return self.assets == () and bool(self.bookends)
 
 
 class AssembleResult(ToolResult):
@@ -67,24 +81,28 @@ class Assemble(BuiltInTool[AssembleArgs]):
 
     def footprint(self, args: AssembleArgs) -> Footprint:
         reads = (Asset.key("*"), Overlay.key("*"), Narration.key("*"), Music.key())
-        needs = (*map(Asset.key, args.assets or ()), *neighbour(args.before))
-        writes = (Clip.key("*"), ORDER)
+        needs = (*map(Asset.key, (*(args.assets or ()), *args.bookends.values())), *neighbour(args.before))
+        writes = (Clip.key("*"), ORDER, *map(Bookend.key, args.bookends))
         backdrop = (Backdrop.key(),) if args.style == "podcast" else ()
         reframes = (Framing.key(),) if "style" in args.model_fields_set else ()
         return Footprint(needs=needs, reads=reads, writes=(*writes, *reframes, *backdrop))
 
     def describe(self, args: AssembleArgs) -> str:
-        return f"assemble the {args.style}"
+        bookends = " and ".join(f"{asset} as the {role}" for role, asset in args.bookends.items())
+        if args.sets_only_bookends:
+            return f"add {bookends}"
+        return f"assemble the {args.style}" + f", with {bookends}" * bool(bookends)
 
     def foresee(self, args: AssembleArgs, forecast: Forecast) -> AssembleArgs:
         ahead = forecast.part(TimelineForecast)
-        ahead.seconds += sum(ahead.footage.values())
+        ahead.seconds += 0 if args.sets_only_bookends else sum(ahead.footage.values())
+        ahead.seconds += sum(ahead.assets.get(name) or float(edits.STILL_SECONDS) for name in args.bookends.values())
         return args
 
     async def run(self, args: AssembleArgs, ctx: Context) -> Done:
         project, podcast = ctx.project, args.style == "podcast"
         clips = project.all(Clip)
-        used = edits.assets_played(project)
+        used = edits.assets_played(project) | set(args.bookends.values())
         asked = set(project.all(Asset) if args.assets is None else args.assets)
         takes = {take: members for take, members in members_by_take(project).items() if members <= asked}
         asked = asked.union(takes).difference(*takes.values())
@@ -101,7 +119,9 @@ class Assemble(BuiltInTool[AssembleArgs]):
             if removed:
                 hint = f"What was taken out stays out: {left_out}. Use `place_clip`, or start over with --replace."
             raise Refusal(f"{project.name} has no {'recording' if podcast else 'video'} to assemble.", hint)
-        ids = edits.place_whole(project, wanted, before=args.before)
+        ids = edits.place_whole(project, wanted, before=args.before or next(iter(clips_of(project, "outro")), None))
+        # After the recordings, since the first clip that is placed sets the frame rate.
+        bookends = {role: set_bookend(project, role, asset) for role, asset in args.bookends.items()}
         still = next((name for name, asset in unused.items() if asset.is_still), None)
         if podcast and still and not project.find(Backdrop):
             project.put(Backdrop(asset=still))
@@ -110,8 +130,12 @@ class Assemble(BuiltInTool[AssembleArgs]):
         elif "style" in args.model_fields_set and (framing := project.find(Framing)) and framing.of_a_short:
             project.remove(Framing)
         seconds = Timeline(project).seconds
-        result = AssembleResult(added=len(ids), clips=ids[:MOST_LISTED], seconds=round(float(seconds), 3))
-        summary = f"assembled {counted(len(ids), 'clip')} into a {args.style} of {clock(seconds)}"
+        added = [*ids, *filter(None, bookends.values())]
+        result = AssembleResult(added=len(added), clips=added[:MOST_LISTED], seconds=round(float(seconds), 3))
+        done = [f"assembled {counted(len(ids), 'clip')} into a {args.style} of {clock(seconds)}"]
+        done = [] if args.sets_only_bookends else done
+        done += (f"{'added' if id else 'kept'} {args.bookends[role]} as the {role}" for role, id in bookends.items())
+        summary = ", and ".join(done)
         return Done(summary + f", without what was taken out: {left_out}" * bool(removed), result)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from itertools import pairwise
 from typing import Annotated, Any, Self
 
@@ -14,6 +15,7 @@ from studiobay.base.model import Input, Model, Name
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted, did_you_mean, shortened
 from studiobay.base.times import Seconds, clock
+from studiobay.video.bookends import bookend_clips
 from studiobay.video.chapters import Chapters, Mark, episode_chapters
 from studiobay.video.clips import Clip
 from studiobay.video.layout import Placed
@@ -52,7 +54,7 @@ class ChapterArgs(Input):
 class ChaptersArgs(Input):
     chapters: Annotated[tuple[ChapterArgs, ...], Field(max_length=_MOST_CHAPTERS)] | None = None
     """All of the chapters, each an object or a line such as `1:30 Halves`. An empty list removes them. By default one
-    for each title card, or else each recording."""
+    for each title card, or else each recording; an intro and an outro get none."""
 
 
 class ChapterStart(Model):
@@ -93,8 +95,10 @@ class SetChapters(BuiltInTool[ChaptersArgs]):
             return Done("removed the chapters", ChaptersResult(chapters=()))
         if not (layout := Timeline(project).layout()):
             raise Refusal(f"{project.name} has nothing on its timeline.", "Assemble it before marking chapters.")
-        wanted = args.chapters or list(_by_footage(layout))[:_MOST_CHAPTERS]
-        project.put(Chapters(marks=_marks(wanted, layout, project)))
+        bookends = bookend_clips(project)
+        body = [placed for placed in layout if placed.id not in bookends] or layout
+        wanted = args.chapters or list(_by_footage(body))[:_MOST_CHAPTERS]
+        project.put(Chapters(marks=_marks(wanted, layout, project, opening=body[0].starts)))
         chapters = episode_chapters(project)
         listed = shortened(", ".join(f"{clock(chapter.start)} {chapter.title}" for chapter in chapters), 200)
         rows = [ChapterStart(start=round(float(chapter.start), 2), title=chapter.title) for chapter in chapters]
@@ -112,7 +116,10 @@ def _by_footage(layout: Sequence[Placed]) -> Iterator[ChapterArgs]:
         seen.add(title)
 
 
-def _marks(wanted: Sequence[ChapterArgs], layout: Sequence[Placed], project: Project) -> tuple[Mark, ...]:
+def _marks(
+    wanted: Sequence[ChapterArgs], layout: Sequence[Placed], project: Project, *, opening: Fraction
+) -> tuple[Mark, ...]:
+    """A first chapter that starts by `opening` takes in the intro."""
     starts, marks = {placed.id: placed.starts for placed in layout}, {}
     resolver = Resolver(layout)
     for chapter in wanted:
@@ -124,7 +131,7 @@ def _marks(wanted: Sequence[ChapterArgs], layout: Sequence[Placed], project: Pro
             raise Refusal(f"“{title}” starts at {clock(at)}, but the episode is {length} long.", "Start it earlier.")
         if at in marks:
             raise Refusal(f"Two chapters start at {clock(at)}.", f"Give “{title}” another time.")
-        marks[at] = Mark(**dict(resolver.anchor_at(at)), title=title, opens=at == 0)
+        marks[at] = Mark(**dict(resolver.anchor_at(at)), title=title, opens=at <= opening)
     return tuple(
         marks[at].model_copy(update={"seconds": end - at}) for at, end in pairwise([*sorted(marks), layout[-1].ends])
     )

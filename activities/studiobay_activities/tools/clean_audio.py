@@ -8,6 +8,7 @@ from studiobay.acts.tool import Context, Done, Effect, Estimate, Forecast
 from studiobay.base.model import Input, Model, Name
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted, shortened
+from studiobay.video.bookends import bookend_assets
 from studiobay.video.clips import Asset, Clip
 from studiobay.video.sound import Cleaning, Music, Narration
 from studiobay.video.take_use import members_by_take, members_of_takes
@@ -145,6 +146,7 @@ def _chosen(project: Project, asset: str | None) -> dict[str, Asset]:
                 raise Refusal(f"{asset} is heard only as a member of {take}.", f"Clean {take}.")
         return {asset: project.get(Asset, asset)}
     sounding = {name: it for name, it in project.peek_all(Asset).items() if it.sound_tracks}
+    speaking -= bookend_assets(project)
     names = (
         speaking if project.peek_order(Clip) else sounding.keys() - {music and music.asset} - members_of_takes(project)
     )

@@ -10,6 +10,8 @@ from studiobay.base.problems import Refusal
 from studiobay.base.times import Seconds, clock, on_frame
 from studiobay.video import edits
 from studiobay.video.clips import Clip
+from studiobay.video.excerpts import excerpt_footprint, keep_excerpt
+from studiobay.video.parts import Part
 from studiobay.video.ranges import cut_ranges
 from studiobay.video.timeline import Timeline
 from studiobay_activities.tools.built_in import BuiltInTool
@@ -40,6 +42,23 @@ class CutRangeArgs(Input):
     """Where the cut starts, as a time in the episode."""
     end: Seconds
     """Where it ends, as a time in the episode. One past the end cuts to the end."""
+    excerpt: bool = False
+    """Keep the stretch instead, and remove all the rest, with the chapters and thumbnail: as for a short."""
+
+
+def excerpt_between(project: Project, args: CutRangeArgs) -> Part:
+    part = Part.between(project, args.start, args.end)
+    _refuse_past_footage(project, part.start)
+    return part
+
+
+def _refuse_past_footage(project: Project, start: Fraction) -> None:
+    edits.refuse_past_end(project, start)
+    if start >= (ends := footage_seconds(project)):
+        raise Refusal(
+            f"The footage ends at {clock(ends)}, and its last frame is held for the narration.",
+            "Shorten or move that with `set_narration`.",
+        )
 
 
 class CutRange(BuiltInTool[CutRangeArgs]):
@@ -54,10 +73,11 @@ class CutRange(BuiltInTool[CutRangeArgs]):
     Result = CutResult
 
     def footprint(self, args: CutRangeArgs) -> Footprint:
-        return Footprint(writes=(Clip.key("*"), ORDER))
+        cut = Footprint(writes=(Clip.key("*"), ORDER))
+        return excerpt_footprint(cut) if args.excerpt else cut
 
     def describe(self, args: CutRangeArgs) -> str:
-        return f"cut {span_words(args.start, args.end)} of the episode"
+        return f"{'keep only' if args.excerpt else 'cut'} {span_words(args.start, args.end)} of the episode"
 
     def foresee(self, args: CutRangeArgs, forecast: Forecast) -> CutRangeArgs:
         refuse_backward(args.start, args.end)
@@ -65,12 +85,10 @@ class CutRange(BuiltInTool[CutRangeArgs]):
 
     async def run(self, args: CutRangeArgs, ctx: Context) -> Done:
         last = edits.filled_layout(ctx.project)[-1]
-        edits.refuse_past_end(ctx.project, args.start)
-        if args.start >= last.footage_ends:
-            raise Refusal(
-                f"The footage ends at {clock(last.footage_ends)}, and its last frame is held for the narration.",
-                "Shorten or move that with `set_narration`.",
-            )
+        if args.excerpt:
+            warnings = keep_excerpt(ctx.project, part := excerpt_between(ctx.project, args))
+            return Done(f"kept only {part}", cut_result(ctx.project, last.footage_ends), warnings=warnings)
+        _refuse_past_footage(ctx.project, args.start)
         start, end = on_frame(args.start, last.rate), min(on_frame(args.end, last.rate), last.footage_ends)
         if end <= start:
             raise Refusal(f"{span_words(args.start, args.end)} holds no frame.", "Cut at least one.")

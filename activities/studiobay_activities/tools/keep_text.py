@@ -7,10 +7,13 @@ from typing import Annotated
 from pydantic import Field
 
 from studiobay.acts.footprint import Footprint
-from studiobay.acts.tool import Context, Done, Effect
+from studiobay.acts.tool import Context, Done, Effect, Forecast
 from studiobay.base.model import Input
+from studiobay.base.problems import Refusal
 from studiobay.base.times import clock
+from studiobay.video.excerpts import excerpt_footprint, keep_excerpt
 from studiobay.video.intervals import joined
+from studiobay.video.parts import Part
 from studiobay.video.phrases import Phrase
 from studiobay.video.ranges import cut_ranges
 from studiobay_activities.speech.finding import Occurrence, find_passages, quoted, quoted_passage
@@ -28,6 +31,8 @@ class KeepTextArgs(Input):
     """Which one, where `text` is said more than once: `first`, `last`, `all`, or a number counted from 1."""
     margin: Annotated[float, Field(ge=0, le=5)] = 0.25
     """Seconds also kept on each side, though never more than half of the way to the next word."""
+    excerpt: bool = False
+    """Make it stand alone, as for a short: the chapters, the thumbnail and whatever lay over the rest go too."""
 
 
 class KeepTextResult(CutResult):
@@ -50,7 +55,13 @@ class KeepText(MediaTool[KeepTextArgs]):
     timeout_s = 3600
 
     def footprint(self, args: KeepTextArgs) -> Footprint:
-        return cut_footprint(None, listens=True)
+        cut = cut_footprint(None, listens=True)
+        return excerpt_footprint(cut) if args.excerpt else cut
+
+    def foresee(self, args: KeepTextArgs, forecast: Forecast) -> KeepTextArgs:
+        if args.excerpt and args.occurrence == "all":
+            raise Refusal("An excerpt is one passage.", "Set `occurrence` to `first`, `last` or a number.")
+        return args
 
     def describe(self, args: KeepTextArgs) -> str:
         return f"keep only {quoted(args.text, 60)}" + (f" through {quoted(args.through, 60)}" if args.through else "")
@@ -60,7 +71,10 @@ class KeepText(MediaTool[KeepTextArgs]):
         spoken, kept, warnings = await find_fitted(find, ctx, None, self.media_job)
         before = footage_seconds(ctx.project)
         times = [time for stretch in joined(spoken.stretch(one, args.margin) for one in kept) for time in stretch]
-        cut_ranges(ctx.project, zip([Fraction(0), *times[1::2]], [*times[::2], before], strict=True))
+        if args.excerpt:
+            warnings += keep_excerpt(ctx.project, Part.between(ctx.project, times[0], times[-1]))
+        else:
+            cut_ranges(ctx.project, zip([Fraction(0), *times[1::2]], [*times[::2], before], strict=True))
         result = KeepTextResult(
             **dict(cut_result(ctx.project, before)),
             start=round(float(times[0]), 3),

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from studiobay.acts.footprint import kind_of
 from studiobay.acts.project import Project
 from studiobay.base.spelling import shortened
+from studiobay.video.bookends import bookend_assets
 from studiobay.video.captions import BurnedCaptions
 from studiobay.video.clips import Asset
+from studiobay.video.excerpts import Excerpt
 from studiobay.video.release import Release
 from studiobay.video.render import SHOWN_KINDS, Render
 from studiobay.video.take_use import idle_videos, with_members
@@ -26,9 +28,13 @@ def release_warnings(release: Release, visible_to: str | None, project: Project)
     # A channel with no visibility hands out the file as it is. A video site encodes it again.
     if visible_to and render and render.settings and render.settings.audio == "lossless":
         yield "Its sound is lossless FLAC, meant for review, which some players cannot play."
-    if (release.captions or project.find(BurnedCaptions)) and (wordless := not_transcribed(project)):
+    bookends = bookend_assets(project)
+    wordless = [name for name in not_transcribed(project) if name not in bookends]
+    if wordless and (release.captions or project.find(BurnedCaptions)):
         yield f"The captions have nothing of {shortened(', '.join(wordless), 200)}, which is not transcribed."
-    if unused := _unused_recordings(project, is_sound=release.is_sound):
+    if excerpt := project.find(Excerpt):
+        yield f"It is an excerpt, made from {excerpt.part}."
+    elif unused := _unused_recordings(project, is_sound=release.is_sound):
         names = ", ".join(shortened(name, 60) for name in unused[:_MOST_NAMED])
         more = f" and {len(unused) - _MOST_NAMED:,} more" if len(unused) > _MOST_NAMED else ""
         yield f"The episode has nothing of {names}{more}."

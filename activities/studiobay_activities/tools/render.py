@@ -15,6 +15,7 @@ from studiobay.base.spelling import counted
 from studiobay.base.times import Seconds, clock
 from studiobay.video import edits
 from studiobay.video.anchors import left_out
+from studiobay.video.bookends import bookend_assets
 from studiobay.video.clips import Asset, Fit, Preset
 from studiobay.video.layout import Placed
 from studiobay.video.parts import Part
@@ -185,6 +186,7 @@ async def make_render(
 
 def canvas_for(project: Project, layout: list[Placed], preset: Preset | None, fit: Fit | None) -> tuple[Preset, Canvas]:
     framing = project.find(Framing) or Framing()
-    shown = [project.get(Asset, name) for name in {placed.clip.asset for placed in layout} if name]
+    recorded = {placed.clip.asset for placed in layout} - bookend_assets(project)
+    shown = [project.get(Asset, name) for name in recorded if name]
     preset = preset or framing.preset or preset_for(shown)
     return preset, Canvas(*SIZES[preset], layout[0].rate, fit or framing.fit, look_of(project))

@@ -14,6 +14,7 @@ from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted, shortened
 from studiobay.base.times import Seconds, clock
 from studiobay.video import edits
+from studiobay.video.bookends import bookend_clips
 from studiobay.video.clips import Asset, Clip
 from studiobay.video.silences import Silences
 from studiobay.video.timeline import Timeline
@@ -30,7 +31,7 @@ _Track = tuple[str, int | None]
 
 class SilenceArgs(Input):
     clip: Name | None = None
-    """The one clip to cut. By default, every clip that has sound."""
+    """The one clip to cut. By default, every clip that has sound, but for an intro and an outro."""
     min_silence: Seconds = Fraction(7, 10)
     """The shortest pause that is cut, in seconds."""
     margin: Seconds = Fraction(1, 5)
@@ -68,6 +69,8 @@ class SilenceCut(MediaTool[SilenceArgs]):
         project, before = ctx.project, Timeline(ctx.project).seconds
         clips = edits.chosen_clips(project, args.clip)
         assets = {clip.asset: project.get(Asset, clip.asset) for clip in clips.values() if clip.asset}
+        spared = {} if args.clip else bookend_clips(project)
+        clips = {id: clip for id, clip in clips.items() if id not in spared}
         heard = {
             id: clip for id, clip in clips.items() if clip.asset and assets[clip.asset].sound_tracks and not clip.muted
         }
@@ -88,7 +91,7 @@ class SilenceCut(MediaTool[SilenceArgs]):
                 cuts, emptied = cuts + len(inside), emptied + (not left)
                 pieces += left
                 cut_tracks.add((clip.asset, clip.track))
-        if emptied == len(clips):
+        if emptied and emptied == len(clips):
             raise Refusal(
                 f"Only pauses of {shortened(', '.join(assets), 200)} are chosen, so `silence_cut` would leave nothing.",
                 "Leave this step out, lower `threshold_db`, or trim the clips to where someone speaks.",

@@ -19,6 +19,7 @@ from studiobay.base.source import file_name
 from studiobay.base.spelling import counted, did_you_mean, shortened
 from studiobay.base.times import Seconds, clock
 from studiobay.video.alignment import fitted, spread
+from studiobay.video.bookends import bookend_assets
 from studiobay.video.captions import Language
 from studiobay.video.clips import Asset, Clip
 from studiobay.video.take_use import members_of_takes
@@ -198,7 +199,7 @@ def _chosen(args: TranscribeArgs, project: Project) -> dict[str, Asset]:
             f"{file} seems to be timed to {own[0]}, which is only a member of a take.",
             "Give the take as `asset`, with the file timed to it. Or leave `src` out, to have it listened to.",
         )
-    if len(found := namesakes or sounding) != 1:
+    if len(found := namesakes or {name: sounding[name] for name in sounding.keys() - bookend_assets(project)}) != 1:
         raise Refusal(f"It is not clear which recording {file} is of.", f"Give `asset`. {did_you_mean('', sounding)}")
     return found
 

@@ -35,6 +35,8 @@ class Opening(RunId):
     input_digest: str
     rerun: Rerun | None = None
     new_project: bool = False
+    forking: PlanRequest | None = None
+    """The request, if it has `fork_of`."""
 
 
 class Opened(Model):

@@ -54,6 +54,9 @@ class PlanRequest(ProjectRequest):
     """Wait for a yes to the compiled plan before any effect."""
     rerun: Rerun | None = None
     """Make `project` a fork of another run's, as it was before a step, and go on from there."""
+    fork_of: Name | None = None
+    """Make `project` a fork of this one, which stays as it is, and run the `plan` or `template` there. A request that
+    is refused makes no fork. The same edits of the same revision go on in the fork that they made before."""
     new_project: bool = False
     """Never use a project that exists: if `project` is taken, the run makes `project-2`, and so on."""
     existing: Literal["replace", "append"] | None = None
@@ -65,6 +68,8 @@ class PlanRequest(ProjectRequest):
             raise ValueError("Give either `plan`, or `sources` with a `request` or a `template`")
         if self.plan is None and not (self.sources or self.request or self.template or self.rerun):
             raise ValueError("There is nothing to do: give `plan`, or `sources` with a `request` or a `template`")
+        if self.fork_of and (self.sources or self.rerun or self.existing or self.needs_producer):
+            raise ValueError("`fork_of` takes a `plan` or a `template`, and no `sources`, `rerun` or `existing`")
         if self.existing and self.rerun:
             raise ValueError("A `rerun` makes a fork, which has no `existing` episode to replace or append to")
         if self.existing == "replace" and self.plan is None and not self.sources:

@@ -8,6 +8,7 @@ from studiobay.acts.project import Derived, Project
 from studiobay.base.media import MediaRef
 from studiobay.base.model import Json, Model, digest
 from studiobay.base.times import clock
+from studiobay.video.bookends import Bookend
 from studiobay.video.captions import BurnedCaptions
 from studiobay.video.clips import Asset, Clip, Fit, Format
 from studiobay.video.parts import Part
@@ -23,7 +24,7 @@ from studiobay.video.visuals import Backdrop, Framing, Overlay, Title
 RENDER = "render"
 _FOOTAGE = (Clip, Format, Framing, Backdrop, Overlay, TakeView, Switches, Blur, Zoom, FacePath)
 _LETTERING = (Title, BurnedCaptions, Style)
-SHOWN_KINDS = frozenset(kind.kind for kind in (*_FOOTAGE, *_LETTERING, Music, Mix, Cleaning, Narration))
+SHOWN_KINDS = frozenset(kind.kind for kind in (*_FOOTAGE, *_LETTERING, Music, Mix, Cleaning, Narration, Bookend))
 """The kinds of cell that a render shows or plays."""
 
 

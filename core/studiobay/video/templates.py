@@ -1,7 +1,7 @@
 """A template is a plan without its ingests, with `${name}` wherever a parameter goes."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from studiobay.acts.authority import Envelope
@@ -9,27 +9,35 @@ from studiobay.base.model import Input, Json, canonical
 from studiobay.base.problems import Problem, Refusal
 from studiobay.base.source import SOURCE_ARGUMENT
 from studiobay.base.spelling import did_you_mean
-from studiobay.plans.plan import MOST_BYTES
+from studiobay.plans.plan import MOST_BYTES, field_of
+from studiobay.video.bookends import ROLES
 
 DEFAULT_TEMPLATE = "lesson"
 
+_IF = "if"
 _PLACEHOLDER = re.compile(r"\$\{(\w+)\}")
 
 
 class Template(Input):
     parameters: Json = {}  # noqa: RUF012
     """Each parameter's default. One whose default is null must be given. `${project}` is always there."""
+    optional: tuple[str, ...] = ()
+    """The parameters that may have no value, or an empty one. An argument that is just such a one is then left out, and
+    so is a step that names it as its `if`."""
     request: str | None = None
     envelope: Envelope | None = None
     steps: list[Any]
 
     def plan(self, project: str, sources: Sequence[str], given: Mapping[str, Any]) -> Json:
+        defaults = dict.fromkeys(self.optional) | _filled(self.parameters, {"project": project})
         problems = [
-            Problem(message=f"The template has no parameter `{name}`.", hint=did_you_mean(name, self.parameters))
+            Problem(message=f"The template has no parameter `{name}`.", hint=did_you_mean(name, defaults))
             for name in given
-            if name not in self.parameters
+            if name not in defaults
         ]
-        values = {"project": project, **_filled(self.parameters, {"project": project}), **given}
+        values = {"project": project, **defaults, **given}
+        absent = {name for name in self.optional if values[name] is None or not str(values[name]).strip()}
+        values |= dict.fromkeys(absent, "")
         problems += [
             Problem(message=f"The template needs the parameter `{name}`.", hint=f"Give it: --set {name}=…")
             for name, value in values.items()
@@ -37,9 +45,58 @@ class Template(Input):
         ]
         if problems:
             raise Refusal.of(problems)
-        plan: Json = _filled(self.model_dump(mode="json", exclude={"parameters"}, exclude_none=True), values)
+        written = self.model_dump(mode="json", exclude={"parameters", "optional"}, exclude_none=True)
+        written["steps"] = _wanted(written["steps"], values)
+        plan: Json = _filled(_without(written, {f"${{{name}}}" for name in absent}), values)
         ingests = [{"tool": "ingest", "args": {SOURCE_ARGUMENT: source}} for source in sources]
         return plan | {"steps": ingests + plan["steps"]}
+
+    @property
+    def file_parameters(self) -> set[str]:
+        """Those that a step reads as a file."""
+        return {
+            whole[1]
+            for step in _all_steps(self.steps)
+            if isinstance(args := field_of(step, "args"), dict)
+            and (whole := _PLACEHOLDER.fullmatch(str(field_of(args, SOURCE_ARGUMENT))))
+        }
+
+
+def _all_steps(steps: Any) -> Iterator[Any]:
+    for step in steps if isinstance(steps, list) else ():
+        yield step
+        yield from _all_steps(field_of(step, "steps"))
+
+
+def _wanted(steps: list[Any], values: Json) -> list[Any]:
+    """Without the steps whose `if` has no value or is false, nor the groups that this leaves empty."""
+    kept = []
+    for step in steps:
+        if isinstance(step, dict):
+            if (name := field_of(step, _IF)) is not None and not _holds(str(name), values):
+                continue
+            step = {key: value for key, value in step.items() if str(key).strip().lower() != _IF}
+            if (inner := field_of(step, "steps")) and isinstance(inner, list):
+                if not (left := _wanted(inner, values)):
+                    continue
+                step = {key: left if value is inner else value for key, value in step.items()}
+        kept.append(step)
+    return kept
+
+
+def _holds(name: str, values: Json) -> bool:
+    if (name := _PLACEHOLDER.sub(r"\1", name).strip()) not in values:
+        raise Refusal(f"The template has `if: {name}`, which is not among its parameters.", did_you_mean(name, values))
+    return str(values[name]).strip().lower() not in ("", "false")
+
+
+def _without(data: Any, placeholders: set[str]) -> Any:
+    def stays(value: Any) -> bool:
+        return not (isinstance(value, str) and value in placeholders)
+
+    if isinstance(data, dict):
+        return {key: _without(value, placeholders) for key, value in data.items() if stays(value)}
+    return [_without(item, placeholders) for item in data if stays(item)] if isinstance(data, list) else data
 
 
 def _filled(data: Any, values: Json) -> Any:
@@ -69,12 +126,21 @@ def _substituted(data: Any, values: Json) -> Any:
     return _PLACEHOLDER.sub(lambda placeholder: str(value_of(placeholder)), data)
 
 
+def _bookend(role: str) -> list[Json]:
+    return [
+        {_IF: role, "tool": "ingest", "args": {SOURCE_ARGUMENT: f"${{{role}}}"}},
+        {_IF: role, "tool": "assemble", "args": {"assets": [], role: f"${{{role}}}"}},
+    ]
+
+
 def _built_in(style: str, render: Json) -> Json:
     return {
         "parameters": {"title": "${project}", "channel": "local"},
+        "optional": list(ROLES),
         "steps": [
             {"tool": "assemble", "args": {"style": style}},
             {"tool": "silence_cut"},
+            *(step for role in ROLES for step in _bookend(role)),
             {"tool": "render", "args": render},
             {"tool": "publish", "args": {"channel": "${channel}", "title": "${title}"}},
         ],
@@ -86,3 +152,30 @@ BUILT_IN_TEMPLATES = {
     "podcast": _built_in("podcast", {"preset": "720p"}),
     "short": _built_in("short", {"preset": "vertical"}),
 }
+"""Those that make an episode from recordings."""
+
+
+def _short(cut: str, required: Sequence[str], optional: Sequence[str]) -> Json:
+    passage = {name: f"${{{name}}}" for name in (*required, *optional)}
+    return {
+        "parameters": {"title": "${project}", "captions": True, **dict.fromkeys(required)},
+        "optional": ["to", "channel", *optional],
+        "steps": [
+            {"tool": cut, "args": {**passage, "excerpt": True}},
+            {"tool": "set_format", "args": {"preset": "vertical"}},
+            {"tool": "reframe"},
+            {_IF: "captions", "tool": "captions", "args": {"burn": True, "highlight": True}},
+            {"tool": "render"},
+            {_IF: "to", "tool": "export", "args": {"to": "${to}"}},
+            {_IF: "channel", "tool": "publish", "args": {"channel": "${channel}", "title": "${title}"}},
+        ],
+    }
+
+
+SHORT_OF_TEXT, SHORT_OF_RANGE = "short_of_text", "short_of_range"
+
+EXCERPT_TEMPLATES = {
+    SHORT_OF_TEXT: _short("keep_text", ["text"], ["through", "occurrence"]),
+    SHORT_OF_RANGE: _short("cut_range", ["start", "end"], []),
+}
+"""Those that make a short from an episode, on a fork of it."""

@@ -1,3 +1,5 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +14,7 @@ from studiobay_worker.cli._connect import connected, settings
 from studiobay_worker.cli._decider import Decider, Key
 from studiobay_worker.cli._follow import Follower
 from studiobay_worker.cli._inputs import Budget, Files, Parameters, RunInputs, parameters, stager
+from studiobay_worker.cli._parameter_files import with_files_staged
 
 Yes = Annotated[bool, Option("--yes", "-y", help="Send your approval at every gate.")]
 
@@ -22,6 +25,10 @@ async def run(
     request: Annotated[str | None, Option(help="What to make, in words, for the producer.")] = None,
     template: Annotated[str | None, Option(metavar="NAME", help="lesson (default), podcast, short, or yours.")] = None,
     assignments: Parameters = None,
+    intro: Annotated[
+        str | None, Option(metavar="FILE", help="A video or still to open with: --set intro=FILE.")
+    ] = None,
+    outro: Annotated[str | None, Option(metavar="FILE", help="One to close with: --set outro=FILE.")] = None,
     together: Annotated[bool, Option("--together", help="They ran at the same time: make them one take.")] = False,
     offsets: Annotated[
         list[str] | None,
@@ -56,6 +63,9 @@ async def run(
         raise BadParameter("give only one of --replace and --append.")
     if together and (plan or request is not None or len(given.files) < 2):
         raise BadParameter("--together takes two or more recordings, and a template. In a plan, use a `sync` step.")
+    bookends = {role: file for role, file in {"intro": intro, "outro": outro}.items() if file is not None}
+    if bookends and (plan or request is not None or earlier or not is_new):
+        raise BadParameter("--intro and --outro are a template's. In a plan, give them to an `assemble` step.")
     if offsets and not together:
         raise BadParameter("--offset goes with --together.")
     if (replace or append) and not project:
@@ -70,7 +80,7 @@ async def run(
         "existing": "replace" if replace else "append" if append else None,
         "request": request,
         "template": template,
-        "parameters": parameters(assignments),
+        "parameters": parameters(assignments) | bookends,
         "together": together or None,
         "offsets": parameters(offsets, "--offset") or None,
         "budget_usd": budget,
@@ -79,8 +89,15 @@ async def run(
         "rerun": {"run": earlier, "step": at} if earlier else None,
         **({"on_reject": "keep", "on_failure": "keep"} if keep else {}),
     }
-    try:
+    with refused_as_a_run(id, project):
         return await start_and_follow(given, fields if is_new else None, id=id, yes=yes, by=by, key=key)
+
+
+@contextmanager
+def refused_as_a_run(id: str | None, project: str | None) -> Iterator[None]:
+    """So that `--json` gives a status, however early it is refused."""
+    try:
+        yield
     except Refusal as refusal:
         out.result(Status(run=id or "", project=project or "", state="refused", problems=tuple(refusal.problems)))
         raise
@@ -99,6 +116,8 @@ async def start_and_follow(
             started = studio.run(id or "")
         else:
             fields = {name: value for name, value in fields.items() if value is not None}
-            fields |= await given.fields(written, stager(found, studio))
+            fields |= await given.fields(written, stage := stager(found, studio))
+            if fields.get("parameters") and written is None and "request" not in fields:
+                fields["parameters"] = await with_files_staged(found, fields, stage)
             started = await studio.start(parse(ProductionRequest, fields), id=id)
         return await Follower(started).follow_and_decide(decider, yes=yes)

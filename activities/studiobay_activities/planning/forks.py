@@ -1,0 +1,94 @@
+"""A run on a fork. A project is never deleted, so what can be known to fail is found before the fork is made."""
+
+import shlex
+from itertools import count
+from types import SimpleNamespace
+from typing import Any, Self, cast
+
+from sqlalchemy import Connection
+
+from studiobay.acts.project import Project
+from studiobay.acts.tool import Context, Effect, Toolbox
+from studiobay.base.media import MediaStore
+from studiobay.base.model import Model, digest
+from studiobay.base.problems import Refusal, parse
+from studiobay.base.spelling import LONGEST_STEM, shortened
+from studiobay.messages.internal import Opening
+from studiobay.plans.compiled import CompiledPlan, CompiledTool, leaves
+from studiobay.video.parts import Part
+from studiobay.video.timeline import Timeline
+from studiobay.video.transcript import Transcribed
+from studiobay_activities.speech.finding import find_passages
+from studiobay_activities.speech.spoken import Spoken
+from studiobay_activities.tools.captions import SetCaptions
+from studiobay_activities.tools.cut_range import CutRangeArgs, excerpt_between
+from studiobay_activities.tools.keep_text import KeepTextArgs
+from studiobay_activities.tools.transcribe import Transcribe
+from studiobay_engine.operations.forks import fork_at
+from studiobay_engine.store import memos
+from studiobay_engine.store.database import Store, project_exists
+
+_PURPOSE = "fork_purpose"
+
+
+class ForkPurpose(Model):
+    """The same for two requests that would make the same of a fork, however they render and deliver it."""
+
+    original: str
+    revision: int
+    edits: str
+
+    @classmethod
+    def of(cls, original: Project, plan: CompiledPlan) -> Self:
+        edits = [
+            (step.tool, step.args, step.when) if isinstance(step, CompiledTool) else step
+            for step in leaves(plan.steps)
+            if not isinstance(step, CompiledTool) or step.effect is Effect.EDIT
+        ]
+        return cls(original=original.name, revision=original.revision, edits=digest(edits))
+
+
+def fork_for(store: Store, db: Connection, purpose: ForkPurpose, opening: Opening) -> str:
+    """Inside `Store.catalogue`. Gives the name of the fork that there is for that purpose, or of a new one."""
+    for number in count(1):
+        name = opening.project if number == 1 else f"{opening.project[:LONGEST_STEM]}-{number}"
+        if not project_exists(db, name):
+            break
+        with store.locked(db, name) as tx:
+            if memos.find(db, tx.head.created_by, _PURPOSE, ForkPurpose) == purpose:
+                return name
+        if not opening.new_project:
+            break  # `fork_at` says that it is taken.
+    fork_at(store, db, purpose.original, purpose.revision, name, opening.run)
+    with store.locked(db, name) as tx:
+        memos.first(tx, opening.run, _PURPOSE, purpose)
+    return name
+
+
+async def refuse_missing_passage(tools: Toolbox, media: MediaStore, plan: CompiledPlan, project: Project) -> None:
+    """For a plan that starts by keeping a passage: the episode must have it, and words for any captions of it."""
+    first, *later = leaves(plan.steps)
+    if not isinstance(first, CompiledTool) or first.when:
+        return
+    names, args = {it.tool for it in later if isinstance(it, CompiledTool)}, parse(tools[first.tool].Args, first.args)
+    if isinstance(args, KeepTextArgs):
+        _refuse_untranscribed(
+            project, Part.between(project, None, None), "to find those words in", "give times instead"
+        )
+        looking = cast(Context[Any], SimpleNamespace(project=project, media=media))  # Finding words uses no more.
+        await find_passages(await Spoken.of(looking, None), args.text, args.through, args.occurrence, looking)
+    elif isinstance(args, CutRangeArgs) and args.excerpt:
+        part = excerpt_between(project, args)
+        if SetCaptions.name in names and Transcribe.name not in names:
+            _refuse_untranscribed(project, part, "to make captions from", "do without them (--no-captions)")
+
+
+def _refuse_untranscribed(project: Project, part: Part, why: str, otherwise: str) -> None:
+    within = (placed for placed in Timeline(project).layout() if part.overlaps(placed.starts, placed.ends))
+    assets = [name for name in dict.fromkeys(placed.clip.asset for placed in within) if name]
+    if not any(project.find(Transcribed, name) for name in assets):
+        transcribe = shlex.join(["studiobay", "call", project.name, Transcribe.name])
+        raise Refusal(
+            f"{project.name} has no transcript of {shortened(', '.join(assets), 200) or 'that'} {why}.",
+            f"Run `{transcribe}` first, or {otherwise}.",
+        )

@@ -1,0 +1,50 @@
+"""A template's optional parameters."""
+
+import pytest
+
+from studiobay.base.problems import Refusal, parse
+from studiobay.plans.outline import Outline
+from studiobay.video.templates import BUILT_IN_TEMPLATES, Template
+
+WEEKLY = {
+    "parameters": {"song": "inbox/theme.mp3", "cut": "true"},
+    "optional": ["song", "guest"],
+    "steps": [
+        {"If": "cut", "tool": "silence_cut"},
+        {"kind": "plan", "steps": [{"if": "song", "tool": "ingest", "args": {"src": "${song}"}}]},
+        {"tool": "add_title", "args": {"text": "With ${guest}", "subtitle": "${guest}"}},
+    ],
+}
+
+
+def steps(template=WEEKLY, **given):
+    return parse(Template, template).plan("p", [], given)["steps"]
+
+
+@pytest.mark.parametrize("none", [None, "", " "])
+def test_what_has_no_value_is_left_out(none):
+    assert steps(song=none, cut="False") == [{"tool": "add_title", "args": {"text": "With "}}]
+
+
+def test_what_has_a_value_or_a_default_is_put_in():
+    assert steps(guest="${song}") == [
+        {"tool": "silence_cut"},
+        {"kind": "plan", "steps": [{"tool": "ingest", "args": {"src": "inbox/theme.mp3"}}]},
+        {"tool": "add_title", "args": {"text": "With ${song}", "subtitle": "${song}"}},
+    ]
+    assert parse(Template, WEEKLY).file_parameters == {"song"}
+
+
+def test_a_misspelt_name_is_refused():
+    with pytest.raises(Refusal, match=r"no parameter `gest`.*guest"):
+        steps(gest="A")
+    with pytest.raises(Refusal, match=r"`if: sog`.*song"):
+        steps(WEEKLY | {"steps": [{"if": "sog", "tool": "render"}]})
+
+
+@pytest.mark.parametrize("name", BUILT_IN_TEMPLATES)
+def test_with_no_intro_or_outro_a_built_in_one_has_the_steps_that_were_released(name):
+    plan = parse(Template, BUILT_IN_TEMPLATES[name]).plan("p", ["a.mp4"], {})
+    ids = [node.id for node in Outline.of(plan).nodes]
+    assert ids == ["s0_ingest", "s1_assemble", "s2_silence_cut", "s3_render", "s4_publish"]
+    assert plan["steps"][1] == {"tool": "assemble", "args": {"style": name}}

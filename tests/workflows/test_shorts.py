@@ -1,0 +1,86 @@
+"""A short is made on a fork."""
+
+import pytest
+
+from studiobay import Plugin
+from studiobay.messages.requests import PlanRequest
+from tests.governance.test_plugins import Jot, variant
+from tests.support import footage
+from tests.support.bay import step
+
+WORDS = "1\n00:00:00,000 --> 00:00:01,000\nHello there.\n\n2\n00:00:02,000 --> 00:00:03,000\nHalves are easy.\n"
+TRANSCRIBE = step("transcribe", src="inbox/a.srt")
+FORK = {"project": "p-short", "fork_of": "p", "new_project": True}
+
+
+async def episode(bay, *more):
+    src = bay.footage(seconds=4, rate=2, picture="color=blue")
+    (bay.home / "inbox" / "a.srt").write_text(WORDS)
+    await bay.edit(step("set_format", rate=2), step("ingest", src=src), step("assemble"), *more)
+
+
+async def as_it_is(bay):
+    return await bay.client.show("p"), await bay.client.log("p")
+
+
+@pytest.mark.slow
+async def test_one_command_makes_it_and_the_same_again_takes_it_to_a_gate(bay):
+    await episode(bay, TRANSCRIBE, step("chapters"))
+    before = await as_it_is(bay)
+
+    made = (await bay.cli("short", "p", "--text", "halves", "--through", "easy", "--json")).json
+
+    assert (made["state"], made["project"]) == ("completed", "p-short"), made
+    video = footage.streams(made["render"]["path"])["video"]
+    assert (video["width"], video["height"], float(video["duration"])) == (1080, 1920, pytest.approx(1.5, abs=0.5))
+    assert (footage.frames(made["render"]["path"], 108, 192)[..., 0] > 150).any(), "captions are burned in"
+
+    again = ("short", "p", "--text", "halves", "--through", "easy", "--channel", "local", "--title", "Halves", "--json")
+    asking = (await bay.cli(*again)).json
+    (gate,) = asking["gates"]
+    assert (asking["project"], gate["subject"]["media"]["sha256"]) == ("p-short", made["render"]["sha256"])
+    assert (gate["subject"]["title"], gate["subject"]["chapters"]) == ("Halves", [])
+    assert any(warning.startswith("It is an excerpt, made from 0:0") for warning in gate["warnings"])
+    assert await as_it_is(bay) == before
+
+
+async def test_other_edits_or_a_changed_episode_get_another_fork(bay):
+    await episode(bay)
+
+    async def forked(end, fork_of="p", **fields):
+        status = await bay.run(
+            step("cut_range", start=1, end=end, excerpt=True), **FORK | fields | {"fork_of": fork_of}
+        )
+        return status.project if status.state == "completed" else status.problems[0].message
+
+    assert [await forked(3), await forked(2), await forked("0:03")] == ["p-short", "p-short-2", "p-short"]
+    assert (await bay.client.show("p-short")).seconds == 2
+    assert await forked(2, "p-short", project="shorter") == "shorter"
+    assert await forked(2, new_project=False) == "There is already a project `p-short`."
+    await bay.edit(step("add_title", text="New"))
+    assert await forked(3) == "p-short-3"
+
+
+async def test_a_request_that_cannot_be_met_says_why_and_makes_no_fork(bay):
+    await episode(bay)
+
+    async def why(template, fork_of="p", **parameters):
+        status = await bay.run(
+            **FORK | {"fork_of": fork_of}, template=template, parameters=parameters, expect="refused"
+        )
+        return str(status.problems[0])
+
+    assert "`studiobay call p transcribe`" in await why("short_of_text", text="halves")
+    assert "--no-captions" in await why("short_of_range", start=1, end=2)
+    await bay.client.check(
+        PlanRequest(**FORK, template="short_of_range", parameters={"start": 1, "end": 2, "captions": False})
+    )
+    await bay.edit(TRANSCRIBE)
+    assert "The nearest is at 0:02" in await why("short_of_text", text="halfs are easy")
+    assert "past the end" in await why("short_of_range", start=1, end=9)
+    assert "needs the parameter `end`" in await why("short_of_range", start=1)
+    assert "no channel `tube`" in await why("short_of_text", text="halves", channel="tube")
+    assert "no project `q`" in await why("short_of_text", "q", text="halves")
+    await bay.serve(Plugin(tools=[variant(Jot, name="reframe")]))
+    assert "built-in `reframe`" in await why("short_of_text", text="halves")
+    assert await bay.client.projects() == ["p"]

@@ -1,0 +1,28 @@
+"""A template's parameter that names a file is the user's own, as a recording is."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from studiobay.base.model import Json
+from studiobay.base.problems import Refusal
+from studiobay.base.source import MISSING
+from studiobay_worker.cli._inputs import Stage, source_reference
+
+if TYPE_CHECKING:
+    from studiobay_worker.settings import Settings
+
+
+async def with_files_staged(settings: "Settings", fields: Json, stage: Stage) -> Json:
+    """The request's parameters. A file that is not here may lie under the workers' media roots, and is left to them."""
+    from studiobay.video.bookends import ROLES
+    from studiobay.video.templates import DEFAULT_TEMPLATE
+    from studiobay_worker.plan_files import template_named
+
+    files, given = set[str](ROLES), dict(fields["parameters"])
+    with suppress(Refusal):  # Only the workers may have it, and they say what is wrong with it.
+        files = template_named(settings.home / "templates", fields.get("template", DEFAULT_TEMPLATE)).file_parameters
+    for name in sorted(files & given.keys()):
+        if not (staged := await source_reference("ingest", given[name], Path(), stage)).startswith(MISSING):
+            given[name] = staged
+    return given
