@@ -43,8 +43,9 @@ def test_a_misspelt_name_is_refused():
 
 
 @pytest.mark.parametrize("name", BUILT_IN_TEMPLATES)
-def test_with_no_intro_or_outro_a_built_in_one_has_the_steps_that_were_released(name):
+def test_with_no_intro_or_outro_a_built_in_one_has_its_render_and_gate_where_they_were_released(name):
     plan = parse(Template, BUILT_IN_TEMPLATES[name]).plan("p", ["a.mp4"], {})
     ids = [node.id for node in Outline.of(plan).nodes]
-    assert ids == ["s0_ingest", "s1_assemble", "s2_silence_cut", "s3_render", "s4_publish"]
+    cut = "s2_plan" if name == "short" else "s2_silence_cut"
+    assert ids == ["s0_ingest", "s1_assemble", cut, "s3_render", "s4_publish"]
     assert plan["steps"][1] == {"tool": "assemble", "args": {"style": name}}

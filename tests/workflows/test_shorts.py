@@ -1,9 +1,15 @@
 """A short is made on a fork."""
 
+import json
+
 import pytest
 
 from studiobay import Plugin
 from studiobay.messages.requests import PlanRequest
+from studiobay.plans.compiled import leaves
+from studiobay.video.clips import Clip
+from studiobay.video.templates import BUILT_IN_TEMPLATES
+from studiobay_engine import Engine
 from tests.governance.test_plugins import Jot, variant
 from tests.support import footage
 from tests.support.bay import step
@@ -84,3 +90,46 @@ async def test_a_request_that_cannot_be_met_says_why_and_makes_no_fork(bay):
     await bay.serve(Plugin(tools=[variant(Jot, name="reframe")]))
     assert "built-in `reframe`" in await why("short_of_text", text="halves")
     assert await bay.client.projects() == ["p"]
+
+
+async def kept(bay, project="p"):
+    async with Engine(f"sqlite:///{bay.home}/studiobay.db") as engine:
+        clips = (await engine.session(project).read()).all(Clip)
+    return [clip.reframe and clip.reframe.keep for clip in clips.values()]
+
+
+@pytest.fixture
+async def quick(bay):
+    """Runs the `short` template less its render, and gives what each clip then keeps."""
+    short = BUILT_IN_TEMPLATES["short"]
+    (bay.home / "templates").mkdir()
+    (bay.home / "templates" / "quick.json").write_text(json.dumps(short | {"steps": short["steps"][:-2]}))
+
+    async def run(src, existing=None, **parameters):
+        await bay.edit(template="quick", sources=[src], existing=existing, parameters=parameters)
+        return await kept(bay)
+
+    return run
+
+
+async def test_the_short_template_reframes_what_it_cropped_before_and_what_is_added(bay, quick):
+    first, second = bay.footage("a.mp4", 1, rate=2), bay.footage("b.mp4", 2, rate=2)
+    assert await quick(first, reframe=False) == [None]
+    await bay.client.session("p").call("add_title", {"text": "An edit of my own"})
+
+    assert await quick(first) == ["all"]
+    assert await quick(second, "append") == ["all", "all"]
+    await bay.client.session("p").call("reframe", {"clip": "a", "box": [0, 0, 0.5, 1]})
+    await bay.edit(template="quick")
+    assert await kept(bay) == ["box", "all"]
+
+
+async def test_the_short_template_does_not_call_a_plugins_reframe(bay):
+    async def tools():
+        checked = await bay.client.check(PlanRequest(project="p", template="short", sources=[src]))
+        return [it.tool for it in leaves(checked.steps)]
+
+    src = bay.footage(seconds=1, rate=2)
+    assert await tools() == ["ingest", "assemble", "silence_cut", "reframe", "render", "publish"]
+    await bay.serve(Plugin(tools=[variant(Jot, name="reframe")]))
+    assert await tools() == ["ingest", "assemble", "silence_cut", "render", "publish"]

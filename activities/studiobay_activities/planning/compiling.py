@@ -32,7 +32,7 @@ from studiobay_activities.planning.given_files import (
 from studiobay_activities.planning.named_files import with_asset_names
 from studiobay_activities.planning.rerun import remaining
 from studiobay_activities.planning.second_attempts import attempt_of
-from studiobay_activities.planning.taken_tools import refuse_taken_tools
+from studiobay_activities.planning.taken_tools import refuse_taken_tools, steps_turned_off
 from studiobay_activities.planning.together import recordings_to_sync, with_sync
 from studiobay_activities.planning.unneeded_render import without_unneeded_render
 from studiobay_activities.services import Services
@@ -167,7 +167,8 @@ def _outline(services: Services, planning: Planning, project: Project, to_sync: 
     plan = request.plan
     if name := request.template_name:
         template = services.templates(request.template or name)
-        plan = template.plan(project.name, request.sources, request.parameters)
+        parameters = request.parameters | steps_turned_off(services.engine.tools, template)
+        plan = template.plan(project.name, request.sources, parameters)
         refuse_taken_tools(services.engine.tools, template, plan)
         plan = without_unneeded_render(services.engine.tools, template, plan)
         kept = Project(project.name, 0, {}) if request.existing == "replace" else project

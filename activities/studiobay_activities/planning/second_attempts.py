@@ -26,6 +26,7 @@ from studiobay_activities.planning.together import is_grouped_otherwise
 from studiobay_activities.services import Services
 from studiobay_activities.tools.assemble import Assemble
 from studiobay_activities.tools.ingest import Ingest
+from studiobay_activities.tools.reframe import ReframeClips
 from studiobay_engine.store import cells, past, runs
 from studiobay_engine.store.database import Tx
 
@@ -57,6 +58,9 @@ def attempt_of(tx: Tx, tools: Toolbox, planning: Planning, outline: Outline, fil
     adds_files = any(file.is_new for file in files)
     history = Past(tx, tools)
     same = [run for run in history.with_the_same(edits) if not only_edits or run is history.runs[0]]
+    if template and not same:  # A `reframe` that the template has gained lies over nothing that it did before.
+        others = [node for node in edits if tool_of(node) != ReframeClips.name]
+        edits = others if (same := history.with_the_same(others)) else edits
     if template and is_grouped_otherwise(request, outline, files, project):
         return _with_other_edits(tools, history, request, edits, files)
     if adds_files and not template:

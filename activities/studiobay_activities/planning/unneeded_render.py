@@ -17,4 +17,5 @@ def without_unneeded_render(tools: Toolbox, template: Template, plan: Json) -> J
         needs = (tool := tools[last["tool"]]).footprint(parse(tool.Args, last["args"])).needs
     except Refusal:
         return plan  # The compiler says what is wrong with it.
-    return plan | {"steps": [step for step in plan["steps"] if step["tool"] != RENDER]} if MIXDOWN in needs else plan
+    others = [step for step in plan["steps"] if step.get("tool") != RENDER]
+    return plan | {"steps": others} if MIXDOWN in needs else plan

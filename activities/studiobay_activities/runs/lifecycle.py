@@ -42,7 +42,7 @@ async def open_run(services: Services, opening: Opening) -> Opened:
 
 
 async def _fork_purpose(services: Services, opening: Opening) -> ForkPurpose | Refusal | None:
-    if opening.forking is None or await services.engine.store.query(runs.find, opening.run):
+    if opening.forking is None or await services.engine.store.query(runs.find, opening.run) is not None:
         return None
     try:
         return (await checked_for_a_fork(services, opening.forking))[1]

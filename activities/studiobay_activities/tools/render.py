@@ -98,7 +98,7 @@ class RenderTool(MediaTool[RenderArgs]):
         return Footprint(reads=(EVERYTHING,), writes=(RENDER,))
 
     def describe(self, args: RenderArgs) -> str:
-        what = args.preset or "the episode"
+        what: str = args.preset or "the episode"
         if args.is_of_a_part:
             what = f"{span_words(args.start, args.end)} of the episode" + f" in {args.preset}" * bool(args.preset)
         return f"render {what}" + (" with lossless sound" if args.audio == "lossless" else "")

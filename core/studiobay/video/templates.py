@@ -133,13 +133,13 @@ def _bookend(role: str) -> list[Json]:
     ]
 
 
-def _built_in(style: str, render: Json) -> Json:
+def _built_in(style: str, render: Json, cut: Json, **parameters: Any) -> Json:
     return {
-        "parameters": {"title": "${project}", "channel": "local"},
+        "parameters": {"title": "${project}", "channel": "local", **parameters},
         "optional": list(ROLES),
         "steps": [
             {"tool": "assemble", "args": {"style": style}},
-            {"tool": "silence_cut"},
+            cut,
             *(step for role in ROLES for step in _bookend(role)),
             {"tool": "render", "args": render},
             {"tool": "publish", "args": {"channel": "${channel}", "title": "${title}"}},
@@ -147,10 +147,14 @@ def _built_in(style: str, render: Json) -> Json:
     }
 
 
+_CUT = {"tool": "silence_cut"}
+_CUT_AND_REFRAME = {"kind": "plan", "steps": [_CUT, {_IF: "reframe", "tool": "reframe"}]}
+"""A group, so that the render and the gate have the same ids in every one of these."""
+
 BUILT_IN_TEMPLATES = {
-    "lesson": _built_in("lesson", {}),
-    "podcast": _built_in("podcast", {"preset": "720p"}),
-    "short": _built_in("short", {"preset": "vertical"}),
+    "lesson": _built_in("lesson", {}, _CUT),
+    "podcast": _built_in("podcast", {"preset": "720p"}, _CUT),
+    "short": _built_in("short", {"preset": "vertical"}, _CUT_AND_REFRAME, reframe=True),
 }
 """Those that make an episode from recordings."""
 

@@ -25,4 +25,6 @@ async def test_a_template_publishes_the_recordings_without_their_silences(bay, t
     video = footage.streams(episode)["video"]
     assert (video["width"], video["height"]) == size
     assert float(video["duration"]) == pytest.approx(1, abs=0.07)
-    assert footage.frames(episode)[-1, 0, 0] == pytest.approx((255, 0, 0), abs=8)
+    edge = footage.frames(episode, 16, 16)[-1, :, 0]
+    assert edge[8] == pytest.approx((255, 0, 0), abs=8)
+    assert (edge[0, 0] < 200) == (template == "short"), "with no face, it is fitted over a dimmed copy"
