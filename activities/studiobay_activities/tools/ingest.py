@@ -15,13 +15,14 @@ from studiobay.base.problems import Refusal
 from studiobay.base.source import file_name
 from studiobay.base.spelling import LONGEST_STEM, nameable, unused_name
 from studiobay.video import edits
-from studiobay.video.clips import Asset
+from studiobay.video.clips import Asset, Original
 from studiobay.video.timeline import TimelineForecast
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.media.job import media_job
 from studiobay_activities.media.reading.footage import Footage, admitted
 from studiobay_activities.media.reading.kinds import Kind, kind_of_asset, stated_kind, stated_seconds
+from studiobay_activities.media.reading.timecode import original_of
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.results import ToolResult
 from studiobay_activities.transfer.sources import Sources
@@ -107,15 +108,19 @@ class Ingest(MediaTool[IngestArgs]):
         ref = await self._sources.fetch(src)
         with media_job(self._ffmpeg, self._cache, media) as job:
             footage = await admitted(job, ref, file_name(src))
-        return footage.asset(ref), footage
+            original = await original_of(job, asset := footage.asset(ref), file_name(src))
+        return asset.but(original=original.but(path=self._sources.place(src))), footage
 
     async def run(self, args: IngestArgs, ctx: Context) -> Done:
         file = file_name(args.src)
         asset, footage = await self._read(args.src, ctx.media)
         if args.name and (held := ctx.project.find(Asset, args.name)) and held.media.sha256 == asset.media.sha256:
             name, summary = args.name, f"found {file} in the project already, as {args.name}"
+            original = asset.original if _has_moved(held.original, asset.original) else held.original
             # An earlier version may have measured it wrongly.
-            if (read_now := asset.but(position=held.position)).describe() == held.describe():
+            if (read_now := asset.but(position=held.position, original=original)).describe() == held.describe():
+                if original != held.original:
+                    ctx.project.put(held.but(original=original), name)
                 return Done(summary, IngestResult.of(name, held))
             ctx.project.put(read_now, name)
             summary += f", and corrected it ({asset.describe()})"
@@ -124,6 +129,13 @@ class Ingest(MediaTool[IngestArgs]):
             summary = f"ingested {file} as {name} ({asset.describe()})"
         losses = [f"{file}: {loss}" for loss in footage.losses]
         return Done("; ".join([summary, *footage.choices]), IngestResult.of(name, asset), warnings=losses)
+
+
+def _has_moved(known: Original | None, now: Original | None) -> bool:
+    """A copy under another name is not the original, and an upload does not say where it came from."""
+    if not (known and now):
+        return not known
+    return PurePosixPath(now.path).is_absolute() and file_name(now.path) == file_name(known.path)
 
 
 def stem_of(src: str) -> str:

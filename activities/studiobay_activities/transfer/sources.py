@@ -10,7 +10,7 @@ from typing import BinaryIO, cast
 
 from studiobay.base.media import MediaRef, MediaStore
 from studiobay.base.problems import Refusal
-from studiobay.base.source import MISSING, file_name, staged_media
+from studiobay.base.source import MISSING, file_name, staged_from, staged_media
 from studiobay_activities.access.roots import within
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.transfer.s3 import S3Folder, is_s3
@@ -52,6 +52,12 @@ class Sources:
             return _hash_of_file(path, status.st_size, status.st_ctime_ns)
         bucket, name = self._in_bucket(src)
         return _hash_of_object(bucket, name, str(bucket.find(name)))
+
+    def place(self, src: str) -> str:
+        """Where the user has a source that `check` has passed, or only its name if no editor could open it there."""
+        if staged_media(src):
+            return staged_from(src)
+        return file_name(src) if is_s3(src) else str((self._home / src).parent.resolve() / file_name(src))
 
     async def fetch(self, src: str) -> MediaRef:
         if is_s3(src):

@@ -34,8 +34,10 @@ class Cell(Copyable):
 
     ordered_by: ClassVar[str] = ""
     """The field that `Project.all` sorts by. It depends on how the cell got there, so digests leave it out."""
+    incidental: ClassVar[tuple[str, ...]] = ()
+    """Other fields that depend on how the cell got there, and that digests and diffs leave out."""
     order_counts: ClassVar[bool] = False
-    """Whether that order is content: then digests cover it, and a diff says what moved."""
+    """Whether the order is content: then digests cover it, and a diff says what moved."""
     uses: ClassVar[str] = ""
     """The field that names what the cell puts to use. `ctx.taken_out` lists what such cells named once."""
     counted_as: ClassVar[str] = ""
@@ -111,9 +113,10 @@ def _parsed(kind: type[Cell], text: str) -> Cell:
 
 
 def content_of(key: str, text: str) -> Json:
-    """A cell without the field that only orders it."""
-    ordered_by = Cell.kinds.get(kind_of(key), Cell).ordered_by
-    return {field: value for field, value in json.loads(text).items() if field != ordered_by}
+    """A cell without the fields that depend on how it got there."""
+    kind = Cell.kinds.get(kind_of(key), Cell)
+    left_out = (kind.ordered_by, *kind.incidental)
+    return {field: value for field, value in json.loads(text).items() if field not in left_out}
 
 
 def kinds_whose_order_counts() -> list[type[Cell]]:

@@ -1,4 +1,7 @@
-"""A source is a path under the media roots, or `media:<hash>/<file name>` for a file already in the media store."""
+"""A source is a path under the media roots, or `media:<hash>/<file name>` for a file already in the media store.
+
+The name may be the file's whole path where it was staged from. Nothing is read there: it is for other editors.
+"""
 
 import re
 from pathlib import PurePosixPath
@@ -37,6 +40,16 @@ def staged_source(ref: MediaRef, name: str) -> str:
 def staged_media(src: str) -> MediaRef | None:
     parts = _STAGED.fullmatch(src)
     return MediaRef(sha256=parts["sha256"], suffix=parts["suffix"] or "") if parts else None
+
+
+def staged_from(src: str) -> str:
+    """The name or the path that a staged source carries."""
+    return src.partition("/")[2]
+
+
+def file_in_bundle(src: str) -> str:
+    """Final Cut Pro saves a timeline as a folder, which the Finder shows as a file."""
+    return f"{src.rstrip('/')}/Info.fcpxml" if src.rstrip("/").lower().endswith(".fcpxmld") else src
 
 
 def file_name(src: str) -> str:

@@ -8,7 +8,7 @@ from studiobay.base.media import MediaRef
 from studiobay.base.model import Copyable, Model
 from studiobay.base.ordering import Position
 from studiobay.base.spelling import shortened
-from studiobay.base.times import clock
+from studiobay.base.times import clock, standard_rate
 
 Preset = Literal["draft", "720p", "1080p", "2160p", "vertical", "square"]
 Fit = Literal["fit", "crop", "blur"]
@@ -29,6 +29,27 @@ class Picture(Model):
     """As shown: upright, with square pixels."""
     rate: Fraction | None = None
     """None for a still, or for the cover art of a sound file."""
+
+    @property
+    def nominal_rate(self) -> Fraction | None:
+        """What its timecode counts in. A phone's frames come only nearly at a standard rate."""
+        if self.rate is None:
+            return None
+        standard = standard_rate(self.rate)
+        return standard if abs(standard / self.rate - 1) < Fraction(1, 100) else Fraction(max(1, round(self.rate)))
+
+
+class Original(Copyable):
+    """The user's own file, as another editor must be told of it."""
+
+    path: str = ""
+    """Where it was when it was ingested. Only its name is known of one that was uploaded, or was in a bucket."""
+    start: Fraction = Fraction(0)
+    """Its timecode, as the seconds that its frames or samples would take to count up to that."""
+    drop_frame: bool = False
+    channels: int = 2
+    sample_rate: int = 48000
+    """Of its first sound track."""
 
 
 class Member(Copyable):
@@ -96,6 +117,7 @@ class Reframe(Copyable):
 class Asset(Cell):
     kind = "asset"
     ordered_by = "position"
+    incidental = ("original",)
     counted_as = "assets"
 
     media: MediaRef
@@ -108,6 +130,8 @@ class Asset(Cell):
     """Plan order, whichever ingest finished first."""
     members: tuple[Member, ...] = ()
     """Only a take has any."""
+    original: Original | None = None
+    """None for what was made here, or was ingested before this was kept."""
 
     @property
     def is_video(self) -> bool:

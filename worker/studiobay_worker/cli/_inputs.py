@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from studiobay.base.model import Json
-from studiobay.base.source import MISSING, SOURCE_ARGUMENT, is_source, staged_source
+from studiobay.base.source import MISSING, SOURCE_ARGUMENT, file_in_bundle, is_source, staged_media, staged_source
 from studiobay.base.spelling import LONGEST_STEM, nameable
 from studiobay.plans.plan import field_of
 from studiobay_worker.cli._connect import has_direct_access, settings
@@ -70,11 +70,14 @@ class RunInputs:
 async def source_reference(tool: str, src: str, folder: Path, stage: Stage) -> str:
     if src.startswith(("s3://", "media:")):
         return src
-    file = folder / os.path.expanduser(src)  # noqa: PTH111 (it leaves an unknown `~name` as it is)
+    file = folder / os.path.expanduser(file_in_bundle(src))  # noqa: PTH111 (it leaves an unknown `~name` as it is)
     if not os.path.isfile(file):  # noqa: PTH113 (it does not raise for an impossible name)
         # A plugin's may mean anything, such as a URL or a language.
         return src if tool.strip().lower() in _plugin_tools() else MISSING + str(file).encode(errors="replace").decode()
-    return await stage(file)
+    staged = await stage(file)
+    if tool.strip().lower() == "ingest" and (ref := staged_media(staged)):
+        return staged_source(ref, str(file.parent.resolve() / file.name))
+    return staged
 
 
 def _plugin_tools() -> set[str]:
