@@ -51,6 +51,7 @@ EXAMPLES = [
     [step("zoom", asset="a", box=[0, 0, 0.5, 0.5], id="menu"), step("remove_zoom", id="menu")],
     [step("reframe", keep="all")],
     [export("cut.otio")],
+    [step("import_cut", src="inbox/cut.edl", assets={"a.mp4": "a"})],
     [DRAFT, export()],
     [step("clear_project"), step("ingest", src="inbox/a.mp4", name="a"), SLOW_FRAMES, step("place_clip", asset="a")],
     [
@@ -85,6 +86,8 @@ async def bay(open_bay):
         footage.still(bay.home / "inbox" / "logo.png")
         cues = (f"{n + 1}\n00:00:0{n},000 --> 00:00:0{n + 1},000\n{word}\n" for n, word in enumerate(WORDS))
         (bay.home / "inbox" / "a.srt").write_text("\n".join(cues))
+        event = "001  AX  B  C  00:00:00:00 00:00:09:00 01:00:00:00 01:00:09:00"
+        (bay.home / "inbox" / "cut.edl").write_text(f"{event}\n* FROM CLIP NAME: a.mp4\n")
         ingests = [step("ingest", src=src), step("ingest", src="inbox/logo.png")]
         words = step("transcribe", asset="a", src="inbox/a.srt")
         await bay.edit(*ingests, SLOW_FRAMES, step("assemble"), words, project="base")

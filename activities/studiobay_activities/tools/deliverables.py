@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePath
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from pydantic import Field
 
@@ -17,7 +17,8 @@ from studiobay.base.spelling import listed, shortened
 from studiobay.video.channel import SoundFile
 from studiobay.video.cues import Cue, to_srt, to_vtt
 from studiobay.video.render import RENDER
-from studiobay_activities.interchange.otio import to_otio
+from studiobay_activities.interchange.exporting import Files, timeline_file
+from studiobay_activities.interchange.writing.left_out import Suffix
 from studiobay_activities.media.job import MediaJob
 from studiobay_activities.speech.sidecar import CAPTION_READS, caption_cues
 from studiobay_activities.speech.stored import not_transcribed
@@ -33,6 +34,9 @@ class ExportArgs(Input):
     """The title inside a sound file. By default the project's name."""
     cover: Name | None = None
     """The still that is a sound file's cover. By default the thumbnail, the backdrop, or a recording's cover art."""
+    files: Files | None = None
+    """What a timeline points at: the `original` files, where they were ingested from, or their `stored` copies. By
+    default the originals, except in .otio."""
 
     @property
     def suffix(self) -> str:
@@ -44,6 +48,7 @@ class Deliverable:
     media: MediaRef
     left_out: Sequence[str] = ()
     """What the format could not carry."""
+    warnings: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -78,9 +83,9 @@ def _unwritten(ctx: Context[Any]) -> list[str]:
     return [f"what is said in {shortened(', '.join(names), 200)}, which is not transcribed"] if names else []
 
 
-async def _otio(args: ExportArgs, job: MediaJob, ctx: Context[Any]) -> Deliverable:
-    text, left_out = await to_otio(ctx.project, ctx.media)
-    return Deliverable(await ctx.media.add_bytes(text.encode(), args.suffix), left_out)
+async def _timeline(suffix: Suffix, args: ExportArgs, job: MediaJob, ctx: Context[Any]) -> Deliverable:
+    file = await timeline_file(ctx.project, job, suffix, args.files)
+    return Deliverable(await ctx.media.add_bytes(file.text.encode(), suffix), file.not_carried, file.warnings)
 
 
 def _reading(*keys: str) -> Callable[[ExportArgs], Footprint]:
@@ -89,6 +94,7 @@ def _reading(*keys: str) -> Callable[[ExportArgs], Footprint]:
 
 _RENDER = Format("the render", lambda _: Footprint(needs=(RENDER,)), _render)
 _SOUND = Format("the sound", lambda args: sound_footprint(args.cover), _sound)
+_TIMELINE = "the timeline"
 
 _FORMATS = {
     ".mp4": _RENDER,
@@ -100,7 +106,7 @@ _FORMATS = {
     ".srt": Format("the captions", _reading(*CAPTION_READS), partial(_captions, to_srt)),
     ".vtt": Format("the captions", _reading(*CAPTION_READS), partial(_captions, to_vtt)),
     ".txt": Format("the transcript", _reading(*TRANSCRIPT_READS), _transcript),
-    ".otio": Format("the timeline", _reading(EVERYTHING), _otio),
+    **{suffix: Format(_TIMELINE, _reading(EVERYTHING), partial(_timeline, suffix)) for suffix in get_args(Suffix)},
 }
 
 
@@ -120,6 +126,9 @@ def check_format(args: ExportArgs) -> None:
     if (args.title or args.cover) and format_of(args) is not _SOUND:
         message = f"`export` puts no {'title' if args.title else 'cover'} in {args.suffix} files."
         raise Refusal(message, f"Leave it out, or export the sound, as {_suffixes(_SOUND.holds)}.")
+    if args.files and format_of(args).holds != _TIMELINE:
+        message = f"A {args.suffix} file points at no other files."
+        raise Refusal(message, f"Leave `files` out, or export the timeline, as {_suffixes(_TIMELINE)}.")
 
 
 def _suffixes(holds: str) -> str:

@@ -6,7 +6,9 @@ import stat
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.tool import Context, Done, Effect, Forecast
@@ -27,14 +29,16 @@ class ExportResult(ToolResult):
     path: str
     """The file's absolute path on the worker."""
     sha256: str
+    not_carried: Annotated[tuple[str, ...], Field(exclude_if=lambda losses: not losses)] = ()
+    """What the project has and the file lacks. It is left out when there is none."""
 
 
 class Export(MediaTool[ExportArgs, ExportedFile]):
     """Write the render, the sound, the captions, the transcript or the timeline to a file, as its suffix says.
 
     The render is .mp4. The sound is .mp3, .m4a, .wav or .flac: it needs no render, and has the title, cover and
-    chapters. Captions are .srt or .vtt, the transcript is .txt, and the timeline for another editor is .otio. Undo
-    removes the file, or brings back the one that it replaced.
+    chapters. Captions are .srt or .vtt, the transcript is .txt, and the timeline for another editor is .fcpxml,
+    Premiere's .xml, .edl or .otio. Undo removes the file, or brings back the one that it replaced.
     """
 
     name = "export"
@@ -81,6 +85,7 @@ class Export(MediaTool[ExportArgs, ExportedFile]):
             other_roots=tuple(other for other in map(Path.resolve, self._roots) if other != root),
             written=deliverable.media,
             left_out=tuple(deliverable.left_out),
+            warnings=tuple(deliverable.warnings),
             replaced=replaced,
             new_folders=tuple(folder for folder in path.parents if not folder.exists()),
             staging_tag=digest(ctx.key)[:16],
@@ -107,7 +112,8 @@ class Export(MediaTool[ExportArgs, ExportedFile]):
         summary = f"exported to {args.to}{', replacing the file there' if plan.replaced else ''}"
         if plan.left_out:
             summary += f"; it does not carry {', '.join(plan.left_out)}"
-        return Done(summary, ExportResult(path=str(plan.path), sha256=plan.written.sha256))
+        result = ExportResult(path=str(plan.path), sha256=plan.written.sha256, not_carried=plan.left_out)
+        return Done(summary, result, warnings=plan.warnings)
 
     async def conflict(self, plan: ExportedFile, ctx: Context[Any]) -> str | None:
         plan, found = await self._as_it_is(plan, ctx)

@@ -26,6 +26,7 @@ class ExportedFile(Model):
     """None of them can be where its own has moved to."""
     written: MediaRef
     left_out: tuple[str, ...]
+    warnings: tuple[str, ...] = ()
     replaced: Replaced | None
     new_folders: tuple[Path, ...]
     """Deepest first."""

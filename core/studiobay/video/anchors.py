@@ -116,9 +116,9 @@ class Placement:
         return [*spans[:-1], replace(last, end=max(last.end, min(end, final.ends)))]
 
 
-def fastened(project: Project, cell: F, *, pinned: bool) -> F:
+def fastened(project: Project, cell: F, *, pinned: bool, resolver: Resolver | None = None) -> F:
     """The cell, tied to the footage that is under its `at` now. With no footage yet, it keeps its time too."""
-    resolver = Timeline(project).resolver()
+    resolver = resolver or Timeline(project).resolver()
     if pinned or not resolver.layout:
         return cell.but(anchors=())
     return cell.but(anchors=_anchors(project, resolver, cell))

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
@@ -12,6 +13,9 @@ from studiobay.base.spelling import counted, shortened
 from studiobay.video.fastening import Anchor
 from studiobay.video.resolver import Resolver
 from studiobay.video.timeline import Timeline
+
+LONGEST_TITLE = 100
+MOST_CHAPTERS = 200
 
 _REMNANT = Fraction(2)
 """Seconds. A cut by words leaves the pauses around them, which must not keep their chapter's title in the episode."""
@@ -39,6 +43,14 @@ class Chapter:
     start: Fraction
     """Seconds in the episode."""
     title: str
+
+
+def marks_at(resolver: Resolver, titles: Mapping[Fraction, str]) -> tuple[Mark, ...]:
+    """For chapters that start at those times in the episode."""
+    return tuple(
+        Mark(**dict(resolver.anchor_at(at)), title=titles[at], opens=at == 0, seconds=end - at)
+        for at, end in pairwise([*sorted(titles), resolver.layout[-1].ends])
+    )
 
 
 def episode_chapters(project: Project) -> list[Chapter]:

@@ -8,6 +8,7 @@ from operator import itemgetter
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
+N = TypeVar("N", Fraction, int)
 
 Interval = tuple[Fraction, Fraction]
 
@@ -39,13 +40,13 @@ class IntervalIndex(Generic[T]):
         return [row[3] for row in sorted(rows, key=itemgetter(2))]
 
 
-class Unclaimed:
+class Unclaimed(Generic[N]):
     """What is left of a range as parts of it are claimed."""
 
-    def __init__(self, start: Fraction, end: Fraction) -> None:
-        self._left = [(start, end)]
+    def __init__(self, start: N, end: N) -> None:
+        self._left: list[tuple[N, N]] = [(start, end)]
 
-    def claim(self, start: Fraction, end: Fraction) -> list[Interval]:
+    def claim(self, start: N, end: N) -> list[tuple[N, N]]:
         """Gives the parts that nothing had claimed before."""
         touched = _overlap(self._left, start, end)
         claimed = [(max(low, start), min(high, end)) for low, high in self._left[touched] if start < end]
@@ -55,7 +56,7 @@ class Unclaimed:
         return claimed
 
 
-def joined(intervals: Iterable[Interval]) -> Iterator[Interval]:
+def joined(intervals: Iterable[tuple[N, N]]) -> Iterator[tuple[N, N]]:
     """Their union, in order."""
     current = None
     for start, end in sorted(intervals):

@@ -8,7 +8,7 @@ from studiobay.video.clips import Asset, Clip
 from studiobay.video.sound import Music, Narration
 from studiobay.video.timeline import Timeline
 from studiobay.video.visuals import Overlay, Title
-from studiobay_activities.interchange.otio import to_otio
+from tests.support.editors import written
 from tests.support.speech import SpeechStudio
 
 
@@ -23,10 +23,10 @@ async def studio(tmp_path):
 
 
 async def exported(studio):
-    text, losses = await to_otio(studio.project, studio.media)
-    timeline = otio.adapters.read_from_string(text)
+    file = await written(studio, ".otio")
+    timeline = otio.adapters.read_from_string(file.text)
     assert timeline.duration().to_seconds() == Timeline(studio.project).seconds
-    return timeline, losses
+    return timeline, file.not_carried
 
 
 def laid_out(timeline):
@@ -109,4 +109,4 @@ async def test_other_layers_get_tracks_and_what_is_lost_is_named(studio):
 async def test_an_empty_timeline_is_refused(tmp_path):
     studio = SpeechStudio(tmp_path)
     with pytest.raises(Refusal, match="nothing on its timeline"):
-        await to_otio(studio.project, studio.media)
+        await written(studio, ".otio")

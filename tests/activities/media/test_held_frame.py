@@ -3,8 +3,8 @@
 import opentimelineio as otio
 import pytest
 
-from studiobay_activities.interchange.otio import to_otio
 from tests.support import footage
+from tests.support.editors import written
 from tests.support.speech import SpeechStudio
 
 
@@ -44,7 +44,7 @@ async def test_a_fade_out_ends_with_the_episode(studio):
 
 
 async def test_another_editor_gets_the_held_frame_and_all_of_the_narration(studio):
-    timeline = otio.adapters.read_from_string((await to_otio(studio.project, studio.media))[0])
+    timeline = otio.adapters.read_from_string((await written(studio, ".otio")).text)
     picture, _, narration = timeline.tracks
     frozen = picture[-1]
     assert (frozen.source_range.start_time.value, frozen.duration().value, frozen.effects[0].time_scalar) == (29, 24, 0)

@@ -5,8 +5,8 @@ import pytest
 from studiobay.base.problems import Refusal
 from studiobay.video.render import Render
 from studiobay.video.visuals import Thumbnail
-from studiobay_activities.interchange.otio import to_otio
 from tests.support import footage
+from tests.support.editors import written
 from tests.support.interviews import RATE, Recorder, voices
 from tests.support.takes import colour, shots
 
@@ -108,7 +108,7 @@ async def test_switching_needs_a_voice_for_each_camera(studio, files):
 async def test_another_editor_gets_each_member_on_a_track_in_step(interview):
     await interview.switch_speakers()
     await interview.trim_clip(clip="take", start=1, end=10)
-    text, _ = await to_otio(interview.project, interview.media)
+    text = (await written(interview, ".otio")).text
     timeline = otio.adapters.read_from_string(text)
     tracks = {
         track.name: [

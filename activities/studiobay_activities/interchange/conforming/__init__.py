@@ -1,0 +1,1 @@
+"""A `Cut` as the project's own clips, overlays, titles, sound and chapters."""

@@ -1,0 +1,1 @@
+"""Other editors' files as a `Cut`."""
