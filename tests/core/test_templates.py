@@ -35,6 +35,11 @@ def test_what_has_a_value_or_a_default_is_put_in():
     assert parse(Template, WEEKLY).file_parameters == {"song"}
 
 
+def test_a_step_can_be_for_when_there_is_no_value():
+    template = WEEKLY | {"steps": [{"if": "Not guest", "tool": "render"}]}
+    assert (steps(template), steps(template, guest="A")) == ([{"tool": "render"}], [])
+
+
 def test_a_misspelt_name_is_refused():
     with pytest.raises(Refusal, match=r"no parameter `gest`.*guest"):
         steps(gest="A")

@@ -1,6 +1,7 @@
 """`intro` and `outro`, as parameters of the built-in templates."""
 
 import json
+import re
 
 import pytest
 
@@ -62,3 +63,5 @@ async def test_the_command_line_takes_the_users_own_files(bay, tmp_path):
 
     assert ran.code == 0, ran
     assert [clip.asset for clip in (await bay.client.show("talk")).clips] == ["logo", "talk", "card"]
+    missing = await bay.cli("run", "talk.mp4", "--outro", "gone.png", "--json", cwd=tmp_path)
+    assert re.fullmatch(r"There is no file .*gone\.png\.", missing.json["problems"][0]["message"])

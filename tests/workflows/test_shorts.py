@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 
 from studiobay import Plugin
@@ -48,6 +49,23 @@ async def test_one_command_makes_it_and_the_same_again_takes_it_to_a_gate(bay):
     assert (gate["subject"]["title"], gate["subject"]["chapters"]) == ("Halves", [])
     assert any(warning.startswith("It is an excerpt, made from 0:0") for warning in gate["warnings"])
     assert await as_it_is(bay) == before
+
+
+async def test_a_blur_holds_in_it_and_without_captions_it_has_none_of_the_episodes(bay):
+    src = bay.footage(seconds=4, rate=2, picture="color=blue,drawgrid=w=20:h=20:t=4:c=red")
+    (bay.home / "inbox" / "a.srt").write_text(WORDS)
+    blur, burn = step("blur", asset="a", box=[0, 0, 0.5, 1]), step("captions", burn=True)
+    await bay.edit(step("set_format", rate=2), step("ingest", src=src), step("assemble"), TRANSCRIBE, burn, blur)
+
+    made = await bay.edit(**FORK, template="short_of_range", parameters={"start": 2, "end": 3, "captions": False})
+
+    frames = footage.frames(made.render.path, 108, 192)
+    across = abs(np.diff(frames[:, 70:120, :, 0], axis=2)).max(axis=(0, 1))
+    assert across[:48].max() < 50 < 100 < across[60:].max()
+    assert frames[..., 1].max() < 150, "no white lettering"
+    assert {it.key: it.summary for it in (await bay.client.show("p-short")).others}["studiobay_excerpt"] == (
+        "0:02–0:03 of 0:04"
+    )
 
 
 async def test_other_edits_or_a_changed_episode_get_another_fork(bay):

@@ -70,7 +70,8 @@ async def refuse_missing_passage(tools: Toolbox, media: MediaStore, plan: Compil
     first, *later = leaves(plan.steps)
     if not isinstance(first, CompiledTool) or first.when:
         return
-    names, args = {it.tool for it in later if isinstance(it, CompiledTool)}, parse(tools[first.tool].Args, first.args)
+    args = parse(tools[first.tool].Args, first.args)
+    names = {it.tool for it in later if isinstance(it, CompiledTool) and not it.args.get("remove")}
     if isinstance(args, KeepTextArgs):
         _refuse_untranscribed(
             project, Part.between(project, None, None), "to find those words in", "give times instead"

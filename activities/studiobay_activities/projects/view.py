@@ -11,7 +11,7 @@ from studiobay.base.media import MediaStore
 from studiobay.messages import replies
 from studiobay.messages.requests import ViewRequest
 from studiobay.messages.status import RenderStatus
-from studiobay.video import captions, chapters, sound, transcript, visuals
+from studiobay.video import captions, chapters, excerpts, sound, transcript, visuals
 from studiobay.video.anchors import Placement, Timing
 from studiobay.video.clips import Asset, Clip
 from studiobay.video.render import Render
@@ -19,7 +19,7 @@ from studiobay.video.timeline import Timeline
 from studiobay_engine.store import cells, points, publications
 from studiobay_engine.store.database import Store, Tx
 
-_CELL_MODULES = (captions, chapters, sound, transcript, visuals)
+_CELL_MODULES = (captions, chapters, excerpts, sound, transcript, visuals)
 """Loaded so that their cells are described in words."""
 
 _MOST_TIMES = 100

@@ -41,7 +41,7 @@ class CutRangeArgs(Input):
     start: Seconds
     """Where the cut starts, as a time in the episode."""
     end: Seconds
-    """Where it ends, as a time in the episode. One past the end cuts to the end."""
+    """Where it ends, as a time in the episode. One past the end cuts to the end, and is refused for an excerpt."""
     excerpt: bool = False
     """Keep the stretch instead, and remove all the rest, with the chapters and thumbnail: as for a short."""
 

@@ -23,7 +23,7 @@ class Template(Input):
     """Each parameter's default. One whose default is null must be given. `${project}` is always there."""
     optional: tuple[str, ...] = ()
     """The parameters that may have no value, or an empty one. An argument that is just such a one is then left out, and
-    so is a step that names it as its `if`."""
+    so is a step that names it as its `if`. `if: not NAME` is the opposite."""
     request: str | None = None
     envelope: Envelope | None = None
     steps: list[Any]
@@ -85,9 +85,10 @@ def _wanted(steps: list[Any], values: Json) -> list[Any]:
 
 
 def _holds(name: str, values: Json) -> bool:
-    if (name := _PLACEHOLDER.sub(r"\1", name).strip()) not in values:
+    name, negations = re.subn(r"(?i)^not\s+", "", _PLACEHOLDER.sub(r"\1", name).strip())
+    if name not in values:
         raise Refusal(f"The template has `if: {name}`, which is not among its parameters.", did_you_mean(name, values))
-    return str(values[name]).strip().lower() not in ("", "false")
+    return (str(values[name]).strip().lower() in ("", "false")) == bool(negations)
 
 
 def _without(data: Any, placeholders: set[str]) -> Any:
@@ -169,6 +170,7 @@ def _short(cut: str, required: Sequence[str], optional: Sequence[str]) -> Json:
             {"tool": "set_format", "args": {"preset": "vertical"}},
             {"tool": "reframe"},
             {_IF: "captions", "tool": "captions", "args": {"burn": True, "highlight": True}},
+            {_IF: "not captions", "tool": "captions", "args": {"remove": True}},
             {"tool": "render"},
             {_IF: "to", "tool": "export", "args": {"to": "${to}"}},
             {_IF: "channel", "tool": "publish", "args": {"channel": "${channel}", "title": "${title}"}},

@@ -1,5 +1,6 @@
 """A template's parameter that names a file is the user's own, as a recording is."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,8 +14,8 @@ if TYPE_CHECKING:
     from studiobay_worker.settings import Settings
 
 
-async def with_files_staged(settings: "Settings", fields: Json, stage: Stage) -> Json:
-    """The request's parameters. A file that is not here may lie under the workers' media roots, and is left to them."""
+async def with_files_staged(settings: "Settings", fields: Json, stage: Stage, own_files: Collection[str]) -> Json:
+    """The request's parameters. A file that is not here is left to the workers' media roots, but for `own_files`."""
     from studiobay.video.bookends import ROLES
     from studiobay.video.templates import DEFAULT_TEMPLATE
     from studiobay_worker.plan_files import template_named
@@ -23,6 +24,7 @@ async def with_files_staged(settings: "Settings", fields: Json, stage: Stage) ->
     with suppress(Refusal):  # Only the workers may have it, and they say what is wrong with it.
         files = template_named(settings.home / "templates", fields.get("template", DEFAULT_TEMPLATE)).file_parameters
     for name in sorted(files & given.keys()):
-        if not (staged := await source_reference("ingest", given[name], Path(), stage)).startswith(MISSING):
+        staged = await source_reference("ingest", given[name], Path(), stage)
+        if name in own_files or not staged.startswith(MISSING):
             given[name] = staged
     return given

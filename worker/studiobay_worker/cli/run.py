@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -25,10 +25,8 @@ async def run(
     request: Annotated[str | None, Option(help="What to make, in words, for the producer.")] = None,
     template: Annotated[str | None, Option(metavar="NAME", help="lesson (default), podcast, short, or yours.")] = None,
     assignments: Parameters = None,
-    intro: Annotated[
-        str | None, Option(metavar="FILE", help="A video or still to open with: --set intro=FILE.")
-    ] = None,
-    outro: Annotated[str | None, Option(metavar="FILE", help="One to close with: --set outro=FILE.")] = None,
+    intro: Annotated[str | None, Option(metavar="FILE", help="A video or still of yours to open with.")] = None,
+    outro: Annotated[str | None, Option(metavar="FILE", help="One to close with.")] = None,
     together: Annotated[bool, Option("--together", help="They ran at the same time: make them one take.")] = False,
     offsets: Annotated[
         list[str] | None,
@@ -90,7 +88,9 @@ async def run(
         **({"on_reject": "keep", "on_failure": "keep"} if keep else {}),
     }
     with refused_as_a_run(id, project):
-        return await start_and_follow(given, fields if is_new else None, id=id, yes=yes, by=by, key=key)
+        return await start_and_follow(
+            given, fields if is_new else None, id=id, yes=yes, by=by, key=key, own_files=bookends
+        )
 
 
 @contextmanager
@@ -104,7 +104,14 @@ def refused_as_a_run(id: str | None, project: str | None) -> Iterator[None]:
 
 
 async def start_and_follow(
-    given: RunInputs, fields: Json | None, *, id: str | None, yes: bool, by: str | None, key: Path | None
+    given: RunInputs,
+    fields: Json | None,
+    *,
+    id: str | None,
+    yes: bool,
+    by: str | None,
+    key: Path | None,
+    own_files: Collection[str] = (),
 ) -> bool:
     """Start a run, or with no `fields` attach to one, and see it as far as it goes."""
     from studiobay.messages.requests import ProductionRequest
@@ -118,6 +125,6 @@ async def start_and_follow(
             fields = {name: value for name, value in fields.items() if value is not None}
             fields |= await given.fields(written, stage := stager(found, studio))
             if fields.get("parameters") and written is None and "request" not in fields:
-                fields["parameters"] = await with_files_staged(found, fields, stage)
+                fields["parameters"] = await with_files_staged(found, fields, stage, own_files)
             started = await studio.start(parse(ProductionRequest, fields), id=id)
         return await Follower(started).follow_and_decide(decider, yes=yes)
