@@ -1,7 +1,11 @@
 """Forks, diffs, and going back into a run."""
 
+import json
+
 import pytest
 
+from studiobay.video.regions import Blur
+from studiobay_engine.store import cells
 from tests.support.bay import DRAFT, PUBLISH, step
 from tests.support.reversal import SLOW_FRAMES, card, clips, files_under, pin, refusal_of, trim
 
@@ -21,6 +25,26 @@ async def test_a_fork_starts_from_a_past_point_shares_media_and_goes_its_own_way
     await bay.edit(trim("a", 1.5), project="q")
     await bay.client.undo("p", steps=3)
     assert (await clips(bay), await clips(bay, "q")) == ([], [("a", 1.5)])
+
+
+async def test_a_fork_or_a_rerun_from_before_a_blur_has_it_unless_that_very_step_runs_again(bay):
+    def blur(width):
+        return step("blur", asset="a", box=[0, 0, width, 1])
+
+    async def widths(project):
+        with bay.store.reading(project) as tx:
+            return sorted(it.box[2] for it in cells.project_at(tx).all(Blur).values())
+
+    await bay.edit(step("ingest", src=bay.footage()))
+    await bay.edit(step("assemble"), blur(0.1), id="first")
+    await bay.edit(blur(0.2))
+
+    await bay.client.fork("p", "q", at="1")
+    plan = bay.home / "plan.yaml"
+    plan.write_text(json.dumps({"steps": [step("assemble"), blur(0.3)]}))
+    rerun = await bay.cli("run", "--from", "first", "--at", "s1_blur", "--plan", plan, "--project", "r")
+
+    assert (rerun.code, await widths("q"), await widths("r")) == (0, [0.1, 0.2], [0.2, 0.3])
 
 
 async def test_a_diff_goes_clip_by_clip_and_names_the_act_behind_each_change(bay):

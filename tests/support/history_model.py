@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from studiobay.acts.project import Project
 from studiobay.base.problems import Refusal
+from studiobay.video.regions import Blur
 from studiobay_engine.store import cells
 from tests.support.reversal import files_under
 
@@ -93,14 +94,16 @@ class ModelledProject:
 
     async def fork(self, revision, name):
         fork = await self.forked(self.bay, self.name, name, revision)
-        assert fork.state == self.points[revision]
+        blurs = {key: cell for key, cell in self.state.items() if key.startswith(Blur.key())}
+        assert fork.state == self.points[revision] | blurs
         return fork
 
     async def check(self):
         view, expected = await self.bay.client.show(self.name), _cells(self.state)
         assert self._observed() == self.state, "The project and its files are not as the model has them."
         assert view.digest == Project(self.name, 0, expected).digest()
-        assets = {json.loads(cell).get("asset") for cell in expected.values()} - {None, ""}
+        in_use = (json.loads(cell) for key, cell in expected.items() if not key.startswith(Blur.key()))
+        assets = {cell.get("asset") for cell in in_use} - {None, ""}
         assert assets <= {asset.name for asset in view.assets}
         self.points[view.revision] = expected
 

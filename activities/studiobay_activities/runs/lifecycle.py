@@ -73,7 +73,7 @@ def _recorded(store: Store, opening: Opening, purpose: ForkPurpose | Refusal | N
             elif opening.rerun:
                 original, revision, to_come = fork_point(store, db, opening.rerun)
                 # A rerun whose plan was refused has left its fork, and the mended one may have it.
-                if not is_untouched_fork(store, db, original, revision, project):
+                if not is_untouched_fork(store, db, original, revision, project, opening.rerun.run, to_come):
                     fork_at(store, db, original, revision, project, run.id, opening.rerun.run, to_come)
         except Refusal as refusal:
             runs.add(db, run := _refused(store, run, refusal))

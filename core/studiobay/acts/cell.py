@@ -42,6 +42,8 @@ class Cell(Copyable):
     """The field that names what the cell puts to use. `ctx.taken_out` lists what such cells named once."""
     counted_as: ClassVar[str] = ""
     """The fact by which a plan's `when` counts these cells."""
+    kept_by_forks: ClassVar[bool] = False
+    """Whether a fork from an earlier point gets these cells as they are now: for what it would be unsafe to lack."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)

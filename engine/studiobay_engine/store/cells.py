@@ -1,10 +1,12 @@
 """A project's state at any revision."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, Row, and_, bindparam, func, literal, select
 
+from studiobay.acts.cell import Cell
+from studiobay.acts.footprint import kind_of
 from studiobay.acts.project import Cells, Project, with_changes
 from studiobay_engine.store import derived
 from studiobay_engine.store.database import Tx
@@ -106,9 +108,19 @@ def write(tx: Tx, changes: Mapping[str, str | None], entry: int, move: str) -> N
         tx.db.execute(_INSERT, rows)
 
 
-def copy_state(tx: Tx, revision: int, to: str) -> None:
-    """Each cell keeps the name of the act that made it."""
-    state = _STATE.params(of=tx.project, up_to=revision).subquery()
+def kept_by_forks(tx: Tx) -> list[Row[Any]]:
+    """The present version of each cell whose kind asks for that."""
+    kinds = {name for name, kind in Cell.kinds.items() if kind.kept_by_forks}
+    keys = [key for key in state_at(tx, tx.head.revision) if kind_of(key) in kinds]
+    return list(tx.db.execute(_STATE.where(cells.c.key.in_(keys)), {"of": tx.project, "up_to": tx.head.revision}))
+
+
+def copy_state(tx: Tx, revision: int, to: str, later: Sequence[Row[Any]]) -> None:
+    """With those later versions laid over it. Each cell keeps the name of the act that made it."""
+    others = _STATE.where(cells.c.key.not_in([version.key for version in later]))
+    state = others.params(of=tx.project, up_to=revision).subquery()
     replaced: dict[str, ColumnElement[Any]] = {"project": literal(to), "revision": literal(revision)}
     copies = select(*(replaced.get(name, column) for name, column in state.c.items()))
     tx.db.execute(cells.insert().from_select(state.c.keys(), copies))
+    if later:
+        tx.db.execute(_INSERT, [version._asdict() | {"project": to, "revision": revision} for version in later])
