@@ -97,3 +97,8 @@ class Chunk:
     """The end of the clip before, which fades away over this one's start in a crossfade."""
     overlays: tuple[Layer, ...]
     words: tuple[TextItem, ...]
+
+    @property
+    def layers(self) -> list[Layer]:
+        """The lowest first."""
+        return [layer for layer in (self.base, self.outgoing, *self.overlays) if layer]

@@ -48,8 +48,7 @@ class GraphBuilder:
 
     def about(self, chunk: Chunk) -> str | None:
         """The user's names for what the chunk shows."""
-        layers = filter(None, (chunk.base, chunk.outgoing, *chunk.overlays))
-        return " or ".join(dict.fromkeys(self._names[it] for layer in layers for it in layer.sources)) or None
+        return " or ".join(dict.fromkeys(self._names[it] for layer in chunk.layers for it in layer.sources)) or None
 
     @asynccontextmanager
     async def graph(self, chunk: Chunk) -> AsyncIterator[Stream]:
@@ -57,7 +56,7 @@ class GraphBuilder:
         scratch = [so_far := self._job.scratch(".nut")]
         try:
             picture = self._faded(await self._layer(chunk.base, scratch, opaque=True), chunk.base, alpha=False)
-            for drawn, layer in enumerate(filter(None, (chunk.outgoing, *chunk.overlays))):
+            for drawn, layer in enumerate(chunk.layers[1:]):
                 if drawn and drawn % LAYERS_A_PASS == 0:
                     picture = await self._through(so_far, picture, chunk)
                 above = (await self._layer(layer, scratch, opaque=layer is chunk.outgoing)).filter("format", "yuva420p")

@@ -7,7 +7,7 @@ that is anchored in the source, so after a trim only the chunk at the new edge i
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from studiobay.acts.project import Project
 from studiobay.base.times import nearest_frame, on_frame
@@ -30,6 +30,10 @@ GRID = 250
 
 _SLIVER = 20
 """A grid line this near a shot's end is skipped, since a keyframe for so few frames is a waste."""
+
+_MOST_MASK_EDGES = 16
+_MOST_WINDOW_SIZES = 3
+"""In a layer of one chunk. ffmpeg holds frames for each stretch of a zoom, and limits the depth of an expression."""
 
 
 @dataclass(frozen=True)
@@ -63,12 +67,24 @@ class VideoLayout:
             for first, last in pairwise(sorted(edge for edge in shots if edge <= owned)):
                 lines = range(first + _SLIVER + -(first + grid + _SLIVER) % GRID, last - _SLIVER, GRID)
                 for start, end in pairwise([first, *lines, last]):
-                    if start < frames.stop and frames.start < end:
-                        yield self._chunk(index, max(start, frames.start), min(end, frames.stop))
+                    yield from self._halved(index, start, end, frames)
 
     def frame(self, number: int) -> Chunk:
         index = max(index for index, (placed, _) in enumerate(self.clips) if placed.first_frame <= number)
         return self._chunk(index, number, number + 1)
+
+    def _halved(self, index: int, start: int, end: int, frames: range) -> Iterator[Chunk]:
+        """As often as it takes for each graph to be small."""
+        if end <= frames.start or frames.stop <= start:
+            return
+        chunk, middle = self._chunk(index, start, end), (start + end) // 2
+        if start < middle and any(map(_is_crowded, chunk.layers)):
+            yield from self._halved(index, start, middle, frames)
+            yield from self._halved(index, middle, end, frames)
+        elif frames.start <= start and end <= frames.stop:
+            yield chunk
+        else:
+            yield self._chunk(index, max(start, frames.start), min(end, frames.stop))
 
     def _chunk(self, index: int, start: int, end: int) -> Chunk:
         placed, base = self.clips[index]
@@ -83,6 +99,12 @@ class VideoLayout:
             tuple(layer.during(start, end) for layer in self.overlays.overlapping(start, end)),
             tuple(words.during(start, end) for words in self.words.overlapping(start, end)),
         )
+
+
+def _is_crowded(layer: Layer) -> bool:
+    edges = sum((layer.start < mask.start) + (mask.end < layer.end) for mask in layer.masks)
+    sizes = len(list(groupby(window and window[2] for _, window in layer.path)))
+    return edges > _MOST_MASK_EDGES or sizes > _MOST_WINDOW_SIZES or any(map(_is_crowded, layer.panes))
 
 
 def _clip_layer(placed: Placed, panes: Panes) -> Layer:

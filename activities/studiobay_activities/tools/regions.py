@@ -1,7 +1,9 @@
 """Hiding a part of a source's frame, and zooming into one."""
 
 import re
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from itertools import accumulate
 from typing import Annotated, ClassVar, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator
@@ -17,8 +19,10 @@ from studiobay.video import edits
 from studiobay.video.clips import Asset, Region, region_words
 from studiobay.video.regions import Blur, OnRegion, Zoom
 from studiobay.video.takes import cameras
+from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.reading.footage import footage
 from studiobay_activities.media.reading.frame_times import frame_around
+from studiobay_activities.media.regions.masking import in_every_shape
 from studiobay_activities.tools.built_in import BuiltInTool
 from studiobay_activities.tools.clips import NoArgs, refuse_backward
 from studiobay_activities.tools.media_tool import MediaTool
@@ -26,8 +30,10 @@ from studiobay_activities.tools.results import ToolResult
 
 R = TypeVar("R", bound=OnRegion)
 
-MOST_OF_A_KIND = 200
-"""In a project. All that fall within one chunk go into one argument of a command."""
+MOST_OF_A_KIND = 1000
+"""In a project."""
+MOST_AT_ONCE = 50
+"""Blurs on one frame of a source. They all go into one argument of a command."""
 
 _ROUNDING = 0.0011
 """As in 0.667 and 0.334."""
@@ -75,7 +81,7 @@ class BlurArgs(Input):
     end: Seconds | None = None
     """Until when, as a time in the source. By default its end."""
     id: Name | None = None
-    """Its id; one that has this id already is replaced. By default the tool's name, made unique."""
+    """Its id; one of the same source with this id is replaced. By default the tool's name, made unique."""
 
     def footprint(self, *keys: str) -> Footprint:
         return Footprint(needs=(Asset.key(self.asset),), writes=keys)
@@ -104,7 +110,7 @@ class AddBlur(MediaTool[BlurArgs]):
     heavy = False  # It reads a few packets, and must not wait behind renders.
 
     def footprint(self, args: BlurArgs) -> Footprint:
-        return args.footprint(Blur.key(args.id or "*"))
+        return args.footprint(Blur.key("*"))
 
     def describe(self, args: BlurArgs) -> str:
         return f"blur {args.describe()}"
@@ -115,20 +121,40 @@ class AddBlur(MediaTool[BlurArgs]):
 
     async def run(self, args: BlurArgs, ctx: Context) -> Done:
         blur, asset = _on_source(Blur, args, ctx.project)
-        if not asset.is_video:
-            blur = blur.but(start=0, end=None)
-        elif blur.start or blur.end:
+        warnings = []
+        if asset.is_video:
             with self.media_job(ctx) as job:
-                source = await footage(job, asset.media, blur.asset)
-                # Deinterlacing draws on the fields beside each one.
-                reach = 1 / edits.own_rate(asset) if source.video and source.video.interlaced else 0
-                came, _ = await frame_around(job, source, max(Fraction(0), blur.start - reach))
-                _, goes = await frame_around(job, source, (blur.end or asset.seconds) + reach - _AN_INSTANT)
-            blur = blur.but(first_frame_at=came, next_frame_at=goes if blur.end else None)
-        id = _put(ctx.project, blur, args.id, self.name)
-        live = [one.url for one in await ctx.publications() if one.state == "live"]
-        warnings = [f"what is already published is not blurred: {listed(live[:3])}"] if live else []
-        return Done(f"blurred {blur.describe()}, as {id}", RegionId(id=id), warnings=warnings)
+                blur = await _on_frames(job, blur, asset)
+            if blur.widened:
+                warnings.append(f"{blur.asset} changes shape, so {region_words(blur.widened)} is blurred: check it")
+        elif blur.start or blur.end:
+            blur = blur.but(start=0, end=None)
+            warnings.append(f"{blur.asset} is a still, so it is blurred for as long as it is shown")
+        _refuse_too_many_at_once(blur, [it for id, it in ctx.project.peek_all(Blur).items() if id != args.id])
+        id, instead = _put(ctx.project, blur, args.id, self.name)
+        if live := [one.url for one in await ctx.publications() if one.state == "live"]:
+            warnings.append(f"what is already published is not blurred: {listed(live[:3])}")
+        return Done(f"blurred {blur.describe()}, as {id}{instead}", RegionId(id=id), warnings=warnings)
+
+
+async def _on_frames(job: MediaJob, blur: Blur, asset: Asset) -> Blur:
+    source = await footage(job, asset.media, blur.asset)
+    assert source.video
+    blur = blur.but(widened=in_every_shape(blur.box, source.video.shown, source.sizes))
+    if not (blur.start or blur.end):
+        return blur
+    # Deinterlacing draws on the fields beside each one.
+    reach = 1 / edits.own_rate(asset) if source.video.interlaced else 0
+    came, _ = await frame_around(job, source, max(Fraction(0), blur.start - reach))
+    _, goes = await frame_around(job, source, (blur.end or asset.seconds) + reach - _AN_INSTANT)
+    return blur.but(first_frame_at=came, next_frame_at=goes if blur.end else None)
+
+
+def _refuse_too_many_at_once(blur: Blur, others: Iterable[Blur]) -> None:
+    near = [blur, *filter(blur.overlaps, others)]
+    edges = sorted([*((it.start, 1) for it in near), *((it.end, -1) for it in near if it.end)])
+    if max(accumulate(step for _, step in edges)) > MOST_AT_ONCE:
+        raise Refusal(f"{blur.asset} has {MOST_AT_ONCE} blurs at that time, which is the limit.", "Use larger ones.")
 
 
 class ZoomArgs(BlurArgs):
@@ -166,8 +192,8 @@ class AddZoom(BuiltInTool[ZoomArgs]):
             if id != args.id and zoom.overlaps(other):
                 hint = f"Give other times, or `id: {id}` to replace it."
                 raise Refusal(f"The zoom `{id}` is there at the same time: {other.describe()}.", hint)
-        id = _put(ctx.project, zoom, args.id, self.name)
-        return Done(f"zoomed into {zoom.describe()}, as {id}", RegionId(id=id))
+        id, instead = _put(ctx.project, zoom, args.id, self.name)
+        return Done(f"zoomed into {zoom.describe()}, as {id}{instead}", RegionId(id=id))
 
 
 def _on_source(kind: type[R], args: BlurArgs, project: Project) -> tuple[R, Asset]:
@@ -192,12 +218,27 @@ def _on_source(kind: type[R], args: BlurArgs, project: Project) -> tuple[R, Asse
     return kind(asset=name, sha256=asset.media.sha256, box=args.box, start=start, end=end), asset
 
 
-def _put(project: Project, region: OnRegion, id: str | None, stem: str) -> str:
-    others = project.peek_all(type(region))
-    if id not in others and len(others) >= MOST_OF_A_KIND:
-        raise Refusal(f"{project.name} has {MOST_OF_A_KIND} {stem}s, which is the limit.", "Use fewer, larger ones.")
-    project.put(region, id := id or project.free_id(type(region), stem))
-    return id
+def _put(project: Project, region: OnRegion, id: str | None, stem: str) -> tuple[str, str]:
+    """Its id, and a clause about any that it replaced. One of another file is never lost for having the same id."""
+    others = project.peek_all(kind := type(region))
+    earlier = others.get(id or "")
+    if id and earlier and earlier.sha256 == region.sha256:
+        project.put(region, id)
+        return id, f", in place of {earlier.describe()}"
+    if earlier and (name := _name_of(earlier, project.peek_all(Asset))):
+        raise Refusal(f"The {stem} `{id}` is on {name}.", f"Give another id, or take it off with `remove_{stem}`.")
+    if len(others) >= MOST_OF_A_KIND:
+        raise Refusal(f"{project.name} has {MOST_OF_A_KIND:,} {stem}s, which is the limit.", "Use fewer, longer ones.")
+    if id and earlier:
+        project.put(earlier, project.free_id(kind, id))
+    project.put(region, id := id or project.free_id(kind, stem))
+    return id, ""
+
+
+def _name_of(region: OnRegion, assets: Mapping[str, Asset]) -> str | None:
+    """Of an asset that has its file now."""
+    names = [name for name, asset in assets.items() if asset.media.sha256 == region.sha256 and not asset.members]
+    return region.asset if region.asset in names else next(iter(names), None)
 
 
 class OneRegion(Input):
@@ -268,13 +309,12 @@ class ReadRegions(BuiltInTool[NoArgs]):
         return "list the blurs and zooms"
 
     async def run(self, args: NoArgs, ctx: Context) -> Done:
-        names = {asset.media.sha256: name for name, asset in ctx.project.all(Asset).items()}
-
         def listing(kind: type[OnRegion]) -> list[ListedRegion]:
             return [
-                ListedRegion(id=id, asset=it.asset or names.get(it.sha256), box=it.box, start=it.start, end=it.end)
+                ListedRegion(id=id, asset=_name_of(it, assets), box=it.box, start=it.start, end=it.end)
                 for id, it in sorted(ctx.project.all(kind).items(), key=lambda pair: (pair[1].asset, pair[1].start))
             ]
 
+        assets = ctx.project.all(Asset)
         found = RegionsResult(blurs=listing(Blur), zooms=listing(Zoom))
         return Done(f"found {counted(len(found.blurs), 'blur')} and {counted(len(found.zooms), 'zoom')}", found)

@@ -22,10 +22,18 @@ class OnRegion(Cell):
         when = f" from {clock(self.start)} to {until}" if self.start or self.end else ""
         return f"{region_words(self.box)} of {self.asset or f'the file {self.sha256[:12]}'}{when}"
 
+    def overlaps(self, other: "OnRegion") -> bool:
+        """In time."""
+        earlier, later = sorted((self, other), key=lambda region: region.start)
+        return self.sha256 == other.sha256 and (earlier.end is None or later.start < earlier.end)
+
 
 class Blur(OnRegion):
     kind = "studiobay_blur"
+    kept_by_forks = True
 
+    widened: Region | None = None
+    """What is hidden, where the source changes shape and `box` could be meant in any of its shapes."""
     first_frame_at: Fraction | None = None
     next_frame_at: Fraction | None = None
     """`start` and `end`, rounded outward to the source's own frames. None where it has no frame beyond."""
@@ -36,10 +44,6 @@ class Zoom(OnRegion):
 
     ease: Fraction = Fraction(3, 5)
     """Seconds that it takes to go in, from `start`, and to come out, up to `end`."""
-
-    def overlaps(self, other: "Zoom") -> bool:
-        earlier, later = sorted((self, other), key=lambda zoom: zoom.start)
-        return self.sha256 == other.sha256 and (earlier.end is None or later.start < earlier.end)
 
 
 FaceKey = tuple[int, float, float]

@@ -2,16 +2,24 @@ import pytest
 
 from studiobay.base.problems import Refusal
 from studiobay_activities.tools import regions
+from tests.support import footage
 from tests.support.studio import Studio
 
 BOX = [0.1, 0.2, 0.3, 0.4]
+LENGTHS = {"talk": 60, "other": 9}
 either = pytest.mark.parametrize("tool", ["blur", "zoom"])
 
 
+@pytest.fixture(scope="module")
+def videos(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("videos")
+    return [footage.video(folder / f"{name}.mp4", seconds, rate=1, sound=None) for name, seconds in LENGTHS.items()]
+
+
 @pytest.fixture
-def studio(tmp_path):
+async def studio(tmp_path, videos):
     studio = Studio(tmp_path)
-    studio.imagine("talk", seconds=60)
+    await studio.bring(videos[0])
     studio.imagine("tune", seconds=60, rate=None)
     return studio
 
@@ -79,6 +87,29 @@ async def test_past_the_limit_one_can_still_be_changed(studio, monkeypatch):
     with pytest.raises(Refusal, match="2 blurs, which is the limit"):
         await studio.blur(asset="talk", box=BOX)
     assert (await studio.blur(asset="talk", box=[0, 0, 1, 1], id="blur-2")).result == {"id": "blur-2"}
+
+
+async def test_only_blurs_on_one_frame_count_towards_the_limit_for_a_frame(studio, monkeypatch):
+    monkeypatch.setattr(regions, "MOST_AT_ONCE", 2)
+    for start, end in (0, 10), (10, 20), (0, None):
+        await studio.blur(asset="talk", box=BOX, start=start, end=end)
+    with pytest.raises(Refusal, match="2 blurs at that time"):
+        await studio.blur(asset="talk", box=BOX, start=19, end=30)
+    await studio.blur(asset="talk", box=BOX, start=20, end=30)
+
+
+async def test_a_blur_is_never_lost_to_one_with_its_id_on_another_file(studio, videos):
+    await studio.blur(asset="talk", box=[0, 0, 1, 1], id="key")
+    assert "in place of" in (await studio.blur(asset="talk", box=BOX, id="key")).summary
+    await studio.bring(videos[1])
+    with pytest.raises(Refusal, match="`key` is on talk"):
+        await studio.blur(asset="other", box=BOX, id="key")
+    await studio.clear_project()
+    await studio.bring(videos[1])
+    await studio.blur(asset="other", box=BOX, id="key")
+    await studio.bring(videos[0])
+    listed = (await studio.read_regions()).result["blurs"]
+    assert {it["id"]: it["asset"] for it in listed} == {"key": "other", "key-2": "talk"}
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
+from studiobay.acts.footprint import kind_in_words, kind_of
 from studiobay.base.times import clock
 from studiobay_worker.cli import _output as out
 from studiobay_worker.cli import _views as views
@@ -26,7 +27,9 @@ async def show(
         "Timeline": [
             (clock(clip.at), clip.id, f"{clip.asset} {clock(clip.start)}–{clock(clip.end)}") for clip in view.clips
         ],
-        "Also": [(cell.key, cell.summary) for cell in view.others],
+        "Also": [
+            (kind_in_words(cell.key) + cell.key.removeprefix(kind_of(cell.key)), cell.summary) for cell in view.others
+        ],
         "Render": [(view.render.path + f" ({view.render.describe()})" * bool(view.render.part),)]
         if view.render
         else [],

@@ -44,6 +44,8 @@ class Footage:
     zero: float
     """The timestamp of 0:00, in a stream that has no edit list."""
     video: Video | None
+    sizes: Sequence[tuple[int, int]]
+    """Each that its picture was seen to have. All are fitted into `video.shown`."""
     video_source: Source
     sounds: Sequence[Sound]
     sound_source: Source
@@ -110,7 +112,19 @@ async def _footage(job: MediaJob, ref: MediaRef, name: str) -> Footage:
             f"{name} is {clock(end - zero)} long.", f"Split it: the limit is {LONGEST_SECONDS // 3600} hours."
         )
     seconds = Fraction(round((end - zero) * 1e6), 10**6)
-    return Footage(name, seconds, zero, video, video_source, sounds, sound_source, found.choices, losses, found.problem)
+    return Footage(
+        name,
+        seconds,
+        zero,
+        video,
+        found.sizes,
+        video_source,
+        sounds,
+        sound_source,
+        found.choices,
+        losses,
+        found.problem,
+    )
 
 
 async def _opened(job: MediaJob, file: Path, name: str) -> tuple[Path, Probe]:

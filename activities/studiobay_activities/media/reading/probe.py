@@ -48,7 +48,8 @@ class Probe(Copyable):
     """Some frames do not say when they are shown, so only the copy tells when the picture ends."""
     late: float = 0
     """Seconds. AVI has only times of decoding, so the picture comes late by the frames that its decoder holds back."""
-    changes_size: bool = False
+    sizes: tuple[tuple[int, int], ...] = ()
+    """Each that its picture was seen to have."""
     joins: tuple[int, ...] = ()
     choices: tuple[str, ...] = ()
     losses: tuple[str, ...] = ()
@@ -148,7 +149,7 @@ async def _with_picture(found: Probe, picture: PictureStream, parts: tuple[Part,
     elif rate and picture.container not in ANIMATIONS:
         end = max(end, timing.last + 1 / rate)
     choices = found.choices
-    if changes := len(sampled.sizes) > 1:
+    if len(sampled.sizes) > 1:
         sizes = ", ".join(f"{width}×{height}" for width, height in sampled.sizes)
         choices += (f"its size changes part-way ({sizes}), so each frame is fitted, in proportion",)
     return found.but(
@@ -156,7 +157,7 @@ async def _with_picture(found: Probe, picture: PictureStream, parts: tuple[Part,
         copy_needed=copy_needed,
         untimed=timing.untimed,
         late=picture.header.get("has_b_frames", 0) / rate if rate and picture.container == "avi" else 0,
-        changes_size=changes,
+        sizes=sampled.sizes,
         choices=choices,
     )
 

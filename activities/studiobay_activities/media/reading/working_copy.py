@@ -29,7 +29,7 @@ async def write_copy(job: MediaJob, file: Path, found: Probe, name: str, to: Pat
         stereo = to_stereo(sound, SAMPLE_RATE)
         outputs += ["-map", f"0:{sound.stream}", f"-filter:a:{number}", stereo, "-c:a", f"pcm_{FLOAT}"]
     source = confined(file, options)
-    if found.changes_size and found.container == "mpegts":
+    if len(found.sizes) > 1 and found.container == "mpegts":
         # Since 7.0, ffmpeg gives every frame the pixel shape that it found on opening. Other formats need that look.
         source.insert(0, "-nofind_stream_info")
     timestamps = () if found.restarts else ("-copyts",)

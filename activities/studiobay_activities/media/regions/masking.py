@@ -16,6 +16,7 @@ from studiobay_activities.media.layers import Box, Mask
 _MOST_ROWS = 3
 _SMALLEST_CELL = 0.08
 """Of the picture's shorter side: several letters of most text."""
+_SHAPE_ROUNDING = 0.005
 
 
 def masked(
@@ -23,18 +24,38 @@ def masked(
 ) -> Stream:
     """`stream` is the whole source at that size, with a frame's number as its time. With `clear`, it has alpha."""
     times: dict[Region, list[str]] = defaultdict(list)
-    for mask in masks:
+    for mask in dict.fromkeys(masks):
         times[mask.box].append(f"between(t,{(mask.start - 0.5) / rate:.6f},{(mask.end - 0.5) / rate:.6f})")
-    for box, stretches in times.items():
-        left, top, width, height = _in_pixels(box, source, size)
-        enable, both = "+".join(stretches), stream.split()
-        cells = both[1].filter("crop", width, height, left, top).filter("scale", *_cells(box, source), flags="area")
+    if not times:
+        return stream
+    # One split for all: with one before each box, ffmpeg 9 takes twice as long for every further box.
+    copies = stream.split()
+    stream = copies[0]
+    for index, (box, stretches) in enumerate(times.items(), 1):
+        (left, top, width, height), enable = _in_pixels(box, source, size), "+".join(stretches)
+        cells = copies[index].filter("crop", width, height, left, top)
+        cells = cells.filter("scale", *_cells(box, source), flags="area")
         patch = cells.filter("format", "yuva444p" if clear else "yuv444p").filter("scale", width, height)
-        stream = both[0]
         if clear:  # Or else the original would show through.
             stream = stream.filter("drawbox", left, top, width, height, "black@0", t="fill", replace=1, enable=enable)
         stream = stream.overlay(patch.filter("format", "yuva420p"), x=left, y=top, enable=enable)
     return stream
+
+
+def in_every_shape(box: Region, source: Picture, sizes: Sequence[tuple[int, int]]) -> Region | None:
+    """What holds the box in frames of each size, as they are fitted into the source's own. None if the box does."""
+    ratios = [1.0, *(round(width / height * source.height / source.width, 2) for width, height in sizes)]
+
+    def extent(start: float, length: float, shares: Sequence[float]) -> tuple[float, float]:
+        edges = [0.5 + (edge - 0.5) * share for share in shares for edge in (start, start + length)]
+        first, last = max(0, min(edges) - _SHAPE_ROUNDING), min(1, max(edges) + _SHAPE_ROUNDING)
+        return round(first, 4), round(last - first, 4)
+
+    if set(ratios) == {1}:
+        return None
+    left, width = extent(*box[::2], [min(1, ratio) for ratio in ratios])
+    top, height = extent(*box[1::2], [1 / max(1, ratio) for ratio in ratios])
+    return left, top, width, height
 
 
 def _in_pixels(box: Region, source: Picture, size: tuple[int, int]) -> Box:

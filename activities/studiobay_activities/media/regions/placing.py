@@ -77,7 +77,7 @@ class Regions:
             until = max(math.ceil((end + layer.delay - _TIMESTAMP_ERROR) * pace), showing(end + _TIMESTAMP_ERROR))
             since, until = first if since <= opens else max(first, since), last if until >= closes else min(last, until)
             if since < until:
-                yield Mask(blur.box, layer.start + since - first, layer.end - (last - until))
+                yield Mask(blur.widened or blur.box, layer.start + since - first, layer.end - (last - until))
 
 
 def _following(face: FacePath, windows: Windows, pace: Fraction, delay: Fraction) -> Path:

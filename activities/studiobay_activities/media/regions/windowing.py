@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import groupby, pairwise
+from operator import itemgetter
 
 from studiobay.video.clips import Region
 from studiobay_activities.media.conversion import Stream, counted
@@ -42,72 +43,100 @@ class _Move:
 
 
 @dataclass(frozen=True)
+class _Rest:
+    """A window at rest, in pixels of the source at the size `grid`. Its edges are even, so it is a plain crop."""
+
+    grid: Size
+    window: Region
+
+    @classmethod
+    def of(cls, window: Region | None, windows: Windows) -> "_Rest":
+        """The grid goes by the window alone, so that it is in the very same place in every chunk."""
+        grid, frame = working_size(windows, ((0, window),)), windows.size
+        shares = window or windows.usual
+        size = [max(2, round(share * pixels / 2) * 2) for share, pixels in zip(shares[2:], grid, strict=True)]
+        if all(abs(side - wanted) <= 2 for side, wanted in zip(size, frame, strict=True)):
+            size = list(frame)
+
+        def edge(side: int) -> int:
+            spare = grid[side] - size[side]
+            wanted = (shares[side] + shares[side + 2] / 2) * grid[side] - size[side] / 2
+            return math.trunc(round(min(max(wanted, min(0, spare)), max(0, spare)), 1) / 2) * 2
+
+        return cls(grid, (edge(0), edge(1), size[0], size[1]))
+
+    def as_shown(self, whole: Size, frame: Size) -> Region:
+        """With its bars rounded, in pixels of the source at the size `whole`. A zoom ends exactly on this."""
+
+        def extent(side: int) -> tuple[float, float]:
+            axis = _Axis.of(_Run(0, self.grid, [self.window], None), side, frame[side])
+            pixel, to_whole = axis.length / axis.scaled, whole[side] / self.grid[side]
+            start = axis.start + (axis.crop_at(self.window, frame[side]) - axis.before) * pixel
+            return start * to_whole, frame[side] * pixel * to_whole
+
+        (left, width), (top, height) = extent(0), extent(1)
+        return left, top, width, height
+
+
+@dataclass(frozen=True)
 class _Run:
     start: int
+    grid: Size
     windows: Sequence[Region]
     zoom: _Move | None
     """Without one, all its windows are of one size."""
 
 
 def working_size(windows: Windows, path: Path) -> Size:
-    """For the whole source: as the fit makes it, or with as many more of its own pixels as a window can show."""
+    """For the whole source: as the fit makes it, or with all its own pixels if a window can show more of them."""
     source = windows.picture
     usual = scaled_size(source.width, source.height, windows.size, windows.fit)
-    width = min(source.width, windows.size[0] / min((window[2] for _, window in path if window), default=math.inf))
-    return scaled_size(source.width, source.height, (width, math.inf), "fit") if width > usual[0] + 2 else usual
+    if source.width > usual[0] + 2 and any(window and window[2] < windows.usual[2] for _, window in path):
+        return scaled_size(source.width, source.height, (source.width, math.inf), "fit")
+    return usual
 
 
 def windowed(stream: Stream, windows: Windows, path: Path, frames: int, rate: Fraction, *, clear: bool) -> Stream:
     """`stream` is the whole source at its `working_size`. With `clear` it has alpha, and so have any bars."""
     whole = working_size(windows, path)
-    keys = [(time, _in_pixels(window or windows.usual, whole, windows.size)) for time, window in path or [(0, None)]]
-    runs, background = list(_runs(keys, frames)), None
-    if windows.fit == "blur" and any(left < 0 or top < 0 for _, (left, top, *_) in keys):
+    keys = [(time, _Rest.of(window, windows)) for time, window in path or [(0, None)]]
+    runs, background = list(_runs(keys, frames, whole, windows.size)), None
+    if windows.fit == "blur" and any(min(rest.window[:2]) < 0 for _, rest in keys):
         both = stream.split()
         stream, background, clear = both[0].filter("format", "yuva420p"), _background(both[1], windows, whole), True
     if len(runs) == 1:
-        stream = _shown(stream, runs[0], whole, windows.size, clear)
+        stream = _shown(stream, runs[0], windows.size, clear)
     else:
         copies = stream.split()
         parts = (
             copies[index].filter("trim", start_frame=run.start, end_frame=run.start + len(run.windows))
             for index, run in enumerate(runs)
         )
-        first, *others = (_shown(part, run, whole, windows.size, clear) for part, run in zip(parts, runs, strict=True))
+        first, *others = (_shown(part, run, windows.size, clear) for part, run in zip(parts, runs, strict=True))
         stream = counted(first.concat(*others), rate)
     return background.overlay(stream) if background else stream
 
 
-def _in_pixels(window: Region, whole: Size, frame: Size) -> Region:
-    """With even edges, so that a window at rest is a plain crop, and a move ends exactly on it."""
-    size = [max(2, round(share * pixels / 2) * 2) for share, pixels in zip(window[2:], whole, strict=True)]
-    if all(abs(side - wanted) <= 2 for side, wanted in zip(size, frame, strict=True)):
-        size = list(frame)
-
-    def edge(side: int) -> int:
-        spare = whole[side] - size[side]
-        wanted = (window[side] + window[side + 2] / 2) * whole[side] - size[side] / 2
-        return math.trunc(round(min(max(wanted, min(0, spare)), max(0, spare)), 1) / 2) * 2
-
-    return edge(0), edge(1), size[0], size[1]
-
-
-def _runs(keys: Sequence[tuple[float, Region]], frames: int) -> Iterator[_Run]:
+def _runs(keys: Sequence[tuple[float, _Rest]], frames: int, whole: Size, frame: Size) -> Iterator[_Run]:
     edges = [(-1.0, keys[0][1]), *keys, (float(frames), keys[-1][1])]
-    shown: list[tuple[_Move | Size, Region]] = []
+    shown: list[tuple[tuple[Size, _Move | None, float], Region]] = []
     for (start, first), (end, last) in pairwise(edges):
-        move = _Move(start, end, first, last)
-        kind = (int(first[2]), int(first[3])) if first[2:] == last[2:] else move
-        shown += [(kind, move.at(frame)) for frame in range(len(shown), min(frames, math.ceil(end)))]
+        numbers = range(len(shown), min(frames, math.ceil(end)))
+        if (first.grid, first.window[2:]) == (last.grid, last.window[2:]):
+            pan = _Move(start, end, first.window, last.window)
+            shown += [((first.grid, None, first.window[2]), pan.at(number)) for number in numbers]
+        else:
+            zoom = _Move(start, end, first.as_shown(whole, frame), last.as_shown(whole, frame))
+            shown += [((whole, zoom, math.log(it[2], _MOST_GROWTH) // 1), it) for it in map(zoom.at, numbers)]
     at = 0
-    for (kind, _), group in groupby(shown, key=lambda one: (one[0], math.floor(math.log(one[1][2], _MOST_GROWTH)))):
-        yield (run := _Run(at, [window for _, window in group], kind if isinstance(kind, _Move) else None))
+    for (grid, move, _), group in groupby(shown, key=itemgetter(0)):
+        yield (run := _Run(at, grid, [window for _, window in group], move))
         at += len(run.windows)
 
 
-def _shown(stream: Stream, run: _Run, whole: Size, frame: Size, clear: bool) -> Stream:
-    across, down = (_Axis.of(run, side, whole[side], frame[side]) for side in (0, 1))
-    stream = stream.filter("crop", across.length, down.length, across.start, down.start)
+def _shown(stream: Stream, run: _Run, frame: Size, clear: bool) -> Stream:
+    across, down = (_Axis.of(run, side, frame[side]) for side in (0, 1))
+    stream = stream.filter("scale", *run.grid).filter("crop", across.length, down.length, across.start, down.start)
     stream = stream.filter("scale", across.scaled, down.scaled).filter("format", "yuva420p" if clear else "yuv420p")
     stream = stream.filter("pad", across.room, down.room, across.before, down.before, "black@0" if clear else "black")
     if run.zoom:
@@ -115,7 +144,7 @@ def _shown(stream: Stream, run: _Run, whole: Size, frame: Size, clear: bool) -> 
         corners = (left, top, right, top, left, bottom, right, bottom)
         stream = stream.filter("perspective", *corners, interpolation="cubic", eval="frame").filter("scale", *frame)
     else:
-        x, y = (_by_frame([round(axis.at(window[axis.side])) for window in run.windows]) for axis in (across, down))
+        x, y = (_by_frame([it.crop_at(window, frame[it.side]) for window in run.windows]) for it in (across, down))
         stream = stream.filter("crop", *frame, x, y, exact=1)
     return stream.filter("setsar", 1)
 
@@ -132,17 +161,20 @@ class _Axis:
     room: int
 
     @classmethod
-    def of(cls, run: _Run, side: int, whole: int, frame: int) -> "_Axis":
+    def of(cls, run: _Run, side: int, frame: int) -> "_Axis":
         low = math.floor(min(window[side] for window in run.windows) / 2) * 2
         high = math.ceil(max(window[side] + window[side + 2] for window in run.windows) / 2) * 2
         scale = frame / min(window[side + 2] for window in run.windows)
         scale = max(frame / (high - low), min(1, scale)) if run.zoom else scale
-        start, end = max(0, low), min(whole, high)
+        start, end = max(0, low), min(run.grid[side], high)
         scaled, before = max(2, round((end - start) * scale / 2) * 2), round((start - low) * scale / 2) * 2
         return cls(side, start, end - start, scaled, before, max(before + scaled, round((high - low) * scale / 2) * 2))
 
     def at(self, pixel: float) -> float:
         return self.before + (pixel - self.start) * self.scaled / self.length
+
+    def crop_at(self, window: Region, frame: int) -> int:
+        return max(0, min(round(self.at(window[self.side])), self.room - frame))
 
     def sampled(self, run: _Run, zoom: _Move) -> tuple[str, str]:
         """Expressions for the window's two edges. `perspective` counts frames from 1, and takes pixels for points."""

@@ -4,7 +4,7 @@ A window has the frame's shape, so it may reach past the source's edges, as it d
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 
@@ -48,22 +48,25 @@ class Windows:
         """The usual one, as near to being centred on that point as it can be."""
         return self._centred(x, y, self.usual[2])
 
-    def zoomed(self, path: Path, zooms: Iterable[Zoom]) -> Path:
-        """The path, in seconds, as zooms take over from it. They are in order, and do not overlap."""
+    def zoomed(self, path: Path, zooms: Sequence[Zoom]) -> Path:
+        """The path, in seconds, as zooms take over from it. They are in order of their starts."""
         keys: list[Key] = []
         left = -1.0
-        for zoom in zooms:
+        for index, zoom in enumerate(zooms):
+            # An undo can bring one back under another, which then cuts it short.
+            ends = (zoom.end, *(following.start for following in zooms[index + 1 : index + 2]))
+            end = min((time for time in ends if time is not None), default=None)
             start, box = float(zoom.start), self.around(zoom.box)
-            ease = float(zoom.ease if zoom.end is None else min(zoom.ease, (zoom.end - zoom.start) / 2))
+            ease = float(zoom.ease if end is None else min(zoom.ease, (end - zoom.start) / 2))
             if keys and start - left < _TOUCHING:
                 keys.pop()
             else:
                 keys += path[bisect_right(path, left, key=_TIME) : bisect_left(path, start, key=_TIME)]
                 keys.append((start, window_at(path, start)))
             keys.append((start + ease, box))
-            if zoom.end is None:
+            if end is None:
                 return tuple(keys)
-            left = float(zoom.end)
+            left = float(end)
             keys += [(max(start + ease, left - ease), box), (left, window_at(path, left))]
         return (*keys, *path[bisect_right(path, left, key=_TIME) :])
 

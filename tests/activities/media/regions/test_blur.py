@@ -1,11 +1,15 @@
 """A blur in real frames: wherever its footage is shown, and whatever kind of footage that is."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 
 from studiobay.base.media import MediaRef
+from studiobay.video.regions import Blur
 from studiobay.video.visuals import Thumbnail
 from studiobay_activities.tools.episode_sound import episode_cover
+from studiobay_activities.tools.regions import MOST_AT_ONCE
 from tests.support import footage
 from tests.support.edit_lists import GAP, with_edits
 from tests.support.secrets import BOX, FAITHFUL, SIZE, bare_frames, secret_still, with_secret
@@ -157,12 +161,40 @@ async def test_the_box_is_on_the_picture_as_it_is_shown(studio, tmp_path):
     assert await hides_all(studio)
 
 
+@pytest.mark.parametrize("other_size", ["180x180", "320x120"])
+async def test_in_every_shape_of_a_recording_that_changes_shape(studio, tmp_path, other_size):
+    box, parts = [0, 0, 0.26, 0.26], []
+    for index, size in enumerate([SIZE, SIZE, other_size]):
+        in_corner = f"scale=iw/2:ih/2,crop=iw/2:ih/2,pad={size.replace('x', ':')}:0:0:gray"
+        options = (*FAITHFUL, "-output_ts_offset", index)
+        parts.append(with_secret(tmp_path / f"{index}.ts", 1, then=in_corner, size=size, sound=None, options=options))
+    (tmp_path / "a.ts").write_bytes(b"".join(part.read_bytes() for part in parts))
+    await studio.bring(tmp_path / "a.ts")
+    await studio.assemble()
+    assert "changes shape" in (await studio.blur(asset="a", box=box)).warnings[0]
+    assert await hides_all(studio)
+
+
+async def test_as_many_boxes_as_a_frame_may_have_and_a_hundred_short_stretches(studio, tmp_path):
+    await studio.bring(with_secret(tmp_path / "a.mp4", 4))
+    await studio.assemble()
+    await studio.blur(asset="a", box=BOX)
+    whole = studio.project.get(Blur, "blur")
+    for index in range(MOST_AT_ONCE - 2):
+        studio.put(whole.but(box=(index / 50, 0, 0.02, 0.1), next_frame_at=Fraction(1, 10)), f"box-{index}")
+    for frame in range(1, 120):
+        times = {"first_frame_at": Fraction(frame, 30), "next_frame_at": Fraction(frame + 1, 30)}
+        studio.put(whole.but(**times), f"frame-{frame}")
+    await studio.remove_blur(id="blur")
+    assert bare_frames(await studio.watch()) == [0]
+
+
 async def test_nothing_shows_through_a_still_that_is_partly_clear(studio, tmp_path):
     await studio.bring(footage.video(tmp_path / "a.mp4", 0.2, size=SIZE, picture="color=gray"))
     await studio.assemble()
     await studio.bring(secret_still(tmp_path / "b.png", "format=rgba,colorchannelmixer=aa=0.6"))
     await studio.add_overlay(asset="b")
-    await studio.blur(asset="b", box=BOX)
+    assert "as long as it is shown" in (await studio.blur(asset="b", box=BOX, start=5)).warnings[0]
     assert await hides_all(studio)
 
 

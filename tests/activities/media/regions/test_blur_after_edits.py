@@ -72,8 +72,7 @@ def frames_of_a(studio):
     project, timeline = studio.project, Timeline(studio.project)
     source = project.get(Asset, "a")
     for chunk in VideoLayout.of(project, timeline.layout(), Canvas(90, 160, timeline.rate, "fit"), []).chunks():
-        layers = filter(None, (chunk.base, chunk.outgoing, *chunk.overlays))
-        for layer in (pane for it in layers for pane in it.panes or [it] if pane.media == source.media):
+        for layer in (pane for it in chunk.layers for pane in it.panes or [it] if pane.media == source.media):
             for n in range(layer.start, layer.end):
                 played = layer.source_frame + (0 if layer.held else n - layer.start) + Fraction(1, 2)
                 moment = played * layer.speed / timeline.rate - layer.delay - NUDGE

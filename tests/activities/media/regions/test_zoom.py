@@ -3,6 +3,10 @@
 import numpy as np
 import pytest
 
+from studiobay.video.regions import Zoom
+from studiobay.video.timeline import Timeline
+from studiobay_activities.media.presets import Canvas
+from studiobay_activities.media.video_layout import VideoLayout
 from tests.support import footage
 
 SPOTS = [(0.42, 0.5), (0.58, 0.56)]
@@ -64,6 +68,39 @@ async def test_one_that_starts_as_another_ends_goes_straight_from_box_to_box(stu
     assert np.ptp(seen[:, :, 0], axis=0).max() < 0.5
     assert np.all(np.diff(seen[:, 0, 1]) > -0.1)
     assert seen[-1, 0, 1] - seen[0, 0, 1] == pytest.approx(0.075 / 0.3 * 360, abs=0.1)
+
+
+@pytest.mark.parametrize("fit", ["fit", "crop"])
+@pytest.mark.parametrize("box", [[0.333, 0.3, 0.351, 0.4], [0.03, 0.06, 0.93, 0.88]])
+async def test_nothing_jumps_where_a_move_meets_a_rest_or_a_chunk_ends(studio, spots, tmp_path, box, fit):
+    await studio.bring(footage.converted(spots, tmp_path / "a.mp4", "-vf", "crop=954:714", *footage.QUICK, "-qp", 0))
+    await studio.assemble()
+    await studio.zoom(asset="a", box=box, start=0.2, end=2.8, ease=1.1)
+    for at in 2.9, 1.5, 0.1:
+        await studio.split_clip(clip="a", at=at)
+    steps = np.abs(np.diff(centres(await studio.watch(crf=1, fit=fit)), axis=0)).max(axis=(1, 2))
+    assert steps[[*range(6), *range(39, 51), *range(84, 89)]].max() < 0.1
+    # An ease's first step is a third of its second, and its last of the one before.
+    assert np.abs(steps[[6, 38, 51, 83]] - steps[[7, 37, 52, 82]] / 3).max() < 0.1
+
+
+async def test_one_that_an_undo_brings_back_under_another_is_cut_short(studio, spots):
+    await studio.bring(spots)
+    await studio.assemble()
+    await studio.zoom(asset="a", box=BOX, start=1, end=2, ease=0)
+    studio.put(studio.project.get(Zoom, "zoom").but(box=(0.3, 0.3, 0.4, 0.4), start=0, end=3), "earlier")
+    seen = centres(await studio.watch(crf=1))[[15, 45]]
+    assert np.abs(seen - [expected(np.ones(1), box)[0] for box in ([0.3, 0.3, 0.4, 0.4], BOX)]).max() < 0.1
+
+
+async def test_many_in_quick_succession_make_smaller_chunks(studio):
+    studio.imagine("a", seconds=8)
+    await studio.assemble()
+    for second in range(8):
+        await studio.zoom(asset="a", box=BOX, start=second, end=second + 0.5)
+    timeline = Timeline(studio.project)
+    chunks = list(VideoLayout.of(studio.project, timeline.layout(), Canvas(160, 90, timeline.rate, "fit"), []).chunks())
+    assert [chunk.frames for chunk in chunks] == [30] * 8
 
 
 async def test_it_is_as_sharp_as_the_source(studio, tmp_path):
