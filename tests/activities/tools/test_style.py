@@ -69,7 +69,17 @@ async def test_a_logo_that_would_be_lost_in_the_background_gets_a_panel(studio, 
     await studio.set_style(background="#102060", logo=logo(tmp_path / "logo.png", NAVY))
     panel = (await card(studio, "."))[:190]
     inside = panel[slice(*extent(panel)[:2]), slice(*extent(panel)[2:])]
-    assert inside.shape[1] > 100 and 0.25 < 1 - inside.mean() < 0.6
+    assert inside.shape[1] > 100 and 0.25 < 1 - inside.mean() < 0.75
+
+
+async def test_a_logo_is_as_large_whatever_clear_margin_it_was_saved_with(studio, tmp_path):
+    Image.new("RGB", (100, 40), "white").save(tmp_path / "tight.png")
+    (sheet := Image.new("RGBA", (900, 900))).paste("white", (700, 30, 800, 70))
+    sheet.save(tmp_path / "sheet.png")
+    await studio.set_style(logo="tight.png")
+    tight = await card(studio, "A")
+    await studio.set_style(logo="sheet.png")
+    assert (await card(studio, "A") == tight).all()
 
 
 async def test_colours_that_cannot_be_read_together_are_mended_and_it_says_so(studio):

@@ -1,7 +1,9 @@
 """What must be known of a logo in order to place it, and to keep it from being lost in its background."""
 
 import asyncio
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from studiobay.base.media import MediaRef
 from studiobay.base.problems import Refusal
@@ -10,6 +12,10 @@ from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.lettering.colours import luminance
 from studiobay_activities.media.reading.footage import admitted, original
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_WITH_ALPHA = ("PNG", "WEBP", "GIF", "TIFF")
 _LOOKED_AT = (128, 128)
 _FEW = 0.15
 """Less of the edge than this may be of any colour."""
@@ -22,26 +28,36 @@ async def logo_in(job: MediaJob, media: MediaRef, name: str) -> Logo:
     asset = (await admitted(job, media, name)).asset(media)
     if not (asset.is_still and asset.picture):
         raise Refusal(f"The logo {name} is not a still picture.", hint)
-    edges = await asyncio.to_thread(_edge_colours, await original(job, media, name), name)
-    return Logo(media=media, name=name, width=asset.picture.width, height=asset.picture.height, edge_colours=edges)
-
-
-def _edge_colours(file: Path, name: str) -> tuple[str, ...]:
-    import numpy as np
-    from PIL import Image
-
-    try:
-        with Image.open(file, formats=("PNG", "WEBP", "GIF", "TIFF")) as image:
-            if not image.has_transparency_data:
-                return ()
-            (small := image.convert("RGBA")).thumbnail(_LOOKED_AT)
-    except (OSError, Image.DecompressionBombError):
-        return ()
-    pixels = np.asarray(small)
-    if not pixels[..., 3].any():
+    image = await asyncio.to_thread(_with_clear_parts, await original(job, media, name))
+    if image is None:
+        return Logo(media=media, name=name, width=asset.picture.width, height=asset.picture.height)
+    if (shown := image.getbbox()) is None:
         raise Refusal(f"The logo {name} is clear all over.", "Give a picture that shows something.")
-    if (solid := pixels[..., 3] > pixels[..., 3].max() / 2).all():
-        return ()
+    if shown != (0, 0, *image.size):
+        # A logo is often saved on a much larger sheet, which would make it tiny.
+        await asyncio.to_thread((image := image.crop(shown)).save, file := job.scratch(".png"))
+        media = await job.media.add(file, move=True)
+    edges = await asyncio.to_thread(_edge_colours, image)
+    return Logo(media=media, name=name, width=image.width, height=image.height, edge_colours=edges)
+
+
+def _with_clear_parts(file: Path) -> "Image | None":
+    """Upright, in RGBA. None for a picture that is solid all over, and so brings its own background."""
+    from PIL import Image, ImageOps
+
+    with suppress(OSError, Image.DecompressionBombError), Image.open(file, formats=_WITH_ALPHA) as image:
+        if image.has_transparency_data:
+            upright = ImageOps.exif_transpose(image).convert("RGBA")
+            return upright if any(upright.getchannel("A").histogram()[:128]) else None
+    return None
+
+
+def _edge_colours(image: "Image") -> tuple[str, ...]:
+    import numpy as np
+
+    (small := image.copy()).thumbnail(_LOOKED_AT)
+    pixels = np.asarray(small)
+    solid = pixels[..., 3] >= pixels[..., 3].max() / 2
     around = np.pad(solid, 1)
     inner = around[:-2, 1:-1] & around[2:, 1:-1] & around[1:-1, :-2] & around[1:-1, 2:]
     colours = sorted(("#" + pixel[:3].tobytes().hex() for pixel in pixels[solid & ~inner]), key=luminance)
