@@ -23,7 +23,7 @@ from studiobay.base.source import file_name
 from studiobay.base.times import Seconds, clock, nearest_frame, on_frame
 from studiobay.video import edits
 from studiobay.video.anchors import FASTENING_READS, Placement
-from studiobay.video.clips import Asset, Clip, Fit, Format
+from studiobay.video.clips import Asset, Clip, Format
 from studiobay.video.fastening import Anchor
 from studiobay.video.intervals import joined
 from studiobay.video.layout import Placed
@@ -81,6 +81,8 @@ _SMALLEST_WIDTH = 168
 """At which YouTube shows a thumbnail beside another video."""
 _LEAST_CAPITALS = 7
 """The height in pixels from which they can be read."""
+_LEAST_KEPT = 0.7
+"""The share of a picture that a crop must keep, as it does of a photograph of 4:3."""
 
 
 async def current_thumbnail(job: MediaJob, project: Project) -> MediaRef | None:
@@ -171,12 +173,10 @@ class MakeThumbnail(MediaTool[ThumbnailArgs]):
             # It is made again from whatever the timeline then is, so it need not stand in the way of undoing an edit.
             project, is_automatic = ctx.project.unnoted(), args.at is None and not is_still
             at = await _best_moment(job, project, name) if is_automatic else _moment(project, name, args.at)
-            # A picture with no words to add is finished artwork, which is shown whole.
-            fit: Fit = "crop" if name and is_still and args.text and _nearly_fills(project, name) else "fit"
-            shot = _of_asset(project, name, at, fit) if name else _of_timeline(project, at)
+            shot = _of_asset(project, name, at, args.text) if name else _of_timeline(project, at)
             place = args.place or "bottom"
             if args.text and not args.place:
-                bare, _ = await _drawn(job, project, (replace(shot[0], words=()), shot[1]), ())
+                bare, _ = await _drawn(job, project, (_wordless(shot[0]), shot[1]), ())
                 place = "centre" if is_plain(bare) else place
             words = _lettering(project, name, args.text, place)
             file, notes = await _drawn(job, project, shot, words)
@@ -185,7 +185,7 @@ class MakeThumbnail(MediaTool[ThumbnailArgs]):
         anchor = _anchor(project, name, at)
         without = _overlays_on(project, _showing(_clips_of(project, name), at), at) if name and anchor else []
         thumbnail = Thumbnail(media=media, at=at, asset=name, text=args.text, anchor=anchor, without=without)
-        ctx.project.put(thumbnail.but(place=place, fit=fit, is_automatic=is_automatic))
+        ctx.project.put(thumbnail.but(place=place, is_automatic=is_automatic))
         result = ThumbnailResult(sha256=media.sha256, width=shot[1].width, height=shot[1].height, at=float(at))
         return Done(f"made a thumbnail from {_origin(args, None if is_still else at)}", result, warnings=notes)
 
@@ -214,12 +214,16 @@ async def _drawn(job: MediaJob, project: Project, shot: Shot, words: tuple[TextI
     from studiobay_activities.media.stills import jpeg
 
     frame, canvas = shot
-    if words:
-        # Words would collide with a card's, and the logo would be there twice.
-        base = replace(frame.base, words=()) if words[0].text else frame.base
-        frame = replace(frame, base=base, words=() if base.words else words)
+    if words and (words[0].text or not frame.base.words):  # A card has the logo already.
+        frame = replace(_wordless(frame), words=words)
     [frame], notes = await replace_missing_glyphs(job, [frame], canvas.look)
     return await jpeg(job, frame, canvas, _names(project)), notes
+
+
+def _wordless(frame: Chunk) -> Chunk:
+    """Without its titles, or a card's words."""
+    outgoing = frame.outgoing and replace(frame.outgoing, words=())
+    return replace(frame, base=replace(frame.base, words=()), outgoing=outgoing, words=())
 
 
 async def _too_small(job: MediaJob, item: TextItem, canvas: Canvas) -> list[str]:
@@ -269,9 +273,9 @@ def _shot_now(project: Project, thumbnail: Thumbnail, at: Fraction) -> Shot:
     if thumbnail.asset and (asset := project.find(Asset, thumbnail.asset)) and asset.picture:
         clips = _clips_of(project, thumbnail.asset)
         if not anchor or not (anchor.clip or clips):
-            return _of_asset(project, thumbnail.asset, at, thumbnail.fit)
+            return _of_asset(project, thumbnail.asset, at, thumbnail.text)
         if (showing := _showing(clips, at)) and set(_overlays_on(project, showing, at)) <= set(thumbnail.without):
-            return _of_asset(project, thumbnail.asset, at, thumbnail.fit)
+            return _of_asset(project, thumbnail.asset, at, thumbnail.text)
     time = Resolver(Timeline(project).layout()).nearest_time(anchor) if anchor else None
     return _of_timeline(project, at if time is None else time)
 
@@ -350,22 +354,28 @@ def _moment(project: Project, name: str | None, at: Fraction | None) -> Fraction
     return edits.source_span(name, asset, at, None, edits.own_rate(asset))[0] if asset.is_video else Fraction(0)
 
 
-def _shape(project: Project, name: str) -> tuple[tuple[int, int], float]:
-    """The size of a thumbnail of that asset, and the share of it that the asset fills."""
-    picture = project.get(Asset, name).picture
-    assert picture
-    width, height = picture.width, picture.height
-    size = SIZES["720p" if width > height else "square" if width == height else "vertical"]
-    return size, min(ratio := width * size[1] / (height * size[0]), 1 / ratio)
+def _size_for(width: int, height: int) -> tuple[int, int]:
+    return SIZES["720p" if width > height else "square" if width == height else "vertical"]
 
 
-def _nearly_fills(project: Project, name: str) -> bool:
-    """As a photograph of 4:3 does."""
-    return _shape(project, name)[1] > 0.7
+def _asset_canvas(project: Project, name: str, text: str) -> Canvas:
+    """A still with no words to add is finished artwork. One behind words fills a frame of the video's shape."""
+    asset = project.get(Asset, name)
+    assert asset.picture
+    width, height = asset.picture.width, asset.picture.height
+    size, rate, look = _size_for(width, height), edits.own_rate(asset), look_of(project)
+    if asset.is_video or not text:
+        return Canvas(*size, rate, "fit", look)
+    layout = Timeline(project).layout()
+    if any(project.get(Asset, placed.clip.asset).is_video for placed in layout if placed.clip.asset):
+        _, episode = canvas_for(project, layout, None, None)
+        size = _size_for(episode.width, episode.height)
+    ratio = width * size[1] / (height * size[0])
+    return Canvas(*size, rate, "crop" if min(ratio, 1 / ratio) > _LEAST_KEPT else "blur", look)
 
 
-def _of_asset(project: Project, name: str, at: Fraction, fit: Fit = "fit") -> Shot:
-    canvas = Canvas(*_shape(project, name)[0], edits.own_rate(project.get(Asset, name)), fit, look_of(project))
+def _of_asset(project: Project, name: str, at: Fraction, text: str = "") -> Shot:
+    canvas = _asset_canvas(project, name, text)
     panes = Panes(project, canvas).of(name, Layer(None, 0, 1, nearest_frame(at, canvas.rate)))
     return Chunk(1, Layer(None, 0, 1, None, panes=tuple(panes)).during(0, 1), None, (), ()), canvas
 

@@ -88,7 +88,8 @@ class Framing(Cell):
     """It came with `assemble`'s style, and goes when another style is asked for."""
 
     def describe(self) -> str:
-        return f"{self.preset or 'sized to the footage'}, {'cropped' if self.fit == 'crop' else 'fitted'}"
+        how = {"fit": "fitted", "crop": "cropped", "blur": "fitted over a blurred copy"}[self.fit]
+        return f"{self.preset or 'sized to the footage'}, {how}"
 
 
 class Thumbnail(Cell):
@@ -107,8 +108,6 @@ class Thumbnail(Cell):
     without: tuple[str, ...] = ()
     """The overlays that lay over that moment already, and that taking it from `asset` was meant to leave out."""
     place: TextPlace = "centre"
-    fit: Fit = "fit"
-    """Of a still."""
     is_automatic: bool = False
     """No moment was asked for, so another is taken if this one comes to be blurred or faded."""
 

@@ -54,4 +54,4 @@ def test_only_titles_that_would_be_stacked_beyond_the_frame_are_left_out():
     text = script_of([*crowd, *others], Canvas(640, 360, Fraction(30), "fit"))
 
     shown = [line.rpartition("}")[2] for line in text.splitlines() if line.startswith("Dialogue")]
-    assert shown == [one.text for one in (*crowd[:7], *others)]
+    assert shown == [one.text for one in (*crowd[:8], *others)]

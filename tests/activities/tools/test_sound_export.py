@@ -104,7 +104,7 @@ async def test_the_cover_is_the_named_still_or_the_thumbnail_or_the_backdrop_or_
     assert await cover() == "red"
     await studio.thumbnail(asset="green")
     assert await cover() == "green"
-    await studio.thumbnail(asset="green", text=".")
+    await studio.thumbnail(asset="green", text=".", place="top")
     assert (await cover(), await cover(cover="blue")) == ("green", "blue")
     with pytest.raises(Refusal, match="`talk` is not a still"):
         await cover(cover="talk")

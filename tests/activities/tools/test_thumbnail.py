@@ -187,6 +187,32 @@ async def test_a_picture_of_ones_own_is_shown_whole_or_fills_the_frame_behind_wo
         await studio.thumbnail(src="a.mp4")
 
 
+async def test_a_picture_behind_words_takes_the_shape_of_the_video_and_leaves_no_bars(studio, tmp_path):
+    footage.still(tmp_path / "upright.png", "0x2060c0", "90x120")
+    done = await studio.thumbnail(src="upright.png", text="Words")
+    assert (done.result["width"], done.result["height"]) == (1280, 720)
+    assert picture_of(studio)[10, 5, 2] > 80
+    assert await published(studio) == studio.project.get(Thumbnail).media
+
+
+async def test_a_later_blur_is_on_a_picture_of_ones_own(studio, tmp_path):
+    footage.ffmpeg("-f", "lavfi", "-i", "smptebars=90x120", "-frames:v", 1, tmp_path / "bars.png")
+    await studio.thumbnail(src="bars.png", text="Words")
+    await studio.blur(asset="bars", box=[0, 0, 1, 0.5])
+    files = studio.project.get(Thumbnail).media, await published(studio)
+    rows = (footage.frames(studio.media.file(it), 320, 180)[0, 20, 100:220].astype(int) for it in files)
+    before, after = (np.abs(np.diff(row, axis=0)).max() for row in rows)
+    assert after < before / 4
+
+
+async def test_words_take_the_place_of_a_cards_own(tmp_path):
+    studio = Studio(tmp_path)
+    await studio.add_title_card(text="A card with words of its own")
+    await studio.thumbnail(at=1, text="H")
+    ink = extent(picture_of(studio).min(axis=-1) > 128)
+    assert ink.width < 30 and (ink.left + ink.right) / 2 == pytest.approx(160, abs=2)
+
+
 async def test_words_can_be_read_at_168_pixels_or_it_says_so(tmp_path):
     studio = Studio(tmp_path)
     await studio.bring(footage.video(tmp_path / "busy.mp4", 0.1, picture="smptebars"))
