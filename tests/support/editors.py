@@ -66,3 +66,15 @@ def frames_played(studio):
 
 def without(studio, *kinds):
     studio.cells = {key: text for key, text in studio.cells.items() if key.partition("/")[0] not in kinds}
+
+
+def edl(times, file="talk.mov"):
+    return f"TITLE: Cut\n001  AX  B  C  {times}\n* FROM CLIP NAME: {file}\n"
+
+
+def fcpxml(spine, resources=""):
+    """At 25 frames a second, with the asset `talk`, whose timecode starts at 10:00:00:00."""
+    asset = '<asset id="talk" start="36000s" duration="60s"><media-rep src="file:///talk.mov"/></asset>'
+    resources = f'<resources><format id="f" frameDuration="1/25s"/>{asset}{resources}</resources>'
+    project = f'<project name="Cut"><sequence format="f"><spine>{spine}</spine></sequence></project>'
+    return f'<fcpxml version="1.9">{resources}{project}</fcpxml>'

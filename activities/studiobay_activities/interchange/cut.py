@@ -118,6 +118,8 @@ class Cut:
     drop_frame: bool = False
     counts_source_frames: bool = False
     """Its pieces can start only on whole frames of their files, however slowly they play."""
+    has_sound: bool = True
+    """If the file does not speak of sound at all, each clip keeps its own."""
 
     @property
     def frames(self) -> int:

@@ -1,4 +1,4 @@
-"""How an EDL, which has one rate and does not say it, counts a source's frames."""
+"""How an EDL, which has one rate and does not say it, counts a source's frames and its speed."""
 
 import math
 from fractions import Fraction
@@ -15,6 +15,12 @@ def first_frame(source: Source, rate: Fraction) -> int:
         return nearest_frame(start, rate)
     timecode = Timecode.of(nearest_frame(start, own), own, drop=source.original.drop_frame)
     return timecode._replace(frames=timecode.frames * math.ceil(rate) // math.ceil(own)).frame(rate)
+
+
+def speed_meant(frames_a_second: Fraction, rate: Fraction) -> Fraction:
+    """It is given to a tenth of a frame a second, so a round speed that is as near is the one meant."""
+    round_speed = round(frames_a_second / rate, 2)
+    return round_speed if abs(round_speed * rate - frames_a_second) <= Fraction(1, 20) else frames_a_second / rate
 
 
 def drops_frames(source: Source | None, otherwise: bool) -> bool:

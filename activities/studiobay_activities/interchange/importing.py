@@ -8,6 +8,7 @@ from pathlib import Path
 
 from studiobay.acts.project import Project
 from studiobay.base.problems import Refusal
+from studiobay.base.times import clock
 from studiobay.video import edits
 from studiobay.video.clips import Asset, Clip, Member
 from studiobay.video.sound import Music, Narration
@@ -15,7 +16,7 @@ from studiobay.video.timeline import Timeline
 from studiobay.video.visuals import Overlay
 from studiobay_activities.interchange.conforming.joins import pair_fades
 from studiobay_activities.interchange.conforming.layers import Layers
-from studiobay_activities.interchange.conforming.main_track import MainTrack
+from studiobay_activities.interchange.conforming.main_track import SLIP, MainTrack
 from studiobay_activities.interchange.conforming.sorting import Sorter
 from studiobay_activities.interchange.conforming.stretches import stretches_of
 from studiobay_activities.interchange.cut import Role, Source
@@ -59,10 +60,10 @@ def import_timeline(
     sorter = Sorter(stretches["Video"], stretches["Audio"], project.all(Asset), roles, cut.rate)
     if not (layers := sorter.sort()).main:
         raise Unreadable("has no clip that plays", "Check that it is the right timeline, and that its tracks are on.")
-    for segment in layers.main:
-        segment.is_heard |= not gathered.has_sound
     (main := MainTrack(project, cut, sorter.pictures, losses)).write(layers.main)
     (rest := Layers(project, cut, main.frame, losses)).write(layers, roles)
+    if (ends := Timeline(project).layout()[-1].ends) * cut.rate < main.frame(cut.frames) - SLIP:
+        losses.add("what goes on after the last clip, such as music or a held frame", f"from {clock(ends)}")
     return Imported(list(losses), rest.kept)
 
 

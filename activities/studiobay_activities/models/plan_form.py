@@ -97,6 +97,8 @@ class PlanForm:
             return tool.name == "publish" and self._commission.whole_run and bool(self._channels)
         if tool.name == "export":
             return "to" in self._commission.parameters
+        if tool.name == "import_cut":
+            return False  # A request's sources are recordings and captions, and never a timeline.
         source = tool.Args.model_fields.get(SOURCE_ARGUMENT)
         return bool(self.sources) or not (source and source.is_required())
 

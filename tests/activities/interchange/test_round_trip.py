@@ -11,16 +11,10 @@ from studiobay.video.takes import Switches, TakeView
 from studiobay.video.timecode import Timecode
 from studiobay.video.visuals import Overlay
 from tests.support.editors import NTSC, SUFFIXES, frames_played, import_text, recording, take, without, written
-from tests.support.speech import SpeechStudio
 
 each_format = pytest.mark.parametrize("suffix", SUFFIXES)
 SEEDS = 6
 SPEEDS = (1, 1, 1, 1, 2, Fraction(3, 2), Fraction(1, 2), Fraction(137, 100), Fraction(1, 4), 16)
-
-
-@pytest.fixture
-def studio(tmp_path):
-    return SpeechStudio(tmp_path)
 
 
 def cut_at_random(studio, chance, assets, rate, seconds=700):

@@ -23,7 +23,7 @@ from studiobay_activities.interchange.conforming.stretches import Stretch, Stret
 from studiobay_activities.interchange.cut import Cut, Piece
 from studiobay_activities.interchange.losses import Losses
 
-_SLIP = 2
+SLIP = 2
 """Frames. So short a gap, or so small a difference, comes of some program's rounding."""
 _LOUDEST_DB = 40
 _NEARBY = 8
@@ -90,11 +90,11 @@ class MainTrack:
     def _filled(self, segments: Sequence[Segment]) -> Iterator[_Row]:
         reached = 0
         for segment in segments:
-            if (at := segment.stretch.at) - reached > _SLIP:
+            if (at := segment.stretch.at) - reached > SLIP:
                 self._losses.add("gaps (each is a blank card)", clock(reached / self._rate))
                 yield _Row(Stretch(Piece("", None, reached, at - reached), 0, "", reached, at, -reached))
             elif at > reached:
-                self._losses.add(f"gaps of up to {_SLIP} frames (each is closed)", clock(reached / self._rate))
+                self._losses.add(f"gaps of up to {SLIP} frames (each is closed)", clock(reached / self._rate))
             yield _Row(segment.stretch, segment.is_heard, self._former(segment.stretch))
             reached = segment.stretch.end
 
@@ -135,7 +135,7 @@ class MainTrack:
         take = TakePicture.of(self._project, stretch.asset, self._assets[stretch.asset], row.view)
         for shot in take.shots(*((frame + stretch.shift) / pace for frame in (stretch.at, stretch.end))):
             at, end = (nearest_frame(time, pace) - stretch.shift for time in (shot.start, shot.end))
-            inside = self._pictures.in_step_with(stretch.part(at + _SLIP, end - _SLIP)) if end - at > 2 * _SLIP else []
+            inside = self._pictures.in_step_with(stretch.part(at + SLIP, end - SLIP)) if end - at > 2 * SLIP else []
             if any(camera.member not in shot.members for camera in inside):
                 return False
         return True
@@ -155,7 +155,7 @@ class MainTrack:
             if is_as_it_was and (former.frames, former.rate) == (frames, rate):
                 changes = {"rate": rate, "crossfade": opens.frames / rate}
         clip = clip.but(**changes, view=row.view)
-        if not (stretch.asset and self._assets[stretch.asset].sound_tracks):
+        if not (self._cut.has_sound and stretch.asset and self._assets[stretch.asset].sound_tracks):
             return clip
         gain_db = clip.gain_db if piece.gain_db is None or not row.is_heard else min(piece.gain_db, _LOUDEST_DB)
         return clip.but(muted=not row.is_heard, gain_db=clip.gain_db if abs(gain_db - clip.gain_db) < 0.01 else gain_db)

@@ -61,11 +61,12 @@ def played_frames(asset: Asset, speed: Fraction, rate: Fraction) -> int:
 def stretches_of(cut: Cut, takes: Mapping[str, tuple[str, Member]], losses: Losses) -> dict[Kind, list[Stretch]]:
     """The lowest first. `takes` has the take and the member that each such asset stands for."""
     found: dict[Kind, list[Stretch]] = defaultdict(list)
+    length = cut.frames
     for layer, track in enumerate(cut.tracks):
-        for piece in track.pieces:
+        for n, piece in enumerate(track.pieces):
             # The last frame is held by itself for as long as narration goes on.
-            is_held_end = not piece.speed and piece.end == cut.frames and piece.at > 0
-            if not is_held_end:
+            goes_on = n > 0 and (track.pieces[n - 1].source, track.pieces[n - 1].end) == (piece.source, piece.at)
+            if not (goes_on and not piece.speed and piece.end == length):
                 found[track.kind] += _stretch(piece, track.kind, layer, cut, takes, losses)
     edges = sorted(edge for one in found.values() for it in one for edge in ((it.at, 1), (it.end, -1)))
     if max(accumulate(step for _, step in edges), default=0) > MOST_AT_ONCE:

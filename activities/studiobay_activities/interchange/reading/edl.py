@@ -11,7 +11,7 @@ from studiobay.base.times import clock, standard_rate
 from studiobay.video import edits
 from studiobay.video.timecode import TIMECODE, Timecode, can_drop
 from studiobay_activities.interchange.cut import Kind, Source
-from studiobay_activities.interchange.edl_times import drops_frames, first_frame
+from studiobay_activities.interchange.edl_times import drops_frames, first_frame, speed_meant
 from studiobay_activities.interchange.reading.gathering import BACKWARD, GENERATORS, Gathered, Request, Scope
 from studiobay_activities.interchange.reading.limits import MOST_ITEMS, Unreadable, not_a_timeline, too_large
 
@@ -128,7 +128,7 @@ class _Reader:
         elif row.reel.upper() == "BARS":
             cut.losses.add(GENERATORS, row.reel)
         elif source := self._request.finder.find(*_names(row), fits=lambda it: self._start(row, it) is not None):
-            if (speed := self._speed(row)) < 0:
+            if (speed := Fraction(1) if row.speed is None else speed_meant(row.speed, rate)) < 0:
                 cut.losses.add(BACKWARD, source.name)
             if (start := self._start(row, source)) is None:
                 own = Timecode.of(first_frame(source, rate), rate, drop=drops_frames(source, row.drop))
@@ -158,14 +158,6 @@ class _Reader:
         frame, day = row.times[0]._replace(drop=drop).frame(own), Timecode(24, 0, 0, 0, drop).frame(own)
         starts = ((frame - first_frame(source, own)) % day / own, frame / own)
         return next((start for start in starts if start < source.asset.seconds + 1 / rate), None)
-
-    def _speed(self, row: _Row) -> Fraction:
-        """It is given to a tenth of a frame a second, so a round speed that is as near is the one meant."""
-        if row.speed is None:
-            return Fraction(1)
-        round_speed = round(row.speed / self._cut.rate, 2)
-        is_near = abs(round_speed * self._cut.rate - row.speed) <= Fraction(1, 20)
-        return round_speed if is_near else row.speed / self._cut.rate
 
     def _frame(self, row: _Row, time: Timecode, drop: bool) -> int:
         if time.frames >= math.ceil(self._cut.rate) or max(time.minutes, time.seconds) >= 60:

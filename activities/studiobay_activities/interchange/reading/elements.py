@@ -7,9 +7,9 @@ from xml.parsers import expat
 from studiobay_activities.interchange.reading.limits import DEEPEST, MOST_ELEMENTS, Unreadable, too_large
 
 
-def parse_xml(content: bytes) -> Element:
-    """Nothing outside the file is ever read, and nothing in it is expanded."""
-    tree, parser, elements, depth = TreeBuilder(), expat.ParserCreate(), count(1), 0
+def parse_xml(content: bytes, encoding: str | None) -> Element:
+    """Nothing outside the file is ever read, and nothing in it is expanded. `encoding` overrides what it declares."""
+    tree, parser, elements, depth = TreeBuilder(), expat.ParserCreate(encoding), count(1), 0
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         nonlocal depth
@@ -31,7 +31,7 @@ def parse_xml(content: bytes) -> Element:
     parser.EntityDeclHandler = parser.SkippedEntityHandler = parser.AttlistDeclHandler = refuse
     parser.buffer_text = True
     try:
-        parser.Parse(content.lstrip(b" \t\r\n") if b"\0" not in content[:4] else content, True)
+        parser.Parse(content if encoding else content.lstrip(), True)
     except (expat.ExpatError, LookupError, ValueError) as error:
         raise Unreadable(f"is not well-formed XML ({error})") from None
     return tree.close()

@@ -45,7 +45,8 @@ class Finder:
             found = list(filter(fits, found)) or found
         if len(found) == 1:
             return found[0]
-        path = shortened(one_line(_path(next(filter(None, names), "a clip with no name"))), 300)
+        named = (name for name in names if name and _parts(name))
+        path = shortened(one_line(_path(next(named, "a clip with no name"))), 300)
         name = re.split(r"[/\\]", path)[-1]
         if found:
             message = f"{path} could be {listed([f'`{source.name}`' for source in found], 'or')}."

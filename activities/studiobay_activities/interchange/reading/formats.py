@@ -23,7 +23,8 @@ def read_timeline(file: Path, request: Request) -> Gathered:
     encoding = json.detect_encoding(content)
     head = content[:4096].decode(encoding, errors="replace").lstrip()
     if head.startswith("<"):
-        root = parse_xml(content)
+        # A text editor that saves it as UTF-16 leaves its declaration as it was.
+        root = parse_xml(content, "UTF-16" if encoding.startswith("utf-16") else None)
         if read := {"fcpxml": read_fcpxml, "xmeml": read_xmeml}.get(root.tag):
             return read(root, request)
     if head.startswith("<") or "\0" in head or content.startswith((b"\x1f\x8b", b"PK")):

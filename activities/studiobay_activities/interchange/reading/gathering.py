@@ -94,7 +94,6 @@ class Gathered:
     rate: Fraction
     losses: Losses
     has_sound: bool = False
-    """If the file does not speak of sound at all, each clip keeps its own."""
     counts_source_frames: bool = False
     chapters: dict[int, str] = field(default_factory=dict)
     _tracks: dict[tuple[Kind, int], Track] = field(default_factory=dict)
@@ -159,7 +158,7 @@ class Gathered:
         """Sound is counted from the picture outward: Final Cut hangs it below, and the others number it upward."""
         order = sorted(self._tracks, key=lambda key: abs(key[1]) if key[0] == "Audio" else key[1])
         cut = Cut(self.name, self.rate, [self._tracks[key] for key in order], self.chapters)
-        cut.counts_source_frames = self.counts_source_frames
+        cut.counts_source_frames, cut.has_sound = self.counts_source_frames, self.has_sound
         for track in cut.tracks:
             track.pieces.sort(key=attrgetter("at"))
         if cut.frames > LONGEST_SECONDS * self.rate:

@@ -29,7 +29,7 @@ class Unreadable(Exception):
 
 def not_a_timeline() -> Unreadable:
     hint = "Give what the editor exports, and not its project file: .fcpxml, Premiere's .xml, .edl or .otio."
-    return Unreadable("is not a timeline", hint)
+    return Unreadable("is not a timeline", f"{hint} A recording goes to `ingest`.")
 
 
 def too_large(clause: str) -> Unreadable:

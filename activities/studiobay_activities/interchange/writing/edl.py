@@ -10,7 +10,7 @@ from studiobay.base.times import nearest_frame
 from studiobay.video.intervals import Unclaimed
 from studiobay.video.timecode import Timecode, can_drop
 from studiobay_activities.interchange.cut import Cut, Piece, Track
-from studiobay_activities.interchange.edl_times import drops_frames, first_frame
+from studiobay_activities.interchange.edl_times import drops_frames, first_frame, speed_meant
 from studiobay_activities.interchange.losses import Losses
 from studiobay_activities.interchange.sources import is_link
 
@@ -99,7 +99,10 @@ class EdlWriter:
             times = (*self._source_times(one), self._record(one.at), self._record(one.end))
             yield f"{number:03}  {'AX' if one.source else 'BL':8} {channel:5} {edit:8} {' '.join(map(str, times))}"
         if piece.source and piece.speed != 1:
-            yield f"M2   {'AX':14} {float(piece.speed * self._cut.rate):05.1f} {self._source_times(piece)[0]!s:>26}"
+            pace = round(piece.speed * self._cut.rate, 1)
+            if speed_meant(pace, self._cut.rate) != piece.speed:
+                self._losses.add("exact speeds (each is rounded to a tenth of a frame a second)", piece.name)
+            yield f"M2   {'AX':14} {float(pace):05.1f} {self._source_times(piece)[0]!s:>26}"
         if outgoing.source:
             yield f"* FROM CLIP NAME: {one_line(outgoing.source.file_name)}"
         if source := piece.source:
