@@ -40,17 +40,21 @@ BAD = {
     "deep JSON": ('{"OTIO_SCHEMA": "Timeline.1", "a":' + "[" * 100_000, "more than 100 deep"),
     "doubling": (
         fcpxml(use(30), compound(0, CLIP) + "".join(compound(n + 1, use(n) * 2) for n in range(30))),
-        "nests clips more than",
+        "nests clips too deeply",
     ),
     "multiplying": (
         fcpxml(use(8), compound(0, CLIP) + "".join(compound(n + 1, use(n) * 20) for n in range(8))),
         "more than 100,000 clips",
     ),
+    "padded": (
+        fcpxml(use(0) * 1000, compound(0, CLIP.replace("/>", f">{'<note/>' * 10_000}</asset-clip>"))),
+        "over 200 MB with its nested clips",
+    ),
     "in itself": (fcpxml(use(0), compound(0, use(0))), "or in themselves"),
     "sequence in itself": (xmeml(f"{span()}<sequence id='s'/>"), "or in themselves"),
     "wrong root": ("<html><body/></html>", "is not a timeline"),
     "project file": (gzip.compress(b"<PremiereData/>"), "not its project file"),
-    "empty": ("", "is not a timeline"),
+    "empty": ("", "is empty"),
     "other JSON": ('{"steps": []}', "is not a timeline"),
     "cut short": (fcpxml(CLIP)[:-30], "not well-formed XML"),
     "unknown encoding": ('<?xml version="1.0" encoding="x"?><xmeml/>', "not well-formed XML"),

@@ -1,12 +1,12 @@
 """FCPXML, as Final Cut Pro and DaVinci Resolve write it."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from xml.etree.ElementTree import Element
 
 from studiobay_activities.interchange.cut import Kind
+from studiobay_activities.interchange.reading.elements import check_expansion
 from studiobay_activities.interchange.reading.gathering import (
     BACKWARD,
     EFFECTS,
@@ -19,7 +19,7 @@ from studiobay_activities.interchange.reading.gathering import (
     exact_rate,
     role_in,
 )
-from studiobay_activities.interchange.reading.limits import Unreadable, check_expansion, number
+from studiobay_activities.interchange.reading.limits import Unreadable, number
 
 _CLIPS = ("asset-clip", "video", "audio", "clip", "sync-clip", "ref-clip", "mc-clip", "audition", "title", "gap")
 _STORY = (*_CLIPS, "spine", "transition")
@@ -44,16 +44,10 @@ class _Reader:
         self._cut = Gathered(named.get("name", ""), 1 / frame, request.losses, has_sound=True)
 
     def read(self) -> Gathered:
-        check_expansion(self._sequence, self._inside)
+        check_expansion(self._sequence, _STORY, lambda element: self._resources.get(element.get("ref", "")))
         for spine in self._sequence.findall("spine")[:1]:
             self._storyline(spine, Scope(), Fraction(0))
         return self._cut
-
-    def _inside(self, element: Element) -> Iterator[Element]:
-        yield from (it for it in element if it.tag in (*_STORY, "sequence", "multicam", "mc-angle", "timeMap"))
-        yield from (it for it in element if it.tag in ("marker", "chapter-marker", "timept"))
-        if element.tag in ("ref-clip", "mc-clip"):
-            yield self._resource(element, "ref")
 
     def _storyline(self, spine: Element, scope: Scope, start: Fraction | None = None) -> None:
         """Its items follow one another, from `start` if that is given."""

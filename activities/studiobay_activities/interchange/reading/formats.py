@@ -19,7 +19,8 @@ def check_size(file: Path) -> None:
 
 def read_timeline(file: Path, request: Request) -> Gathered:
     check_size(file)
-    content = file.read_bytes()
+    if not (content := file.read_bytes()):
+        raise Unreadable("is empty")
     encoding = json.detect_encoding(content)
     head = content[:4096].decode(encoding, errors="replace").lstrip()
     if head.startswith("<"):

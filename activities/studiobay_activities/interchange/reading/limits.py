@@ -1,22 +1,19 @@
 """How large a timeline may be, and how its numbers are read."""
 
 import re
-from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import TypeVar
 
 from studiobay.base.spelling import one_line, shortened
 
-T = TypeVar("T")
-
 LARGEST_BYTES = 50_000_000
+MOST_EXPANDED_BYTES = 4 * LARGEST_BYTES
+"""With what a clip refers to written out wherever it is used."""
 MOST_ELEMENTS = 1_000_000
 DEEPEST = 100
 MOST_ITEMS = 100_000
 """Clips, gaps and transitions, with those of a nested timeline counted wherever it is used."""
 MOST_AT_ONCE = 100
 
-_DEEPEST_TIMELINE = 40
 _NUMBER = re.compile(r"[-+]?(\d{1,20}/0*[1-9]\d{0,19}|(\d{1,20}(\.\d{0,30})?|\.\d{1,30})([eE][-+]?\d\d?)?)", re.ASCII)
 
 
@@ -40,21 +37,3 @@ def number(text: object, what: str, unit: str = "") -> Fraction:
     if not _NUMBER.fullmatch(digits := str(text).strip().removesuffix(unit)):
         raise Unreadable(f"has no {what}" if text is None else f"has `{shortened(one_line(str(text)), 40)}` for {what}")
     return Fraction(digits)
-
-
-def check_expansion(root: T, inside: Callable[[T], Iterable[T]]) -> None:
-    """Timelines that use each other can stand for billions of clips in a small file. Each is counted only once."""
-    sizes: dict[int, tuple[int, int]] = {}
-
-    def measure(item: T, depth: int) -> tuple[int, int]:
-        if id(item) not in sizes and depth <= _DEEPEST_TIMELINE:
-            within = [measure(one, depth + 1) for one in inside(item)]
-            sizes[id(item)] = 1 + sum(size for size, _ in within), max((1 + deep for _, deep in within), default=0)
-        size, deep = sizes.get(id(item), (0, 0))
-        if depth + deep > _DEEPEST_TIMELINE:
-            raise Unreadable(f"nests clips more than {_DEEPEST_TIMELINE} deep, or in themselves", "Flatten them.")
-        if size > MOST_ITEMS:
-            raise too_large(f"has more than {MOST_ITEMS:,} clips")
-        return size, deep
-
-    measure(root, 0)

@@ -1,13 +1,13 @@
 """Final Cut Pro 7's XML, as Premiere Pro and DaVinci Resolve write it."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from studiobay_activities.interchange.cut import Kind
+from studiobay_activities.interchange.reading.elements import check_expansion
 from studiobay_activities.interchange.reading.gathering import (
     BACKWARD,
     EFFECTS,
@@ -19,7 +19,7 @@ from studiobay_activities.interchange.reading.gathering import (
     Scope,
     role_in,
 )
-from studiobay_activities.interchange.reading.limits import Unreadable, check_expansion, number
+from studiobay_activities.interchange.reading.limits import Unreadable, number
 
 _KINDS: tuple[Kind, ...] = ("Video", "Audio")
 _ITEMS = ("clipitem", "generatoritem", "transitionitem")
@@ -54,17 +54,17 @@ class _Reader:
         self._urls: dict[Element, tuple[str, str, bool]] = {}
 
     def read(self) -> Gathered:
-        check_expansion(self._sequence, self._inside)
+        check_expansion(self._sequence, _ITEMS, self._sequence_meant)
         self._tracks(self._sequence, Scope())
         for marker in self._sequence.iterfind("marker"):
             time, is_chapter = _number(marker, "in") / self._cut.rate, "chapter" in _text(marker, "comment").lower()
             self._cut.marker(Scope(), time, _text(marker, "name"), is_chapter=is_chapter)
         return self._cut
 
-    def _inside(self, element: Element) -> Iterator[Element]:
-        yield from element.iterfind("media/*/track")
-        yield from (it for it in element if it.tag in _ITEMS)
-        yield from map(self._resolved, element.iterfind("sequence"))
+    def _sequence_meant(self, element: Element) -> Element | None:
+        return (
+            self._whole.get(("sequence", element.get("id"))) if element.tag == "sequence" and not len(element) else None
+        )
 
     def _resolved(self, element: Element) -> Element:
         return element if len(element) else self._whole.get((element.tag, element.get("id")), element)
