@@ -132,7 +132,10 @@ async def test_a_plugin_keeps_a_built_in_tools_name_and_that_tools_entries_can_s
 def test_no_plugin_can_take_a_tool_that_a_template_or_a_stored_inverse_needs(tmp_path):
     settings = load_settings(tmp_path)
     tools = tools_of(settings, open_media(settings), Plugin())
-    needed = {step["tool"] for template in BUILT_IN_TEMPLATES.values() for step in template["steps"]}
+    steps = [
+        it for template in BUILT_IN_TEMPLATES.values() for step in template["steps"] for it in step.get("steps", [step])
+    ]
+    needed = {step["tool"] for step in steps if step.get("if") != step["tool"]}  # Such a step is turned off instead.
     needed |= {name for name, tool in tools.items() if tool.effect.reaches_outside or tool.agents_only}
     assert needed <= RESERVED_TOOLS
 
