@@ -12,7 +12,7 @@ from pydantic_core import from_json
 from studiobay.acts.tool import Tool, Toolbox
 from studiobay.base.model import Json
 from studiobay.base.problems import Problem, Refusal, parse
-from studiobay.base.source import SOURCE_ARGUMENT
+from studiobay.base.source import SOURCE_ARGUMENT, is_source
 from studiobay.base.spelling import did_you_mean, one_line, shortened
 from studiobay.messages.agents import DRAFT, Answer, Question, Review, ToolCall
 from studiobay.plans.compiler import compile_tool
@@ -108,8 +108,9 @@ class RoleToolset:
         if not isinstance(given := _decoded(call.args) or {}, dict):
             raise Refusal("The arguments must be one JSON object.")
         given = without_nulls([tool.Args], given)
-        if self._authority.allows(tool.name) and SOURCE_ARGUMENT in (key.strip().lower() for key in given):
-            raise Refusal("An agent cannot name a file.", f"Leave out `{SOURCE_ARGUMENT}`.")
+        files = [key for key, value in given.items() if is_source(tool.name, key, str(value))]
+        if files and self._authority.allows(tool.name):
+            raise Refusal("An agent cannot name a file.", f"Leave out `{files[0].strip().lower()}`.")
         return DRAFT if tool.name == "render" else given
 
 

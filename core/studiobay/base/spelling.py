@@ -8,6 +8,7 @@ from itertools import count
 LONGEST_STEM = 190  # Leaves room in a name for the number that makes it unique.
 
 _MOST_LISTED = 12
+_JOINERS = "\u200c\u200d"  # Invisible, but Persian, Indic scripts and emoji are spelt with them.
 
 
 def did_you_mean(given: str, known: Iterable[str]) -> str:
@@ -35,7 +36,8 @@ def shortened(text: str, most: int) -> str:
 
 def one_line(text: str) -> str:
     """Safe to store and to print: no control character, and nothing that UTF-8 cannot hold."""
-    return " ".join("".join(char if char.isprintable() else " " for char in shortened(text, 1000)).split())
+    kept = (char if char.isprintable() or char in _JOINERS else " " for char in shortened(text, 1000))
+    return " ".join("".join(kept).split())
 
 
 def plain_in_markdown(text: str) -> str:

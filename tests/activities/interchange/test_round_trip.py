@@ -121,7 +121,7 @@ async def lesson(studio):
     recording(studio, "/voice.wav", 3, None)
     await studio.place_clip(asset="talk", start=2, end=12, id="one")
     await studio.place_clip(asset="talk", start=20, end=30, id="two")
-    await studio.add_title_card(text="Q&A <live>", subtitle="Part “1”", seconds=2, before="one", id="card")
+    await studio.add_title_card(text="Q&A <live>", subtitle="Part “1” 👩\u200d🏫", seconds=2, before="one", id="card")
     await studio.fade_clip(clip="card", fade_in=0.4)
     await studio.fade_clip(clip="one", crossfade=0.52, fade_out=1)
     await studio.fade_clip(clip="two", fade_out=1)

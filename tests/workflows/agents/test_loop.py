@@ -88,6 +88,7 @@ async def test_the_worker_reads_what_went_wrong_and_goes_on(bay, model, first_cu
         "There is no transcript": call("search_footage", query="hello"),
         "No agent may call `publish`": call("publish", channel="local"),
         "cannot name a file": call("transcribe", SRC="inbox/a.srt"),
+        "file. Leave out `logo`": call("set_style", logo="inbox/a.png"),
         "only your own edits": call("undo_edit", entry=2),
         '\\"passages\\":[]': call("read_transcript"),
         "cut ?": "cut \ud83d",
