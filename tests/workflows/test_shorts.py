@@ -151,3 +151,9 @@ async def test_the_short_template_does_not_call_a_plugins_reframe(bay):
     assert await tools() == ["ingest", "assemble", "silence_cut", "reframe", "render", "publish"]
     await bay.serve(Plugin(tools=[variant(Jot, name="reframe")]))
     assert await tools() == ["ingest", "assemble", "silence_cut", "render", "publish"]
+
+
+async def test_a_short_keeps_the_box_that_the_episode_chose(bay):
+    await episode(bay, step("reframe", box=[0, 0, 0.5, 1]))
+    await bay.edit(**FORK, template="short_of_range", parameters={"start": 1, "end": 2, "captions": False})
+    assert await kept(bay, "p-short") == ["box"]

@@ -50,7 +50,7 @@ class ReframeResult(ToolResult):
 class ReframeClips(MediaTool[ReframeArgs]):
     """Choose what vertical and square renders keep of a wider picture: the speaker's face, a box, or all of it.
 
-    Renders that are wider than high stay as they are.
+    Renders that are wider than high stay as they are. With no arguments, so do clips that keep a box or all.
     """
 
     name = "reframe"
@@ -129,6 +129,8 @@ def _chosen(project: Project, args: ReframeArgs) -> dict[str, Clip]:
         for id, clip in edits.chosen_clips(project, args.clip).items()
         if clip.asset and args.asset in (None, clip.asset) and project.get(Asset, clip.asset).picture
     }
+    if not args.model_fields_set:  # As a template calls it, which must not undo what someone chose.
+        return {id: clip for id, clip in clips.items() if not clip.reframe or clip.reframe.keep == "face"}
     if not clips and (args.clip or args.asset):
         what = f"{args.clip} is not a clip" if args.clip else "The timeline has no clip"
         raise Refusal(f"{what} with a picture{f' of {args.asset}' * bool(args.asset)}.", "`studiobay show` lists them.")

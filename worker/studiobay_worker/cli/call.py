@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 from studiobay.base.model import Json
-from studiobay.base.source import SOURCE_ARGUMENT
+from studiobay.base.source import is_source
 from studiobay_worker.cli import _output as out
 from studiobay_worker.cli import _tools as tools
 from studiobay_worker.cli import _views as views
@@ -69,7 +69,7 @@ async def call(
         if is_new and (known := tools.local_tools().get(tool)) and not known.effect.is_act:
             await studio.show(project)  # It refuses, with the nearest name.
         for name, value in given.items():
-            if name.strip().lower() == SOURCE_ARGUMENT and isinstance(value, str):
+            if is_source(tool, name, value):
                 given[name] = await source_reference(tool, value, Path(), stager(found, studio))
         async with studio.session(project, actor=who(by), budget_usd=budget, id=session) as calls:
             reply = await called(calls, tool, given, key=key, expected_revision=expect_revision)
