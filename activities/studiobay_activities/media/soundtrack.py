@@ -9,6 +9,7 @@ import asyncio
 import hashlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -52,18 +53,19 @@ async def soundtrack(job: MediaJob, audio: AudioLayout, names: Mapping[MediaRef,
             for it in await sound_choices(job, media, names[media], track)
         ]
     )
+    key = await job.entry("sound/*", [audio, sorted(file.name for file in mixer.files.values())])
     if codec == "lossless":
 
         async def encode(to: Path) -> None:
             await job.ffmpeg.run([*RAW, "-i", "pipe:0", *_FLAC, to], feed=mixer.play(0, audio.length))
 
-        flac = await job.cached("sound/*.mp4", [audio, sorted(file.name for file in mixer.files.values())], encode)
+        flac = await job.cached("sound/*.mp4", key, encode)
         return Soundtrack(["-i", flac], ["-strict", "experimental"], mixer.master.loudness, choices)
     # The first frame only primes the decoder, and the last is padded. Their times hide both.
     frames = -(-audio.length // _AAC_FRAME)
     last = audio.length - (frames - 1) * _AAC_FRAME
     return Soundtrack(
-        ["-itsoffset", f"{-_AAC_FRAME / SAMPLE_RATE:.6f}", "-f", "aac", "-i", await _aac(job, mixer)],
+        ["-itsoffset", f"{-_AAC_FRAME / SAMPLE_RATE:.6f}", "-f", "aac", "-i", await _aac(job, mixer, key)],
         ["-bsf:a", f"setts=duration='DURATION*if(eq(N,{frames}),{last}/{_AAC_FRAME},1)'"],
         mixer.master.loudness,
         choices,
@@ -88,23 +90,29 @@ async def mixer_for(job: MediaJob, audio: AudioLayout, names: Mapping[MediaRef, 
     return Mixer(audio, files, await asyncio.to_thread(master, audio, tables))
 
 
-async def _aac(job: MediaJob, mixer: Mixer) -> Path:
+async def _aac(job: MediaJob, mixer: Mixer, key: str) -> Path:
+    """The hashes are cached under the mix's `key`, so an edit of the picture alone mixes nothing."""
     length = mixer.audio.length
     pieces: dict[int, Path] = {}
 
     async def piece(start: int) -> None:
         end, lead = min(start + _PIECE, length), min(start, _MARGIN)
-        wave = await asyncio.to_thread(list, mixer.play(start - lead, min(end + _MARGIN, length)))
-        content = hashlib.sha256()
-        for stretch in wave:
-            content.update(stretch)
+        wave = cache(lambda: list(mixer.play(start - lead, min(end + _MARGIN, length))))
         kept = (1 + lead // _AAC_FRAME if lead else 0, 1 - (start - lead - end) // _AAC_FRAME)
 
+        def write_hash(to: Path) -> None:
+            content = hashlib.sha256()
+            for stretch in wave():
+                content.update(stretch)
+            to.write_text(content.hexdigest())
+
         async def encode(to: Path) -> None:
-            await job.ffmpeg.run([*RAW, "-i", "pipe:0", *_AAC, "-f", "adts", to], feed=iter(wave))
+            feed = iter(await asyncio.to_thread(wave))
+            await job.ffmpeg.run([*RAW, "-i", "pipe:0", *_AAC, "-f", "adts", to], feed=feed)
             to.write_bytes(b"".join(list(_adts_frames(to.read_bytes()))[slice(*kept)]))
 
-        pieces[start] = await job.cached("sound/*.aac", [content.hexdigest(), kept], encode, shared=True)
+        hashed = await job.cached("sound/*.txt", [key, start], lambda to: asyncio.to_thread(write_hash, to))
+        pieces[start] = await job.cached("sound/*.aac", [hashed.read_text(), kept], encode, shared=True)
 
     def join(to: Path) -> None:
         with to.open("wb") as whole:

@@ -19,7 +19,7 @@ from studiobay.video import edits
 from studiobay.video.clips import Asset, Region, region_words
 from studiobay.video.regions import Blur, OnRegion, Zoom
 from studiobay.video.takes import cameras
-from studiobay_activities.media.job import MediaJob
+from studiobay_activities.media.job import MediaJob, together
 from studiobay_activities.media.reading.footage import footage
 from studiobay_activities.media.reading.frame_times import frame_around
 from studiobay_activities.media.regions.masking import in_every_shape
@@ -145,8 +145,8 @@ async def _on_frames(job: MediaJob, blur: Blur, asset: Asset) -> Blur:
         return blur
     # Deinterlacing draws on the fields beside each one.
     reach = 1 / edits.own_rate(asset) if source.video.interlaced else 0
-    came, _ = await frame_around(job, source, max(Fraction(0), blur.start - reach))
-    _, goes = await frame_around(job, source, (blur.end or asset.seconds) + reach - _AN_INSTANT)
+    edges = max(Fraction(0), blur.start - reach), (blur.end or asset.seconds) + reach - _AN_INSTANT
+    (came, _), (_, goes) = await together(*(frame_around(job, source, edge) for edge in edges))
     return blur.but(first_frame_at=came, next_frame_at=goes if blur.end else None)
 
 
