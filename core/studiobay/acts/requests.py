@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from studiobay.acts.decision import Line, Reason
 from studiobay.base.model import Input, Name, digest
 from studiobay.base.paging import Paged
+from studiobay.base.source import without_folders
 
 MOST_ACTS = 5000
 """In one undo or redo, which keeps it inside Temporal's history limit."""
@@ -23,7 +24,7 @@ class ProjectRequest(Input):
     @property
     def digest(self) -> str:
         """Without defaults, so that a field added in a later release does not make a stored run another one."""
-        return digest(self.model_dump(mode="json", exclude_defaults=True))
+        return digest(without_folders(self.model_dump(mode="json", exclude_defaults=True)))
 
 
 class HaltSignal(Input):

@@ -5,6 +5,7 @@ The name may be the file's whole path where it was staged from. Nothing is read 
 
 import re
 from pathlib import PurePosixPath
+from typing import Any
 
 from studiobay.base.media import MediaRef
 
@@ -45,6 +46,17 @@ def staged_media(src: str) -> MediaRef | None:
 def staged_from(src: str) -> str:
     """The name or the path that a staged source carries."""
     return src.partition("/")[2]
+
+
+def without_folders(data: Any) -> Any:
+    """That JSON, with only the name of each staged file. The same file from another folder makes no other request."""
+    if isinstance(data, dict):
+        return {key: without_folders(value) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return list(map(without_folders, data))
+    if isinstance(data, str) and (ref := staged_media(data)) and staged_from(data).startswith("/"):
+        return staged_source(ref, file_name(data))
+    return data
 
 
 def file_in_bundle(src: str) -> str:

@@ -11,6 +11,7 @@ from studiobay.acts.sessions import CallRequest
 from studiobay.base.model import Input, Json, Name, digest
 from studiobay.base.money import Dollars, to_micros
 from studiobay.base.paging import Paged
+from studiobay.base.source import without_folders
 from studiobay.plans.plan import MOST_STEPS
 from studiobay.video.takes import Offsets
 from studiobay.video.templates import DEFAULT_TEMPLATE
@@ -100,7 +101,7 @@ class PlanRequest(ProjectRequest):
     @property
     def commission(self) -> str:
         """The same for two requests that ask the producer for the same thing."""
-        return digest([self.request, self.sources, self.parameters])
+        return digest(without_folders([self.request, self.sources, self.parameters]))
 
     @property
     def needs_producer(self) -> bool:

@@ -12,6 +12,7 @@ from studiobay.acts.sessions import CallReply, CallRequest, SessionCall
 from studiobay.acts.tool import Effect, Forecast, Tool
 from studiobay.base.model import Input, digest
 from studiobay.base.problems import Refusal, parse
+from studiobay.base.source import without_folders
 from studiobay.base.spelling import did_you_mean
 from studiobay_engine.seam.components import Components
 from studiobay_engine.seam.failures import not_retried
@@ -93,7 +94,7 @@ def _fingerprint(engine: Components, request: CallRequest) -> str:
     """The same for every spelling of a call: 90, "90" and "1:30" are one time."""
     with suppress(KeyError, Refusal):
         args = parse(engine.tools[request.tool].Args, request.args or {})
-        return digest([request.tool, args.model_dump(mode="json", exclude_defaults=True)])
+        return digest([request.tool, without_folders(args.model_dump(mode="json", exclude_defaults=True))])
     return request.fingerprint
 
 

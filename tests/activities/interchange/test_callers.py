@@ -1,7 +1,10 @@
 """Out to an editor and back, by each way that a caller has."""
 
+import shutil
+
 import pytest
 
+from studiobay.messages.requests import ProductionRequest
 from studiobay_activities.models.roles import ROLES
 from tests.support import footage
 from tests.support.bay import step
@@ -36,3 +39,22 @@ async def test_an_import_is_one_edit_from_the_command_line_a_plan_or_the_client(
 
 def test_no_agent_may_import(studio):
     assert not any(role.may_call(studio.tools["import_cut"]) for role in ROLES.values())
+
+
+@pytest.mark.slow
+async def test_the_same_file_from_another_folder_is_the_same_run_and_the_same_call(bay, tmp_path_factory):
+    first, second = (tmp_path_factory.mktemp(name) for name in ("first", "second"))
+    shutil.copy(footage.video(first / "a.mp4", 1), second)
+    for desk in first, second:
+        (desk / "plan.yaml").write_text("steps: [{tool: ingest, args: {src: a.mp4}}]")
+        assert (await bay.cli("run", "--plan", "plan.yaml", "--project", "p", "--id", "once", cwd=desk)).code == 0
+        assert (await bay.cli("call", "q", "ingest", "src=a.mp4", "--key", "once", cwd=desk)).code == 0
+
+
+def test_a_request_that_gave_only_a_files_name_is_the_one_that_gives_its_folder_too():
+    named, placed, other = (
+        ProductionRequest(project="p", request="Cut it", sources=[f"media:{'0' * 64}.mp4/{file}"])
+        for file in ("a.mp4", "/desk/a.mp4", "/desk/b.mp4")
+    )
+    assert named.digest == placed.digest != other.digest
+    assert named.commission == placed.commission != other.commission

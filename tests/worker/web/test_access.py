@@ -7,6 +7,7 @@ from urllib.parse import parse_qs, urljoin, urlsplit
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, PublicFormat
 
+from tests.support import footage
 from tests.support.bay import DRAFT, step
 from tests.support.models import ScriptedModel, answer, call, loop
 from tests.support.review import fetch
@@ -173,3 +174,11 @@ async def test_with_no_worker_a_page_says_so(open_page):
 
     assert inbox.code == 504
     assert "studiobay worker" in inbox.text
+
+
+async def test_a_gate_does_not_show_the_folder_that_a_recording_came_from(open_page, tmp_path_factory):
+    page = await open_page()
+    file = footage.video(tmp_path_factory.mktemp("clients") / "talk.mp4", 1)
+    await page.bay.cli("run", str(file), "--id", "asks", "--approve-plan")
+    shown = await page.get("gate", run="asks", gate="plan")
+    assert ("talk.mp4" in shown.text, "clients" in shown.text) == (True, False)

@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from studiobay.base.model import canonical
 from studiobay.base.money import dollars, to_micros
+from studiobay.base.source import without_folders
 from studiobay.base.spelling import counted
 from studiobay.base.times import clock
 from studiobay.plans.compiled import leaves
@@ -56,4 +57,5 @@ _TEMPLATES.filters |= {
     "from_now": _from_now,
     "sentence": lambda text: text[:1].upper() + text[1:],
     "utc": lambda moment: f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC",
+    "without_folders": without_folders,
 }
