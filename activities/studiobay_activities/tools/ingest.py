@@ -15,7 +15,7 @@ from studiobay.base.problems import Refusal
 from studiobay.base.source import file_name
 from studiobay.base.spelling import LONGEST_STEM, nameable, unused_name
 from studiobay.video import edits
-from studiobay.video.clips import Asset, Original
+from studiobay.video.clips import Asset
 from studiobay.video.timeline import TimelineForecast
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
@@ -116,11 +116,9 @@ class Ingest(MediaTool[IngestArgs]):
         asset, footage = await self._read(args.src, ctx.media)
         if args.name and (held := ctx.project.find(Asset, args.name)) and held.media.sha256 == asset.media.sha256:
             name, summary = args.name, f"found {file} in the project already, as {args.name}"
-            original = asset.original if _has_moved(held.original, asset.original) else held.original
-            # An earlier version may have measured it wrongly.
-            if (read_now := asset.but(position=held.position, original=original)).describe() == held.describe():
-                if original != held.original:
-                    ctx.project.put(held.but(original=original), name)
+            # Another path is no reason to change it: that would end a waiting gate, and stand in the way of an undo.
+            read_now = asset.but(position=held.position, original=held.original or asset.original)
+            if read_now.describe() == held.describe():  # An earlier version may have measured it wrongly.
                 return Done(summary, IngestResult.of(name, held))
             ctx.project.put(read_now, name)
             summary += f", and corrected it ({asset.describe()})"
@@ -129,13 +127,6 @@ class Ingest(MediaTool[IngestArgs]):
             summary = f"ingested {file} as {name} ({asset.describe()})"
         losses = [f"{file}: {loss}" for loss in footage.losses]
         return Done("; ".join([summary, *footage.choices]), IngestResult.of(name, asset), warnings=losses)
-
-
-def _has_moved(known: Original | None, now: Original | None) -> bool:
-    """A copy under another name is not the original, and an upload does not say where it came from."""
-    if not (known and now):
-        return not known
-    return PurePosixPath(now.path).is_absolute() and file_name(now.path) == file_name(known.path)
 
 
 def stem_of(src: str) -> str:
