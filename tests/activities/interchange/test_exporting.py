@@ -1,5 +1,6 @@
 """What a timeline points at, and what it says that it lacks."""
 
+import shutil
 from fractions import Fraction
 
 import pytest
@@ -61,3 +62,47 @@ async def test_an_edl_says_when_it_rounds_a_speed(studio):
         studio.put(Clip(asset="a", start=0, end=10, rate=25, speed=speed, position=(n,)), f"c{n}")
     losses = (await written(studio, ".edl")).not_carried
     assert losses == ["exact speeds (each is rounded to a tenth of a frame a second): c1"]
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+async def test_it_does_not_point_at_a_path_that_two_recordings_came_from(studio, tmp_path, suffix):
+    for name, seconds in ("monday", 1), ("tuesday", 2):
+        await studio.ingest(src=str(footage.video(tmp_path / "card" / "C0001.mp4", seconds)), name=name)
+    await studio.place_clip(asset="monday")
+    text = (await written(studio, suffix, "original")).text
+    assert "card/C0001.mp4" not in text
+    without(studio, "clip")
+    await import_text(studio, text)
+    assert studio.cuts == [("monday", 0, 1)]
+
+
+async def test_an_edl_names_a_file_exactly_and_on_one_line(studio):
+    recording(studio, "/a\nb/Screen  Recording at 9.41\u202fAM.mov", name="a")
+    await studio.place_clip(asset="a")
+    assert (await written(studio, ".edl")).text.splitlines()[-2:] == [
+        "* FROM CLIP NAME: Screen  Recording at 9.41\u202fAM.mov",
+        "* SOURCE FILE: /a b/Screen  Recording at 9.41\u202fAM.mov",
+    ]
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+async def test_it_says_which_sound_it_lacks(studio, suffix):
+    recording(studio, "/a.mxf")
+    recording(studio, "/b.wav", 60, None)
+    studio.put(studio.project.get(Asset, "a").but(sound_tracks=2), "a")
+    for n, name in enumerate("ab"):
+        studio.put(Clip(asset=name, start=0, end=1, rate=25, muted=name == "b", position=(n,)), name)
+    assert (await written(studio, suffix)).not_carried == [
+        *["a file's sound tracks after its first: a"] * (suffix in (".xml", ".edl")),
+        "muted clips that have no picture (each is a gap): b",
+    ]
+
+
+@pytest.mark.parametrize("is_known", [True, False])
+async def test_the_same_file_from_another_folder_changes_nothing(studio, tmp_path, is_known):
+    await studio.ingest(src=str(file := footage.video(tmp_path / "card" / "a.mp4", 1)), name="a")
+    if not is_known:
+        studio.put(studio.project.get(Asset, "a").but(original=None), "a")
+    before = dict(studio.cells)
+    await studio.ingest(src=shutil.copy(file, tmp_path), name="a")
+    assert studio.cells == before

@@ -3,7 +3,7 @@
 import pytest
 
 from studiobay.base.problems import Refusal
-from studiobay.video.clips import Clip
+from studiobay.video.clips import Asset, Clip
 from studiobay.video.visuals import Overlay
 from tests.support import footage
 from tests.support.editors import SUFFIXES, edl, fcpxml, import_text, recording, without, written
@@ -121,3 +121,23 @@ async def test_a_blur_and_a_zoom_hold_in_footage_that_the_editor_brought_back(st
     await import_text(studio, edl("00:00:00:05 00:00:00:25 00:00:00:00 00:00:00:20", "a.mp4"))
     changed = abs(footage.frames(await studio.watch()) - plain).mean(axis=(1, 2, 3)) > 5
     assert (changed[:10].any(), changed[14]) == (False, True)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+async def test_one_asset_does_not_stand_for_two_files_of_its_name_unasked(studio, suffix):
+    for card in "ba":
+        recording(studio, f"/shoot/{card}/C0001.mp4", name=card)
+        await studio.place_clip(asset=card, start=1, end=3)
+    text = (await written(studio, suffix, "original")).text
+    without(studio, "clip")
+    del studio.cells[Asset.key("b")]
+    with pytest.raises(Refusal, match=r"uses both /shoot/a/C0001\.mp4 and /shoot/b/C0001\.mp4"):
+        await import_text(studio, text)
+    await import_text(studio, text, assets={"/shoot/b/C0001.mp4": "a"})
+    assert studio.cuts == [("a", 1, 3), ("a-2", 1, 3)]
+
+
+async def test_it_says_where_it_shows_a_picture_that_the_editor_took_away(talk):
+    unseen = clip(5, 2).replace("<asset-clip", '<asset-clip srcEnable="audio"')
+    done = await import_text(talk, fcpxml(clip(0, 2) + unseen + clip(9, 2)))
+    assert done.result["not_carried"] == ["black over sound (each clip shows its own picture): 0:02"]

@@ -172,3 +172,22 @@ async def test_a_podcast_and_its_held_end_come_back_unchanged(studio, suffix):
     before = dict(studio.cells)
     await import_text(studio, (await written(studio, suffix)).text)
     assert studio.cells == before
+
+
+@pytest.mark.parametrize("suffix", [".fcpxml", ".xml", ".otio"])
+@pytest.mark.parametrize("has_cover", [False, True])
+@pytest.mark.parametrize("cuts", [(), (3, 5, 7)], ids=["whole", "cut"])
+async def test_a_video_shown_over_a_podcast_displaces_none_of_its_speech(studio, suffix, has_cover, cuts):
+    recording(studio, "/speech.wav", 60, None)
+    if has_cover:
+        recording(studio, "/cover.png", 0, None, sound=False)
+    await studio.assemble(style="podcast")
+    for at in reversed(cuts):
+        await studio.cut_range(start=at, end=at + 1)
+    recording(studio, "/demo.mov", 60, 30)
+    await studio.add_overlay(asset="demo", at=2, start=1, end=7, sound=True)
+    await assert_comes_back(studio, suffix, None)
+    text = (await written(studio, suffix)).text
+    without(studio, "clip", "overlay")
+    assert (await import_text(studio, text)).result["not_carried"] == []
+    assert [(it.asset, it.at, it.sound) for it in studio.project.all(Overlay).values()] == [("demo", 2, True)]

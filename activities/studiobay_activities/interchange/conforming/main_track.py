@@ -14,7 +14,7 @@ from studiobay.video import edits
 from studiobay.video.clips import Asset, Clip, Format, View
 from studiobay.video.intervals import Unclaimed
 from studiobay.video.layout import Placed, lay_out
-from studiobay.video.takes import TakePicture
+from studiobay.video.takes import TakePicture, cameras
 from studiobay.video.timeline import Origins, Timeline
 from studiobay.video.visuals import Title
 from studiobay_activities.interchange.conforming.joins import Join, dissolves_of, joins_of
@@ -95,8 +95,23 @@ class MainTrack:
                 yield _Row(Stretch(Piece("", None, reached, at - reached), 0, "", reached, at, -reached))
             elif at > reached:
                 self._losses.add(f"gaps of up to {SLIP} frames (each is closed)", clock(reached / self._rate))
+            if (bare := self._shown_unasked(segment.stretch)) is not None:
+                self._losses.add("black over sound (each clip shows its own picture)", clock(bare / self._rate))
             yield _Row(segment.stretch, segment.is_heard, self._former(segment.stretch))
             reached = segment.stretch.end
+
+    def _shown_unasked(self, stretch: Stretch) -> int | None:
+        """The first frame where the editor took the picture away and left the sound, which a clip cannot do."""
+        if not (stretch.asset and (asset := self._assets[stretch.asset]).is_video):
+            return None
+        free = Unclaimed(stretch.at, stretch.end)
+        for picture in (it for it in self._pictures.during(stretch.at, stretch.end) if it.asset):
+            free.claim(picture.at, picture.end)
+        for at, end in free.claim(stretch.at, stretch.end):
+            time = (at + end + 2 * stretch.shift) * stretch.speed / self._rate / 2
+            if end - at > SLIP and (not asset.members or any(it.offset <= time < it.ends for it in cameras(asset))):
+                return at
+        return None
 
     def _former(self, stretch: Stretch) -> Placed | None:
         start, end = ((frame + stretch.shift) * stretch.speed / self._rate for frame in (stretch.at, stretch.end))
@@ -119,10 +134,10 @@ class MainTrack:
     def _with_views(self, row: _Row) -> Iterator[_Row]:
         """A take is shown as it was, unless the editor chose other cameras."""
         stretch, row.view = row.stretch, row.former.clip.view if row.former else None
-        cameras = self._pictures.in_step_with(stretch) if stretch.member else []
-        if cameras and not self._is_shown_as_it_was(row):
+        seen = self._pictures.in_step_with(stretch) if stretch.member else []
+        if seen and not self._is_shown_as_it_was(row):
             free, shots = Unclaimed(stretch.at, stretch.end), {stretch.at: row.view}
-            for camera in sorted(cameras, key=lambda camera: -camera.layer):
+            for camera in sorted(seen, key=lambda camera: -camera.layer):
                 assert camera.member
                 shots |= {at: View(members=(camera.member.recorder,)) for at, _ in free.claim(camera.at, camera.end)}
             for at, end in pairwise([*sorted(shots), stretch.end]):

@@ -51,11 +51,13 @@ class Sorter:
         own = {sound: self.pictures.in_step_with(sound) for sound in self._heard}
         leading = [it for it, seen in own.items() if any(it.member or one.layer == self._base for one in seen)]
         speech, apart = StretchIndex(leading), [sound for sound, seen in own.items() if not seen]
-        beds = {sound: None for sound in apart if self._is_bed(sound, speech)}
+        programme = self._programme(apart)
+        beds = {sound: None for sound in apart if sound not in programme and self._is_bed(sound, speech)}
         if not self._seen and len(beds) == len(apart):
             beds = {}
         free = Unclaimed(0, max((it.end for it in (*self._seen, *self._heard)), default=0))
-        candidates = [*((it, True) for it in (*leading, *apart) if it not in beds), *((it, False) for it in self._seen)]
+        sounds = dict.fromkeys((*programme, *leading, *apart))
+        candidates = [*((it, True) for it in sounds if it not in beds), *((it, False) for it in self._seen)]
         claimed = [
             Segment(stretch.part(*part), is_heard or self._plays_unasked(stretch.part(*part)))
             for stretch, is_heard in candidates
@@ -66,6 +68,21 @@ class Sorter:
         under = _beside(index, (sound for sound in self._heard if sound not in beds))
         return Sorted(main, _beside(index, self._seen), under, _beside(StretchIndex(()), beds))
 
+    def _programme(self, apart: Sequence[Stretch]) -> dict[Stretch, None]:
+        """A podcast's speech, which a video shown over it must not displace. It is on the first track of sound, and
+        is on the main track already or plays mostly with no moving picture."""
+        first = [
+            it
+            for it in apart
+            if it.layer == self._heard[0].layer
+            and not (self._assets[it.asset].is_video or it.piece.role or self._roles.get(it.asset))
+        ]
+        is_mostly_alone = 2 * sum(_covered(it, self._moving(it)) for it in first) <= sum(it.end - it.at for it in first)
+        return {it: None for it in first if is_mostly_alone or it.asset in self._roles}
+
+    def _moving(self, sound: Stretch) -> list[Stretch]:
+        return [it for it in self.pictures.during(sound.at, sound.end) if it.asset and self._assets[it.asset].is_video]
+
     def _is_bed(self, sound: Stretch, speech: StretchIndex) -> bool:
         asset = self._assets[sound.asset]
         if (role := self._roles.get(sound.asset)) or (sound.piece.role and (role is None or asset.is_video)):
@@ -74,10 +91,7 @@ class Sorter:
             return False
         if 2 * _covered(sound, speech.during(sound.at, sound.end)) > sound.end - sound.at:
             return True
-        moving = [
-            it for it in self.pictures.during(sound.at, sound.end) if it.asset and self._assets[it.asset].is_video
-        ]
-        return role is None and bool(moving) and is_whole(sound, asset, self._rate)
+        return role is None and bool(self._moving(sound)) and is_whole(sound, asset, self._rate)
 
     def _plays_unasked(self, picture: Stretch) -> bool:
         """A picture that has no sound in the timeline is muted, unless there was none to have."""

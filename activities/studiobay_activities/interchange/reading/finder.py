@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from itertools import takewhile
 from pathlib import PurePosixPath
 from urllib.parse import unquote
@@ -21,6 +21,7 @@ class Finder:
         for name in set(chosen.values()) - sources.keys():
             raise Refusal(f"`{name}` is not one of the project's recordings or stills.", did_you_mean(name, sources))
         self._chosen = {_parts(name): sources[asset] for name, asset in chosen.items()}
+        self._chosen_lengths = sorted(set(map(len, self._chosen)), reverse=True)
         self._by_name: defaultdict[str, list[Source]] = defaultdict(list)
         self._by_stem: defaultdict[str, list[Source]] = defaultdict(list)
         for source in sorted(sources.values(), key=lambda source: source.name not in in_use):
@@ -32,6 +33,8 @@ class Finder:
                 self._by_stem[_folded(stem)].append(source)
         self._found: dict[tuple[str | None, ...], list[Source]] = {}
         self._problems: dict[str, Problem] = {}
+        self._taken_for: defaultdict[tuple[Source, str], dict[tuple[str, ...], str]] = defaultdict(dict)
+        """The paths of one name that each source was found by."""
 
     def candidates(self, *names: str | None) -> list[Source]:
         """By the first of those paths, links or names that any asset has."""
@@ -43,10 +46,12 @@ class Finder:
         """Unless there is just one, `check` will refuse."""
         if (found := self.candidates(*names))[1:]:
             found = list(filter(fits, found)) or found
+        first = next((name for name in names if name and _parts(name)), "a clip with no name")
+        path, parts = shortened(one_line(_path(first)), 300), _parts(first)
         if len(found) == 1:
+            if parts[1:] and not self._chosen_for(parts):
+                self._taken_for[found[0], parts[-1]][parts] = path
             return found[0]
-        named = (name for name in names if name and _parts(name))
-        path = shortened(one_line(_path(next(named, "a clip with no name"))), 300)
         name = re.split(r"[/\\]", path)[-1]
         if found:
             message = f"{path} could be {listed([f'`{source.name}`' for source in found], 'or')}."
@@ -60,13 +65,28 @@ class Finder:
         return None
 
     def check(self) -> None:
-        if self._problems:
-            raise Refusal.of(list(self._problems.values()))
+        if problems := [*self._problems.values(), *self._namesakes()][:_MOST_MISSING]:
+            raise Refusal.of(problems)
+
+    def _namesakes(self) -> Iterator[Problem]:
+        """Every card of a camera has a C0001.mp4, and one asset cannot be them all."""
+        for (source, _), paths in self._taken_for.items():
+            own = _parts(source.original.path)
+            nearest, *others = sorted(paths, key=lambda parts: -_shared_end(parts, own))
+            for path in map(paths.get, others):
+                yield Problem(
+                    message=f"The timeline uses both {paths[nearest]} and {path}, and the project has one such file.",
+                    hint=f'Ingest the other, or if they are the same, say `assets: {{"{path}": "{source.name}"}}`.',
+                )
+
+    def _chosen_for(self, parts: tuple[str, ...]) -> Source | None:
+        ends = (parts[-length:] for length in self._chosen_lengths)
+        return next((self._chosen[end] for end in ends if end in self._chosen), None)
 
     def _search(self, paths: list[tuple[str, ...]]) -> list[Source]:
         for parts in paths:
-            if chosen := [end for end in self._chosen if parts[-len(end) :] == end]:
-                return [self._chosen[max(chosen, key=len)]]
+            if chosen := self._chosen_for(parts):
+                return [chosen]
         # A clip can be given any name, so it does not stand in for a path that says otherwise.
         for parts in [parts for parts in paths if parts[1:]][:1] or paths:
             if found := self._by_name.get(parts[-1]) or self._by_stem.get(parts[-1]):

@@ -156,7 +156,7 @@ class Gathered:
 
     def cut(self) -> Cut:
         """Sound is counted from the picture outward: Final Cut hangs it below, and the others number it upward."""
-        order = sorted(self._tracks, key=lambda key: abs(key[1]) if key[0] == "Audio" else key[1])
+        order = sorted(self._tracks, key=lambda key: (abs(key[1]) if key[0] == "Audio" else key[1], key[1]))
         cut = Cut(self.name, self.rate, [self._tracks[key] for key in order], self.chapters)
         cut.counts_source_frames, cut.has_sound = self.counts_source_frames, self.has_sound
         for track in cut.tracks:

@@ -104,10 +104,10 @@ class EdlWriter:
                 self._losses.add("exact speeds (each is rounded to a tenth of a frame a second)", piece.name)
             yield f"M2   {'AX':14} {float(pace):05.1f} {self._source_times(piece)[0]!s:>26}"
         if outgoing.source:
-            yield f"* FROM CLIP NAME: {one_line(outgoing.source.file_name)}"
+            yield f"* FROM CLIP NAME: {_as_named(outgoing.source.file_name)}"
         if source := piece.source:
-            yield f"* {'TO' if event.dissolve else 'FROM'} CLIP NAME: {one_line(source.file_name)}"
-            yield from () if is_link(source.place) else [f"* SOURCE FILE: {one_line(source.place)}"]
+            yield f"* {'TO' if event.dissolve else 'FROM'} CLIP NAME: {_as_named(source.file_name)}"
+            yield from () if is_link(source.place) else [f"* SOURCE FILE: {_as_named(source.place)}"]
         elif piece.text:
             yield f"* TITLE CARD: {one_line(f'{piece.text} {piece.subtitle}')}"
 
@@ -124,6 +124,11 @@ class EdlWriter:
 
     def _record(self, frame: int) -> Timecode:
         return Timecode.of(frame, self._cut.rate, drop=self._cut.drop_frame)
+
+
+def _as_named(file: str) -> str:
+    """An editor finds a file by its exact name, odd spaces and all."""
+    return " ".join(file.splitlines())
 
 
 def _mode(drop: bool) -> str:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from studiobay.acts.project import Project
 from studiobay.base.spelling import listed, shortened
+from studiobay.video import edits
 from studiobay.video.anchors import Placement
 from studiobay.video.captions import BurnedCaptions, Captions
 from studiobay.video.clips import Asset
@@ -31,9 +32,10 @@ def not_blurred(project: Project, sources: Iterable[Source]) -> str | None:
 
 def left_out(project: Project, suffix: Suffix) -> Losses:
     layout, overlays, losses = Timeline(project).layout(), project.all(Overlay), Losses()
-    clips = {placed.id: placed.clip for placed in layout}
+    clips, assets = {placed.id: placed.clip for placed in layout}, project.all(Asset)
     cards, titles = [id for id, clip in clips.items() if not clip.asset], list(project.all(Title))
     is_xml, has_layers = suffix in (".fcpxml", ".xml"), suffix != ".edl"
+    several_tracks = sorted(it for it in edits.assets_played(project) if it and assets[it].sound_tracks > 1)
     named = {
         "the lettering of title cards (each is a black clip)": cards * (not is_xml),
         "the lettering of titles (each is a marker)": titles * (suffix == ".otio"),
@@ -48,6 +50,10 @@ def left_out(project: Project, suffix: Suffix) -> Losses:
         ],
         "the gain of clips": [id for id, clip in clips.items() if clip.gain_db and not is_xml],
         "the choice of sound track": [id for id, clip in clips.items() if clip.track],
+        "a file's sound tracks after its first": several_tracks * (suffix in (".xml", ".edl")),
+        "muted clips that have no picture (each is a gap)": [
+            id for id, clip in clips.items() if clip.muted and _is_sound_alone(assets.get(clip.asset))
+        ],
         "the size and place of overlays": [id for id, one in overlays.items() if one.place != "full" and has_layers],
         "the size and place of a take's members": [
             *(id for id, clip in clips.items() if clip.view and len(clip.view.members) > 1),
@@ -56,7 +62,7 @@ def left_out(project: Project, suffix: Suffix) -> Losses:
         "zooms": list(project.all(Zoom)),
         "reframing": [id for id, clip in clips.items() if clip.reframe],
         "the sound that fills in where a microphone was not running (those clips are switched off)": [
-            name for name, asset in project.all(Asset).items() if _needs_stand_ins(asset)
+            name for name, asset in assets.items() if _needs_stand_ins(asset)
         ],
         "the cleaning of sound": list(project.all(Cleaning)),
         "narration that is not yet spoken": [id for id, one in project.all(Narration).items() if not one.asset],
@@ -77,6 +83,10 @@ def left_out(project: Project, suffix: Suffix) -> Losses:
     for what in filter(whole.get, whole):
         losses.add(what)
     return losses
+
+
+def _is_sound_alone(asset: Asset | None) -> bool:
+    return bool(asset and not (asset.is_video or asset.is_still))
 
 
 def _needs_stand_ins(asset: Asset) -> bool:
