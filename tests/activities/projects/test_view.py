@@ -1,5 +1,5 @@
-from studiobay.acts.requests import ShowRequest
 from studiobay.base.paging import whole
+from studiobay.messages.requests import ViewRequest
 from studiobay_activities.projects import view
 from studiobay_activities.tools.titles import AddTitleCard
 from studiobay_engine import Engine
@@ -9,7 +9,7 @@ async def test_the_pages_of_a_revision_are_worked_out_once(tmp_path, monkeypatch
     worked_out, work_out = [], view._whole
     monkeypatch.setattr(view, "_whole", lambda project: worked_out.append(project.revision) or work_out(project))
     async with Engine(f"sqlite:///{tmp_path}/store.db", tools=[AddTitleCard()]) as engine:
-        session, first = engine.session("p"), ShowRequest(project="p", limit=1)
+        session, first = engine.session("p"), ViewRequest(project="p", limit=1)
 
         async def show(request):
             return await view.show_project(engine.store, engine.media, request)
