@@ -69,12 +69,12 @@ class WithShowStyle(BuiltInTool[A]):
 
     def foresee(self, args: A, forecast: Forecast) -> A:
         args = self._tool.foresee(args, forecast)
-        if _is_unbegun(forecast.project):
+        if is_unbegun(forecast.project):
             self._show.check()
         return args
 
     async def run(self, args: A, ctx: Context) -> Done:
-        is_first = _is_unbegun(ctx.project)
+        is_first = is_unbegun(ctx.project)
         done = await self._tool.run(args, ctx)
         if not is_first or (style := await self._show.copy(ctx)) == Style():
             return done
@@ -83,7 +83,7 @@ class WithShowStyle(BuiltInTool[A]):
         return replace(done, summary=f"{done.summary}, in the show's style", warnings=warnings)
 
 
-def _is_unbegun(project: Project) -> bool:
+def is_unbegun(project: Project) -> bool:
     return project.peek(Style) is None and not project.peek_order(Clip)
 
 

@@ -12,7 +12,7 @@ from studiobay_activities.media.lettering.settings import StyleSettings
 from studiobay_activities.media.lettering.typeface import FAMILY
 from studiobay_activities.tools.built_in import BuiltInTool
 from studiobay_activities.tools.results import ToolResult
-from studiobay_activities.tools.show_style import ShowStyle
+from studiobay_activities.tools.show_style import ShowStyle, is_unbegun
 from studiobay_activities.tools.style_files import StyleFiles, logo_asset
 
 _COLOURS = ("colour", "background", "accent")
@@ -65,12 +65,13 @@ class SetStyle(BuiltInTool[StyleArgs]):
         if not args.given:
             raise Refusal("`set_style` was given nothing to set.", f"Give a font, a colour or a logo. {_QUOTE}.")
         self._files.check(args)
-        if self._show and (args.reset or not forecast.project.peek(Style)):
+        if self._show and (args.reset or is_unbegun(forecast.project)):
             self._show.check()
         return args
 
     async def run(self, args: StyleArgs, ctx: Context) -> Done:
-        if args.reset or (before := ctx.project.find(Style)) is None:
+        before = ctx.project.find(Style) or Style()
+        if args.reset or is_unbegun(ctx.project):
             before = await self._show.copy(ctx) if self._show else Style()
         ctx.project.put(style := await self._files.applied(args, before, ctx.project, ctx.media))
         look = Look.of(style)

@@ -217,6 +217,8 @@ async def test_an_episode_that_was_begun_before_the_settings_had_a_style_stays_a
     studio.set_up_with({"background": "teal"})
     await studio.add_title_card(text="B")
     assert studio.project.find(Style) is None
+    await studio.set_style(accent="red")
+    assert studio.project.get(Style) == Style(accent="#ff0000")
 
 
 async def test_a_fault_in_the_settings_is_named_as_theirs(studio):
