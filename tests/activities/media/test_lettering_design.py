@@ -94,7 +94,8 @@ async def test_vertical_captions_are_large_and_short_and_clear_of_a_phones_butto
     assert [item.start for item in items[1:]] == [item.end for item in items[:-1]]
     assert items[0].size > 1.5 * wide.size
     taken = extent(covered(frames_of(tmp_path, items, TALL, "gray")).any(axis=0))
-    assert taken.bottom <= 0.75 * 640 and taken.right <= 0.88 * 360
+    assert taken.bottom <= 0.8 * 640 and taken.right <= 0.88 * 360
+    assert taken.top > (640 + 360 * 9 / 16) / 2, "below a wide picture that is shown whole"
     assert [cue[2] for cue in await studio.cues()] == [wide.text]
 
     await studio.captions(line_length=42)

@@ -71,8 +71,11 @@ class Places:
 
     @property
     def bottom(self) -> float:
-        """Above the name and description that a phone writes over a vertical video."""
-        return self.height * self._for_shape(_Scale(0.935, 0.925, 0.74))
+        """Above the name and description that a phone writes over a vertical video.
+
+        There it also leaves room for two lines of captions below a 16:9 picture that is shown whole.
+        """
+        return self.height * self._for_shape(_Scale(0.935, 0.925, 0.79))
 
     @property
     def caption_measure(self) -> float:
