@@ -13,7 +13,7 @@ from studiobay.video.templates import BUILT_IN_TEMPLATES
 from studiobay_engine import Engine
 from tests.governance.test_plugins import Jot, variant
 from tests.support import footage
-from tests.support.bay import step
+from tests.support.bay import DRAFT, step
 
 WORDS = "1\n00:00:00,000 --> 00:00:01,000\nHello there.\n\n2\n00:00:02,000 --> 00:00:03,000\nHalves are easy.\n"
 TRANSCRIBE = step("transcribe", src="inbox/a.srt")
@@ -83,6 +83,29 @@ async def test_other_edits_or_a_changed_episode_get_another_fork(bay):
     assert await forked(2, new_project=False) == "There is already a project `p-short`."
     await bay.edit(step("add_title", text="New"))
     assert await forked(3) == "p-short-3"
+
+
+async def test_it_is_the_same_passage_whatever_was_done_to_its_fork(bay):
+    await episode(bay)
+
+    async def asked(*more):
+        fork = (await bay.edit(step("cut_range", start=0.5, end=2, excerpt=True), *more, **FORK)).project
+        assert [(clip.asset, clip.start, clip.end) for clip in (await bay.client.show(fork)).clips] == [("a", 0.5, 2)]
+        return fork
+
+    assert await asked() == "p-short"
+    await bay.edit(step("add_title", text="Mine"), project="p-short")
+    assert await asked(DRAFT) == "p-short"
+
+    other = step("ingest", src=bay.footage("b.mp4", 3, rate=2))
+    await bay.edit(other, step("assemble"), project="p-short", existing="replace")
+    assert await asked() == "p-short-2"
+
+    await bay.cli("undo", "p-short-2")
+    assert await asked() == "p-short-2"
+    await bay.cli("undo", "p-short-2")
+    await bay.edit(step("cut_range", start=0, end=1), project="p-short-2")
+    assert await asked() == "p-short-3"
 
 
 async def test_a_request_that_cannot_be_met_says_why_and_makes_no_fork(bay):

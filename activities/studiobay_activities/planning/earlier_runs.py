@@ -86,8 +86,8 @@ class EarlierRun:
 
 
 class Past:
-    def __init__(self, tx: Tx, tools: Toolbox) -> None:
-        self._tx, self._tools = tx, tools
+    def __init__(self, tx: Tx, tools: Toolbox, *, every_run: bool = False) -> None:
+        self._tx, self._tools, self._every_run = tx, tools, every_run
         self._steps = past.steps_in_effect(tx)
         self.runs = list(self._requests())
         """Latest first."""
@@ -125,7 +125,7 @@ class Past:
         went_further = {*derived.makers(self._tx), *asked}
         for place, (id, acts) in enumerate(self._steps.items()):
             only_edited = all(it and it.effect is Effect.EDIT and it.tool not in _ALWAYS_RUN for it in acts.values())
-            is_wanted = place == 0 or id in went_further or not only_edited
+            is_wanted = self._every_run or place == 0 or id in went_further or not only_edited
             if is_wanted and (row := runs.find(self._tx.db, id)) and row.compiled_plan:
                 plan, outline = CompiledPlan.model_validate(row.compiled_plan), Outline.of(row.written_plan)
                 answered = replies.steps_of(self._tx.db, row.project, id)

@@ -2,13 +2,12 @@
 
 import shlex
 from itertools import count
-from types import SimpleNamespace
-from typing import Any, Self, cast
+from typing import Self
 
 from sqlalchemy import Connection
 
 from studiobay.acts.project import Project
-from studiobay.acts.tool import Context, Effect, Toolbox
+from studiobay.acts.tool import Effect, Toolbox
 from studiobay.base.media import MediaStore
 from studiobay.base.model import Model, digest
 from studiobay.base.problems import Refusal, parse
@@ -18,15 +17,14 @@ from studiobay.plans.compiled import CompiledPlan, CompiledTool, leaves
 from studiobay.video.parts import Part
 from studiobay.video.timeline import Timeline
 from studiobay.video.transcript import Transcribed
-from studiobay_activities.speech.finding import find_passages
 from studiobay_activities.speech.spoken import Spoken
 from studiobay_activities.tools.captions import SetCaptions
 from studiobay_activities.tools.cut_range import CutRangeArgs, excerpt_between
 from studiobay_activities.tools.keep_text import KeepTextArgs
 from studiobay_activities.tools.transcribe import Transcribe
 from studiobay_engine.operations.forks import fork_at
-from studiobay_engine.store import memos
-from studiobay_engine.store.database import Store, project_exists
+from studiobay_engine.store import memos, past
+from studiobay_engine.store.database import Store, Tx, project_exists
 
 _PURPOSE = "fork_purpose"
 
@@ -37,15 +35,27 @@ class ForkPurpose(Model):
     original: str
     revision: int
     edits: str
+    first_tool: str | None
+    """That of the first edit, unless agents make it."""
 
     @classmethod
     def of(cls, original: Project, plan: CompiledPlan) -> Self:
-        edits = [
-            (step.tool, step.args, step.when) if isinstance(step, CompiledTool) else step
-            for step in leaves(plan.steps)
-            if not isinstance(step, CompiledTool) or step.effect is Effect.EDIT
-        ]
-        return cls(original=original.name, revision=original.revision, edits=digest(edits))
+        steps = [it for it in leaves(plan.steps) if not isinstance(it, CompiledTool) or it.effect is Effect.EDIT]
+        edits = [(it.tool, it.args, it.when) if isinstance(it, CompiledTool) else it for it in steps]
+        first_tool = steps[0].tool if steps and isinstance(steps[0], CompiledTool) else None
+        return cls(original=original.name, revision=original.revision, edits=digest(edits), first_tool=first_tool)
+
+    def is_served_by(self, fork: Tx) -> bool:
+        """Not once other work lies beneath its edits or in their place: their times are those of the original."""
+        if not self._is_that_of(fork, fork.head.created_by):
+            return False
+        edits = [entry for entry in past.acts_in_effect(fork) if entry.effect is Effect.EDIT]
+        if all(self._is_that_of(fork, run) for run in {entry.run for entry in edits}):
+            return True
+        return self._is_that_of(fork, edits[-1].run) and self.first_tool in (None, edits[-1].tool)
+
+    def _is_that_of(self, fork: Tx, run: str) -> bool:
+        return memos.find(fork.db, run, _PURPOSE, ForkPurpose) == self
 
 
 def fork_for(store: Store, db: Connection, purpose: ForkPurpose, opening: Opening) -> str:
@@ -55,7 +65,8 @@ def fork_for(store: Store, db: Connection, purpose: ForkPurpose, opening: Openin
         if not project_exists(db, name):
             break
         with store.locked(db, name) as tx:
-            if memos.find(db, tx.head.created_by, _PURPOSE, ForkPurpose) == purpose:
+            if purpose.is_served_by(tx):
+                memos.first(tx, opening.run, _PURPOSE, purpose)
                 return name
         if not opening.new_project:
             break  # `fork_at` says that it is taken.
@@ -76,8 +87,7 @@ async def refuse_missing_passage(tools: Toolbox, media: MediaStore, plan: Compil
         _refuse_untranscribed(
             project, Part.between(project, None, None), "to find those words in", "give times instead"
         )
-        looking = cast(Context[Any], SimpleNamespace(project=project, media=media))  # Finding words uses no more.
-        await find_passages(await Spoken.of(looking, None), args.text, args.through, args.occurrence, looking)
+        await args.find(await Spoken.of(project, media))
     elif isinstance(args, CutRangeArgs) and args.excerpt:
         part = excerpt_between(project, args)
         if SetCaptions.name in names and Transcribe.name not in names:

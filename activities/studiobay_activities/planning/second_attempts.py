@@ -41,7 +41,7 @@ class Reuse:
 def attempt_of(tx: Tx, tools: Toolbox, planning: Planning, outline: Outline, files: list[GivenFile]) -> Reuse:
     request, template, edits = planning.request, planning.request.template_name, edits_of(tools, outline)
     if request.fork_of:  # What it inherits was done to the original, and is what it starts from.
-        history = Past(tx, tools)
+        history = Past(tx, tools, every_run=True)
         own = [run for run in history.with_the_same(edits) if run.row.project == tx.project]
         return Reuse(history.done(edits, own, by_plan=False, adds_files=False))
     names = {tool_of(node) for node in leaf_nodes(outline.nodes)}

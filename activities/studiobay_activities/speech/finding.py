@@ -6,7 +6,6 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import Field
 
-from studiobay.acts.tool import Context
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted, shortened
 from studiobay.base.times import clock
@@ -41,13 +40,13 @@ def quoted_passage(said: Sequence[Said]) -> str:
 
 
 async def find_passages(
-    spoken: Spoken, text: str, through: str | None, occurrence: Occurrence | None, ctx: Context
+    spoken: Spoken, text: str, through: str | None, occurrence: Occurrence | None, *, just_one: bool = False
 ) -> tuple[list[Sequence[Said]], list[str]]:
     """Each from `text` to the next `through`, with a warning if that is said again later."""
     said, warnings = spoken.said, []
-    parts = await _find(spoken, text, ctx)
+    parts = await _find(spoken, text)
     if through:
-        endings = await _find(spoken, through, ctx)
+        endings = await _find(spoken, through)
         starts, stops = [ending.start for ending in endings], [ending.stop for ending in endings]
         following = ((part, max(bisect_left(starts, part.start), bisect_left(stops, part.stop))) for part in parts)
         opens = said[parts[0].start].word.start
@@ -57,20 +56,22 @@ async def find_passages(
                 f"but not after {quoted(text)} at {clock(opens)}.",
                 "Give the passage's first words as `text`, and its last as `through`.",
             )
-    parts = chosen(parts, occurrence, text, lambda part: clock(said[part.start].word.start))
+    parts = chosen(parts, occurrence, text, lambda part: clock(said[part.start].word.start), just_one=just_one)
     if through and len(parts) == 1 and (later := bisect_left(starts, parts[0].stop)) < len(starts):
         ends, again = said[parts[0].stop - 1].word.end, said[starts[later]].word.start
         warnings.append(f"the passage ends at {clock(ends)}, though {quoted(through)} is said again at {clock(again)}")
     return [said[part] for part in parts], warnings
 
 
-def chosen(found: list[T], occurrence: Occurrence | None, text: str, when: Callable[[T], str]) -> list[T]:
+def chosen(
+    found: list[T], occurrence: Occurrence | None, text: str, when: Callable[[T], str], *, just_one: bool = False
+) -> list[T]:
     if occurrence == "all" or (occurrence is None and len(found) == 1):
         return found
     number = {"first": 1, "last": len(found)}.get(str(occurrence), occurrence)
     if not isinstance(number, int) or number > len(found):
         times = ", ".join(map(when, found[:_MOST_TIMES])) + ", …" * (len(found) > _MOST_TIMES)
-        hint = f"Set `occurrence` to `all` or a number up to {len(found)}."
+        hint = f"Set `occurrence` to {'`first`, `last`' if just_one else '`all`'} or a number up to {len(found)}."
         raise Refusal(f"{quoted(text)} is said {counted(len(found), 'time')}, at {times}.", hint)
     return [found[number - 1]]
 
@@ -87,26 +88,26 @@ def nearest_hint(text: str, texts: Mapping[str, Sequence[Word]], when: Callable[
     )
 
 
-async def _find(spoken: Spoken, text: str, ctx: Context) -> list[slice]:
+async def _find(spoken: Spoken, text: str) -> list[slice]:
     words = [one.word for one in spoken.said]
     if found := exact_occurrences(text, words):
         return found
     # With other signs only if it is nowhere with its own, or "C#" would take "C" once it has been cut itself.
-    await _refuse_if_elsewhere(spoken, text, ctx, exact_occurrences)
+    await _refuse_if_elsewhere(spoken, text, exact_occurrences)
     if found := list(occurrences(text, words)):
         return found
-    await _refuse_if_elsewhere(spoken, text, ctx, occurrences)
+    await _refuse_if_elsewhere(spoken, text, occurrences)
     hint = nearest_hint(text, {"": words}, lambda _, part: clock(words[part.start].start))
     sounding = (placed.clip.asset for placed in spoken.layout.values() if not placed.clip.muted)
     unheard = [name for name in dict.fromkeys(sounding) if name and name not in spoken.transcripts]
-    if unheard := [name for name in unheard if (asset := ctx.project.peek(Asset, name)) and asset.sound_tracks]:
+    if unheard := [name for name in unheard if (asset := spoken.project.peek(Asset, name)) and asset.sound_tracks]:
         hint += f" There is no transcript of {shortened(', '.join(unheard), 200)}, which `transcribe` would make."
     raise Refusal(f"{quoted(text)} is not said in {spoken.clip or 'the cut'}.", hint)
 
 
-async def _refuse_if_elsewhere(spoken: Spoken, text: str, ctx: Context, search: _Search) -> None:
-    transcripts = await stored.load(stored.references(ctx.project), ctx.media)
-    layout = Timeline(ctx.project).layout()
+async def _refuse_if_elsewhere(spoken: Spoken, text: str, search: _Search) -> None:
+    transcripts = await stored.load(stored.references(spoken.project), spoken.media)
+    layout = Timeline(spoken.project).layout()
     everywhere = said_in(layout, transcripts)
     if spoken.clip and (part := next(iter(search(text, [one.word for one in everywhere])), None)):
         first = everywhere[part.start]

@@ -7,7 +7,9 @@ from fractions import Fraction
 from typing import Self, TypeVar
 
 from studiobay.acts.footprint import ORDER, Footprint
+from studiobay.acts.project import Project
 from studiobay.acts.tool import Context
+from studiobay.base.media import MediaStore
 from studiobay.base.times import on_frame
 from studiobay.video.clips import Asset, Clip
 from studiobay.video.intervals import Interval
@@ -28,6 +30,8 @@ _MediaJobs = Callable[[Context], AbstractContextManager[MediaJob]]
 
 @dataclass(frozen=True)
 class Spoken:
+    project: Project
+    media: MediaStore
     clip: str | None
     """The only one that is looked in."""
     layout: Mapping[str, Placed]
@@ -35,14 +39,14 @@ class Spoken:
     said: Sequence[Said]
 
     @classmethod
-    async def of(cls, ctx: Context, clip: str | None) -> Self:
+    async def of(cls, project: Project, media: MediaStore, clip: str | None = None) -> Self:
         if clip:
-            ctx.project.get(Clip, clip)
-        layout = {placed.id: placed for placed in Timeline(ctx.project).layout() if clip in (None, placed.id)}
+            project.get(Clip, clip)
+        layout = {placed.id: placed for placed in Timeline(project).layout() if clip in (None, placed.id)}
         assets = {placed.clip.asset for placed in layout.values()} - {""}
-        if not (transcripts := await stored.load(stored.references(ctx.project, assets), ctx.media)):
+        if not (transcripts := await stored.load(stored.references(project, assets), media)):
             raise stored.no_transcript(clip or "anything on the timeline")
-        return cls(clip, layout, transcripts, said_in(layout.values(), transcripts))
+        return cls(project, media, clip, layout, transcripts, said_in(layout.values(), transcripts))
 
     def stretch(self, phrase: Sequence[Said], margin: float) -> Interval:
         """In the episode, from its first word to its last. The margin never reaches over half way to another word."""
@@ -85,9 +89,9 @@ async def find_fitted(
 
     Estimated words are fitted to the sound before they are cut, or a later fitting would bring them back.
     """
-    phrases, more = await find(spoken := await Spoken.of(ctx, clip))
+    phrases, more = await find(spoken := await Spoken.of(ctx.project, ctx.media, clip))
     if await _find_pauses(phrases, ctx, media_job):
-        phrases, more = await find(spoken := await Spoken.of(ctx, clip))
+        phrases, more = await find(spoken := await Spoken.of(ctx.project, ctx.media, clip))
     return spoken, phrases, more
 
 

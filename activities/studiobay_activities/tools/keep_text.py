@@ -1,7 +1,6 @@
 """Keeping one passage, as for a trailer or a short."""
 
 from fractions import Fraction
-from functools import partial
 from typing import Annotated
 
 from pydantic import Field
@@ -17,7 +16,7 @@ from studiobay.video.parts import Part
 from studiobay.video.phrases import Phrase
 from studiobay.video.ranges import cut_ranges
 from studiobay_activities.speech.finding import Occurrence, find_passages, quoted, quoted_passage
-from studiobay_activities.speech.spoken import cut_footprint, find_fitted, guess_warning, is_guessed
+from studiobay_activities.speech.spoken import Phrases, Spoken, cut_footprint, find_fitted, guess_warning, is_guessed
 from studiobay_activities.tools.cut_range import CutResult, cut_result, footage_seconds
 from studiobay_activities.tools.media_tool import MediaTool
 
@@ -33,6 +32,9 @@ class KeepTextArgs(Input):
     """Seconds also kept on each side, though never more than half of the way to the next word."""
     excerpt: bool = False
     """Make it stand alone, as for a short: the chapters, the thumbnail and whatever lay over the rest go too."""
+
+    async def find(self, spoken: Spoken) -> tuple[Phrases, list[str]]:
+        return await find_passages(spoken, self.text, self.through, self.occurrence, just_one=self.excerpt)
 
 
 class KeepTextResult(CutResult):
@@ -67,8 +69,7 @@ class KeepText(MediaTool[KeepTextArgs]):
         return f"keep only {quoted(args.text, 60)}" + (f" through {quoted(args.through, 60)}" if args.through else "")
 
     async def run(self, args: KeepTextArgs, ctx: Context) -> Done:
-        find = partial(find_passages, text=args.text, through=args.through, occurrence=args.occurrence, ctx=ctx)
-        spoken, kept, warnings = await find_fitted(find, ctx, None, self.media_job)
+        spoken, kept, warnings = await find_fitted(args.find, ctx, None, self.media_job)
         before = footage_seconds(ctx.project)
         times = [time for stretch in joined(spoken.stretch(one, args.margin) for one in kept) for time in stretch]
         if args.excerpt:

@@ -75,7 +75,7 @@ class CutText(MediaTool[CutTextArgs]):
         return f"cut {quoted(args.text, 60)}{through}" + (f" from {args.clip}" if args.clip else "")
 
     async def run(self, args: CutTextArgs, ctx: Context) -> Done:
-        find = partial(find_passages, text=args.text, through=args.through, occurrence=args.occurrence, ctx=ctx)
+        find = partial(find_passages, text=args.text, through=args.through, occurrence=args.occurrence)
         spoken, chosen, warnings = await find_fitted(find, ctx, args.clip, self.media_job)
         result = _cut(chosen, args, spoken, ctx.project, with_all_between=bool(args.through))
         where = f"at {clock(chosen[0][0].word.start)}" if len(chosen) == 1 else f"{len(chosen):,} times"
@@ -111,7 +111,7 @@ class CutFillers(BuiltInTool[CutFillersArgs]):
         return "cut the fillers" + (f" from {args.clip}" if args.clip else "")
 
     async def run(self, args: CutFillersArgs, ctx: Context) -> Done:
-        spoken = await Spoken.of(ctx, args.clip)
+        spoken = await Spoken.of(ctx.project, ctx.media, args.clip)
         found = _fillers(args, spoken.said, spoken.transcripts)
         # A filler is so short that a cut at a guessed time would mostly take a part of another word.
         timed = [filler for filler in found if not is_guessed(filler)]

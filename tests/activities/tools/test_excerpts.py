@@ -67,6 +67,14 @@ async def test_music_stays_if_it_is_heard_in_the_passage(studio, at, loop, then)
     assert getattr(studio.project.find(Music), "at", None) == then
 
 
+async def test_the_hint_for_words_that_are_said_twice_offers_only_what_an_excerpt_takes(studio):
+    await studio.place_clip(asset="a")
+    with pytest.raises(Refusal, match="`all` or a number up to 2"):
+        await studio.keep_text(text="w1")
+    with pytest.raises(Refusal, match="to `first`, `last` or a number up to 2"):
+        await studio.keep_text(text="w1", excerpt=True)
+
+
 async def test_it_is_one_passage_within_the_episode(studio):
     with pytest.raises(Refusal, match="one passage"):
         await studio.keep_text(text="w1", occurrence="all", excerpt=True)
