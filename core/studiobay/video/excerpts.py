@@ -7,7 +7,7 @@ from studiobay.acts.footprint import ORDER, Footprint, in_words
 from studiobay.acts.project import Project
 from studiobay.base.times import clock
 from studiobay.video import edits
-from studiobay.video.anchors import Placement, Timing
+from studiobay.video.anchors import FASTENING_READS, Placement, fastened
 from studiobay.video.bookends import ROLES, Bookend, clips_of
 from studiobay.video.chapters import Chapters
 from studiobay.video.clips import Asset, Clip
@@ -30,7 +30,7 @@ class Excerpt(Cell):
 def excerpt_footprint(of_the_cut: Footprint) -> Footprint:
     many = (kind.key("*") for kind in (Clip, Title, Overlay, Narration, Bookend))
     single = (kind.key() for kind in (Music, Chapters, Thumbnail, Excerpt))
-    reads, writes = (*of_the_cut.reads, Asset.key("*")), (*of_the_cut.writes, *many, *single, ORDER)
+    reads, writes = (*of_the_cut.reads, *FASTENING_READS, Asset.key("*")), (*of_the_cut.writes, *many, *single, ORDER)
     return Footprint(reads=tuple(dict.fromkeys(reads)), writes=tuple(dict.fromkeys(writes)))
 
 
@@ -42,7 +42,9 @@ def keep_excerpt(project: Project, part: Part) -> list[str]:
         if isinstance(timing.cell, Narration) and any(start < part.start or part.end < end for start, end in inside):
             warnings.append(f"{in_words(key)} is left out, since it runs {_span(*inside[0])} and cannot be cut")
             inside = []
-        project.write(key, _moved(timing, part).to_text() if inside else None)
+        # What was pinned follows its footage from here on, and so keeps its fades and its place among the others.
+        cell = timing.cell if timing.cell.anchors or not inside else fastened(project, timing.cell, pinned=False)
+        project.write(key, cell.to_text() if inside else None)
     _move_music(project, part)
     _drop_fades_outside(project, part)
     cut_ranges(project, [(Fraction(0), part.start), (part.end, part.of)])
@@ -59,21 +61,22 @@ def _span(start: Fraction, end: Fraction) -> str:
     return f"from {clock(start)} to {clock(end)}"
 
 
-def _moved(timing: Timing, part: Part) -> Cell:
-    """What has anchors follows its footage by itself."""
-    if (cell := timing.cell).anchors:
-        return cell
-    missed, at = max(Fraction(0), part.start - cell.at), max(Fraction(0), cell.at - part.start)
-    if isinstance(cell, Title):
-        return cell.but(at=at, seconds=cell.seconds - missed)
-    return cell.but(at=at, start=cell.start + missed) if isinstance(cell, Overlay) else cell.but(at=at)
-
-
 def _move_music(project: Project, part: Part) -> None:
     if music := project.find(Music):
-        ends = part.of if music.loop else music.at + project.get(Asset, music.asset).seconds
+        ends = (
+            part.of
+            if music.loop
+            else max(music.at, _intro_sound_ends(project)) + project.get(Asset, music.asset).seconds
+        )
         moved = music.but(at=max(Fraction(0), music.at - part.start))
         project.write(Music.key(), moved.to_text() if part.overlaps(music.at, ends) else None)
+
+
+def _intro_sound_ends(project: Project) -> Fraction:
+    """Music waits for it."""
+    ids = clips_of(project, "intro")
+    intro = (it for it in edits.filled_layout(project) if it.id in ids and not it.clip.muted)
+    return max((it.footage_ends for it in intro if project.get(Asset, it.clip.asset).sound_tracks), default=Fraction(0))
 
 
 def _drop_fades_outside(project: Project, part: Part) -> None:

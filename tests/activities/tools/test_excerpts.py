@@ -46,6 +46,18 @@ async def test_what_lies_over_the_passage_stays_where_it_was_and_the_rest_goes(s
     assert done.warnings == ["narration cut is left out, since it runs from 0:19 to 0:22 and cannot be cut"]
 
 
+@pytest.mark.parametrize("pinned", [False, True])
+async def test_overlays_hide_what_they_hid(studio, pinned):
+    await studio.add_overlay(asset="a", id="under", at=5, end=20, fade=1, pinned=pinned)
+    await studio.add_overlay(asset="a", id="over", at=12, end=20, pinned=not pinned)
+
+    await studio.cut_range(start=10, end=20, excerpt=True)
+
+    (under, (span,)), (over, _) = (Placement(studio.project).overlays[id] for id in ("under", "over"))
+    assert span.into > under.fade, "it does not fade in again"
+    assert under.depth < over.depth
+
+
 async def test_what_is_about_the_whole_episode_goes(studio):
     studio.imagine("jingle", seconds=2)
     await studio.fade_clip(clip="a", fade_in=1, fade_out=1)
@@ -65,6 +77,14 @@ async def test_music_stays_if_it_is_heard_in_the_passage(studio, at, loop, then)
     await studio.mix_audio(music="voice", music_at=at, loop=loop)
     await studio.cut_range(start=10, end=20, excerpt=True)
     assert getattr(studio.project.find(Music), "at", None) == then
+
+
+async def test_music_that_waited_for_an_intro_stays(studio):
+    studio.imagine("jingle", seconds=5)
+    await studio.assemble(intro="jingle")
+    await studio.mix_audio(music="voice", loop=False)
+    await studio.cut_range(start=6, end=10, excerpt=True)
+    assert studio.project.find(Music)
 
 
 async def test_the_hint_for_words_that_are_said_twice_offers_only_what_an_excerpt_takes(studio):
