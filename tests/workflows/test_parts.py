@@ -57,8 +57,9 @@ async def test_it_is_published_with_its_own_captions_and_chapters(bay):
     )
     assert waiting.gates[0].subject["description"] == "00:00 One\n00:02 Two"
 
-    await bay.decide(waiting)
+    (live,) = (await bay.decide(waiting)).live
 
+    assert live.notes == ("It is a part: 0:02–0:06 of 0:08.",)
     (video,) = bay.published()
     (captions,) = video.parent.glob("*.vtt")
     assert captions.read_text() == "WEBVTT\n\n00:00:01.000 --> 00:00:02.000\nWithin\n\n"

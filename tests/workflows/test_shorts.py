@@ -104,6 +104,9 @@ async def test_it_is_the_same_passage_whatever_was_done_to_its_fork(bay):
     await bay.cli("undo", "p-short-2")
     assert await asked() == "p-short-2"
     await bay.cli("undo", "p-short-2")
+    await bay.cli("redo", "p-short-2")
+    assert await asked() == "p-short-2"
+    await bay.cli("undo", "p-short-2")
     await bay.edit(step("cut_range", start=0, end=1), project="p-short-2")
     assert await asked() == "p-short-3"
 

@@ -87,6 +87,13 @@ class PublishResult(ToolResult):
     """What did not go as asked."""
 
 
+def _with_part(publication: Publication, release: Release) -> Publication:
+    """Wherever it is listed as live, it would otherwise be taken for the episode."""
+    if not release.part or (note := f"It is a part: {release.part}.") in publication.notes:
+        return publication
+    return publication.model_copy(update={"notes": (note, *publication.notes)})
+
+
 class Publish(MediaTool[PublishArgs]):
     """Send the current render to a channel, with the project's chapters, captions and thumbnail.
 
@@ -143,7 +150,9 @@ class Publish(MediaTool[PublishArgs]):
 
     def publication(self, subject: Json) -> Publication:
         release = Release.model_validate(subject)
-        return Publication(channel=release.channel, url="", title=release.title, media=release.media)
+        return _with_part(
+            Publication(channel=release.channel, url="", title=release.title, media=release.media), release
+        )
 
     def warnings(self, subject: Json, project: Project) -> list[str]:
         release = Release.model_validate(subject)
@@ -161,7 +170,7 @@ class Publish(MediaTool[PublishArgs]):
             raise Refusal(f"The yes is for {what}, which `{release.channel}` no longer takes.", "Publish again.")
         await self._repair(release, self._parts(args), ctx)
         publication = await channel.publish(release, ctx)
-        await ctx.report(publication)
+        await ctx.report(_with_part(publication, release))
         visibility = f" ({publication.visibility})" if publication.visibility else ""
         notes = f". {' '.join(publication.notes)}" if publication.notes else ""
         summary = f"published “{release.title}” to {release.channel}{visibility}{notes}"

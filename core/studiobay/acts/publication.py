@@ -17,7 +17,7 @@ class Publication(Model):
     state: Literal["live", "retracted", "removed"] = "live"
     media: MediaRef | None = None
     notes: tuple[str, ...] = ()
-    """What did not go as asked."""
+    """What did not go as asked, and whether only a part went out."""
     entry: int | None = None
     """The journal entry that published it. The store fills it in."""
     retracted_by: int | None = None
