@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.bay import step
+from tests.support.bay import DRAFT, PUBLISH, step
 from tests.support.models import ScriptedModel, answer, call, loop
 from tests.support.review import fetch
 
@@ -118,3 +118,9 @@ async def test_the_command_line_and_the_pages_say_that_a_part_is_one(page):
     assert words in (await page.get("project", name="p")).text
     assert "Publish this part to local?" in (shown := (await fetch(asking.gate.review_url)).text)
     assert f"0:01, {words}" in shown
+
+    await page.bay.client.run(asking.run).decide(asking.gate, "approve", by="editor")
+    await page.bay.client.run(asking.run).wait()
+    whole = await page.bay.run(DRAFT, PUBLISH, expect="waiting")
+    assert f"It is {words}. It stays up" in (await fetch(whole.gates[0].review_url)).text
+    assert f"It is {words}." in (await page.bay.cli("status", whole.run)).out

@@ -125,7 +125,8 @@ def _gate(status: Status, gate: Gate, asking: bool) -> None:
         is_the_same = it.media is not None and dict(it.media) == gate.subject.get("media")
         same = f", the very same {'sound' if sound else 'video'}" * is_the_same
         retract = shlex.join(["studiobay", "retract", status.project, "--entry", str(it.entry)])
-        facts.append(("Already live", f"“{it.title}”{same}, at {it.url}\nIt stays up until `{retract}`."))
+        about = (f"“{it.title}”{same}, at {it.url}", *it.notes, f"It stays up until `{retract}`.")
+        facts.append(("Already live", "\n".join(about)))
     facts += (("Warning", warning) for warning in gate.warnings)
     facts.append(("Review page", f"{gate.review_url} (served by `studiobay dev` or `web`)"))
     facts.append(("Expires", out.when(gate.expires_at)))
