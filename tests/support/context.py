@@ -45,6 +45,9 @@ class BenchContext:
     async def taken_out(self):
         return set()
 
+    async def missed_by_fork(self):
+        return []
+
     async def publications(self):
         return list(self.reported.values())
 

@@ -1,6 +1,7 @@
 """A short is made on a fork."""
 
 import json
+from hashlib import sha256
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from studiobay.video.templates import BUILT_IN_TEMPLATES
 from studiobay_engine import Engine
 from tests.governance.test_plugins import Jot, variant
 from tests.support import footage
-from tests.support.bay import DRAFT, step
+from tests.support.bay import DRAFT, PUBLISH, step
 
 WORDS = "1\n00:00:00,000 --> 00:00:01,000\nHello there.\n\n2\n00:00:02,000 --> 00:00:03,000\nHalves are easy.\n"
 TRANSCRIBE = step("transcribe", src="inbox/a.srt")
@@ -183,3 +184,31 @@ async def test_a_short_keeps_the_box_that_the_episode_chose(bay):
     await episode(bay, step("reframe", box=[0, 0, 0.5, 1]))
     await bay.edit(**FORK, template="short_of_range", parameters={"start": 1, "end": 2, "captions": False})
     assert await kept(bay, "p-short") == ["box"]
+
+
+async def test_a_thumbnail_is_exported_as_it_would_be_published(bay):
+    await episode(bay, step("thumbnail", text="Halves"), step("export", to="a.jpg"))
+    (gate,) = (await bay.run(DRAFT, PUBLISH, expect="waiting")).gates
+    assert sha256((bay.home / "exports" / "a.jpg").read_bytes()).hexdigest() == gate.subject["thumbnail"]["sha256"]
+
+
+async def test_a_fork_gives_out_nothing_that_its_original_has_blurred_since(bay):
+    await episode(bay)
+    await bay.client.fork("p", "q")
+    await bay.edit(step("cut_range", start=2, end=4), project="q")
+    await bay.client.fork("q", "r")
+    await bay.edit(step("blur", asset="a", box=[0, 0, 0.5, 1], start=3))
+    run = await bay.start(DRAFT, PUBLISH, project="r")
+    gate = (await run.wait()).gates[0]
+
+    await bay.edit(step("blur", asset="a", box=[0.1, 0, 0.2, 1], start=0.5, end=1))
+    await run.decide(gate, "approve", by="editor")
+
+    failed = await run.result()
+    assert (failed.state, failed.live) == ("failed", ())
+    (problem,) = failed.problems
+    assert "r shows what p has blurred since" in problem.message
+    assert "`studiobay call r blur asset=a box=0.1,0.0,0.2,1.0 start=0.5 end=1.0`" in problem.hint
+    await bay.run(DRAFT, step("export", to="r.mp4"), project="r", expect="failed")
+    covered = step("blur", asset="a", box=[0, 0, 0.3, 1], end=1)
+    await bay.run(covered, DRAFT, step("export", to="r.mp4"), PUBLISH, project="r", expect="waiting")

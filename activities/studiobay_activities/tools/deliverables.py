@@ -24,6 +24,8 @@ from studiobay_activities.speech.sidecar import CAPTION_READS, caption_cues
 from studiobay_activities.speech.stored import not_transcribed
 from studiobay_activities.speech.transcript_text import TRANSCRIPT_READS, transcript_text
 from studiobay_activities.tools.episode_sound import episode_cover, episode_sound, sound_footprint
+from studiobay_activities.tools.missed_blurs import refuse_missed_blurs
+from studiobay_activities.tools.thumbnail import THUMBNAIL_READS, current_thumbnail
 from studiobay_activities.tools.verified_render import verified_render
 
 
@@ -59,7 +61,15 @@ class Format:
 
 
 async def _render(args: ExportArgs, job: MediaJob, ctx: Context[Any]) -> Deliverable:
+    await refuse_missed_blurs(ctx)
     return Deliverable((await verified_render(job, ctx)).media)
+
+
+async def _thumbnail(args: ExportArgs, job: MediaJob, ctx: Context[Any]) -> Deliverable:
+    await refuse_missed_blurs(ctx)
+    if not (media := await current_thumbnail(job, ctx.project)):
+        raise Refusal(f"{ctx.project.name} has no thumbnail.", "Add a `thumbnail` step first.")
+    return Deliverable(media)
 
 
 async def _sound(args: ExportArgs, job: MediaJob, ctx: Context[Any]) -> Deliverable:
@@ -103,6 +113,7 @@ _FORMATS = {
     ".m4a": _SOUND,
     ".wav": _SOUND,
     ".flac": _SOUND,
+    ".jpg": Format("the thumbnail", _reading(*THUMBNAIL_READS), _thumbnail),
     ".srt": Format("the captions", _reading(*CAPTION_READS), partial(_captions, to_srt)),
     ".vtt": Format("the captions", _reading(*CAPTION_READS), partial(_captions, to_vtt)),
     ".txt": Format("the transcript", _reading(*TRANSCRIPT_READS), _transcript),

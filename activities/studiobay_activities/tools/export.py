@@ -34,11 +34,11 @@ class ExportResult(ToolResult):
 
 
 class Export(MediaTool[ExportArgs, ExportedFile]):
-    """Write the render, the sound, the captions, the transcript or the timeline to a file, as its suffix says.
+    """Write the render, the sound, the captions, the transcript, the thumbnail or the timeline, as the suffix says.
 
     The render is .mp4. The sound is .mp3, .m4a, .wav or .flac: it needs no render, and has the title, cover and
-    chapters. Captions are .srt or .vtt, the transcript is .txt, and the timeline for another editor is .fcpxml,
-    Premiere's .xml, .edl or .otio. Undo removes the file, or brings back the one that it replaced.
+    chapters. Captions are .srt or .vtt, the transcript .txt, the thumbnail .jpg, and the timeline for another editor
+    .fcpxml, Premiere's .xml, .edl or .otio. Undo removes the file, or brings back the one that it replaced.
     """
 
     name = "export"

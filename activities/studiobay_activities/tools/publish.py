@@ -19,6 +19,7 @@ from studiobay_activities.channels.registry import channel_named
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.tools.media_tool import MediaTool
+from studiobay_activities.tools.missed_blurs import refuse_missed_blurs
 from studiobay_activities.tools.release_parts import Parts, SoundParts, VideoParts, release_of, repair_release
 from studiobay_activities.tools.release_warnings import release_warnings
 from studiobay_activities.tools.results import ToolResult
@@ -139,6 +140,7 @@ class Publish(MediaTool[PublishArgs]):
     async def subject(self, args: PublishArgs, ctx: Context) -> Json:
         if ctx.subject:
             return ctx.subject  # The project is as it was, and it is this release that is sent.
+        await refuse_missed_blurs(ctx)
         channel = channel_named(self._channels, args.channel)
         listing, parts = args.listing(ctx.project.name, self._channels[channel].default_visibility), self._parts(args)
         with self.media_job(ctx) as job:
@@ -168,6 +170,8 @@ class Publish(MediaTool[PublishArgs]):
         if release.is_sound != bool(channel.takes_sound) and not ctx.checkpoint:
             what = "sound" if release.is_sound else "video"
             raise Refusal(f"The yes is for {what}, which `{release.channel}` no longer takes.", "Publish again.")
+        if not ctx.checkpoint:  # Until then nothing has left, and the gate may have been open for days.
+            await refuse_missed_blurs(ctx)
         await self._repair(release, self._parts(args), ctx)
         publication = await channel.publish(release, ctx)
         await ctx.report(_with_part(publication, release))

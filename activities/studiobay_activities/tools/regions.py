@@ -16,7 +16,8 @@ from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted, listed
 from studiobay.base.times import Seconds, clock
 from studiobay.video import edits
-from studiobay.video.clips import Asset, Region, region_words
+from studiobay.video.clips import Asset, Clip, Region, region_words
+from studiobay.video.region_use import times_shown
 from studiobay.video.regions import Blur, OnRegion, Zoom
 from studiobay.video.takes import cameras
 from studiobay_activities.media.job import MediaJob, together
@@ -35,6 +36,7 @@ MOST_OF_A_KIND = 1000
 MOST_AT_ONCE = 50
 """Blurs on one frame of a source. They all go into one argument of a command."""
 
+_MOST_TIMES = 4
 _ROUNDING = 0.0011
 """As in 0.667 and 0.334."""
 _PERCENT = re.compile(r"\s*\d{1,3}(\.\d{1,9})?\s*%\s*")
@@ -134,7 +136,7 @@ class AddBlur(MediaTool[BlurArgs]):
         id, instead = _put(ctx.project, blur, args.id, self.name)
         if live := [one.url for one in await ctx.publications() if one.state == "live"]:
             warnings.append(f"what is already published is not blurred: {listed(live[:3])}")
-        return Done(f"blurred {blur.describe()}, as {id}{instead}", RegionId(id=id), warnings=warnings)
+        return _done(f"blurred {blur.describe()}, as {id}{instead}", blur, id, ctx.project, warnings)
 
 
 async def _on_frames(job: MediaJob, blur: Blur, asset: Asset) -> Blur:
@@ -193,7 +195,7 @@ class AddZoom(BuiltInTool[ZoomArgs]):
                 hint = f"Give other times, or `id: {id}` to replace it."
                 raise Refusal(f"The zoom `{id}` is there at the same time: {other.describe()}.", hint)
         id, instead = _put(ctx.project, zoom, args.id, self.name)
-        return Done(f"zoomed into {zoom.describe()}, as {id}{instead}", RegionId(id=id))
+        return _done(f"zoomed into {zoom.describe()}, as {id}{instead}", zoom, id, ctx.project, [])
 
 
 def _on_source(kind: type[R], args: BlurArgs, project: Project) -> tuple[R, Asset]:
@@ -233,6 +235,20 @@ def _put(project: Project, region: OnRegion, id: str | None, stem: str) -> tuple
         project.put(earlier, project.free_id(kind, id))
     project.put(region, id := id or project.free_id(kind, stem))
     return id, ""
+
+
+def _done(summary: str, region: OnRegion, id: str, project: Project, warnings: list[str]) -> Done:
+    """It says where that is in the episode, since it is easy to give the episode's times for the source's."""
+    if region.start or region.end:
+        times = [f"{clock(start)}–{clock(end)}" for start, end in times_shown(project.unnoted(), region)]
+        if times:
+            more = [f"{len(times) - _MOST_TIMES} more"] * (len(times) > _MOST_TIMES)
+            summary += f"; in the episode that is {listed([*times[:_MOST_TIMES], *more])}"
+        elif project.peek_order(Clip):
+            warnings.append(
+                f"`{id}` fell on nothing that the episode showed: `start` and `end` are times in the source"
+            )
+    return Done(summary, RegionId(id=id), warnings=warnings)
 
 
 def _name_of(region: OnRegion, assets: Mapping[str, Asset]) -> str | None:

@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 from typing_extensions import TypeVar
 
+from studiobay.acts.cell import Cell
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.project import Project
 from studiobay.acts.publication import Publication
@@ -136,6 +137,9 @@ class Context(Protocol[V]):
 
     async def taken_out(self) -> set[str]:
         """What was named by cells that have since been removed or written over: see `Cell.uses`."""
+
+    async def missed_by_fork(self) -> list[tuple[str, Cell]]:
+        """Each cell that is `kept_by_forks`, and that a project which this one was forked from has written since."""
 
     async def publications(self) -> list[Publication]: ...
 

@@ -6,6 +6,8 @@ from studiobay.acts.cell import Cell
 from studiobay.base.times import clock
 from studiobay.video.clips import Region, region_words
 
+_AN_INSTANT = Fraction(1, 10**6)
+
 
 class OnRegion(Cell):
     asset: str
@@ -37,6 +39,13 @@ class Blur(OnRegion):
     first_frame_at: Fraction | None = None
     next_frame_at: Fraction | None = None
     """`start` and `end`, rounded outward to the source's own frames. None where it has no frame beyond."""
+
+    def holds(self, other: "Blur") -> bool:
+        """Whether it hides all that the other does."""
+        sides = ((self.box[side::2], other.box[side::2]) for side in (0, 1))
+        around = all(own[0] <= its[0] and sum(its) <= sum(own) + 1e-9 for own, its in sides)
+        until = self.end is None or (other.end is not None and other.end <= self.end + _AN_INSTANT)
+        return self.sha256 == other.sha256 and around and self.start <= other.start + _AN_INSTANT and until
 
 
 class Zoom(OnRegion):

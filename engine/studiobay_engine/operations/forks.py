@@ -31,7 +31,7 @@ def fork(store: Store, request: ForkRequest, by: str) -> Report:
     """`by` is the same on every attempt."""
     with store.reading(request.project) as tx:
         point = points.resolve(tx, request.at)
-        changes = diff(cells.project_at(tx), _forked(tx, point.revision, cells.kept_by_forks(tx)))
+        changes = diff(cells.project_at(tx), _forked(tx, point.revision, _kept(tx, None, ())))
     with store.catalogue() as db:
         if not _forked_already(store, db, request.new, by) and not request.dry_run:
             fork_at(store, db, request.project, point.revision, request.new, by)
@@ -87,7 +87,7 @@ def _kept(tx: Tx, run: str | None, steps_to_come: Sequence[str]) -> list[Row[Any
     """Less what those steps of that run wrote: they are run again, perhaps changed."""
     entries = journal.of_run(tx, run) if run else ()
     again = {(tx.project, it.number) for it in entries if any(inside(it.step, step) for step in steps_to_come)}
-    return [version for version in cells.kept_by_forks(tx) if (version.by_project, version.by_entry) not in again]
+    return [it for it in cells.kept_by_forks(tx.db, tx.project) if (it.by_project, it.by_entry) not in again]
 
 
 def _forked(tx: Tx, revision: int, kept: Sequence[Row[Any]]) -> Project:

@@ -4,6 +4,7 @@ import asyncio
 from typing import Any, Self
 
 from studiobay.acts.calls import Attempt, Fenced, Lease
+from studiobay.acts.cell import Cell
 from studiobay.acts.footprint import overlap
 from studiobay.acts.journal import STANDING, Entry, EntryState
 from studiobay.acts.project import Project
@@ -72,6 +73,9 @@ class ActContext:
 
     async def taken_out(self) -> set[str]:
         return await self._store.read(self._lease.project, past.taken_out, self.project.revision)
+
+    async def missed_by_fork(self) -> list[tuple[str, Cell]]:
+        return await self._store.read(self._lease.project, past.missed_by_fork)
 
     async def publications(self) -> list[Publication]:
         return await self._store.read(self._lease.project, publications.listed)

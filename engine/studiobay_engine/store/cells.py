@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, and_, bindparam, func, literal, select
+from sqlalchemy import ColumnElement, Connection, Row, and_, bindparam, false, func, literal, or_, select
 
 from studiobay.acts.cell import Cell
 from studiobay.acts.footprint import kind_of
@@ -13,6 +13,7 @@ from studiobay_engine.store.database import Tx
 from studiobay_engine.store.schema import cells
 
 _CACHED_PROJECTS = 64
+_EVER = 2**31 - 1
 
 _OF_PROJECT = cells.c.project == bindparam("of")
 _UP_TO = cells.c.revision <= bindparam("up_to")
@@ -108,11 +109,11 @@ def write(tx: Tx, changes: Mapping[str, str | None], entry: int, move: str) -> N
         tx.db.execute(_INSERT, rows)
 
 
-def kept_by_forks(tx: Tx) -> list[Row[Any]]:
+def kept_by_forks(db: Connection, project: str) -> list[Row[Any]]:
     """The present version of each cell whose kind asks for that."""
     kinds = {name for name, kind in Cell.kinds.items() if kind.kept_by_forks}
-    keys = [key for key in state_at(tx, tx.head.revision) if kind_of(key) in kinds]
-    return list(tx.db.execute(_STATE.where(cells.c.key.in_(keys)), {"of": tx.project, "up_to": tx.head.revision}))
+    query = _STATE.where(or_(false(), *(cells.c.key.startswith(kind) for kind in kinds)))
+    return [row for row in db.execute(query, {"of": project, "up_to": _EVER}) if kind_of(row.key) in kinds]
 
 
 def copy_state(tx: Tx, revision: int, to: str, later: Sequence[Row[Any]]) -> None:

@@ -19,6 +19,8 @@ _FORKED = "forked"
 class _Inherited(Model):
     taken_out: list[str]
     steps: dict[str, list[str]]
+    ancestors: dict[str, int] = {}  # noqa: RUF012
+    """Each with its latest revision when it was forked."""
 
 
 def acts_in_effect(tx: Tx, revision: int | None = None) -> Iterator[Entry]:
@@ -66,5 +68,20 @@ def steps_in_effect(tx: Tx, revision: int | None = None) -> dict[str, dict[str, 
 def hand_down(original: Tx, revision: int, fork: Tx) -> None:
     """A fork starts with no journal, and what was done to the original must not be undone or repeated in it."""
     steps = {run: list(ids) for run, ids in steps_in_effect(original, revision).items()}
-    inherited = _Inherited(taken_out=sorted(taken_out(original, revision)), steps=steps)
+    ancestors = _ancestors(original) | {original.project: original.head.revision}
+    inherited = _Inherited(taken_out=sorted(taken_out(original, revision)), steps=steps, ancestors=ancestors)
     memos.first(fork, fork.head.created_by, _FORKED, inherited)
+
+
+def missed_by_fork(tx: Tx) -> list[tuple[str, Cell]]:
+    return [
+        (ancestor, Cell.kinds[kind_of(version.key)].from_text(version.value))
+        for ancestor, forked_at in _ancestors(tx).items()
+        for version in cells.kept_by_forks(tx.db, ancestor)
+        if version.revision > forked_at
+    ]
+
+
+def _ancestors(tx: Tx) -> dict[str, int]:
+    inherited = memos.find(tx.db, tx.head.created_by, _FORKED, _Inherited)
+    return inherited.ancestors if inherited else {}

@@ -73,6 +73,17 @@ async def test_shares_may_be_typed_as_percentages(studio):
     assert list((await studio.read_regions()).result["blurs"][0]["box"]) == BOX
 
 
+@either
+async def test_it_says_where_its_times_fall_in_the_episode(studio, tool):
+    await studio.place_clip(asset="talk", start=10, end=30, id="fast")
+    await studio.set_speed(clip="fast", speed=2)
+    await studio.add_overlay(asset="talk", at=6, start=12, end=15)
+    done = await getattr(studio, tool)(asset="talk", box=BOX, start=8, end=14)
+    assert (done.summary.partition("; ")[2], done.warnings) == ("in the episode that is 0:00–0:02 and 0:06–0:08", [])
+    done = await getattr(studio, tool)(asset="talk", box=BOX, start=1, end=3)
+    assert "times in the source" in done.warnings[0]
+
+
 async def test_zooms_may_touch_but_not_overlap(studio):
     await studio.zoom(asset="talk", box=BOX, start=5, end=10)
     await studio.zoom(asset="talk", box=BOX, start=10, end=12)

@@ -1,0 +1,50 @@
+"""Where in the episode a stretch of a source's file is seen."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from studiobay.acts.project import Project
+from studiobay.base.times import LONGEST_SECONDS
+from studiobay.video.anchors import Placement
+from studiobay.video.clips import Asset
+from studiobay.video.intervals import Interval, joined
+from studiobay.video.regions import OnRegion
+from studiobay.video.timeline import Timeline
+from studiobay.video.visuals import Backdrop
+
+
+def times_shown(project: Project, region: OnRegion) -> list[Interval]:
+    """A take counts as showing all its videos, and a backdrop as being seen throughout."""
+    stretches = {name: list(_within(asset, region)) for name, asset in project.all(Asset).items()}
+    timeline = Timeline(project)
+    found = [
+        (placed.episode_time(max(start, placed.clip.start)), placed.episode_time(min(end, placed.clip.end)))
+        for placed in timeline.layout()
+        for start, end in stretches.get(placed.clip.asset, ())
+    ]
+    for overlay, spans in Placement(project).overlays.values():
+        for start, end in stretches[overlay.asset]:
+            for span in spans:
+                first, last = (time - overlay.start - span.into for time in (start, end))
+                if span.speed:
+                    opens, closes = span.start + first / span.speed, span.start + last / span.speed
+                    found.append((max(span.start, opens), min(span.end, closes)))
+                elif first <= 0 <= last:
+                    found.append((span.start, span.end))
+    if (backdrop := project.find(Backdrop)) and stretches.get(backdrop.asset):
+        found.append((Fraction(0), timeline.seconds))
+    return list(joined((start, end) for start, end in found if start < end))
+
+
+def has_file(asset: Asset, region: OnRegion) -> bool:
+    return any(_within(asset, region))
+
+
+def _within(asset: Asset, region: OnRegion) -> Iterator[Interval]:
+    """In the asset's own time."""
+    start, end = region.start, region.end or Fraction(LONGEST_SECONDS)
+    if not asset.members and asset.media.sha256 == region.sha256:
+        yield start, end
+    for member in asset.members:
+        if member.media.sha256 == region.sha256:
+            yield member.offset + start / member.pace, min(member.ends, member.offset + end / member.pace)
