@@ -149,6 +149,16 @@ async def test_a_no_closes_every_gate_of_the_run_and_says_who_and_why(bay):
     assert {state for _, state in await bay.states()} == {"undone"}
 
 
+async def test_a_gate_has_no_warning_about_an_exported_file_or_what_has_been_set_again(bay):
+    async def warnings(*steps):
+        (gate,) = (await bay.run(*steps, DRAFT, PUBLISH, expect="waiting")).gates
+        return [it for it in gate.warnings if it.startswith(("From `export`", "From `set_style`"))]
+
+    await bay.edit(*cut(bay), step("blur", asset="a", box=[0, 0, 1, 1]))
+    assert len(await warnings(step("export", to="a.edl"), step("set_style", colour="#111", background="#222"))) == 1
+    assert await warnings(step("set_style", colour="white")) == []
+
+
 async def test_the_warnings_of_acts_that_stand_reach_the_gate(bay):
     doubt = step("doubt")
     await bay.edit(*cut(bay), doubt)

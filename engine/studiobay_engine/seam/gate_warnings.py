@@ -6,6 +6,7 @@ from itertools import islice
 from studiobay.acts.decision import Gate
 from studiobay.acts.footprint import EVERYTHING
 from studiobay.acts.project import derived_kinds, part_in
+from studiobay.acts.tool import Effect
 from studiobay.base.spelling import one_line
 from studiobay.plans.compiled import CompiledPlan, CompiledTool, leaves
 from studiobay_engine.seam.components import Components
@@ -40,15 +41,17 @@ def warnings_for(engine: Components, tx: Tx, run: str, gate: Gate) -> tuple[str,
 
 
 def _of_acts(engine: Components, tx: Tx) -> Iterator[str]:
-    """Latest first. A later run of a repeatable tool has said anew all that still holds."""
-    repeated = set()
+    """Latest first. A tool has said anew all that still holds if it is repeatable, or wrote the same cells again."""
+    written: dict[str, set[str]] = {}
     for entry in islice(past.acts_in_effect(tx), _MOST_ACTS):
-        if entry.effect.is_act and entry.tool not in repeated:
+        tool, again = engine.tools.get(entry.tool), written.get(entry.tool)
+        said_anew = again is not None and ((tool and tool.repeatable) or (entry.changed and again >= {*entry.changed}))
+        # What only wrote a file elsewhere warns of that file.
+        if (entry.effect is Effect.EDIT or entry.changed) and not said_anew:
             warnings = entry.result.get("warnings")
             for warning in reversed(warnings) if isinstance(warnings, list) else ():
                 yield _from(entry.tool, warning)
-        if (tool := engine.tools.get(entry.tool)) and tool.repeatable:
-            repeated.add(entry.tool)
+        written.setdefault(entry.tool, set()).update(entry.changed)
 
 
 def _from(tool: str, warning: object) -> str:
