@@ -32,7 +32,7 @@ def test_what_has_a_value_or_a_default_is_put_in():
         {"kind": "plan", "steps": [{"tool": "ingest", "args": {"src": "inbox/theme.mp3"}}]},
         {"tool": "add_title", "args": {"text": "With ${song}", "subtitle": "${song}"}},
     ]
-    assert parse(Template, WEEKLY).file_parameters == {"song"}
+    assert parse(Template, WEEKLY).file_parameters == {"song", "intro", "outro"}
 
 
 def test_a_step_can_be_for_when_there_is_no_value():
@@ -54,3 +54,15 @@ def test_with_no_intro_or_outro_a_built_in_one_has_its_render_and_gate_where_the
     cut = "s2_plan" if name == "short" else "s2_silence_cut"
     assert ids == ["s0_ingest", "s1_assemble", cut, "s3_render", "s4_publish"]
     assert plan["steps"][1] == {"tool": "assemble", "args": {"style": name}}
+
+
+def test_any_template_takes_an_intro_before_its_render_unless_it_has_its_own_use_for_the_name():
+    own = {"steps": [{"tool": "assemble"}, {"kind": "plan", "steps": [{"tool": "Render"}]}, {"tool": "publish"}]}
+    assert steps(own) == own["steps"]
+    assert steps(own, intro="a.mp4") == [
+        own["steps"][0],
+        {"tool": "ingest", "args": {"src": "a.mp4"}},
+        {"tool": "assemble", "args": {"assets": [], "intro": "a.mp4"}},
+        *own["steps"][1:],
+    ]
+    assert steps(own | {"parameters": {"intro": "Hello"}}, intro="Hi") == own["steps"]

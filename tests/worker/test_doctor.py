@@ -73,3 +73,9 @@ async def test_a_command_ends_with_its_status_and_output_whatever_native_threads
     )
     ran = await doctor('plugins = ["fragile"]', "channels", PYTHONPATH=str(tmp_path), PYTHONUNBUFFERED="")
     assert (ran.code, ran.out.splitlines()[-1]) == (0, "cleaned up")
+
+
+async def test_a_style_that_would_fail_every_run_is_reported(doctor):
+    assert (await doctor('[style]\nfont = "Space Mono"', "style")).code == 0
+    ran = await doctor('[style]\nlogo = "nope.png"', "style")
+    assert (ran.code, "nope.png" in ran.out) == (1, True)

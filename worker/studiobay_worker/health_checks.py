@@ -118,6 +118,15 @@ async def ffmpeg() -> str:
     return f"{program}, version {(await runner.build()).split()[2]}"
 
 
+async def style(settings: Settings) -> str:
+    from studiobay_worker.storage import open_media
+    from studiobay_worker.wiring import show_style_of
+
+    if show := show_style_of(settings, open_media(settings)):
+        await asyncio.to_thread(show.check)
+    return "its typeface and files are there"
+
+
 async def language_model(settings: Settings) -> str:
     from studiobay.acts.authority import Authority
     from studiobay_activities.models.access import ModelAccess

@@ -1,6 +1,7 @@
 """Reads plans and templates, from JSON or YAML."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -16,6 +17,7 @@ from studiobay_worker.bounds import DEEPEST_DATA, MOST_DIGITS, TooDeep, TooManyD
 _LARGEST_FILE = 4 * MOST_BYTES
 """Indentation and comments do not count against a plan."""
 
+_BARE_COLOUR = re.compile(r":\s+(#[0-9a-fA-F]{3,8})\s*[,}]")
 _SUFFIXES = (".yaml", ".yml", ".json")
 
 
@@ -114,6 +116,8 @@ def _measure_yaml(file: Path, raw: bytes) -> None:
 def _faulty_line(error: Exception, raw: bytes) -> str:
     """Spelt so that a tab or a no-break space shows."""
     mark, lines = getattr(error, "problem_mark", None), raw.decode(json.detect_encoding(raw), "replace").splitlines()
+    if mark and (colour := next(filter(None, map(_BARE_COLOUR.search, lines[: mark.line + 1])), None)):
+        return f'YAML takes `#` for a comment, so put the colour in quotes: "{colour[1]}".'
     return f"That line is {shortened(lines[mark.line], 80)!r}." if mark and mark.line < len(lines) else ""
 
 

@@ -69,14 +69,19 @@ def wire(settings: Settings, plugin: Plugin | None = None) -> Services:
     )
 
 
+def show_style_of(settings: Settings, media: MediaStore) -> ShowStyle | None:
+    ffmpeg, cache = Ffmpeg(partial(locate, "ffmpeg"), cores=1), cache_of(settings, media)
+    # The settings are no caller's, so the files that they name may be anywhere.
+    files = StyleFiles(Sources(media, settings.home, ["/", *settings.media_roots]), ffmpeg, cache)
+    return ShowStyle.of(settings.style, files) if settings.style else None
+
+
 def tools_of(settings: Settings, media: MediaStore, plugin: Plugin) -> Toolbox:
     home = settings.home
     sources = Sources(media, home, settings.media_roots)
     ffmpeg = Ffmpeg(partial(locate, "ffmpeg"), cores_of(settings))
     cache = cache_of(settings, media)
-    # The settings are no caller's, so the files that they name may be anywhere.
-    own_files = StyleFiles(Sources(media, home, ["/", *settings.media_roots]), ffmpeg, cache)
-    show = ShowStyle.of(settings.style, own_files) if settings.style else None
+    show = show_style_of(settings, media)
     built_in = [
         *studio_tools(sources=sources, ffmpeg=ffmpeg, cache=cache, show=show),
         *speech_tools(

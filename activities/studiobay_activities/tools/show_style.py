@@ -12,6 +12,7 @@ from studiobay.acts.tool import A, Context, Done, Estimate, Forecast, Tool
 from studiobay.base.problems import Problem, Refusal
 from studiobay.video.clips import Clip
 from studiobay.video.style import Style
+from studiobay.video.timeline import TimelineForecast
 from studiobay_activities.media.lettering.look import adjustments
 from studiobay_activities.media.lettering.settings import StyleSettings
 from studiobay_activities.tools.built_in import BuiltInTool
@@ -68,8 +69,9 @@ class WithShowStyle(BuiltInTool[A]):
         return self._tool.estimate(args, forecast)
 
     def foresee(self, args: A, forecast: Forecast) -> A:
+        is_first = is_unbegun(forecast.project) and not forecast.part(TimelineForecast).seconds
         args = self._tool.foresee(args, forecast)
-        if is_unbegun(forecast.project):
+        if is_first:
             self._show.check()
         return args
 

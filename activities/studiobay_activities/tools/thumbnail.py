@@ -23,6 +23,7 @@ from studiobay.base.source import file_name
 from studiobay.base.times import Seconds, clock, nearest_frame, on_frame
 from studiobay.video import edits
 from studiobay.video.anchors import FASTENING_READS, Placement
+from studiobay.video.bookends import bookend_clips
 from studiobay.video.clips import Asset, Clip, Format
 from studiobay.video.fastening import Anchor
 from studiobay.video.intervals import joined
@@ -242,8 +243,11 @@ async def _best_moment(job: MediaJob, project: Project, name: str | None) -> Fra
     from studiobay_activities.media.best_frame import best_frame
 
     if name is None:
-        video, canvas, count = _episode(project)
-        return await best_frame(job, video.frame, count, canvas, _names(project)) / canvas.rate
+        (video, canvas, _), bookends = _episode(project), bookend_clips(project)
+        clips = [pair for pair in video.clips if pair[0].id not in bookends] or video.clips
+        first, last = clips[0][1].start, clips[-1][1].end
+        best = await best_frame(job, lambda number: video.frame(first + number), last - first, canvas, _names(project))
+        return (first + best) / canvas.rate
     canvas = _of_asset(project, name, Fraction(0))[1]
     kept = joined((placed.clip.start, placed.clip.end) for placed in _clips_of(project, name))
     spans = list(kept) or [(Fraction(0), project.get(Asset, name).seconds)]

@@ -31,7 +31,7 @@ class Sources:
             file = self._media.file(ref) if isinstance(self._media, MediaFolder) else None
             return file if file and file.exists() else None
         if src.startswith(MISSING):
-            hint = "Check the name; in a plan file, relative paths start in the file's folder."
+            hint = "Check the name; relative paths start in the current folder, or in a plan file's own."
             raise Refusal(f"There is no file {src.removeprefix(MISSING)}.", hint)
         if is_s3(src):
             bucket, name = self._in_bucket(src)

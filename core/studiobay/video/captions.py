@@ -66,7 +66,8 @@ class BurnedCaptions(CaptionStyle):
     """Each word lights up as it is said."""
 
     def describe(self) -> str:
-        return super().describe() + ", lit word by word" * self.highlight
+        vertical = "" if (style := self.in_vertical_frame) is self else f", or {style.line_length} if vertical"
+        return super().describe() + vertical + ", lit word by word" * self.highlight
 
 
 def set_in_cues(said: Sequence[Said], style: CaptionStyle, until: Fraction) -> list[Cue]:

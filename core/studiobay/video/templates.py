@@ -16,6 +16,7 @@ DEFAULT_TEMPLATE = "lesson"
 
 _IF = "if"
 _PLACEHOLDER = re.compile(r"\$\{(\w+)\}")
+_TAKE_THE_EPISODE = {"render", "export", "publish"}
 
 
 class Template(Input):
@@ -29,14 +30,15 @@ class Template(Input):
     steps: list[Any]
 
     def plan(self, project: str, sources: Sequence[str], given: Mapping[str, Any]) -> Json:
-        defaults = dict.fromkeys(self.optional) | _filled(self.parameters, {"project": project})
+        optional = (*self.optional, *self._undeclared_roles)
+        defaults = dict.fromkeys(optional) | _filled(self.parameters, {"project": project})
         problems = [
             Problem(message=f"The template has no parameter `{name}`.", hint=did_you_mean(name, defaults))
             for name in given
             if name not in defaults
         ]
         values = {"project": project, **defaults, **given}
-        absent = {name for name in self.optional if values[name] is None or not str(values[name]).strip()}
+        absent = {name for name in optional if values[name] is None or not str(values[name]).strip()}
         values |= dict.fromkeys(absent, "")
         problems += [
             Problem(message=f"The template needs the parameter `{name}`.", hint=f"Give it: --set {name}=…")
@@ -46,7 +48,7 @@ class Template(Input):
         if problems:
             raise Refusal.of(problems)
         written = self.model_dump(mode="json", exclude={"parameters", "optional"}, exclude_none=True)
-        written["steps"] = _wanted(written["steps"], values)
+        written["steps"] = _wanted(self._with_bookends(written["steps"]), values)
         plan: Json = _filled(_without(written, {f"${{{name}}}" for name in absent}), values)
         ingests = [{"tool": "ingest", "args": {SOURCE_ARGUMENT: source}} for source in sources]
         return plan | {"steps": ingests + plan["steps"]}
@@ -56,10 +58,20 @@ class Template(Input):
         """Those that a step reads as a file."""
         return {
             whole[1]
-            for step in _all_steps(self.steps)
+            for step in _all_steps(self._with_bookends(self.steps))
             if isinstance(args := field_of(step, "args"), dict)
             and (whole := _PLACEHOLDER.fullmatch(str(field_of(args, SOURCE_ARGUMENT))))
         }
+
+    @property
+    def _undeclared_roles(self) -> list[str]:
+        return [role for role in ROLES if role not in (*self.parameters, *self.optional)]
+
+    def _with_bookends(self, steps: list[Any]) -> list[Any]:
+        """An intro and an outro go on just before the episode is first made into something."""
+        tools = [{str(field_of(it, "tool")).strip().lower() for it in _all_steps([step])} for step in steps]
+        at = next((index for index, used in enumerate(tools) if used & _TAKE_THE_EPISODE), len(steps))
+        return [*steps[:at], *(step for role in self._undeclared_roles for step in _bookend(role)), *steps[at:]]
 
 
 def _all_steps(steps: Any) -> Iterator[Any]:
@@ -137,11 +149,9 @@ def _bookend(role: str) -> list[Json]:
 def _built_in(style: str, render: Json, cut: Json, **parameters: Any) -> Json:
     return {
         "parameters": {"title": "${project}", "channel": "local", **parameters},
-        "optional": list(ROLES),
         "steps": [
             {"tool": "assemble", "args": {"style": style}},
             cut,
-            *(step for role in ROLES for step in _bookend(role)),
             {"tool": "render", "args": render},
             {"tool": "publish", "args": {"channel": "${channel}", "title": "${title}"}},
         ],

@@ -150,6 +150,13 @@ async def test_with_no_moment_it_avoids_cards_fades_blurs_and_what_was_cut(studi
     assert 1 <= (await studio.thumbnail(asset="a")).result["at"] < 1.6
 
 
+async def test_with_no_moment_it_passes_over_an_intro_and_an_outro(studio, tmp_path):
+    own = float(studio.project.get(Asset, "a").seconds)
+    await studio.bring(footage.video(tmp_path / "jingle.mp4", 6, picture="testsrc2"))
+    await studio.assemble(assets=[], intro="jingle", outro="jingle")
+    assert 6 <= (await studio.thumbnail()).result["at"] < 6 + own
+
+
 @pytest.mark.parametrize("origin", [{}, {"asset": "a"}], ids=["timeline", "recording"])
 async def test_a_later_blur_is_on_a_chosen_moment_and_moves_one_that_was_not_chosen(studio, origin):
     await studio.thumbnail(**origin)

@@ -20,6 +20,7 @@ class Component(StrEnum):
     STORE = "store"
     MEDIA = "media"
     FFMPEG = "ffmpeg"
+    STYLE = "style"
     MODELS = "models"
     CHANNELS = "channels"
 
@@ -27,7 +28,7 @@ class Component(StrEnum):
 async def doctor(
     only: Annotated[list[Component] | None, Option(help="Check just this. Repeatable.", case_sensitive=False)] = None,
 ) -> bool:
-    """Check, from this machine, the server, the store, media, ffmpeg, models and channels."""
+    """Check, from this machine, the server, the store, media, ffmpeg, the style, models and channels."""
     from studiobay_worker.health_checks import Finding, examine
 
     found, findings = settings(), list[Finding]()
@@ -45,7 +46,7 @@ async def doctor(
 
 def report(findings: Sequence["Finding"]) -> None:
     out.result(findings)
-    width = max(len(finding.name) for finding in findings)
+    width = max((len(finding.name) for finding in findings), default=0)
     for finding in findings:
         told = [finding.detail, *(text for problem in finding.problems for text in (problem.message, problem.hint))]
         words = f"\n{'':{width + 4}}".join(filter(None, told))
@@ -64,6 +65,8 @@ def _checks(found: "Settings", component: Component) -> Iterable[tuple[str, "Che
             return [(component, partial(health_checks.media, found))]
         case Component.FFMPEG:
             return [(component, health_checks.ffmpeg)]
+        case Component.STYLE:
+            return [(component, partial(health_checks.style, found))] if found.style else []
         case Component.MODELS:
             return [
                 ("model", partial(health_checks.language_model, found)),
