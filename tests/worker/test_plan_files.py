@@ -82,3 +82,8 @@ def test_a_users_template_comes_before_the_built_in_one(tmp_path):
 def test_a_key_may_override_one_that_is_merged_in(tmp_path):
     text = "steps:\n- &a {tool: a, retries: 1}\n- &b {<<: *a, tool: b}\n- {<<: *b, tool: c}"
     assert read_plan(written(tmp_path, "plan.yaml", text))["steps"] == [{"tool": it, "retries": "1"} for it in "abc"]
+
+
+def test_a_colour_that_yaml_takes_for_a_comment_is_named_as_the_cause(tmp_path):
+    with pytest.raises(Refusal, match='in quotes: "#14213d"'):
+        read_plan(written(tmp_path, "plan.yaml", "steps:\n  - {tool: set_style, args: {colour: #14213d}}\n"))
