@@ -93,6 +93,7 @@ async def test_refusals_exit_with_1_and_wrong_usage_with_2(bay, arguments, code,
     ("module", "heavy"),
     [
         ("studiobay_worker.cli", ["temporalio", "sqlalchemy", "numpy", "pydantic_ai", "fastapi"]),
+        ("studiobay_worker.settings", ["temporalio", "sqlalchemy", "numpy"]),
         ("studiobay_engine.operations.history", ["temporalio", "numpy", "alembic"]),
         ("studiobay_client", ["ffmpeg", "sqlalchemy", "pydantic_ai", "studiobay_activities"]),
     ],

@@ -87,9 +87,9 @@ def _plugin_tools() -> set[str]:
 
 
 def stager(settings: "Settings", studio: "StudioBay") -> Stage:
-    from studiobay_worker.storage import open_media
-
     async def stage(file: Path) -> str:
+        from studiobay_worker.storage import open_media
+
         direct = has_direct_access(settings)
         if not direct and (uploaded := await studio.upload(file)):
             return uploaded
