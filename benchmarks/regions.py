@@ -7,16 +7,15 @@ import argparse
 import statistics
 import sys
 import tempfile
-from itertools import count
 from pathlib import Path
 
 from benchmarks.render import CLIPS, GAP, report, source_of
 from benchmarks.render_rig import RENDER, dev, one_command, placed, step, timed
 
 TARGET = 20
+PEER = "One ffmpeg command"
 SECONDS = 10
 BOXES = {"blur": [0.3, 0.4, 0.25, 0.1], "zoom": [0.25, 0.25, 0.4, 0.4]}
-FIRST_CLIP = {"blur": 1, "zoom": 2}
 PLACES = (0.1, 0.24, 0.37, 0.5, 0.64)
 """How far into a clip. Ten seconds touch two chunks, or three."""
 
@@ -34,30 +33,28 @@ def main():
     given = parser.parse_args()
     length = round(given.minutes * 60 / CLIPS)
     cuts = [(start, start + length) for start in range(GAP, CLIPS * (length + GAP), length + GAP)]
-    times, render = {tool: [] for tool in BOXES}, step("render", **RENDER)
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
+    rounds, render = [], step("render", **RENDER)
+    with tempfile.TemporaryDirectory() as scratch, dev((folder := Path(scratch)) / "home") as home:
         source = source_of(given.footage, cuts[-1][1] + GAP, folder)
         lean = {"drawn": drawn_by_ffmpeg(length), "levelled": "volume=3dB"}
-        baseline, _ = timed(lambda: one_command(source, cuts, folder / "one-command.mp4", **lean))
-        report("One ffmpeg command", baseline)
-        with dev(folder / "home") as home:
-            home.run(step("ingest", src=str(source)), *placed(cuts), render)
-            for tool, box in BOXES.items():
-                for clip, share in zip(count(FIRST_CLIP[tool], 2), PLACES):
-                    start = round(cuts[clip][0] + share * length, 2)
-                    home.run(step(tool, asset="source", box=box, start=start, end=start + SECONDS))
-                    times[tool].append(timed(home.run, render)[0])
-                    report(tool, times[tool][-1])
+        home.run(step("ingest", src=str(source)), *placed(cuts), render)
+        # A shared machine's speed drifts, so each render is held against the command that ran next to it.
+        for number, share in enumerate(PLACES):
+            times = {PEER: timed(lambda: one_command(source, cuts, folder / "one-command.mp4", **lean))[0]}
+            for clip, (tool, box) in enumerate(BOXES.items(), 1 + 2 * number):
+                start = round(cuts[clip][0] + share * length, 2)
+                home.run(step(tool, asset="source", box=box, start=start, end=start + SECONDS))
+                times[f"After a {tool}"] = timed(home.run, render)[0]
+            for case, seconds in times.items():
+                report(case, seconds)
+            rounds.append(times)
 
     print("| Case | Median | Slowest | Against the ffmpeg command | Target |\n|---|---|---|---|---|")
-    print(f"| One ffmpeg command | {baseline:.1f} s | | 1 × | |")
-    medians = {tool: statistics.median(seconds) for tool, seconds in times.items()}
-    for tool, median in medians.items():
-        print(
-            f"| After a {tool} | {median:.1f} s | {max(times[tool]):.1f} s | {baseline / median:.1f} × | {TARGET} × |"
-        )
-    sys.exit(baseline / max(medians.values()) < TARGET)
+    ratios = {case: statistics.median(it[PEER] / it[case] for it in rounds) for case in rounds[0]}
+    for case, ratio in ratios.items():
+        seconds, target = [it[case] for it in rounds], "" if case == PEER else f"{TARGET} × "
+        print(f"| {case} | {statistics.median(seconds):.1f} s | {max(seconds):.1f} s | {ratio:.3g} × | {target}|")
+    sys.exit(any(ratio < TARGET for case, ratio in ratios.items() if case != PEER))
 
 
 if __name__ == "__main__":

@@ -16,6 +16,9 @@ from studiobay_activities.media.presets import Canvas, Encoding
 from studiobay_activities.media.shown import as_shown_by
 from studiobay_activities.media.soundtrack import Codec, Soundtrack, soundtrack
 
+_UNTHREADED = ("-thread_queue_size", 0)
+"""ffmpeg 5 gives each of several inputs a thread, and handing packets over takes a quarter of a copy's time."""
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -77,7 +80,8 @@ class Renderer:
         picture_input, picture_output = chunks.joined(job, files, recipe.canvas.rate)
         copied = ["-map", "0:v", "-map", "1:a", "-c", "copy", *picture_output, *sound.output]
         container = ("-map_metadata", "-1", "-bitexact", "-movflags", "+faststart", episode := job.scratch(".mp4"))
-        await job.ffmpeg.run(["-copyts", *picture_input, *sound.input, *copied, *container], cwd=job.folder)
+        inputs = (*_UNTHREADED, *picture_input, *_UNTHREADED, *sound.input)
+        await job.ffmpeg.run(["-copyts", *inputs, *copied, *container], cwd=job.folder)
         return Finished(media=await job.media.add(episode, move=True), loudness=sound.loudness, choices=sound.choices)
 
     async def _chunk(self, chunk: Chunk) -> None:
