@@ -23,9 +23,9 @@ from studiobay_activities.media.job import MediaJob
 from studiobay_activities.speech.sidecar import CAPTION_READS, caption_cues
 from studiobay_activities.speech.stored import not_transcribed
 from studiobay_activities.speech.transcript_text import TRANSCRIPT_READS, transcript_text
+from studiobay_activities.tools.current_thumbnail import THUMBNAIL_READS, current_thumbnail
 from studiobay_activities.tools.episode_sound import episode_cover, episode_sound, sound_footprint
 from studiobay_activities.tools.missed_blurs import refuse_missed_blurs
-from studiobay_activities.tools.thumbnail import THUMBNAIL_READS, current_thumbnail
 from studiobay_activities.tools.verified_render import verified_render
 
 

@@ -20,7 +20,7 @@ from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.layers import Chunk, Layer
 from studiobay_activities.media.panes import Panes
 from studiobay_activities.media.presets import Canvas
-from studiobay_activities.tools.thumbnail import THUMBNAIL_READS, current_thumbnail
+from studiobay_activities.tools.current_thumbnail import THUMBNAIL_READS, current_thumbnail
 
 COVER_PIXELS = 1400
 """The smallest square that podcast directories take."""

@@ -19,8 +19,8 @@ from studiobay.video.regions import FacePath
 from studiobay.video.takes import cameras
 from studiobay_activities.media.faces.models import model_files
 from studiobay_activities.tools.assemble import MOST_LISTED
+from studiobay_activities.tools.box_arguments import LargeBox
 from studiobay_activities.tools.media_tool import MediaTool
-from studiobay_activities.tools.regions import LargeBox
 from studiobay_activities.tools.results import ToolResult
 
 _MOSTLY = 0.5

@@ -1,22 +1,19 @@
 """Hiding a part of a source's frame, and zooming into one."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from fractions import Fraction
 from itertools import accumulate
-from typing import Annotated, ClassVar, TypeVar
+from typing import TypeVar
 
-from pydantic import AfterValidator, BeforeValidator
-
-from studiobay.acts.footprint import Footprint, in_words
+from studiobay.acts.footprint import Footprint
 from studiobay.acts.project import Project
 from studiobay.acts.tool import Context, Done, Effect, Forecast
-from studiobay.base.model import Input, Model, Name
+from studiobay.base.model import Input, Name
 from studiobay.base.problems import Refusal
-from studiobay.base.spelling import counted, listed
+from studiobay.base.spelling import listed
 from studiobay.base.times import Seconds, clock
 from studiobay.video import edits
-from studiobay.video.clips import Asset, Clip, Region, region_words
+from studiobay.video.clips import Asset, Clip, region_words
 from studiobay.video.region_use import times_shown
 from studiobay.video.regions import Blur, OnRegion, Zoom
 from studiobay.video.takes import cameras
@@ -24,10 +21,11 @@ from studiobay_activities.media.job import MediaJob, together
 from studiobay_activities.media.reading.footage import footage
 from studiobay_activities.media.reading.frame_times import frame_around
 from studiobay_activities.media.regions.masking import in_every_shape
+from studiobay_activities.tools.box_arguments import Box, LargeBox
 from studiobay_activities.tools.built_in import BuiltInTool
-from studiobay_activities.tools.clips import NoArgs, refuse_backward
+from studiobay_activities.tools.clips import refuse_backward
+from studiobay_activities.tools.listed_regions import RegionId, name_of
 from studiobay_activities.tools.media_tool import MediaTool
-from studiobay_activities.tools.results import ToolResult
 
 R = TypeVar("R", bound=OnRegion)
 
@@ -37,40 +35,7 @@ MOST_AT_ONCE = 50
 """Blurs on one frame of a source. They all go into one argument of a command."""
 
 _MOST_TIMES = 4
-_ROUNDING = 0.0011
-"""As in 0.667 and 0.334."""
-_PERCENT = re.compile(r"\s*\d{1,3}(\.\d{1,9})?\s*%\s*")
-_SMALLEST_ZOOM = 0.05
 _AN_INSTANT = Fraction(1, 10_000)
-
-
-def _within_the_frame(box: tuple[float, ...]) -> Region:
-    if len(box) != 4:
-        raise ValueError("Give four numbers: [x, y, width, height], as shares of the frame from its top left corner")
-    left, top, width, height = box
-    if max(box) > 2:
-        raise ValueError("Give shares of the frame, from 0 to 1: divide pixels by the source's width and height")
-    if min(width, height) <= 0:
-        raise ValueError("The box is empty: its third and fourth numbers are a width and a height, above 0")
-    if min(left, top) < 0 or max(left, top) >= 1 or max(left + width, top + height) > 1 + _ROUNDING:
-        raise ValueError("The box reaches outside the frame: x + width and y + height must lie between 0 and 1")
-    return left, top, min(width, round(1 - left, 9)), min(height, round(1 - top, 9))
-
-
-def _from_percent(value: object) -> object:
-    return round(float(value.strip()[:-1]) / 100, 9) if isinstance(value, str) and _PERCENT.fullmatch(value) else value
-
-
-Box = Annotated[tuple[Annotated[float, BeforeValidator(_from_percent)], ...], AfterValidator(_within_the_frame)]
-
-
-def _large_enough(box: tuple[float, ...]) -> tuple[float, ...]:
-    if max(box[2:]) < _SMALLEST_ZOOM:
-        raise ValueError(f"The box is too small to fill a frame: give a width or a height of {_SMALLEST_ZOOM} or more")
-    return box
-
-
-LargeBox = Annotated[Box, AfterValidator(_large_enough)]
 
 
 class BlurArgs(Input):
@@ -93,10 +58,6 @@ class BlurArgs(Input):
         left, top, width, height = self.box
         where = region_words((left, top, width, height))
         return f"{where} of {self.asset}{when}" + (f" to {clock(self.end)}" if self.end else "")
-
-
-class RegionId(ToolResult):
-    id: str
 
 
 class AddBlur(MediaTool[BlurArgs]):
@@ -227,7 +188,7 @@ def _put(project: Project, region: OnRegion, id: str | None, stem: str) -> tuple
     if id and earlier and earlier.sha256 == region.sha256:
         project.put(region, id)
         return id, f", in place of {earlier.describe()}"
-    if earlier and (name := _name_of(earlier, project.peek_all(Asset))):
+    if earlier and (name := name_of(earlier, project.peek_all(Asset))):
         raise Refusal(f"The {stem} `{id}` is on {name}.", f"Give another id, or take it off with `remove_{stem}`.")
     if len(others) >= MOST_OF_A_KIND:
         raise Refusal(f"{project.name} has {MOST_OF_A_KIND:,} {stem}s, which is the limit.", "Use fewer, longer ones.")
@@ -249,88 +210,3 @@ def _done(summary: str, region: OnRegion, id: str, project: Project, warnings: l
                 f"`{id}` fell on nothing that the episode showed: `start` and `end` are times in the source"
             )
     return Done(summary, RegionId(id=id), warnings=warnings)
-
-
-def _name_of(region: OnRegion, assets: Mapping[str, Asset]) -> str | None:
-    """Of an asset that has its file now."""
-    names = [name for name, asset in assets.items() if asset.media.sha256 == region.sha256 and not asset.members]
-    return region.asset if region.asset in names else next(iter(names), None)
-
-
-class OneRegion(Input):
-    id: Name
-    """As `read_regions` lists it."""
-
-
-class _RemoveRegion(BuiltInTool[OneRegion]):
-    effect = Effect.EDIT
-    Args = OneRegion
-    Result = RegionId
-    kind: ClassVar[type[OnRegion]]
-
-    def footprint(self, args: OneRegion) -> Footprint:
-        return Footprint(needs=(self.kind.key(args.id),), writes=(self.kind.key(args.id),))
-
-    def describe(self, args: OneRegion) -> str:
-        return f"remove {in_words(self.kind.key(args.id))}"
-
-    async def run(self, args: OneRegion, ctx: Context) -> Done:
-        region = ctx.project.get(self.kind, args.id)
-        ctx.project.remove(self.kind, args.id)
-        return Done(f"removed {in_words(self.kind.key(args.id))} ({region.describe()})", RegionId(id=args.id))
-
-
-class RemoveBlur(_RemoveRegion):
-    """Take away a blur, which shows again what it hid."""
-
-    name = "remove_blur"
-    kind = Blur
-
-
-class RemoveZoom(_RemoveRegion):
-    """Take away a zoom."""
-
-    name = "remove_zoom"
-    kind = Zoom
-
-
-class ListedRegion(Model):
-    id: str
-    asset: str | None
-    """Null if its file is no longer in the project."""
-    box: tuple[float, ...]
-    start: float
-    """In seconds of the source."""
-    end: float | None
-    """Null for the source's end."""
-
-
-class RegionsResult(ToolResult):
-    blurs: tuple[ListedRegion, ...]
-    zooms: tuple[ListedRegion, ...]
-
-
-class ReadRegions(BuiltInTool[NoArgs]):
-    """List the blurs and the zooms, each with its id."""
-
-    name = "read_regions"
-    effect = Effect.READ
-    Args = NoArgs
-    Result = RegionsResult
-
-    def footprint(self, args: NoArgs) -> Footprint:
-        return Footprint(reads=(Asset.key("*"), Blur.key("*"), Zoom.key("*")))
-
-    def describe(self, args: NoArgs) -> str:
-        return "list the blurs and zooms"
-
-    async def run(self, args: NoArgs, ctx: Context) -> Done:
-        def listing(kind: type[OnRegion]) -> list[ListedRegion]:
-            return [
-                ListedRegion(id=id, asset=_name_of(it, assets), box=it.box, start=it.start, end=it.end)
-                for id, it in sorted(ctx.project.all(kind).items(), key=lambda pair: (pair[1].asset, pair[1].start))
-            ]
-
-        assets = ctx.project.all(Asset)
-        found = RegionsResult(blurs=listing(Blur), zooms=listing(Zoom))
-        return Done(f"found {counted(len(found.blurs), 'blur')} and {counted(len(found.zooms), 'zoom')}", found)

@@ -22,8 +22,8 @@ from studiobay.video.sound import Narration
 from studiobay.video.timeline import Timeline
 from studiobay_activities.media.job import MediaJob
 from studiobay_activities.speech.sidecar import CAPTION_READS, caption_cues, caption_language
+from studiobay_activities.tools.current_thumbnail import THUMBNAIL_READS, current_thumbnail
 from studiobay_activities.tools.episode_sound import episode_cover, episode_sound, sound_footprint
-from studiobay_activities.tools.thumbnail import THUMBNAIL_READS, current_thumbnail
 from studiobay_activities.tools.verified_render import verified_render
 
 _READS = tuple(dict.fromkeys((Clip.key("*"), Chapters.key(), Narration.key("*"), *THUMBNAIL_READS, *CAPTION_READS)))

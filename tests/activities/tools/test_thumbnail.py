@@ -7,7 +7,7 @@ from studiobay.base.problems import Refusal
 from studiobay.video.clips import Asset
 from studiobay.video.visuals import Thumbnail
 from studiobay_activities.media.job import media_job
-from studiobay_activities.tools.thumbnail import THUMBNAIL_READS, current_thumbnail
+from studiobay_activities.tools.current_thumbnail import THUMBNAIL_READS, current_thumbnail
 from tests.support import footage
 from tests.support.lettering import extent, near
 from tests.support.studio import Studio
