@@ -116,6 +116,13 @@ def explore(bay, loop, examples, **effort):
         def undo(self, steps):
             wait(self.project.undo(min(steps, len(self.project.standing))))
 
+        @precondition(lambda self: self.project.standing)
+        @rule()
+        def undo_and_redo(self):
+            """Hypothesis leaves some rules out of each sequence, so `redo` alone seldom has anything to do."""
+            wait(self.project.undo(1))
+            wait(self.project.redo())
+
         @precondition(lambda self: len(self.project.standing) > 1)
         @rule(data=st.data())
         def undo_out_of_order(self, data):
