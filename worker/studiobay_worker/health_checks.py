@@ -120,9 +120,10 @@ async def ffmpeg() -> str:
 
 async def style(settings: Settings) -> str:
     from studiobay_worker.storage import open_media
-    from studiobay_worker.wiring import show_style_of
+    from studiobay_worker.wiring import cache_of, ffmpeg_of, show_style_of
 
-    if show := show_style_of(settings, open_media(settings)):
+    files = open_media(settings)
+    if show := show_style_of(settings, files, ffmpeg_of(settings), cache_of(settings, files)):
         await asyncio.to_thread(show.check)
     return "its typeface and files are there"
 

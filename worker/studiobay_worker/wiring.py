@@ -69,8 +69,11 @@ def wire(settings: Settings, plugin: Plugin | None = None) -> Services:
     )
 
 
-def show_style_of(settings: Settings, media: MediaStore) -> ShowStyle | None:
-    ffmpeg, cache = Ffmpeg(partial(locate, "ffmpeg"), cores=1), cache_of(settings, media)
+def ffmpeg_of(settings: Settings) -> Ffmpeg:
+    return Ffmpeg(partial(locate, "ffmpeg"), cores_of(settings))
+
+
+def show_style_of(settings: Settings, media: MediaStore, ffmpeg: Ffmpeg, cache: Cache) -> ShowStyle | None:
     # The settings are no caller's, so the files that they name may be anywhere.
     files = StyleFiles(Sources(media, settings.home, ["/", *settings.media_roots]), ffmpeg, cache)
     return ShowStyle.of(settings.style, files) if settings.style else None
@@ -79,9 +82,9 @@ def show_style_of(settings: Settings, media: MediaStore) -> ShowStyle | None:
 def tools_of(settings: Settings, media: MediaStore, plugin: Plugin) -> Toolbox:
     home = settings.home
     sources = Sources(media, home, settings.media_roots)
-    ffmpeg = Ffmpeg(partial(locate, "ffmpeg"), cores_of(settings))
+    ffmpeg = ffmpeg_of(settings)
     cache = cache_of(settings, media)
-    show = show_style_of(settings, media)
+    show = show_style_of(settings, media, ffmpeg, cache)
     built_in = [
         *studio_tools(sources=sources, ffmpeg=ffmpeg, cache=cache, show=show),
         *speech_tools(

@@ -11,7 +11,7 @@ from studiobay_activities.media.presets import Canvas
 
 def layers_in(chunk: Chunk) -> list[Layer]:
     """With their panes."""
-    return list(_with_panes([chunk.base, chunk.outgoing, *chunk.overlays]))
+    return list(_with_panes(chunk.layers))
 
 
 def as_shown_by(chunk: Chunk, canvas: Canvas) -> Canvas:
@@ -25,6 +25,6 @@ def as_shown_by(chunk: Chunk, canvas: Canvas) -> Canvas:
     return replace(canvas, look=Look(background=look.background if is_plain else Look.background, logo=logo))
 
 
-def _with_panes(layers: Iterable[Layer | None]) -> Iterator[Layer]:
-    for layer in filter(None, layers):
+def _with_panes(layers: Iterable[Layer]) -> Iterator[Layer]:
+    for layer in layers:
         yield from (layer, *_with_panes(layer.panes))

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import pairwise
 from typing import Annotated, Any, Self
 
 from pydantic import Field, StringConstraints, model_validator
@@ -16,7 +15,7 @@ from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted, did_you_mean, shortened
 from studiobay.base.times import Seconds, clock
 from studiobay.video.bookends import bookend_clips
-from studiobay.video.chapters import Chapters, Mark, episode_chapters
+from studiobay.video.chapters import LONGEST_TITLE, MOST_CHAPTERS, Chapters, episode_chapters, marks_at
 from studiobay.video.clips import Clip
 from studiobay.video.layout import Placed
 from studiobay.video.resolver import Resolver
@@ -24,14 +23,12 @@ from studiobay.video.timeline import Timeline
 from studiobay_activities.tools.built_in import BuiltInTool
 from studiobay_activities.tools.results import ToolResult
 
-_LONGEST_TITLE = 100
-_MOST_CHAPTERS = 200
 _MOST_LISTED = 20
 _AS_IN_A_DESCRIPTION = re.compile(r"\s*(?P<at>\d[\d:.]*)\s+(?:[-–—]\s+)?(?P<title>.+)", re.DOTALL)
 
 
 class ChapterArgs(Input):
-    title: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=_LONGEST_TITLE)]
+    title: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_TITLE)]
     """The chapter's name."""
     at: Seconds | None = None
     """Where it starts, as a time in the episode as it is now."""
@@ -52,7 +49,7 @@ class ChapterArgs(Input):
 
 
 class ChaptersArgs(Input):
-    chapters: Annotated[tuple[ChapterArgs, ...], Field(max_length=_MOST_CHAPTERS)] | None = None
+    chapters: Annotated[tuple[ChapterArgs, ...], Field(max_length=MOST_CHAPTERS)] | None = None
     """All of the chapters, each an object or a line such as `1:30 Halves`. An empty list removes them. By default one
     for each title card, or else each recording; an intro and an outro get none."""
 
@@ -97,8 +94,8 @@ class SetChapters(BuiltInTool[ChaptersArgs]):
             raise Refusal(f"{project.name} has nothing on its timeline.", "Assemble it before marking chapters.")
         bookends = bookend_clips(project)
         body = [placed for placed in layout if placed.id not in bookends] or layout
-        wanted = args.chapters or list(_by_footage(body))[:_MOST_CHAPTERS]
-        project.put(Chapters(marks=_marks(wanted, layout, project, opening=body[0].starts)))
+        wanted = args.chapters or list(_by_footage(body))[:MOST_CHAPTERS]
+        project.put(Chapters(marks=marks_at(Resolver(layout), _titles(wanted, layout, project), body[0].starts)))
         chapters = episode_chapters(project)
         listed = shortened(", ".join(f"{clock(chapter.start)} {chapter.title}" for chapter in chapters), 200)
         rows = [ChapterStart(start=round(float(chapter.start), 2), title=chapter.title) for chapter in chapters]
@@ -112,16 +109,13 @@ def _by_footage(layout: Sequence[Placed]) -> Iterator[ChapterArgs]:
     for placed in layout:
         title = (placed.clip.text.strip() or placed.clip.asset).strip() or placed.id
         if placed is layout[0] or (placed.clip.text.strip() if has_cards else title not in seen):
-            yield ChapterArgs(title=shortened(title, _LONGEST_TITLE), clip=placed.id)
+            yield ChapterArgs(title=shortened(title, LONGEST_TITLE), clip=placed.id)
         seen.add(title)
 
 
-def _marks(
-    wanted: Sequence[ChapterArgs], layout: Sequence[Placed], project: Project, *, opening: Fraction
-) -> tuple[Mark, ...]:
-    """A first chapter that starts by `opening` takes in the intro."""
-    starts, marks = {placed.id: placed.starts for placed in layout}, {}
-    resolver = Resolver(layout)
+def _titles(wanted: Sequence[ChapterArgs], layout: Sequence[Placed], project: Project) -> dict[Fraction, str]:
+    """By their times in the episode."""
+    starts, titles = {placed.id: placed.starts for placed in layout}, {}
     for chapter in wanted:
         title, at = " ".join(chapter.title.split()), starts.get(chapter.clip or "", chapter.at)
         if at is None:
@@ -129,9 +123,7 @@ def _marks(
         if at >= layout[-1].ends:
             length = clock(layout[-1].ends)
             raise Refusal(f"“{title}” starts at {clock(at)}, but the episode is {length} long.", "Start it earlier.")
-        if at in marks:
+        if at in titles:
             raise Refusal(f"Two chapters start at {clock(at)}.", f"Give “{title}” another time.")
-        marks[at] = Mark(**dict(resolver.anchor_at(at)), title=title, opens=at <= opening)
-    return tuple(
-        marks[at].model_copy(update={"seconds": end - at}) for at, end in pairwise([*sorted(marks), layout[-1].ends])
-    )
+        titles[at] = title
+    return titles

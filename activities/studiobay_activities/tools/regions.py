@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
-from itertools import accumulate
 from typing import TypeVar
 
 from studiobay.acts.footprint import Footprint
@@ -11,9 +10,10 @@ from studiobay.acts.tool import Context, Done, Effect, Forecast
 from studiobay.base.model import Input, Name
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import listed
-from studiobay.base.times import Seconds, clock
+from studiobay.base.times import LONGEST_SECONDS, Seconds, clock
 from studiobay.video import edits
 from studiobay.video.clips import Asset, Clip, region_words
+from studiobay.video.intervals import most_at_once
 from studiobay.video.region_use import times_shown
 from studiobay.video.regions import Blur, OnRegion, Zoom
 from studiobay.video.takes import cameras
@@ -35,6 +35,7 @@ MOST_AT_ONCE = 50
 """Blurs on one frame of a source. They all go into one argument of a command."""
 
 _MOST_TIMES = 4
+_FOREVER = Fraction(2 * LONGEST_SECONDS)
 _AN_INSTANT = Fraction(1, 10_000)
 
 
@@ -115,8 +116,7 @@ async def _on_frames(job: MediaJob, blur: Blur, asset: Asset) -> Blur:
 
 def _refuse_too_many_at_once(blur: Blur, others: Iterable[Blur]) -> None:
     near = [blur, *filter(blur.overlaps, others)]
-    edges = sorted([*((it.start, 1) for it in near), *((it.end, -1) for it in near if it.end)])
-    if max(accumulate(step for _, step in edges)) > MOST_AT_ONCE:
+    if most_at_once((it.start, it.end or _FOREVER) for it in near) > MOST_AT_ONCE:
         raise Refusal(f"{blur.asset} has {MOST_AT_ONCE} blurs at that time, which is the limit.", "Use larger ones.")
 
 

@@ -45,10 +45,10 @@ class Chapter:
     title: str
 
 
-def marks_at(resolver: Resolver, titles: Mapping[Fraction, str]) -> tuple[Mark, ...]:
-    """For chapters that start at those times in the episode."""
+def marks_at(resolver: Resolver, titles: Mapping[Fraction, str], opening: Fraction = Fraction(0)) -> tuple[Mark, ...]:
+    """For chapters that start at those times in the episode. One that starts by `opening` takes in the intro."""
     return tuple(
-        Mark(**dict(resolver.anchor_at(at)), title=titles[at], opens=at == 0, seconds=end - at)
+        Mark(**dict(resolver.anchor_at(at)), title=titles[at], opens=at <= opening, seconds=end - at)
         for at, end in pairwise([*sorted(titles), resolver.layout[-1].ends])
     )
 

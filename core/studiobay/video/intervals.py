@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from heapq import heappop, heappush
+from itertools import accumulate
 from operator import itemgetter
 from typing import Any, Generic, TypeVar
 
@@ -54,6 +55,11 @@ class Unclaimed(Generic[N]):
             outer = ((self._left[touched.start][0], start), (end, self._left[touched.stop - 1][1]))
             self._left[touched] = [(low, high) for low, high in outer if low < high]
         return claimed
+
+
+def most_at_once(intervals: Iterable[tuple[N, N]]) -> int:
+    edges = sorted(edge for start, end in intervals for edge in ((start, 1), (end, -1)))
+    return max(accumulate(step for _, step in edges), default=0)
 
 
 def joined(intervals: Iterable[tuple[N, N]]) -> Iterator[tuple[N, N]]:

@@ -5,11 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import accumulate
 
 from studiobay.base.times import clock, nearest_frame, on_frame
 from studiobay.video.clips import Asset, Member
-from studiobay.video.intervals import IntervalIndex
+from studiobay.video.intervals import IntervalIndex, most_at_once
 from studiobay_activities.interchange.cut import Cut, Kind, Piece
 from studiobay_activities.interchange.losses import Losses
 from studiobay_activities.interchange.reading.limits import MOST_AT_ONCE, Unreadable
@@ -68,8 +67,7 @@ def stretches_of(cut: Cut, takes: Mapping[str, tuple[str, Member]], losses: Loss
             goes_on = n > 0 and (track.pieces[n - 1].source, track.pieces[n - 1].end) == (piece.source, piece.at)
             if not (goes_on and not piece.speed and piece.end == length):
                 found[track.kind] += _stretch(piece, track.kind, layer, cut, takes, losses)
-    edges = sorted(edge for one in found.values() for it in one for edge in ((it.at, 1), (it.end, -1)))
-    if max(accumulate(step for _, step in edges), default=0) > MOST_AT_ONCE:
+    if most_at_once((it.at, it.end) for one in found.values() for it in one) > MOST_AT_ONCE:
         raise Unreadable(f"plays more than {MOST_AT_ONCE} clips at once", "Switch off the tracks that are not needed.")
     return found
 
