@@ -1,12 +1,15 @@
 """Media files are immutable and named by their content. Everything else holds references to them."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal, Protocol
 
-from pydantic import Field
+from pydantic import Field, ValidationError
 
 from studiobay.base.model import Model
 from studiobay.base.problems import Refusal
+
+PICTURE_TYPES = {".jpg": "image/jpeg", ".png": "image/png"}
 
 
 class MediaRef(Model):
@@ -55,3 +58,12 @@ class MediaStore(Protocol):
 
     async def location(self, ref: MediaRef, *, lasting: bool = False) -> str:
         """Where a person can open it: a path, or a link that expires in minutes, or in a week if `lasting`."""
+
+
+def pictures_in(result: object) -> list[MediaRef]:
+    """The JPEG and PNG files that a tool's result refers to, in its order. A model that can see is shown them."""
+    if isinstance(result, dict) and result.keys() == MediaRef.model_fields.keys():
+        with suppress(ValidationError):
+            return [ref] if (ref := MediaRef.model_validate(result)).suffix in PICTURE_TYPES else []
+    parts = result.values() if isinstance(result, dict) else result if isinstance(result, list | tuple) else ()
+    return list(dict.fromkeys(ref for part in parts for ref in pictures_in(part)))
