@@ -67,6 +67,20 @@ async def test_a_yes_after_a_cancel_publishes_nothing(bay, tool):
     assert (status.state, bay.published(), await clips(bay)) == ("cancelled", [], [])
 
 
+async def test_a_yes_that_reaches_a_worker_together_with_the_cancel_does_not_count(bay):
+    waiting = await bay.run(SLOW_FRAMES, card("a"), DRAFT, PUBLISH, expect="waiting")
+    handle, gate = bay.temporal.get_workflow_handle(waiting.run), waiting.gates[0]
+    await bay.stop()
+
+    await handle.cancel()
+    await handle.signal("decide", {"gate": gate.id, "digest": gate.digest, "decision": "approve", "by": "editor"})
+    await bay.serve()
+    status = await bay.client.run(waiting.run).result()
+
+    assert (status.state, bay.published()) == ("cancelled", [])
+    assert [it.reason for it in status.ignored_decisions] == ["The run was stopped before it could take effect."]
+
+
 async def terminated_in_the_act(bay, tool):
     """Its attempt goes on regardless, and lands when `tool.acting` opens."""
     tool.acting.close(deaf=True)

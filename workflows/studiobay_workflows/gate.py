@@ -123,6 +123,9 @@ class Gates:
                 if decision is None:
                     raise
                 return f"It could not be recorded. {refusal}"
+            # The SDK runs a handler before it applies a cancel of the same workflow task, so `receive` can miss one.
+            if decision and waiting.gate.id in self._closed and workflow.patched("a-yes-beside-a-cancel"):
+                return answer.ignored or "The run was stopped before it could take effect."
             if answer.state != "open":
                 waiting.answer = answer
                 self._hide(waiting.gate)
