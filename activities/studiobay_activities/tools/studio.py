@@ -11,6 +11,7 @@ from studiobay_activities.tools.clear_project import ClearProject
 from studiobay_activities.tools.clips import MoveClip, PlaceClip, RemoveClip, SplitClip, TrimClip
 from studiobay_activities.tools.effects import FadeClip, SetSpeed
 from studiobay_activities.tools.ingest import Ingest
+from studiobay_activities.tools.look import LookTool
 from studiobay_activities.tools.measure_render import MeasureRender
 from studiobay_activities.tools.mix_audio import MixAudio, RemoveMusic
 from studiobay_activities.tools.other_editors import interchange_tools
@@ -61,6 +62,7 @@ def studio_tools(
         SilenceCut(ffmpeg, cache),
         MakeThumbnail(sources, ffmpeg, cache),
         RemoveThumbnail(),
+        LookTool(ffmpeg, cache),
         RenderTool(ffmpeg, cache),
         MeasureRender(ffmpeg, cache),
     ]
