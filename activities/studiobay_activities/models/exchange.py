@@ -23,6 +23,7 @@ from studiobay.messages.agents import Answer, Question
 from studiobay.video.timeline import Timeline
 from studiobay_activities.concurrency.loops import on_own_loop, shared
 from studiobay_activities.models import conversations, messages, prompt_facts
+from studiobay_activities.models.pictures import with_pictures
 from studiobay_activities.models.plan_form import PlanForm
 from studiobay_activities.models.provider import Failure, Provider
 from studiobay_activities.models.toolset import Form, ReviewForm, RoleToolset
@@ -42,7 +43,7 @@ class Exchange:
     def __init__(self, services: Services, provider: Provider, question: Question, project: Project) -> None:
         self._services, self._store = services, services.engine.store
         self._provider = provider
-        self._question = question if provider.takes_images else question.model_copy(update={"image": None})
+        self._question = question
         self._project = project
         self._run = question.lease.run
         self._reservation = uuid4().hex
@@ -56,9 +57,9 @@ class Exchange:
         before = await asyncio.to_thread(self._conversation)
         facts = None if question.after else prompt_facts.as_data(await self._facts(form))
         request = messages.next_request(question, before, facts)
-        sent = await messages.with_images([*before, request], self._services.engine.media)
+        sent = await with_pictures([*before, request], self._services.engine.media, can_see=provider.takes_images)
 
-        reserved = provider.reservation(messages.input_tokens(before, request, parameters))
+        reserved = provider.reservation(messages.input_tokens(sent, parameters))
         verdict = await in_a_thread(self._reserve, reserved)
         enforce(verdict, question.id)
         if verdict.ruling is Ruling.PAUSE:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from pydantic_ai import (
@@ -17,7 +16,6 @@ from pydantic_ai import (
 )
 from pydantic_ai.models import ModelRequestParameters
 
-from studiobay.base.media import MediaRef, MediaStore
 from studiobay.messages.agents import Question, ToolReply
 from studiobay_activities.models.roles import ROLES
 from studiobay_activities.models.toolset import FINAL_RESULT, MOST_CALLS
@@ -41,40 +39,32 @@ def next_request(question: Question, before: Sequence[ModelMessage], prompt_fact
         else:
             reply = next(replies, _NOT_RUN)
         outcome: Any = "failed" if reply.failed else "success"
-        parts.append(ToolReturnPart(call.tool_name, reply.text, call.tool_call_id, outcome=outcome))
+        pictures = {"pictures": [ref.model_dump() for ref in reply.pictures]} if reply.pictures else None
+        parts.append(ToolReturnPart(call.tool_name, reply.text, call.tool_call_id, metadata=pictures, outcome=outcome))
     if not calls:
         parts.append(UserPromptPart("\n\n".join(filter(None, (question.text, prompt_facts)))))
     image = {"image": question.image.model_dump()} if question.image else None
     return ModelRequest(parts, instructions=ROLES[question.role].instructions, metadata=image)
 
 
-async def with_images(messages: Sequence[ModelMessage], media: MediaStore) -> list[ModelMessage]:
-    """An image is a reference everywhere but on the wire."""
-    loaded = []
-    for message in messages:
-        if isinstance(message, ModelRequest) and (ref := (message.metadata or {}).get("image")):
-            image = BinaryImage((await media.path(MediaRef(**ref))).read_bytes(), media_type="image/jpeg")
-            (prompt,) = (part for part in message.parts if isinstance(part, UserPromptPart))
-            message = replace(message, parts=[UserPromptPart([str(prompt.content), image])])
-        loaded.append(message)
-    return loaded
-
-
-def input_tokens(before: Sequence[ModelMessage], request: ModelRequest, parameters: ModelRequestParameters) -> int:
+def input_tokens(sent: Sequence[ModelMessage], parameters: ModelRequestParameters) -> int:
     """At most, as far as can be told. Once the provider has counted the conversation, only what is new is a guess."""
+    *before, request = sent
+    assert isinstance(request, ModelRequest)
     last = before[-1] if before else None
     counted = last.usage.total_tokens if isinstance(last, ModelResponse) else 0
-    unknown: list[Any] = [request] if counted else [*before, request]
-    texts = [
-        str(getattr(part, "content", None) or getattr(part, "args", ""))
-        for message in unknown
+    contents = (
+        getattr(part, "content", None) or getattr(part, "args", "")
+        for message in ([request] if counted else sent)
         for part in message.parts
-    ]
+    )
+    items = [item for content in contents for item in (content if isinstance(content, list) else [content])]
+    texts = [str(item) for item in items if not isinstance(item, BinaryImage)]
+    images = len(items) - len(texts)
     if not counted:
         tools = (*parameters.function_tools, *parameters.output_tools)
         texts += [json.dumps([tool.name, tool.description, tool.parameters_json_schema]) for tool in tools]
         texts += [request.instructions or "", str(parameters.output_object)]
-    images = sum(bool(message.metadata) for message in unknown)
     return counted + len("".join(texts).encode()) // _BYTES_A_TOKEN + images * _TOKENS_AN_IMAGE
 
 

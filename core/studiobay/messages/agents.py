@@ -47,6 +47,8 @@ class Commission(Model):
 class ToolReply(Model):
     text: str
     failed: bool = False
+    pictures: tuple[MediaRef, ...] = ()
+    """Those that the result refers to, in its order."""
 
 
 class Question(Model):

@@ -9,7 +9,7 @@ from studiobay.acts.authority import Authority
 from studiobay.acts.calls import Lease, Stop
 from studiobay.acts.requests import CompensationRequest
 from studiobay.acts.stored_results import is_stored_result
-from studiobay.base.media import MediaRef
+from studiobay.base.media import MediaRef, pictures_in
 from studiobay.base.model import Json
 from studiobay.base.ordering import Position
 from studiobay.base.problems import Problem, Refusal
@@ -149,7 +149,8 @@ def complaint(problems: Sequence[Problem]) -> str:
 
 
 def _json(result: Json) -> ToolReply:
-    return ToolReply(text=json.dumps(result, ensure_ascii=False, separators=(",", ":")))
+    text = json.dumps(result, ensure_ascii=False, separators=(",", ":"))
+    return ToolReply(text=text, pictures=tuple(pictures_in(result)))
 
 
 def _spoken(role: str) -> str:
