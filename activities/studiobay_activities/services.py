@@ -7,6 +7,7 @@ from studiobay.base.money import Micros
 from studiobay.video.templates import Template
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.models.access import ModelAccess
+from studiobay_activities.outside_agents.setup import SetupReader
 from studiobay_activities.runs.webhook_settings import WebhookSettings
 from studiobay_engine.engine import Engine
 
@@ -21,6 +22,7 @@ class Services:
     model: ModelAccess
     channels: Sequence[str]
     """Those that the rules allow, for the producer to choose from."""
+    setup: SetupReader
     auto_approve: Micros | None
     webhook: WebhookSettings | None
     searchable: bool = False

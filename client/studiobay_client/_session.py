@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Iterable, Sequence
 from typing import Any, Self
 
 from temporalio.client import (
@@ -14,14 +14,16 @@ from temporalio.common import WorkflowIDConflictPolicy
 from temporalio.service import RPCError, RPCStatusCode
 
 from studiobay.acts.calls import SESSION, Failed
+from studiobay.acts.reports import Report
 from studiobay.acts.sessions import CallReply, SessionRequest
 from studiobay.acts.stored_results import is_stored_result
-from studiobay.base.model import Json
+from studiobay.base.model import Json, digest
 from studiobay.base.problems import Refusal, parse
 from studiobay.base.spelling import one_line, plain_in_markdown
-from studiobay.messages.operations import CALL, CLOSE, SESSION_IS_FULL, STOP_CALLS
+from studiobay.messages.operations import CALL, CLOSE, COMPENSATION, REDO, SESSION_IS_FULL, STOP_CALLS
+from studiobay.messages.port import Port
 from studiobay.messages.requests import TASK_QUEUE, SessionCallRequest
-from studiobay_client._calling import plain, updated, whole_result
+from studiobay_client._calling import call, plain, updated, whole_result
 from studiobay_client._run import Run, StepProgress
 from studiobay_client._waits import OnWait, telling_of_waits
 
@@ -35,8 +37,14 @@ class Session:
         self._on_wait = on_wait
         self.id = id
         """A run id: `undo(project, run=session.id)` takes back all of its acts."""
-        self._temporal = temporal
-        self._request = request
+        self.temporal = temporal
+        self.request = request
+        self.project = request.project
+        self._sharing: list[str] = []
+
+    @property
+    def limits(self) -> Json:
+        return self.request.model_dump(mode="json", include={"budget_usd", "envelope"}, exclude_none=True)
 
     async def __aenter__(self) -> Self:
         return self
@@ -52,36 +60,55 @@ class Session:
     ) -> CallReply:
         """Look at the reply's `state`: a refusal is a reply too. It outwaits a server or a worker that is away."""
         key = secrets.token_hex(8) if key is None else key
-        given = {"tool": tool, "args": args, "key": key, "expected_revision": expected_revision}
+        given: Json = {"tool": tool, "args": args, "key": key, "expected_revision": expected_revision}
+        given |= {"shares_budget_with": self._sharing} if self._sharing else {}
         try:
-            request = parse(SessionCallRequest, given | {"terms": self._request.terms})
-            handle = self._temporal.get_workflow_handle(self.id)
+            request = parse(SessionCallRequest, given | {"terms": self.request.terms})
+            handle = self.temporal.get_workflow_handle(self.id)
             reply = CallReply.model_validate(
                 await telling_of_waits(self._update(plain(request)), handle, self._on_wait)
             )
         except Refusal as refusal:
             return CallReply.of_error(refusal)
         if is_stored_result(told := reply.result):
-            return reply.model_copy(update={"result": await whole_result(self._temporal, told["run"], told["step"])})
+            return reply.model_copy(update={"result": await whole_result(self.temporal, told["run"], told["step"])})
         return reply
 
-    async def stop_calls(self) -> None:
-        """Each that is under way replies `failed`, unless it finishes first. The session goes on."""
-        await self._signal(STOP_CALLS.name)
+    async def undo(self, *, steps: int | None = None, entry: int | None = None, key: str | None = None) -> Report:
+        """Only this session's own acts: by default its latest. Raises `Refusal` if nothing was done."""
+        return await self._move(COMPENSATION, key, steps=steps, entry=entry)
+
+    async def redo(self, *, steps: int | None = None, entry: int | None = None, key: str | None = None) -> Report:
+        """Only what this session undid itself, and within its envelope and its budget."""
+        return await self._move(REDO, key, steps=steps, entry=entry)
+
+    def share_budget_with(self, sessions: Iterable[str]) -> None:
+        """From now on, what the sessions with these ids spend counts against this one's limits too."""
+        self._sharing = [id for id in sessions if id != self.id]
+
+    async def stop_calls(self, key: str | None = None) -> None:
+        """Each that is under way, or the one with that `key`, replies `failed` unless it finishes first."""
+        await self._signal(STOP_CALLS.name, args=[{"key": key}] if key else [])
 
     async def close(self) -> None:
         """It returns once the calls that are under way have finished."""
         if await self._signal(CLOSE.name):
-            await self._temporal.get_workflow_handle(self.id).result()
+            await self.temporal.get_workflow_handle(self.id).result()
 
-    async def _signal(self, *names: str) -> bool:
+    async def _move(self, port: Port[Any, Report], key: str | None, **choice: int | None) -> Report:
+        authority = self.request.authority(self.id).model_copy(update={"shares_budget_with": (*self._sharing,) or None})
+        request = parse(port.takes, {"project": self.project, "as_session": authority, **choice})
+        id = f"{self.id[:150]}-{port.name.lower()}-{digest([self.id, key or secrets.token_hex(8)])[:12]}"
+        return await call(self.temporal, port, request, self._on_wait, id)
+
+    async def _signal(self, *names: str, args: Sequence[Json] = ()) -> bool:
         """Not if the id is held by a run, or by a session with other terms."""
-        handle = self._temporal.get_workflow_handle(self.id)
+        handle = self.temporal.get_workflow_handle(self.id)
         try:
-            if await (await handle.describe()).memo_value(_TERMS, None) != self._request.terms:
+            if await (await handle.describe()).memo_value(_TERMS, None) != self.request.terms:
                 return False
             for name in names:
-                await handle.signal(name)
+                await handle.signal(name, args=args)
         except RPCError as error:
             if error.status is not RPCStatusCode.NOT_FOUND:
                 raise
@@ -90,23 +117,23 @@ class Session:
 
     async def working_on(self) -> list[StepProgress]:
         """How far its calls have got, from their heartbeats."""
-        return await Run(self._temporal, self.id).working_on()
+        return await Run(self.temporal, self.id).working_on()
 
     async def _update(self, request: Json) -> object:
         """Its key makes asking again safe, even of a later workflow."""
-        summary = plain_in_markdown(one_line(f"{self._request.project}: calls")[:90])
+        summary = plain_in_markdown(one_line(f"{self.request.project}: calls")[:90])
 
         def send(id: str) -> Awaitable[object]:
             start = WithStartWorkflowOperation[Any, Any](
                 SESSION,
-                plain(self._request),
+                plain(self.request),
                 id=self.id,
                 task_queue=TASK_QUEUE,
                 id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
                 static_summary=summary,
-                memo={_TERMS: self._request.terms},
+                memo={_TERMS: self.request.terms},
             )
-            return self._temporal.execute_update_with_start_workflow(
+            return self.temporal.execute_update_with_start_workflow(
                 CALL.name, request, id=id, start_workflow_operation=start
             )
 

@@ -57,6 +57,7 @@ class Engine(Components):
             review_url=review_url,
             renewer=Renewer(store),
         )
+        self.limits = limits or Limits()
         self._sessions: WeakSet[Session] = WeakSet()
         self._is_open = False
 

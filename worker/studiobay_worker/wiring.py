@@ -21,6 +21,7 @@ from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.media.shared_cache import BucketCache
 from studiobay_activities.models.access import ModelAccess
 from studiobay_activities.models.tools import agent_tools
+from studiobay_activities.outside_agents.setup import SetupReader
 from studiobay_activities.projects.ownership import ActMarker
 from studiobay_activities.services import Services
 from studiobay_activities.tools.delivery import delivery_tools
@@ -64,6 +65,7 @@ def wire(settings: Settings, plugin: Plugin | None = None) -> Services:
         templates=partial(template_named, settings.home / "templates"),
         model=ModelAccess(settings.model, settings.home / "studiobay.toml"),
         channels=[name for name in usable if settings.rules.allows_channel(name)],
+        setup=SetupReader(settings.home, settings.media_roots, settings.export_roots, list(settings.voices)),
         auto_approve=None if limit is None else to_micros(limit),
         webhook=settings.webhook,
     )

@@ -13,6 +13,7 @@ from studiobay.acts.calls import RunId, Stop, compensation_id
 from studiobay.acts.reports import Report
 from studiobay.acts.requests import CompensationRequest, RedoRequest, WalkbackRequest
 from studiobay.acts.reversal import Direction, Move, MoveRequest, SelectionRequest
+from studiobay.base.model import Json
 from studiobay.base.problems import Problem, Refusal
 from studiobay.messages.internal import (
     OPEN_RUN,
@@ -90,9 +91,8 @@ async def _move(holder: LeaseHolder, direction: Direction, request: Compensation
     skip = request.skipping(move.entry)
     port = UNDO_ACT if direction == "undo" else REDO_ACT
     summary = f"{direction.capitalize()} entry {move.entry}: {move.summary}"
-    await holder.holding(
-        lambda lease: ask(port, MoveRequest(lease=lease, entry=move.entry, skip=skip), summary, heavy=move.heavy)
-    )
+    one: Json = {"entry": move.entry, "skip": skip, "authority": request.as_session or Authority()}
+    await holder.holding(lambda lease: ask(port, MoveRequest(lease=lease, **one), summary, heavy=move.heavy))
 
 
 async def _walk_back(holder: LeaseHolder, request: WalkbackRequest) -> Report:
@@ -119,8 +119,14 @@ async def _operation(port: Port[R, Report], args: Sequence[Any], work: Work[R]) 
         holder = LeaseHolder(request.project, inherit_from=parent if parent == text_field(args, "run") else None)
         if request.dry_run:
             return await work(holder, request)
+        caller = request.as_session if isinstance(request, RedoRequest) else None
         opening = Opening(
-            run=info.workflow_id, project=request.project, workflow=port.name, input_digest=request.digest
+            run=info.workflow_id,
+            project=request.project,
+            workflow=port.name,
+            input_digest=request.digest,
+            session=caller.session if caller else None,
+            takes_back=request.run if isinstance(request, CompensationRequest) and not caller else None,
         )
         opened = await uncancellable(ask(OPEN_RUN, opening))
     except Refusal as refusal:

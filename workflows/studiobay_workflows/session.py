@@ -6,15 +6,17 @@ from contextlib import nullcontext, suppress
 from datetime import timedelta
 from typing import Any
 
+from pydantic import Field
 from temporalio import workflow
 from temporalio.exceptions import ApplicationError
 
-from studiobay.acts.calls import SESSION, Failed, RepeatCounter, RunId
-from studiobay.acts.sessions import CallReply, CallRequest, SessionCall, SessionRequest
+from studiobay.acts.calls import SESSION, Failed, RunId
+from studiobay.acts.sessions import CallReply, SessionCall, SessionRepeats, SessionRequest
 from studiobay.base.model import Model
 from studiobay.base.problems import Refusal, Reply
 from studiobay.messages.internal import (
     AWAIT_TURN,
+    CALLS_UNDER_WAY,
     CLOSE_SESSION,
     OPEN_SESSION,
     START_WAITING_RUN,
@@ -25,7 +27,7 @@ from studiobay.messages.internal import (
 )
 from studiobay.messages.operations import CALL, CLOSE, SESSION_IS_FULL, STOP_CALLS
 from studiobay.messages.replies import SessionEnd
-from studiobay.messages.requests import SessionCallRequest
+from studiobay.messages.requests import SessionCallRequest, StopRequest
 from studiobay_workflows.activity_calls import ask, execute, raise_if_cancelled
 from studiobay_workflows.inputs import one_object
 from studiobay_workflows.run_end import uncancellable
@@ -41,7 +43,7 @@ class _Carried(Model):
     """From before a continue-as-new."""
 
     calls: int = 0
-    repeats: RepeatCounter = RepeatCounter()
+    repeats: SessionRepeats = Field(default_factory=SessionRepeats)
 
 
 @workflow.defn(name=SESSION)
@@ -54,7 +56,8 @@ class Session(Waits):
         self._calls, self._earlier_calls, self._repeats = carried.calls, carried.calls, carried.repeats
         self._opened: tuple[SessionRequest, SessionOpened] | Refusal | None = None
         self._acting = asyncio.Lock()
-        self._under_way: list[asyncio.Task[CallReply]] = []
+        self._under_way: dict[asyncio.Task[CallReply], str | None] = {}
+        self._unanswered = 0
         self._is_closed = False
         self._last_active = workflow.now()
 
@@ -110,6 +113,7 @@ class Session(Waits):
     @workflow.update(name=CALL.name)
     async def call(self, *args: Any) -> CallReply:
         self._calls += 1
+        self._unanswered += 1
         await workflow.wait_condition(lambda: self._opened is not None)
         try:
             if not isinstance(self._opened, tuple):
@@ -118,9 +122,11 @@ class Session(Waits):
             if request.terms not in (None, self._opened[0].terms):
                 message = f"`{workflow.info().workflow_id}` is a session with another project, actor or limits."
                 raise Refusal(message, "Use another id, or close that session first.")
-            reply = await self._unless_stopped(self._call(*self._opened, request))
+            reply = await self._unless_stopped(self._call(*self._opened, request), request.key)
         except Refusal as refusal:
             reply = CallReply.of_error(refusal)
+        finally:
+            self._unanswered -= 1
         self._last_active = workflow.now()
         return reply
 
@@ -131,29 +137,30 @@ class Session(Waits):
                 "The session is about to continue as new. Send the call again.", type=SESSION_IS_FULL
             )
 
-    async def _unless_stopped(self, call: Coroutine[Any, Any, CallReply]) -> CallReply:
-        self._under_way.append(task := asyncio.create_task(call))
+    async def _unless_stopped(self, call: Coroutine[Any, Any, CallReply], key: str | None) -> CallReply:
+        self._under_way[task := asyncio.create_task(call)] = key
         await workflow.wait([task])
-        self._under_way.remove(task)
+        del self._under_way[task]
         if task.cancelled():
             raise Failed("The call was stopped.", "Whatever it had begun is taken back before the project's next act.")
         return task.result()
 
-    async def _call(self, session: SessionRequest, opened: SessionOpened, request: CallRequest) -> CallReply:
+    async def _call(self, session: SessionRequest, opened: SessionOpened, request: SessionCallRequest) -> CallReply:
         id, update = workflow.info().workflow_id, workflow.current_update_info()
         assert update
         tool = opened.tools.get(request.tool, ToolTraits())
         # Acts keep the order in which they came. A render or a read neither waits for them nor holds them up.
         async with self._acting if tool.is_act else nullcontext():
-            repeats = self._repeats.before(request.fingerprint) if session.agent else 0
-            who = {"run": id, "project": session.project, "authority": session.authority(id)}
-            asked = SessionCall(request=request, id=update.id, repeats=repeats, **who)
+            repeats = self._repeats.before(request) if session.agent else {}
+            authority = session.authority(id).model_copy(update={"shares_budget_with": request.shares_budget_with})
+            who = {"run": id, "project": session.project, "authority": authority}
+            asked = SessionCall(request=request, id=update.id, **who, **repeats)
             while (reply := await _attempted(asked, tool, is_known=request.tool in opened.tools)) is None:
                 await self._await_turn(session.project)
             if reply.run:
                 await asyncio.shield(ask(START_WAITING_RUN, RunId(run=reply.run, project=session.project)))
-            if reply.entry and session.agent:
-                self._repeats.changed_by(request.fingerprint)
+            if session.agent:
+                self._repeats.after(request, reply)
             return reply
 
     async def _await_turn(self, project: str) -> None:
@@ -168,9 +175,18 @@ class Session(Waits):
             self.turn = behind(None, project)
 
     @workflow.signal(name=STOP_CALLS.name)
-    def stop_calls(self, *_: Any) -> None:
-        for task in self._under_way:
-            task.cancel()
+    def stop_calls(self, *args: Any) -> None:
+        """A malformed one stops them all, which is the safe way to be wrong."""
+        only = None
+        with suppress(Refusal):
+            only = one_object(StopRequest, args).key
+        for task, key in self._under_way.items():
+            if only in (None, key):
+                task.cancel()
+
+    @workflow.query(name=CALLS_UNDER_WAY)
+    def calls_under_way(self, *_: Any) -> int:
+        return self._unanswered
 
     @workflow.signal(name=CLOSE.name)
     def close(self, *_: Any) -> None:

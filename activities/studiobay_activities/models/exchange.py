@@ -52,7 +52,8 @@ class Exchange:
     async def answer(self, attempt: int) -> Answer:
         question, provider = self._question, self._provider
         form = await asyncio.to_thread(self._form)
-        toolset = RoleToolset(question, self._services.engine.tools, form, transcribed=bool(references(self._project)))
+        engine, transcribed = self._services.engine, bool(references(self._project))
+        toolset = RoleToolset(question, engine.tools, form, transcribed, engine.limits.agents_may)
         parameters = await asyncio.to_thread(toolset.parameters, json_schema=provider.settings.answers == "json_schema")
         before = await asyncio.to_thread(self._conversation)
         facts = None if question.after else prompt_facts.as_data(await self._facts(form))

@@ -61,7 +61,7 @@ class PlanForm:
 
     @property
     def schema(self) -> Json:
-        loop = schema_of(LoopStep, without=("when", "envelope", "executor"))
+        loop = schema_of(LoopStep, without=("when", "envelope", "executor", "may"))
         definitions: Json = {}
         steps = [self._step_schema(tool, definitions) for tool in self._tools.values()]
         step = {"anyOf": [*steps, loop | {"description": LoopStep.__doc__}]}
@@ -147,6 +147,8 @@ class PlanForm:
     def _step(self, node: Node) -> Json:
         step = node.step
         if isinstance(step, LoopStep):
+            if step.may:
+                raise Refusal("A producer gives a loop no permissions.", "Leave out `may`.")
             limit = min((budget.limit for budget in self._authority.budgets), default=None)
             if limit is not None and to_micros(step.budget_usd or 0) > limit:
                 raise Refusal(f"`budget_usd` is more than the {dollars(limit)} that was supplied.", "Leave it out.")

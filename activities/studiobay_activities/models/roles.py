@@ -6,15 +6,16 @@ from typing import Any
 
 from studiobay.acts.rules import CLEAR_PROJECT
 from studiobay.acts.tool import Effect, Tool
-from studiobay.base.source import SOURCE_ARGUMENT
 from studiobay.messages.agents import Role
 
 _TRACK_EDITS = (
     "place_clip", "trim_clip", "split_clip", "move_clip", "remove_clip", "set_speed", "fade_clip", "silence_cut",
     "cut_text", "keep_text", "cut_range", "cut_fillers", "cut_retakes", "set_layout", "switch_speakers",
+    "zoom", "remove_zoom", "reframe",
 )  # fmt: skip
 
 _TRANSCRIPT_READERS = ("read_transcript", "search_footage")
+_REVIEWERS = (*_TRANSCRIPT_READERS, "look")
 
 
 @dataclass(frozen=True)
@@ -23,11 +24,9 @@ class RoleConfig:
     may_call: Callable[[Tool[Any, Any]], bool]
 
 
-def _stays_in_the_project(tool: Tool[Any, Any]) -> bool:
-    """So nothing leaves a loop unreviewed, and no model names a file or throws the footage away."""
-    source = tool.Args.model_fields.get(SOURCE_ARGUMENT)
-    is_barred = tool.name == CLEAR_PROJECT or (source and source.is_required())
-    return tool.effect in (Effect.READ, Effect.DERIVE, Effect.EDIT) and not is_barred
+def _is_for_a_loop(tool: Tool[Any, Any]) -> bool:
+    """So nothing leaves a loop without a permission for it, and no model throws the footage away."""
+    return tool.name != CLEAR_PROJECT and (not tool.effect.reaches_outside or bool(tool.permissions()))
 
 
 def _only_looks(tool: Tool[Any, Any]) -> bool:
@@ -56,20 +55,20 @@ ROLES: dict[Role, RoleConfig] = {
         "`cut_range` takes times in the episode, and `cut_text` and `keep_text` take what is said. If the "
         "timeline is empty, start with `assemble` or `place_clip`. If a call fails, read why and correct it. When the "
         "cut is ready, call `render` for a draft, then reply with a sentence or two on what you did. That ends your "
-        "turn, and a reviewer judges the draft. You cannot publish.",
-        _stays_in_the_project,
+        "turn, and a reviewer judges the draft.",
+        _is_for_a_loop,
     ),
     "reviewer": RoleConfig(
         "You are the reviewer in a video studio. Judge whether the draft meets the request, from its measurements, "
         "transcript and contact sheet, where you have them. Its low resolution is no fault. Accept a cut that does "
         "what was asked; send one back only for faults that an editor can mend, and say exactly what to change.",
-        lambda tool: tool.name in _TRANSCRIPT_READERS and _only_looks(tool),  # A plugin may have taken the name.
+        lambda tool: tool.name in _REVIEWERS and _only_looks(tool),  # A plugin may have taken the name.
     ),
     "track_editor": RoleConfig(
         "You are the track editor in a video studio. Do the task on the main track with the tools, and no more. Times "
         "are seconds: in the clip's source for clip tools, and in the episode for `cut_range`. Then reply with what "
         "you changed.",
-        lambda tool: (tool.name in _TRACK_EDITS and _stays_in_the_project(tool)) or _only_looks(tool),
+        lambda tool: (tool.name in _TRACK_EDITS and _is_for_a_loop(tool)) or _only_looks(tool),
     ),
     "system_agent": RoleConfig(
         "You answer questions about a video project: its assets, its history of edits and its budget. Answer briefly, "

@@ -1,6 +1,7 @@
 """What a role has before it for one request: its tools and its form, and how its answer is read against them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Protocol
 
@@ -9,10 +10,11 @@ from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
 from pydantic_core import from_json
 
+from studiobay.acts.authority import Permission
 from studiobay.acts.tool import Tool, Toolbox
 from studiobay.base.model import Json
 from studiobay.base.problems import Problem, Refusal, parse
-from studiobay.base.source import SOURCE_ARGUMENT, is_source
+from studiobay.base.source import SOURCE_ARGUMENT, refuse_staged
 from studiobay.base.spelling import did_you_mean, one_line, shortened
 from studiobay.messages.agents import DRAFT, Answer, Question, Review, ToolCall
 from studiobay.plans.compiler import compile_tool
@@ -49,14 +51,22 @@ class ReviewForm:
 
 
 class RoleToolset:
-    def __init__(self, question: Question, tools: Toolbox, form: Form | None, transcribed: bool) -> None:
+    def __init__(
+        self, question: Question, tools: Toolbox, form: Form | None, transcribed: bool, may: Sequence[Permission]
+    ) -> None:
+        """`may` is what the settings give to any agent."""
         role, self._tools, self._form = question.role, tools, form
         callable_ = (name for name, tool in tools.items() if ROLES[role].may_call(tool))
-        self._authority = question.authority.narrowed(actor=role, envelope=callable_)
-        self._offered = [name for name in self._authority.envelope or () if is_of_use(tools[name], role, transcribed)]
+        granted = (it for it in may if it in (question.authority.may or ()))
+        self._authority = question.authority.narrowed(actor=role, envelope=callable_, may=granted)
+        self._offered = [
+            name
+            for name in self._authority.envelope or ()
+            if is_of_use(tools[name], role, transcribed) and not self._authority.lacks(tools[name].permissions())
+        ]
 
     def parameters(self, *, json_schema: bool) -> ModelRequestParameters:
-        plain = ModelRequestParameters(function_tools=[_definition(self._tools[name]) for name in self._offered])
+        plain = ModelRequestParameters(function_tools=[self._definition(self._tools[name]) for name in self._offered])
         if self._form is None:
             return plain
         if json_schema:
@@ -107,21 +117,21 @@ class RoleToolset:
             raise Refusal(f"The arguments are longer than {_LONGEST_ARGUMENTS:,} characters.", "Make several calls.")
         if not isinstance(given := _decoded(call.args) or {}, dict):
             raise Refusal("The arguments must be one JSON object.")
-        given = without_nulls([tool.Args], given)
-        files = [key for key, value in given.items() if is_source(tool.name, key, str(value))]
-        if files and self._authority.allows(tool.name):
-            raise Refusal("An agent cannot name a file.", f"Leave out `{files[0].strip().lower()}`.")
-        return DRAFT if tool.name == "render" else given
+        refuse_staged(tool.name, given := without_nulls([tool.Args], given))
+        return DRAFT if self._only_drafts(tool) else given
 
+    def _only_drafts(self, tool: Tool[Any, Any]) -> bool:
+        """Then it is the very render that the review needs, whatever was asked for."""
+        return tool.name == "render" and bool(self._authority.lacks(["full_size"]))
 
-def _definition(tool: Tool[Any, Any]) -> ToolDefinition:
-    draft = tool.name == "render"
-    return ToolDefinition(
-        name=tool.name,
-        description="Render a quick draft of the timeline, for review." if draft else tool.description,
-        parameters_json_schema=schema_of(tool.Args, without=tool.Args.model_fields if draft else (SOURCE_ARGUMENT,)),
-        strict=False,
-    )
+    def _definition(self, tool: Tool[Any, Any]) -> ToolDefinition:
+        draft, files = self._only_drafts(tool), [SOURCE_ARGUMENT] * len(self._authority.lacks(["name_files"]))
+        return ToolDefinition(
+            name=tool.name,
+            description="Render a quick draft of the timeline, for review." if draft else tool.description,
+            parameters_json_schema=schema_of(tool.Args, without=tool.Args.model_fields if draft else files),
+            strict=False,
+        )
 
 
 def _decoded(sent: str | Json | None) -> Any:

@@ -4,7 +4,7 @@ import asyncio
 import shlex
 from dataclasses import replace
 
-from studiobay.acts.calls import PLAN_RUN, check_run_id, superseded
+from studiobay.acts.calls import PLAN_RUN, SESSION, check_run_id, superseded
 from studiobay.base.model import Json
 from studiobay.base.problems import Problem, Refusal
 from studiobay.messages.internal import Closed, Closing, Opened, Opening
@@ -27,11 +27,16 @@ from studiobay_engine.store import audit, derived, gates, journal, leases, memos
 from studiobay_engine.store.database import Store, Tx, create_project, now, project_exists
 
 
-async def open_run(services: Services, opening: Opening) -> Opened:
+async def open_run(services: Services, peers: Peers, opening: Opening) -> Opened:
     purpose = await _fork_purpose(services, opening)
     run, is_known = await asyncio.to_thread(_recorded, services.engine.store, opening, purpose)
     opened = Opened(result=run.result, searchable=services.searchable, notifies=bool(services.webhook))
     if run.workflow != PRODUCTION.name:
+        # A call that its caller left behind, by dying, would otherwise land after the undo.
+        if not run.result and opening.takes_back in await services.engine.store.query(
+            runs.unfinished, run.project, SESSION
+        ):
+            await peers.stop_calls(str(opening.takes_back))
         return opened
     record = await read_run(services.engine.store, services.engine.media, RunRequest(run=run.id))
     result = record.status and record.status.model_dump(mode="json")
@@ -64,7 +69,7 @@ def _recorded(store: Store, opening: Opening, purpose: ForkPurpose | Refusal | N
             if opening.new_project
             else opening.project
         )
-        run = runs.Run(opening.run, opening.workflow, project, opening.input_digest, now())
+        run = runs.Run(opening.run, opening.workflow, project, opening.input_digest, now(), session=opening.session)
         try:
             if isinstance(purpose, Refusal):
                 raise purpose
@@ -112,6 +117,8 @@ async def close_run(engine: Engine, peers: Peers, closing: Closing) -> Closed:
             text = ": ".join([f"ended {result['state']}", *(it["message"] for it in result["problems"][:1])])
             audit.record(tx, "ended", run.id, text, problems=result["problems"])
             result |= recorded_facts(tx, run.id).model_copy(update={"render": render}).model_dump(mode="json")
+        else:
+            result["revision"] = tx.head.revision
         runs.update(tx.db, run.id, state=result["state"], result=result)
         return result
 

@@ -17,5 +17,8 @@ class Peers(Protocol):
     async def signal(self, runs: Iterable[str], signal: str, *args: object) -> int:
         """How many of them were still there to be told."""
 
+    async def stop_calls(self, session: str) -> None:
+        """Returns once the session has none under way."""
+
     async def start_at_its_gate(self, run: str, request: Json, summary: str) -> None:
         """Start a `Production` unless it has started, and wait until it would hear a decision."""

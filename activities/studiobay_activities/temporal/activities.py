@@ -18,6 +18,7 @@ from studiobay.messages import agents, internal, operations
 from studiobay.messages.internal import CallAnswer, Nothing, StepOutcome
 from studiobay.messages.port import Port
 from studiobay_activities.models import asking
+from studiobay_activities.outside_agents import manuals, pictures
 from studiobay_activities.planning import compiling, second_attempts
 from studiobay_activities.projects import garbage, reading
 from studiobay_activities.runs import control, lease_waits, lifecycle, session_calls, steps, webhook
@@ -45,7 +46,7 @@ def activities(services: Services, peers: TemporalPeers) -> list[Activity]:
         return lambda request, _: asyncio.to_thread(work, *given, request)
 
     served: dict[Port[Any, Any], Callable[[Any, Attempt], Awaitable[Any]]] = {
-        internal.OPEN_RUN: of_request(lifecycle.open_run, services),
+        internal.OPEN_RUN: of_request(lifecycle.open_run, services, peers),
         internal.CLOSE_RUN: of_request(lifecycle.close_run, engine, peers),
         internal.ACQUIRE_LEASE: of_request(lease_waits.acquire_lease, engine, peers),
         internal.RELEASE_LEASE: of_request(lease_waits.release_lease, store, peers),
@@ -74,6 +75,11 @@ def activities(services: Services, peers: TemporalPeers) -> list[Activity]:
         operations.LIST_RUNS: of_request(control.list_runs, store, peers),
         operations.COLLECT: of_request(garbage.collect, services, peers),
         operations.UPLOAD: of_request(uploads.receive, engine.media),
+        operations.LIST_TOOLS: lambda *_: asyncio.to_thread(manuals.list_tools, engine.tools, engine.limits),
+        operations.READ_SETUP: lambda *_: asyncio.to_thread(
+            services.setup.read, engine.limits.agents_may, services.channels
+        ),
+        operations.LOCATE_PICTURES: of_request(pictures.locate_pictures, engine.media),
         operations.CHECK_PLAN: of_request(compiling.check_plan, services),
         **{port: of_request(answer) for port, answer in reading.answers(store, engine.media).items()},
     }

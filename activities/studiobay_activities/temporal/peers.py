@@ -6,15 +6,15 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
-from temporalio.client import Client, WorkflowExecutionDescription, WorkflowExecutionStatus
+from temporalio.client import Client, WorkflowExecutionDescription, WorkflowExecutionStatus, WorkflowQueryFailedError
 from temporalio.common import WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError, RPCStatusCode
 
 from studiobay.base.model import Json
 from studiobay.base.spelling import one_line, plain_in_markdown
-from studiobay.messages.internal import CLOSE_RUN, OUTAGE, SETTLE_GATE
-from studiobay.messages.operations import COMPENSATION, PRODUCTION
+from studiobay.messages.internal import CALLS_UNDER_WAY, CLOSE_RUN, OUTAGE, SETTLE_GATE
+from studiobay.messages.operations import COMPENSATION, PRODUCTION, STOP_CALLS
 from studiobay.messages.requests import TASK_QUEUE
 from studiobay.messages.status import Progress
 from studiobay_engine.store.outages import Outage
@@ -55,6 +55,14 @@ class TemporalPeers:
                 await self.client.get_workflow_handle(run).signal(signal, args=args)
                 told += 1
         return told
+
+    async def stop_calls(self, session: str) -> None:
+        handle = self.client.get_workflow_handle(session)
+        # A worker of an earlier release does not know the query.
+        with _unless_gone(), suppress(WorkflowQueryFailedError):
+            while await self.is_running(session) and await handle.query(CALLS_UNDER_WAY):
+                await handle.signal(STOP_CALLS.name)
+                await asyncio.sleep(0.5)
 
     async def tell_outage(self, run: str, outage: str) -> bool:
         """Soon gives up, since heartbeats wait for it."""

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from studiobay.acts.authority import Permission
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.tool import Context, Done, Effect, Forecast
 from studiobay.base.media import BadMedia, MediaRef
@@ -65,6 +66,9 @@ class Export(MediaTool[ExportArgs, ExportedFile]):
         path, first = self._target(args.to), self._roots[0].resolve()
         check_format(args := args.model_copy(update={"to": str(path)}))
         return args.model_copy(update={"to": str(path.relative_to(first))}) if path.is_relative_to(first) else args
+
+    def permissions(self, args: ExportArgs | None = None) -> set[Permission]:
+        return {"name_files"}
 
     async def subject(self, args: ExportArgs, ctx: Context[Any]) -> Json:
         return args.model_dump(mode="json", exclude_none=True)  # So an argument that is added changes no gate's digest.

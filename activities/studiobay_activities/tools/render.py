@@ -7,6 +7,7 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
+from studiobay.acts.authority import Permission
 from studiobay.acts.footprint import EVERYTHING, Footprint
 from studiobay.acts.project import Project
 from studiobay.acts.tool import Context, Done, Effect, Estimate, Forecast
@@ -106,6 +107,9 @@ class RenderTool(MediaTool[RenderArgs]):
     def foresee(self, args: RenderArgs, forecast: Forecast) -> RenderArgs:
         refuse_backward(args.start, args.end)
         return args
+
+    def permissions(self, args: RenderArgs | None = None) -> set[Permission]:
+        return {"full_size"} if args and args.preset != "draft" else set()
 
     def estimate(self, args: RenderArgs, forecast: Forecast) -> Estimate:
         width, height = SIZES[args.preset or "1080p"]

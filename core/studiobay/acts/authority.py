@@ -1,7 +1,7 @@
 """Who makes a call, and within what. Delegation can only narrow it."""
 
 from collections.abc import Iterable
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -11,6 +11,12 @@ from studiobay.base.money import Micros
 PLAN = "plan"
 
 Envelope = Annotated[tuple[Annotated[str, Field(max_length=100)], ...], Field(max_length=200)]
+
+Permission = Literal["publish", "name_files", "full_size"]
+"""What an agent needs to ask for an irreversible act, to name a file, or to make more than a draft."""
+
+_UNLESS_SET = Field(exclude_if=lambda value: value is None)
+"""So that digests of an authority from before the field still hold."""
 
 
 class Budget(Model):
@@ -31,6 +37,10 @@ class Authority(Model):
     """The session whose call it is, and whose budget pays."""
     is_model: bool = False
     """That session's caller is a model."""
+    may: Annotated[tuple[Permission, ...] | None, _UNLESS_SET] = None
+    """An agent's permissions. None is all that the settings give."""
+    shares_budget_with: Annotated[tuple[str, ...] | None, _UNLESS_SET] = None
+    """Other sessions, whose spending counts against this one's limits too."""
 
     @property
     def is_agent(self) -> bool:
@@ -39,16 +49,24 @@ class Authority(Model):
     def allows(self, tool: str) -> bool:
         return self.envelope is None or tool in self.envelope
 
+    def lacks(self, needed: Iterable[Permission]) -> list[Permission]:
+        return sorted(it for it in needed if self.is_agent and self.may is not None and it not in self.may)
+
     def narrowed(
-        self, *, actor: str | None = None, envelope: Iterable[str] | None = None, budget: Budget | None = None
+        self,
+        *,
+        actor: str | None = None,
+        envelope: Iterable[str] | None = None,
+        budget: Budget | None = None,
+        may: Iterable[Permission] | None = None,
     ) -> "Authority":
-        return Authority(
-            actor=actor or self.actor,
-            envelope=self.envelope if envelope is None else tuple(filter(self.allows, envelope)),
-            budgets=(*self.budgets, budget) if budget else self.budgets,
-            session=self.session,
-            is_model=self.is_model,
-        )
+        narrower = {
+            "actor": actor or self.actor,
+            "envelope": self.envelope if envelope is None else tuple(filter(self.allows, envelope)),
+            "budgets": (*self.budgets, budget) if budget else self.budgets,
+            "may": self.may if may is None else tuple(it for it in may if self.may is None or it in self.may),
+        }
+        return self.model_copy(update=narrower)
 
 
 def inside(step: str, scope: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Protocol
 
-from studiobay.acts.authority import Authority
+from studiobay.acts.authority import Authority, Permission
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.foreseen import NotKnownYet
 from studiobay.acts.project import Project
@@ -61,6 +61,8 @@ class Proposal:
     """Who threw the kill switch, and why."""
     repeats: int = 0
     """How often this caller has made this very call with no other progress in between."""
+    permissions: frozenset[Permission] = frozenset()
+    """Those that an agent needs for it."""
 
 
 class Guard(Protocol):

@@ -39,6 +39,8 @@ class Report(Reply):
     """Outside effects that stay as they are."""
     as_of: int | None = None
     """Where the journal stood. Send it back after a dry run, to get exactly what was shown or nothing."""
+    revision: int | None = None
+    """The project's, as the operation left it. A dry run has none."""
     run: str | None = None
     """For a walkback that is `waiting`: the run to answer."""
     gate: Gate | None = None

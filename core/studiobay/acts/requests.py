@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
 
+from studiobay.acts.authority import Authority
 from studiobay.acts.decision import Line, Reason
 from studiobay.base.model import Input, Name, digest
 from studiobay.base.paging import Paged
@@ -48,6 +49,8 @@ class RedoRequest(ProjectRequest):
     """Only say what would change."""
     as_of: Count | None = None
     """From a dry run's report. If anything has been done, undone or redone since, it is refused."""
+    as_session: Authority | None = None
+    """Set by the Python client's sessions: only that session's acts are moved, and within its limits."""
 
     @model_validator(mode="after")
     def _has_one_choice(self) -> "RedoRequest":

@@ -1,12 +1,12 @@
 """The built-in guards."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, get_args
 
 from pydantic import Field, StringConstraints
 
+from studiobay.acts.authority import Permission
 from studiobay.acts.guards import ALLOW, Guard, Proposal, Ruling, Verdict
-from studiobay.acts.tool import Effect
 from studiobay.base.model import Input
 from studiobay.base.money import Dollars, Micros, dollars, to_micros
 
@@ -24,6 +24,8 @@ class Limits(Input):
 
     tools: tuple[_ToolName, ...] | None = None
     """The envelope of every run. By default, all tools."""
+    agents_may: tuple[Permission, ...] = get_args(Permission)
+    """What any agent may do, in a session or in a loop: `publish` (ask for the yes), `name_files`, `full_size`."""
     most_repeats: Annotated[int, Field(ge=1)] = 3
     """How often an agent may make the very same call with no other change in between."""
     auto_approve_usd: Dollars | None = None
@@ -48,15 +50,30 @@ class InEnvelope:
 
     def check(self, proposal: Proposal) -> Verdict:
         authority = proposal.authority.narrowed(envelope=self.tools)
-        if proposal.tool in (MODEL_REQUEST, WALKBACK):
-            return ALLOW
-        # In a session it only asks: the call becomes a run, which waits for a person.
-        if authority.is_agent and proposal.effect is Effect.IRREVERSIBLE and not authority.session:
-            return Verdict(Ruling.DENY, f"No agent may call `{proposal.tool}`, which cannot be undone.")
-        if authority.allows(proposal.tool):
+        if proposal.tool in (MODEL_REQUEST, WALKBACK) or authority.allows(proposal.tool):
             return ALLOW
         allowed = ", ".join(authority.envelope or ()) or "nothing"
         return Verdict(Ruling.DENY, f"`{proposal.tool}` is outside the envelope.", f"It allows {allowed}.")
+
+
+_WITHOUT: dict[Permission, tuple[str, str]] = {
+    "publish": ("ask for what cannot be undone", "Finish the edit, and say that it is ready."),
+    "name_files": ("name a file", "Leave the file out, and work with what the project has."),
+    "full_size": ("work at full size", "Ask for the `draft` preset."),
+}
+
+
+@dataclass(frozen=True)
+class AgentPolicy:
+    """The same for an agent in a loop and for one behind a session. With `publish`, it still waits for a person."""
+
+    may: tuple[Permission, ...]
+
+    def check(self, proposal: Proposal) -> Verdict:
+        for permission in proposal.authority.narrowed(may=self.may).lacks(proposal.permissions):
+            what, instead = _WITHOUT[permission]
+            return Verdict(Ruling.DENY, f"This agent may not {what}: it lacks the permission `{permission}`.", instead)
+        return ALLOW
 
 
 @dataclass(frozen=True)
@@ -120,4 +137,5 @@ def _a_yes_for_each(limit: Micros, proposal: Proposal, who: str) -> Verdict:
 def built_in_guards(limits: Limits) -> list[Guard]:
     unapproved = [] if limits.auto_approve_usd is None else [SessionSpending(to_micros(limits.auto_approve_usd))]
     agents = DefaultAgentBudget(to_micros(limits.agent_budget_usd))
-    return [KillSwitch(), InEnvelope(limits.tools), Thrash(limits.most_repeats), Budgets(), agents, *unapproved]
+    allowed = AgentPolicy(limits.agents_may), InEnvelope(limits.tools)
+    return [KillSwitch(), *allowed, Thrash(limits.most_repeats), Budgets(), agents, *unapproved]

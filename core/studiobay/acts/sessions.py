@@ -2,11 +2,11 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import ConfigDict, Field, StringConstraints, model_validator
 from pydantic_core import PydanticSerializationError
 
 from studiobay.acts.authority import Authority, Budget, Envelope
-from studiobay.acts.calls import Failed, Outcome, RunId, Stop
+from studiobay.acts.calls import Failed, Outcome, RepeatCounter, RunId, Stop
 from studiobay.acts.decision import Gate, Line
 from studiobay.acts.requests import Count, ProjectRequest
 from studiobay.base.model import Input, Json, Model, canonical, digest
@@ -92,12 +92,35 @@ class CallReply(Model):
         return cls(state="failed" if isinstance(error, Failed) else "refused", problems=problems, revision=revision)
 
 
+class SessionRepeats(Model):
+    """How often each of a session's calls has been made since the project last changed."""
+
+    model_config = ConfigDict(frozen=False)
+
+    counter: RepeatCounter = Field(default_factory=RepeatCounter)
+    revision: int | None = None
+
+    def before(self, request: CallRequest) -> Json:
+        return {"repeats": self.counter.before(request.fingerprint), "repeats_at": self.revision}
+
+    def after(self, request: CallRequest, reply: CallReply) -> None:
+        is_newer = None not in (reply.revision, self.revision) and (reply.revision or 0) > (self.revision or 0)
+        if is_newer and not reply.entry:
+            self.counter.counts.clear()
+        if is_newer or reply.entry:
+            self.counter.changed_by(request.fingerprint)
+        if is_newer or self.revision is None:
+            self.revision = reply.revision
+
+
 class SessionCall(RunId):
     request: CallRequest
     authority: Authority
     id: str
     """The same on every attempt of this call. It stands in for a missing key."""
     repeats: int = 0
+    repeats_at: int | None = None
+    """The revision at which they were counted. Once anyone has changed the project, the call is no repeat."""
 
     @property
     def key(self) -> str:

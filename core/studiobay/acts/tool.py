@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 from typing_extensions import TypeVar
 
+from studiobay.acts.authority import Permission
 from studiobay.acts.cell import Cell
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.project import Project
@@ -22,6 +23,7 @@ from studiobay.base.media import MediaStore
 from studiobay.base.model import Input, Json, Model, canonical
 from studiobay.base.money import Micros
 from studiobay.base.ordering import Position
+from studiobay.base.source import SOURCE_ARGUMENT, is_source
 
 T = TypeVar("T")
 A = TypeVar("A", bound=Input)
@@ -222,6 +224,14 @@ class Tool(ABC, Generic[A, V]):
         It runs in a thread, and may look at the world but not change it.
         """
         return args
+
+    def permissions(self, args: A | None = None) -> set[Permission]:
+        """What an agent needs for that call or, with no `args`, for any call of this tool at all."""
+        needed: set[Permission] = {"publish"} if self.effect is Effect.IRREVERSIBLE else set()
+        source = self.Args.model_fields.get(SOURCE_ARGUMENT)
+        if (source and source.is_required()) or any(is_source(self.name, *given) for given in args or ()):
+            needed.add("name_files")
+        return needed
 
     def estimate(self, args: A, forecast: Forecast) -> Estimate:
         return Estimate()

@@ -4,10 +4,12 @@ The name may be the file's whole path where it was staged from. Nothing is read 
 """
 
 import re
+from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
 from studiobay.base.media import MediaRef
+from studiobay.base.problems import Refusal
 
 SOURCE_ARGUMENT = "src"
 """Every tool that takes a file calls it this, which is how the command line knows what to stage."""
@@ -41,6 +43,13 @@ def staged_source(ref: MediaRef, name: str) -> str:
 def staged_media(src: str) -> MediaRef | None:
     parts = _STAGED.fullmatch(src)
     return MediaRef(sha256=parts["sha256"], suffix=parts["suffix"] or "") if parts else None
+
+
+def refuse_staged(tool: str, args: Mapping[str, object]) -> None:
+    """For a model's call. By its hash, it could name a recording that is not under the roots."""
+    for name, value in args.items():
+        if is_source(tool, name, value) and staged_media(str(value).strip()):
+            raise Refusal(f"`{name}` must be a file under `media_roots`.", "Give its path, and not its hash.")
 
 
 def staged_from(src: str) -> str:

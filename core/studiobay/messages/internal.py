@@ -22,6 +22,9 @@ KEEP_WORK = "keep_work"
 RECHECK = "recheck"
 """The signal that tells a waiting run to look at the store again. It carries nothing and decides nothing."""
 
+CALLS_UNDER_WAY = "calls_under_way"
+"""The query for how many of a session's calls have no reply yet."""
+
 OUTAGE = "outage"
 """The signal by which an activity tells its workflow that it waits for the store, and with "" that it goes on."""
 
@@ -37,6 +40,10 @@ class Opening(RunId):
     new_project: bool = False
     forking: PlanRequest | None = None
     """The request, if it has `fork_of`."""
+    session: str | None = None
+    """The session that this undo or redo works for."""
+    takes_back: str | None = None
+    """The run that it undoes whole."""
 
 
 class Opened(Model):

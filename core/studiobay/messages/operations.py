@@ -20,7 +20,7 @@ from studiobay.acts.requests import (
 )
 from studiobay.acts.sessions import CallReply, SessionRequest
 from studiobay.base.paging import Paged
-from studiobay.messages import replies, requests
+from studiobay.messages import replies, requests, toolbox
 from studiobay.messages.internal import KEEP_WORK, Nothing
 from studiobay.messages.port import Port
 from studiobay.messages.status import Progress, Status, Waiting
@@ -49,6 +49,9 @@ READ_RUN = Port("ReadRun", requests.RunRequest, replies.RunRecord, "Read a run's
 READ_RESULT = Port("ReadResult", requests.ResultRequest, replies.ResultPage, "Read a step's whole result")
 LIST_RUNS = Port("ListRuns", requests.RunsRequest, replies.RunsPage, "List runs")
 LIST_PROJECTS = Port("ListProjects", Paged, ProjectsPage, "List projects")
+LIST_TOOLS = Port("ListTools", Nothing, toolbox.ToolsPage, "List the tools, as a model is shown them")
+READ_SETUP = Port("ReadSetup", Nothing, toolbox.Setup, "Say which files and channels a call may name")
+LOCATE_PICTURES = Port("LocatePictures", toolbox.PicturesRequest, toolbox.PictureLocations, "Find a result's pictures")
 
 SINGLE_STEP: tuple[Port[Any, Any], ...] = (
     SNAPSHOT,
@@ -67,6 +70,9 @@ SINGLE_STEP: tuple[Port[Any, Any], ...] = (
     READ_RESULT,
     LIST_RUNS,
     LIST_PROJECTS,
+    LIST_TOOLS,
+    READ_SETUP,
+    LOCATE_PICTURES,
 )
 """Each of these is one activity, named after it."""
 
@@ -78,7 +84,7 @@ WAITING = Port("waiting", Nothing, Waiting, "Whether it waits for its project or
 CALL = Port("call", requests.SessionCallRequest, CallReply, "Call one tool, and get its reply")
 CLOSE = Port("close", Nothing, Nothing, "End the session, once its calls have their replies")
 
-STOP_CALLS = Port("stop_calls", Nothing, Nothing, "Stop the calls that are under way; the session goes on")
+STOP_CALLS = Port("stop_calls", requests.StopRequest, Nothing, "Stop the calls that are under way; the session goes on")
 SESSION_IS_FULL = "SessionIsFull"
 """The type of the failure that turns a call away, to be sent again, while a session is about to continue as new."""
 

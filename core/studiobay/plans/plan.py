@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Discriminator, Field, StringConstraints, Tag, model_validator
 
-from studiobay.acts.authority import Envelope
+from studiobay.acts.authority import Envelope, Permission
 from studiobay.acts.cell import Cell
 from studiobay.acts.project import Project
 from studiobay.base.model import Input, Json
@@ -114,6 +114,8 @@ class LoopStep(_Delegating):
     """The shortest that the cut may be, likewise."""
     gate: Literal["human_review"] | None = None
     """Wait for a person after the loop, who may send the cut back."""
+    may: Annotated[tuple[Permission, ...], Field(max_length=10, exclude_if=lambda may: not may)] = ()
+    """Of `agents_may` in the settings, what its agents need. By default nothing: the plan's own steps do all that."""
 
     @model_validator(mode="after")
     def _can_be_met(self) -> "LoopStep":

@@ -11,6 +11,7 @@ from studiobay.acts.publication import Publication
 from studiobay.acts.reports import Act, Report
 from studiobay.acts.requests import MOST_ACTS, CompensationRequest
 from studiobay.acts.reversal import Move, Selection, SelectionRequest
+from studiobay.acts.rules import halted
 from studiobay.acts.tool import Effect
 from studiobay.base.problems import Problem, Refusal
 from studiobay.base.spelling import counted, shortened
@@ -18,7 +19,7 @@ from studiobay_engine.operations.conflicts import check_redo, outside_conflicts
 from studiobay_engine.operations.history import changes_of, in_words
 from studiobay_engine.seam.components import Components
 from studiobay_engine.seam.context import check_uncovered
-from studiobay_engine.store import cells, journal, publications, runs
+from studiobay_engine.store import cells, halts, journal, publications, runs
 from studiobay_engine.store.database import Tx
 
 _MOST_DESCRIBED = 200
@@ -50,9 +51,12 @@ async def select_acts(engine: Components, asked: SelectionRequest, run: str | No
 
 async def _select(engine: Components, asked: SelectionRequest) -> Selection:
     request, undoing = asked.request, asked.direction == "undo"
+    authority = request.as_session or asked.authority
 
     def look(tx: Tx) -> _Choice:
         as_of = journal.unmoved(tx, request.as_of)
+        if authority.is_agent and (reason := halts.reason(tx.db, tx.project)):
+            raise Refusal.of([halted(reason).problem()])
         choice = _to_undo(tx, request, asked.by_itself) if undoing else _to_redo(tx, request)
         choice.as_of = as_of
         choice.changes = changes_of(tx, choice.entries)
@@ -62,7 +66,7 @@ async def _select(engine: Components, asked: SelectionRequest) -> Selection:
         return choice
 
     choice = await engine.store.read(request.project, look)
-    if barred := next((entry for entry in choice.entries if not asked.authority.allows(entry.tool)), None):
+    if barred := next((entry for entry in choice.entries if not authority.allows(entry.tool)), None):
         raise Refusal(f"Cannot {asked.direction} {barred.label}: `{barred.tool}` is outside the envelope.")
     if undoing and (conflicts := await outside_conflicts(engine, choice.entries, choice.found)):
         raise Refusal.of(conflicts)
@@ -107,7 +111,10 @@ async def _select(engine: Components, asked: SelectionRequest) -> Selection:
 def _to_undo(tx: Tx, request: CompensationRequest, by_itself: bool) -> _Choice:
     if request.skip and not (request.steps or request.entry or request.run):
         request = request.model_copy(update={"entry": request.skip})
-    chosen = _named(tx, request, STANDING) if request.entry or request.run else _last_acts(tx, request.steps or 1)
+    if request.as_session:
+        chosen = _own(tx, request, STANDING, "undo")
+    else:
+        chosen = _named(tx, request, STANDING) if request.entry or request.run else _last_acts(tx, request.steps or 1)
     if not chosen:
         return _nothing(tx, request, "undo")
     later = list(journal.latest_first(tx, STANDING, since=chosen[-1].moved))
@@ -133,7 +140,9 @@ def _to_undo(tx: Tx, request: CompensationRequest, by_itself: bool) -> _Choice:
 
 def _to_redo(tx: Tx, request: CompensationRequest) -> _Choice:
     undone = (EntryState.UNDONE,)
-    if request.entry or request.run:
+    if request.as_session:
+        chosen = _own(tx, request, undone, "redo")
+    elif request.entry or request.run:
         # What a run's agents took back themselves was never part of its result.
         has_agents = request.run and runs.get(tx.db, request.run).workflow == PLAN_RUN
         discarded = journal.undone_by(tx, request.run or "") if has_agents else set()
@@ -142,6 +151,17 @@ def _to_redo(tx: Tx, request: CompensationRequest) -> _Choice:
         chosen = list(islice((it for it in journal.latest_first(tx, undone) if it.effect.is_act), request.steps or 1))
         _check_count(tx, len(chosen), request.steps or 1, "redo")
     return _Choice(chosen) if chosen else _nothing(tx, request, "redo")
+
+
+def _own(tx: Tx, request: CompensationRequest, states: Sequence[EntryState], verb: str) -> list[Entry]:
+    session = request.as_session and request.as_session.session
+    own = [it for it in journal.own_latest_first(tx, session or "", states) if it.effect.is_act]
+    chosen = [it for it in own if it.number == request.entry] if request.entry else own[: request.steps or 1]
+    if len(chosen) < (request.steps or 1) or request.run or request.skip:
+        whose = "its own acts" if verb == "undo" else "acts that it undid itself"
+        latest = f"The latest are entries {', '.join(str(it.number) for it in own[:20])}." if own else "There are none."
+        raise Refusal(f"A session can {verb} only {whose}, by `steps` or `entry`.", latest)
+    return chosen
 
 
 def _named(tx: Tx, request: CompensationRequest, states: Sequence[EntryState]) -> list[Entry]:

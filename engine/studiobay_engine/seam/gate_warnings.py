@@ -4,24 +4,37 @@ from collections.abc import Iterator
 from itertools import islice
 
 from studiobay.acts.decision import Gate
-from studiobay.acts.footprint import EVERYTHING
+from studiobay.acts.footprint import EVERYTHING, Footprint
 from studiobay.acts.project import derived_kinds, part_in
 from studiobay.acts.tool import Effect
+from studiobay.base.model import Model
 from studiobay.base.spelling import one_line
 from studiobay.plans.compiled import CompiledPlan, CompiledTool, leaves
 from studiobay_engine.seam.components import Components
-from studiobay_engine.store import cells, derived, past, runs
+from studiobay_engine.store import cells, derived, memos, past, runs
 from studiobay_engine.store.database import Tx
 
 _MOST_WARNINGS = 30
 _MOST_ACTS = 2000
 
 
+class GatedCall(Model):
+    """An agent's call is no step of the plan, so its gate finds it in a memo."""
+
+    tool: str
+    footprint: Footprint
+
+
+def gated_call(gate: str) -> str:
+    return f"{gate}/call"
+
+
 def warnings_for(engine: Components, tx: Tx, run: str, gate: Gate) -> tuple[str, ...]:
     """The step's own, then those of the acts that made the project, if the gate is about what is derived from it."""
     compiled = runs.get(tx.db, run).compiled_plan
     steps = leaves(CompiledPlan.model_validate(compiled).steps) if compiled else []
-    step = next((step for step in steps if step.id == gate.id and isinstance(step, CompiledTool)), None)
+    planned = next((step for step in steps if step.id == gate.id and isinstance(step, CompiledTool)), None)
+    step = planned or memos.find(tx.db, run, gated_call(gate.id), GatedCall)
     tool = engine.tools.get(step.tool) if step else None
     project = cells.project_at(tx, run=run)
     found = list(tool.warnings(gate.subject, project)) if tool else []

@@ -11,8 +11,9 @@ from studiobay.plans.compiler import compile_tool
 from studiobay.plans.outline import Outline
 from studiobay_engine.seam import approvals
 from studiobay_engine.seam.components import Components
+from studiobay_engine.seam.gate_warnings import GatedCall, gated_call
 from studiobay_engine.seam.open_act import OpenAct, SingleCall
-from studiobay_engine.store import derived, gates, journal, leases, publications, runs
+from studiobay_engine.store import derived, gates, journal, leases, memos, publications, runs
 from studiobay_engine.store.database import Tx, now
 
 
@@ -25,6 +26,8 @@ def at_the_gate(tx: Tx, engine: Components, act: OpenAct, reason: str, *, only_a
         return Outcome(kind="done", summary=summary, result=out.result, revision=tx.head.revision)
     run, id = _run_of_its_own(tx, act, reason) if not act.call.has_gates else (entry.run, entry.step)
     derived.pin(tx, Project(tx.project, entry.inverse.revision, act.cells), act.footprint.readable, entry.run, run)
+    if act.call.authority.is_agent and run == entry.run:
+        memos.first(tx, run, gated_call(id), GatedCall(tool=entry.tool, footprint=act.footprint))
     opening = GateOpening(
         lease=act.lease.model_copy(update={"run": run}),
         id=id,

@@ -81,7 +81,7 @@ def _planned(engine: Components, asked: SessionCall) -> SingleCall | CallReply:
             id=step_id(asked), place=(0,), tool=tool.name, version=tool.version, args=args, retries=tool.retries
         ),
         authority=asked.authority,
-        repeats=asked.repeats,
+        repeats=asked.repeats if asked.repeats_at in (None, head.revision) else 0,
         act_key=key,
         reply_key=asked.key,
         fingerprint=fingerprint,

@@ -1,6 +1,8 @@
 """Puts a call before the guards, with the facts that only the store has."""
 
-from studiobay.acts.authority import Authority
+from collections.abc import Iterable
+
+from studiobay.acts.authority import Authority, Permission
 from studiobay.acts.calls import Stop
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.guards import Proposal, Ruling, Verdict, judge
@@ -28,8 +30,9 @@ def verdict_on(
     project: Project,
     cost: Micros,
     repeats: int = 0,
+    permissions: Iterable[Permission] = (),
 ) -> Verdict:
-    payer = authority.session or run
+    payers = {authority.session or run, *(authority.shares_budget_with or ())}
     proposal = Proposal(
         step=step,
         tool=tool,
@@ -39,10 +42,11 @@ def verdict_on(
         authority=authority,
         project=project,
         cost=cost,
-        committed=lambda scope: spend.committed(tx.db, payer, scope),
-        spent_at_last_decision=lambda: gates.spent_at_last_decision(tx.db, payer),
+        committed=lambda scope: sum(spend.committed(tx.db, payer, scope) for payer in payers),
+        spent_at_last_decision=lambda: sum(gates.spent_at_last_decision(tx.db, payer) for payer in payers),
         halted=halts.reason(tx.db, tx.project),
         repeats=repeats,
+        permissions=frozenset(permissions),
     )
     verdict = judge(engine.guards, proposal)
     if verdict.ruling >= Ruling.DENY:

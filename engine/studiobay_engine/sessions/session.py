@@ -5,12 +5,12 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from studiobay.acts.calls import Fenced, RepeatCounter, Stop
+from studiobay.acts.calls import Fenced, Stop
 from studiobay.acts.project import Project
 from studiobay.acts.reports import LogLine, Report
 from studiobay.acts.requests import CompensationRequest, ProjectPage
 from studiobay.acts.reversal import Direction, MoveRequest, SelectionRequest
-from studiobay.acts.sessions import CallReply, CallRequest, SessionCall, SessionRequest
+from studiobay.acts.sessions import CallReply, CallRequest, SessionCall, SessionRepeats, SessionRequest
 from studiobay.base.model import Json
 from studiobay.base.paging import whole
 from studiobay.base.problems import Problem, Refusal, parse
@@ -36,7 +36,7 @@ class Session:
         self.is_open = False
         self._engine = engine
         self._authority = request.authority(id)
-        self._repeats = RepeatCounter()
+        self._repeats = SessionRepeats()
 
     @outwaiting
     async def call(
@@ -47,14 +47,12 @@ class Session:
                 CallRequest, {"tool": tool, "args": args, "key": key, "expected_revision": expected_revision}
             )
             await self._open()
-            repeats = self._repeats.before(same := request.fingerprint)
             who = {"run": self.id, "project": self.project, "authority": self._authority}
-            asked = SessionCall(request=request, id=secrets.token_hex(16), repeats=repeats, **who)
+            asked = SessionCall(request=request, id=secrets.token_hex(16), **who, **self._repeats.before(request))
             reply = await in_turn(self._engine, self.project, partial(single_calls.call, self._engine, asked))
         except Refusal as refusal:
             return CallReply.of_error(refusal)
-        if reply.entry:
-            self._repeats.changed_by(same)
+        self._repeats.after(request, reply)
         return reply
 
     async def undo(

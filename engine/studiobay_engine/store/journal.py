@@ -53,6 +53,13 @@ def undone_by(tx: Tx, run: str) -> set[int]:
     return set(tx.db.scalars(query))
 
 
+def own_latest_first(tx: Tx, run: str, states: Sequence[EntryState]) -> list[Entry]:
+    """The acts of a session. Of those that are undone, only the ones that it undid itself."""
+    query = select(moves.c.seq).where(moves.c.project == tx.project, runs.or_its_calls(moves.c.run, run))
+    its_moves = set(tx.db.scalars(query))
+    return [it for it in of_run(tx, run, states) if it.state is not EntryState.UNDONE or it.moved in its_moves]
+
+
 def first_to_change(tx: Tx, revision: int) -> str | None:
     """The run, undo or walkback that took the project on from that revision."""
     query = select(moves.c.run).where(moves.c.project == tx.project, moves.c.revision > revision)

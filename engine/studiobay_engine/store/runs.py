@@ -30,7 +30,7 @@ class Run:
     state: str | None = None
     result: Json | None = None
     session: str | None = None
-    """The one whose call it carries out, once that has its yes."""
+    """The one that it works for: it carries out a call that needs a yes, or is its own undo or redo."""
 
 
 def find(db: Connection, id: str) -> Run | None:

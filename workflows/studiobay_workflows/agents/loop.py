@@ -27,7 +27,7 @@ class EditReviewLoop:
     def __init__(self, dispatcher: Dispatcher, step: CompiledLoop, authority: Authority, goal: str | None) -> None:
         self._dispatcher = dispatcher
         self._step, self._loop = step, step.loop
-        self._authority = authority
+        self._authority = authority.narrowed(may=step.loop.may)
         self._agents = StepAgents(dispatcher, step.id, step.place, step.loop.max_requests)
         self._brief = [f"Request: {step.loop.request or goal or _DEFAULT_REQUEST}"]
         if step.loop.request and goal and goal != step.loop.request:

@@ -1,0 +1,27 @@
+"""The toolbox, as JSON Schema."""
+
+from studiobay.acts.rules import Limits
+from studiobay.acts.tool import Toolbox
+from studiobay.messages.toolbox import ToolManual, ToolsPage
+from studiobay_activities.outside_agents.briefs import BRIEFS
+
+
+def list_tools(tools: Toolbox, limits: Limits) -> ToolsPage:
+    from studiobay_activities.models.schemas import schema_of  # It loads the model library.
+
+    return ToolsPage(
+        tools=[
+            ToolManual(
+                name=name,
+                effect=tool.effect,
+                description=tool.description,
+                args=schema_of(tool.Args),
+                result=tool.Result.model_json_schema(mode="serialization", by_alias=True) if tool.Result else {},
+                brief=BRIEFS.get(name) if type(tool).__module__.startswith("studiobay_activities.") else None,
+                is_offered=(limits.tools is None or name in limits.tools)
+                and tool.permissions() <= {*limits.agents_may},
+            )
+            for name, tool in sorted(tools.items())
+            if not tool.agents_only
+        ]
+    )

@@ -1,0 +1,56 @@
+"""Which files, channels and voices a call may name."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from studiobay.acts.authority import Permission
+from studiobay.base.problems import Refusal
+from studiobay.messages.toolbox import Setup, SourceFile
+from studiobay_activities.access.roots import within
+from studiobay_activities.transfer.s3 import is_s3
+
+_MOST_LISTED = 50
+_MOST_LOOKED_AT = 20_000
+"""A root may be a whole disk."""
+
+
+@dataclass(frozen=True)
+class SetupReader:
+    home: Path
+    media_roots: Sequence[str]
+    export_roots: Sequence[str]
+    voices: Sequence[str]
+
+    def read(self, agents_may: tuple[Permission, ...], channels: Sequence[str]) -> Setup:
+        folders = [Path(self._whole(root)) for root in self.media_roots if not is_s3(root)]
+        seen = list(islice(_paths_in(folders if "name_files" in agents_may else ()), _MOST_LOOKED_AT))
+        found: dict[str, os.stat_result] = {}
+        for path in seen:
+            with suppress(Refusal, OSError, UnicodeError):  # A link may lead out of the roots, or nowhere.
+                if str(path).encode() and within(folders, path, "media_roots").is_file():
+                    found[str(path.relative_to(self.home) if path.is_relative_to(self.home) else path)] = path.stat()
+        newest = sorted(found, key=lambda src: (-found[src].st_mtime, src))[:_MOST_LISTED]
+        return Setup(
+            agents_may=agents_may,
+            media_roots=tuple(map(self._whole, self.media_roots)),
+            export_roots=tuple(map(self._whole, self.export_roots)),
+            files=tuple(SourceFile(src=src, bytes=found[src].st_size) for src in newest),
+            has_more_files=len(found) > len(newest) or len(seen) == _MOST_LOOKED_AT,
+            channels=tuple(channels),
+            voices=tuple(self.voices),
+        )
+
+    def _whole(self, root: str) -> str:
+        return root if is_s3(root) else str(self.home / Path(root).expanduser())
+
+
+def _paths_in(folders: Sequence[Path]) -> Iterator[Path]:
+    """Folders too, so that a tree of empty ones counts against the limit. Hidden ones are passed over."""
+    for root in folders:
+        for folder, inner, files in os.walk(root):
+            inner[:] = [name for name in inner if not name.startswith(".")]
+            yield from (Path(folder, name) for name in (*inner, *files) if not name.startswith("."))

@@ -1,0 +1,73 @@
+"""The four tools that a model has beside the toolbox's."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+from studiobay.acts.decision import Line
+from studiobay.acts.requests import Number
+from studiobay.acts.tool import Effect
+from studiobay.base.model import Input, Json
+from studiobay.messages.toolbox import ToolManual
+
+
+class MoveArgs(Input):
+    steps: Annotated[int, Field(ge=1, le=1000)] | None = None
+    """How many, from your latest."""
+    entry: Number | None = None
+    """One entry, out of order."""
+
+
+class LogArgs(Input):
+    pass
+
+
+class StatusArgs(Input):
+    run: Line | None = None
+    """Tell how this waiting call stands or ended."""
+    tool: Line | None = None
+    """Give this tool's manual, with each argument's meaning and default."""
+    page: Line | None = None
+    """Give the next page of a reply that had `next_page`."""
+
+
+@dataclass(frozen=True)
+class OwnTool:
+    args: type[Input]
+    effect: Effect
+    description: str
+    result: Json
+
+    def manual(self, name: str) -> ToolManual:
+        fields = {
+            name: {"type": "string" if self.args is StatusArgs else "integer", "description": field.description}
+            for name, field in self.args.model_fields.items()
+        }
+        result = {"properties": {name: {"type": kind} for name, kind in self.result.items()}}
+        told: Json = {"effect": self.effect, "description": self.description, "is_offered": True}
+        return ToolManual(
+            name=name, brief=self.description, args={"type": "object", "properties": fields}, result=result, **told
+        )
+
+
+# An undo can remove an exported file, so it reaches outside as the export did.
+OWN_TOOLS = {
+    "status": OwnTool(
+        StatusArgs,
+        Effect.READ,
+        "Start here: the project, and the files and channels that you may name. With `tool`, that tool's manual: what "
+        "each argument means, and its default. With `run`, how a waiting call ended. With `page`, a `next_page`.",
+        {},
+    ),
+    "log": OwnTool(
+        LogArgs, Effect.READ, "List what anyone has done to the project, latest first.", {"entries": "array"}
+    ),
+    "undo": OwnTool(
+        MoveArgs,
+        Effect.OUTSIDE,
+        "Take back your own latest act, or `steps` of them, or one `entry` of the log.",
+        {"acts": "array"},
+    ),
+    "redo": OwnTool(MoveArgs, Effect.OUTSIDE, "Bring back what you undid.", {"acts": "array"}),
+}

@@ -1,0 +1,166 @@
+"""One agent's calls, on one project or on any."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+
+from temporalio.client import Client
+
+from studiobay.acts.requests import ProjectRequest
+from studiobay.acts.sessions import CallReply
+from studiobay.base.media import pictures_in
+from studiobay.base.model import Json
+from studiobay.base.problems import Refusal, parse
+from studiobay.base.source import refuse_staged
+from studiobay.base.spelling import did_you_mean, one_line, shortened
+from studiobay.base.times import clock
+from studiobay.messages.internal import Nothing
+from studiobay.messages.operations import READ_SETUP
+from studiobay.messages.requests import MOST_SHARING
+from studiobay_client._agents import overview, replies
+from studiobay_client._agents.calls import Calls, OnProgress
+from studiobay_client._agents.definitions import Definition
+from studiobay_client._agents.own_tools import OWN_TOOLS, MoveArgs, StatusArgs
+from studiobay_client._agents.pages import Pages
+from studiobay_client._agents.pictures import fetch_pictures
+from studiobay_client._agents.replies import AgentReply
+from studiobay_client._calling import call
+from studiobay_client._session import Session
+from studiobay_client._studio import StudioBay
+
+
+class AgentTools:
+    def __init__(
+        self,
+        temporal: Client,
+        tools: Mapping[str, Definition],
+        open_session: Callable[[str], Session],
+        project: str | None,
+    ) -> None:
+        """With no `project`, each call names its own. The sessions of all projects then share one budget."""
+        self.sessions: dict[str, Session] = {}
+        self._temporal, self._studio = temporal, StudioBay(temporal)
+        self._tools = tools
+        self._open_session = open_session
+        self._project = project
+        self._calls, self._pages = Calls(), Pages()
+        self._gated: dict[str, str] = {}
+        """The project of each run that a call became."""
+
+    async def call(
+        self, name: str, args: Json, *, key: str | None = None, on_progress: OnProgress | None = None
+    ) -> AgentReply:
+        """Whatever the model sent, it gets a reply."""
+        next_page = None
+        try:
+            tool = self._tool(name)
+            # Models write null for what they mean to leave out.
+            needed = tool.manual.args.get("required", ())
+            args = {field: value for field, value in args.items() if value is not None or field in needed}
+            project = args.pop(tool.project_argument, None) if tool.project_argument else self._project
+            own = parse(OWN_TOOLS[name].args, args) if tool.is_own else None
+            if isinstance(own, StatusArgs) and own.page:
+                reply, next_page = self._page(own.page)
+            elif isinstance(own, StatusArgs):
+                reply = await self._status(project, own)
+            elif isinstance(own, MoveArgs):
+                session = await self.session(project, must_exist=True)
+                move = session.undo if name == "undo" else session.redo
+                reply = replies.of_report(await move(steps=own.steps, entry=own.entry, key=key))
+            elif own:
+                reply = replies.of_log(await self._studio.log(_named(project)))
+            else:
+                reply = await self._of_the_toolbox(tool, project, args, key, on_progress)
+        except Refusal as refusal:
+            reply = CallReply.of_error(refusal)
+        return await self._told(name, reply, next_page)
+
+    async def session(self, project: object, *, must_exist: bool) -> Session:
+        """Only an edit makes a project, so that a misspelt name in a read does not."""
+        if (name := _named(project)) not in self.sessions:
+            if must_exist and not self._project and name not in (known := await self._studio.projects()):
+                raise Refusal(
+                    f"There is no project `{name}`.", f"{did_you_mean(name, known)} `ingest` starts a new one."
+                )
+            if len(self.sessions) >= MOST_SHARING:
+                raise Refusal(f"One connection works on at most {MOST_SHARING} projects.", "Have the user restart it.")
+            if name not in self.sessions:
+                self.sessions[name] = self._open_session(name)
+                for session in self.sessions.values():
+                    session.share_budget_with(other.id for other in self.sessions.values())
+        return self.sessions[name]
+
+    async def stopped(self) -> None:
+        """Returns once the calls that were cancelled have ended."""
+        await self._calls.stopped()
+
+    def _tool(self, name: str) -> Definition:
+        if name not in self._tools:
+            offered = (name for name, tool in self._tools.items() if tool.is_offered)
+            raise Refusal(f"There is no tool `{shortened(one_line(name), 100)}`.", did_you_mean(name, offered))
+        return self._tools[name]
+
+    async def _of_the_toolbox(
+        self, tool: Definition, project: object, args: Json, key: str | None, on_progress: OnProgress | None
+    ) -> CallReply:
+        refuse_staged(tool.manual.name, args)
+        session = await self.session(project, must_exist=not tool.effect.is_act)
+        reply = await self._calls.make(session, tool.manual.name, args, key, on_progress)
+        if reply.run:
+            self._gated[reply.run] = session.project
+        return reply
+
+    async def _told(self, name: str, reply: CallReply, next_page: str | None) -> AgentReply:
+        refs = pictures_in(reply.result)
+        if next_page is None:
+            result, next_page = self._pages.first(reply.result)
+            reply = reply.model_copy(update={"result": result})
+        content = replies.content_of(reply, f'`status` with {{"tool": "{name}"}} says what it takes.')
+        if next_page:
+            content |= {"next_page": next_page, "note": f'For more, call `status` with {{"page": "{next_page}"}}.'}
+        try:
+            return AgentReply(content, await fetch_pictures(self._temporal, refs) if refs else ())
+        except Refusal as refusal:  # The call was done all the same.
+            return AgentReply(content | {"note": str(refusal)})
+
+    def _page(self, name: str) -> tuple[CallReply, str]:
+        if (found := self._pages.find(name)) is None:
+            raise Refusal(f"There is no page `{name}`, or no longer.", "Make the call again, and give its `next_page`.")
+        return CallReply(state="done", summary=f"page {name}", result=found[0]), found[1] or ""
+
+    async def _status(self, project: object, args: StatusArgs) -> CallReply:
+        if args.tool:
+            manual = self._tool(args.tool.strip().lower()).manual.model_dump(
+                mode="json", include={"description", "args", "result"}
+            )
+            return CallReply(state="done", summary=f"the manual of {args.tool}", result=manual)
+        if args.run:
+            status = await self._studio.run(args.run).status()
+            if self._project not in (None, status.project):
+                raise Refusal(f"`{args.run}` is no run of {self._project}.", "Give the `run` of a `waiting` reply.")
+            return replies.of_run(status)
+        setup, known = await asyncio.gather(call(self._temporal, READ_SETUP, Nothing()), self._studio.projects())
+        studio = overview.of_setup(setup) | ({} if self._project else {"projects": known})
+        if project is None:
+            return CallReply(
+                state="done", summary="give `project` for more on one; a new name starts one", result=studio
+            )
+        if (name := _named(project)) not in known:
+            return CallReply(
+                state="done", summary=f"{name} is empty: `ingest` a file", result={"project": name} | studio
+            )
+        session = await self.session(name, must_exist=False)
+        view, asked = await self._studio.show(name, run=session.id), []
+        for run in [run for run, of in self._gated.items() if of == name][-5:]:
+            with suppress(Refusal):
+                asked.append(replies.of_run(await self._studio.run(run).status()).summary)
+        own = {"project": name, "your_run": session.id, "you_asked": asked, **session.limits}
+        summary = "; ".join([f"{name} lasts {clock(view.seconds)}", *asked[-1:]])
+        result = own | overview.of_project(view) | studio
+        return CallReply(state="done", summary=summary, revision=view.revision, result=result)
+
+
+def _named(project: object) -> str:
+    if project is None:
+        raise Refusal("`project` is missing.", "Give its name. `status` lists them, and a new name starts one.")
+    return parse(ProjectRequest, {"project": project}).project
