@@ -25,6 +25,7 @@ from studiobay_worker.cli import (
     gc,
     halt,
     log,
+    mcp,
     plan,
     plan_new,
     render,
@@ -49,7 +50,7 @@ from studiobay_worker.cli._command import command, common_options
 
 _COMMANDS: dict[str, list[Callable[..., Any]]] = {
     "Make an episode": [run.run, short.short, check.check, status.status, result.result, runs.runs],
-    "Work one call at a time": [call.call, render.render, transcript.transcript],
+    "Work one call at a time": [call.call, render.render, transcript.transcript, mcp.mcp],
     "Decide": [decide.approve, decide.reject, decide.revise, cancel.cancel, halt.halt, resolve.resolve],
     "Look at a project": [show.show, log.log, diff.diff],
     "Go back": [undo.undo, undo.redo, snapshot.snapshot, walkback.walkback, fork.fork, retract.retract],

@@ -4,15 +4,15 @@ import asyncio
 import functools
 import getpass
 import inspect
-import sys
 from collections.abc import Callable, Coroutine
 from typing import Annotated, Any
 
 import typer
 
-from studiobay.base.problems import Refusal, Reply
+from studiobay.base.problems import Reply
 from studiobay_worker.cli import _output as out
 from studiobay_worker.cli._tools import complete_project
+from studiobay_worker.faults import as_refusal
 
 Project = Annotated[
     str,
@@ -64,7 +64,7 @@ def command(function: Callable[..., Coroutine[Any, Any, bool | None]]) -> Callab
         except KeyboardInterrupt:
             raise typer.Exit(_INTERRUPTED) from None
         except Exception as error:
-            problems = _as_refusal(error).problems
+            problems = as_refusal(error).problems
             out.result(Reply(state="refused", problems=tuple(problems)))
             out.problems(problems)
             succeeded = False
@@ -75,25 +75,3 @@ def command(function: Callable[..., Coroutine[Any, Any, bool | None]]) -> Callab
     run.__signature__ = signature.replace(parameters=[*signature.parameters.values(), flag])  # type: ignore[attr-defined]
     run.__annotations__ = {**function.__annotations__, "as_json": _AsJson}
     return run
-
-
-def _as_refusal(error: Exception) -> Refusal:
-    """Faults of the machine or of a server get a message. Anything else is a bug, and keeps its traceback."""
-    if isinstance(error, Refusal):
-        return error
-    if isinstance(error, OSError) and not isinstance(error, BrokenPipeError):
-        return Refusal(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
-    if isinstance(error, UnicodeError):
-        return Refusal("An argument is not valid text.", "Type it again, in UTF-8.")
-    if _is_a(error, "temporalio.exceptions", "TemporalError"):
-        return Refusal(f"Temporal says: {error}", "`studiobay doctor` checks the server.")
-    if _is_a(error, "studiobay_engine.store.outages", "Outage"):
-        return Refusal(str(error), "`studiobay doctor` checks it.")
-    if _is_a(error, "sqlalchemy.exc", "DBAPIError"):
-        return Refusal(f"The store says: {error.__cause__}", "`studiobay doctor` checks it.")
-    raise error
-
-
-def _is_a(error: Exception, module: str, name: str) -> bool:
-    """Without importing a library that the command had no use for."""
-    return module in sys.modules and isinstance(error, getattr(sys.modules[module], name))

@@ -1,0 +1,219 @@
+"""What an outside agent can do, and what it is told, by MCP or by the toolset alike."""
+
+import json
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from studiobay import Done, Plugin
+from studiobay.base.model import canonical
+from studiobay.video.craft import CRAFT
+from studiobay_activities.outside_agents.manuals import list_tools
+from studiobay_client._agents.definitions import definitions
+from studiobay_client._agents.pages import PAGE_CHARACTERS, Pages
+from studiobay_client._agents.tools import AgentTools
+from studiobay_worker.mcp.tools import described
+from tests.governance.kit import Announce, Buy, Count, Jot
+from tests.support.bay import DRAFT
+from tests.support.reversal import SLOW_FRAMES, card, clips, trim
+
+
+class Recite(Count):
+    name = "recite"
+
+    async def run(self, args, ctx):
+        return Done("recited", {"lines": [f"line {number}" for number in range(5000)], "count": 5000})
+
+
+class OwnStatus(Count):
+    name = "status"
+
+
+@pytest.fixture
+def buy():
+    return Buy()
+
+
+@pytest.fixture
+async def bay(open_bay, buy):
+    return await open_bay(plugin=Plugin(tools=[buy, Jot(), Count(), Recite(), Announce(), OwnStatus()]))
+
+
+def agent_of(bay, project="p", **limits):
+    engine = bay.services.engine
+    tools = definitions(list_tools(engine.tools, engine.limits).tools, None, with_project=project is None)
+    agent = AgentTools(
+        bay.temporal, tools, lambda it: bay.client.session(it, actor="bot", agent=True, **limits), project
+    )
+
+    async def call(tool, /, expect="done", **args):
+        if isinstance(tool, dict):
+            tool, args = tool["tool"], tool["args"] | args
+        reply = (await agent.call(tool, args)).content
+        assert reply["state"] == expect, reply
+        assert all(it["hint"] for it in reply["problems"][-1:]), reply
+        return " ".join(f"{it['message']} {it['hint']}" for it in reply["problems"]) or reply
+
+    return call
+
+
+async def test_it_undoes_only_its_own_acts_and_redoes_only_what_it_undid(bay):
+    agent, other = agent_of(bay), agent_of(bay)
+    await agent(card("a"))
+    await agent(card("b"))
+    await bay.edit(trim("a", 1))
+
+    assert "only its own acts" in await other("undo", "refused")
+    assert "The latest are entries 2, 1" in await agent("undo", "refused", entry=3)
+    assert "entry 3" in await agent("undo", "refused", steps=2)  # The person's trim stands on its first card.
+    undone = await agent("undo")
+    assert (await clips(bay), undone["revision"]) == ([("a", 1)], 4)
+    await agent("redo")
+    assert await clips(bay) == [("a", 1), ("b", 4)]
+
+    await bay.client.undo("p", entry=2)
+    assert "only acts that it undid itself" in await agent("redo", "refused")
+    assert [(it["entry"], it["actor"]) for it in (await agent("log"))["result"]["entries"]] == [
+        (3, "plan"), (2, "bot"), (1, "bot")
+    ]  # fmt: skip
+
+
+async def test_one_budget_covers_every_project_and_every_redo(bay, buy):
+    agent = agent_of(bay, None, budget_usd=2.5)
+    await agent("buy", project="p", usd=1)
+    await agent("undo", project="p")
+    await agent("redo", project="p")
+
+    assert "$0.50 left" in await agent("buy", "refused", project="q", usd=1)
+    await agent("undo", project="p")
+    assert "$0.50 left" in await agent("redo", "refused", project="p")
+    assert buy.attempts == 2
+
+
+async def test_the_kill_switch_stops_its_calls_and_its_undo_but_not_a_persons(bay):
+    agent = agent_of(bay)
+    await agent(card("a"))
+    await bay.client.halt(by="editor")
+
+    for tool in "read_timeline", "undo":
+        assert "Halted by editor" in await agent(tool, "refused")
+    assert (await bay.client.undo("p")).state == "completed"
+
+
+async def test_a_repeat_is_denied_until_anyone_changes_the_project(bay):
+    agent, other = agent_of(bay), agent_of(bay)
+    await agent(card("a"))
+    await other("count")  # Each session has its own count.
+    for change in lambda: agent("undo"), lambda: bay.edit(card("b")):
+        for _ in range(3):
+            await agent("count")
+        assert "3 times already" in await agent("count", "refused")
+        await change()
+    await agent("count")
+
+
+async def test_it_learns_how_a_gate_ended(bay):
+    agent = agent_of(bay)
+    await agent("jot")
+    refused = (await agent("announce", "waiting"))["run"]
+    await bay.decide(await bay.client.run(refused).status(), "reject", reason="Too long")
+    overtaken = (await agent("announce", "waiting", channel="other"))["run"]
+    await agent("jot", text="again")
+    await bay.client.run(overtaken).result()
+    await bay.edit(card("a"), project="q", id="theirs")
+
+    assert (await agent("status", run=refused))["result"]["rejection"] == {"by": "editor", "reason": "Too long"}
+    assert (await agent("status", run=overtaken))["result"]["state"] == "superseded"
+    assert "rejected by editor: Too long" in (await agent("status"))["result"]["you_asked"][0]
+    assert "no run of p" in await agent("status", "refused", run="theirs")
+
+
+async def test_files_stay_under_the_roots(bay, tmp_path):
+    agent, src = agent_of(bay), bay.footage(rate=5)
+    (tmp_path / "private.srt").write_text("1\n00:00:00,000 --> 00:00:01,000\nPrivate\n")
+    (bay.home / "inbox/link.srt").symlink_to(tmp_path / "private.srt")
+    await agent("ingest", src=src)
+    stored = f"media:{(await bay.client.show('p')).assets[0].sha256}.mp4/a.mp4"
+
+    for outside in str(tmp_path / "private.srt"), "inbox/../../private.srt", "inbox/link.srt", stored:
+        assert "`media_roots`" in await agent("transcribe", "refused", SRC=outside)
+    assert "`export_roots`" in await agent("export", "refused", to="../studiobay.txt")
+    assert [it["src"] for it in (await agent("status"))["result"]["files"]] == [src]
+
+
+async def test_the_settings_take_permissions_away_from_agents_alone(open_bay):
+    bay = await open_bay("[rules]\nagents_may = []")
+    agent, src = agent_of(bay), bay.footage()
+    await bay.edit(SLOW_FRAMES, card("a"))
+    await agent(DRAFT)
+
+    assert "`full_size`. Ask for the `draft`" in await agent("render", "refused")
+    assert "`name_files`" in await agent("ingest", "refused", src=src)
+    assert "`name_files`" in await agent("export", "refused", to="a.mp4")
+    assert "`publish`" in await agent("publish", "refused", channel="local")
+    assert "files" not in (await agent("status"))["result"]
+    withheld = {it.name for it in list_tools(bay.services.engine.tools, bay.settings.rules).tools if not it.is_offered}
+    assert withheld == {"ingest", "import_cut", "export", "publish", "retract"}
+    assert (await bay.client.session("p").call("publish", {"channel": "local"})).state == "waiting"
+
+
+async def test_a_mistake_is_told_what_to_send_instead_and_makes_no_project(bay):
+    agent = agent_of(bay, None)
+    await agent(card("a"), project="lesson")
+
+    assert "Did you mean `trim_clip`" in await agent("trimclip", "refused")
+    assert "`project` is missing" in await agent("trim_clip", "refused", clip="a")
+    assert "Did you mean `end`" in await agent("trim_clip", "refused", project="lesson", clip="a", ends=1)
+    assert "Did you mean `lesson`" in await agent("read_timeline", "refused", project="leson")
+    assert "`steps`" in await agent("undo", "refused", project="lesson", steps="all")
+    assert "By default it stays" in json.dumps(await agent("status", tool="trim_clip"))
+    assert (await agent("status-2", project="lesson"))["summary"] == "counted the memos"
+    assert await bay.client.projects() == ["lesson"]
+
+
+async def test_a_long_result_comes_in_pages(bay):
+    agent = agent_of(bay)
+    pages = [await agent("recite")]
+    while "next_page" in pages[-1]:
+        pages.append(await agent("status", page=pages[-1]["next_page"]))
+
+    assert (len(pages), pages[0]["result"]["count"]) == (3, 5000)
+    assert [line for page in pages for line in page["result"]["lines"]] == [f"line {n}" for n in range(5000)]
+    assert "no page" in await agent("status", "refused", page="1.4")
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(
+    st.recursive(
+        st.builds(str.__mul__, st.sampled_from('xé"'), st.integers(0, 50_000)),
+        lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.sampled_from("abc"), inner),
+        max_leaves=8,
+    )
+)
+def test_pages_are_bounded_and_lose_nothing(value):
+    pages = Pages()
+    page, name = pages.first({"a": value})
+    texts = [canonical(page)]
+    while name:
+        page, name = pages.find(name)
+        texts.append(canonical(page))
+
+    assert max(map(len, texts)) <= PAGE_CHARACTERS + 100
+    for letter in "x", "é", '\\"':
+        assert "".join(texts).count(letter) == canonical(value).count(letter)
+
+
+async def test_the_tool_list_is_short_and_names_nothing_that_is_not_there(open_bay):
+    engine = (await open_bay()).services.engine
+    tools = definitions(list_tools(engine.tools, engine.limits).tools, None, with_project=True)
+    sent = [described(it).model_dump(mode="json", by_alias=True, exclude_none=True) for it in tools.values()]
+
+    # benchmarks/mcp.py counts the tokens themselves, at 4.3 characters each.
+    assert len(canonical(sent)) <= 8000 * 4.3
+    for tool in tools.values():
+        assert tool.manual.brief, f"{tool.name} needs a line in briefs.py"
+        known = {*tools, *re.findall(r"\w+", canonical([tool.manual.args, tool.manual.result]))}
+        assert set(re.findall(r"`(\w+)`", tool.manual.brief)) - known <= {"waiting", "next_page"}
+    assert set(re.findall(r"`(\w+_\w+)`", CRAFT)) <= tools.keys()

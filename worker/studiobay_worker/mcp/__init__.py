@@ -1,0 +1,1 @@
+"""`studiobay mcp`: the toolbox for any agent, over the Model Context Protocol."""
