@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from pydantic_ai import BinaryImage, ModelMessage, ModelRequest, ModelRequestPart, ToolReturnPart, UserPromptPart
 
-from studiobay.base.media import PICTURE_TYPES, BadMedia, MediaRef, MediaStore
+from studiobay.base.media import PICTURE_TYPES, BadMedia, MediaRef, MediaStore, pictures_in
 
 MOST_SENT = 12
 """Of those in tools' replies, the latest. Every request sends and pays for them again."""
@@ -18,22 +19,23 @@ async def with_pictures(messages: Sequence[ModelMessage], media: MediaStore, *, 
     """A reply whose pictures cannot all be shown says so, and the conversation goes on."""
     room = MOST_SENT
 
-    async def shown(part: ModelRequestPart, of_prompt: object) -> ModelRequestPart:
+    async def of_reply(text: str, refs: Sequence[MediaRef]) -> Any:
         nonlocal room
+        if not can_see:
+            return f"{text}\nYou are shown no pictures: go by the numbers and words."
+        images = [image for ref in refs[:room] if (image := await _loaded(ref, media))]
+        room -= len(images)
+        if lacking := len(refs) - len(images):
+            text += f"\nPictures left out here: {lacking} of {len(refs)}. Call again for any that you still need."
+        return [text, *images] if images else text
+
+    async def shown(part: ModelRequestPart, of_prompt: object) -> ModelRequestPart:
         if isinstance(part, UserPromptPart) and of_prompt and can_see:
             image = await _loaded(MediaRef.model_validate(of_prompt), media)
             return replace(part, content=[str(part.content), image]) if image else part
-        if not isinstance(part, ToolReturnPart) or not part.metadata:
-            return part
-        if not can_see:
-            return replace(part, content=f"{part.content}\nYou are shown no pictures: go by the numbers and words.")
-        refs = list(map(MediaRef.model_validate, part.metadata["pictures"]))
-        images = [image for ref in refs[:room] if (image := await _loaded(ref, media))]
-        room -= len(images)
-        text = str(part.content)
-        if lacking := len(refs) - len(images):
-            text += f"\nPictures left out here: {lacking} of {len(refs)}. Call again for any that you still need."
-        return replace(part, content=[text, *images] if images else text)
+        if isinstance(part, ToolReturnPart) and part.metadata:
+            return replace(part, content=await of_reply(str(part.content), pictures_in(part.metadata)))
+        return part
 
     latest_first: list[ModelMessage] = []
     for message in reversed(messages):

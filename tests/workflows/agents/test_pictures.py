@@ -1,8 +1,10 @@
 """A tool's pictures reach a model that can see, and are references everywhere else."""
 
 import base64
+import hashlib
 import json
 
+from studiobay.base.media import MediaRef
 from studiobay_activities.models import pictures
 from studiobay_activities.models.provider import Provider
 from tests.support import footage
@@ -28,9 +30,11 @@ async def test_the_latest_are_sent_and_reserved_for_and_one_that_is_gone_stops_n
             (tmp_path / f"{index}.jpg").write_bytes(content)
         return [footage.frame_numbers(tmp_path / f"{index}.jpg")[0] for index in range(len(contents))]
 
+    def stored(content):
+        return bay.services.engine.media.file(MediaRef(sha256=hashlib.sha256(content).hexdigest(), suffix=".jpg"))
+
     def lose_the_last(request):
-        [file] = (file for file in bay.home.glob("media/**/*.jpg") if file.read_bytes() == images(request)[-1])
-        file.unlink()
+        stored(images(request)[-1]).unlink()
         return call("read_timeline")
 
     looks = [call("look", at=[0.2, 0.4]), call("look", at=[1, 1.2])]
@@ -45,8 +49,9 @@ async def test_the_latest_are_sent_and_reserved_for_and_one_that_is_gone_stops_n
     history = await bay.temporal.get_workflow_handle(status.run).fetch_history()
     recorded = b"".join(event.SerializeToString() for event in history.events)
     assert base64.b64encode(images(asked[1])[0])[:200] not in recorded
+    assert all(stored(content).exists() for content in images(asked[3]))
     await bay.client.collect_garbage(dry_run=False, grace_hours=0)
-    assert not list(bay.home.glob("media/**/*.jpg"))
+    assert not any(stored(content).exists() for content in images(asked[3]))
 
 
 async def test_a_model_that_cannot_see_gets_the_facts_and_is_told_so(bay, model, first_cut):
