@@ -8,7 +8,7 @@ RUN apt-get update \
 WORKDIR /usr/src/studiobay
 COPY requirements.txt requirements-speech.txt ./
 RUN pip install --no-cache-dir --requirement requirements.txt
-# --build-arg EXTRAS=traces,speech adds transcription and narration.
+# --build-arg EXTRAS=traces,speech adds transcription, narration and search by meaning; `search` adds only the last.
 ARG EXTRAS=traces
 COPY . .
 RUN pip install --no-cache-dir --constraint requirements-speech.txt ".[$EXTRAS]"

@@ -30,6 +30,7 @@ reference: install
 
 install: .venv/.requirements
 install-dev: .venv/.requirements-dev
+# Every extra: speech, and search by meaning.
 install-speech: .venv/.requirements-speech
 
 # After a change to the dependencies in pyproject.toml. Pins that still fit are kept, unless UV_ARGS=--upgrade.

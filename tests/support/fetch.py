@@ -1,12 +1,14 @@
-"""The programs that only the slow tests need. Run as a module, it fetches them, and the faces, ahead of time."""
+"""The programs that only the slow tests need. Run as a module, it fetches them, and the models, ahead of time."""
 
 import shutil
 import subprocess
+from importlib.util import find_spec
 from pathlib import Path
 
 from studiobay_activities.media.faces.models import MODELS
 from studiobay_worker.programs import fetch, locate
 from tests.support.faces import COLLINS, HOPPER, fetched
+from tests.support.speech_models import search_model
 
 
 def weed():
@@ -33,3 +35,5 @@ def postgres_folder():
 if __name__ == "__main__":
     print(locate("temporal"), weed(), docker_compose(), node_folder(), sep="\n")
     print(*(file for files in (MODELS, COLLINS.file, HOPPER.file) for file in fetched(files)), sep="\n")
+    if find_spec("onnxruntime"):
+        print(search_model())

@@ -14,14 +14,15 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from studiobay.acts.tool import toolbox
 from studiobay.video.transcript import Transcribed, Transcript, Word
 from studiobay_activities.speech import stored
-from studiobay_activities.speech.settings import SpeechSettings, VoiceSettings
+from studiobay_activities.speech.settings import SearchSettings, SpeechSettings, VoiceSettings
 from studiobay_activities.speech.sidecar import caption_cues
 from studiobay_activities.tools.speech import speech_tools
 from tests.support.studio import Studio
 
 
 class SpeechStudio(Studio):
-    def __init__(self, folder, voices=None, whisper="small"):
+    def __init__(self, folder, voices=None, whisper="small", search=None):
+        """It searches by words alone, whatever is installed, unless it is given a `[search]` table."""
         super().__init__(folder)
         tools = speech_tools(
             sources=self.sources,
@@ -29,6 +30,7 @@ class SpeechStudio(Studio):
             cache=self.cache,
             voices={name: VoiceSettings(**voice) for name, voice in (voices or {}).items()},
             speech=SpeechSettings(model=str(whisper)),
+            search=SearchSettings(meaning=False) if search is None else SearchSettings(**search),
             home=folder,
         )
         self.tools = {**self.tools, **toolbox(tools)}

@@ -12,11 +12,28 @@ from pathlib import Path
 import platformdirs
 import pytest
 
+from studiobay_activities.speech.search.download import FILES
+from studiobay_activities.speech.search.model import SearchModel
+from studiobay_activities.speech.settings import SearchSettings
+
 PIPER_VOICE = "en_US-ljspeech-medium"
 
 
 def needs_speech_libraries():
     pytest.importorskip("faster_whisper", reason="make install-speech")
+
+
+def search_model():
+    """The folder of the model that `search_footage` has by default."""
+    for library in ("onnxruntime", "tokenizers"):
+        pytest.importorskip(library, reason="make install-speech")
+    model = SearchModel(SearchSettings(), Path(), cores=1)
+    if model.files() is None:
+        from huggingface_hub import hf_hub_download
+
+        for name in FILES:
+            hf_hub_download(model.settings.model, name)
+    return model.files()[-1].parent
 
 
 def tiny_whisper():

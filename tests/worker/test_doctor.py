@@ -4,6 +4,7 @@ import textwrap
 import pytest
 
 from tests.support.bay import clean_environment, command
+from tests.support.speech_models import search_model
 
 pytestmark = pytest.mark.slow
 
@@ -30,7 +31,7 @@ async def test_a_new_home_is_ready(doctor):
     ran = await doctor("")
     assert ran.code == 0
     assert [line.split()[:2] for line in ran.out.splitlines()] == [
-        ["✓", name] for name in ("server", "store", "media", "ffmpeg", "model", "speech", "channel")
+        ["✓", name] for name in ("server", "store", "media", "ffmpeg", "model", "speech", "search", "channel")
     ]
 
 
@@ -73,6 +74,19 @@ async def test_a_command_ends_with_its_status_and_output_whatever_native_threads
     )
     ran = await doctor('plugins = ["fragile"]', "channels", PYTHONPATH=str(tmp_path), PYTHONUNBUFFERED="")
     assert (ran.code, ran.out.splitlines()[-1]) == (0, "cleaned up")
+
+
+async def test_the_search_model_is_reported_as_it_stands(doctor):
+    async def line(table):
+        ran = await doctor(f"[search]\n{table}", "models")
+        return ran.code, " ".join(ran.out.partition(" search ")[2].split())
+
+    folder = search_model()
+    assert await line(f'model = "{folder}"') == (0, f"by meaning, with {folder}")
+    assert "once the first search has fetched" in (await line('model = "not-yet/fetched"'))[1]
+    assert (await line("meaning = false"))[1].startswith("by words alone")
+    code, told = await line('model = "nowhere"')
+    assert (code, "nowhere/onnx/model.onnx, which is not there" in told) == (1, True)
 
 
 async def test_a_style_that_would_fail_every_run_is_reported(doctor):

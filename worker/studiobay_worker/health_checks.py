@@ -167,6 +167,22 @@ async def speech(settings: Settings) -> str:
     return ", ".join([f"Whisper {settings.speech.model}", *(f"voice {name}" for name in settings.voices)])
 
 
+async def search(settings: Settings) -> str:
+    from studiobay_activities.speech.search.model import SearchModel
+
+    model = SearchModel(settings.search, settings.home, cores=1)
+    try:
+        model.check()
+    except Refusal as refusal:
+        if settings.search.meaning and "search" in settings.model_fields_set:
+            raise
+        return f"by words alone. {refusal}"
+    if model.files() is None:
+        return f"by meaning, once the first search has fetched {settings.search.model} from the model hub"
+    await model.encoder()
+    return f"by meaning, with {settings.search.model}"
+
+
 def channels(settings: Settings) -> Iterator[tuple[str, Check]]:
     from studiobay_worker.plugins import load_plugins
     from studiobay_worker.wiring import channels_of

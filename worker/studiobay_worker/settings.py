@@ -19,7 +19,7 @@ from studiobay_activities.channels.settings import ChannelSettings
 from studiobay_activities.media.lettering.settings import StyleSettings
 from studiobay_activities.models.settings import ModelSettings
 from studiobay_activities.runs.webhook_settings import WebhookSettings
-from studiobay_activities.speech.settings import SpeechSettings, VoiceSettings
+from studiobay_activities.speech.settings import SearchSettings, SpeechSettings, VoiceSettings
 from studiobay_worker.bounds import DEEPEST_DATA, TooDeep, check_bounds, first_bytes, parsing
 from studiobay_worker.home import secure_home, usable_home
 
@@ -67,6 +67,8 @@ class Settings(Input):
     """Limits that the built-in guards hold every run to."""
     speech: SpeechSettings = SpeechSettings()
     """How recordings are transcribed."""
+    search: SearchSettings = SearchSettings()
+    """How footage is searched by meaning."""
     style: StyleSettings | None = None
     """The typeface, colours and logo of every new episode. Its files start in the home if relative."""
     voices: dict[str, VoiceSettings] = {}  # noqa: RUF012

@@ -90,7 +90,13 @@ def tools_of(settings: Settings, media: MediaStore, plugin: Plugin) -> Toolbox:
     built_in = [
         *studio_tools(sources=sources, ffmpeg=ffmpeg, cache=cache, show=show),
         *speech_tools(
-            sources=sources, ffmpeg=ffmpeg, cache=cache, voices=settings.voices, speech=settings.speech, home=home
+            sources=sources,
+            ffmpeg=ffmpeg,
+            cache=cache,
+            voices=settings.voices,
+            speech=settings.speech,
+            search=settings.search,
+            home=home,
         ),
         *agent_tools(),
         *delivery_tools(

@@ -1,4 +1,4 @@
-"""Where a phrase to be corrected is said, and where it has to be left as it is."""
+"""Where words are in the episode, where a phrase to be corrected is said, and where it has to be left as it is."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -25,14 +25,15 @@ class Places:
 
     def __init__(self, transcripts: Mapping[str, Transcript], everyone: Sequence[Sequence[Said]]) -> None:
         self._words = {asset: transcript.words for asset, transcript in transcripts.items()}
-        self._heard_at: dict[tuple[str, int], Fraction] = {}
+        self._first_heard: dict[tuple[str, int], tuple[int, Said]] = {}
+        """With the number of the stretch."""
         self._orders: dict[str, list[list[int]]] = defaultdict(list)
         self._runs: dict[tuple[str, int], set[int]] = defaultdict(set)
         """The stretches of the episode that each word is heard in, by their numbers."""
         for number, run in enumerate(run for said in everyone for run in by_recording(said)):
             self._orders[run[0].asset].append([one.index for one in run])
             for one in run:
-                self._heard_at.setdefault((one.asset, one.index), one.word.start)
+                self._first_heard.setdefault((one.asset, one.index), (number, one))
                 self._runs[one.asset, one.index].add(number)
 
     def find(self, text: str, to: str, occurrence: Occurrence, where: str) -> list[Place]:
@@ -78,10 +79,21 @@ class Places:
         return f"{clock(self._words[asset][indexes[0]].start)} of {asset} (not in the cut)" if at is None else clock(at)
 
     def in_cut(self, asset: str, indexes: Sequence[int]) -> Fraction | None:
-        return next((self._heard_at[asset, index] for index in indexes if (asset, index) in self._heard_at), None)
+        return next((one.word.start for _, one in self._heard(asset, indexes)), None)
+
+    def end_in_cut(self, asset: str, indexes: Sequence[int]) -> Fraction | None:
+        """Of what is left of a passage, unless the episode goes elsewhere in the middle of it."""
+        heard = self._heard(asset, indexes)
+        return heard[-1][1].word.end if len({stretch for stretch, _ in heard}) == 1 else None
+
+    def is_partly_cut(self, asset: str, indexes: Sequence[int]) -> bool:
+        return 0 < len(self._heard(asset, indexes)) < len(indexes)
 
     def warnings(self, skipped: Mapping[Place, str], text: str) -> Iterator[str]:
         for reason in dict.fromkeys(skipped.values()):
             times = [self.when(asset, it.indexes) for (asset, it), why in skipped.items() if why == reason]
             listed = ", ".join(times[:_MOST_IN_A_WARNING]) + ", …" * (len(times) > _MOST_IN_A_WARNING)
             yield f"{quoted(text, 60)} is not corrected at {listed}: {reason}"
+
+    def _heard(self, asset: str, indexes: Sequence[int]) -> list[tuple[int, Said]]:
+        return [self._first_heard[asset, index] for index in indexes if (asset, index) in self._first_heard]

@@ -1,4 +1,4 @@
-"""The `[speech]` and `[voices.NAME]` tables of the settings."""
+"""The `[speech]`, `[search]` and `[voices.NAME]` tables of the settings."""
 
 from typing import Annotated, Literal, Self
 
@@ -15,6 +15,15 @@ class SpeechSettings(Input):
     """A faster-whisper model: a size, a repository on the model hub, or a folder (relative to the home)."""
     device: Literal["cpu", "cuda"] = "cpu"
     """Where Whisper runs."""
+
+
+class SearchSettings(Input):
+    meaning: bool = True
+    """Whether `search_footage` goes by meaning too, where the `search` extra is installed."""
+    model: _Text = "Xenova/all-MiniLM-L6-v2"
+    """A repository on the model hub, or a folder (relative to the home), with onnx/model.onnx and tokenizer.json."""
+    multilingual: bool = False
+    """Whether the model knows other languages than English. If not, those are searched by their words alone."""
 
 
 class VoiceSettings(Input):

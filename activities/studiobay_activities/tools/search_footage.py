@@ -1,21 +1,26 @@
 """Finding where something is said."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from fractions import Fraction
-from typing import Annotated
+from collections.abc import Collection, Mapping
+from functools import partial
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.tool import Context, Done, Effect
 from studiobay.base.model import Input, Json, Model, Name
+from studiobay.base.problems import Refusal
 from studiobay.base.spelling import counted, shortened
 from studiobay.video.clips import Asset
 from studiobay.video.nearest import nearest
-from studiobay.video.phrases import Phrase, occurrences, relevance
-from studiobay.video.transcript import Said, Transcript, passages, speaker_of, text_of
+from studiobay.video.phrases import Phrase
+from studiobay.video.retake_words import is_in_english
+from studiobay.video.transcript import Transcript, speaker_of, text_of
+from studiobay_activities.media.cache import Cache
 from studiobay_activities.speech import stored
+from studiobay_activities.speech.places import Places
+from studiobay_activities.speech.search.hits import Hit, ranked
+from studiobay_activities.speech.search.model import SearchModel
 from studiobay_activities.tools.built_in import BuiltInTool
 from studiobay_activities.tools.results import OMIT_NONE, ToolResult
 from studiobay_activities.tools.transcript_reading import fitting, rounded, transcripts_of
@@ -25,7 +30,7 @@ _LONGEST_TEXT = 600
 
 class SearchArgs(Input):
     query: Phrase
-    """A phrase, or a few words. Case and punctuation do not count."""
+    """A phrase, or what is talked about. Case and punctuation do not count."""
     asset: Name | None = None
     """Look in this recording only. By default all that have a transcript."""
     limit: Annotated[int, Field(ge=1, le=30)] = 10
@@ -39,11 +44,17 @@ class SearchMatch(Model):
     end: float
     text: str
     speaker: Annotated[str | None, OMIT_NONE] = None
-    """In a take with a microphone for each."""
+    """Who starts it, in a take with a microphone for each."""
     in_cut: float | None
     """Where it starts in the episode, or null if it is not there."""
+    in_cut_end: Annotated[float | None, OMIT_NONE] = None
+    """Where it ends in the episode, unless its parts have been moved apart."""
+    partly_cut: Annotated[bool | None, OMIT_NONE] = None
+    """True if the episode has only some of its words."""
     within: Annotated[str | None, OMIT_NONE] = None
     """For the exact phrase, the sentences that hold it."""
+    similarity: Annotated[float | None, OMIT_NONE] = None
+    """For one found by meaning, from 0.3 to 1. Under 0.4 it may well be about something else."""
 
 
 class SearchResult(ToolResult):
@@ -51,21 +62,30 @@ class SearchResult(ToolResult):
     """The best first."""
     found: int
     """How many there are in all."""
+    by: Literal["meaning", "words"]
+    """Whether it searched by meaning too, or by words alone."""
+    note: Annotated[str | None, OMIT_NONE] = None
+    """Why any recording was searched by words alone, and what to do about that."""
     nearest: Annotated[tuple[SearchMatch, ...] | None, OMIT_NONE] = None
     """If the exact phrase is not said, those that are spelt most like it: it may have been misheard."""
 
 
 class SearchFootage(BuiltInTool[SearchArgs]):
-    """Find where something is said in the recordings, including what has been cut. It needs `transcribe`.
+    """Find where something is said, by its words or its meaning, even if it was cut. It needs `transcribe`.
 
-    The exact phrase comes first, then sentences with the most of its words. `start` and `end` are times in the source;
-    `in_cut` is where the passage starts in the episode, or null if it is not there.
+    The exact phrase comes first, then sentences with all its words, then passages near in meaning. `start` and `end`
+    are times in the source; `in_cut` is where the passage starts in the episode, or null if it is not there.
     """
 
     name = "search_footage"
     effect = Effect.READ
     Args = SearchArgs
     Result = SearchResult
+    timeout_s = 3600  # The first search may fetch the model, and reads every word.
+
+    def __init__(self, model: SearchModel, cache: Cache) -> None:
+        self._model = model
+        self._cache = cache
 
     def footprint(self, args: SearchArgs) -> Footprint:
         return Footprint(needs=(Asset.key(args.asset),) if args.asset else (), reads=stored.SPEECH_READS)
@@ -75,48 +95,53 @@ class SearchFootage(BuiltInTool[SearchArgs]):
 
     async def run(self, args: SearchArgs, ctx: Context) -> Done:
         transcripts = await transcripts_of(args.asset, ctx)
-        rows = _Rows(transcripts, await stored.speakers(ctx.project, transcripts))
-        exact, others = _matches(args.query, transcripts, rows)
-        found = exact + others
-        alike = [] if exact else nearest(args.query, {asset: it.words for asset, it in transcripts.items()})
-        near = fitting((rows.of(*place) for place in alike), 3000)
-        summary = f"found {counted(len(found), 'passage')} for “{shortened(args.query, 60)}”"
-        result = SearchResult(passages=fitting(found[: args.limit]), found=len(found), nearest=near or None)
-        return Done(summary, result)
+        near, understood, note = await self._by_meaning(args.query, transcripts, ctx)
+        found = ranked(args.query, transcripts, near, understood)
+        is_said = found and found[0].within
+        alike = [] if is_said else nearest(args.query, {asset: it.words for asset, it in transcripts.items()})
+        places = Places(transcripts, await stored.speakers(ctx.project, transcripts))
+        result = SearchResult(
+            passages=fitting(_row(hit, transcripts, places) for hit in found[: args.limit]),
+            found=len(found),
+            by="meaning" if understood else "words",
+            note=note,
+            nearest=fitting((_row(Hit(*place), transcripts, places) for place in alike), 3000) or None,
+        )
+        return Done(f"found {counted(len(found), 'passage')} for “{shortened(args.query, 60)}”", result)
+
+    async def _by_meaning(
+        self, query: str, transcripts: Mapping[str, Transcript], ctx: Context
+    ) -> tuple[list[Hit], Collection[str], str | None]:
+        """The hits, the assets that were searched so, and why any were not."""
+        knows_all = self._model.settings.multilingual
+        known = {asset: it for asset, it in transcripts.items() if knows_all or is_in_english(it)}
+        note = None
+        if others := [asset for asset, it in transcripts.items() if it.words and asset not in known]:
+            note = f"Not in English, and so searched by words alone: {shortened(', '.join(others), 200)}."
+        if not known:
+            return [], (), note
+        try:
+            encoder = await self._model.encoder()
+        except Refusal as refusal:
+            return [], (), f"{refusal.problems[0].message} {refusal.problems[0].hint}".strip()
+        from studiobay_activities.speech.search.meaning import near_in_meaning
+
+        reached = partial(ctx.progress, note="reading for meaning")
+        return await near_in_meaning(query, known, encoder, self._cache, reached), known, note
 
 
-class _Rows:
-    def __init__(self, transcripts: Mapping[str, Transcript], everyone: Sequence[Sequence[Said]]) -> None:
-        self._transcripts = transcripts
-        self._kept: dict[str, dict[int, Fraction]] = defaultdict(dict)
-        for one in (one for said in everyone for one in said):
-            self._kept[one.asset].setdefault(one.index, one.word.start)
-
-    def of(self, asset: str, part: slice) -> Json:
-        words, kept = self._transcripts[asset].words[part], self._kept[asset]
-        return {
-            "asset": asset,
-            "start": rounded(words[0].start),
-            "end": rounded(words[-1].end),
-            "text": shortened(text_of(words), _LONGEST_TEXT),
-            "speaker": speaker_of(words),
-            "in_cut": next((rounded(kept[index]) for index in range(part.start, part.stop) if index in kept), None),
-        }
-
-
-def _matches(query: str, transcripts: Mapping[str, Transcript], rows: _Rows) -> tuple[list[Json], list[Json]]:
-    """The exact phrase, and other sentences with its words."""
-    exact, others = [], []
-    for asset, transcript in transcripts.items():
-        words, sentences = transcript.words, list(passages(transcript.words))
-        sentence_of = [place for place, part in enumerate(sentences) for _ in range(part.start, part.stop)]
-        unmatched = dict(enumerate(sentences))
-        for part in occurrences(query, words):
-            first, last = sentence_of[part.start], sentence_of[part.stop - 1]
-            around = text_of(words[sentences[first].start : sentences[last].stop])
-            exact.append(rows.of(asset, part) | {"within": shortened(around, _LONGEST_TEXT)})
-            for place in range(first, last + 1):
-                unmatched.pop(place, None)
-        others += [rows.of(asset, part) for part in unmatched.values()]
-    scored = zip(relevance(query, [other["text"] for other in others]), others, strict=True)
-    return exact, [other for score, other in sorted(scored, key=lambda pair: -pair[0]) if score]
+def _row(hit: Hit, transcripts: Mapping[str, Transcript], places: Places) -> Json:
+    words, indexes = transcripts[hit.asset].words, range(hit.part.start, hit.part.stop)
+    start, end = places.in_cut(hit.asset, indexes), places.end_in_cut(hit.asset, indexes)
+    return {
+        "asset": hit.asset,
+        "start": rounded(words[indexes[0]].start),
+        "end": rounded(words[indexes[-1]].end),
+        "text": shortened(text_of(words[hit.part]), _LONGEST_TEXT),
+        "speaker": speaker_of(words[hit.part]),
+        "in_cut": None if start is None else rounded(start),
+        "in_cut_end": None if end is None else rounded(end),
+        "partly_cut": places.is_partly_cut(hit.asset, indexes) or None,
+        "within": hit.within and shortened(text_of(words[hit.within]), _LONGEST_TEXT),
+        "similarity": hit.similarity and round(hit.similarity, 2),
+    }

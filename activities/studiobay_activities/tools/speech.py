@@ -7,7 +7,8 @@ from typing import Any
 from studiobay.acts.tool import Tool
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
-from studiobay_activities.speech.settings import SpeechSettings, VoiceSettings
+from studiobay_activities.speech.search.model import SearchModel
+from studiobay_activities.speech.settings import SearchSettings, SpeechSettings, VoiceSettings
 from studiobay_activities.speech.voices import Voices
 from studiobay_activities.speech.whisper import Whisper
 from studiobay_activities.tools.captions import SetCaptions
@@ -31,12 +32,13 @@ def speech_tools(
     cache: Cache,
     voices: Mapping[str, VoiceSettings],
     speech: SpeechSettings,
+    search: SearchSettings,
     home: Path,
 ) -> list[Tool[Any, Any]]:
     return [
         Transcribe(sources, ffmpeg, cache, Whisper(speech, home)),
         ReadTranscript(),
-        SearchFootage(),
+        SearchFootage(SearchModel(search, home, ffmpeg.cores), cache),
         CorrectText(),
         CutText(ffmpeg, cache),
         KeepText(ffmpeg, cache),

@@ -55,6 +55,7 @@ async def test_search_gives_the_exact_phrase_first_and_says_where_the_cut_has_it
             "end": 5.8,
             "text": "undoes steps.",
             "in_cut": 2.2,
+            "in_cut_end": 3.8,
             "within": "A saga undoes steps.",
         },
         {"asset": "b", "start": 0.2, "end": 3.8, "text": "Steps of a workflow.", "in_cut": None},
@@ -64,7 +65,8 @@ async def test_search_gives_the_exact_phrase_first_and_says_where_the_cut_has_it
 async def test_search_finds_what_was_cut_and_nothing_that_was_never_said(studio):
     (found,) = (await studio.search_footage(query="welcome", asset="a")).result["passages"]
     assert (found["start"], found["in_cut"]) == (0.2, None)
-    assert (await studio.search_footage(query="kubernetes")).result == {"passages": [], "found": 0}
+    nothing = (await studio.search_footage(query="kubernetes")).result
+    assert (nothing["passages"], nothing["found"], "nearest" in nothing) == ([], 0, False)
     with pytest.raises(Refusal, match="no asset `c`"):
         await studio.search_footage(query="welcome", asset="c")
 

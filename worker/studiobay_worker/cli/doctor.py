@@ -71,6 +71,7 @@ def _checks(found: "Settings", component: Component) -> Iterable[tuple[str, "Che
             return [
                 ("model", partial(health_checks.language_model, found)),
                 ("speech", partial(health_checks.speech, found)),
+                ("search", partial(health_checks.search, found)),
             ]
         case Component.CHANNELS:
             return [(f"channel {name}", probe) for name, probe in health_checks.channels(found)]
