@@ -23,7 +23,7 @@ from studiobay_worker.wiring import tools_of
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
-PUBLIC = ("studiobay", "studiobay_client", "studiobay_engine", "studiobay_worker.testing")
+PUBLIC = ("studiobay", "studiobay_client", "studiobay_client.toolset", "studiobay_engine", "studiobay_worker.testing")
 PLUGIN_TOOLS = {"create_draft"}
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
