@@ -152,7 +152,7 @@ async def test_the_settings_take_permissions_away_from_agents_alone(open_bay):
     assert "`full_size`. Ask for the `draft`" in await agent("render", "refused")
     assert "`name_files`" in await agent("ingest", "refused", src=src)
     assert "`name_files`" in await agent("export", "refused", to="a.mp4")
-    assert "`publish`" in await agent("publish", "refused", channel="local")
+    assert "`ask_to_publish`" in await agent("publish", "refused", channel="local")
     assert "files" not in (await agent("status"))["result"]
     withheld = {it.name for it in list_tools(bay.services.engine.tools, bay.settings.rules).tools if not it.is_offered}
     assert withheld == {"ingest", "import_cut", "export", "publish", "retract"}
@@ -210,7 +210,7 @@ async def test_the_tool_list_is_short_and_names_nothing_that_is_not_there(open_b
     tools = definitions(list_tools(engine.tools, engine.limits).tools, None, with_project=True)
     sent = [described(it).model_dump(mode="json", by_alias=True, exclude_none=True) for it in tools.values()]
 
-    # benchmarks/mcp.py counts the tokens themselves, at 4.3 characters each.
+    # benchmarks/mcp_server.py counts the tokens themselves, at 4.3 characters each.
     assert len(canonical(sent)) <= 8000 * 4.3
     for tool in tools.values():
         assert tool.manual.brief, f"{tool.name} needs a line in briefs.py"

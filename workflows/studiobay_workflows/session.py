@@ -122,7 +122,7 @@ class Session(Waits):
             if request.terms not in (None, self._opened[0].terms):
                 message = f"`{workflow.info().workflow_id}` is a session with another project, actor or limits."
                 raise Refusal(message, "Use another id, or close that session first.")
-            reply = await self._unless_stopped(self._call(*self._opened, request), request.key)
+            reply = await self._unless_stopped(self._call(*self._opened, request), request)
         except Refusal as refusal:
             reply = CallReply.of_error(refusal)
         finally:
@@ -137,11 +137,12 @@ class Session(Waits):
                 "The session is about to continue as new. Send the call again.", type=SESSION_IS_FULL
             )
 
-    async def _unless_stopped(self, call: Coroutine[Any, Any, CallReply], key: str | None) -> CallReply:
-        self._under_way[task := asyncio.create_task(call)] = key
+    async def _unless_stopped(self, call: Coroutine[Any, Any, CallReply], request: SessionCallRequest) -> CallReply:
+        self._under_way[task := asyncio.create_task(call)] = request.key
         await workflow.wait([task])
         del self._under_way[task]
         if task.cancelled():
+            self._repeats.stopped(request)
             raise Failed("The call was stopped.", "Whatever it had begun is taken back before the project's next act.")
         return task.result()
 

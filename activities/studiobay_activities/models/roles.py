@@ -26,7 +26,7 @@ class RoleConfig:
 
 def _is_for_a_loop(tool: Tool[Any, Any]) -> bool:
     """So nothing leaves a loop without a permission for it, and no model throws the footage away."""
-    return tool.name != CLEAR_PROJECT and (not tool.effect.reaches_outside or bool(tool.permissions()))
+    return tool.name != CLEAR_PROJECT and (not tool.effect.reaches_outside or bool(tool.permissions_needed()))
 
 
 def _only_looks(tool: Tool[Any, Any]) -> bool:

@@ -62,7 +62,7 @@ class RoleToolset:
         self._offered = [
             name
             for name in self._authority.envelope or ()
-            if is_of_use(tools[name], role, transcribed) and not self._authority.lacks(tools[name].permissions())
+            if is_of_use(tools[name], role, transcribed) and not self._authority.lacks(tools[name].permissions_needed())
         ]
 
     def parameters(self, *, json_schema: bool) -> ModelRequestParameters:

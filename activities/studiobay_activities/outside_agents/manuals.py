@@ -19,7 +19,7 @@ def list_tools(tools: Toolbox, limits: Limits) -> ToolsPage:
                 result=tool.Result.model_json_schema(mode="serialization", by_alias=True) if tool.Result else {},
                 brief=BRIEFS.get(name) if type(tool).__module__.startswith("studiobay_activities.") else None,
                 is_offered=(limits.tools is None or name in limits.tools)
-                and tool.permissions() <= {*limits.agents_may},
+                and tool.permissions_needed() <= {*limits.agents_may},
             )
             for name, tool in sorted(tools.items())
             if not tool.agents_only

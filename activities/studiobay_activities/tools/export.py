@@ -67,7 +67,7 @@ class Export(MediaTool[ExportArgs, ExportedFile]):
         check_format(args := args.model_copy(update={"to": str(path)}))
         return args.model_copy(update={"to": str(path.relative_to(first))}) if path.is_relative_to(first) else args
 
-    def permissions(self, args: ExportArgs | None = None) -> set[Permission]:
+    def permissions_needed(self, args: ExportArgs | None = None) -> set[Permission]:
         return {"name_files"}
 
     async def subject(self, args: ExportArgs, ctx: Context[Any]) -> Json:

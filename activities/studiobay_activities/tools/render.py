@@ -108,7 +108,7 @@ class RenderTool(MediaTool[RenderArgs]):
         refuse_backward(args.start, args.end)
         return args
 
-    def permissions(self, args: RenderArgs | None = None) -> set[Permission]:
+    def permissions_needed(self, args: RenderArgs | None = None) -> set[Permission]:
         return {"full_size"} if args and args.preset != "draft" else set()
 
     def estimate(self, args: RenderArgs, forecast: Forecast) -> Estimate:

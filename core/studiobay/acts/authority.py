@@ -12,7 +12,7 @@ PLAN = "plan"
 
 Envelope = Annotated[tuple[Annotated[str, Field(max_length=100)], ...], Field(max_length=200)]
 
-Permission = Literal["publish", "name_files", "full_size"]
+Permission = Literal["ask_to_publish", "name_files", "full_size"]
 """What an agent needs to ask for an irreversible act, to name a file, or to make more than a draft."""
 
 _UNLESS_SET = Field(exclude_if=lambda value: value is None)
@@ -38,7 +38,7 @@ class Authority(Model):
     is_model: bool = False
     """That session's caller is a model."""
     may: Annotated[tuple[Permission, ...] | None, _UNLESS_SET] = None
-    """An agent's permissions. None is all that the settings give."""
+    """An agent's permissions. With None, a session's has all that the settings give, and a run's has none."""
     shares_budget_with: Annotated[tuple[str, ...] | None, _UNLESS_SET] = None
     """Other sessions, whose spending counts against this one's limits too."""
 
@@ -50,7 +50,8 @@ class Authority(Model):
         return self.envelope is None or tool in self.envelope
 
     def lacks(self, needed: Iterable[Permission]) -> list[Permission]:
-        return sorted(it for it in needed if self.is_agent and self.may is not None and it not in self.may)
+        has_all = not self.is_agent or (self.session and self.may is None)
+        return [] if has_all else sorted(set(needed).difference(self.may or ()))
 
     def narrowed(
         self,

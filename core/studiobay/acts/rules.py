@@ -7,6 +7,7 @@ from pydantic import Field, StringConstraints
 
 from studiobay.acts.authority import Permission
 from studiobay.acts.guards import ALLOW, Guard, Proposal, Ruling, Verdict
+from studiobay.acts.tool import Effect
 from studiobay.base.model import Input
 from studiobay.base.money import Dollars, Micros, dollars, to_micros
 
@@ -25,7 +26,7 @@ class Limits(Input):
     tools: tuple[_ToolName, ...] | None = None
     """The envelope of every run. By default, all tools."""
     agents_may: tuple[Permission, ...] = get_args(Permission)
-    """What any agent may do, in a session or in a loop: `publish` (ask for the yes), `name_files`, `full_size`."""
+    """What any agent may do, in a session or in a loop: `ask_to_publish`, `name_files`, `full_size`."""
     most_repeats: Annotated[int, Field(ge=1)] = 3
     """How often an agent may make the very same call with no other change in between."""
     auto_approve_usd: Dollars | None = None
@@ -57,7 +58,7 @@ class InEnvelope:
 
 
 _WITHOUT: dict[Permission, tuple[str, str]] = {
-    "publish": ("ask for what cannot be undone", "Finish the edit, and say that it is ready."),
+    "ask_to_publish": ("ask for what cannot be undone", "Finish the edit, and say that it is ready."),
     "name_files": ("name a file", "Leave the file out, and work with what the project has."),
     "full_size": ("work at full size", "Ask for the `draft` preset."),
 }
@@ -65,12 +66,15 @@ _WITHOUT: dict[Permission, tuple[str, str]] = {
 
 @dataclass(frozen=True)
 class AgentPolicy:
-    """The same for an agent in a loop and for one behind a session. With `publish`, it still waits for a person."""
+    """The same for an agent in a loop and for one behind a session. No permission stands in for a yes."""
 
     may: tuple[Permission, ...]
 
     def check(self, proposal: Proposal) -> Verdict:
-        for permission in proposal.authority.narrowed(may=self.may).lacks(proposal.permissions):
+        needed = set(proposal.permissions) if proposal.authority.is_agent else set()
+        if proposal.authority.is_agent and proposal.effect is Effect.IRREVERSIBLE:
+            needed.add("ask_to_publish")  # Whatever a plugin's tool declares.
+        for permission in sorted({*proposal.authority.lacks(needed), *needed.difference(self.may)}):
             what, instead = _WITHOUT[permission]
             return Verdict(Ruling.DENY, f"This agent may not {what}: it lacks the permission `{permission}`.", instead)
         return ALLOW

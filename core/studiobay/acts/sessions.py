@@ -103,6 +103,10 @@ class SessionRepeats(Model):
     def before(self, request: CallRequest) -> Json:
         return {"repeats": self.counter.before(request.fingerprint), "repeats_at": self.revision}
 
+    def stopped(self, request: CallRequest) -> None:
+        """It gave no answer, so asking again is no repeat."""
+        self.counter.counts.pop(request.fingerprint, None)
+
     def after(self, request: CallRequest, reply: CallReply) -> None:
         is_newer = None not in (reply.revision, self.revision) and (reply.revision or 0) > (self.revision or 0)
         if is_newer and not reply.entry:

@@ -225,9 +225,9 @@ class Tool(ABC, Generic[A, V]):
         """
         return args
 
-    def permissions(self, args: A | None = None) -> set[Permission]:
+    def permissions_needed(self, args: A | None = None) -> set[Permission]:
         """What an agent needs for that call or, with no `args`, for any call of this tool at all."""
-        needed: set[Permission] = {"publish"} if self.effect is Effect.IRREVERSIBLE else set()
+        needed: set[Permission] = {"ask_to_publish"} if self.effect is Effect.IRREVERSIBLE else set()
         source = self.Args.model_fields.get(SOURCE_ARGUMENT)
         if (source and source.is_required()) or any(is_source(self.name, *given) for given in args or ()):
             needed.add("name_files")

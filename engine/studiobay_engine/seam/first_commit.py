@@ -115,7 +115,7 @@ def _verdict(tx: Tx, engine: Components, act: OpenAct) -> Verdict:
         # A read has no entry to resume from, so its retry comes this way with the money already put aside.
         cost=0 if entry.reserved and spend.is_reserved(tx.db, entry.effect_key) else entry.reserved,
         repeats=act.call.repeats,
-        permissions=act.tool.permissions(act.args),
+        permissions=act.tool.permissions_needed(act.args),
     )
 
 

@@ -86,7 +86,7 @@ async def test_the_worker_reads_what_went_wrong_and_goes_on(bay, model, first_cu
         "Did you mean `trim_clip`": call("trimclip"),
         "no clip `b`": call("trim_clip", clip="b", end=1),
         "There is no transcript": call("search_footage", query="hello"),
-        "lacks the permission `publish`": call("publish", channel="local"),
+        "lacks the permission `ask_to_publish`": call("publish", channel="local"),
         "may not name a file": call("transcribe", SRC="inbox/a.srt"),
         "Leave the file out": call("set_style", logo="inbox/a.png"),
         "only your own edits": call("undo_edit", entry=2),

@@ -3,7 +3,7 @@
 from tests.support.bay import step
 from tests.support.models import ACCEPT, call, loop
 
-EVERYTHING = ["publish", "name_files", "full_size"]
+EVERYTHING = ["ask_to_publish", "name_files", "full_size"]
 
 
 async def test_with_permission_the_worker_names_a_file_and_its_publish_waits_for_a_person(bay, model, source):
@@ -27,5 +27,5 @@ async def test_a_loop_has_no_permission_that_the_settings_withhold(open_bay, mod
     status = await bay.edit(step("ingest", src=source(bay)), step("assemble"), loop(may=EVERYTHING))
 
     assert {"ingest", "export", "publish"} & model.requests[0].tools.keys() == {"ingest", "export"}
-    assert "lacks the permission `publish`" in model.requests[1].last
+    assert "lacks the permission `ask_to_publish`" in model.requests[1].last
     assert "in draft" in model.requests[2].last and status.render
