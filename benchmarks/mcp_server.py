@@ -48,7 +48,7 @@ async def cold_starts(folder):
         began = time.perf_counter()
         async with Client(StdioServerParameters(command=sys.executable, args=["-c", EMPTY_SERVER]), mode="legacy"):
             peers.append(time.perf_counter() - began)
-    return statistics.median(ours), statistics.median(peers), max(ours)
+    return statistics.median(ours), statistics.median(peers)
 
 
 async def edits(folder, address):
@@ -74,16 +74,14 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         count, whole, for_a_model = asyncio.run(tokens(folder))
-        start, empty, slowest = asyncio.run(cold_starts(folder))
+        start, empty = asyncio.run(cold_starts(folder))
         with TemporalServer(folder / "server") as server:
             edit, call = asyncio.run(edits(folder, server.address))
     print("| Measure | Ours | Peer | Ratio | Target |\n|---|---|---|---|---|")
     print(f"| The list of {count} tools, whole | {whole:,} tokens | | | at most 8,000 |")
     print(f"| The part of it that a model is sent | {for_a_model:,} tokens | | | |")
     print(f"| An edit, against a `Session`'s | {edit * 1000:.1f} ms | {call * 1000:.1f} ms | {edit / call:.2f} | 1.3 |")
-    print(
-        f"| `initialize`, from cold | {start:.2f} s (at worst {slowest:.2f}) | {empty:.2f} s | {start / empty:.2f} | 3 s |"
-    )
+    print(f"| `initialize`, from cold | {start:.2f} s | {empty:.2f} s | {start / empty:.2f} | 3 s |")
     sys.exit(whole > 8000 or edit / call > 1.3 or start > 3)
 
 

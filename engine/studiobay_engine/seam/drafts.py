@@ -19,9 +19,8 @@ def new_draft(tx: Tx, call: Call, tool: Tool[Any, Any]) -> OpenAct:
     revision, args, cost = _revision_for(tx, call), parse(tool.Args, call.step.args), 0
     # No check has seen a run's agent's call, and a price may depend on what earlier steps have left.
     is_unchecked = call.authority.is_agent and not call.authority.session
-    is_denied = call.authority.lacks(
-        tool.permissions_needed(args)
-    )  # Then it must not even learn whether a file is there.
+    # One that lacks a permission must not even learn whether a file is there.
+    is_denied = call.authority.lacks(tool.permissions_needed(args))
     if not is_denied and (is_unchecked or type(tool).estimate is not Tool.estimate):
         forecast = Forecast(cells.project_at(tx, revision, call.lease.run), publications.listed(tx))
         args = tool.foresee(args, forecast) if is_unchecked else args
