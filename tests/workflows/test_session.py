@@ -251,3 +251,22 @@ async def test_results_reach_the_caller_and_large_ones_stay_whole_in_the_store(b
     assert (
         await bay.temporal.get_workflow_handle(session.id).describe()
     ).raw_description.workflow_execution_info.history_size_bytes < 50_000
+
+
+async def test_an_undo_of_its_run_first_stops_the_calls_that_are_under_way(bay, tools):
+    session = bay.client.session("p", id="left")
+    await call(session, card("a"))
+    tools["pin"].acting.close()
+    calls = [asyncio.create_task(session.call("pin", {"name": "x"}))]
+    await tools["pin"].acting.reached.wait()
+    calls.append(asyncio.create_task(session.call("add_title_card", {"text": "behind it"})))
+    handle = bay.temporal.get_workflow_handle("left")
+
+    async def has_both():
+        return await handle.query("calls_under_way") == 2
+
+    await eventually(has_both)
+    await bay.client.undo("p", run="left")
+
+    assert [reply.state for reply in await asyncio.gather(*calls)] == ["failed", "failed"]
+    assert (await clips(bay), tools["pin"].board) == ([], set())
