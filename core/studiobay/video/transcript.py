@@ -123,14 +123,17 @@ def said_in(layout: Iterable[Placed], transcripts: Mapping[str, Transcript]) -> 
         previous, said = clip, runs[-1]
         if (transcript := transcripts.get(clip.asset)) is None or clip.muted:
             continue
+        # Sums of fractions are most of the time that an hour's captions take, so each word needs few.
+        shift, is_paced = placed.episode_time(Fraction(0)), clip.speed != 1
         for index in transcript.touching(clip.start, clip.end):
             word = transcript.words[index]
             start, end = max(word.start, clip.start), min(word.end, clip.end)
+            is_whole = start is word.start and end is word.end
+            opens, closes = (start / clip.speed, end / clip.speed) if is_paced else (start, end)
             if last := said.get(index):
-                whole = replace(last.word, end=placed.episode_time(end))
-                said[index] = replace(last, word=whole, clips=(*last.clips, placed.id))
-            elif end - start >= min(_AUDIBLE, (word.end - word.start) / 2):
-                moved = replace(word, start=placed.episode_time(start), end=placed.episode_time(end))
+                said[index] = replace(last, word=replace(last.word, end=closes + shift), clips=(*last.clips, placed.id))
+            elif is_whole or end - start >= min(_AUDIBLE, (word.end - word.start) / 2):
+                moved = replace(word, start=opens + shift, end=closes + shift)
                 said[index] = Said(moved, clip.asset, index, (placed.id,))
     return [said[index] for said in runs for index in sorted(said)]
 
