@@ -59,7 +59,7 @@ class Strip:
         bottom = top + _WAVE + _LINE * (1 + len(rows))
         page = Image.new("RGB", (_WIDTH, bottom + _MARGIN), "white")
         pen = ImageDraw.Draw(page)
-        pen.text((_MARGIN, _MARGIN // 2), shortened(self.heading, 120), _INK, _font(20))
+        pen.text((_MARGIN, _MARGIN // 2), shortened(self.heading, 110), _INK, _font(20))
         self._frames(page, frames, top)
         self._waveform(pen, top)
         for index, row in enumerate(rows):
@@ -100,7 +100,7 @@ class Strip:
         for x in range(left, right):
             height = round(heights[(x - left) * len(heights) // (right - left)])
             pen.line([(x, middle - height), (x, middle + height)], _SOUND)
-        pen.text((left + 4, top + 2), f"peaks, {FLOOR_DB} to 0 dB", "gray", _font(14))
+        pen.text((right, _MARGIN), f"waveform: peaks, {FLOOR_DB} to 0 dB", "gray", _font(14), "ra")
 
     def _rows(self) -> list[list[StripWord]]:
         """Each word is in the first row that has room for it."""

@@ -187,7 +187,7 @@ class Cuts:
 
     def _told(self, edge: Edge, before: Side | None, after: Side | None) -> str:
         what = "the cut" if edge.before and edge.after else "the start" if edge.after else "the end"
-        what = self._subject.source or ("the split" if edge.is_seamless else what)
+        what = self._subject.source or ("the split" if edge.is_seamless else "the crossfade" if edge.overlap else what)
         split = dict.fromkeys(f"“{side.inside_word.text}”" for side in (before, after) if side and side.inside_word)
         return f"{what} at {clock(edge.frame / self._rate)}" + f", inside {' and '.join(split)}" * bool(split)
 

@@ -38,7 +38,7 @@ class SplitWord(Model):
 
 class Side(Origin):
     level_db: float
-    """The peak in the 50 ms next to the cut, as recorded. -60 is silence."""
+    """The peak in the 50 ms next to the cut, as recorded and without music. -60 is silence."""
     quiet_seconds: float
     """How long it is 25 dB or more below the strip's peak, next to the cut. At most 2."""
     inside_word: Annotated[SplitWord | None, OMIT_NONE] = None

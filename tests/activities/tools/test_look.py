@@ -166,6 +166,19 @@ async def test_a_split_cuts_no_word_but_a_trim_does_and_so_would_a_cut_of_the_so
     assert [it["text"] for it in done.result["cuts"][0]["words"]] == ["one", "two"]
 
 
+async def test_a_crossfade_is_marked_at_its_middle_and_music_does_not_fill_its_pause(talk, tmp_path):
+    await talk.bring(footage.sound(tmp_path / "song.wav", 8))
+    await talk.mix_audio(music="song")
+    await talk.cut_range(start=3.6, end=4.4)
+    await talk.fade_clip(clip="a-2", crossfade=0.4)
+
+    done = await talk.look(at=3, cut=True)
+
+    [cut] = done.result["cuts"]
+    assert (done.summary, cut["crossfade"]) == ("looked at the crossfade at 0:03.4", 0.4)
+    assert [cut[side]["quiet_seconds"] for side in ("before", "after")] == pytest.approx([0.4, 0.4], abs=0.02)
+
+
 @pytest.mark.parametrize(
     ("args", "told"),
     [
