@@ -16,8 +16,9 @@ from studiobay_activities.media.levels import BLOCK, Floats, gain_of
 from studiobay_activities.media.mastering import faded
 from studiobay_activities.media.reading.confined import confined
 from studiobay_activities.media.reading.footage import Footage, footage
-from studiobay_activities.media.reading.pcm import SAMPLE_RATE
-from studiobay_activities.media.reading.stereo import FLOAT, to_stereo
+from studiobay_activities.media.reading.pcm import FULL_SCALE, SAMPLE_RATE
+from studiobay_activities.media.reading.placing import write_placed
+from studiobay_activities.media.reading.stereo import to_stereo, with_listing
 from studiobay_activities.media.reading.streams import Sound
 from studiobay_activities.media.takes.mixing import playing, take_in
 
@@ -67,18 +68,14 @@ async def _of_asset(job: MediaJob, ref: MediaRef, name: str, track: int | None, 
 async def _of_track(job: MediaJob, source: Footage, sound: Sound, stamps: Seconds) -> Floats:
     """The peak from half a block before each of the file's timestamps to half a block before the next."""
     edges = np.append(stamps, stamps[-1] + BLOCK / SAMPLE_RATE) - BLOCK / 2 / SAMPLE_RATE
-    first, seconds = edges[0], edges[-1] - edges[0]
-    seek = (
-        ["-seek_timestamp", "1", "-noaccurate_seek", "-ss", f"{first - _LEAD:.6f}"]
-        if first - _LEAD > sound.start
-        else []
-    )
-    placed = f"asetpts=PTS-({first:.6f})/TB,aresample=async=1:first_pts=0,atrim=end={seconds:.6f}"
+    first, lead = float(edges[0]), float(edges[0]) - _LEAD
+    seek = ["-seek_timestamp", "1", "-noaccurate_seek", "-ss", f"{lead:.6f}"] if lead > sound.start else []
     read = confined(source.sound_source.file, source.sound_source.options)
-    output = ["-map", f"0:{sound.stream}", "-af", f"{to_stereo(sound, SAMPLE_RATE)},{placed}", "-f", FLOAT]
-    await job.ffmpeg.run(["-copyts", *seek, *read, *output, file := job.scratch()], about=source.name)
-    stereo, starts = (
-        np.abs(np.nan_to_num(np.fromfile(file, "<f4"))),
-        2 * np.rint((edges - first) * SAMPLE_RATE).astype(int),
-    )
+    decoded, frames, placed = job.scratch(), job.scratch(), job.scratch()
+    filters = f"{to_stereo(sound, SAMPLE_RATE)},atrim=end={edges[-1]:.6f}"
+    output = ["-map", f"0:{sound.stream}", "-af", filters, *with_listing(decoded, frames)]
+    await job.ffmpeg.run(["-copyts", *seek, *read, *output], about=source.name, cwd=job.folder)
+    write_placed(decoded, frames, SAMPLE_RATE, first, placed)
+    stereo = np.abs(np.fromfile(placed, "<i2").astype(np.float32)) / FULL_SCALE
+    starts = 2 * np.rint((edges - first) * SAMPLE_RATE).astype(int)
     return np.maximum.reduceat(np.pad(stereo, (0, max(0, starts[-1] + 1 - len(stereo)))), starts)[:-1]

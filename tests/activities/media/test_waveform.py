@@ -14,7 +14,24 @@ from tests.support.studio import Studio
 
 BEEPS = footage.bursts([(0.5, 1), (3.2, 3.5), (4, 4.2), (5.3, 5.9)])
 
+
+def mono_then_stereo(folder):
+    mono, stereo = (footage.sound(folder / f"{count}.aac", 7, BEEPS, ("-ac", count)) for count in (1, 2))
+    (listing := folder / "list.txt").write_text(f"file {mono}\noutpoint 3\nfile {stereo}\ninpoint 3\n")
+    footage.ffmpeg("-f", "concat", "-safe", 0, "-i", listing, "-c", "copy", folder / "a.ts")
+    return folder / "a.ts"
+
+
+async def test_sound_that_ends_before_its_picture_is_followed_by_silence(tmp_path):
+    studio = Studio(tmp_path)
+    picture, voice = footage.video(tmp_path / "v.mp4", 6, sound=None), footage.sound(tmp_path / "s.m4a", 1)
+    await studio.bring(footage.converted(picture, tmp_path / "a.mkv", "-i", voice, "-c", "copy"))
+    [cut] = (await studio.look(asset="a", at=4, cut=True)).result["cuts"]
+    assert cut["before"] == cut["after"] == {"level_db": -60, "quiet_seconds": 2}
+
+
 SOURCES = {
+    "mono, then stereo": mono_then_stereo,
     "mp4": lambda folder: footage.video(folder / "a.mp4", 7, sound=BEEPS),
     "ts": lambda folder: footage.video(folder / "a.ts", 7, sound=BEEPS),
     "mp3": lambda folder: footage.sound(folder / "a.mp3", 7, BEEPS, ("-q:a", 5, "-ar", 44100)),
