@@ -42,7 +42,7 @@ SOURCES = {
 }
 
 
-@pytest.mark.parametrize("kind", SOURCES)
+@pytest.mark.parametrize("kind", [pytest.param(it, marks=() if it == "mp4" else pytest.mark.slow) for it in SOURCES])
 async def test_sound_found_by_seeking_is_where_a_render_has_it(tmp_path, kind):
     studio = Studio(tmp_path)
     await studio.bring(SOURCES[kind](tmp_path))

@@ -49,7 +49,7 @@ async def test_a_moment_is_that_frame_of_the_cut_and_says_where_it_is_from(studi
     assert [footage.frame_numbers(file) for file in await seen(studio, asset="a")] == [[7], [22], [37], [52]]
 
 
-@pytest.mark.parametrize("preset", ["draft", "vertical"])
+@pytest.mark.parametrize("preset", ["draft", pytest.param("vertical", marks=pytest.mark.slow)])
 async def test_it_is_the_frame_that_a_render_has(studio, tmp_path, preset):
     await studio.bring(footage.video(tmp_path / "a.mp4"), footage.still(tmp_path / "box.png", "orange"))
     await transcribe(studio, "a", (0.2, 1.8, "Captioned"))
@@ -91,6 +91,7 @@ async def test_a_source_is_shown_whole_with_nothing_but_its_blurs(studio, tmp_pa
         assert frame[10:-10, 96:150].std() > 100
 
 
+@pytest.mark.slow
 async def test_a_take_a_photo_and_a_sound_can_be_looked_at(studio, tmp_path):
     cameras = (footage.video(tmp_path / f"{it}.mp4", picture=f"color={it}", sound=None) for it in ("red", "blue"))
     voice = footage.sound(tmp_path / "mic.wav", 2, footage.bursts([(0.5, 1)]))
@@ -166,6 +167,7 @@ async def test_a_split_cuts_no_word_but_a_trim_does_and_so_would_a_cut_of_the_so
     assert [it["text"] for it in done.result["cuts"][0]["words"]] == ["one", "two"]
 
 
+@pytest.mark.slow
 async def test_a_crossfade_is_marked_at_its_middle_and_music_does_not_fill_its_pause(talk, tmp_path):
     await talk.bring(footage.sound(tmp_path / "song.wav", 8))
     await talk.mix_audio(music="song")

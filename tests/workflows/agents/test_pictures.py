@@ -4,6 +4,8 @@ import base64
 import hashlib
 import json
 
+import pytest
+
 from studiobay.base.media import MediaRef
 from studiobay_activities.models import pictures
 from studiobay_activities.models.provider import Provider
@@ -54,6 +56,7 @@ async def test_the_latest_are_sent_and_reserved_for_and_one_that_is_gone_stops_n
     assert not any(stored(content).exists() for content in images(asked[3]))
 
 
+@pytest.mark.slow
 async def test_a_model_that_cannot_see_gets_the_facts_and_is_told_so(bay, model, first_cut):
     model.script(worker=[call("look", at=2, cut=True), "Done."], reviewer=[ACCEPT])
 
@@ -65,6 +68,7 @@ async def test_a_model_that_cannot_see_gets_the_facts_and_is_told_so(bay, model,
     assert "image_url" not in str(model.requests)
 
 
+@pytest.mark.slow
 async def test_anthropics_api_has_them_inside_the_tools_result(open_bay, model, first_cut, monkeypatch):
     def says(**block):
         usage = {"input_tokens": 1000, "output_tokens": 100}
