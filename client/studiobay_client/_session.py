@@ -2,7 +2,8 @@
 
 import asyncio
 import secrets
-from collections.abc import Awaitable, Iterable, Sequence
+from collections.abc import Awaitable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, Self
 
 from temporalio.client import (
@@ -40,7 +41,6 @@ class Session:
         self.temporal = temporal
         self.request = request
         self.project = request.project
-        self._sharing: list[str] = []
 
     @property
     def limits(self) -> Json:
@@ -60,8 +60,7 @@ class Session:
     ) -> CallReply:
         """Look at the reply's `state`: a refusal is a reply too. It outwaits a server or a worker that is away."""
         key = secrets.token_hex(8) if key is None else key
-        given: Json = {"tool": tool, "args": args, "key": key, "expected_revision": expected_revision}
-        given |= {"shares_budget_with": self._sharing} if self._sharing else {}
+        given = {"tool": tool, "args": args, "key": key, "expected_revision": expected_revision}
         try:
             request = parse(SessionCallRequest, given | {"terms": self.request.terms})
             handle = self.temporal.get_workflow_handle(self.id)
@@ -82,13 +81,15 @@ class Session:
         """Only what this session undid itself, and within its envelope and its budget."""
         return await self._move(REDO, key, steps=steps, entry=entry)
 
-    def share_budget_with(self, sessions: Iterable[str]) -> None:
-        """From now on, what the sessions with these ids spend counts against this one's limits too."""
-        self._sharing = [id for id in sessions if id != self.id]
-
     async def stop_calls(self, key: str | None = None) -> None:
-        """Each that is under way, or the one with that `key`, replies `failed` unless it finishes first."""
+        """Each that is under way, or the one with that `key`, replies `failed` unless it finishes first.
+
+        An undo or a redo with that key is refused, unless it has begun.
+        """
         await self._signal(STOP_CALLS.name, args=[{"key": key}] if key else [])
+        for port in (COMPENSATION, REDO) if key else ():
+            with _unless_gone():
+                await self.temporal.get_workflow_handle(self._move_id(port, str(key))).cancel()
 
     async def close(self) -> None:
         """It returns once the calls that are under way have finished."""
@@ -96,24 +97,21 @@ class Session:
             await self.temporal.get_workflow_handle(self.id).result()
 
     async def _move(self, port: Port[Any, Report], key: str | None, **choice: int | None) -> Report:
-        authority = self.request.authority(self.id).model_copy(update={"shares_budget_with": (*self._sharing,) or None})
-        request = parse(port.takes, {"project": self.project, "as_session": authority, **choice})
-        id = f"{self.id[:150]}-{port.name.lower()}-{digest([self.id, key or secrets.token_hex(8)])[:12]}"
-        return await call(self.temporal, port, request, self._on_wait, id)
+        request = parse(port.takes, {"project": self.project, "as_session": self.request.authority(self.id), **choice})
+        return await call(self.temporal, port, request, self._on_wait, self._move_id(port, key or secrets.token_hex(8)))
+
+    def _move_id(self, port: Port[Any, Report], key: str) -> str:
+        return f"{self.id[:150]}-{port.name.lower()}-{digest([self.id, key])[:12]}"
 
     async def _signal(self, *names: str, args: Sequence[Json] = ()) -> bool:
         """Not if the id is held by a run, or by a session with other terms."""
         handle = self.temporal.get_workflow_handle(self.id)
-        try:
-            if await (await handle.describe()).memo_value(_TERMS, None) != self.request.terms:
-                return False
-            for name in names:
-                await handle.signal(name, args=args)
-        except RPCError as error:
-            if error.status is not RPCStatusCode.NOT_FOUND:
-                raise
-            return False
-        return True
+        with _unless_gone():
+            if await (await handle.describe()).memo_value(_TERMS, None) == self.request.terms:
+                for name in names:
+                    await handle.signal(name, args=args)
+                return True
+        return False
 
     async def working_on(self) -> list[StepProgress]:
         """How far its calls have got, from their heartbeats."""
@@ -145,3 +143,12 @@ class Session:
                     hint = f"It may have happened. To learn which, send it again with the key `{request['key']}`."
                     raise Failed(f"`{self.id}` gave no reply: {error.cause}", hint) from None
             await asyncio.sleep(0.2)
+
+
+@contextmanager
+def _unless_gone() -> Iterator[None]:
+    try:
+        yield
+    except RPCError as error:
+        if error.status is not RPCStatusCode.NOT_FOUND:
+            raise

@@ -70,13 +70,14 @@ class StudioBay:
         actor: str | None = None,
         agent: bool | None = None,
         budget_usd: float | None = None,
+        budget_group: str | None = None,
         envelope: Sequence[str] | None = None,
         idle_timeout_s: float | None = None,
         id: str | None = None,
     ) -> Session:
         """For one call at a time. Give the `id` of an earlier one to go on with its budget and its acts."""
         limits = {"budget_usd": budget_usd, "envelope": envelope, "idle_timeout_s": idle_timeout_s}
-        given = {"project": project, "actor": actor, "agent": agent, **limits}
+        given = {"project": project, "actor": actor, "agent": agent, "budget_group": budget_group, **limits}
         request = parse(SessionRequest, {name: value for name, value in given.items() if value is not None})
         check_run_id(id := id or f"session-{secrets.token_hex(6)}")
         return Session(self._temporal, request, id, self._on_wait)

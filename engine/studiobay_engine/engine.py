@@ -53,11 +53,11 @@ class Engine(Components):
             media=MediaFolder(Path(media)) if isinstance(media, Path | str) else media,
             tools=toolbox(tools, reserved=(MODEL_REQUEST, WALKBACK)),
             guards=[*built_in_guards(limits or Limits()), *map(checked_guard, guards)],
+            limits=limits or Limits(),
             approvers=approvers or ApproverPolicy(),
             review_url=review_url,
             renewer=Renewer(store),
         )
-        self.limits = limits or Limits()
         self._sessions: WeakSet[Session] = WeakSet()
         self._is_open = False
 

@@ -1,23 +1,28 @@
 """What an outside agent can do, and what it is told, by MCP or by the toolset alike."""
 
+import asyncio
 import json
 import re
+import secrets
+from functools import partial
 
+import jsonschema
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from studiobay import Done, Plugin
+from studiobay import Done, Model, Plugin
 from studiobay.base.model import canonical
 from studiobay.video.craft import CRAFT
 from studiobay_activities.outside_agents.manuals import list_tools
 from studiobay_client._agents.definitions import definitions
 from studiobay_client._agents.pages import PAGE_CHARACTERS, Pages
 from studiobay_client._agents.tools import AgentTools
+from studiobay_engine.store import runs
 from studiobay_worker.mcp.tools import described
 from tests.governance.kit import Announce, Buy, Count, Jot
-from tests.support.bay import DRAFT
-from tests.support.reversal import SLOW_FRAMES, card, clips, trim
+from tests.support.bay import DRAFT, eventually
+from tests.support.reversal import SLOW_FRAMES, Pin, card, clips, pin, trim
 
 
 class Recite(Count):
@@ -25,6 +30,23 @@ class Recite(Count):
 
     async def run(self, args, ctx):
         return Done("recited", {"lines": [f"line {number}" for number in range(5000)], "count": 5000})
+
+
+class Level(Count):
+    name = "level"
+
+    class Result(Model):
+        decibels: float
+
+    async def run(self, args, ctx):
+        return Done("measured silence", {"decibels": float("-inf")})
+
+
+class Unusual(Count):
+    name = "unusual"
+
+    class Result(Model, arbitrary_types_allowed=True):
+        lock: asyncio.Lock
 
 
 class OwnStatus(Count):
@@ -37,16 +59,28 @@ def buy():
 
 
 @pytest.fixture
-async def bay(open_bay, buy):
-    return await open_bay(plugin=Plugin(tools=[buy, Jot(), Count(), Recite(), Announce(), OwnStatus()]))
+def board():
+    return Pin()
+
+
+@pytest.fixture
+async def bay(open_bay, buy, board):
+    return await open_bay(
+        plugin=Plugin(tools=[buy, board, Level(), Unusual(), Jot(), Count(), Recite(), Announce(), OwnStatus()])
+    )
 
 
 def agent_of(bay, project="p", **limits):
     engine = bay.services.engine
     tools = definitions(list_tools(engine.tools, engine.limits).tools, None, with_project=project is None)
-    agent = AgentTools(
-        bay.temporal, tools, lambda it: bay.client.session(it, actor="bot", agent=True, **limits), project
-    )
+    group = secrets.token_hex(4)
+
+    def session(project):
+        return bay.client.session(
+            project, actor="bot", agent=True, id=f"{group}-{project}", budget_group=group, **limits
+        )
+
+    agent = AgentTools(bay.temporal, tools, session, project)
 
     async def call(tool, /, expect="done", **args):
         if isinstance(tool, dict):
@@ -90,6 +124,59 @@ async def test_one_budget_covers_every_project_and_every_redo(bay, buy):
     await agent("undo", project="p")
     assert "$0.50 left" in await agent("redo", "refused", project="p")
     assert buy.attempts == 2
+
+
+async def test_a_call_that_waited_pays_after_what_was_spent_elsewhere_meanwhile(bay, board):
+    agent = agent_of(bay, None, budget_usd=1.5)
+    board.acting.close()
+    holder = await bay.start(pin())
+    await board.acting.reached.wait()
+    waiting = asyncio.create_task(agent("buy", "refused", project="p", usd=1))
+
+    await agent("buy", project="q", usd=1)
+    board.acting.open()
+
+    assert "$0.50 left" in await waiting
+    await holder.result()
+
+
+async def test_an_undo_that_is_cancelled_while_it_waits_never_happens(bay, board):
+    agent = agent_of(bay)
+    await agent(card("a"))
+    board.acting.close()
+    holder = await bay.start(pin())
+    await board.acting.reached.wait()
+    undoing = asyncio.create_task(agent("undo"))
+    (id,) = await eventually(partial(bay.store.query, runs.left_by, (await bay.client.log("p"))[0].run))
+
+    undoing.cancel()
+    report = await bay.temporal.get_workflow_handle(id).result()
+    board.acting.open()
+    await holder.result()
+
+    assert (report["state"], await clips(bay)) == ("refused", [("a", 4)])
+
+
+async def test_a_persons_undo_closes_its_gate_and_their_redo_leaves_out_what_it_discarded(bay):
+    agent = agent_of(bay)
+    for call in card("a"), card("b"), "undo", card("c"):
+        await agent(call)
+    run = (await agent("status"))["result"]["your_run"]
+    await bay.client.undo("p", run=run)
+    asked = (await agent("announce", "waiting"))["run"]
+
+    await bay.client.undo("p", run=run)
+    assert (await bay.client.run(asked).result()).state == "cancelled"
+    await bay.client.redo("p", run=run)
+    assert await clips(bay) == [("a", 4), ("c", 4)]
+
+
+async def test_a_plugins_odd_result_fits_its_schema(bay):
+    engine = bay.services.engine
+    tools = definitions(list_tools(engine.tools, engine.limits).tools, None, with_project=False)
+
+    jsonschema.validate(await agent_of(bay)("level"), described(tools["level"]).output_schema)
+    assert described(tools["unusual"]).output_schema
 
 
 async def test_the_kill_switch_stops_its_calls_and_its_undo_but_not_a_persons(bay):
@@ -151,6 +238,7 @@ async def test_the_settings_take_permissions_away_from_agents_alone(open_bay):
 
     assert "`full_size`. Ask for the `draft`" in await agent("render", "refused")
     assert "`name_files`" in await agent("ingest", "refused", src=src)
+    assert "`name_files`" in await agent("ingest", "refused", src="inbox/missing.mp4")
     assert "`name_files`" in await agent("export", "refused", to="a.mp4")
     assert "`ask_to_publish`" in await agent("publish", "refused", channel="local")
     assert "files" not in (await agent("status"))["result"]

@@ -153,8 +153,7 @@ class Session(Waits):
         # Acts keep the order in which they came. A render or a read neither waits for them nor holds them up.
         async with self._acting if tool.is_act else nullcontext():
             repeats = self._repeats.before(request) if session.agent else {}
-            authority = session.authority(id).model_copy(update={"shares_budget_with": request.shares_budget_with})
-            who = {"run": id, "project": session.project, "authority": authority}
+            who = {"run": id, "project": session.project, "authority": session.authority(id)}
             asked = SessionCall(request=request, id=update.id, **who, **repeats)
             while (reply := await _attempted(asked, tool, is_known=request.tool in opened.tools)) is None:
                 await self._await_turn(session.project)

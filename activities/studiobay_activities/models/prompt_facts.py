@@ -14,6 +14,7 @@ from studiobay.acts.tool import Forecast
 from studiobay.base.media import MediaStore
 from studiobay.base.model import Json
 from studiobay.base.money import to_usd
+from studiobay.base.spelling import shortened
 from studiobay.video.anchors import Placement
 from studiobay.video.clips import Asset, Clip
 from studiobay.video.timeline import Timeline
@@ -40,6 +41,7 @@ def timeline(project: Project, after: int, most: int) -> Json:
     clips = [
         {"id": placed.id, "asset": placed.clip.asset or None}
         | _rounded(start=placed.clip.start, end=placed.clip.end, at=placed.starts)
+        | ({"text": shortened(placed.clip.text, 80)} if placed.clip.text else {})
         | (_rounded(speed=placed.clip.speed) if placed.clip.speed != 1 else {})
         for placed in layout[after : after + most]
     ]

@@ -31,6 +31,8 @@ class TimelineClip(Model):
     """In seconds of the source."""
     at: float
     """Where it starts, in seconds of the episode."""
+    text: Annotated[str | None, OMIT_NONE] = None
+    """The start of a title card's words."""
     speed: Annotated[float | None, OMIT_NONE] = None
     """It is left out for a clip that plays as recorded."""
 

@@ -1,7 +1,13 @@
 """The toolbox, as JSON Schema."""
 
+from contextlib import suppress
+from typing import Any
+
+from pydantic import PydanticUndefinedAnnotation, PydanticUserError
+
 from studiobay.acts.rules import Limits
-from studiobay.acts.tool import Toolbox
+from studiobay.acts.tool import Tool, Toolbox
+from studiobay.base.model import Json
 from studiobay.messages.toolbox import ToolManual, ToolsPage
 from studiobay_activities.outside_agents.briefs import BRIEFS
 
@@ -16,7 +22,7 @@ def list_tools(tools: Toolbox, limits: Limits) -> ToolsPage:
                 effect=tool.effect,
                 description=tool.description,
                 args=schema_of(tool.Args),
-                result=tool.Result.model_json_schema(mode="serialization", by_alias=True) if tool.Result else {},
+                result=_result_schema(tool),
                 brief=BRIEFS.get(name) if type(tool).__module__.startswith("studiobay_activities.") else None,
                 is_offered=(limits.tools is None or name in limits.tools)
                 and tool.permissions_needed() <= {*limits.agents_may},
@@ -25,3 +31,9 @@ def list_tools(tools: Toolbox, limits: Limits) -> ToolsPage:
             if not tool.agents_only
         ]
     )
+
+
+def _result_schema(tool: Tool[Any, Any]) -> Json:
+    with suppress(PydanticUserError, PydanticUndefinedAnnotation):  # A plugin's may hold a type that has none.
+        return tool.Result.model_json_schema(mode="serialization", by_alias=True) if tool.Result else {}
+    return {}

@@ -32,11 +32,8 @@ async def open_run(services: Services, peers: Peers, opening: Opening) -> Opened
     run, is_known = await asyncio.to_thread(_recorded, services.engine.store, opening, purpose)
     opened = Opened(result=run.result, searchable=services.searchable, notifies=bool(services.webhook))
     if run.workflow != PRODUCTION.name:
-        # A call that its caller left behind, by dying, would otherwise land after the undo.
-        if not run.result and opening.takes_back in await services.engine.store.query(
-            runs.unfinished, run.project, SESSION
-        ):
-            await peers.stop_calls(str(opening.takes_back))
+        if opening.takes_back and not run.result:
+            await _end_what_is_left(services.engine.store, peers, opening.takes_back, run.project)
         return opened
     record = await read_run(services.engine.store, services.engine.media, RunRequest(run=run.id))
     result = record.status and record.status.model_dump(mode="json")
@@ -44,6 +41,14 @@ async def open_run(services: Services, peers: Peers, opening: Opening) -> Opened
     return opened.model_copy(
         update={"project": run.project, "result": result, "ended_here": ended_here, "live": record.live}
     )
+
+
+async def _end_what_is_left(store: Store, peers: Peers, id: str, project: str) -> None:
+    """What a session's caller left behind, as by dying, would otherwise land after the undo of its run."""
+    session = await store.query(runs.find, id)
+    if session and (session.workflow, session.project) == (SESSION, project):
+        await peers.stop_calls(id)
+        await peers.cancel(await store.query(runs.left_by, id))
 
 
 async def _fork_purpose(services: Services, opening: Opening) -> ForkPurpose | Refusal | None:

@@ -20,5 +20,7 @@ class Peers(Protocol):
     async def stop_calls(self, session: str) -> None:
         """Returns once the session has none under way."""
 
+    async def cancel(self, runs: Iterable[str]) -> None: ...
+
     async def start_at_its_gate(self, run: str, request: Json, summary: str) -> None:
         """Start a `Production` unless it has started, and wait until it would hear a decision."""

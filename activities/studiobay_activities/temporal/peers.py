@@ -64,6 +64,11 @@ class TemporalPeers:
                 await handle.signal(STOP_CALLS.name)
                 await asyncio.sleep(0.5)
 
+    async def cancel(self, runs: Iterable[str]) -> None:
+        for run in runs:
+            with _unless_gone():
+                await self.client.get_workflow_handle(run).cancel()
+
     async def tell_outage(self, run: str, outage: str) -> bool:
         """Soon gives up, since heartbeats wait for it."""
         with suppress(RPCError):

@@ -2,17 +2,19 @@
 
 import asyncio
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
+from typing import Any
 
 from temporalio.service import RPCError
 
 from studiobay.acts.sessions import CallReply
-from studiobay.base.model import Json
 from studiobay_client._session import Session
 
 OnProgress = Callable[[float, str], Awaitable[None]]
 """Hears the share that is done, and a note, about once a second."""
+
+_Send = Callable[[str], Coroutine[Any, Any, CallReply]]
 
 _EVERY_S = 1
 
@@ -22,10 +24,11 @@ class Calls:
         self._stopping: set[asyncio.Task[None]] = set()
 
     async def make(
-        self, session: Session, tool: str, args: Json, key: str | None, on_progress: OnProgress | None
+        self, session: Session, tool: str, send: _Send, key: str | None, on_progress: OnProgress | None
     ) -> CallReply:
+        """`send` is given the call's key."""
         key = key or secrets.token_hex(8)
-        call = asyncio.create_task(session.call(tool, args, key=key))
+        call = asyncio.create_task(send(key))
         try:
             while not (await asyncio.wait([call], timeout=_EVERY_S if on_progress else None))[0]:
                 assert on_progress

@@ -23,7 +23,11 @@ def as_listed(tool: Definition) -> ListedTool:
         if not (tool.is_own and tool.name == "status"):
             args["required"] = [project, *args.get("required", ())]
     # Nothing in `result` is required, since a refusal has none, and a page only a part.
-    fields = {name: _result_type(it) for name, it in manual.result.get("properties", {}).items() if name != "warnings"}
+    fields = {
+        name: _result_type(field, may_be_null=not manual.brief)  # A plugin's infinite number arrives as null.
+        for name, field in manual.result.get("properties", {}).items()
+        if name != "warnings"
+    }
     result = {"type": "object", "properties": {"result": {"properties": fields}}}
     return ListedTool(manual.brief or manual.description, args, result)
 
@@ -45,6 +49,7 @@ def _types_only(schema: Json) -> Json:
     return kept
 
 
-def _result_type(field: Json) -> Json:
+def _result_type(field: Json, *, may_be_null: bool) -> Json:
     kinds = [choice.get("type") for choice in field.get("anyOf", [field])]
+    kinds += ["null"] * (may_be_null and "number" in kinds)
     return {"type": kinds[0] if len(kinds) == 1 else list(dict.fromkeys(kinds))} if all(kinds) else {}

@@ -21,7 +21,10 @@ class Pages:
         if _size(result) <= PAGE_CHARACTERS:
             return result, None
         self._count += 1
-        self._rest[self._count] = list(_split(result, PAGE_CHARACTERS))
+        pages = list(_split({name: value for name, value in result.items() if name != "next"}, PAGE_CHARACTERS))
+        if "next" in result:  # The tool's own next page comes after all of ours.
+            pages[-1] = pages[-1] | {"next": result["next"]}
+        self._rest[self._count] = pages
         self._rest.pop(self._count - _MOST_KEPT, None)
         return self._page(self._count, 0)
 
@@ -43,7 +46,7 @@ def _split(value: Any, room: int) -> Iterator[Any]:
         yield from (value[at : at + step] for at in range(0, len(value), step))
     elif isinstance(value, list):
         page, used = list[Any](), 0
-        for part in (part for item in value for part in _split(item, room)):
+        for part in (part for item in value for part in _parts_of_item(item, room)):
             if page and used + _size(part) + 1 > room:
                 yield page
                 page, used = [], 0
@@ -63,6 +66,11 @@ def _split(value: Any, room: int) -> Iterator[Any]:
             fields[name] = last
             used += _size({name: last})
         yield fields
+
+
+def _parts_of_item(item: Any, room: int) -> Iterator[Any]:
+    for place, part in enumerate(_split(item, room)):
+        yield part | {"continued": True} if place and isinstance(part, dict) else part
 
 
 def _size(value: Any) -> int:

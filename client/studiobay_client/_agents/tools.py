@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 
 from temporalio.client import Client
 
@@ -16,7 +17,6 @@ from studiobay.base.spelling import did_you_mean, one_line, shortened
 from studiobay.base.times import clock
 from studiobay.messages.internal import Nothing
 from studiobay.messages.operations import READ_SETUP
-from studiobay.messages.requests import MOST_SHARING
 from studiobay_client._agents import overview, replies
 from studiobay_client._agents.calls import Calls, OnProgress
 from studiobay_client._agents.definitions import Definition
@@ -28,6 +28,8 @@ from studiobay_client._calling import call
 from studiobay_client._session import Session
 from studiobay_client._studio import StudioBay
 
+_MOST_PROJECTS = 100
+
 
 class AgentTools:
     def __init__(
@@ -37,7 +39,7 @@ class AgentTools:
         open_session: Callable[[str], Session],
         project: str | None,
     ) -> None:
-        """With no `project`, each call names its own. The sessions of all projects then share one budget."""
+        """With no `project`, each call names its own."""
         self.sessions: dict[str, Session] = {}
         self._temporal, self._studio = temporal, StudioBay(temporal)
         self._tools = tools
@@ -65,8 +67,7 @@ class AgentTools:
                 reply = await self._status(project, own)
             elif isinstance(own, MoveArgs):
                 session = await self.session(project, must_exist=True)
-                move = session.undo if name == "undo" else session.redo
-                reply = replies.of_report(await move(steps=own.steps, entry=own.entry, key=key))
+                reply = await self._calls.make(session, name, partial(_moved, session, name, own), key, on_progress)
             elif own:
                 reply = replies.of_log(await self._studio.log(_named(project)))
             else:
@@ -82,12 +83,12 @@ class AgentTools:
                 raise Refusal(
                     f"There is no project `{name}`.", f"{did_you_mean(name, known)} `ingest` starts a new one."
                 )
-            if len(self.sessions) >= MOST_SHARING:
-                raise Refusal(f"One connection works on at most {MOST_SHARING} projects.", "Have the user restart it.")
+            if len(self.sessions) >= _MOST_PROJECTS:
+                raise Refusal(
+                    f"One connection works on at most {_MOST_PROJECTS} projects.", "Have the user restart it."
+                )
             if name not in self.sessions:
                 self.sessions[name] = self._open_session(name)
-                for session in self.sessions.values():
-                    session.share_budget_with(other.id for other in self.sessions.values())
         return self.sessions[name]
 
     async def stopped(self) -> None:
@@ -105,7 +106,8 @@ class AgentTools:
     ) -> CallReply:
         refuse_staged(tool.manual.name, args)
         session = await self.session(project, must_exist=not tool.effect.is_act)
-        reply = await self._calls.make(session, tool.manual.name, args, key, on_progress)
+        name = tool.manual.name
+        reply = await self._calls.make(session, name, lambda key: session.call(name, args, key=key), key, on_progress)
         if reply.run:
             self._gated[reply.run] = session.project
         return reply
@@ -134,7 +136,9 @@ class AgentTools:
                 mode="json", include={"description", "args", "result"}
             )
             return CallReply(state="done", summary=f"the manual of {args.tool}", result=manual)
-        if args.run:
+        if own := next((it for it in self.sessions.values() if it.id == args.run), None):
+            project = own.project
+        elif args.run:
             status = await self._studio.run(args.run).status()
             if self._project not in (None, status.project):
                 raise Refusal(f"`{args.run}` is no run of {self._project}.", "Give the `run` of a `waiting` reply.")
@@ -154,10 +158,15 @@ class AgentTools:
         for run in [run for run, of in self._gated.items() if of == name][-5:]:
             with suppress(Refusal):
                 asked.append(replies.of_run(await self._studio.run(run).status()).summary)
-        own = {"project": name, "your_run": session.id, "you_asked": asked, **session.limits}
+        yours = {"project": name, "your_run": session.id, "you_asked": asked, **session.limits}
         summary = "; ".join([f"{name} lasts {clock(view.seconds)}", *asked[-1:]])
-        result = own | overview.of_project(view) | studio
+        result = yours | overview.of_project(view) | studio
         return CallReply(state="done", summary=summary, revision=view.revision, result=result)
+
+
+async def _moved(session: Session, direction: str, args: MoveArgs, key: str) -> CallReply:
+    move = session.undo if direction == "undo" else session.redo
+    return replies.of_report(await move(steps=args.steps, entry=args.entry, key=key))
 
 
 def _named(project: object) -> str:

@@ -39,8 +39,8 @@ class Authority(Model):
     """That session's caller is a model."""
     may: Annotated[tuple[Permission, ...] | None, _UNLESS_SET] = None
     """An agent's permissions. With None, a session's has all that the settings give, and a run's has none."""
-    shares_budget_with: Annotated[tuple[str, ...] | None, _UNLESS_SET] = None
-    """Other sessions, whose spending counts against this one's limits too."""
+    budget_group: Annotated[str | None, _UNLESS_SET] = None
+    """What every session whose id starts with this spends counts against its limits too."""
 
     @property
     def is_agent(self) -> bool:

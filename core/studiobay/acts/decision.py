@@ -94,9 +94,9 @@ class IgnoredDecision(Model):
     by: str | None = None
 
 
-def gate_digest(run: str, gate: str, project: str, revision: int, subject: Json, opened_at: datetime) -> str:
-    """With the moment in it, a signature from an earlier gate's history is good for no gate that is otherwise alike."""
-    return digest([run, gate, project, revision, subject, opened_at])
+def gate_digest(run: str, gate: str, project: str, revision: int, subject: Json, salt: str) -> str:
+    """With a random `salt`, an agent that knows all the rest cannot work it out, and no two gates have the same."""
+    return digest([run, gate, project, revision, subject, salt])
 
 
 GateState = Literal["open", "decided", "expired", "superseded", "withdrawn"]

@@ -23,6 +23,8 @@ class SessionRequest(ProjectRequest):
     """True if that is a model. Then the rules for agents hold: on repeats, and on spending with no budget."""
     budget_usd: Dollars | None = None
     """The most that all of its calls may spend."""
+    budget_group: Annotated[Line, Field(max_length=200)] | None = None
+    """What every session whose id starts with this spends counts against its limits too."""
     envelope: Envelope | None = None
     """The only tools that it may call."""
     idle_timeout_s: Annotated[float, Field(gt=0, le=365 * 86400)] = 3600
@@ -35,7 +37,8 @@ class SessionRequest(ProjectRequest):
     def authority(self, id: str) -> Authority:
         budget = None if self.budget_usd is None else Budget(scope="", limit=to_micros(self.budget_usd))
         envelope = self.envelope and [tool.strip().lower() for tool in self.envelope]
-        return Authority(actor=self.actor, session=id, is_model=self.agent).narrowed(envelope=envelope, budget=budget)
+        whole = Authority(actor=self.actor, session=id, is_model=self.agent, budget_group=self.budget_group)
+        return whole.narrowed(envelope=envelope, budget=budget)
 
 
 class CallRequest(Input):

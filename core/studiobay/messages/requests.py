@@ -155,14 +155,9 @@ class ResultRequest(RunRequest):
     """The `next` of the page before."""
 
 
-MOST_SHARING = 100
-
-
 class SessionCallRequest(CallRequest):
     terms: Annotated[str, Field(max_length=100)] | None = None
     """Set by the Python client, so that its call never joins a session of that id with another project or limits."""
-    shares_budget_with: Annotated[tuple[Line, ...], Field(max_length=MOST_SHARING)] | None = None
-    """Other sessions, whose spending counts against this one's limits too."""
 
 
 class StopRequest(Input):

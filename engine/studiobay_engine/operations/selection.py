@@ -143,10 +143,11 @@ def _to_redo(tx: Tx, request: CompensationRequest) -> _Choice:
     if request.as_session:
         chosen = _own(tx, request, undone, "redo")
     elif request.entry or request.run:
-        # What a run's agents took back themselves was never part of its result.
+        # What a run's agents or a session took back themselves was never part of its result.
         has_agents = request.run and runs.get(tx.db, request.run).workflow == PLAN_RUN
         discarded = journal.undone_by(tx, request.run or "") if has_agents else set()
-        chosen = [entry for entry in _named(tx, request, undone) if entry.number not in discarded]
+        its_moves = journal.moves_for(tx, request.run) if request.run else set()
+        chosen = [it for it in _named(tx, request, undone) if it.number not in discarded and it.moved not in its_moves]
     else:
         chosen = list(islice((it for it in journal.latest_first(tx, undone) if it.effect.is_act), request.steps or 1))
         _check_count(tx, len(chosen), request.steps or 1, "redo")
@@ -154,8 +155,11 @@ def _to_redo(tx: Tx, request: CompensationRequest) -> _Choice:
 
 
 def _own(tx: Tx, request: CompensationRequest, states: Sequence[EntryState], verb: str) -> list[Entry]:
-    session = request.as_session and request.as_session.session
-    own = [it for it in journal.own_latest_first(tx, session or "", states) if it.effect.is_act]
+    session = (request.as_session and request.as_session.session) or ""
+    own = [it for it in journal.of_run(tx, session, states) if it.effect.is_act]
+    if verb == "redo":
+        its_moves = journal.moves_for(tx, session)
+        own = [it for it in own if it.moved in its_moves]
     chosen = [it for it in own if it.number == request.entry] if request.entry else own[: request.steps or 1]
     if len(chosen) < (request.steps or 1) or request.run or request.skip:
         whose = "its own acts" if verb == "undo" else "acts that it undid itself"

@@ -1,5 +1,6 @@
 """The store's side of a gate: opening it, taking its decision, and consuming its yes."""
 
+import secrets
 from datetime import timedelta
 
 from studiobay.acts.calls import GateAnswer, GateOpening, GateQuestion, Ignoring, Stop, superseded
@@ -26,7 +27,7 @@ def gate_for(engine: Components, tx: Tx, opening: GateOpening, publishes_to: str
     opened_at = now()
     gate = Gate(
         **opening.model_dump(include={"id", "kind", "summary", "reason", "subject"}),
-        digest=gate_digest(run, opening.id, tx.project, tx.head.revision, opening.subject, opened_at),
+        digest=gate_digest(run, opening.id, tx.project, tx.head.revision, opening.subject, secrets.token_hex(16)),
         opened_at=opened_at,
         expires_at=opened_at + timedelta(seconds=opening.timeout_s),
         spent_usd=to_usd(spend.committed(tx.db, runs.get(tx.db, run).session or run)),

@@ -8,7 +8,7 @@ from typing import Any
 from studiobay.acts.decision import Decision
 from studiobay.acts.guards import Guard
 from studiobay.acts.journal import Entry
-from studiobay.acts.rules import WALKBACK
+from studiobay.acts.rules import WALKBACK, Limits
 from studiobay.acts.tool import Effect, Tool, Toolbox
 from studiobay.base.model import Json
 from studiobay.base.problems import Refusal
@@ -37,6 +37,7 @@ class Components:
     media: MediaInventory
     tools: Toolbox
     guards: Sequence[Guard]
+    limits: Limits
     approvers: ApproverPolicy
     review_url: Callable[[str, str, datetime], str]
     """The link for a run's gate, good until that time."""

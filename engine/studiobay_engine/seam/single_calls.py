@@ -74,7 +74,7 @@ def _planned(engine: Components, asked: SessionCall) -> SingleCall | CallReply:
         # It is not kept: revisions only rise, so a repeat is refused again, and one that has caught up may go on.
         message = f"{head.name} is at revision {head.revision}, not {request.expected_revision}."
         return CallReply.of_error(Refusal(message, "Look at it again, and send the call anew."), head.revision)
-    args = begun.args if begun else _settled(tool, request, forecast).model_dump(mode="json", exclude_unset=True)
+    args = begun.args if begun else _settled(engine, asked, forecast).model_dump(mode="json", exclude_unset=True)
     return SingleCall(
         lease=Lease(run=asked.run, project=asked.project, epoch=-1, since=head.revision),
         step=CallStep(
@@ -117,10 +117,13 @@ def _tool(engine: Components, name: str) -> Tool[Any, Any]:
     return engine.tools[name]
 
 
-def _settled(tool: Tool[Any, Any], request: CallRequest, forecast: Forecast) -> Input:
-    args = parse(tool.Args, request.args or {})
+def _settled(engine: Components, asked: SessionCall, forecast: Forecast) -> Input:
+    """A call that lacks a permission goes to the guards as it is, and never learns whether a file is there."""
+    tool = engine.tools[asked.request.tool]
+    args = parse(tool.Args, asked.request.args or {})
     with not_retried():
-        settled: Input = tool.foresee(args, forecast)
+        is_denied = asked.authority.narrowed(may=engine.limits.agents_may).lacks(tool.permissions_needed(args))
+        settled: Input = args if is_denied else tool.foresee(args, forecast)
         tool.footprint(settled)
     return settled
 
@@ -128,7 +131,7 @@ def _settled(tool: Tool[Any, Any], request: CallRequest, forecast: Forecast) -> 
 def _made_project(engine: Components, asked: SessionCall) -> bool:
     """Only a call that could work on an empty project makes one, so that a misspelt name seldom does."""
     tool = _tool(engine, asked.request.tool)
-    args = _settled(tool, asked.request, Forecast(Project(asked.project, 0, {})))
+    args = _settled(engine, asked, Forecast(Project(asked.project, 0, {})))
     if tool.effect is Effect.DERIVE or tool.footprint(args).needs:
         return False
     with engine.store.catalogue() as db:

@@ -12,7 +12,7 @@ from studiobay.base.model import Json
 from studiobay.base.money import Micros
 from studiobay.base.problems import Refusal
 from studiobay_engine.seam.components import Components
-from studiobay_engine.store import audit, gates, halts, spend
+from studiobay_engine.store import audit, gates, halts, runs, spend
 from studiobay_engine.store.database import Tx
 
 
@@ -32,7 +32,9 @@ def verdict_on(
     repeats: int = 0,
     permissions: Iterable[Permission] = (),
 ) -> Verdict:
-    payers = {authority.session or run, *(authority.shares_budget_with or ())}
+    payers = {authority.session or run}
+    if cost and authority.budget_group:
+        payers.update(runs.locked_sessions(tx.db, authority.budget_group))
     proposal = Proposal(
         step=step,
         tool=tool,

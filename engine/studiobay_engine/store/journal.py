@@ -53,11 +53,10 @@ def undone_by(tx: Tx, run: str) -> set[int]:
     return set(tx.db.scalars(query))
 
 
-def own_latest_first(tx: Tx, run: str, states: Sequence[EntryState]) -> list[Entry]:
-    """The acts of a session. Of those that are undone, only the ones that it undid itself."""
-    query = select(moves.c.seq).where(moves.c.project == tx.project, runs.or_its_calls(moves.c.run, run))
-    its_moves = set(tx.db.scalars(query))
-    return [it for it in of_run(tx, run, states) if it.state is not EntryState.UNDONE or it.moved in its_moves]
+def moves_for(tx: Tx, session: str) -> set[int]:
+    """Those that a session's own undos and redos made, as an entry's `moved` names them."""
+    made = select(moves.c.seq).where(moves.c.project == tx.project, runs.or_its_calls(moves.c.run, session))
+    return set(tx.db.scalars(made.where(moves.c.run != session)))
 
 
 def first_to_change(tx: Tx, revision: int) -> str | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Column, ColumnElement, Connection, and_, exists, literal, or_, select, union_all
 
-from studiobay.acts.calls import PLAN_RUN
+from studiobay.acts.calls import PLAN_RUN, SESSION
 from studiobay.acts.journal import EntryState
 from studiobay.base.model import Json
 from studiobay.base.problems import Refusal
@@ -55,6 +55,19 @@ def update(db: Connection, id: str, **changes: Any) -> None:
 def or_its_calls(run_column: Column[Any], run: str) -> ColumnElement[bool]:
     """A session's rows are also those of the runs that its calls became."""
     return run_column.in_(union_all(select(literal(run)), select(runs.c.id).where(runs.c.session == run)))
+
+
+def locked_sessions(db: Connection, prefix: str) -> list[str]:
+    """Those whose ids start so. Their projects have a lock each, so it is these rows that make them take turns."""
+    query = select(runs.c.id).where(runs.c.workflow == SESSION, runs.c.id.startswith(prefix, autoescape=True))
+    return list(db.scalars(query.order_by(runs.c.id).with_for_update()))
+
+
+def left_by(db: Connection, session: str) -> list[str]:
+    """What a session started that has yet to get its way: calls that wait at a gate, and its undos and redos."""
+    at_gate = exists().where(gates.c.run == runs.c.id, gates.c.state == "open")
+    unended = select(runs.c.id).where(runs.c.session == session, runs.c.state.is_(None))
+    return list(db.scalars(unended.where(or_(at_gate, runs.c.workflow != PLAN_RUN))))
 
 
 def unfinished(db: Connection, project: str | None, kind: str = PLAN_RUN) -> list[str]:

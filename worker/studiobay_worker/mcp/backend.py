@@ -99,10 +99,9 @@ class Backend:
         from studiobay_client import StudioBay
 
         name, earlier = one_line(client)[:100] or "client", len(self._agent.sessions) if self._agent else 0
-        id = "-".join(
-            ["mcp", *re.findall(r"[a-z0-9]+", name[:40].lower()), self._id, *[f"{earlier + 1}"] * bool(earlier)]
-        )
-        limits: dict[str, Any] = {"budget_usd": self.terms.budget_usd, "envelope": self.terms.envelope}
+        first = "-".join(["mcp", *re.findall(r"[a-z0-9]+", name[:40].lower()), self._id])
+        id, terms = f"{first}-{earlier + 1}" if earlier else first, self.terms
+        limits: dict[str, Any] = {"budget_usd": terms.budget_usd, "budget_group": first, "envelope": terms.envelope}
         self.access.tell_user(f"{name} works on {project} as the run {id}.")
         return StudioBay(temporal).session(project, actor=f"{name} (MCP)", agent=True, id=id, **limits)
 
