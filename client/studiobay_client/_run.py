@@ -17,6 +17,7 @@ from temporalio.client import (
 from temporalio.exceptions import ApplicationError, CancelledError
 from temporalio.service import RPCError, RPCStatusCode
 
+from studiobay.acts.calls import SESSION
 from studiobay.acts.decision import Choice, Decision, DecisionReceipt, Gate
 from studiobay.acts.requests import HaltSignal
 from studiobay.base.model import Json
@@ -31,6 +32,7 @@ from studiobay_client._calling import NO_WORKER, PASSING, call, plain, updated, 
 from studiobay_client._signing import Signer
 from studiobay_client._waits import OnWait
 
+_FOR_A_SESSION = "`studiobay halt --project PROJECT` stops it, and `studiobay log PROJECT` shows its acts."
 _QUERY_TIMEOUT = timedelta(seconds=20)
 _QUICKEST_POLL_S = 0.05
 _SLOWEST_POLL_S = 0.4
@@ -222,7 +224,8 @@ class Run:
                 raise
             return None
         if execution.workflow_type != PRODUCTION.name:
-            raise Refusal(f"`{self.id}` is a {execution.workflow_type}, not a run.", "`studiobay runs` lists the runs.")
+            hint = _FOR_A_SESSION if execution.workflow_type == SESSION else "`studiobay runs` lists the runs."
+            raise Refusal(f"`{self.id}` is a {execution.workflow_type}, not a run.", hint)
         return execution.status
 
     async def _ending(self) -> Status | None:

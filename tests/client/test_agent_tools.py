@@ -21,7 +21,7 @@ from studiobay_client._agents.tools import AgentTools
 from studiobay_engine.store import runs
 from studiobay_worker.mcp.tools import described
 from tests.governance.kit import Announce, Buy, Count, Jot
-from tests.support.bay import DRAFT, eventually
+from tests.support.bay import DRAFT, eventually, step
 from tests.support.reversal import SLOW_FRAMES, Pin, card, clips, pin, trim
 
 
@@ -114,6 +114,15 @@ async def test_it_undoes_only_its_own_acts_and_redoes_only_what_it_undid(bay):
     ]  # fmt: skip
 
 
+async def test_a_conflict_names_all_that_is_in_the_way_and_no_edit_that_changed_nothing(bay):
+    agent = agent_of(bay)
+    for call in card("a"), trim("a", 3), trim("a", 2), step("silence_cut"):
+        await agent(call)
+
+    assert "Undo entries 3 and 2 first" in await agent("undo", "refused", entry=1)
+    await agent("undo", entry=3)
+
+
 async def test_one_budget_covers_every_project_and_every_redo(bay, buy):
     agent = agent_of(bay, None, budget_usd=2.5)
     await agent("buy", project="p", usd=1)
@@ -180,12 +189,15 @@ async def test_a_plugins_odd_result_fits_its_schema(bay):
 
 
 async def test_the_kill_switch_stops_its_calls_and_its_undo_but_not_a_persons(bay):
-    agent = agent_of(bay)
+    agent = partial(agent_of(bay, None), project="p")
     await agent(card("a"))
-    await bay.client.halt(by="editor")
+    await agent("fork", new="short")
+    await bay.client.halt("p", by="editor")
 
-    for tool in "read_timeline", "undo":
-        assert "Halted by editor" in await agent(tool, "refused")
+    for call in step("read_timeline"), step("undo"), step("fork", new="elsewhere"):
+        assert await agent(call, "refused") == "Halted by editor. Stop, and tell the user."
+    assert "Halted by editor" in (await agent("status"))["summary"]
+    assert await clips(bay, "short") == [("a", 4)]
     assert (await bay.client.undo("p")).state == "completed"
 
 
@@ -226,6 +238,8 @@ async def test_files_stay_under_the_roots(bay, tmp_path):
 
     for outside in str(tmp_path / "private.srt"), "inbox/../../private.srt", "inbox/link.srt", stored:
         assert "`media_roots`" in await agent("transcribe", "refused", SRC=outside)
+    assert "Did you mean `inbox/a.mp4`" in await agent("ingest", "refused", src="a.mp4")
+    assert "Did you mean" not in await agent("transcribe", "refused", src="link.srt")
     assert "`export_roots`" in await agent("export", "refused", to="../studiobay.txt")
     assert [it["src"] for it in (await agent("status"))["result"]["files"]] == [src]
 

@@ -13,12 +13,14 @@ from cryptography.hazmat.primitives.serialization import (
     load_ssh_public_key,
 )
 
+from studiobay import Plugin
 from studiobay.base.model import digest
 from studiobay.base.problems import Refusal
 from studiobay_activities.access.approvers import Approvers
 from studiobay_worker.cli._decider import Decider
-from studiobay_worker.settings import Settings
-from tests.governance.kit import Person, approvers, events, told
+from studiobay_worker.settings import Settings, load_settings
+from studiobay_worker.wiring import wire
+from tests.governance.kit import Announce, Person, approvers, events, told
 from tests.support.bay import step
 
 ANNOUNCE = step("announce")
@@ -163,3 +165,16 @@ def test_a_key_that_cannot_sign_is_explained(tmp_path, content, message):
     (tmp_path / "key").write_bytes(content())
     with pytest.raises(Refusal, match=message):
         Decider.of(Settings(), None, tmp_path / "key")
+
+
+async def test_a_worker_from_before_the_approvers_takes_no_unsigned_yes_at_a_gate_that_has_them(open_bay):
+    bay = await open_bay(plugin=(plugin := Plugin(tools=[Announce()])))
+    waiting = await bay.run(step("announce"), expect="waiting")
+    (bay.home / "studiobay.toml").write_text(approvers(Person("editor")))
+    later = wire(load_settings(bay.home), plugin).engine
+    later.apply_settings()
+    later.store.close()
+
+    receipt = await bay.client.run(waiting.run).decide(waiting.gates[0], "approve", by="editor")
+
+    assert (receipt.counted, "Restart every worker" in receipt.reason) == (False, True)

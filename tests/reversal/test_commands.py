@@ -22,7 +22,7 @@ async def test_undo_and_redo_say_what_they_did_and_a_conflict_exits_1(bay):
     assert conflict.err == (
         "✗ Cannot undo entry 2 (trimmed a to 0:00–0:03): "
         "entry 3 (trimmed a to 0:00–0:02) came later and also uses clip a.\n"
-        "  Undo entry 3 first, or use walkback.\n"
+        "  Undo entry 3 first, or put it right with a new edit, or use `studiobay walkback`.\n"
     )
     assert dry.out == (
         "Would undo 1 act\n"

@@ -24,13 +24,13 @@ BRIEFS = {
     "cut_retakes": "Cut false starts and repeated sentences, keeping the last attempt, after `transcribe`.",
     "cut_text": "Cut the words `text`, as the transcript has them, with picture and sound. For a passage, give its "
     "first words, and its last as `through`.",
-    "export": "Write a file under `export_roots`, by the suffix of `to`: .mp4 (render first), .mp3 .m4a .wav .flac, "
-    ".srt .vtt .txt, .jpg, or .fcpxml .xml .edl .otio.",
+    "export": "Write the file `to` (a plain name goes into `export_roots`), by its suffix: .mp4 (render first), "
+    ".mp3 .m4a .wav .flac, .srt .vtt .txt, .jpg, or .fcpxml .xml .edl .otio.",
     "fade_clip": "Fade a clip in or out, or crossfade into it, in seconds. 0 removes one.",
     "import_cut": "Replace the cut with another editor's timeline file. Ingest its media first.",
     "ingest": "Copy a video, sound or picture file in as an asset. `status` lists them. Then `assemble`.",
     "keep_text": "Keep only the passage from the words `text` to the words `through`. `excerpt` also drops chapters "
-    "and thumbnail, for a short.",
+    "and thumbnail: for a short, in a `fork`.",
     "look": "See times `at` of the episode as they would be rendered, or of the source `asset`. With `cut`, a strip "
     "of frames, waveform and words around the nearest cut. Needs no render.",
     "measure_render": "Measure the current render: length, loudness, silences, black stretches, and a contact sheet.",

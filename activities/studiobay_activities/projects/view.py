@@ -16,7 +16,7 @@ from studiobay.video.anchors import Placement, Timing
 from studiobay.video.clips import Asset, Clip
 from studiobay.video.render import Render
 from studiobay.video.timeline import Timeline
-from studiobay_engine.store import cells, points, publications
+from studiobay_engine.store import cells, halts, points, publications
 from studiobay_engine.store.database import Store, Tx
 
 _CELL_MODULES = (captions, chapters, excerpts, sound, transcript, visuals)
@@ -39,11 +39,12 @@ _being_paged: dict[tuple[Store, str, int, str | None], _Whole] = {}
 
 
 async def show_project(store: Store, media: MediaStore, request: ViewRequest) -> replies.ProjectView:
-    def look(tx: Tx) -> tuple[Project, dict[str, list[Any]]]:
+    def look(tx: Tx) -> tuple[Project, dict[str, list[Any]], str | None]:
         lists: dict[str, list[Any]] = {"publications": publications.listed(tx), "snapshots": points.listed(tx)}
-        return cells.project_at(tx, points.resolve(tx, request.at).revision, request.run), lists
+        project = cells.project_at(tx, points.resolve(tx, request.at).revision, request.run)
+        return project, lists, halts.reason(tx.db, tx.project)
 
-    project, lists = await store.read(request.project, look)
+    project, lists, halted = await store.read(request.project, look)
     key, end = (store, project.name, project.revision, request.run), request.after + request.limit
     known = _being_paged.pop(key, None) if request.after else None
     whole = known or await asyncio.to_thread(_whole, project)
@@ -55,6 +56,7 @@ async def show_project(store: Store, media: MediaStore, request: ViewRequest) ->
     return replies.ProjectView(
         **whole.facts,
         render=await render_status(media, whole.render),
+        halted=halted,
         next=end if goes_on else None,
         **{name: items[request.after : end] for name, items in lists.items()},
     )

@@ -8,6 +8,7 @@ from pydantic import Field
 from studiobay.acts.footprint import Footprint
 from studiobay.acts.project import Project
 from studiobay.acts.tool import Context, Done, Effect, Forecast
+from studiobay.base.media import MediaRef
 from studiobay.base.model import Input, Name
 from studiobay.base.problems import Refusal
 from studiobay.base.source import file_name
@@ -65,6 +66,7 @@ class ThumbnailResult(ThumbnailHash):
     height: int
     at: float
     """The moment that it shows, in the episode or in `asset`."""
+    picture: MediaRef
 
 
 class MakeThumbnail(MediaTool[ThumbnailArgs]):
@@ -122,7 +124,8 @@ class MakeThumbnail(MediaTool[ThumbnailArgs]):
         without = overlays_on(project, clips_showing(clips_playing(project, name), at), at) if name and anchor else []
         thumbnail = Thumbnail(media=media, at=at, asset=name, text=args.text, anchor=anchor, without=without)
         ctx.project.put(thumbnail.but(place=place, is_automatic=is_automatic))
-        result = ThumbnailResult(sha256=media.sha256, width=shot[1].width, height=shot[1].height, at=float(at))
+        size = {"width": shot[1].width, "height": shot[1].height}
+        result = ThumbnailResult(sha256=media.sha256, at=float(at), picture=media, **size)
         return Done(f"made a thumbnail from {_origin(args, None if is_still else at)}", result, warnings=notes)
 
     async def _brought(self, job: MediaJob, src: str, ctx: Context) -> str:

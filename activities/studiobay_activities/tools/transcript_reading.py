@@ -11,7 +11,7 @@ from studiobay.acts.tool import Context, Done, Effect
 from studiobay.base.model import Input, Json, Model, Name
 from studiobay.base.spelling import shortened
 from studiobay.base.times import Seconds
-from studiobay.video.clips import Asset
+from studiobay.video.clips import Asset, Clip
 from studiobay.video.reading import Line, episode_lines, episode_lines_with_cuts, kept_words, recording_lines
 from studiobay.video.transcript import Transcribed, Transcript
 from studiobay_activities.speech import stored
@@ -106,7 +106,10 @@ class ReadTranscript(BuiltInTool[ReadArgs]):
         spoken = [name for name, cell in project.peek_all(Transcribed).items() if cell.words and args.cuts]
         absent = [name for name in spoken if name not in kept and args.asset in (None, name)][:_MOST_LISTED]
         result = TranscriptPage(passages=page, next=following, not_transcribed=missing, not_in_cut=absent or None)
-        return Done(self.describe(args), result)
+        is_empty = not args.asset and not project.all(Clip)
+        return Done(
+            self.describe(args) + "; the timeline is empty, so `assemble` or name an `asset`" * is_empty, result
+        )
 
 
 async def transcripts_of(asset: str | None, ctx: Context) -> dict[str, Transcript]:

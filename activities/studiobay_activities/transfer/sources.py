@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from types import SimpleNamespace
@@ -38,7 +39,10 @@ class Sources:
             if bucket.find(name) is None:
                 raise _no_object(src)
             return None
-        path = within(self._roots, self._home / src, "media_roots")
+        try:
+            path = within(self._roots, self._home / src, "media_roots")
+        except Refusal as refusal:
+            raise self._with_the_likely_file(src, refusal) from None
         if not path.is_file():
             raise Refusal(f"There is no file {src}.", f"Check the name; relative paths start in {self._home}.")
         return path
@@ -67,6 +71,15 @@ class Sources:
         if ref is None or not await self._media.has(ref):
             raise Refusal(f"{file_name(src)} is not in the media store.", "Stage or upload it again.")
         return ref
+
+    def _with_the_likely_file(self, src: str, refusal: Refusal) -> Refusal:
+        """A path that starts in a root, and not in the home, is the usual mistake."""
+        for root in self._roots:
+            with suppress(Refusal, OSError):
+                if within([root], likely := root / src, "media_roots").is_file():
+                    shown = likely.relative_to(self._home) if likely.is_relative_to(self._home) else likely
+                    return Refusal(refusal.problems[0].message, f"Did you mean `{shown}`?")
+        return refusal
 
     async def _download(self, src: str) -> MediaRef:
         bucket, name = self._in_bucket(src)

@@ -11,7 +11,7 @@ def of_project(view: ProjectView) -> Json:
         "seconds": round(view.seconds, 3),
         "clips": len(view.clips),
         "assets": {asset.name: asset.summary for asset in view.assets},
-        "also": {cell.key: cell.summary for cell in view.others},
+        "also": {cell.key: cell.summary for cell in view.others if not cell.key.startswith("studiobay_")},
         "render": view.render and view.render.model_dump(mode="json", exclude={"sha256"}),
         "live": [it.model_dump(mode="json", include={"entry", "channel", "url", "title"}) for it in live],
     }

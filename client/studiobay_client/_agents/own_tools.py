@@ -1,4 +1,4 @@
-"""The four tools that a model has beside the toolbox's."""
+"""The tools that a model has beside the toolbox's."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -8,8 +8,10 @@ from pydantic import Field
 from studiobay.acts.decision import Line
 from studiobay.acts.requests import Number
 from studiobay.acts.tool import Effect
-from studiobay.base.model import Input, Json
+from studiobay.base.model import Input, Json, Name
 from studiobay.messages.toolbox import ToolManual
+
+FORK = "fork"
 
 
 class MoveArgs(Input):
@@ -17,6 +19,11 @@ class MoveArgs(Input):
     """How many, from your latest."""
     entry: Number | None = None
     """One entry, out of order."""
+
+
+class ForkArgs(Input):
+    new: Name
+    """The new project's name."""
 
 
 class LogArgs(Input):
@@ -41,13 +48,18 @@ class OwnTool:
 
     def manual(self, name: str) -> ToolManual:
         fields = {
-            name: {"type": "string" if self.args is StatusArgs else "integer", "description": field.description}
+            name: {"type": "integer" if self.args is MoveArgs else "string", "description": field.description}
             for name, field in self.args.model_fields.items()
         }
+        needed = [name for name, field in self.args.model_fields.items() if field.is_required()]
         result = {"properties": {name: {"type": kind} for name, kind in self.result.items()}}
         told: Json = {"effect": self.effect, "description": self.description, "is_offered": True}
         return ToolManual(
-            name=name, brief=self.description, args={"type": "object", "properties": fields}, result=result, **told
+            name=name,
+            brief=self.description,
+            args={"type": "object", "properties": fields, "required": needed},
+            result=result,
+            **told,
         )
 
 
@@ -69,5 +81,6 @@ OWN_TOOLS = {
         "Take back your own latest act, or `steps` of them, or one `entry` of the log.",
         {"acts": "array"},
     ),
+    FORK: OwnTool(ForkArgs, Effect.EDIT, "Copy the project, with its blurs, to a `new` one, as for a short.", {}),
     "redo": OwnTool(MoveArgs, Effect.OUTSIDE, "Bring back what you undid.", {"acts": "array"}),
 }

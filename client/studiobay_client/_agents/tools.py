@@ -1,13 +1,15 @@
 """One agent's calls, on one project or on any."""
 
 import asyncio
+import secrets
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 
 from temporalio.client import Client
 
-from studiobay.acts.requests import ProjectRequest
+from studiobay.acts.requests import ForkRequest, ProjectRequest
+from studiobay.acts.rules import CLEAR_PROJECT, halted
 from studiobay.acts.sessions import CallReply
 from studiobay.base.media import pictures_in
 from studiobay.base.model import Json
@@ -16,11 +18,11 @@ from studiobay.base.source import refuse_staged
 from studiobay.base.spelling import did_you_mean, one_line, shortened
 from studiobay.base.times import clock
 from studiobay.messages.internal import Nothing
-from studiobay.messages.operations import READ_SETUP
+from studiobay.messages.operations import FORK, READ_SETUP
 from studiobay_client._agents import overview, replies
 from studiobay_client._agents.calls import Calls, OnProgress
 from studiobay_client._agents.definitions import Definition
-from studiobay_client._agents.own_tools import OWN_TOOLS, MoveArgs, StatusArgs
+from studiobay_client._agents.own_tools import OWN_TOOLS, ForkArgs, MoveArgs, StatusArgs
 from studiobay_client._agents.pages import Pages
 from studiobay_client._agents.pictures import fetch_pictures
 from studiobay_client._agents.replies import AgentReply
@@ -68,6 +70,8 @@ class AgentTools:
             elif isinstance(own, MoveArgs):
                 session = await self.session(project, must_exist=True)
                 reply = await self._calls.make(session, name, partial(_moved, session, name, own), key, on_progress)
+            elif isinstance(own, ForkArgs):
+                reply = await self._fork(await self.session(project, must_exist=True), own.new)
             elif own:
                 reply = replies.of_log(await self._studio.log(_named(project)))
             else:
@@ -97,7 +101,7 @@ class AgentTools:
 
     def _tool(self, name: str) -> Definition:
         if name not in self._tools:
-            offered = (name for name, tool in self._tools.items() if tool.is_offered)
+            offered = (name for name, tool in self._tools.items() if tool.is_offered and name != CLEAR_PROJECT)
             raise Refusal(f"There is no tool `{shortened(one_line(name), 100)}`.", did_you_mean(name, offered))
         return self._tools[name]
 
@@ -111,6 +115,14 @@ class AgentTools:
         if reply.run:
             self._gated[reply.run] = session.project
         return reply
+
+    async def _fork(self, session: Session, new: str) -> CallReply:
+        """A fork is outside its original's halt, so it is no way on for an agent that has been stopped."""
+        if reason := (await self._studio.show(session.project)).halted:
+            raise Refusal.of([halted(reason, session.request.authority(session.id)).problem()])
+        id = f"{session.id[:150]}-fork-{secrets.token_hex(4)}"
+        report = await call(self._temporal, FORK, ForkRequest(project=session.project, new=new), id=id)
+        return CallReply(state="done", summary=report.summary, result={"project": new})
 
     async def _told(self, name: str, reply: CallReply, next_page: str | None) -> AgentReply:
         refs = pictures_in(reply.result)
@@ -150,16 +162,16 @@ class AgentTools:
                 state="done", summary="give `project` for more on one; a new name starts one", result=studio
             )
         if (name := _named(project)) not in known:
-            return CallReply(
-                state="done", summary=f"{name} is empty: `ingest` a file", result={"project": name} | studio
-            )
+            others = f" {did_you_mean(name, known)}" if known and not self._project else ""
+            summary = f"{name} has not been started: `ingest` a file to start it.{others}"
+            return CallReply(state="done", summary=summary, result={"project": name} | studio)
         session = await self.session(name, must_exist=False)
         view, asked = await self._studio.show(name, run=session.id), []
         for run in [run for run, of in self._gated.items() if of == name][-5:]:
             with suppress(Refusal):
                 asked.append(replies.of_run(await self._studio.run(run).status()).summary)
         yours = {"project": name, "your_run": session.id, "you_asked": asked, **session.limits}
-        summary = "; ".join([f"{name} lasts {clock(view.seconds)}", *asked[-1:]])
+        summary = "; ".join([f"{name} lasts {clock(view.seconds)}", *asked[-1:], *filter(None, [view.halted])])
         result = yours | overview.of_project(view) | studio
         return CallReply(state="done", summary=summary, revision=view.revision, result=result)
 

@@ -7,6 +7,7 @@
 Acts are ordered by when they last moved, not by their number: an act that is redone is later than all before it.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from enum import StrEnum
@@ -19,6 +20,9 @@ from studiobay.base.model import Json, Model, digest
 from studiobay.base.money import Micros
 from studiobay.base.ordering import Position
 from studiobay.base.problems import Problem
+from studiobay.base.spelling import listed
+
+_MOST_NAMED = 10
 
 
 class EntryState(StrEnum):
@@ -99,6 +103,11 @@ class Entry(Model):
         return (*self.changed, *self.reached)
 
     @property
+    def changed_nothing(self) -> bool:
+        """Then it rests on nothing, whatever it read."""
+        return self.effect is Effect.EDIT and self.state is EntryState.APPLIED and not self.changed
+
+    @property
     def counts_as_act(self) -> bool:
         """An edit that never finished changed nothing, so taking it back is not one of "the last N"."""
         return self.revision is not None or self.effect is not Effect.EDIT
@@ -112,17 +121,22 @@ def barrier(standing: Iterable[Entry]) -> Entry | None:
 def stale_inverses(chosen: Sequence[Entry], standing: Iterable[Entry]) -> list[Problem]:
     """Where a later act that is to stay has read or written what a chosen one wrote. `standing` is latest first."""
     undoing = {entry.number for entry in chosen}
-    touched_by: dict[str, Entry] = {}
+    touched_by: dict[str, list[Entry]] = defaultdict(list)
     problems = []
     for entry in standing:
         if entry.number not in undoing:
-            touched_by |= dict.fromkeys((*entry.reads, *entry.written), entry)
+            for key in () if entry.changed_nothing else (*entry.reads, *entry.written):
+                touched_by[key].append(entry)
             continue
-        clashes = ((key, touched_by[by]) for key in entry.written for by in patterns_covering(key) if by in touched_by)
-        if clash := next(clashes, None):
-            key, later = clash
+        clashes = [(key, by) for key in entry.written for by in patterns_covering(key) if by in touched_by]
+        if clashes:
+            key, later = clashes[0][0], touched_by[clashes[0][1]][-1]
             message = f"Cannot undo {entry.label}: {later.label} came later and also uses {in_words(key)}."
-            problems.append(Problem(message=message, hint=f"Undo entry {later.number} first, or use walkback."))
+            numbers = sorted({it.number for by in {by for _, by in clashes} for it in touched_by[by]}, reverse=True)
+            which = f"entries {listed(list(map(str, numbers)))}" if numbers[1:] else f"entry {later.number}"
+            which = f"the {len(numbers):,} entries that use it" if numbers[_MOST_NAMED:] else which
+            hint = f"Undo {which} first, or put it right with a new edit, or use `studiobay walkback`."
+            problems.append(Problem(message=message, hint=hint))
     return problems
 
 

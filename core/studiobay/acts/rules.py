@@ -5,7 +5,7 @@ from typing import Annotated, get_args
 
 from pydantic import Field, StringConstraints
 
-from studiobay.acts.authority import Permission
+from studiobay.acts.authority import Authority, Permission
 from studiobay.acts.guards import ALLOW, Guard, Proposal, Ruling, Verdict
 from studiobay.acts.tool import Effect
 from studiobay.base.model import Input
@@ -38,11 +38,13 @@ class Limits(Input):
 
 class KillSwitch:
     def check(self, proposal: Proposal) -> Verdict:
-        return ALLOW if proposal.halted is None else halted(proposal.halted)
+        return ALLOW if proposal.halted is None else halted(proposal.halted, proposal.authority)
 
 
-def halted(reason: str) -> Verdict:
-    return Verdict(Ruling.HALT, reason, "`studiobay halt --lift` lifts it.")
+def halted(reason: str, caller: Authority | None = None) -> Verdict:
+    """A model may have a shell, so it is not told how to lift it."""
+    hint = "Stop, and tell the user." if caller and caller.is_model else "`studiobay halt --lift` lifts it."
+    return Verdict(Ruling.HALT, reason, hint)
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,8 @@ class ProjectView(Page):
     """Titles, music, captions and whatever else the project holds."""
     publications: list[Publication]
     snapshots: list[SnapshotView]
+    halted: str | None = None
+    """Who threw the kill switch that it is under, and why."""
 
 
 class RunLine(Model):

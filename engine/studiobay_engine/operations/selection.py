@@ -56,7 +56,7 @@ async def _select(engine: Components, asked: SelectionRequest) -> Selection:
     def look(tx: Tx) -> _Choice:
         as_of = journal.unmoved(tx, request.as_of)
         if authority.is_agent and (reason := halts.reason(tx.db, tx.project)):
-            raise Refusal.of([halted(reason).problem()])
+            raise Refusal.of([halted(reason, authority).problem()])
         choice = _to_undo(tx, request, asked.by_itself) if undoing else _to_redo(tx, request)
         choice.as_of = as_of
         choice.changes = changes_of(tx, choice.entries)

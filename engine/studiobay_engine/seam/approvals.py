@@ -150,6 +150,8 @@ def record_ignored(engine: Components, ignoring: Ignoring) -> None:
 
 
 def _objection(engine: Components, stored: StoredGate, decision: Decision) -> str | None:
+    if stored.gate.signers and not engine.approvers.signers(stored.gate.subject):
+        return "The worker that took it was started before `[approvers]` was set. Restart every worker."
     return stored.gate.objection(decision) or engine.approvers.objection(stored.run, decision, stored.gate.subject)
 
 

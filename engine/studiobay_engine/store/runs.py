@@ -40,7 +40,9 @@ def find(db: Connection, id: str) -> Run | None:
 
 def get(db: Connection, id: str) -> Run:
     if (run := find(db, id)) is None:
-        raise Refusal(f"There is no run `{id}`.", "`studiobay runs` lists them.")
+        raise Refusal(
+            f"There is no run `{id}`.", "`studiobay runs` lists them, and `studiobay log PROJECT` sessions too."
+        )
     return run
 
 

@@ -7,7 +7,11 @@ from contextlib import suppress
 
 import pytest
 
+from studiobay_client import StudioBay
+from studiobay_worker.connection import connect
 from studiobay_worker.embedded.locks import is_held
+from studiobay_worker.embedded.server import embedded_server
+from tests.governance.kit import Person, approvers
 from tests.support import footage
 from tests.support.bay import clean_environment, command, eventually
 from tests.support.mcp import served
@@ -91,6 +95,21 @@ async def test_killed_in_a_call_with_another_behind_it_one_undo_takes_back_all(e
 
     assert undone.code == 0, undone
     assert (shown["assets"], len(shown["clips"]), (home / "posted").exists()) == ([], 1, False)
+
+
+async def test_approvers_that_are_listed_while_it_runs_are_needed_at_once(env, home, tmp_path):
+    async with served(env, tmp_path, "--project", "p") as agent:
+        await agent("add_title_card", text="a", seconds=0.2)
+        await agent("render", preset="draft")
+        (home / "studiobay.toml").write_text(approvers(Person("editor")))
+        await eventually(lambda: "now follows" in agent.log.read_text())
+        run = (await agent("publish", "waiting", channel="local"))["run"]
+
+        async with embedded_server(home) as server:  # With no worker of its own.
+            waiting = StudioBay(await connect(server.address)).run(run)
+            receipt = await waiting.decide((await waiting.status()).gates[0], "approve", by="editor")
+
+    assert (receipt.counted, "not signed" in receipt.reason) == (False, True)
 
 
 async def test_what_cannot_work_is_said_on_standard_error(env):

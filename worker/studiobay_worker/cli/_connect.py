@@ -56,8 +56,8 @@ async def connected(settings: "Settings") -> AsyncIterator["StudioBay"]:
 
 
 @asynccontextmanager
-async def temporal(settings: "Settings") -> AsyncIterator["Client"]:
-    """A client, with a worker behind it if the server is the embedded one."""
+async def temporal(settings: "Settings", *, lasting: bool = False) -> AsyncIterator["Client"]:
+    """A client, with a worker behind it if the server is the embedded one. A `lasting` one's follows the settings."""
     from studiobay_worker.embedded.server import embedded_server
 
     async with AsyncExitStack() as stack:
@@ -66,9 +66,9 @@ async def temporal(settings: "Settings") -> AsyncIterator["Client"]:
 
         client = await connect(server.address if server else None)
         if server and server.has_dev:
-            await stack.enter_async_context(_meanwhile(_work_after_dev(server, client, settings)))
+            await stack.enter_async_context(_meanwhile(_work_after_dev(server, client, settings, lasting)))
         elif server:
-            await stack.enter_async_context(_working(client, settings))
+            await stack.enter_async_context(_working(client, settings, lasting))
         else:
             await stack.enter_async_context(_meanwhile(_say_if_unserved(client)))
         yield client
@@ -106,21 +106,27 @@ def _say_wait(waiting: "Waiting") -> None:
 
 
 @asynccontextmanager
-async def _working(client: "Client", settings: "Settings") -> AsyncIterator[None]:
+async def _working(client: "Client", settings: "Settings", lasting: bool) -> AsyncIterator[None]:
     from studiobay_worker.logs import start_logging
     from studiobay_worker.serving import serving
     from studiobay_worker.wiring import wire
 
     start_logging(settings.redactor(), settings.home / "worker.log")
+    if lasting:
+        from studiobay_worker.following_settings import serving_by_the_latest
+
+        async with serving_by_the_latest(client, settings.home, aside):
+            yield
+        return
     services = wire(settings)
     with closing(services.engine.store):
         async with serving(client, settings, services):
             yield
 
 
-async def _work_after_dev(server: "EmbeddedServer", client: "Client", settings: "Settings") -> None:
+async def _work_after_dev(server: "EmbeddedServer", client: "Client", settings: "Settings", lasting: bool) -> None:
     await server.dev_stopped()
-    async with _working(client, settings):
+    async with _working(client, settings, lasting):
         await asyncio.Future()
 
 

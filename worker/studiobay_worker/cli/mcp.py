@@ -45,7 +45,7 @@ async def _connected(settings: "Settings") -> AsyncIterator["Client"]:
         from studiobay_worker.programs import locate
 
         await asyncio.to_thread(locate, "temporal")  # The first time is a download, and the client must be answered.
-    async with temporal(settings) as client:
+    async with temporal(settings, lasting=True) as client:
         yield client
 
 
