@@ -26,6 +26,8 @@ from studiobay_activities.tools.results import OMIT_NONE, ToolResult
 from studiobay_activities.tools.transcript_reading import fitting, rounded, transcripts_of
 
 _LONGEST_TEXT = 600
+_CLOSE = 0.3
+_MOST_DOUBTFUL = 3
 
 
 class SearchArgs(Input):
@@ -54,7 +56,7 @@ class SearchMatch(Model):
     within: Annotated[str | None, OMIT_NONE] = None
     """For the exact phrase, the sentences that hold it."""
     similarity: Annotated[float | None, OMIT_NONE] = None
-    """For one found by meaning, from 0.3 to 1. Under 0.4 it may well be about something else."""
+    """For one found by meaning, up to 1. Under 0.4 it may well be about something else."""
 
 
 class SearchResult(ToolResult):
@@ -67,7 +69,8 @@ class SearchResult(ToolResult):
     note: Annotated[str | None, OMIT_NONE] = None
     """Why any recording was searched by words alone, and what to do about that."""
     nearest: Annotated[tuple[SearchMatch, ...] | None, OMIT_NONE] = None
-    """If the exact phrase is not said, those that are spelt most like it: it may have been misheard."""
+    """If the exact phrase is not said, those that are spelt most like it: it may have been misheard. If nothing is
+    found, those that are nearest in meaning come first."""
 
 
 class SearchFootage(BuiltInTool[SearchArgs]):
@@ -96,16 +99,18 @@ class SearchFootage(BuiltInTool[SearchArgs]):
     async def run(self, args: SearchArgs, ctx: Context) -> Done:
         transcripts = await transcripts_of(args.asset, ctx)
         near, understood, note = await self._by_meaning(args.query, transcripts, ctx)
-        found = ranked(args.query, transcripts, near, understood)
+        found = ranked(args.query, transcripts, [it for it in near if (it.similarity or 0) >= _CLOSE], understood)
         is_said = found and found[0].within
         alike = [] if is_said else nearest(args.query, {asset: it.words for asset, it in transcripts.items()})
+        doubtful = [] if found else ranked(args.query, transcripts, near, understood)[:_MOST_DOUBTFUL]
+        others = [*(hit for hit in doubtful if hit.similarity), *(Hit(*place) for place in alike)]
         places = Places(transcripts, await stored.speakers(ctx.project, transcripts))
         result = SearchResult(
             passages=fitting(_row(hit, transcripts, places) for hit in found[: args.limit]),
             found=len(found),
             by="meaning" if understood else "words",
             note=note,
-            nearest=fitting((_row(Hit(*place), transcripts, places) for place in alike), 3000) or None,
+            nearest=fitting((_row(hit, transcripts, places) for hit in others), 3000) or None,
         )
         return Done(f"found {counted(len(found), 'passage')} for “{shortened(args.query, 60)}”", result)
 

@@ -53,6 +53,11 @@ async def test_a_passage_is_found_by_what_it_means_with_its_times_in_the_source_
     assert first == {"asset": "bench", "text": "Altogether it cost me about forty dollars.", **times}
 
 
+async def test_with_nothing_found_it_offers_what_comes_nearest(studio):
+    result = await search(studio, "staying safe")
+    assert (result["found"], result["nearest"][0]["text"][:12]) == (0, "Wear goggles")
+
+
 async def test_every_recording_is_searched_unless_one_is_named(studio):
     first, *_ = (await search(studio, "dicing vegetables"))["passages"]
     assert (first["asset"], first["start"], first["in_cut"]) == ("soup", 0.2, None)
@@ -220,7 +225,7 @@ async def test_a_passage_says_if_it_is_partly_cut_and_has_no_end_once_its_parts_
         ("Where does the price come up?", "the price"),
         ("the part where she talks about her dog", "her dog"),
         ("what did he say about taxes", "taxes"),
-        ("when is the budget discussed", "the budget"),
+        ("when is the budget discussed", "staying safe"),
         ("wherever you go", "wherever you go"),
         ("when it comes up", "when it comes up"),
     ],

@@ -31,9 +31,21 @@ class Encoder:
         self.width = len(self.vector("A model of another kind fails here, and not in a search."))
 
     def vector(self, text: str) -> NDArray[np.float32]:
-        """The mean of its tokens' vectors, of length 1. Batches are no faster on a CPU, since they need padding."""
+        """The mean of its tokens' vectors."""
+        return _unit(self._each_token(text).mean(axis=0))
+
+    def token_vectors(self, text: str) -> NDArray[np.float32]:
+        """Without those of the marks that open and close it, unless it has no other."""
+        each = self._each_token(text)
+        return _unit(each[1:-1] if len(each) > 2 else each)
+
+    def _each_token(self, text: str) -> NDArray[np.float32]:
+        """Batches are no faster on a CPU, since they need padding."""
         tokens = self._tokenizer.encode(text.encode(errors="replace").decode())
         known = {"input_ids": tokens.ids, "attention_mask": tokens.attention_mask, "token_type_ids": tokens.type_ids}
         (each,) = self._session.run(None, {name: np.array([known[name]], np.int64) for name in self._inputs})[0]
-        mean = each.mean(axis=0)
-        return np.asarray(mean / np.linalg.norm(mean), np.float32)
+        return np.asarray(each, np.float32)
+
+
+def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32)

@@ -15,7 +15,8 @@ from studiobay_activities.speech.search.encoder import Encoder
 from studiobay_activities.speech.search.hits import Hit
 from studiobay_activities.speech.search.queries import subject_of
 
-_LEAST_SIMILARITY = 0.3
+_LEAST_SIMILARITY = 0.2
+_READ_AGAIN = 20
 _WINDOW_WORDS = 30
 _FEWEST_WORDS_ALONE = 6
 _PARTING_PAUSE = 10
@@ -53,7 +54,19 @@ async def near_in_meaning(
                 hits += [Hit(asset, part, similarity=score) for part, score in scored if score >= _LEAST_SIMILARITY]
                 reached((done + parts[-1].stop) / total)
             done += len(transcript.words)
-    return sorted(hits, key=lambda hit: -(hit.similarity or 0))
+    hits.sort(key=lambda hit: -(hit.similarity or 0))
+    return await asyncio.to_thread(_word_by_word, query, hits[:_READ_AGAIN], transcripts, encoder) + hits[_READ_AGAIN:]
+
+
+def _word_by_word(query: str, hits: list[Hit], transcripts: Mapping[str, Transcript], encoder: Encoder) -> list[Hit]:
+    """A passage's mean hides one telling word. So the best are ordered again, also by each query token's best match."""
+    wanted = encoder.token_vectors(subject_of(query))
+
+    def score(hit: Hit) -> float:
+        said = encoder.token_vectors(text_of(transcripts[hit.asset].words[hit.part]))
+        return (hit.similarity or 0) + float((wanted @ said.T).max(axis=1).mean())
+
+    return sorted(hits, key=score, reverse=True)
 
 
 def _parted(before: Word, after: Word) -> bool:
