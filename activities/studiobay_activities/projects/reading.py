@@ -16,6 +16,7 @@ from studiobay.messages.replies import ResultPage, RunRecord
 from studiobay.messages.requests import ResultRequest, RunRequest
 from studiobay.messages.status import Status
 from studiobay.plans.compiled import CompiledPlan
+from studiobay_activities.outside_agents.pictures import locate_pictures
 from studiobay_activities.projects.view import show_project
 from studiobay_activities.runs.facts import run_facts
 from studiobay_engine.operations.history import compare, list_projects, read_audit, read_log, result_of
@@ -36,6 +37,7 @@ def answers(store: Store, media: MediaStore) -> dict[Port[Any, Any], Callable[[A
         operations.VERIFY_AUDIT: partial(verify_audit, store),
         operations.READ_RUN: partial(read_run, store, media),
         operations.READ_RESULT: partial(read_result, store),
+        operations.LOCATE_PICTURES: partial(locate_pictures, media),
         operations.LIST_PROJECTS: partial(list_projects, store),
     }
 

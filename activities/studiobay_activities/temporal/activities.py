@@ -18,7 +18,7 @@ from studiobay.messages import agents, internal, operations
 from studiobay.messages.internal import CallAnswer, Nothing, StepOutcome
 from studiobay.messages.port import Port
 from studiobay_activities.models import asking
-from studiobay_activities.outside_agents import manuals, pictures
+from studiobay_activities.outside_agents import manuals
 from studiobay_activities.planning import compiling, second_attempts
 from studiobay_activities.projects import garbage, reading
 from studiobay_activities.runs import control, lease_waits, lifecycle, session_calls, steps, webhook
@@ -79,7 +79,6 @@ def activities(services: Services, peers: TemporalPeers) -> list[Activity]:
         operations.READ_SETUP: lambda *_: asyncio.to_thread(
             services.setup.read, engine.limits.agents_may, services.channels
         ),
-        operations.LOCATE_PICTURES: of_request(pictures.locate_pictures, engine.media),
         operations.CHECK_PLAN: of_request(compiling.check_plan, services),
         **{port: of_request(answer) for port, answer in reading.answers(store, engine.media).items()},
     }

@@ -225,7 +225,7 @@ async def test_a_passage_says_if_it_is_partly_cut_and_has_no_end_once_its_parts_
         ("Where does the price come up?", "the price"),
         ("the part where she talks about her dog", "her dog"),
         ("what did he say about taxes", "taxes"),
-        ("when is the budget discussed", "staying safe"),
+        ("when is the budget discussed", "the budget"),
         ("wherever you go", "wherever you go"),
         ("when it comes up", "when it comes up"),
     ],

@@ -3,14 +3,16 @@
 import asyncio
 import hashlib
 import json
+import re
 import subprocess
+from pathlib import Path
 
 import pytest
 import typer
 
 from studiobay_worker.cli import _tools
 from tests.support import footage
-from tests.support.bay import clean_environment, command
+from tests.support.bay import clean_environment, command, step
 from tests.support.recordings import recording
 
 
@@ -129,3 +131,12 @@ async def test_the_same_with_the_temporal_command_alone(bay):
         rendered["result"]["sha256"],
     )
     assert float(footage.streams(*bay.published())["video"]["duration"]) == 2
+
+
+async def test_it_says_where_a_results_pictures_are(bay):
+    await bay.edit(step("add_title_card", text="a"))
+
+    looked = await bay.cli("call", "p", "look", "at=1")
+
+    (path,) = re.findall(r"See (.*)", looked.out)
+    assert Path(path).read_bytes()[:2] == b"\xff\xd8"

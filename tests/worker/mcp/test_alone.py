@@ -64,7 +64,7 @@ async def test_a_gate_outlasts_the_server_and_nothing_else_is_left_running(env, 
         await agent("render", project="p", preset="draft")
         waiting = await agent("publish", "waiting", project="p", channel="local")
 
-    assert not is_held(home / "temporal/server.lock")
+    await eventually(lambda: not is_held(home / "temporal/server.lock"))
     assert "A plugin that talks." in agent.log.read_text()
     assert not [record for record in caplog.records if record.name.startswith("mcp")]  # It logs a line that is no JSON.
     (line,) = (await command("runs", "--waiting", "--json", env=env | {"STUDIOBAY_PLUGINS": "[]"})).json

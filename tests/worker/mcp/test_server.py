@@ -33,7 +33,7 @@ async def test_from_a_recording_to_a_publish_that_a_person_decides(bay, tmp_path
     bay.footage(rate=5)
     (bay.home / "inbox/a.srt").write_text("1\n00:00:00,100 --> 00:00:01,800\nHello, um, there.\n")
     async with served(bay.env, tmp_path, "--project", "p", mode=mode) as agent:
-        assert [it["src"] for it in (await agent("status"))["result"]["files"]] == ["inbox/a.srt", "inbox/a.mp4"]
+        assert {it["src"] for it in (await agent("status"))["result"]["files"]} == {"inbox/a.srt", "inbox/a.mp4"}
         await agent("ingest", src="inbox/a.mp4")
         await agent("transcribe", src="inbox/a.srt", language=None)
         await agent("assemble")

@@ -1,17 +1,20 @@
 import asyncio
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
+from studiobay.base.media import MediaRef, pictures_in
 from studiobay.base.model import Json
+from studiobay.base.problems import Refusal
 from studiobay.base.source import is_source
 from studiobay_worker.cli import _output as out
 from studiobay_worker.cli import _tools as tools
 from studiobay_worker.cli import _views as views
 from studiobay_worker.cli._command import By, who
-from studiobay_worker.cli._connect import connected, settings
+from studiobay_worker.cli._connect import connected, read, settings
 from studiobay_worker.cli._follow import with_bars
 from studiobay_worker.cli._inputs import Budget, source_reference, stager
 
@@ -76,9 +79,20 @@ async def call(
         if is_new and reply.revision is not None:
             out.aside(f"{project} is a new project.")
         succeeded = views.call_reply(reply)
+        if (pictures := pictures_in(reply.result)) and not out.mode.json:
+            await _say_where(pictures)
         if reply.run and not out.mode.json:
             views.status(await studio.run(reply.run).status())
     return succeeded
+
+
+async def _say_where(pictures: list[MediaRef]) -> None:
+    from studiobay.messages.operations import LOCATE_PICTURES
+    from studiobay.messages.toolbox import MOST_PICTURES
+
+    with suppress(Refusal):  # The call was done all the same.
+        for location in (await read(LOCATE_PICTURES, pictures=pictures[:MOST_PICTURES])).locations:
+            out.say(f"  See {location}")
 
 
 async def called(
