@@ -154,7 +154,7 @@ def test_help_lists_the_fields_inside_and_the_reference_links_to_them():
 
 
 def test_an_agent_is_shown_them_and_its_nulls_are_left_out():
-    toolset = RoleToolset(Question.model_construct(role="worker", authority=Authority()), TOOLS, None, False)
+    toolset = RoleToolset(Question.model_construct(role="worker", authority=Authority()), TOOLS, None, False, ())
     [tool] = toolset.parameters(json_schema=False).function_tools
     sent = GIVEN | {"named": {"Top": {"colour": "blue", "weight": None}}}
 

@@ -19,7 +19,7 @@ from studiobay.acts.tool import Effect
 from studiobay.base.model import Json, Model, digest
 from studiobay.base.money import Micros
 from studiobay.base.ordering import Position
-from studiobay.base.problems import Problem
+from studiobay.base.problems import MOST_PROBLEMS, Problem
 from studiobay.base.spelling import listed
 
 _MOST_NAMED = 10
@@ -102,10 +102,10 @@ class Entry(Model):
     def written(self) -> tuple[str, ...]:
         return (*self.changed, *self.reached)
 
-    @property
-    def changed_nothing(self) -> bool:
-        """Then it rests on nothing, whatever it read."""
-        return self.effect is Effect.EDIT and self.state is EntryState.APPLIED and not self.changed
+    def may_rest_on(self, earlier: "Entry") -> bool:
+        """An edit that changed nothing does so only for another run, which may have counted on what it found."""
+        changed_nothing = self.effect is Effect.EDIT and self.state is EntryState.APPLIED and not self.changed
+        return not changed_nothing or self.run != earlier.run
 
     @property
     def counts_as_act(self) -> bool:
@@ -125,18 +125,21 @@ def stale_inverses(chosen: Sequence[Entry], standing: Iterable[Entry]) -> list[P
     problems = []
     for entry in standing:
         if entry.number not in undoing:
-            for key in () if entry.changed_nothing else (*entry.reads, *entry.written):
+            for key in (*entry.reads, *entry.written):
                 touched_by[key].append(entry)
             continue
-        clashes = [(key, by) for key in entry.written for by in patterns_covering(key) if by in touched_by]
+        key_of = {by: key for key in reversed(entry.written) for by in patterns_covering(key) if by in touched_by}
+        clashes = {it.number: (key, it) for by, key in key_of.items() for it in touched_by[by] if it.may_rest_on(entry)}
         if clashes:
-            key, later = clashes[0][0], touched_by[clashes[0][1]][-1]
+            key, later = min(clashes.values(), key=lambda clash: clash[1].moved)
             message = f"Cannot undo {entry.label}: {later.label} came later and also uses {in_words(key)}."
-            numbers = sorted({it.number for by in {by for _, by in clashes} for it in touched_by[by]}, reverse=True)
+            numbers = sorted(clashes, key=lambda number: -clashes[number][1].moved)
             which = f"entries {listed(list(map(str, numbers)))}" if numbers[1:] else f"entry {later.number}"
             which = f"the {len(numbers):,} entries that use it" if numbers[_MOST_NAMED:] else which
             hint = f"Undo {which} first, or put it right with a new edit, or use `studiobay walkback`."
             problems.append(Problem(message=message, hint=hint))
+            if len(problems) == MOST_PROBLEMS:
+                break  # Each may take a pass over all the later acts.
     return problems
 
 

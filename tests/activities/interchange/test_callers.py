@@ -5,7 +5,6 @@ import shutil
 import pytest
 
 from studiobay.messages.requests import ProductionRequest
-from studiobay_activities.models.roles import ROLES
 from tests.support import footage
 from tests.support.bay import step
 from tests.support.editors import edl
@@ -37,8 +36,8 @@ async def test_an_import_is_one_edit_from_the_command_line_a_plan_or_the_client(
     assert f'src="{take.as_uri()}"' in next(bay.home.rglob("out.fcpxml")).read_text()
 
 
-def test_no_agent_may_import(studio):
-    assert not any(role.may_call(studio.tools["import_cut"]) for role in ROLES.values())
+def test_an_agent_may_import_only_with_leave_to_name_files(studio):
+    assert studio.tools["import_cut"].permissions_needed() == {"name_files"}
 
 
 @pytest.mark.slow
