@@ -4,7 +4,8 @@ import asyncio
 import json
 import re
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
@@ -83,3 +84,13 @@ async def updated(send: Callable[[str], Awaitable[T]]) -> T:
             if error.status not in (*PASSING, RPCStatusCode.ABORTED):
                 raise
         await asyncio.sleep(0.2)
+
+
+@contextmanager
+def unless_gone() -> Iterator[None]:
+    """For a workflow that has ended, or that Temporal never had or has dropped."""
+    try:
+        yield
+    except RPCError as error:
+        if error.status is not RPCStatusCode.NOT_FOUND:
+            raise

@@ -28,7 +28,7 @@ from studiobay.messages.replies import RunRecord
 from studiobay.messages.requests import RunRequest
 from studiobay.messages.status import Progress, Status, Waiting
 from studiobay.plans.compiled import CompiledPlan
-from studiobay_client._calling import NO_WORKER, PASSING, call, plain, updated, whole_result
+from studiobay_client._calling import NO_WORKER, PASSING, call, plain, unless_gone, updated, whole_result
 from studiobay_client._signing import Signer
 from studiobay_client._waits import OnWait
 
@@ -282,10 +282,5 @@ def _between_gates(status: Status) -> Status:
 
 @contextmanager
 def _unless_ended() -> Iterator[None]:
-    try:
+    with unless_gone(), suppress(WorkflowUpdateFailedError):
         yield
-    except WorkflowUpdateFailedError:
-        return
-    except RPCError as error:
-        if error.status is not RPCStatusCode.NOT_FOUND:
-            raise

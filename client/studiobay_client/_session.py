@@ -2,8 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import Awaitable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Awaitable, Sequence
 from typing import Any, Self
 
 from temporalio.client import (
@@ -12,7 +11,6 @@ from temporalio.client import (
     WorkflowUpdateFailedError,
 )
 from temporalio.common import WorkflowIDConflictPolicy
-from temporalio.service import RPCError, RPCStatusCode
 
 from studiobay.acts.calls import SESSION, Failed
 from studiobay.acts.reports import Report
@@ -24,7 +22,7 @@ from studiobay.base.spelling import one_line, plain_in_markdown
 from studiobay.messages.operations import CALL, CLOSE, COMPENSATION, REDO, SESSION_IS_FULL, STOP_CALLS
 from studiobay.messages.port import Port
 from studiobay.messages.requests import TASK_QUEUE, SessionCallRequest
-from studiobay_client._calling import call, plain, updated, whole_result
+from studiobay_client._calling import call, plain, unless_gone, updated, whole_result
 from studiobay_client._run import Run, StepProgress
 from studiobay_client._waits import OnWait, telling_of_waits
 
@@ -88,7 +86,7 @@ class Session:
         """
         await self._signal(STOP_CALLS.name, args=[{"key": key}] if key else [])
         for port in (COMPENSATION, REDO) if key else ():
-            with _unless_gone():
+            with unless_gone():
                 await self.temporal.get_workflow_handle(self._move_id(port, str(key))).cancel()
 
     async def close(self) -> None:
@@ -106,7 +104,7 @@ class Session:
     async def _signal(self, *names: str, args: Sequence[Json] = ()) -> bool:
         """Not if the id is held by a run, or by a session with other terms."""
         handle = self.temporal.get_workflow_handle(self.id)
-        with _unless_gone():
+        with unless_gone():
             if await (await handle.describe()).memo_value(_TERMS, None) == self.request.terms:
                 for name in names:
                     await handle.signal(name, args=args)
@@ -143,12 +141,3 @@ class Session:
                     hint = f"It may have happened. To learn which, send it again with the key `{request['key']}`."
                     raise Failed(f"`{self.id}` gave no reply: {error.cause}", hint) from None
             await asyncio.sleep(0.2)
-
-
-@contextmanager
-def _unless_gone() -> Iterator[None]:
-    try:
-        yield
-    except RPCError as error:
-        if error.status is not RPCStatusCode.NOT_FOUND:
-            raise

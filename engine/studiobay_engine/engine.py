@@ -48,12 +48,13 @@ class Engine(Components):
         """`database` is a `sqlite:///file` or `postgresql://…` URL. Raises ValueError for a faulty tool or guard."""
         store = database if isinstance(database, Store) else Store(database, lease_s=lease_s)
         media = store.folder / "studiobay-media" if media is None else media
+        limits = limits or Limits()
         super().__init__(
             store=store,
             media=MediaFolder(Path(media)) if isinstance(media, Path | str) else media,
             tools=toolbox(tools, reserved=(MODEL_REQUEST, WALKBACK)),
-            guards=[*built_in_guards(limits or Limits()), *map(checked_guard, guards)],
-            limits=limits or Limits(),
+            guards=[*built_in_guards(limits), *map(checked_guard, guards)],
+            limits=limits,
             approvers=approvers or ApproverPolicy(),
             review_url=review_url,
             renewer=Renewer(store),

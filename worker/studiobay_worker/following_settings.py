@@ -13,6 +13,7 @@ from temporalio.client import Client
 
 from studiobay.base.problems import Refusal
 from studiobay_activities.services import Services
+from studiobay_worker.background import meanwhile
 from studiobay_worker.logs import start_logging
 from studiobay_worker.serving import serving
 from studiobay_worker.settings import Settings, load_settings
@@ -34,12 +35,8 @@ async def serving_by_the_latest(client: Client, home: Path, tell: Callable[[str]
         except Refusal as refusal:
             tell(str(refusal))
 
-    worker = asyncio.create_task(serve(_stamp(home), *_wired(home)))
-    try:
+    async with meanwhile(serve(_stamp(home), *_wired(home))):
         yield
-    finally:
-        worker.cancel()
-        await asyncio.gather(worker, return_exceptions=True)
 
 
 async def _next_that_work(home: Path, seen: object, tell: Callable[[str], None]) -> tuple[object, Settings, Services]:

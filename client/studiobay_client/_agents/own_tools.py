@@ -53,13 +53,14 @@ class OwnTool:
         }
         needed = [name for name, field in self.args.model_fields.items() if field.is_required()]
         result = {"properties": {name: {"type": kind} for name, kind in self.result.items()}}
-        told: Json = {"effect": self.effect, "description": self.description, "is_offered": True}
         return ToolManual(
             name=name,
+            effect=self.effect,
+            description=self.description,
             brief=self.description,
             args={"type": "object", "properties": fields, "required": needed},
             result=result,
-            **told,
+            is_offered=True,
         )
 
 

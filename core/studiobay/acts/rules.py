@@ -73,8 +73,10 @@ class AgentPolicy:
     may: tuple[Permission, ...]
 
     def check(self, proposal: Proposal) -> Verdict:
-        needed = set(proposal.permissions) if proposal.authority.is_agent else set()
-        if proposal.authority.is_agent and proposal.effect is Effect.IRREVERSIBLE:
+        if not proposal.authority.is_agent:
+            return ALLOW
+        needed = set(proposal.permissions)
+        if proposal.effect is Effect.IRREVERSIBLE:
             needed.add("ask_to_publish")  # Whatever a plugin's tool declares.
         for permission in sorted({*proposal.authority.lacks(needed), *needed.difference(self.may)}):
             what, instead = _WITHOUT[permission]

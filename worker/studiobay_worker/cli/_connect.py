@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 import os
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
@@ -12,6 +12,7 @@ from studiobay.base.paging import In, Out, whole
 from studiobay.base.problems import Refusal, parse
 from studiobay.messages.port import Port
 from studiobay.messages.requests import TASK_QUEUE
+from studiobay_worker.background import meanwhile
 from studiobay_worker.cli._output import aside
 
 if TYPE_CHECKING:
@@ -66,11 +67,11 @@ async def temporal(settings: "Settings", *, lasting: bool = False) -> AsyncItera
 
         client = await connect(server.address if server else None)
         if server and server.has_dev:
-            await stack.enter_async_context(_meanwhile(_work_after_dev(server, client, settings, lasting)))
+            await stack.enter_async_context(meanwhile(_work_after_dev(server, client, settings, lasting)))
         elif server:
             await stack.enter_async_context(_working(client, settings, lasting))
         else:
-            await stack.enter_async_context(_meanwhile(_say_if_unserved(client)))
+            await stack.enter_async_context(meanwhile(_say_if_unserved(client)))
         yield client
 
 
@@ -138,16 +139,6 @@ async def _say_if_unserved(client: "Client") -> None:
     question = DescribeTaskQueueRequest(namespace=client.namespace, task_queue=TaskQueue(name=TASK_QUEUE))
     if not (await client.workflow_service.describe_task_queue(question)).pollers:
         aside(f"Waiting for a worker: none serves `{TASK_QUEUE}` on this server. `studiobay worker` starts one.")
-
-
-@asynccontextmanager
-async def _meanwhile(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
-    task = asyncio.create_task(work)
-    try:
-        yield
-    finally:
-        task.cancel()
-        await asyncio.gather(task, return_exceptions=True)
 
 
 def server_digest() -> str:
