@@ -9,6 +9,7 @@ from datetime import timedelta
 
 from temporalio.client import (
     Client,
+    WorkflowExecutionDescription,
     WorkflowExecutionStatus,
     WorkflowFailureError,
     WorkflowQueryFailedError,
@@ -139,13 +140,17 @@ class Run:
 
     async def working_on(self) -> list[StepProgress]:
         """How far the running steps have got, from their heartbeats."""
-        found = []
         with suppress(RPCError):
-            for activity in (await self._handle.describe()).raw_description.pending_activities:
-                for beat in await self._temporal.data_converter.decode(activity.heartbeat_details.payloads):
-                    if isinstance(beat, dict) and "fraction" in beat:
-                        found.append(StepProgress(activity.activity_type.name, beat["fraction"], beat["note"]))
-        return found
+            return await self._beats(await self._handle.describe())
+        return []
+
+    async def stamp(self) -> str:
+        """Text that changes when the run does, or a step gets a hundredth further. It needs no worker."""
+        with unless_gone():
+            execution = await self._handle.describe()
+            fractions = [round(beat.fraction, 2) for beat in await self._beats(execution)]
+            return f"{execution.run_id} {execution.history_length} {fractions}"
+        return ""
 
     async def decide(
         self, gate: Gate, decision: Choice, *, by: str, reason: str | None = None, key: Signer | None = None
@@ -174,6 +179,14 @@ class Run:
                 if keep:
                     await self._handle.signal(KEEP_WORK)
                 await self._handle.cancel()
+
+    async def _beats(self, execution: WorkflowExecutionDescription) -> list[StepProgress]:
+        return [
+            StepProgress(activity.activity_type.name, beat["fraction"], beat["note"])
+            for activity in execution.raw_description.pending_activities
+            for beat in await self._temporal.data_converter.decode(activity.heartbeat_details.payloads)
+            if isinstance(beat, dict) and "fraction" in beat
+        ]
 
     async def _query(self, name: str, *args: object) -> object:
         return await self._handle.query(name, args=args, rpc_timeout=_QUERY_TIMEOUT)

@@ -19,8 +19,10 @@ from studiobay.base.paging import In, Out, whole
 from studiobay.base.problems import Refusal, parse
 from studiobay.base.spelling import LONGEST_STEM, one_line, plain_in_markdown
 from studiobay.messages import operations, replies
+from studiobay.messages.internal import Nothing
 from studiobay.messages.port import Port
 from studiobay.messages.requests import TASK_QUEUE, PlanRequest, ProductionRequest, RunRequest, RunsRequest
+from studiobay.messages.toolbox import Setup, ToolManual
 from studiobay.messages.upload import UploadReply, UploadRequest
 from studiobay.plans.compiled import CompiledPlan
 from studiobay.plans.outline import check_size
@@ -128,9 +130,10 @@ class StudioBay:
         run: str | None = None,
         dry_run: bool = False,
         as_of: int | None = None,
+        by: str | None = None,
         id: str | None = None,
     ) -> Report:
-        choice = {"steps": steps, "entry": entry, "run": run}
+        choice = {"steps": steps, "entry": entry, "run": run, "by": by}
         return await self._call(operations.REDO, id, project=project, dry_run=dry_run, as_of=as_of, **choice)
 
     async def snapshot(self, project: str, name: str) -> Report:
@@ -194,6 +197,14 @@ class StudioBay:
 
     async def projects(self) -> list[str]:
         return (await self._call(operations.LIST_PROJECTS)).projects
+
+    async def tools(self) -> list[ToolManual]:
+        """The workers' own and their plugins', each with the JSON Schema of its arguments."""
+        return (await call(self._temporal, operations.LIST_TOOLS, Nothing(), self._on_wait)).tools
+
+    async def setup(self) -> Setup:
+        """The files, channels, voices and templates that the workers know."""
+        return await call(self._temporal, operations.READ_SETUP, Nothing(), self._on_wait)
 
     async def _call(self, port: Port[In, Out], /, id: str | None = None, **fields: Any) -> Out:
         request = parse(port.takes, {name: value for name, value in fields.items() if value is not None})

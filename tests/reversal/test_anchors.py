@@ -11,7 +11,7 @@ async def test_show_says_what_a_cut_left_out_and_an_undo_brings_it_back(bay):
 
     async def overlay():
         view = await bay.client.show("p")
-        return view.others[0].summary, [block.at for block in tracks(view).get("Overlays", [])]
+        return view.others[0].summary, [it.at for lane in tracks(view).get("Overlays", []) for it in lane]
 
     assert await overlay() == ("b 0:00–0:00.5 (full) at 0:01–0:01.5", [1])
     await bay.edit(step("trim_clip", clip="a", end=1))

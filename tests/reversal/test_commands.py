@@ -27,7 +27,7 @@ async def test_undo_and_redo_say_what_they_did_and_a_conflict_exits_1(bay):
     assert dry.out == (
         "Would undo 1 act\n"
         "    3  trimmed a to 0:00–0:02\n"
-        "         changed clip a: title card “a” 0:00–0:02 → title card “a” 0:00–0:03\n"
+        "         would change clip a: title card “a” 0:00–0:02 → title card “a” 0:00–0:03\n"
     )
     assert undone.out == "Undid 2 acts\n    3  trimmed a to 0:00–0:02\n    2  trimmed a to 0:00–0:03\n"
     assert ([act["entry"] for act in redone.json["acts"]], await clips(bay)) == ([2], [("a", 3)])

@@ -35,6 +35,7 @@ EXAMPLES = [
     [step("captions", burn=False)],
     [step("cut_fillers")],
     [step("cut_text", text="three", occurrence="all")],
+    [step("restore_text", text="three", occurrence="all")],
     [step("silence_cut")],
     [step("add_title_card", text="Card", id="card"), step("split_clip", clip="card", at=1)],
     [trim("a", 0.5)],

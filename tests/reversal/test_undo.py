@@ -61,7 +61,7 @@ async def test_a_dry_run_says_in_words_what_would_change_and_changes_nothing(bay
     assert report.summary == "would undo 2 acts"
     assert [act.changes for act in report.acts] == [
         ("outside the project, takes back: pinned x",),
-        ("changed clip a: title card “a” 0:00–0:02 → title card “a” 0:00–0:04",),
+        ("would change clip a: title card “a” 0:00–0:02 → title card “a” 0:00–0:04",),
     ]
     assert (await bay.client.show("p"), await bay.client.audit("p")) == before
     assert tool.board == {"x"}

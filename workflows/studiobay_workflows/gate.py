@@ -11,7 +11,7 @@ from typing import Any
 from temporalio import workflow
 
 from studiobay.acts.calls import GateQuestion, Ignoring, Stop, superseded
-from studiobay.acts.decision import PAST_TENSE, Decision, DecisionReceipt, Gate, IgnoredDecision
+from studiobay.acts.decision import Decision, DecisionReceipt, Gate, IgnoredDecision
 from studiobay.base.model import Json
 from studiobay.base.problems import Problem, Refusal
 from studiobay.messages.internal import RECORD_IGNORED, SETTLE_GATE, GateStanding
@@ -164,8 +164,7 @@ class Gates:
             hint = f"To be asked again, send the same request with `--project {project}`, as a run with a new id."
             raise Stop("expired", Problem(message=message, hint=hint, step=gate.id))
         decision = answer.decision
-        told = f"{PAST_TENSE[decision.decision]} by {decision.by}" + (f": {decision.reason}" if decision.reason else "")
-        self._progress.tell("decided", told, gate.id)
+        self._progress.tell("decided", str(decision), gate.id)
         if decision.decision == "reject":
             raise Stop("rejected")
         return decision

@@ -47,6 +47,7 @@ class Production(Waits):
         self._work: asyncio.Task[None] | None = None
         self._began = False
         self._keep = False
+        self._keeps_rejected_work = False
         self._took_up = False
         # A new seed is how a workflow learns that it was reset, and the store may have moved on since.
         workflow.register_random_seed_callback(lambda _: self._gates.recheck())
@@ -71,6 +72,7 @@ class Production(Waits):
 
     async def _open(self, request: ProductionRequest) -> Opened:
         self._progress.update(project=request.project)
+        self._keeps_rejected_work = request.on_reject == "keep"
         opening = Opening(
             run=self._progress.status.run,
             project=request.project,
@@ -206,4 +208,5 @@ class Production(Waits):
 
     @workflow.query
     def progress(self, *args: Any) -> Progress:
-        return self._progress.page(self.status(), one_object(ProgressQuery, args or [{}]).after)
+        page = self._progress.page(self.status(), one_object(ProgressQuery, args or [{}]).after)
+        return page.model_copy(update={"keeps_rejected_work": self._keeps_rejected_work})

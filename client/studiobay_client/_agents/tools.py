@@ -17,8 +17,7 @@ from studiobay.base.problems import Refusal, parse
 from studiobay.base.source import refuse_staged
 from studiobay.base.spelling import did_you_mean, one_line, shortened
 from studiobay.base.times import clock
-from studiobay.messages.internal import Nothing
-from studiobay.messages.operations import FORK, READ_SETUP
+from studiobay.messages.operations import FORK
 from studiobay_client._agents import overview, replies
 from studiobay_client._agents.calls import Calls, OnProgress
 from studiobay_client._agents.definitions import Definition
@@ -155,7 +154,7 @@ class AgentTools:
             if self._project not in (None, status.project):
                 raise Refusal(f"`{args.run}` is no run of {self._project}.", "Give the `run` of a `waiting` reply.")
             return replies.of_run(status)
-        setup, known = await asyncio.gather(call(self._temporal, READ_SETUP, Nothing()), self._studio.projects())
+        setup, known = await asyncio.gather(self._studio.setup(), self._studio.projects())
         studio = overview.of_setup(setup) | ({} if self._project else {"projects": known})
         if project is None:
             return CallReply(

@@ -12,7 +12,7 @@ DIGESTS = ("result_digest", "cells_digest")
 
 AuditEvent = Literal[
     "started", "proposed", "denied", "paused", "decided", "ignored", "executed", "aborted", "unknown", "resolved",
-    "undone", "undo_failed", "skipped", "redone", "snapshot", "forked", "halted", "lifted", "ended",
+    "asked", "undone", "undo_failed", "skipped", "redone", "snapshot", "forked", "halted", "lifted", "ended",
 ]  # fmt: skip
 
 

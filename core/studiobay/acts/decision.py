@@ -68,6 +68,13 @@ class Decision(Input):
     signature: Annotated[str, Field(max_length=200)] | None = None
     """Base64 Ed25519 over six lines: `studiobay-decision-v1`, the run, `gate`, `digest`, `decision` and `by`."""
 
+    @property
+    def outcome(self) -> str:
+        return f"{PAST_TENSE[self.decision]} by {self.by}"
+
+    def __str__(self) -> str:
+        return self.outcome + (f": {self.reason}" if self.reason else "")
+
     def signed_text(self, run: str) -> bytes:
         return "\n".join(("studiobay-decision-v1", run, self.gate, self.digest, self.decision, self.by)).encode()
 

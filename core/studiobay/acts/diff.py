@@ -21,8 +21,21 @@ class Change(Model):
     """The act that made it."""
 
     def __str__(self) -> str:
+        return self._told(self.change)
+
+    def foretold(self, *, backward: bool) -> str:
+        """For a preview. Under “removed b”, its undo's “added credit b” would read as a contradiction."""
+        verbs = {
+            "added": "bring back" if backward else "add",
+            "removed": "remove",
+            "changed": "change",
+            "moved": "move",
+        }
+        return self._told(f"would {verbs[self.change]}")
+
+    def _told(self, verb: str) -> str:
         values = " → ".join(filter(None, (self.before, self.after)))
-        return f"{self.change} {in_words(self.key)}" + (f": {values}" if values else "")
+        return f"{verb} {in_words(self.key)}" + (f": {values}" if values else "")
 
 
 def diff(old: Project, new: Project) -> list[Change]:

@@ -51,6 +51,8 @@ class RedoRequest(ProjectRequest):
     """From a dry run's report. If anything has been done, undone or redone since, it is refused."""
     as_session: Authority | None = None
     """Set by the Python client's sessions: only that session's acts are moved, and within its limits."""
+    by: Line | None = None
+    """Who asks, for the record."""
 
     @model_validator(mode="after")
     def _has_one_choice(self) -> "RedoRequest":
@@ -64,8 +66,6 @@ class CompensationRequest(RedoRequest):
     """An entry whose inverse failed or is in conflict: leave its outside effect as it is."""
     reason: Reason | None = None
     """Why it is skipped, for the record."""
-    by: Line | None = None
-    """Who asks, for the record."""
 
     def skipping(self, entry: int) -> str | None:
         """Who gave up on that entry's inverse, and why."""

@@ -87,6 +87,10 @@ class Waiting(Model):
 EventKind = Literal["planned", "started", "done", "skipped", "failed", "call", "verdict", "gate", "decided", "note"]
 
 
+WORKER_ANSWERED = "the worker answered: "
+"""How the `note` begins that has a worker's last words in the pass after a person's `revise`."""
+
+
 class Event(Model):
     kind: EventKind
     text: str
@@ -101,3 +105,5 @@ class Progress(Model):
     next: int
     """Ask again with this as `after`."""
     more: bool = False
+    keeps_rejected_work: bool = False
+    """Its request has `on_reject: keep`."""

@@ -8,7 +8,7 @@ from studiobay.acts.authority import Permission
 from studiobay.acts.tool import Effect
 from studiobay.base.media import MediaRef
 from studiobay.base.model import Input, Json, Model
-from studiobay.base.problems import Reply
+from studiobay.base.problems import Problem, Reply
 
 MOST_PICTURES = 20
 """Of one result."""
@@ -38,6 +38,23 @@ class SourceFile(Model):
     bytes: int
 
 
+class ChannelFacts(Model):
+    takes_sound: bool
+    """It gets the episode's sound alone, and needs no render."""
+    visible_to: str | None
+    """Who can see what is put there, if it has no `visibility` to choose."""
+    default_visibility: str
+
+
+class TemplateFacts(Model):
+    name: str
+    parameters: Json
+    """Each one's default, or null."""
+    required: tuple[str, ...]
+    files: tuple[str, ...]
+    """The parameters that name a file."""
+
+
 class Setup(Reply):
     agents_may: tuple[Permission, ...]
     media_roots: tuple[str, ...]
@@ -47,6 +64,11 @@ class Setup(Reply):
     has_more_files: bool
     channels: tuple[str, ...]
     voices: tuple[str, ...]
+    channel_facts: dict[str, ChannelFacts] = {}  # noqa: RUF012
+    templates: tuple[TemplateFacts, ...] = ()
+    """Those that make an episode from recordings."""
+    model_problem: Problem | None = None
+    """What to set, if there is no model to take a `request`."""
 
 
 class PicturesRequest(Input):

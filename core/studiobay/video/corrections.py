@@ -89,6 +89,14 @@ def corrected(transcript: Transcript, chosen: Sequence[Mention], text: str, to: 
     return replace(transcript, words=[new for at, word in enumerate(words) for new in now.get(at, [word])]), changed
 
 
+def rewritten(transcript: Transcript, indexes: range, to: str) -> Transcript:
+    """With `to` in the place of those words and their punctuation."""
+    words = transcript.words
+    was = "".join(word.text for word in words[indexes.start : indexes.stop])
+    new = reworded([(index, words[index]) for index in indexes], was[: len(was) - len(was.lstrip())] + to, was)
+    return replace(transcript, words=[one for at, word in enumerate(words) for one in new.get(at, [word])])
+
+
 def _mended(whole: str, start: int, end: int, text: str, to: str, opens_sentence: bool) -> str:
     if opens_sentence and whole[start].isupper() and to.split()[0].islower():
         to = to[0].upper() + to[1:]

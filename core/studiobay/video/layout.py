@@ -29,6 +29,11 @@ class Placed:
     """Frames after its own for which its last one stays, because narration outlasts the footage."""
 
     @property
+    def showing(self) -> str:
+        """What tells two placings of a recording apart. No cut changes it."""
+        return self.clip.origin or self.id
+
+    @property
     def starts(self) -> Fraction:
         return self.first_frame / self.rate
 

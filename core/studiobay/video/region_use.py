@@ -1,5 +1,6 @@
 """Where in the episode a stretch of a source's file is seen."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -7,33 +8,46 @@ from studiobay.acts.project import Project
 from studiobay.base.times import LONGEST_SECONDS
 from studiobay.video.anchors import Placement
 from studiobay.video.clips import Asset
-from studiobay.video.intervals import Interval, joined
+from studiobay.video.intervals import Interval, IntervalIndex, joined
 from studiobay.video.regions import OnRegion
 from studiobay.video.timeline import Timeline
 from studiobay.video.visuals import Backdrop
 
 
-def times_shown(project: Project, region: OnRegion) -> list[Interval]:
-    """A take counts as showing all its videos, and a backdrop as being seen throughout."""
-    stretches = {name: list(_within(asset, region)) for name, asset in project.all(Asset).items()}
-    timeline = Timeline(project)
-    found = [
-        (placed.episode_time(max(start, placed.clip.start)), placed.episode_time(min(end, placed.clip.end)))
-        for placed in timeline.layout()
-        for start, end in stretches.get(placed.clip.asset, ())
-    ]
-    for overlay, spans in Placement(project).overlays.values():
-        for start, end in stretches[overlay.asset]:
-            for span in spans:
-                first, last = (time - overlay.start - span.into for time in (start, end))
-                if span.speed:
-                    opens, closes = span.start + first / span.speed, span.start + last / span.speed
-                    found.append((max(span.start, opens), min(span.end, closes)))
-                elif first <= 0 <= last:
-                    found.append((span.start, span.end))
-    if (backdrop := project.find(Backdrop)) and stretches.get(backdrop.asset):
-        found.append((Fraction(0), timeline.seconds))
-    return list(joined((start, end) for start, end in found if start < end))
+class RegionUse:
+    """It reads the timeline once, for any number of regions."""
+
+    def __init__(self, project: Project) -> None:
+        self._assets = project.all(Asset)
+        self._layout = Timeline(project).layout()
+        self._overlays = Placement(project).overlays
+        self._backdrop = project.find(Backdrop)
+        clips = defaultdict(list)
+        for placed in self._layout:
+            clips[placed.clip.asset].append((placed.clip.start, placed.clip.end, placed))
+        self._clips = {name: IntervalIndex(rows) for name, rows in clips.items()}
+
+    def times_shown(self, region: OnRegion) -> list[Interval]:
+        """A take counts as showing all its videos, and a backdrop as being seen throughout."""
+        stretches = {name: list(_within(asset, region)) for name, asset in self._assets.items()}
+        found = [
+            (placed.episode_time(max(start, placed.clip.start)), placed.episode_time(min(end, placed.clip.end)))
+            for name, clips in self._clips.items()
+            for start, end in stretches.get(name, ())
+            for placed in clips.overlapping(start, end)
+        ]
+        for overlay, spans in self._overlays.values():
+            for start, end in stretches[overlay.asset]:
+                for span in spans:
+                    first, last = (time - overlay.start - span.into for time in (start, end))
+                    if span.speed:
+                        opens, closes = span.start + first / span.speed, span.start + last / span.speed
+                        found.append((max(span.start, opens), min(span.end, closes)))
+                    elif first <= 0 <= last:
+                        found.append((span.start, span.end))
+        if self._layout and self._backdrop and stretches.get(self._backdrop.asset):
+            found.append((Fraction(0), self._layout[-1].ends))
+        return list(joined((start, end) for start, end in found if start < end))
 
 
 def has_file(asset: Asset, region: OnRegion) -> bool:

@@ -181,7 +181,7 @@ class Resolver:
             return start < until
 
         near = self._indexes[clip.asset, clip.text].overlapping(at, end or at + NUDGE)
-        others = {_origin(other) for other in near if shows(other)} - {_origin(placed)}
+        others = {other.showing for other in near if shows(other)} - {placed.showing}
         return Anchor(
             asset=clip.asset,
             card=clip.text,
@@ -202,8 +202,8 @@ class Resolver:
         elif index := self._indexes.get(footage):
             others, own = set(anchor.others), anchor.origin or anchor.clip
             for placed in index.overlapping(start, end):
-                if _origin(placed) not in others:
-                    kinship = _Kinship.PIECE if _origin(placed) == own else _Kinship.PLACED_AGAIN
+                if placed.showing not in others:
+                    kinship = _Kinship.PIECE if placed.showing == own else _Kinship.PLACED_AGAIN
                     yield _Showing(_Kinship.SAME if placed.id == anchor.clip else kinship, placed)
 
     @cached_property
@@ -216,10 +216,6 @@ class Resolver:
         for placed in self.layout:
             by_footage[placed.clip.asset, placed.clip.text].append((*_reach(placed), placed))
         return {footage: IntervalIndex(reaches) for footage, reaches in by_footage.items()}
-
-
-def _origin(placed: Placed) -> str:
-    return placed.clip.origin or placed.id
 
 
 def _has(showing: _Showing, start: Fraction, end: Fraction) -> bool:

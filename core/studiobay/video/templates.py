@@ -31,7 +31,7 @@ class Template(Input):
 
     def plan(self, project: str, sources: Sequence[str], given: Mapping[str, Any]) -> Json:
         optional = (*self.optional, *self._undeclared_roles)
-        defaults = dict.fromkeys(optional) | _filled(self.parameters, {"project": project})
+        defaults = _filled(self.defaults, {"project": project})
         problems = [
             Problem(message=f"The template has no parameter `{name}`.", hint=did_you_mean(name, defaults))
             for name in given
@@ -52,6 +52,16 @@ class Template(Input):
         plan: Json = _filled(_without(written, {f"${{{name}}}" for name in absent}), values)
         ingests = [{"tool": "ingest", "args": {SOURCE_ARGUMENT: source}} for source in sources]
         return plan | {"steps": ingests + plan["steps"]}
+
+    @property
+    def defaults(self) -> Json:
+        """Of every parameter that may be given."""
+        optional = (*self.optional, *self._undeclared_roles)
+        return self.parameters | {name: None for name in optional if name not in self.parameters}
+
+    @property
+    def required(self) -> list[str]:
+        return [name for name, default in self.parameters.items() if default is None and name not in self.optional]
 
     @property
     def file_parameters(self) -> set[str]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 from studiobay.acts.cell import Cell
 from studiobay.base.media import MediaRef
@@ -23,6 +23,7 @@ _AUDIBLE = Fraction(15, 100)
 """A word survives a cut that leaves this many seconds of it, or half."""
 _SENTENCE_ENDS = tuple(".?!…।؟\u3002\uff01\uff1f")
 _MOST_WORDS_IN_A_PASSAGE = 50
+_MOST_REMEMBERED = 30_000
 
 
 def ends_sentence(text: str) -> bool:
@@ -47,6 +48,11 @@ class Word:
     def ends_sentence(self) -> bool:
         return ends_sentence(self.text)
 
+    def is_heard_in(self, start: Fraction, end: Fraction) -> bool:
+        if start <= self.start and self.end <= end:
+            return True
+        return min(self.end, end) - max(self.start, start) >= min(_AUDIBLE, (self.end - self.start) / 2)
+
     def goes_back_from(self, before: "Word") -> bool:
         """Whether it opens a cue that was said over the one before it."""
         return self.cue != before.cue and (self.start < before.start or self.end < before.end)
@@ -56,6 +62,11 @@ class _Stored(Model):
     language: str
     words: list[tuple[int, int, str, int | None, bool, bool]]
     """The fields of `Word`, with times in milliseconds."""
+
+
+class _Within(NamedTuple):
+    touching: tuple[int, ...]
+    audible: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -76,9 +87,28 @@ class Transcript:
         stored = _Stored.model_validate_json(content)
         return cls(stored.language, [Word(Fraction(r[0], 1000), Fraction(r[1], 1000), *r[2:]) for r in stored.words])
 
-    def touching(self, start: Fraction, end: Fraction) -> list[int]:
+    def touching(self, start: Fraction, end: Fraction) -> Sequence[int]:
         """The indexes of the words that overlap that stretch, in order."""
-        return self._by_time.overlapping(start, end)
+        return self._within(start, end).touching
+
+    def audible(self, start: Fraction, end: Fraction) -> Sequence[int]:
+        """Those of them that a clip of that stretch has enough of."""
+        return self._within(start, end).audible
+
+    def _within(self, start: Fraction, end: Fraction) -> _Within:
+        """Remembered, since an edit leaves nearly all clips as they were, and comparing fractions is slow."""
+        key = (*start.as_integer_ratio(), *end.as_integer_ratio())
+        if (found := self._asked.get(key)) is None:
+            if len(self._asked) >= _MOST_REMEMBERED:
+                self._asked.clear()
+            touching = tuple(self._by_time.overlapping(start, end))
+            audible = tuple(index for index in touching if self.words[index].is_heard_in(start, end))
+            found = self._asked[key] = _Within(touching, audible)
+        return found
+
+    @cached_property
+    def _asked(self) -> dict[tuple[int, ...], _Within]:
+        return {}
 
     @cached_property
     def _by_time(self) -> IntervalIndex[int]:
@@ -125,14 +155,14 @@ def said_in(layout: Iterable[Placed], transcripts: Mapping[str, Transcript]) -> 
             continue
         # Sums of fractions are most of the time that an hour's captions take, so each word needs few.
         shift, is_paced = placed.episode_time(Fraction(0)), clip.speed != 1
+        audible = set(transcript.audible(clip.start, clip.end))
         for index in transcript.touching(clip.start, clip.end):
             word = transcript.words[index]
             start, end = max(word.start, clip.start), min(word.end, clip.end)
-            is_whole = start is word.start and end is word.end
             opens, closes = (start / clip.speed, end / clip.speed) if is_paced else (start, end)
             if last := said.get(index):
                 said[index] = replace(last, word=replace(last.word, end=closes + shift), clips=(*last.clips, placed.id))
-            elif is_whole or end - start >= min(_AUDIBLE, (word.end - word.start) / 2):
+            elif index in audible:
                 moved = replace(word, start=opens + shift, end=closes + shift)
                 said[index] = Said(moved, clip.asset, index, (placed.id,))
     return [said[index] for said in runs for index in sorted(said)]

@@ -4,14 +4,16 @@ ab/<hash><suffix>    the content, under the first two digits of its hash
 checked/             when large files were last found whole
 fresh/               empty files whose times say when content was last used; players go by its own time
 marks/               empty files that say whose it is; see `ownership`
+uploads/             parts of files that are still arriving
 """
 
 import asyncio
+import hashlib
 import os
 import re
 import shutil
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -21,7 +23,7 @@ from filelock import FileLock
 from studiobay.base.media import MediaRef
 from studiobay.base.problems import Refusal
 from studiobay_engine.files.checking import Checker
-from studiobay_engine.files.inventory import FILE_MARKS, MARKS, StoredMedia, no_store, ref_named
+from studiobay_engine.files.inventory import FILE_MARKS, MARKS, UPLOADS, StoredMedia, no_store, ref_named
 from studiobay_engine.files.writing import durable_rename, scratch_beside, sha256_of
 
 
@@ -45,6 +47,18 @@ class MediaFolder:
         with scratch_beside(self.root / "incoming") as scratch:
             scratch.write_bytes(content)
             return await asyncio.to_thread(self._name, scratch, suffix)
+
+    async def add_blocks(self, blocks: AsyncIterable[bytes], suffix: str) -> MediaRef:
+        await self.before_use()
+        with scratch_beside(self.root / "incoming") as scratch:
+            sha256 = hashlib.sha256()
+            with scratch.open("wb") as content:
+                async for block in blocks:
+                    await asyncio.to_thread(content.write, block)
+                    await asyncio.to_thread(sha256.update, block)
+            ref = MediaRef(sha256=sha256.hexdigest(), suffix=plain_suffix(suffix))
+            await asyncio.to_thread(self.keep, scratch, ref)
+        return ref
 
     async def has(self, ref: MediaRef) -> bool:
         await asyncio.to_thread(self._note_use, ref)
@@ -74,10 +88,7 @@ class MediaFolder:
         return await asyncio.to_thread(self._delete, ref, older_than)
 
     async def sweep(self, *, older_than: datetime) -> None:
-        for scratch in self.root.glob(".*.part"):
-            with suppress(FileNotFoundError):
-                if _modified(scratch) < older_than:
-                    scratch.unlink()
+        await asyncio.to_thread(self._sweep, older_than)
 
     async def marks(self, kind: str) -> list[str]:
         with suppress(FileNotFoundError):
@@ -146,6 +157,12 @@ class MediaFolder:
                 self._checker.forget(ref)
                 return True
         return False
+
+    def _sweep(self, older_than: datetime) -> None:
+        for scratch in (*self.root.glob(".*.part"), *self.root.glob(f"{UPLOADS}/*")):
+            with suppress(FileNotFoundError):
+                if _modified(scratch) < older_than:
+                    scratch.unlink()
 
     def _last_used(self, ref: MediaRef) -> datetime:
         added = _modified(self.file(ref))

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from studiobay.base.media import MediaRef, MediaStore
 
-MARKS = "marks"
+MARKS, UPLOADS = "marks", "uploads"
 ACT_MARKS, FILE_MARKS = "acts", "files"
 
 

@@ -75,10 +75,11 @@ def changes_of(tx: Tx, entries: Sequence[Entry]) -> dict[int, list[cells.Change]
     return {entry.number: by_revision.get(revisions.get(entry.number, -1), []) for entry in entries}
 
 
-def in_words(entry: Entry, changes: Sequence[cells.Change], *, backward: bool) -> tuple[str, ...]:
-    """What the act changes, or what its inverse does."""
+def in_words(entry: Entry, changes: Sequence[cells.Change], *, backward: bool, would: bool) -> tuple[str, ...]:
+    """What the act changes, or what its inverse does. With `would`, as something that has not happened."""
     pairs = ((key, after, before) if backward else (key, before, after) for key, before, after in changes[:_MOST_LINES])
-    lines = [str(cell_change(*pair)) for pair in pairs]
+    found = filter(None, (cell_change(*pair) for pair in pairs))
+    lines = [change.foretold(backward=backward) if would else str(change) for change in found]
     if len(changes) > _MOST_LINES:
         lines.append(f"and {len(changes) - _MOST_LINES:,} more")
     if entry.effect is Effect.OUTSIDE:
@@ -90,8 +91,8 @@ def _line(entry: Entry, changes: Sequence[cells.Change]) -> LogLine:
     return LogLine(
         **{name: value for name, value in entry if name in LogLine.model_fields and name != "inverse"},
         entry=entry.number,
-        changes=in_words(entry, changes, backward=False),
-        inverse=in_words(entry, changes, backward=True),
+        changes=in_words(entry, changes, backward=False, would=False),
+        inverse=in_words(entry, changes, backward=True, would=True),
     )
 
 

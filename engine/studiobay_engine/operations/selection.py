@@ -19,7 +19,7 @@ from studiobay_engine.operations.conflicts import check_redo, outside_conflicts
 from studiobay_engine.operations.history import changes_of, in_words
 from studiobay_engine.seam.components import Components
 from studiobay_engine.seam.context import check_uncovered
-from studiobay_engine.store import cells, halts, journal, publications, runs
+from studiobay_engine.store import audit, cells, halts, journal, publications, runs
 from studiobay_engine.store.database import Tx
 
 _MOST_DESCRIBED = 200
@@ -38,6 +38,26 @@ class _Choice:
     """For each outside act to undo, the project as it found it."""
 
 
+@dataclass(frozen=True)
+class Undoing:
+    acts: Sequence[Entry] = ()
+    """Latest first."""
+    kept_because: str = ""
+
+
+def own_compensation(tx: Tx, run: str) -> Undoing:
+    """What a run would undo, if it had a no now."""
+    try:
+        choice = _to_undo(tx, CompensationRequest(project=tx.project, run=run), by_itself=True)
+    except Refusal as refusal:
+        return Undoing(kept_because=f"its undo would be refused: {refusal.problems[0].message.rstrip('.')}")
+    if choice.built_on_by:
+        return Undoing(kept_because="a later run has built on its work")
+    if choice.stopped_by:
+        return Undoing(kept_because="it has already done something that cannot be undone")
+    return Undoing(choice.entries)
+
+
 async def select_acts(engine: Components, asked: SelectionRequest, run: str | None = None) -> Selection:
     """An undo's `run` keeps its first choice. Reset halfway, "the last two acts" would otherwise mean two more."""
     if run is None or asked.request.dry_run:
@@ -45,8 +65,16 @@ async def select_acts(engine: Components, asked: SelectionRequest, run: str | No
     if kept := (await engine.store.query(runs.get, run)).written_plan:
         return Selection.model_validate(kept)
     selection = await _select(engine, asked)
-    await engine.store.write(asked.request.project, lambda tx: runs.update(tx.db, run, written_plan=selection))
+    await engine.store.write(asked.request.project, _keep, run, asked, selection)
     return selection
+
+
+def _keep(tx: Tx, run: str, asked: SelectionRequest, selection: Selection) -> None:
+    runs.update(tx.db, run, written_plan=selection)
+    session = asked.request.as_session
+    if selection.moves and (by := session.actor if session else asked.request.by):
+        text = f"{by} asked to {asked.direction} {counted(len(selection.moves), 'act')}"
+        audit.record(tx, "asked", run, text, once=True, by=by)
 
 
 async def _select(engine: Components, asked: SelectionRequest) -> Selection:
@@ -76,7 +104,7 @@ async def _select(engine: Components, asked: SelectionRequest) -> Selection:
         heavy = not undoing and entry.heavy and entry.effect is Effect.OUTSIDE
         moves.append(Move(entry=entry.number, summary=shortened(entry.summary, 80), heavy=heavy))
         if len(acts) < _MOST_DESCRIBED:
-            words = in_words(entry, changes, backward=undoing)
+            words = in_words(entry, changes, backward=undoing, would=request.dry_run)
             told = entry.summary
             if entry.number == request.skip:
                 told, words = f"skipped: {told}", words[:-1]  # The last line is the outside effect.

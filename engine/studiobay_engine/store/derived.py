@@ -25,6 +25,13 @@ def latest(db: Connection, project: str, kind: str, source: str, run: str | None
     return _best(db.execute(query).all(), run)
 
 
+def last_made(tx: Tx, kind: str) -> str | None:
+    """From whichever source."""
+    made = select(derived.c.value).filter_by(project=tx.project, kind=kind)
+    text: str | None = tx.db.scalar(made.order_by(derived.c.serial.desc(), derived.c.at.desc()).limit(1))
+    return text
+
+
 def _best(rows: Sequence[Row[Any]], run: str | None) -> Row[Any] | None:
     """Another run's part takes the place of nothing."""
     return next(chain((it for it in rows if it.run == run or not part_in(it.kind, it.value)), rows), None)

@@ -59,6 +59,11 @@ def moves_for(tx: Tx, session: str) -> set[int]:
     return set(tx.db.scalars(made.where(moves.c.run != session)))
 
 
+def moved_since(tx: Tx, revision: int) -> set[int]:
+    """The entries that were applied, undone or redone once the project had left that revision."""
+    return set(tx.db.scalars(select(moves.c.entry).where(moves.c.project == tx.project, moves.c.revision > revision)))
+
+
 def first_to_change(tx: Tx, revision: int) -> str | None:
     """The run, undo or walkback that took the project on from that revision."""
     query = select(moves.c.run).where(moves.c.project == tx.project, moves.c.revision > revision)

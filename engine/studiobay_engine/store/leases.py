@@ -68,6 +68,11 @@ def line(tx: Tx) -> list[str]:
     return [*filter(None, [tx.head.holder]), *tx.db.scalars(waiting)]
 
 
+def queued(db: Connection) -> set[str]:
+    """The runs that wait their turn, at any project."""
+    return set(db.scalars(select(lease_queue.c.run)))
+
+
 def take(tx: Tx, run: str, inherit_from: str | None = None, *, only_queue: bool = False) -> Lease | None:
     """The lease, or else a place in the line. A run's own compensation goes ahead of all who wait."""
     record = runs.get(tx.db, run)

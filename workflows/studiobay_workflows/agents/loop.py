@@ -14,6 +14,7 @@ from studiobay.base.problems import Problem
 from studiobay.base.spelling import counted
 from studiobay.base.times import clock
 from studiobay.messages.agents import LOOK_AT_CUT, Cut, Look, Review
+from studiobay.messages.status import WORKER_ANSWERED
 from studiobay.plans.compiled import CompiledLoop, CompiledTool
 from studiobay_workflows.activity_calls import ask
 from studiobay_workflows.agents.turns import Conversation, StepAgents, complaint
@@ -43,7 +44,7 @@ class EditReviewLoop:
         cut = await self._look()
         for serial in count(1):
             since = cut.revision
-            cut, review = await self._until_accepted()
+            cut, review = await self._until_accepted(answers_a_note=serial > 1)
             if not self._step.gate:
                 break
             subject = {
@@ -64,13 +65,15 @@ class EditReviewLoop:
         result = {"seconds": round(cut.seconds, 3), "passes": self._passes, "notes": review.feedback}
         return f"the cut of {clock(cut.seconds)} was accepted on pass {self._passes}", result
 
-    async def _until_accepted(self) -> tuple[Cut, Review]:
+    async def _until_accepted(self, *, answers_a_note: bool) -> tuple[Cut, Review]:
         """Each pass is a new conversation on the project as it is, so a long loop needs no long context."""
         sent_back: list[str] = []
         for _ in range(self._loop.max_iterations):
             self._passes += 1
             worker = Conversation("worker", self._authority)
             report = (await self._agents.turn(worker, "\n\n".join([*self._brief, *sent_back]))).text
+            if answers_a_note and report.strip():
+                self._dispatcher.progress.tell("note", WORKER_ANSWERED + report.strip(), self._step.id)
             cut, review = await self._review(report)
             outcome = f"pass {self._passes}: {clock(cut.seconds)} {'accepted' if review.accepted else 'rejected'}."
             self._dispatcher.progress.tell("verdict", f"{outcome} {review.feedback}".strip(), self._step.id)
