@@ -9,7 +9,7 @@ uploads/                what callers have sent and no worker has checked yet
 
 import asyncio
 import io
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -20,7 +20,7 @@ from studiobay.base.problems import Refusal
 from studiobay_activities.transfer.s3 import S3Folder
 from studiobay_engine.files.checking import CheckedFile, Checker
 from studiobay_engine.files.folder import MediaFolder
-from studiobay_engine.files.inventory import FILE_MARKS, MARKS, StoredMedia, no_store, ref_named
+from studiobay_engine.files.inventory import FILE_MARKS, MARKS, UPLOADS, StoredMedia, no_store, ref_named
 from studiobay_engine.files.writing import scratch_beside
 
 LINK_LIFETIME = timedelta(minutes=15)
@@ -59,6 +59,7 @@ class MediaBucket:
     def __init__(self, s3: S3Folder, cache_root: Path) -> None:
         """This host keeps a copy of each file that it uses in the cache, to be trimmed with the rest."""
         self.s3 = s3
+        self.cache_root = cache_root
         self.marks_location = f"{s3.url}/{MARKS}"
         self.before_use: Callable[[], Awaitable[None]] = no_store
         self._copies = _Copies(cache_root)
@@ -71,6 +72,9 @@ class MediaBucket:
 
     async def add_bytes(self, content: bytes, suffix: str) -> MediaRef:
         return await self.share(await self._copies.add_bytes(content, suffix))
+
+    async def add_blocks(self, blocks: AsyncIterable[bytes], suffix: str) -> MediaRef:
+        return await self.share(await self._copies.add_blocks(blocks, suffix))
 
     async def share(self, ref: MediaRef) -> MediaRef:
         """Put in the bucket a file that is among the copies, and count it as just added."""
@@ -137,6 +141,10 @@ class MediaBucket:
                 await asyncio.to_thread(arrived.check)
             await asyncio.to_thread(self._copies.keep, scratch, ref)
 
+    async def stream(self, ref: MediaRef) -> tuple[int, AsyncIterator[bytes]]:
+        """Its size and its content, unchecked as a link gives it, with no wait for a copy on this host."""
+        return await self.s3.stream(_content(ref))
+
     async def location(self, ref: MediaRef, *, lasting: bool = False) -> str:
         return await self.s3.link("GET", _content(ref), _LONGEST_LINK if lasting else LINK_LIFETIME)
 
@@ -161,7 +169,8 @@ class MediaBucket:
         return True
 
     async def sweep(self, *, older_than: datetime) -> None:
-        async for file in self.s3.files("uploads"):
+        await self._copies.sweep(older_than=older_than)
+        async for file in self.s3.files(UPLOADS):
             if file["last_modified"] < older_than:
                 await self.s3.delete(file["path"])
 

@@ -73,6 +73,10 @@ class Cache:
                 await self._shared.delete(entry.name)
         return [entry.size for entry in (*here, *shared)]
 
+    def seems_to_have(self, name: str) -> bool:
+        """Only `take` tells for sure."""
+        return (self.root / name).exists()
+
     async def take(self, name: str, to: Path, *, shared: bool = False) -> bool:
         """Put the entry at `to`, if there is one and it is whole."""
         if await _uninterrupted(self._take, name, to):

@@ -27,6 +27,7 @@ async def encode(
     to: Path,
     progress: Callable[[int], None],
 ) -> None:
+    """`to` is an `.mp4`, or a bare `.h264` stream with a delimiter before each frame."""
     written = 0
 
     def note(frames: int) -> None:
@@ -34,6 +35,7 @@ async def encode(
         progress(frames - written)
         written = frames
 
+    framing = {"aud": 1} if to.suffix == ".h264" else {"video_track_timescale": _timescale(canvas.rate)}
     about = graphs.about(chunk)
     async with graphs.graph(chunk) as picture:
         output = picture.output(
@@ -47,7 +49,7 @@ async def encode(
             a53cc=0,
             map_metadata=-1,
             map_chapters=-1,
-            video_track_timescale=_timescale(canvas.rate),
+            **framing,
             **{"frames:v": chunk.frames, "x264-params": _X264},
         )
         await job.ffmpeg.run(["-copyts", *output.get_args()], about=about, cwd=job.folder, progress=note)

@@ -53,6 +53,12 @@ def in_bt709(rgb: Stream, pixels: str) -> Stream:
     return rgb.filter("scale", **_BT709).filter("format", pixels)
 
 
+def tagged(picture: Stream) -> Stream:
+    """Chunks can be joined only if their headers are equal, whatever their sources said of themselves."""
+    tags = {"range": "tv", "colorspace": "bt709", "color_primaries": "bt709", "color_trc": "bt709"}
+    return picture.filter("setsar", 1).filter("setparams", field_mode="prog", **tags).filter("sidedata", "delete")
+
+
 def _in_rgb(stream: Stream, video: Video, room: tuple[int, int], planes: str) -> Stream:
     if video.transparent:
         # A clear pixel has a colour too, which scaling would smear into its neighbours.

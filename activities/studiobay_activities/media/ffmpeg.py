@@ -32,8 +32,9 @@ class FfmpegFailed(RuntimeError):
 class Ffmpeg:
     """At most `cores` ffmpeg processes run at once. `locate` may block, and is not called until one is needed."""
 
-    def __init__(self, locate: Callable[[], Path], cores: int) -> None:
+    def __init__(self, locate: Callable[[], Path], cores: int, *, in_background: bool = False) -> None:
         self.cores = cores
+        self._priority = ("nice", "-n", "19") if in_background else ()
         self._locate = locate
         self._program: Path | None = None
         self._build: str | None = None
@@ -62,7 +63,7 @@ class Ffmpeg:
         With `about`, the user's name for what is read, a failure is a `Refusal` that names it. `feed` is drawn in a
         thread and becomes standard input. `progress` is told the frames written so far.
         """
-        command = (await self._path(), "-nostdin", "-hide_banner", "-nostats", "-y", "-v", log_level)
+        command = (*self._priority, await self._path(), "-nostdin", "-hide_banner", "-nostats", "-y", "-v", log_level)
         watched = ("-progress", "pipe:1", "-filter_threads", "1", "-filter_complex_threads", "1")
         async with self._slots:
             _, log = await _execute([*command, *watched, *arguments], about, cwd, feed, progress or (lambda _: None))

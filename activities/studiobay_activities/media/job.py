@@ -2,12 +2,12 @@
 
 import asyncio
 import json
-from collections import defaultdict
 from collections.abc import Awaitable, Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar, cast
+from weakref import WeakValueDictionary
 
 from studiobay.base.media import MediaRef, MediaStore
 from studiobay.base.model import digest
@@ -27,7 +27,7 @@ class MediaJob:
         self.cache = cache
         self.media = media
         self.folder = folder
-        self._making: defaultdict[Hashable, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._locks = WeakValueDictionary[Hashable, asyncio.Lock]()
         self._results: dict[Hashable, Any] = {}
         self._numbers = count()
 
@@ -36,7 +36,7 @@ class MediaJob:
 
     async def once(self, key: Hashable, work: Callable[[], Awaitable[T]]) -> T:
         """What `work` gives. It is done once for the job, not once for each chunk that asks."""
-        async with self._making[key]:
+        async with self._making(key):
             if key not in self._results:
                 self._results[key] = await work()
         return cast(T, self._results[key])
@@ -60,7 +60,7 @@ class MediaJob:
         """The file that `make` writes, made only if the cache has none. It stays until the job ends."""
         name = await self.entry(pattern, key)
         file = self.folder / PurePosixPath(name).name
-        async with self._making[file]:
+        async with self._making(file):
             if not file.exists() and not await self.cache.take(name, file, shared=shared):
                 await make(unfinished := self.scratch(file.suffix))
                 await self.cache.keep(name, unfinished, shared=shared)
@@ -82,7 +82,7 @@ class MediaJob:
                 again.unlink()
             to.write_text(json.dumps(reports[0]))
 
-        async with self._making[digest([pattern, key])]:
+        async with self._making(digest([pattern, key])):
             file = await self.cached(pattern, key, make_file)
             return file, json.loads((await self.cached("reports/*.json", file.name, write_report)).read_text())
 
@@ -95,6 +95,9 @@ class MediaJob:
                 await task(item)
 
         await together(*(work() for _ in range(self.ffmpeg.cores)))
+
+    def _making(self, key: Hashable) -> asyncio.Lock:
+        return self._locks.setdefault(key, asyncio.Lock())
 
 
 @contextmanager

@@ -16,14 +16,13 @@ from studiobay.base.media import MediaRef
 from studiobay.video.clips import Fit
 from studiobay.video.layout import NUDGE
 from studiobay_activities.media.boxes import Size
-from studiobay_activities.media.conversion import Stream, counted, deinterlaced, in_bt709, in_frame, is_clear
+from studiobay_activities.media.conversion import Stream, counted, deinterlaced, in_bt709, in_frame, is_clear, tagged
 from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.layers import Chunk, Layer
 from studiobay_activities.media.lettering.drawing import lettered
 from studiobay_activities.media.lettering.items import TextItem
 from studiobay_activities.media.presets import Canvas
 from studiobay_activities.media.reading.colour_spaces import BT709, named
-from studiobay_activities.media.reading.confined import CONFINED
 from studiobay_activities.media.reading.footage import Footage, footage
 from studiobay_activities.media.reading.streams import Video
 from studiobay_activities.media.regions.masking import masked
@@ -40,7 +39,17 @@ _PROBE_BYTES = 5_000_000
 class GraphBuilder:
     """Its graphs name files in the job's folder, so ffmpeg must be run there."""
 
-    def __init__(self, job: MediaJob, canvas: Canvas, names: Mapping[MediaRef, str]) -> None:
+    def __init__(
+        self,
+        job: MediaJob,
+        canvas: Canvas,
+        names: Mapping[MediaRef, str],
+        *,
+        proxies: Mapping[MediaRef, Footage] | None = None,
+        decoding_threads: int = 1,
+    ) -> None:
+        self._proxies = proxies or {}
+        self._decoding_threads = decoding_threads
         self._job = job
         self._canvas = canvas
         self._names = names
@@ -61,7 +70,7 @@ class GraphBuilder:
                     picture = await self._through(so_far, picture, chunk)
                 above = (await self._layer(layer, scratch, opaque=layer is chunk.outgoing)).filter("format", "yuva420p")
                 picture = self._over(picture, above, layer)
-            yield _tagged(await self._with_text(picture, chunk.words))
+            yield tagged(await self._with_text(picture, chunk.words))
         finally:
             for file in scratch:
                 file.unlink(missing_ok=True)
@@ -80,7 +89,7 @@ class GraphBuilder:
         return self._counted(self._input(file.name, threads=1))
 
     async def _write(self, picture: Stream, file: Path, frames: int, about: str | None, **codec: object) -> None:
-        output = _tagged(picture).output(file.name, r=self._canvas.rate, threads=1, **codec, **{"frames:v": frames})
+        output = tagged(picture).output(file.name, r=self._canvas.rate, threads=1, **codec, **{"frames:v": frames})
         await self._job.ffmpeg.run(["-copyts", *output.get_args()], about=about, cwd=self._job.folder)
 
     async def _layer(self, layer: Layer, scratch: list[Path], *, opaque: bool, frame: Size | None = None) -> Stream:
@@ -93,6 +102,8 @@ class GraphBuilder:
             plain = self._plain(self._canvas.look.background, size)
             return self._counted(await self._with_text(plain, layer.words), frames)
         source = await footage(self._job, layer.media, self._names[layer.media])
+        if not layer.path:  # A window on a source shows more of its pixels than a proxy has.
+            source = self._proxies.get(layer.media, source)
         fit: Fit = layer.fit or ("fit" if layer.box else self._canvas.fit)
         if layer.masks or layer.path or fit == "blur":
             return await self._with_regions(source, layer.during(layer.start, layer.end), size, fit, opaque, scratch)
@@ -143,7 +154,9 @@ class GraphBuilder:
     ) -> Stream:
         video = source.video
         assert video
-        fitted = partial(in_frame, video=video, size=size, fit=fit, opaque=opaque, table=await _table(self._job, video))
+        fitted = partial(
+            in_frame, video=video, size=size, fit=fit, opaque=opaque, table=await colour_table(self._job, video)
+        )
         if layer.source_frame is None:
             return fitted(self._opened(source).filter("trim", end_frame=1))
         frames, pace = 1 if layer.held else layer.end - layer.start, self._canvas.rate / layer.speed
@@ -179,9 +192,10 @@ class GraphBuilder:
 
     def _opened(self, source: Footage, **seek: object) -> Stream:
         assert source.video
-        # Rebuilding the graph when the size changes would lose its count of frames.
-        options = {**CONFINED, **source.video_source.options, **source.video.options, "reinit_filter": 0}
-        return self._input(source.video_source.file.name, threads=1, **options, **seek)[str(source.video.stream)]
+        file = self._input(
+            source.video_source.file.name, threads=self._decoding_threads, **source.video_options, **seek
+        )
+        return file[str(source.video.stream)]
 
     def _counted(self, stream: Stream, held_for: int = 0) -> Stream:
         return counted(stream, self._canvas.rate, held_for)
@@ -214,13 +228,7 @@ class GraphBuilder:
         return f"{float(Fraction(frames) / self._canvas.rate):.6f}"
 
 
-def _tagged(picture: Stream) -> Stream:
-    """Chunks can be joined only if their headers are equal, whatever their sources said of themselves."""
-    tags = {"range": "tv", "colorspace": "bt709", "color_primaries": "bt709", "color_trc": "bt709"}
-    return picture.filter("setsar", 1).filter("setparams", field_mode="prog", **tags).filter("sidedata", "delete")
-
-
-async def _table(job: MediaJob, video: Video) -> Path | None:
+async def colour_table(job: MediaJob, video: Video) -> Path | None:
     """None for footage that needs only its matrix changed."""
     if (space := named(video.primaries, video.transfer, BT709)) == BT709:
         return None

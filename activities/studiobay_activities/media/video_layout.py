@@ -4,10 +4,13 @@ A chunk says everything about its own frames and nothing about where it falls in
 that is anchored in the source, so after a trim only the chunk at the new edge is one that has not been seen before.
 """
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import groupby, pairwise
+from functools import cache
+from itertools import groupby, pairwise, takewhile
+from operator import attrgetter
 
 from studiobay.acts.project import Project
 from studiobay.base.times import nearest_frame, on_frame
@@ -38,7 +41,9 @@ _MOST_WINDOW_SIZES = 3
 
 @dataclass(frozen=True)
 class VideoLayout:
-    clips: Sequence[tuple[Placed, Layer]]
+    layout: Sequence[Placed]
+    layer_of: Callable[[int], Layer]
+    """A clip's, by its index. Each is made when it is first asked for, since a preview needs only a few."""
     overlays: IntervalIndex[Layer]
     words: IntervalIndex[TextItem]
 
@@ -53,44 +58,56 @@ class VideoLayout:
             _overlay_layer(one, span, panes, leaves=bool(spans[-1].speed)) for one, spans in overlays for span in spans
         )
         return cls(
-            [(placed, _clip_layer(placed, panes)) for placed in layout],
+            layout,
+            cache(lambda index: _clip_layer(layout[index], panes)),
             IntervalIndex((layer.start, layer.end, layer) for layer in layers),
             IntervalIndex((one.start, one.end, one) for one in words if one.start < one.end),
         )
 
+    @property
+    def frames(self) -> int:
+        return self.layer_of(len(self.layout) - 1).end
+
     def chunks(self, frames: range | None = None) -> Iterator[Chunk]:
         """Of the episode, or of those frames of it. A part has the episode's chunks, but for those at its ends."""
-        frames = range(self.clips[-1][1].end) if frames is None else frames
-        for index, (placed, layer) in enumerate(self.clips):
-            owned, grid = layer.end - placed.overlapped, placed.source_frame - placed.first_frame
+        frames = range(self.frames) if frames is None else frames
+        for start, chunk in takewhile(lambda it: it[0] < frames.stop, self.chunks_from(frames.start, GRID)):
+            first, last = max(start, frames.start), min(start + chunk.frames, frames.stop)
+            yield chunk if last - first == chunk.frames else self._chunk(self._index_at(first), first, last)
+
+    def chunks_from(self, number: int, grid: int) -> Iterator[tuple[int, Chunk]]:
+        """The chunk that holds that frame and all later ones, each with its first frame in the episode."""
+        for index in range(self._index_at(number), len(self.layout)):
+            placed, layer = self.layout[index], self.layer_of(index)
+            owned, shift = layer.end - placed.overlapped, placed.source_frame - placed.first_frame
             shots = {layer.start, layer.end - placed.held, owned, *(pane.start for pane in layer.panes)}
             for first, last in pairwise(sorted(edge for edge in shots if edge <= owned)):
-                lines = range(first + _SLIVER + -(first + grid + _SLIVER) % GRID, last - _SLIVER, GRID)
+                lines = range(first + _SLIVER + -(first + shift + _SLIVER) % grid, last - _SLIVER, grid)
                 for start, end in pairwise([first, *lines, last]):
-                    yield from self._halved(index, start, end, frames)
+                    yield from self._halved(index, start, end, number)
 
     def frame(self, number: int) -> Chunk:
-        index = max(index for index, (placed, _) in enumerate(self.clips) if placed.first_frame <= number)
-        return self._chunk(index, number, number + 1)
+        return self._chunk(self._index_at(number), number, number + 1)
 
-    def _halved(self, index: int, start: int, end: int, frames: range) -> Iterator[Chunk]:
+    def _index_at(self, number: int) -> int:
+        return bisect_right(self.layout, number, key=attrgetter("first_frame")) - 1
+
+    def _halved(self, index: int, start: int, end: int, earliest: int) -> Iterator[tuple[int, Chunk]]:
         """As often as it takes for each graph to be small."""
-        if end <= frames.start or frames.stop <= start:
+        if end <= earliest:
             return
         chunk, middle = self._chunk(index, start, end), (start + end) // 2
         if start < middle and any(map(_is_crowded, chunk.layers)):
-            yield from self._halved(index, start, middle, frames)
-            yield from self._halved(index, middle, end, frames)
-        elif frames.start <= start and end <= frames.stop:
-            yield chunk
+            yield from self._halved(index, start, middle, earliest)
+            yield from self._halved(index, middle, end, earliest)
         else:
-            yield self._chunk(index, max(start, frames.start), min(end, frames.stop))
+            yield start, chunk
 
     def _chunk(self, index: int, start: int, end: int) -> Chunk:
-        placed, base = self.clips[index]
+        placed, base = self.layout[index], self.layer_of(index)
         outgoing = None
         if start < placed.first_frame + placed.overlap:
-            before = self.clips[index - 1][1]
+            before = self.layer_of(index - 1)
             outgoing = replace(before, fades=(Fade("out", placed.first_frame, before.end),)).during(start, end)
         return Chunk(
             end - start,

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from studiobay.acts.authority import Authority
-from studiobay.base.problems import Refusal
+from studiobay.base.problems import Problem, Refusal
 from studiobay_activities.models.settings import ModelSettings
 
 if TYPE_CHECKING:
@@ -28,14 +28,23 @@ class ModelAccess:
             )
         return provider
 
+    @property
+    def problem(self) -> Problem | None:
+        """Only whether one is named. It opens nothing."""
+        return None if self._settings.name else self._missing
+
+    @property
+    def _missing(self) -> Problem:
+        return Problem(
+            message="This needs a language model, and none is configured.",
+            hint=f'Add `name = "anthropic:claude-sonnet-4-6"`, or another model, under `[model]` in {self._file}. '
+            "A template or a plan without agents needs none.",
+        )
+
     @cached_property
     def _provider(self) -> "Provider":
         if not self._settings.name:
-            raise Refusal(
-                "This needs a language model, and none is configured.",
-                f'Add `name = "anthropic:claude-sonnet-4-6"`, or another model, under `[model]` in {self._file}. '
-                "A template or a plan without agents needs none.",
-            )
+            raise Refusal.of([self._missing])
         from studiobay_activities.models.provider import Provider
 
         return Provider(self._settings.name, self._settings)

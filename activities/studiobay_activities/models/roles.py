@@ -11,7 +11,7 @@ from studiobay.messages.agents import Role
 _TRACK_EDITS = (
     "place_clip", "trim_clip", "split_clip", "move_clip", "remove_clip", "set_speed", "fade_clip", "silence_cut",
     "cut_text", "keep_text", "cut_range", "cut_fillers", "cut_retakes", "set_layout", "switch_speakers",
-    "zoom", "remove_zoom", "reframe",
+    "zoom", "remove_zoom", "reframe", "restore_text",
 )  # fmt: skip
 
 _TRANSCRIPT_READERS = ("read_transcript", "search_footage")

@@ -1,15 +1,17 @@
-"""Which files, channels and voices a call may name."""
+"""Which files, channels, voices and templates a caller may name."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from studiobay.acts.authority import Permission
-from studiobay.base.problems import Refusal
-from studiobay.messages.toolbox import Setup, SourceFile
+from studiobay.base.problems import Problem, Refusal
+from studiobay.messages.toolbox import ChannelFacts, Setup, SourceFile, TemplateFacts
+from studiobay.video.channel import Channel
+from studiobay.video.templates import Template
 from studiobay_activities.access.roots import within
 from studiobay_activities.transfer.s3 import is_s3
 
@@ -24,8 +26,10 @@ class SetupReader:
     media_roots: Sequence[str]
     export_roots: Sequence[str]
     voices: Sequence[str]
+    channels: Mapping[str, Channel]
+    templates: Callable[[], Mapping[str, Template]]
 
-    def read(self, agents_may: tuple[Permission, ...], channels: Sequence[str]) -> Setup:
+    def read(self, agents_may: tuple[Permission, ...], channels: Sequence[str], model_problem: Problem | None) -> Setup:
         folders = [Path(self._whole(root)) for root in self.media_roots if not is_s3(root)]
         seen = list(islice(_paths_in(folders if "name_files" in agents_may else ()), _MOST_LOOKED_AT))
         found: dict[str, os.stat_result] = {}
@@ -42,10 +46,24 @@ class SetupReader:
             has_more_files=len(found) > len(newest) or len(seen) == _MOST_LOOKED_AT,
             channels=tuple(channels),
             voices=tuple(self.voices),
+            channel_facts={name: _channel_facts(it) for name, it in self.channels.items() if name in channels},
+            templates=tuple(
+                TemplateFacts(name=name, parameters=it.defaults, required=it.required, files=sorted(it.file_parameters))
+                for name, it in self.templates().items()
+            ),
+            model_problem=model_problem,
         )
 
     def _whole(self, root: str) -> str:
         return root if is_s3(root) else str(self.home / Path(root).expanduser())
+
+
+def _channel_facts(channel: Channel) -> ChannelFacts:
+    return ChannelFacts(
+        takes_sound=bool(channel.takes_sound),
+        visible_to=channel.visible_to,
+        default_visibility=channel.default_visibility,
+    )
 
 
 def _paths_in(folders: Sequence[Path]) -> Iterator[Path]:

@@ -26,7 +26,7 @@ from studiobay_activities.services import Services
 from studiobay_engine.files.inventory import ACT_MARKS, MediaInventory, StoredMedia
 from studiobay_engine.store.database import Store, now
 
-_LEFTOVERS_STAY = timedelta(days=1)
+LEFTOVERS_STAY = timedelta(days=1)
 """As long as an upload's links last."""
 
 _LARGEST_SEARCHED = 16 << 20
@@ -53,7 +53,7 @@ async def collect(services: Services, peers: Peers, request: CollectRequest) -> 
     old = [file for file in own.files if file.ref in unused]
     freed = old if request.dry_run else await _delete(store, media, old, cutoff, revisions)
     if not request.dry_run:
-        await media.sweep(older_than=min(cutoff, began - _LEFTOVERS_STAY))
+        await media.sweep(older_than=min(cutoff, began - LEFTOVERS_STAY))
         for mark in own.spent_marks:
             await media.unmark(ACT_MARKS, mark)
     trimmed = await services.cache.trim(services.cache_bytes, older_than=in_use_since, dry_run=request.dry_run)

@@ -131,5 +131,5 @@ async def _refuse_if_elsewhere(spoken: Spoken, text: str, search: _Search) -> No
         if muted := next((it for it in clips if it.clip.start < end and start < it.clip.end), None):
             hint = f"`cut_range` can cut it: it is at {clock(muted.episode_time(max(start, muted.clip.start)))}."
             raise Refusal(f"{quoted(text)} is not said in the cut, since {muted.id} is muted.", hint)
-        hint = "`undo` or `trim_clip` brings it back."
+        hint = "`restore_text` brings it back."
         raise Refusal(f"{quoted(text)} is not said in the cut: it is {where}, and has already been cut.", hint)

@@ -4,6 +4,8 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
+from itertools import dropwhile, takewhile
 from typing import Self, TypeVar
 
 from studiobay.acts.footprint import ORDER, Footprint
@@ -36,7 +38,6 @@ class Spoken:
     """The only one that is looked in."""
     layout: Mapping[str, Placed]
     transcripts: Mapping[str, Transcript]
-    said: Sequence[Said]
 
     @classmethod
     async def of(cls, project: Project, media: MediaStore, clip: str | None = None) -> Self:
@@ -46,7 +47,11 @@ class Spoken:
         assets = {placed.clip.asset for placed in layout.values()} - {""}
         if not (transcripts := await stored.load(stored.references(project, assets), media)):
             raise stored.no_transcript(clip or "anything on the timeline")
-        return cls(project, media, clip, layout, transcripts, said_in(layout.values(), transcripts))
+        return cls(project, media, clip, layout, transcripts)
+
+    @cached_property
+    def said(self) -> Sequence[Said]:
+        return said_in(self.layout.values(), self.transcripts)
 
     def stretch(self, phrase: Sequence[Said], margin: float) -> Interval:
         """In the episode, from its first word to its last. The margin never reaches over half way to another word."""
@@ -60,6 +65,17 @@ class Spoken:
                 placed.footage_ends if end == placed.clip.end else placed.episode_time(end),
             ]
         return on_frame(min(times), placed.rate), on_frame(max(times), placed.rate)
+
+    def pause_after(self, last: Said, margin: float) -> Fraction:
+        """When it ends: at the next word's margin, or where the episode leaves the recording."""
+        following = dropwhile(lambda placed: placed.id != last.clips[-1], self.layout.values())
+        ends = last.word.end
+        for placed in takewhile(lambda it: it.clip.asset == last.asset and not it.clip.muted, following):
+            for one in said_in([placed], self.transcripts):
+                if one.index != last.index and one.word.start > last.word.start:
+                    return self.stretch([one], margin)[0]
+            ends = placed.footage_ends
+        return ends
 
 
 def cut_footprint(clip: str | None, *, listens: bool) -> Footprint:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from studiobay.acts.project import Project
@@ -107,20 +108,33 @@ def no_transcript(of: str) -> Refusal:
 
 
 async def take_sound(media: MediaStore, asset: str, ref: MediaRef) -> TakeSound:
-    content = await _content(media, ref, f"the take {asset}", "`sync` again, as it was made")
-    return await asyncio.to_thread(TakeSound.model_validate_json, content)
+    return await asyncio.to_thread(TakeSound.model_validate_json, await _take_content(media, asset, ref))
 
 
 async def _loaded(asset: str, ref: Reference, media: MediaStore) -> Transcript:
     content = await _content(media, ref.words, f"the transcript of {asset}", "`transcribe` with that `asset`")
-    transcript = await asyncio.to_thread(Transcript.from_bytes, content)
-    words = transcript.words
+    words, silences, take = (await asyncio.to_thread(_parsed, content, None, None)).words, None, None
     if ref.silences and any(word.cue is not None and word.end_guessed for word in words):
         silences = await _content(media, ref.silences, f"the silences of {asset}", "`silence_cut` again")
-        words = await asyncio.to_thread(list, clear_of(silences_from_bytes(silences), words))
-    if ref.take and (turns := (await take_sound(media, asset, ref.take)).speakers):
-        words = await asyncio.to_thread(list, with_speakers(words, turns))
-    return replace(transcript, words=words)
+    if ref.take:
+        take = await _take_content(media, asset, ref.take)
+    return await asyncio.to_thread(_parsed, content, silences, take)
+
+
+@lru_cache(maxsize=16)
+def _parsed(content: bytes, silences: bytes | None, take: bytes | None) -> Transcript:
+    """Kept, since each cut by text would otherwise spend longer on this than on cutting."""
+    if take:
+        transcript, turns = _parsed(content, silences, None), TakeSound.model_validate_json(take).speakers
+        return replace(transcript, words=list(with_speakers(transcript.words, turns))) if turns else transcript
+    if silences:
+        transcript = _parsed(content, None, None)
+        return replace(transcript, words=list(clear_of(silences_from_bytes(silences), transcript.words)))
+    return Transcript.from_bytes(content)
+
+
+async def _take_content(media: MediaStore, asset: str, ref: MediaRef) -> bytes:
+    return await _content(media, ref, f"the take {asset}", "`sync` again, as it was made")
 
 
 async def _content(media: MediaStore, stored: MediaRef, what: str, remedy: str) -> bytes:

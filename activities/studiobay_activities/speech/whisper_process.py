@@ -109,7 +109,8 @@ def _load(request: Request) -> Any:
     except (OSError, ValueError, RuntimeError) as error:
         raise Refusal(
             f"The Whisper model `{request.model}` could not be loaded: {error}",
-            "Check `model` under [speech] in the settings. A model given by name is downloaded on first use.",
+            "Check `model` under [speech] in the home's studiobay.toml, and start StudioBay again. Give a size such as "
+            "`small`, which is downloaded on first use, or a repository or folder in CTranslate2's format.",
         ) from None
 
 

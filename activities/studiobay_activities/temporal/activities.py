@@ -77,7 +77,7 @@ def activities(services: Services, peers: TemporalPeers) -> list[Activity]:
         operations.UPLOAD: of_request(uploads.receive, engine.media),
         operations.LIST_TOOLS: lambda *_: asyncio.to_thread(manuals.list_tools, engine.tools, engine.limits),
         operations.READ_SETUP: lambda *_: asyncio.to_thread(
-            services.setup.read, engine.limits.agents_may, services.channels
+            services.setup.read, engine.limits.agents_may, services.channels, services.model.problem
         ),
         operations.CHECK_PLAN: of_request(compiling.check_plan, services),
         **{port: of_request(answer) for port, answer in reading.answers(store, engine.media).items()},

@@ -10,7 +10,7 @@ from studiobay.video.clips import Region
 _ROUNDING = 0.0011
 """As in 0.667 and 0.334."""
 _PERCENT = re.compile(r"\s*\d{1,3}(\.\d{1,9})?\s*%\s*")
-_SMALLEST_ZOOM = 0.05
+SMALLEST_ZOOM = 0.05
 
 
 def _within_the_frame(box: tuple[float, ...]) -> Region:
@@ -34,8 +34,8 @@ Box = Annotated[tuple[Annotated[float, BeforeValidator(_from_percent)], ...], Af
 
 
 def _large_enough(box: tuple[float, ...]) -> tuple[float, ...]:
-    if max(box[2:]) < _SMALLEST_ZOOM:
-        raise ValueError(f"The box is too small to fill a frame: give a width or a height of {_SMALLEST_ZOOM} or more")
+    if max(box[2:]) < SMALLEST_ZOOM:
+        raise ValueError(f"The box is too small to fill a frame: give a width or a height of {SMALLEST_ZOOM} or more")
     return box
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import partial
 from itertools import islice, pairwise
 from typing import Annotated
 
@@ -85,7 +84,10 @@ class CutRetakes(MediaTool[CutRetakesArgs]):
         return "cut the retakes" + (f" from {args.clip}" if args.clip else "")
 
     async def run(self, args: CutRetakesArgs, ctx: Context) -> Done:
-        spoken, attempts, retakes = await find_fitted(partial(_retakes, args=args), ctx, args.clip, self.media_job)
+        async def find(spoken: Spoken) -> tuple[Phrases, list[Retake]]:
+            return retakes_in(spoken, args)
+
+        spoken, attempts, retakes = await find_fitted(find, ctx, args.clip, self.media_job)
         said, before = spoken.said, footage_seconds(ctx.project)
         # Up to the next attempt, so that the pause before this one is the pause that stays.
         ranges = [[spoken.stretch([said[at]], args.margin)[0] for at in (it.start, it.stop)] for it in retakes]
@@ -99,7 +101,8 @@ class CutRetakes(MediaTool[CutRetakesArgs]):
         return Done(summary + guess_warning(attempts) if told else "cut no retakes", result)
 
 
-async def _retakes(spoken: Spoken, args: CutRetakesArgs) -> tuple[Phrases, list[Retake]]:
+def retakes_in(spoken: Spoken, args: CutRetakesArgs) -> tuple[Phrases, list[Retake]]:
+    """Those that are cut, with their words."""
     said, clips = spoken.said, list(spoken.layout.values())
     place = {placed.id: at for at, placed in enumerate(clips)}
 

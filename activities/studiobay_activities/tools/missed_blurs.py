@@ -7,7 +7,7 @@ from studiobay.acts.project import Project
 from studiobay.acts.tool import Context
 from studiobay.base.problems import Problem, Refusal
 from studiobay.video.clips import Asset
-from studiobay.video.region_use import has_file, times_shown
+from studiobay.video.region_use import RegionUse, has_file
 from studiobay.video.regions import Blur
 from studiobay.video.visuals import Thumbnail
 
@@ -28,7 +28,7 @@ def _shows(project: Project, blur: Blur) -> bool:
     thumbnail = project.find(Thumbnail)
     if thumbnail and thumbnail.asset and (asset := project.find(Asset, thumbnail.asset)) and has_file(asset, blur):
         return True
-    return bool(times_shown(project, blur.but(start=blur.first_frame_at or 0, end=blur.next_frame_at)))
+    return bool(RegionUse(project).times_shown(blur.but(start=blur.first_frame_at or 0, end=blur.next_frame_at)))
 
 
 def _problem(project: Project, original: str, blur: Blur) -> Problem:

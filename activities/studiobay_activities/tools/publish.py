@@ -113,6 +113,10 @@ class Publish(MediaTool[PublishArgs]):
         super().__init__(ffmpeg, cache)
         self._channels = channels
 
+    @property
+    def channels(self) -> Mapping[str, Channel]:
+        return self._channels
+
     def describe(self, args: PublishArgs) -> str:
         return f"publish {f'“{args.title}” ' if args.title else ''}to {args.channel}"
 

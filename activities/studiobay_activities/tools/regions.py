@@ -14,7 +14,7 @@ from studiobay.base.times import LONGEST_SECONDS, Seconds, clock
 from studiobay.video import edits
 from studiobay.video.clips import Asset, Clip, region_words
 from studiobay.video.intervals import most_at_once
-from studiobay.video.region_use import times_shown
+from studiobay.video.region_use import RegionUse
 from studiobay.video.regions import Blur, OnRegion, Zoom
 from studiobay.video.takes import cameras
 from studiobay_activities.media.job import MediaJob, together
@@ -201,7 +201,7 @@ def _put(project: Project, region: OnRegion, id: str | None, stem: str) -> tuple
 def _done(summary: str, region: OnRegion, id: str, project: Project, warnings: list[str]) -> Done:
     """It says where that is in the episode, since it is easy to give the episode's times for the source's."""
     if region.start or region.end:
-        times = [f"{clock(start)}–{clock(end)}" for start, end in times_shown(project.unnoted(), region)]
+        times = [f"{clock(start)}–{clock(end)}" for start, end in RegionUse(project.unnoted()).times_shown(region)]
         if times:
             more = [f"{len(times) - _MOST_TIMES} more"] * (len(times) > _MOST_TIMES)
             summary += f"; in the episode that is {listed([*times[:_MOST_TIMES], *more])}"

@@ -18,6 +18,7 @@ from studiobay_activities.tools.cut_range import CutRange
 from studiobay_activities.tools.cut_retakes import CutRetakes
 from studiobay_activities.tools.keep_text import KeepText
 from studiobay_activities.tools.narration import Narrate, SetNarration
+from studiobay_activities.tools.restore_text import RestoreText
 from studiobay_activities.tools.search_footage import SearchFootage
 from studiobay_activities.tools.text_cuts import CutFillers, CutText
 from studiobay_activities.tools.transcribe import Transcribe
@@ -41,6 +42,7 @@ def speech_tools(
         SearchFootage(SearchModel(search, home, ffmpeg.cores), cache),
         CorrectText(),
         CutText(ffmpeg, cache),
+        RestoreText(),
         KeepText(ffmpeg, cache),
         CutRange(),
         CutFillers(),

@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import partial
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
@@ -15,14 +14,18 @@ from studiobay.base.spelling import counted
 from studiobay.base.times import clock
 from studiobay.video import edits
 from studiobay.video.clips import Clip
+from studiobay.video.intervals import Interval
 from studiobay.video.phrases import HESITATIONS, Phrase, occurrences, said_at_once, spans_to_cut
 from studiobay.video.ranges import cut_ranges
 from studiobay.video.transcript import UNKNOWN_LANGUAGE, Said, Transcript, text_of
 from studiobay_activities.speech.finding import Occurrence, find_passages, quoted, quoted_passage
+from studiobay_activities.speech.named_words import WordRange, check_text, said_between
 from studiobay_activities.speech.spoken import Phrases, Spoken, cut_footprint, find_fitted, guess_warning, is_guessed
 from studiobay_activities.tools.built_in import BuiltInTool
 from studiobay_activities.tools.cut_range import CutResult, cut_result, footage_seconds
 from studiobay_activities.tools.media_tool import MediaTool
+
+MARGIN = 0.08
 
 _MOST_LISTED = 50
 _ENGLISH_HESITATIONS = ("um", "er")
@@ -32,7 +35,7 @@ _ENGLISH_HESITATIONS = ("um", "er")
 class TextCutArgs(Input):
     clip: Name | None = None
     """Look in this clip only. By default the whole timeline."""
-    margin: Annotated[float, Field(ge=0, le=1)] = 0.08
+    margin: Annotated[float, Field(ge=0, le=1)] = MARGIN
     """Seconds also cut on each side of the words, though never more than half of the way to the next word."""
 
 
@@ -50,6 +53,17 @@ class CutTextArgs(TextCutArgs):
     """The passage's last words. All up to where they are next said goes: pauses, title cards and other clips too."""
     occurrence: Occurrence | None = None
     """Which one, where they are said more than once: `first`, `last`, `all`, or a number counted from 1."""
+    words: WordRange | None = None
+    """Exactly which: the passage's first word and its last. `text` and `through` must still be what is said there."""
+    with_pause: bool = False
+    """Also cut the pause after it, as for a false start."""
+
+    async def find(self, spoken: Spoken) -> tuple[Phrases, list[str]]:
+        if not self.words:
+            return await find_passages(spoken, self.text, self.through, self.occurrence)
+        said = said_between(spoken, self.words)
+        check_text([one.word for one in said], self.text, self.through)
+        return [said], []
 
 
 class CutTextResult(_TextCutResult):
@@ -75,14 +89,20 @@ class CutText(MediaTool[CutTextArgs]):
         return f"cut {quoted(args.text, 60)}{through}" + (f" from {args.clip}" if args.clip else "")
 
     async def run(self, args: CutTextArgs, ctx: Context) -> Done:
-        find = partial(find_passages, text=args.text, through=args.through, occurrence=args.occurrence)
-        spoken, chosen, warnings = await find_fitted(find, ctx, args.clip, self.media_job)
-        result = _cut(chosen, args, spoken, ctx.project, with_all_between=bool(args.through))
+        spoken, chosen, warnings = await find_fitted(args.find, ctx, args.clip, self.media_job)
+        is_passage = args.through or args.words or args.with_pause
+        ranges = [_range(phrase, args, spoken) for phrase in chosen] if is_passage else None
+        result = _cut(chosen, args, spoken, ctx.project, ranges)
         where = f"at {clock(chosen[0][0].word.start)}" if len(chosen) == 1 else f"{len(chosen):,} times"
         summary = f"cut {quoted_passage(chosen[0])} {where} ({result.removed:.1f} s){guess_warning(chosen)}"
         if others := said_at_once([one for phrase in chosen for one in phrase], spoken.transcripts):
             summary += f"; it also cuts into {quoted(text_of(others), 60)}, said at the same time"
         return Done(summary, CutTextResult(**dict(result), estimated=any(map(is_guessed, chosen))), warnings=warnings)
+
+
+def _range(phrase: Sequence[Said], args: CutTextArgs, spoken: Spoken) -> Interval:
+    start, end = spoken.stretch(phrase, args.margin)
+    return start, max(end, spoken.pause_after(phrase[-1], args.margin)) if args.with_pause else end
 
 
 class CutFillersArgs(TextCutArgs):
@@ -112,10 +132,7 @@ class CutFillers(BuiltInTool[CutFillersArgs]):
 
     async def run(self, args: CutFillersArgs, ctx: Context) -> Done:
         spoken = await Spoken.of(ctx.project, ctx.media, args.clip)
-        found = _fillers(args, spoken.said, spoken.transcripts)
-        # A filler is so short that a cut at a guessed time would mostly take a part of another word.
-        timed = [filler for filler in found if not is_guessed(filler)]
-        alone = [filler for filler in timed if not said_at_once(filler, spoken.transcripts)]
+        found, timed, alone = find_fillers(spoken, args)
         result = _cut(alone, args, spoken, ctx.project)
         summary = f"cut {counted(len(alone), 'filler')} ({result.removed:.1f} s)" if alone else "cut no fillers"
         if over := len(timed) - len(alone):
@@ -123,6 +140,20 @@ class CutFillers(BuiltInTool[CutFillersArgs]):
         if left := len(found) - len(timed):
             summary += f"; left {left:,} that imported captions do not time, which `transcribe` without `src` would"
         return Done(summary, CutFillersResult(**dict(result), left=left + over))
+
+
+class Fillers(NamedTuple):
+    found: Phrases
+    timed: Phrases
+    """A filler is so short that a cut at a guessed time would mostly take a part of another word."""
+    alone: Phrases
+    """Those of them that are said over no other word, and so are cut."""
+
+
+def find_fillers(spoken: Spoken, args: CutFillersArgs) -> Fillers:
+    found = _fillers(args, spoken.said, spoken.transcripts)
+    timed = [filler for filler in found if not is_guessed(filler)]
+    return Fillers(found, timed, [filler for filler in timed if not said_at_once(filler, spoken.transcripts)])
 
 
 def _fillers(args: CutFillersArgs, said: Sequence[Said], transcripts: Mapping[str, Transcript]) -> list[Sequence[Said]]:
@@ -142,11 +173,12 @@ def _is_english_hesitation(said: Said, transcripts: Mapping[str, Transcript]) ->
 
 
 def _cut(
-    phrases: Phrases, args: TextCutArgs, spoken: Spoken, project: Project, *, with_all_between: bool = False
+    phrases: Phrases, args: TextCutArgs, spoken: Spoken, project: Project, ranges: list[Interval] | None = None
 ) -> _TextCutResult:
+    """With `ranges`, all that lies in them goes. Without, only the words do."""
     before = footage_seconds(project)
-    if with_all_between:
-        cut_ranges(project, [spoken.stretch(phrase, args.margin) for phrase in phrases])
+    if ranges:
+        cut_ranges(project, ranges)
     else:
         unwanted, margin = (one for phrase in phrases for one in phrase), Fraction(str(args.margin))
         for id, spans in spans_to_cut(unwanted, spoken.transcripts, project.all(Clip), margin).items():

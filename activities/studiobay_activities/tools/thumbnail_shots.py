@@ -41,8 +41,9 @@ async def best_moment(job: MediaJob, project: Project, name: str | None) -> Frac
 
     if name is None:
         (video, canvas, _), bookends = _episode(project), bookend_clips(project)
-        clips = [pair for pair in video.clips if pair[0].id not in bookends] or video.clips
-        first, last = clips[0][1].start, clips[-1][1].end
+        own = [index for index, placed in enumerate(video.layout) if placed.id not in bookends]
+        own = own or [0, len(video.layout) - 1]
+        first, last = video.layer_of(own[0]).start, video.layer_of(own[-1]).end
         best = await best_frame(
             job, lambda number: video.frame(first + number), last - first, canvas, asset_names(project)
         )

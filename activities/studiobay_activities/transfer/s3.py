@@ -84,6 +84,12 @@ class S3Folder:
                 await asyncio.to_thread(to.write, block)
         return metadata
 
+    async def stream(self, name: str) -> tuple[int, AsyncIterator[bytes]]:
+        """Its size, and its blocks. Raises FileNotFoundError."""
+        with self._explaining_faults():
+            answer = await self._store.get_async(name)
+        return answer.meta["size"], (bytes(block) async for block in answer.stream(_BLOCK_BYTES))
+
     async def upload(
         self,
         name: str,
@@ -144,9 +150,12 @@ class S3Folder:
             await self.delete(name)
         return not is_written
 
-    async def touch(self, name: str) -> None:
+    async def write(self, name: str, content: bytes) -> None:
         with self._explaining_faults():
-            await self._store.put_async(name, b"")
+            await self._store.put_async(name, content, use_multipart=False)
+
+    async def touch(self, name: str) -> None:
+        await self.write(name, b"")
 
     async def delete(self, *names: str) -> None:
         with self._explaining_faults():

@@ -11,6 +11,7 @@ from studiobay.base.source import staged_source
 from studiobay.messages.upload import UploadPart, UploadReply, UploadRequest
 from studiobay_activities.media.bucket import MediaBucket
 from studiobay_engine.files.folder import plain_suffix
+from studiobay_engine.files.inventory import UPLOADS
 
 # S3 takes up to 5 GB in one PUT. At this size most recordings are a single part, and the largest has 200.
 PART_BYTES = 1 << 30
@@ -30,8 +31,8 @@ async def receive(media: MediaStore, request: UploadRequest) -> UploadReply:
             return UploadReply(src=staged_source(ref, request.name))
         return UploadReply(state="refused", problems=(_NO_BUCKET,), takes_uploads=False)
     ticket = request.ticket or secrets.token_hex(16)
-    offsets = {f"uploads/{ticket}/{offset}": offset for offset in range(0, request.size, PART_BYTES)}
-    arrived = {file["path"]: file["size"] async for file in media.s3.files(f"uploads/{ticket}")}
+    offsets = {f"{UPLOADS}/{ticket}/{offset}": offset for offset in range(0, request.size, PART_BYTES)}
+    arrived = {file["path"]: file["size"] async for file in media.s3.files(f"{UPLOADS}/{ticket}")}
     if not await media.refresh(ref):
         missing = [
             UploadPart(url=await media.s3.link("PUT", name, _LINK_LIFETIME), offset=offset, size=size)

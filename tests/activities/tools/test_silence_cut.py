@@ -28,6 +28,17 @@ async def test_long_pauses_go_and_a_margin_stays_beside_the_speech(tmp_path, noi
     assert (await studio.silence_cut()).summary == "found no silence to cut"
 
 
+async def test_one_pause_of_one_showing_can_be_cut_by_itself(tmp_path):
+    studio = await timeline_of(tmp_path, footage.sound(tmp_path / "a.wav", 8, footage.bursts([(1, 3), (5, 6)])))
+    await studio.place_clip(asset="a", id="again")
+    pause = {"asset": "a", "at": 4, "showing": "again"}
+    await studio.silence_cut(pause=pause)
+    assert spans(studio) == pytest.approx(np.array([(0, 8), (0, 3.2), (4.8, 8)]), abs=0.04)
+    with pytest.raises(Refusal, match="No clip plays 0:04 of a"):
+        await studio.silence_cut(pause=pause)
+    assert (await studio.silence_cut(pause=pause | {"at": 2})).summary == "found no silence to cut"
+
+
 async def test_a_real_recording_of_42_seconds_becomes_18_and_keeps_every_word(tmp_path):
     studio = await timeline_of(tmp_path, source := recording("example.mp4"))
     await studio.silence_cut()

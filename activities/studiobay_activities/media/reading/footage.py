@@ -14,6 +14,7 @@ from studiobay.base.times import LONGEST_SECONDS, clock
 from studiobay.video.clips import Asset
 from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.reading.causes import not_footage
+from studiobay_activities.media.reading.confined import CONFINED
 from studiobay_activities.media.reading.edit_lists import Part
 from studiobay_activities.media.reading.photos import cover_art, photo
 from studiobay_activities.media.reading.probe import Probe, probe
@@ -53,6 +54,13 @@ class Footage:
     """What was decided for the user, each as a clause."""
     losses: Sequence[str]
     problem: Problem | None
+
+    @property
+    def video_options(self) -> dict[str, object]:
+        """For the input of a graph that reads its picture."""
+        assert self.video
+        # Rebuilding the graph when the size changes would lose its count of frames.
+        return {**CONFINED, **self.video_source.options, **self.video.options, "reinit_filter": 0}
 
     def parts(self, stream: Video | Sound) -> Sequence[Part]:
         return stream.parts or [Part(at=0, until=float(self.seconds), start=self.zero)]
