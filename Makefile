@@ -6,6 +6,7 @@ BIN := .venv/bin
 SOURCE := core engine workflows activities client worker
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile
 PIN := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --no-emit-package pip --quiet $(UV_ARGS)
+NPM = PATH="$$($(BIN)/python -c 'from tests.support.fetch import node_folder; print(node_folder())'):$$PATH" npm
 
 .PHONY: demo test test-slow lint install install-dev install-speech pins reference
 
@@ -19,11 +20,12 @@ test: install-dev
 test-slow: install-dev
 	$(PYTEST) -m slow $(ARGS)
 
-lint: install-dev
+lint: install-dev node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(NPM) run --silent lint
 
 reference: install
 	$(BIN)/python -m docs.generate
@@ -39,6 +41,11 @@ pins: $(BIN)/pip
 	$(PIN) --all-extras --output-file requirements-speech.txt
 	$(PIN) --extra dev --extra traces --constraints requirements-speech.txt --output-file requirements-dev.txt
 	$(PIN) --extra traces --constraints requirements-speech.txt --output-file requirements.txt
+
+# Only the linter and the type checker of the pages' scripts, which are served as they are written.
+node_modules: package.json | install-dev
+	$(NPM) install --no-package-lock --no-audit --no-fund
+	@touch $@
 
 $(BIN)/pip:
 	$(if $(PYTHON),,$(error StudioBay needs Python 3.11 or newer. Install it, or name it with PYTHON=/path/to/python))

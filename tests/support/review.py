@@ -32,6 +32,10 @@ class Answer(HTMLParser):
     def all(self, tag):
         return [attributes for name, attributes in self._elements if name == tag]
 
+    @property
+    def steps(self):
+        return [it["class"].removeprefix("step ") for it in self.all("li") if it.get("id", "").startswith("step-")]
+
     def links(self, holding):
         return [urljoin(self.url, link["href"]) for link in self.all("a") if holding in link["href"]]
 
@@ -62,9 +66,10 @@ class Page:
     bay: object
     site: object
     operator_link: str
+    proxy: object = None
 
     def url(self, path, **query):
-        return urljoin(self.operator_link, f"/{path}?{urlencode(query)}")
+        return urljoin(self.operator_link, f"./{path}?{urlencode(query)}")
 
     async def get(self, path="", **query):
         """As the operator."""

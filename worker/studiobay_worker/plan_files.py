@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -62,12 +63,24 @@ def read_plan(file: Path) -> Any:
 
 def template_named(folder: Path, name: str) -> Template:
     """A user's own comes before a built-in one. It is read each time, so no worker needs restarting."""
-    files = {file.stem.lower(): file for file in sorted(folder.glob("*")) if file.suffix.lower() in _SUFFIXES}
-    wanted = name.strip().lower()
+    files, wanted = _template_files(folder), name.strip().lower()
     built_in = BUILT_IN_TEMPLATES | EXCERPT_TEMPLATES
     if wanted not in files and wanted not in built_in:
         raise Refusal(f"There is no template `{name}`.", did_you_mean(name, {*files, *built_in}))
     return parse(Template, read_plan(files[wanted]) if wanted in files else built_in[wanted])
+
+
+def episode_templates(folder: Path) -> dict[str, Template]:
+    """All that make an episode from recordings, but for any that cannot be read."""
+    found = {}
+    for name in BUILT_IN_TEMPLATES | _template_files(folder):
+        with suppress(Refusal):
+            found[name] = template_named(folder, name)
+    return {name: template for name, template in found.items() if name not in EXCERPT_TEMPLATES}
+
+
+def _template_files(folder: Path) -> dict[str, Path]:
+    return {file.stem.lower(): file for file in sorted(folder.glob("*")) if file.suffix.lower() in _SUFFIXES}
 
 
 def _from_yaml(file: Path, raw: bytes) -> Any:

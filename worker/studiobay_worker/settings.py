@@ -47,12 +47,14 @@ class Settings(Input):
     """Where those who are given links reach the S3 server, if not where the workers do."""
     web_url: Annotated[str, Field(pattern=r"^https?://\S+$")] = f"http://127.0.0.1:{WEB_PORT}"
     """Where people reach the review page."""
+    one_link_per_run: bool = False
+    """Whether a gate's link also leads to every other gate of its run, so that its holder can decide at them all."""
     metrics_address: str | None = None
     """An IP address and port at which a worker serves Prometheus metrics."""
     cores: Annotated[int, Field(ge=1, le=1024)] | None = None
     """How many cores media work may use. By default, all."""
     cache_gb: Annotated[float, Field(ge=0, le=1e9)] = 20
-    """The size to which `studiobay gc` trims the render cache."""
+    """The size to which the cache of renders and previews is trimmed: by `studiobay gc`, and hourly by the pages."""
     plugins: list[str] = []  # noqa: RUF012
     """Users' own tools, guards and channels, each as `module` or `module:name`. The home is searched too."""
     redact: list[str] = []  # noqa: RUF012

@@ -25,6 +25,7 @@ from studiobay_activities.outside_agents.setup import SetupReader
 from studiobay_activities.projects.ownership import ActMarker
 from studiobay_activities.services import Services
 from studiobay_activities.tools.delivery import delivery_tools
+from studiobay_activities.tools.publish import Publish
 from studiobay_activities.tools.show_style import ShowStyle
 from studiobay_activities.tools.speech import speech_tools
 from studiobay_activities.tools.studio import studio_tools
@@ -32,7 +33,7 @@ from studiobay_activities.tools.style_files import StyleFiles
 from studiobay_activities.transfer.sources import Sources
 from studiobay_engine.engine import Engine
 from studiobay_engine.store.secrets import shared_secret
-from studiobay_worker.plan_files import template_named
+from studiobay_worker.plan_files import episode_templates, template_named
 from studiobay_worker.plugins import load_plugins, merged_tools
 from studiobay_worker.programs import locate
 from studiobay_worker.settings import Settings
@@ -65,7 +66,14 @@ def wire(settings: Settings, plugin: Plugin | None = None) -> Services:
         templates=partial(template_named, settings.home / "templates"),
         model=ModelAccess(settings.model, settings.home / "studiobay.toml"),
         channels=[name for name in usable if settings.rules.allows_channel(name)],
-        setup=SetupReader(settings.home, settings.media_roots, settings.export_roots, list(settings.voices)),
+        setup=SetupReader(
+            settings.home,
+            settings.media_roots,
+            settings.export_roots,
+            list(settings.voices),
+            publish.channels if isinstance(publish := tools.get(Publish.name), Publish) else {},
+            partial(episode_templates, settings.home / "templates"),
+        ),
         auto_approve=None if limit is None else to_micros(limit),
         webhook=settings.webhook,
     )
@@ -73,6 +81,10 @@ def wire(settings: Settings, plugin: Plugin | None = None) -> Services:
 
 def ffmpeg_of(settings: Settings) -> Ffmpeg:
     return Ffmpeg(partial(locate, "ffmpeg"), cores_of(settings))
+
+
+def background_ffmpeg() -> Ffmpeg:
+    return Ffmpeg(partial(locate, "ffmpeg"), 1, in_background=True)
 
 
 def show_style_of(settings: Settings, media: MediaStore, ffmpeg: Ffmpeg, cache: Cache) -> ShowStyle | None:

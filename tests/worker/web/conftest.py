@@ -6,18 +6,23 @@ import pytest
 
 from studiobay_worker.web.server import listen, open_site, serving_page
 from tests.support.review import Page
+from tests.support.tls_proxy import tls_proxy
 
 
 @pytest.fixture
-async def open_page(open_bay):
-    """A bay whose review page is served on a free port."""
+async def open_page(open_bay, tmp_path_factory):
+    """A bay whose review page is served on a free port, or behind a TLS proxy."""
     async with AsyncExitStack() as stack:
 
-        async def open_page(settings="", *, timeout_s=120, **options):
+        async def open_page(settings="", *, timeout_s=120, proxied=False, **options):
             listener = stack.enter_context(listen("127.0.0.1", 0))
-            bay = await open_bay(f'web_url = "http://127.0.0.1:{listener.getsockname()[1]}"\n{settings}', **options)
+            port, proxy = listener.getsockname()[1], None
+            if proxied:
+                proxy = await stack.enter_async_context(tls_proxy(port, tmp_path_factory.mktemp("proxy")))
+            web_url = proxy.url if proxy else f"http://127.0.0.1:{port}"
+            bay = await open_bay(f'web_url = "{web_url}"\n{settings}', **options)
             site = replace(open_site(bay.settings, bay.client), timeout_s=timeout_s)
-            return Page(bay, site, await stack.enter_async_context(serving_page(site, listener)))
+            return Page(bay, site, await stack.enter_async_context(serving_page(site, listener)), proxy)
 
         yield open_page
 

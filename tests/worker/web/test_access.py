@@ -41,7 +41,7 @@ async def test_a_token_opens_its_own_gate_and_files_and_nothing_else(page):
         ("go-back", {"action": "undo", "project": "p"}),
         ("gate", {"run": other.run, "gate": "plan"}),
         ("gate", {"run": status.run, "gate": "plan"}),
-        ("progress", {"run": other.run, "gate": gate.id}),
+        ("editor", {"project": "p"}),
         ("media", {"file": f"{recording}.mp4"}),
     ]
     tokens = ["", "é", token, token_in(video)]
@@ -136,13 +136,12 @@ async def test_users_and_models_words_stay_text_on_every_page(open_page):
     await page.bay.client.run(MARKUP).result()
     pages += [
         await page.get("project", name=MARKUP),
-        await page.get("progress", run=MARKUP),
         await page.get("go-back", action="walkback", project=MARKUP, point="0"),
         await page.get("go-back", action="fork", project=MARKUP, point="0", new=MARKUP),
         await page.get("project", name=f"no {MARKUP}"),
     ]
 
-    assert [shown.code for shown in pages] == [200, 409, *[200] * 8, 400]
+    assert [shown.code for shown in pages] == [200, 409, *[200] * 7, 400]
     for shown in pages:
         assert MARKUP in shown.text, shown.url
         assert b"<marquee" not in shown.body, shown.url
@@ -156,10 +155,10 @@ async def test_a_request_that_cannot_be_met_gets_a_page_that_says_why(page):
         (await page.get("project", name="p", before="x"), 400, "before: Input should be a valid integer"),
         (await page.get("gate", run="nobody", gate="g"), 400, "no run `nobody`"),
         (await page.get("gate", run="", gate="g"), 400, "run"),
-        (await page.get("progress", run="x" * 3000), 400, "run"),
+        (await page.get("gate", run="x" * 3000, gate="g"), 400, "run"),
         (await page.get("elsewhere"), 404, "Not Found"),
         (await fetch(gate, {"decision": "perhaps", "digest": "d"}), 400, "decision: Input should be"),
-        (await fetch(gate, {"reason": "x" * 200_000}), 413, "at most 200 KB"),
+        (await fetch(gate, {"reason": "x" * 300_000}), 413, "at most 300 KB"),
     ]
     assert [(it.code, words.replace("`", "") in it.text or it.text) for it, _, words in answers] == [
         (code, True) for _, code, _ in answers

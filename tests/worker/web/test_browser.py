@@ -66,12 +66,15 @@ async def test_on_a_phone_a_click_after_the_cut_changed_does_not_count(page, ope
     for url in page.operator_link, page.url("project", name="p"), status.gates[0].review_url:
         await tab.goto(url)
         assert await tab.evaluate("document.documentElement.scrollWidth") == 360
+    await tab.route("**/gate?*", lambda route: route.abort() if route.request.method == "GET" else route.continue_())
     await page.bay.edit(step("trim_clip", clip="a", end=1))
 
     await tab.get_by_label("Your name").fill("editor")
     await tab.get_by_role("button", name="Approve and publish").tap()
 
-    await expect(tab.get_by_role("alert")).to_contain_text("The project changed after your page loaded")
+    await expect(tab.get_by_role("main").get_by_role("alert")).to_contain_text(
+        "The project changed after your page loaded"
+    )
     assert page.bay.published() == []
 
 
@@ -81,7 +84,7 @@ async def test_without_javascript_an_act_is_undone_and_redone(page, open_tab):
     await page.bay.edit(step("trim_clip", clip="a", end=1))
     tab = await open_tab(java_script_enabled=False)
     await tab.goto(page.operator_link)
-    await tab.get_by_role("link", name="completed").click()
+    await tab.get_by_role("link", name="Journal of p").click()
 
     for verb in "Undo", "Redo":
         await tab.get_by_role("link", name=f"{verb}…").click()
@@ -89,18 +92,6 @@ async def test_without_javascript_an_act_is_undone_and_redone(page, open_tab):
         await tab.get_by_role("button", name=verb).click()
         await expect(tab.get_by_role("status")).to_have_text(f"{verb}ne.")
         assert (await page.bay.digest() == whole) is (verb == "Undo")
-
-
-async def test_a_projects_page_follows_its_run(page, open_tab):
-    status = await page.bay.run(*page.cut(), approve_plan=True, expect="waiting")
-    tab = await open_tab()
-    await tab.goto(page.url("project", name="p", token=page.site.operator_token))
-    await expect(tab.locator(".step.ahead")).to_have_count(2)
-
-    await page.bay.decide(status)
-
-    await expect(tab.locator(".step.done")).to_have_count(2)
-    await expect(tab.get_by_role("img", name="Clips: 1")).to_be_visible()
 
 
 async def test_media_in_s3_plays_from_there_with_its_captions(open_page, open_tab, s3_url):

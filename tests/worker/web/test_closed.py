@@ -3,8 +3,8 @@
 import re
 from datetime import timedelta
 
-from studiobay_worker.web import progress
-from tests.support.bay import DRAFT, PUBLISH, step
+from studiobay_worker.web import progress, stamps
+from tests.support.bay import DRAFT, PUBLISH, eventually, step
 from tests.support.review import fetch
 
 
@@ -43,3 +43,26 @@ async def test_the_gate_of_a_retract_plays_what_would_be_taken_down(page):
     (gate,) = (await page.bay.run(step("retract"), expect="waiting")).gates
 
     assert published.render.sha256 in (await fetch(gate.review_url)).source("video")
+
+
+async def test_a_page_that_is_current_starts_no_workflow_and_still_needs_its_token(page, monkeypatch):
+    monkeypatch.setattr(stamps, "_LONGEST_S", 1e12)
+    status = await page.bay.run(step("add_title_card", text="Waves"), approve_plan=True, expect="waiting")
+    urls = [page.url(path, name="p", token=page.site.operator_token) for path in ("", "project")]
+    urls.append(status.gates[0].review_url)
+
+    async def settled():
+        found = {url: (await fetch(url)).all("main")[0]["data-stamp"] for url in urls}
+        return found if await codes(found) == [204] * 3 else None
+
+    async def codes(known):
+        return [(await fetch(url, page_stamp=stamp)).code for url, stamp in known.items()]
+
+    current = await eventually(settled)
+    await page.bay.stop()  # With no worker, a workflow would never answer.
+
+    assert await codes(current) == [204] * 3
+    assert await codes({url.replace("token=", "token=x"): stamp for url, stamp in current.items()}) == [403] * 3
+    await page.bay.serve()
+    await page.bay.decide(status)
+    assert await codes(current) == [200] * 3

@@ -1,7 +1,10 @@
 """The inbox and a gate's page, with no JavaScript."""
 
+import re
+
 import pytest
 
+from studiobay.messages.agents import UNDO_EDIT
 from tests.support.bay import DRAFT, PUBLISH, step
 from tests.support.models import ScriptedModel, answer, call, loop
 from tests.support.review import fetch
@@ -70,8 +73,10 @@ async def test_a_click_counts_only_for_the_cut_that_its_page_showed(page):
 
 async def test_a_note_goes_to_the_agents_and_the_next_gate_shows_what_it_changed(open_page):
     with ScriptedModel() as model:
-        worker = [call("trim_clip", clip="a", start=1), "Done.", call("trim_clip", clip="a", end=2), "Done."]
-        model.script(worker=worker, reviewer=[answer(accepted=True, feedback=it) for it in ("Brisk.", "Brisker.")])
+        trims = [call("trim_clip", clip="a", start=1), "Done.", call("trim_clip", clip="a", end=2), "I cut the end."]
+        verdicts = [answer(accepted=True, feedback=it) for it in ("Brisk.", "Brisker.", "As it was.", "The same.")]
+        retitle = [call("add_title", text="Oops"), call(UNDO_EDIT), "Nothing to do."]
+        model.script(worker=[*trims, call(UNDO_EDIT), "It is back.", *retitle], reviewer=verdicts)
         page = await open_page(model.settings())
         first = await page.waiting(loop(gate="human_review"), step("add_title", text="Waves"), seconds=3)
         run = page.bay.client.run(first.run)
@@ -82,15 +87,53 @@ async def test_a_note_goes_to_the_agents_and_the_next_gate_shows_what_it_changed
 
         await page.submit(shown, decision="revise", by="editor", reason="Shorter.\r\nPlease.")
         second = await run.wait()
+        assert "Shorter.\nPlease." in model.asked("worker")[-1].prompt
+        (onward,) = set((await fetch(shown.url)).links("gate?"))
+        again = await fetch(onward)
+        assert re.search("Shorter. Please. The worker answered: I cut the end. .* Brisker.", again.text)
+        assert "Since the last pass Trimmed a to 0:01–0:02 1 difference" in again.text
+        assert re.search("gates Accept .* sent back by editor Accept .* this one Publish .* to come", again.text)
+        assert "undoes its 4 acts" in again.text
+        assert second.render.sha256 in again.source("video")
 
-    assert "Shorter.\nPlease." in model.asked("worker")[-1].prompt
-    assert (await fetch(shown.url)).links("gate?") == []
-    assert (await page.get("gate", run=run.id, gate=first.gates[0].id)).links("gate?") == [second.gates[0].review_url]
-    again = await fetch(second.gates[0].review_url)
-    assert "Brisker. Since the last pass Trimmed a to 0:01–0:02" in again.text
-    assert second.render.sha256 in again.source("video")
-    last = await fetch((await page.bay.decide(second)).gates[0].review_url)
+        third = await page.bay.decide(second, "revise", reason="No, put it back.")
+        assert "Took back “Trimmed a to 0:01–0:02” 1 difference" in (await fetch(third.gates[0].review_url)).text
+        fourth = await page.bay.decide(third, "revise", reason="Anything else?")
+
+    assert set((await fetch(shown.url)).links("gate?")) == {fourth.gates[0].review_url}
+    assert "Since the last pass The cut is the same" in (await fetch(fourth.gates[0].review_url)).text
+    last = await fetch((await page.bay.decide(fourth)).gates[0].review_url)
     assert "Since the last pass Added the title “Waves”" in last.text
+    closed = await fetch(shown.url)
+    assert closed.links("gate?") == []
+    assert f"StudioBay’s inbox, or with studiobay status {run.id}" in closed.text
+
+
+async def test_with_the_setting_a_link_leads_to_its_runs_other_gates_and_nowhere_else(open_page):
+    page = await open_page("one_link_per_run = true")
+    asks = {**step("add_title_card", text="Waves"), "gate": "human_review"}
+    first, other = [await page.bay.run(asks, project=name, approve_plan=True, expect="waiting") for name in "pq"]
+    link = first.gates[0].review_url
+    assert "It has changed nothing" in (await fetch(link)).text
+
+    second = await page.bay.decide(first)
+
+    shown = await fetch(link)
+    assert set(shown.links("")) == {second.gates[0].review_url}
+    assert "set-cookie" not in shown.headers
+    token = link.partition("token=")[2]
+    for path, query in ("editor", {"project": "p"}), ("gate", {"run": other.run, "gate": "plan"}):
+        assert (await fetch(page.url(path, **query, token=token))).code == 403
+
+
+async def test_a_gate_says_when_a_no_would_undo_nothing(page):
+    asks = {**step("add_title", text="Waves"), "gate": "human_review"}
+    kept = await page.bay.run(step("add_title_card", text="One"), asks, project="q", on_reject="keep", expect="waiting")
+    published = await page.bay.decide(await page.bay.run(*page.cut(), DRAFT, PUBLISH, PUBLISH, expect="waiting"))
+
+    for status, why in (kept, "its request says to keep its work"), (published, "it has already done something"):
+        assert f"undoes nothing, since {why}" in (await fetch(status.gates[0].review_url)).text
+        assert "Its work is kept" in (await page.bay.decide(status, "reject")).note
 
 
 async def test_a_no_at_another_tools_gate_undoes_the_run(page):

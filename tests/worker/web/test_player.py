@@ -75,7 +75,6 @@ async def test_a_link_is_not_renewed_once_its_gate_has_closed(page, waiting, ope
     tab = await open_tab()
     await tab.goto(waiting.gates[0].review_url)
     await until(tab, "video.readyState >= 2")
-    await tab.route("**/progress?*", lambda route: route.abort())  # Or else the page would show the ending first.
     await page.bay.decide(waiting, "reject")
     await until_expired(tab)
 

@@ -1,5 +1,7 @@
 """A project's page, and going back from it."""
 
+import re
+
 import pytest
 from sqlalchemy import delete
 from temporalio.api.common.v1 import WorkflowExecution
@@ -32,9 +34,9 @@ async def test_a_project_shows_its_tracks_its_plan_its_journal_and_a_broken_chai
 
     blocks = [(float(it["x"][:-1]), float(it["width"][:-1])) for it in shown.all("svg") if "data-seek" in it]
     assert blocks == [(50, 25), (0, 25), (25, 75), (75, 25)]
-    assert [it["class"] for it in shown.all("li") if "data-step" in it] == [*["step done"] * 7, "step waiting"]
+    assert shown.steps == [*["done"] * 7, "waiting"]
     assert "Changes added title" in shown.text
-    assert "Inverse removed title" in shown.text
+    assert "Undoing it would remove title" in shown.text
     assert "audit chain verifies" in shown.text
     with page.bay.store.writing("p") as tx:
         tx.db.execute(delete(audit).where(audit.c.seq == 2))
@@ -43,21 +45,47 @@ async def test_a_project_shows_its_tracks_its_plan_its_journal_and_a_broken_chai
     assert "does not verify" in broken.text
 
 
+async def test_titles_that_overlap_get_lanes_and_a_preview_says_what_would_happen(page):
+    titles = (step("add_title", text=f"At {at}", at=at, seconds=2) for at in (0, 1, 2))
+    await page.bay.edit(
+        *page.cut(4), *titles, step("add_title_card", text="End", id="b"), step("remove_clip", clip="b")
+    )
+
+    lanes = [it["aria-label"] for it in (await page.get("project", name="p")).all("svg") if "aria-label" in it]
+    preview = await page.get("go-back", action="undo", project="p")
+
+    assert lanes == ["Titles: 2", "Titles: 1 more", "Clips: 1"]
+    assert "Undo “Removed b” would bring back clip b" in preview.text
+
+
+async def test_a_long_plan_says_first_where_it_stopped_and_which_steps_are_undone(page):
+    cards = [step("add_title_card", text=f"Card {number}") for number in range(16)]
+    asks = {**step("add_title", text="Waves"), "gate": "human_review"}
+    status = await page.bay.run(*cards[:6], asks, *cards[6:], expect="waiting")
+    waiting = (await page.get("project", name="p")).text
+    assert re.search("6 of 17 steps finished Step 7: .*Waves.* waiting Review 6 finished.* 7 more to come", waiting)
+
+    await page.bay.decide(status, "reject", reason="Too long.")
+
+    shown = await page.get("project", name="p")
+    assert shown.steps == [*["undone"] * 6, "rejected", *["ahead"] * 10]
+    assert re.search("6 since undone Step 7: .* rejected Rejected by editor: Too long.* 6 of them undone", shown.text)
+    await page.bay.client.redo("p", run=status.run)
+    assert (await page.get("project", name="p")).steps[:6] == ["done"] * 6
+
+
 async def test_a_long_journal_comes_in_pages_and_a_long_run_is_replayed_only_when_asked_for(page):
     status = await page.bay.edit(*(step("add_title_card", text=f"Card {number}") for number in range(103)))
 
     def entries(shown):
         return [int(it["id"].removeprefix("entry-")) for it in shown.all("details") if "id" in it]
 
-    def steps(shown):
-        return [it["class"] for it in shown.all("li") if "data-step" in it]
-
     latest = await page.get("project", name="p")
-    assert (entries(latest), steps(latest)) == (list(range(103, 3, -1)), [])
+    assert (entries(latest), latest.steps) == (list(range(103, 3, -1)), [])
     assert "Show its 103 steps" in latest.text
     assert latest.links("before=4") and latest.links("action=undo") and not latest.links("action=redo")
     older = await page.get("project", name="p", before=4, run=status.run)
-    assert (entries(older), steps(older)) == ([3, 2, 1], ["step done"] * 103)
+    assert (entries(older), older.steps) == ([3, 2, 1], ["done"] * 103)
     assert not older.links("before=")
 
 
@@ -145,7 +173,7 @@ async def test_past_a_publication_undo_stops_and_walkback_says_what_stays_live(p
         "go-back", action="fork", project="p", point=(await page.bay.client.show("p")).revision, new="q"
     )
     walkback = await page.get("go-back", action="walkback", project="p", point=f"before-{status.run}")
-    assert "removed clip a" in walkback.text
+    assert "would remove clip a" in walkback.text
     assert live.url in walkback.text.partition("Stays live")[2]
 
     after = await page.submit(walkback)

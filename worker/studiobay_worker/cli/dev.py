@@ -13,7 +13,7 @@ async def dev(
     ui_port: Annotated[int, Option(min=1, max=65535, help="The port of Temporal's web UI.")] = 8233,
     web_port: Annotated[int, Option(min=1, max=65535, help="The review page's port.")] = 8234,
 ) -> None:
-    """Run everything on this machine: a Temporal server with its web UI, a worker, and the review page."""
+    """Run everything on this machine: a Temporal server with its web UI, a worker, the editor and the review page."""
     from studiobay_client import StudioBay
     from studiobay_worker.connection import connect
     from studiobay_worker.embedded.launch import LOOPBACK

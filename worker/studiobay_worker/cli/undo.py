@@ -28,11 +28,11 @@ async def undo(
 
 
 async def redo(
-    project: Project, steps: Steps = None, entry: Entry = None, run: Run = None, dry_run: DryRun = False
+    project: Project, steps: Steps = None, entry: Entry = None, run: Run = None, dry_run: DryRun = False, by: By = None
 ) -> bool:
     """Bring undone acts back from their recorded results."""
     _check_choice(steps, entry, run)
-    return await reversed_once("redo", project, steps=steps, entry=entry, run=run, dry_run=dry_run)
+    return await reversed_once("redo", project, steps=steps, entry=entry, run=run, dry_run=dry_run, by=who(by))
 
 
 def _check_choice(*choices: object) -> None:

@@ -11,7 +11,7 @@ async def web(
     host: Annotated[str, Option(help="The address to listen on. By default, only this machine.")] = "127.0.0.1",
     port: Annotated[int, Option(min=1, max=65535, help="The port to listen on.")] = 8234,
 ) -> None:
-    """Serve the review page, for the server in TEMPORAL_ADDRESS or for the embedded one."""
+    """Serve the editor and the review page, for the server in TEMPORAL_ADDRESS or for the embedded one."""
     from studiobay_worker.logs import start_logging
     from studiobay_worker.web.server import listen, open_site, reached_at, serving_page
 

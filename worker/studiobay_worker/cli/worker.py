@@ -1,4 +1,3 @@
-import asyncio
 from contextlib import AsyncExitStack, closing
 from datetime import timedelta
 from enum import StrEnum
@@ -23,9 +22,10 @@ async def worker(
     import structlog
 
     from studiobay.messages.requests import MEDIA_TASK_QUEUE, TASK_QUEUE
-    from studiobay_worker.cache_trimming import keep_trimming
+    from studiobay_worker.background import meanwhile
     from studiobay_worker.connection import connect
     from studiobay_worker.embedded.server import embedded_server
+    from studiobay_worker.housekeeping import keep_clearing_up
     from studiobay_worker.logs import start_logging
     from studiobay_worker.serving import serving
     from studiobay_worker.wiring import wire
@@ -44,7 +44,7 @@ async def worker(
         client = await connect(server.address if server else None, metrics_address=found.metrics_address)
         await stack.enter_async_context(serving(client, found, services, queues=queues, drain=timedelta(seconds=drain)))
         if found.media_url:
-            stack.callback(asyncio.create_task(keep_trimming(services)).cancel)
+            await stack.enter_async_context(meanwhile(keep_clearing_up(found)))
         log.info("worker ready", namespace=client.namespace, queues=" ".join(queues))
         await until_stopped()
         log.info("draining")

@@ -26,7 +26,8 @@ def is_operator(request: Request) -> bool:
 
 def operator_only(request: Request) -> None:
     if not is_operator(request):
-        raise HTTPException(403, "This needs the operator's link, which `studiobay token` prints.")
+        why = "If yours worked before, its token has been replaced."
+        raise HTTPException(403, f"This needs the operator's link, which `studiobay token` prints. {why}")
 
 
 def gate_holder(request: Request, run: str = "", gate: str = "", token: str = "") -> None:

@@ -10,19 +10,26 @@ from urllib.parse import quote, unquote
 from fastapi import APIRouter, Depends, Form, Request, Response
 from fastapi.responses import RedirectResponse
 
+from studiobay.acts.authority import inside
 from studiobay.acts.decision import Choice, Gate
-from studiobay.acts.reports import LogLine
 from studiobay.base.media import MediaRef
 from studiobay.base.problems import Refusal
-from studiobay.messages.status import Status
+from studiobay.messages.status import WORKER_ANSWERED, Event, Status
+from studiobay.video.captions import BurnedCaptions
 from studiobay.video.release import Release, retracted_entry
-from studiobay_worker.web.access import gate_holder, remember
+from studiobay_engine.operations.selection import Undoing, own_compensation
+from studiobay_engine.store import cells
+from studiobay_engine.store.gates import StoredGate
+from studiobay_worker.web.access import gate_holder, is_operator, remember
+from studiobay_worker.web.gate_changes import changes_before
+from studiobay_worker.web.gate_order import gates_ahead, is_next_pass, links_onward, loop_of
 from studiobay_worker.web.media import Player, link_to, render_file, render_player, sound_suffix
 from studiobay_worker.web.progress import RunView, refuse_long_ended, watch
-from studiobay_worker.web.rendering import link, page
+from studiobay_worker.web.rendering import page
 from studiobay_worker.web.site import Site, TheSite
+from studiobay_worker.web.stamps import follow_run
 
-router = APIRouter(dependencies=[Depends(gate_holder)])
+router = APIRouter(dependencies=[Depends(gate_holder), Depends(follow_run)])
 
 _NAME_COOKIE = "studiobay-name"
 _ENDING_S = 10
@@ -77,14 +84,20 @@ async def _page(
     code = 200 if objection is None else 409
     shared: dict[str, Any] = {"objection": objection, "by": by, "reason": reason}
     status = await site.studio.run(run).status()
-    if gate := _find(status, id):
-        run_view, journal = await asyncio.gather(watch(site, run), site.studio.log(status.project))
-        return page(request, "gate", code, **shared, **_open(site, run_view, gate, journal))
-    run_view = await _closed(site, run, id)
+    gate = _find(status, id)
+    run_view = await (watch(site, run) if gate else _closed(site, run, id))
     refuse_long_ended(request, run_view.status)
-    token = request.query_params.get("token")
-    live = link("progress", run=run, gate=id, token=token)
-    return page(request, "closed", code, **shared, run_view=run_view, gate=id, live=live, links=site.links)
+    operator = is_operator(request)
+    shared |= {
+        "run_view": run_view,
+        "ahead": [] if run_view.status.ended else gates_ahead(run_view),
+        "onward": links_onward(site, run_view, id, operator=operator),
+        "leads_to_all": operator or site.settings.one_link_per_run,
+    }
+    if gate and (stored := run_view.gate(id)):
+        return page(request, "gate", code, **shared, **await _open(site, run_view, gate, stored))
+    passes = [other.id for other in run_view.status.gates if is_next_pass(run_view, id, other)]
+    return page(request, "closed", code, **shared, gate=id, next_passes=passes)
 
 
 def _find(status: Status, id: str) -> Gate | None:
@@ -92,36 +105,40 @@ def _find(status: Status, id: str) -> Gate | None:
     return next((gate for gate in status.gates if gate.id == id and gate.expires_at > datetime.now(UTC)), None)
 
 
-def _open(site: Site, run_view: RunView, gate: Gate, journal: list[LogLine]) -> dict[str, Any]:
+async def _open(site: Site, run_view: RunView, gate: Gate, stored: StoredGate) -> dict[str, Any]:
     status, release = run_view.status, None
     with suppress(ValueError):  # Any tool may wait at a gate, with a subject of its own.
         release = Release.model_validate(gate.subject)
-    acts = [line for line in journal if line.run == status.run and line.state == "applied"]
-    seen = _last_seen(run_view, acts)
-    since = gate.subject["since_revision"] if gate.kind == "review" else seen
+    since = await site.store.read(status.project, changes_before, stored)
+    undoing = await site.store.read(status.project, own_compensation, status.run)
+    if run_view.keeps_rejected_work and undoing.acts:
+        undoing = Undoing(kept_because="its request says to keep its work")
+    notes = [it for it in run_view.events if it.kind in ("verdict", "decided") or it.text.startswith(WORKER_ANSWERED)]
+    answer = _since_the_note(notes, loop_of(gate.id, run_view.gates)) if since.is_since_a_pass else []
+    is_burned = await site.store.read(
+        status.project, lambda tx: cells.value_at(tx, BurnedCaptions.key(), stored.revision)
+    )
     return {
-        "run_view": run_view,
         "gate": gate,
         "release": release,
-        "player": _player(site, status, gate, release),
-        "changes": [line for line in acts if line.tool != "render" and (line.revision or 0) > since],
-        "notes": [event for event in run_view.events if event.kind in ("verdict", "decided")],
-        "seen_before": gate.id.rpartition(".")[0] in _answered(run_view) if gate.kind == "review" else bool(seen),
+        "player": _player(site, status, gate, release, has_burned_captions=bool(is_burned)),
+        "since": since,
+        "undoing": undoing,
+        "answer": answer,
+        "notes": [note for note in notes if not any(note is shown for shown in answer)],
         "signing": _signing(status.run, gate),
     }
 
 
-def _answered(run_view: RunView) -> set[str | None]:
-    return {event.step for event in run_view.events if event.kind == "decided"}
+def _since_the_note(notes: list[Event], loop: str) -> list[Event]:
+    """The note that sent that loop back last, and what its agents have said since."""
+    own = [note for note in notes if inside(note.step or "", loop)]
+    return own[max((place for place, note in enumerate(own) if note.kind == "decided"), default=len(own)) :]
 
 
-def _last_seen(run_view: RunView, acts: list[LogLine]) -> int:
-    """The last revision made in a loop at whose gate somebody has already answered, or 0."""
-    loops = tuple(f"{gate}." for gate in _answered(run_view))
-    return max((line.revision or 0 for line in acts if line.step.startswith(loops)), default=0)
-
-
-def _player(site: Site, status: Status, gate: Gate, release: Release | None) -> Player | None:
+def _player(
+    site: Site, status: Status, gate: Gate, release: Release | None, *, has_burned_captions: bool
+) -> Player | None:
     """Where the gate names a file, that very file is played."""
 
     def signed(ref: MediaRef) -> str:
@@ -134,6 +151,7 @@ def _player(site: Site, status: Status, gate: Gate, release: Release | None) -> 
             poster=signed(release.thumbnail) if release.thumbnail else None,
             captions=signed(captions.media) if captions else None,
             language=captions.language if captions else "",
+            shows_captions=not has_burned_captions,
             chapters=release.chapters,
             sound_suffix=sound_suffix(release.media),
             part=release.part,

@@ -29,6 +29,8 @@ class Player:
     poster: str | None = None
     captions: str | None = None
     language: str = ""
+    shows_captions: bool = True
+    """Until they are turned off. Not over those that are in the picture."""
     chapters: tuple[ChapterMark, ...] = ()
     sound_suffix: str = ""
     """Set if it is sound alone, and then `poster` is its cover."""

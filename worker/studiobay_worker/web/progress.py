@@ -1,56 +1,66 @@
-"""How far a run has got, step by step. Watching it live costs only queries, which leave nothing in Temporal."""
+"""How far a run has got."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import aclosing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi import HTTPException, Request
 
-from studiobay.messages.status import Event, Status
-from studiobay.plans.compiled import CompiledPlan, CompiledTool, leaves
+from studiobay.acts.journal import Entry
+from studiobay.messages.replies import RunLine
+from studiobay.messages.status import Event, Progress, Status
+from studiobay.plans.compiled import CompiledPlan
 from studiobay_activities.access.review_links import SHOWS_THE_ENDING
-from studiobay_client import Run, StepProgress
-from studiobay_worker.web.access import gate_holder, is_operator
-from studiobay_worker.web.rendering import page
-from studiobay_worker.web.site import Site, TheSite
-
-router = APIRouter()
-
-_STATES = {"started": "running", "done": "done", "skipped": "skipped", "failed": "failed"}
-
-
-@dataclass(frozen=True)
-class Mark:
-    state: str = "ahead"
-    note: str = ""
-    """The latest that was said of the step."""
-    fraction: float | None = None
+from studiobay_client import Run
+from studiobay_engine.store import gates, journal, leases, runs
+from studiobay_engine.store.database import Store
+from studiobay_engine.store.gates import StoredGate
+from studiobay_worker.web.access import is_operator
+from studiobay_worker.web.marks import Mark, Marks
+from studiobay_worker.web.site import Site
 
 
 @dataclass(frozen=True)
 class RunView:
     status: Status
-    events: Sequence[Event]
-    plan: CompiledPlan | None
-    marks: dict[str, Mark]
+    events: Sequence[Event] = ()
+    plan: CompiledPlan | None = None
+    marks: dict[str, Mark] = field(default_factory=dict)
+    gates: Sequence[StoredGate] = ()
+    """All that it has opened, oldest first."""
+    keeps_rejected_work: bool = False
+
+    @property
+    def state(self) -> str:
+        return "queued" if self.status.state == "running" and self.status.waiting_for else self.status.state
+
+    def gate(self, id: str) -> StoredGate | None:
+        return next((it for it in self.gates if it.id == id), None)
 
     def decision_at(self, gate: str) -> str | None:
-        return next((event.text for event in self.events if event.kind == "decided" and event.step == gate), None)
+        return str(stored.decision) if (stored := self.gate(gate)) and stored.decision else None
 
 
 async def watch(site: Site, id: str) -> RunView:
     run = site.studio.run(id)
-    (status, events), plan, beats = await asyncio.gather(_so_far(run), site.plan_of(id), run.working_on())
-    return RunView(status, events, plan, _marks(plan, status, events, beats) if plan else {})
+    told, beats = await asyncio.gather(so_far(run), run.working_on())
+    plan, opened, acts = await asyncio.to_thread(_stored, site.store, id)
+    marks = Marks(plan)
+    marks.add_events(told.events)
+    marks.add_gates(told.status, opened)
+    marks.add_acts(acts)
+    marks.add_work(told.status, beats)
+    return RunView(told.status, told.events, plan, marks, opened, told.keeps_rejected_work)
 
 
-@router.get("/progress", dependencies=[Depends(gate_holder)])
-async def progress(request: Request, site: TheSite, run: str) -> Response:
-    run_view = await watch(site, run)
-    refuse_long_ended(request, run_view.status)
-    return page(request, "progress", run_view=run_view)
+async def with_queued(site: Site, lines: Sequence[RunLine]) -> list[RunLine]:
+    """To a caller, a run that waits its turn at its project is `running`."""
+    queued = await site.store.query(leases.queued)
+    return [
+        it.model_copy(update={"state": "queued"}) if it.state == "running" and it.run in queued else it for it in lines
+    ]
 
 
 def refuse_long_ended(request: Request, status: Status) -> None:
@@ -58,40 +68,23 @@ def refuse_long_ended(request: Request, status: Status) -> None:
         raise HTTPException(403, "This link has expired: its run ended over a week ago.")
 
 
-async def _so_far(run: Run) -> tuple[Status, list[Event]]:
+async def so_far(run: Run) -> Progress:
     events: list[Event] = []
     async with aclosing(run.follow(queries_only=True)) as updates:
         async for update in updates:
             events += update.events
             if not update.more:
                 break
-    return update.status, events
+    return update.model_copy(update={"events": tuple(events)})
 
 
-def _marks(plan: CompiledPlan, status: Status, events: Sequence[Event], beats: list[StepProgress]) -> dict[str, Mark]:
-    steps = {step.id: step for step in leaves(plan.steps)}
-    marks = dict.fromkeys(steps, Mark())
-
-    def owners(id: str | None) -> Iterator[str]:
-        """Agents' calls, later passes and sub-plans have ids under their step's."""
-        while id:
-            if id in steps:
-                yield id
-            id = id.rpartition(".")[0]
-
-    for event in events:
-        for id in owners(event.step):
-            state = _STATES.get(event.kind) if event.step == id else None
-            says_nothing_new = event.kind in ("gate", "decided") or event.text == steps[id].summary
-            marks[id] = Mark(state or marks[id].state, "" if says_nothing_new else event.text)
-    waiting = {id for gate in status.gates for id in owners(gate.id)}
-    for id, mark in marks.items():
-        if id in waiting:
-            marks[id] = replace(mark, state="waiting")
-        elif mark.state == "running" and status.state not in ("running", "waiting"):
-            marks[id] = replace(mark, state="stopped")
-        elif mark.state == "running":
-            step = steps[id]
-            own = (beat.fraction for beat in beats if not isinstance(step, CompiledTool) or beat.tool == step.tool)
-            marks[id] = replace(mark, fraction=next(own, None))
-    return marks
+def _stored(store: Store, id: str) -> tuple[CompiledPlan | None, list[StoredGate], list[Entry]]:
+    """Its plan, its gates, and its acts but for those that its own agents took back."""
+    with store.connection() as db:
+        run, opened = runs.find(db, id), sorted(gates.listed(db, run=id), key=lambda it: it.gate.opened_at)
+    if run is None or run.compiled_plan is None:
+        return None, opened, []
+    with store.reading(run.project) as tx:
+        discarded = journal.undone_by(tx, id)
+        acts = [act for act in journal.of_run(tx, id) if act.number not in discarded]
+    return CompiledPlan.model_validate(run.compiled_plan), opened, acts

@@ -9,10 +9,11 @@ from studiobay.messages.replies import RunLine
 from studiobay_worker.web.access import operator_only
 from studiobay_worker.web.journal import journal_page
 from studiobay_worker.web.media import render_player
-from studiobay_worker.web.progress import RunView, watch
+from studiobay_worker.web.progress import RunView, watch, with_queued
 from studiobay_worker.web.rendering import page
 from studiobay_worker.web.reversal import Action
 from studiobay_worker.web.site import Site, TheSite
+from studiobay_worker.web.stamps import follow_project
 from studiobay_worker.web.tracks import ticks, tracks
 
 router = APIRouter(dependencies=[Depends(operator_only)])
@@ -30,9 +31,9 @@ async def project(
     before: int | None = None,
     done: Action | None = None,
 ) -> Response:
+    await follow_project(request, name, run)
     studio = site.studio
-    # The run is read first: once it is seen to have ended, nothing will refresh the rest.
-    runs = await studio.latest_runs(name)
+    runs = await with_queued(site, await studio.latest_runs(name))
     run_view = await watch(site, run) if run else await _unasked(site, runs[0]) if runs else None
     view, audit = await asyncio.gather(studio.show(name), studio.verify_audit(name))
     journal = await asyncio.to_thread(journal_page, site.store, name, before)
@@ -54,8 +55,8 @@ async def project(
 
 
 async def _unasked(site: Site, latest: RunLine) -> RunView:
-    if latest.state not in ("running", "waiting", "compensating"):
+    if latest.state not in ("queued", "running", "waiting", "compensating"):
         status = await site.studio.run(latest.run).status()
         if status.ended and status.steps_total > _MOST_STEPS_UNASKED:
-            return RunView(status, events=(), plan=None, marks={})
+            return RunView(status)
     return await watch(site, latest.run)

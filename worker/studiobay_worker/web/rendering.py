@@ -1,5 +1,6 @@
 """Pages from templates, in which every value is escaped."""
 
+import shlex
 from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import urlencode
@@ -15,12 +16,15 @@ from studiobay.base.spelling import counted
 from studiobay.base.times import clock
 from studiobay.plans.compiled import leaves
 from studiobay_worker.web.access import is_operator, remember_operator
+from studiobay_worker.web.marks import stretches
 
 _UNITS = {"day": 86400, "hour": 3600, "minute": 60}
 
 
 def page(request: Request, template: str, status_code: int = 200, /, **values: Any) -> HTMLResponse:
-    html = _TEMPLATES.get_template(f"{template}.html").render(operator=is_operator(request), **values)
+    """With a `stamp`, which a function of `stamps` leaves in the request, the page keeps itself current."""
+    shared = {"operator": is_operator(request), "stamp": getattr(request.state, "stamp", None)}
+    html = _TEMPLATES.get_template(f"{template}.html").render(shared | values)
     response = HTMLResponse(html, status_code)
     remember_operator(request, response)
     return response
@@ -48,14 +52,17 @@ _TEMPLATES = Environment(
 _TEMPLATES.globals["link"] = link
 _TEMPLATES.filters |= {
     "clock": clock,
+    "command": shlex.join,
     "counted": counted,
     "dollars": dollars,
     "about": lambda usd: dollars(to_micros(round(usd, 2) or usd)),
     "json": canonical,
     "leaves": leaves,
     "micros": to_micros,
+    "of": lambda key, mapping: mapping[key],
     "from_now": _from_now,
     "sentence": lambda text: text[:1].upper() + text[1:],
+    "stretches": stretches,
     "utc": lambda moment: f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC",
     "without_folders": without_folders,
 }

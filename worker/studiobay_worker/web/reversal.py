@@ -13,6 +13,7 @@ from studiobay_client import StudioBay
 from studiobay_worker.web.access import operator_only
 from studiobay_worker.web.rendering import link, page
 from studiobay_worker.web.site import TheSite
+from studiobay_worker.web.stamps import follow_project
 
 router = APIRouter(dependencies=[Depends(operator_only)])
 
@@ -35,6 +36,7 @@ ReversalQuery = Annotated[ReversalRequest, Depends()]
 
 @router.get("/go-back")
 async def preview(request: Request, site: TheSite, asked: ReversalQuery) -> Response:
+    await follow_project(request, asked.project)
     report, waiting = await asyncio.gather(
         _ask(site.studio, asked, dry_run=True), site.studio.runs(asked.project, waiting=True)
     )

@@ -1,20 +1,21 @@
 """What every page works with."""
 
-from collections import OrderedDict
 from dataclasses import dataclass, field
 from typing import Annotated
 
 from fastapi import Depends, Request
 
 from studiobay.base.media import MediaStore
-from studiobay.plans.compiled import CompiledPlan
 from studiobay_activities.access.review_links import ReviewLinks
 from studiobay_client import StudioBay
 from studiobay_engine.store.database import Store
 from studiobay_engine.store.secrets import shared_secret
+from studiobay_worker.settings import Settings
+from studiobay_worker.web.editor.jobs import ProjectJobs
+from studiobay_worker.web.editor.preview import Preview
+from studiobay_worker.web.editor.revisions import Revisions
+from studiobay_worker.web.editor.work import PendingCalls
 from studiobay_worker.web.operator_link import OPERATOR_SECRET
-
-_PLANS_KEPT = 32
 
 
 @dataclass(frozen=True)
@@ -23,23 +24,24 @@ class Site:
     media: MediaStore
     links: ReviewLinks
     store: Store
+    settings: Settings
+    revisions: Revisions
+    jobs: ProjectJobs
+    preview: Preview
+    calls: PendingCalls = field(default_factory=PendingCalls)
     timeout_s: float = 25
     """How long a page waits for Temporal and a worker."""
-    _plans: OrderedDict[str, CompiledPlan] = field(default_factory=OrderedDict)
 
     @property
     def operator_token(self) -> str:
         """Read from the store each time, which blocks, since a command may replace it at any moment."""
         return shared_secret(self.store, OPERATOR_SECRET)
 
-    async def plan_of(self, run: str) -> CompiledPlan | None:
-        """A run's plan never changes, and reading it is a workflow: a live page must not start one every second."""
-        plan = self._plans.get(run) or await self.studio.run(run).plan()
-        if plan:
-            self._plans[run] = plan
-            if len(self._plans) > _PLANS_KEPT:
-                self._plans.popitem(last=False)
-        return plan
+    async def close(self) -> None:
+        await self.calls.close()
+        await self.preview.close()
+        await self.jobs.close()
+        self.store.close()
 
 
 def site_of(request: Request) -> Site:

@@ -15,6 +15,7 @@ _TIMED = {Title.kind: "Titles", Overlay.kind: "Overlays", Narration.kind: "Narra
 _SHADES = 4
 _TICK_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 18000, 72000)
 _MOST_TICKS = 6
+_ROUNDING = 0.002
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,8 @@ class Block:
     """Clips of one recording share it."""
 
 
-def tracks(view: ProjectView) -> dict[str, list[Block]]:
-    """From the top down, and only those that hold something."""
+def tracks(view: ProjectView) -> dict[str, list[list[Block]]]:
+    """Each as its lanes. From the top down, and only those that hold something."""
     found: dict[str, list[Block]] = {name: [] for name in _TRACKS}
     shades = {name: n % _SHADES for n, name in enumerate(dict.fromkeys(c.asset for c in view.clips if c.asset))}
 
@@ -45,7 +46,19 @@ def tracks(view: ProjectView) -> dict[str, list[Block]]:
     for cell in view.others:
         for track, label, at, seconds in _span(cell, lengths, view.seconds):
             add(track, label, cell.summary, at, seconds)
-    return {name: blocks for name, blocks in found.items() if blocks}
+    # Clips overlap only where one dissolves into the next.
+    return {name: [blocks] if name == "Clips" else _lanes(blocks) for name, blocks in found.items() if blocks}
+
+
+def _lanes(blocks: list[Block]) -> list[list[Block]]:
+    """As few as it takes for no block to hide another."""
+    lanes: list[list[Block]] = []
+    for block in sorted(blocks, key=lambda block: block.at):
+        lane = next((it for it in lanes if it[-1].left + it[-1].width <= block.left + _ROUNDING), None)
+        if lane is None:
+            lanes.append(lane := [])
+        lane.append(block)
+    return lanes
 
 
 def ticks(seconds: float) -> list[tuple[str, float]]:

@@ -1,0 +1,1 @@
+"""The editor: what its page reads, and the calls that it sends."""

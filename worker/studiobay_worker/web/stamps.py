@@ -1,0 +1,59 @@
+"""How an open page learns, at no workflow's cost, whether to be written again.
+
+It asks for its own address with the stamp that it was written at. A page calls one `follow_` function after its check
+of access and before its reads, so that what happens during them moves the stamp.
+"""
+
+import time
+
+from fastapi import Request, Response
+from sqlalchemy import Connection
+
+from studiobay.acts.requests import ProjectRequest
+from studiobay.base.model import digest
+from studiobay.base.problems import parse
+from studiobay_engine.store import runs
+from studiobay_engine.store.stamps import stamp
+from studiobay_worker.web.access import is_operator
+from studiobay_worker.web.site import site_of
+
+_LONGEST_S = 60
+"""Some things change with time alone: “5 minutes ago”, or a link that expires."""
+
+
+class Unchanged(Exception):
+    """The page that asks is current."""
+
+
+def say_unchanged(request: Request, _: Exception) -> Response:
+    return Response(status_code=204)
+
+
+async def follow_everything(request: Request) -> None:
+    _compare(request, await site_of(request).store.query(stamp, None))
+
+
+async def follow_project(request: Request, project: str, run: str | None = None) -> None:
+    """And the run that is shown, by default the latest."""
+    site, project = site_of(request), parse(ProjectRequest, {"project": project}).project
+
+    def read(db: Connection) -> tuple[str, str | None]:
+        return stamp(db, project), run or next((row.id for row in runs.listing(db, project, False, 0, 1)), None)
+
+    stored, shown = await site.store.query(read)
+    # The store hears of a gate or an ending before the run can tell of it, and never of a step's progress.
+    _compare(request, stored, shown and await site.studio.run(shown).stamp())
+
+
+async def follow_run(request: Request, run: str) -> None:
+    site = site_of(request)
+    if known := await site.store.query(runs.find, site.studio.run(run).id):
+        await follow_project(request, known.project, run)
+    else:
+        _compare(request)
+
+
+def _compare(request: Request, *facts: str | None) -> None:
+    request.state.stamp = digest([*facts, is_operator(request), time.time() // _LONGEST_S])[:16]
+    if request.method == "GET" and request.headers.get("page-stamp") == request.state.stamp:
+        raise Unchanged
