@@ -16,8 +16,9 @@ from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_engine.seam.cancellation import ended
 
 T = TypeVar("T")
+U = TypeVar("U")
 
-RECIPES = 3
+RECIPES = 4
 """Raise it when the same inputs come to give other bytes, which retires everything cached."""
 
 
@@ -58,7 +59,10 @@ class MediaJob:
         self, pattern: str, key: object, make: Callable[[Path], Awaitable[object]], *, shared: bool = False
     ) -> Path:
         """The file that `make` writes, made only if the cache has none. It stays until the job ends."""
-        name = await self.entry(pattern, key)
+        return await self.named(await self.entry(pattern, key), make, shared=shared)
+
+    async def named(self, name: str, make: Callable[[Path], Awaitable[object]], *, shared: bool = False) -> Path:
+        """The same, by the entry's name."""
         file = self.folder / PurePosixPath(name).name
         async with self._making(file):
             if not file.exists() and not await self.cache.take(name, file, shared=shared):
@@ -115,3 +119,8 @@ async def together(*work: Awaitable[T]) -> list[T]:
         for task in tasks:
             task.cancel()
         await ended(tasks)
+
+
+async def both(first: Awaitable[T], second: Awaitable[U]) -> tuple[T, U]:
+    """`together`, for work of two kinds."""
+    return cast(tuple[T, U], tuple(await together(cast(Awaitable[Any], first), second)))

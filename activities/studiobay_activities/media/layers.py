@@ -102,3 +102,12 @@ class Chunk:
     def layers(self) -> list[Layer]:
         """The lowest first."""
         return [layer for layer in (self.base, self.outgoing, *self.overlays) if layer]
+
+    def during(self, start: int, end: int) -> "Chunk":
+        return Chunk(
+            end - start,
+            self.base.during(start, end),
+            self.outgoing.during(start, end) if self.outgoing and start < self.outgoing.end else None,
+            tuple(layer.during(start, end) for layer in self.overlays if layer.start < end and start < layer.end),
+            tuple(words.during(start, end) for words in self.words if words.start < end and start < words.end),
+        )

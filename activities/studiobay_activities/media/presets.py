@@ -38,6 +38,8 @@ class Canvas:
 class Encoding:
     crf: float
     speed: Speed
+    may_copy: bool = False
+    """Whether a recording's own frames will do, where nothing touches them."""
 
 
 def default_encoding(preset: Preset | None) -> Encoding:

@@ -1,4 +1,4 @@
-"""A render: chunks of picture and the sound, each taken from the cache or made, and then copied into one file."""
+"""A render: frames copied from the recordings, and chunks and sound from the cache or the encoder, in one file."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -9,15 +9,19 @@ from studiobay.base.media import BadMedia, MediaRef
 from studiobay.base.model import Model
 from studiobay_activities.media import chunks
 from studiobay_activities.media.audio_layout import AudioLayout
-from studiobay_activities.media.job import MediaJob, together
+from studiobay_activities.media.copying.planner import Copy, Encoded, PicturePlan, plan_picture
+from studiobay_activities.media.job import MediaJob, both
 from studiobay_activities.media.layers import Chunk
+from studiobay_activities.media.mp4.picture_track import Frames, picture_track
+from studiobay_activities.media.mp4.writing import Track, write_mp4
 from studiobay_activities.media.picture import GraphBuilder
 from studiobay_activities.media.presets import Canvas, Encoding
 from studiobay_activities.media.shown import as_shown_by
 from studiobay_activities.media.soundtrack import Codec, Soundtrack, soundtrack
 
-_UNTHREADED = ("-thread_queue_size", 0)
-"""ffmpeg 5 gives each of several inputs a thread, and handing packets over takes a quarter of a copy's time."""
+_CHUNKS = "chunks/*.mp4"
+_ENCODING_SHARE = 0.95
+"""Of the progress. The rest is joining."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,7 @@ class Recipe:
     canvas: Canvas
     encoding: Encoding
     chunks: Sequence[Chunk]
+    """Of every frame, as if none were copied."""
     audio: AudioLayout
     codec: Codec
 
@@ -36,6 +41,8 @@ class Finished(Model):
     loudness: float | None
     choices: tuple[str, ...]
     """What was decided for the user about the recordings' sound."""
+    chunks: int
+    not_copied: tuple[Encoded, ...]
 
 
 class Renderer:
@@ -44,18 +51,15 @@ class Renderer:
     ) -> None:
         self.encoded = 0
         """How many chunks had to be encoded."""
-        self._job = job
-        self._recipe = recipe
+        self.job = job
+        self.recipe = recipe
         self._names = names
         self._progress = progress
         self._graphs = GraphBuilder(job, recipe.canvas, names)
-        self._files: dict[Chunk, Path] = {}
-        self._frames_done = 0
-        self._frames = sum(chunk.frames for chunk in set(recipe.chunks))
 
     async def render(self) -> Finished:
-        job = self._job
-        name, note = await job.entry("renders/*.json", self._recipe), job.scratch()
+        job = self.job
+        name, note = await self.entry(), job.scratch()
         if await job.cache.take(name, note, shared=True):
             finished = Finished.model_validate_json(note.read_text())
             with suppress(BadMedia):
@@ -66,38 +70,72 @@ class Renderer:
         await job.cache.keep(name, note, shared=True)
         return finished
 
+    async def entry(self, chunk: Chunk | None = None) -> str:
+        """The cache's name for that chunk, or for its note of the whole render."""
+        return await (
+            self.job.entry(_CHUNKS, self._key(chunk)) if chunk else self.job.entry("renders/*.json", self.recipe)
+        )
+
+    async def picture_plan(self) -> PicturePlan:
+        return await plan_picture(self.job, self.recipe.chunks, self.recipe.canvas, self.recipe.encoding, self._names)
+
+    async def soundtrack(self) -> Soundtrack:
+        return await soundtrack(self.job, self.recipe.audio, self._names, self.recipe.codec)
+
+    async def chunk_files(self, wanted: Sequence[Chunk], share: float = 1) -> dict[Chunk, Path]:
+        """They take that share of the progress."""
+        files: dict[Chunk, Path] = {}
+        done, frames = 0, sum(chunk.frames for chunk in wanted)
+
+        def advance(more: int) -> None:
+            nonlocal done
+            self._progress(share * (done := done + more) / frames, "encoding")
+
+        async def fetch(chunk: Chunk) -> None:
+            was_cached = True
+
+            async def encode(to: Path) -> None:
+                nonlocal was_cached
+                await chunks.encode(
+                    self.job, self._graphs, chunk, self.recipe.canvas, self.recipe.encoding, to, advance
+                )
+                self.encoded += 1
+                was_cached = False
+
+            files[chunk] = await self.job.cached(_CHUNKS, self._key(chunk), encode, shared=True)
+            advance(chunk.frames * was_cached)
+
+        await self.job.each(fetch, wanted)
+        return files
+
+    def _key(self, chunk: Chunk) -> object:
+        encoding = self.recipe.encoding
+        return [chunk, as_shown_by(chunk, self.recipe.canvas), encoding.crf, encoding.speed]
+
     async def _make(self) -> Finished:
-        job, recipe = self._job, self._recipe
-        made: list[Soundtrack] = []
+        (plan, picture), (sound, heard) = await both(self._picture(), self._sound())
 
-        async def make_sound() -> None:
-            made.append(await soundtrack(job, recipe.audio, self._names, recipe.codec))
+        def joining(fraction: float) -> None:
+            self._progress(_ENCODING_SHARE + (1 - _ENCODING_SHARE) * fraction, "joining")
 
-        await together(job.each(self._chunk, dict.fromkeys(recipe.chunks)), make_sound())
-        self._progress(0.98, "joining")
-        [sound] = made
-        files = [(self._files[chunk], chunk.frames) for chunk in recipe.chunks]
-        picture_input, picture_output = chunks.joined(job, files, recipe.canvas.rate)
-        copied = ["-map", "0:v", "-map", "1:a", "-c", "copy", *picture_output, *sound.output]
-        container = ("-map_metadata", "-1", "-bitexact", "-movflags", "+faststart", episode := job.scratch(".mp4"))
-        inputs = (*_UNTHREADED, *picture_input, *_UNTHREADED, *sound.input)
-        await job.ffmpeg.run(["-copyts", *inputs, *copied, *container], cwd=job.folder)
-        return Finished(media=await job.media.add(episode, move=True), loudness=sound.loudness, choices=sound.choices)
+        await write_mp4(episode := self.job.scratch(".mp4"), [picture, heard], joining)
+        return Finished(
+            media=await self.job.media.add(episode, move=True),
+            loudness=sound.loudness,
+            choices=sound.choices,
+            chunks=sum(isinstance(piece, Chunk) for piece in plan.pieces),
+            not_copied=plan.encoded,
+        )
 
-    async def _chunk(self, chunk: Chunk) -> None:
-        canvas, encoding, encoded = self._recipe.canvas, self._recipe.encoding, False
+    async def _picture(self) -> tuple[PicturePlan, Track]:
+        plan = await self.picture_plan()
+        files = await self.chunk_files(plan.chunks, _ENCODING_SHARE)
+        runs = [
+            piece.index.frames(piece.packet, piece.frames) if isinstance(piece, Copy) else Frames.of_chunk(files[piece])
+            for piece in plan.pieces
+        ]
+        return plan, picture_track(runs, self.recipe.canvas)
 
-        async def encode(to: Path) -> None:
-            nonlocal encoded
-            await chunks.encode(self._job, self._graphs, chunk, canvas, encoding, to, self._advance)
-            self.encoded += 1
-            encoded = True
-
-        key = [chunk, as_shown_by(chunk, canvas), encoding]
-        self._files[chunk] = await self._job.cached("chunks/*.mp4", key, encode, shared=True)
-        if not encoded:
-            self._advance(chunk.frames)
-
-    def _advance(self, frames: int) -> None:
-        self._frames_done += frames
-        self._progress(0.97 * self._frames_done / self._frames, "encoding")
+    async def _sound(self) -> tuple[Soundtrack, Track]:
+        sound = await self.soundtrack()
+        return sound, sound.track(await sound.files(sound.pieces))

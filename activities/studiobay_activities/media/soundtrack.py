@@ -6,41 +6,78 @@ in one long encoding. FLAC is quick enough to be made whole.
 """
 
 import asyncio
-import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
 from studiobay.base.media import MediaRef
 from studiobay_activities.media.audio_layout import AudioLayout, Track
 from studiobay_activities.media.cleaning.assets import cleaned
-from studiobay_activities.media.ffmpeg import Argument
 from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.levels import Floats, levels
 from studiobay_activities.media.mastering import master
 from studiobay_activities.media.mixer import Mixer
+from studiobay_activities.media.mp4 import writing as mp4
+from studiobay_activities.media.mp4.sound_track import AAC_BIT_RATE, AAC_FRAME, aac_track, adts_frames, flac_track
 from studiobay_activities.media.reading.decode import at_speed, samples, sound_choices
-from studiobay_activities.media.reading.pcm import RAW, SAMPLE_BYTES, SAMPLE_RATE
+from studiobay_activities.media.reading.pcm import RAW, SAMPLE_BYTES
 
 Codec = Literal["aac", "lossless"]
 
-_AAC = ("-c:a", "aac", "-aac_coder", "fast", "-b:a", "128k", "-bitexact")
+_AAC = ("-c:a", "aac", "-aac_coder", "fast", "-b:a", AAC_BIT_RATE, "-bitexact")
 _FLAC = ("-c:a", "flac", "-compression_level", "0", "-frame_size", "4608", "-strict", "experimental", "-bitexact")
 
-_AAC_FRAME = 1024
-_MARGIN = 15 * _AAC_FRAME  # The fewest frames that are also a whole number of blocks of levels.
+_MARGIN = 15 * AAC_FRAME  # The fewest frames that are also a whole number of blocks of levels.
 _PIECE = 128 * _MARGIN
 
 
 @dataclass(frozen=True)
+class Piece:
+    entry: str
+    """Its name in the cache."""
+    start: int
+    end: int
+    """Samples of the episode."""
+
+
 class Soundtrack:
-    input: list[Argument]
-    output: list[Argument]
-    """What the muxer must be told of it."""
-    loudness: float | None
-    choices: tuple[str, ...]
+    """What the sound is made of. Nothing is encoded until its files are asked for."""
+
+    def __init__(self, job: MediaJob, mixer: Mixer, codec: Codec, pieces: Sequence[Piece], choices: tuple[str, ...]):
+        self.pieces = pieces
+        self.loudness = mixer.master.loudness
+        self.choices = choices
+        self._job = job
+        self._mixer = mixer
+        self._codec = codec
+
+    async def files(self, pieces: Sequence[Piece]) -> list[Path]:
+        """Of those pieces, from the cache or made."""
+        files: dict[Piece, Path] = {}
+
+        async def fetch(piece: Piece) -> None:
+            files[piece] = await self._job.named(piece.entry, partial(self._encode, piece), shared=True)
+
+        await self._job.each(fetch, pieces)
+        return [files[piece] for piece in pieces]
+
+    def track(self, files: Sequence[Path]) -> mp4.Track:
+        """From the files of all its pieces."""
+        length = self._mixer.audio.length
+        return flac_track(files[0], length) if self._codec == "lossless" else aac_track(files, length)
+
+    async def _encode(self, piece: Piece, to: Path) -> None:
+        job, mixer, start, end = self._job, self._mixer, piece.start, piece.end
+        if self._codec == "lossless":
+            await job.ffmpeg.run([*RAW, "-i", "pipe:0", *_FLAC, to], feed=mixer.play(start, end))
+            return
+        lead = min(start, _MARGIN)
+        feed = mixer.play(start - lead, min(end + _MARGIN, mixer.audio.length))
+        kept = (1 + lead // AAC_FRAME if lead else 0, 1 - (start - lead - end) // AAC_FRAME)
+        await job.ffmpeg.run([*RAW, "-i", "pipe:0", *_AAC, "-f", "adts", to], feed=feed)
+        to.write_bytes(b"".join(list(adts_frames(to.read_bytes()))[slice(*kept)]))
 
 
 async def soundtrack(job: MediaJob, audio: AudioLayout, names: Mapping[MediaRef, str], codec: Codec) -> Soundtrack:
@@ -54,22 +91,12 @@ async def soundtrack(job: MediaJob, audio: AudioLayout, names: Mapping[MediaRef,
         ]
     )
     key = await job.entry("sound/*", [audio, sorted(file.name for file in mixer.files.values())])
-    if codec == "lossless":
-
-        async def encode(to: Path) -> None:
-            await job.ffmpeg.run([*RAW, "-i", "pipe:0", *_FLAC, to], feed=mixer.play(0, audio.length))
-
-        flac = await job.cached("sound/*.mp4", key, encode)
-        return Soundtrack(["-i", flac], ["-strict", "experimental"], mixer.master.loudness, choices)
-    # The first frame only primes the decoder, and the last is padded. Their times hide both.
-    frames = -(-audio.length // _AAC_FRAME)
-    last = audio.length - (frames - 1) * _AAC_FRAME
-    return Soundtrack(
-        ["-itsoffset", f"{-_AAC_FRAME / SAMPLE_RATE:.6f}", "-f", "aac", "-i", await _aac(job, mixer, key)],
-        ["-bsf:a", f"setts=duration='DURATION*if(eq(N,{frames}),{last}/{_AAC_FRAME},1)'"],
-        mixer.master.loudness,
-        choices,
-    )
+    pattern, size = ("sound/*.mp4", audio.length) if codec == "lossless" else ("sound/*.aac", _PIECE)
+    pieces = [
+        Piece(await job.entry(pattern, [key, start]), start, min(start + size, audio.length))
+        for start in range(0, audio.length, size)
+    ]
+    return Soundtrack(job, mixer, codec, pieces, choices)
 
 
 async def mixer_for(job: MediaJob, audio: AudioLayout, names: Mapping[MediaRef, str]) -> Mixer:
@@ -88,44 +115,3 @@ async def mixer_for(job: MediaJob, audio: AudioLayout, names: Mapping[MediaRef, 
     voices = (replace(voice, end=min(voice.end, lengths[voice.track] - voice.shift)) for voice in audio.voices)
     audio = replace(audio, voices=tuple(voice for voice in voices if voice.start < voice.end))
     return Mixer(audio, files, await asyncio.to_thread(master, audio, tables))
-
-
-async def _aac(job: MediaJob, mixer: Mixer, key: str) -> Path:
-    """The hashes are cached under the mix's `key`, so an edit of the picture alone mixes nothing."""
-    length = mixer.audio.length
-    pieces: dict[int, Path] = {}
-
-    async def piece(start: int) -> None:
-        end, lead = min(start + _PIECE, length), min(start, _MARGIN)
-        wave = cache(lambda: list(mixer.play(start - lead, min(end + _MARGIN, length))))
-        kept = (1 + lead // _AAC_FRAME if lead else 0, 1 - (start - lead - end) // _AAC_FRAME)
-
-        def write_hash(to: Path) -> None:
-            content = hashlib.sha256()
-            for stretch in wave():
-                content.update(stretch)
-            to.write_text(content.hexdigest())
-
-        async def encode(to: Path) -> None:
-            feed = iter(await asyncio.to_thread(wave))
-            await job.ffmpeg.run([*RAW, "-i", "pipe:0", *_AAC, "-f", "adts", to], feed=feed)
-            to.write_bytes(b"".join(list(_adts_frames(to.read_bytes()))[slice(*kept)]))
-
-        hashed = await job.cached("sound/*.txt", [key, start], lambda to: asyncio.to_thread(write_hash, to))
-        pieces[start] = await job.cached("sound/*.aac", [hashed.read_text(), kept], encode, shared=True)
-
-    def join(to: Path) -> None:
-        with to.open("wb") as whole:
-            whole.writelines(pieces[start].read_bytes() for start in sorted(pieces))
-
-    await job.each(piece, range(0, length, _PIECE))
-    await asyncio.to_thread(join, joined := job.scratch(".aac"))
-    return joined
-
-
-def _adts_frames(stream: bytes) -> Iterator[bytes]:
-    at = 0
-    while at < len(stream):
-        size = int.from_bytes(stream[at + 3 : at + 6]) >> 5 & 0x1FFF
-        yield stream[at : at + size]
-        at += size

@@ -1,8 +1,9 @@
 """Turning the timeline into a file."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from math import inf
+from dataclasses import asdict, dataclass
+from fractions import Fraction
+from math import floor, inf
 from typing import Annotated, Literal, get_args
 
 from pydantic import Field
@@ -39,13 +40,15 @@ _PIXELS_PER_CORE_SECOND = 70e6
 """At `veryfast`. Each step toward `veryslow` is taken to cost half as much again."""
 
 _MOST_NOTES = 10
+_MOST_REASONS = 3
 
 
 class RenderArgs(Input):
     preset: Preset | None = None
     """The frame's size. `draft` is 360p and quick. By default the smallest that holds the footage."""
     crf: Annotated[float, Field(ge=1, le=51)] | None = None
-    """x264's quality: lower is better and larger. By default 20, or 28 for a draft."""
+    """x264's quality: lower is better and larger. Given this or `speed`, every frame is encoded. Otherwise untouched
+    frames are copied from the recordings, and the rest are encoded at 20, or 28 for a draft."""
     speed: Speed | None = None
     """x264's preset: slower gives a smaller file. By default `veryfast`, or `ultrafast` for a draft."""
     audio: Literal["aac", "lossless"] = "aac"
@@ -75,6 +78,10 @@ class RenderResult(ToolResult):
     height: int
     loudness: float | None
     """In LUFS, or null if it is silent."""
+    seconds_copied: float
+    """Of picture that is the recordings' own frames."""
+    not_copied: tuple[str, ...]
+    """How much of the rest is encoded for each reason, the most first."""
     chunks_encoded: int
     """Chunks of picture that this render had to encode."""
     chunks_reused: int
@@ -84,8 +91,9 @@ class RenderResult(ToolResult):
 
 
 class RenderTool(MediaTool[RenderArgs]):
-    """Make an MP4 of the timeline, at the loudness target. Only what changed since earlier renders is encoded.
+    """Make an MP4 of the timeline, at the loudness target. Untouched frames are copied, not encoded.
 
+    Of the rest, only what changed since earlier renders is encoded.
     It is no edit: it is kept for that very timeline, and is found again whenever an undo or a redo returns to it.
     With `start` or `end` it makes a part, which the later steps of the same run or session use, and say so.
     """
@@ -135,13 +143,17 @@ class RenderTool(MediaTool[RenderArgs]):
             part=render.which_part() or None,
             **render.model_dump(include={"preset", "width", "height"}),
             loudness=None if made.loudness is None else round(made.loudness, 1),
+            seconds_copied=round(float(made.copied), 3),
+            not_copied=made.not_copied[:_MOST_NOTES],
             chunks_encoded=made.encoded,
             chunks_reused=made.reused,
             notes=[*notes, *choices],
         )
         work = f"{counted(made.encoded, 'chunk')} encoded, {made.reused:,} reused"
+        copied = f"{min(100, floor(100 * made.copied / render.seconds))}% copied" if made.copied else "nothing copied"
+        why = ["encoded " + ", ".join(made.not_copied[:_MOST_REASONS])] if made.not_copied else []
         what = f"a part: {render.part}," if render.part else clock(render.seconds)
-        summary = "; ".join([f"rendered {what} in {render.preset} ({work})", *choices])
+        summary = "; ".join([f"rendered {what} in {render.preset} ({copied}, {work})", *why, *choices])
         return Done(summary, result, warnings=notes)
 
 
@@ -151,6 +163,8 @@ class RenderOutput:
     loudness: float | None
     encoded: int
     reused: int
+    copied: Fraction
+    not_copied: Sequence[str]
     notes: Sequence[str]
     choices: Sequence[str]
 
@@ -167,11 +181,12 @@ async def make_render(
     preset, canvas = canvas_for(project, layout, args.preset, args.fit)
     usual = default_encoding(preset)
     video_layout = VideoLayout.of(project, layout, canvas, await burned_cues(project, job.media))
-    encoding = Encoding(args.crf or usual.crf, args.speed or usual.speed)
+    encoding = Encoding(args.crf or usual.crf, args.speed or usual.speed, may_copy=not (args.crf or args.speed))
     chunks, notes = await replace_missing_glyphs(job, list(video_layout.chunks(span.frames(canvas.rate))), canvas.look)
     audio = audio_layout_of(project, layout, assets)
     recipe = Recipe(canvas, encoding, chunks, audio.during(part) if part else audio, args.audio)
-    renderer = Renderer(job, recipe, {asset.media: name for name, asset in assets.items()}, progress)
+    names = {asset.media: name for name, asset in assets.items()}
+    renderer = Renderer(job, recipe, names, progress)
     finished = await renderer.render()
     render = Render(
         media=finished.media,
@@ -181,11 +196,16 @@ async def make_render(
         preset=preset,
         width=canvas.width,
         height=canvas.height,
-        settings=RenderSettings(crf=encoding.crf, speed=encoding.speed, audio=args.audio, fit=canvas.fit),
+        settings=RenderSettings(**asdict(encoding), audio=args.audio, fit=canvas.fit),
         renderer=digest([RECIPES, await job.ffmpeg.build()])[:12],
     )
-    reused = len(chunks) - renderer.encoded
-    return RenderOutput(render, finished.loudness, renderer.encoded, reused, notes, finished.choices)
+    copied = (sum(chunk.frames for chunk in chunks) - sum(it.frames for it in finished.not_copied)) / canvas.rate
+    why = [
+        f"{clock(it.frames / canvas.rate)} " + (f"because {names[it.media]} " if it.media else "") + it.reason
+        for it in finished.not_copied
+    ]
+    reused = finished.chunks - renderer.encoded
+    return RenderOutput(render, finished.loudness, renderer.encoded, reused, copied, why, notes, finished.choices)
 
 
 def canvas_for(project: Project, layout: list[Placed], preset: Preset | None, fit: Fit | None) -> tuple[Preset, Canvas]:

@@ -38,7 +38,8 @@ async def _made_again(job: MediaJob, render: Render, ctx: Context[Any]) -> Rende
         return (await make_render(job, project, args, ctx.progress)).render
 
     if render.settings:
-        return await made_with(**dict(render.settings))
+        given = {"audio", "fit"} | (set() if render.settings.may_copy else {"crf", "speed"})
+        return await made_with(**render.settings.model_dump(include=given))
     # The settings can only be guessed, and only the same bytes show that a guess was right.
     for audio in ("aac", "lossless"):
         if (guess := await made_with(audio=audio)).media == render.media:

@@ -35,6 +35,8 @@ class RenderSettings(Model):
     speed: str
     audio: str
     fit: Fit
+    may_copy: bool = False
+    """`crf` and `speed` were not given, so they are only for the frames that are not copied."""
 
 
 class Render(Derived):

@@ -54,6 +54,9 @@ class Footage:
     """What was decided for the user, each as a clause."""
     losses: Sequence[str]
     problem: Problem | None
+    is_damaged: bool
+    is_encoded_again: bool
+    """`video_source` does not hold the recording's own packets."""
 
     @property
     def video_options(self) -> dict[str, object]:
@@ -103,7 +106,7 @@ async def _footage(job: MediaJob, ref: MediaRef, name: str) -> Footage:
             # No encoder keeps how long the last frame is held.
             end = video.end + max(0, copy.video.start - video.start) * (not sounds)
             end = max(end, copy.video.end) if found.untimed and not found.unfinished else end
-            video = copy.video.but(shown=video.shown, end=end, parts=video.parts)
+            video = copy.video.but(shown=video.shown, codec=video.codec, end=end, parts=video.parts)
     if found.cover is not None:
         if art := await cover_art(job, file, found.cover, name):
             video_source, video = Source(art[0], {}), art[1].video
@@ -132,6 +135,8 @@ async def _footage(job: MediaJob, ref: MediaRef, name: str) -> Footage:
         found.choices,
         losses,
         found.problem,
+        is_damaged=found.has_blanks or bool(found.problem),
+        is_encoded_again=found.copy_needed == "encoded",
     )
 
 

@@ -50,6 +50,7 @@ class Probe(Copyable):
     """Seconds. AVI has only times of decoding, so the picture comes late by the frames that its decoder holds back."""
     sizes: tuple[tuple[int, int], ...] = ()
     """Each that its picture was seen to have."""
+    has_blanks: bool = False
     joins: tuple[int, ...] = ()
     choices: tuple[str, ...] = ()
     losses: tuple[str, ...] = ()
@@ -104,6 +105,7 @@ async def _probe(job: MediaJob, file: Path, name: str) -> Probe:
         sounds=sounds,
         unfinished=ending == "unfinished",
         restarts=container in _RESTARTING_CLOCKS and any(one.jumps or one.start < -1 for one in timings.values()),
+        has_blanks=blank is not None,
         joins=() if picture else await asyncio.to_thread(joins, file, container),
         choices=(f"it plays as its edit list says, in {counted(most_parts, 'part')}",) if lists else (),
         losses=tuple(losses),

@@ -15,6 +15,10 @@ class Video(Copyable):
     """Where the size changes, the largest of the most common shape."""
     stored: tuple[int, int]
     """The same in its own pixels, which may not be square."""
+    codec: str = ""
+    pixels: str = ""
+    is_transformed: bool = False
+    """Its container says to turn, mirror or crop its frames."""
     decoder: str | None = None
     """Where ffmpeg's own choice would lose the transparency."""
     transparent: bool = False

@@ -1,0 +1,82 @@
+"""Whether a recording's own frames may go into a render, and if not, why."""
+
+import math
+from collections.abc import Mapping
+from fractions import Fraction
+
+from studiobay.base.media import MediaRef
+from studiobay_activities.media.copying.packet_index import PacketIndex, packet_index
+from studiobay_activities.media.copying.trial import plays_across_joins
+from studiobay_activities.media.job import MediaJob
+from studiobay_activities.media.mp4.h264 import MOST_SETS, PPS, SPS, ParameterSets
+from studiobay_activities.media.presets import Canvas, Encoding
+from studiobay_activities.media.reading.footage import Footage
+
+_MOST_BITS_A_PIXEL = 0.3
+"""At 30 frames a second: 18.7 Mbit/s at 1080p. That takes in what phones record, and not what is meant for grading."""
+_SAME_RATE = 0.0005
+
+
+async def copyable(
+    job: MediaJob, sources: Mapping[MediaRef, Footage], canvas: Canvas, encoding: Encoding
+) -> dict[MediaRef, PacketIndex | str]:
+    """The index of each that can be copied from, and for each other a clause that follows its name."""
+    found: dict[MediaRef, PacketIndex | str] = {}
+
+    async def examine(media: MediaRef) -> None:
+        found[media] = await _examined(job, media, sources[media], canvas, encoding)
+
+    await job.each(examine, sources)
+    admitted: set[ParameterSets] = set()
+    for media in sources:
+        if isinstance(index := found[media], PacketIndex):
+            if all(sum(len(it.of_kind(kind)) for it in admitted | {index.sets}) <= MOST_SETS for kind in (SPS, PPS)):
+                admitted.add(index.sets)
+            else:
+                found[media] = f"has encoder settings beyond the {MOST_SETS} that one file can hold"
+    return found
+
+
+async def _examined(
+    job: MediaJob, media: MediaRef, source: Footage, canvas: Canvas, encoding: Encoding
+) -> PacketIndex | str:
+    if unfit := _unfit(source, canvas):
+        return unfit
+    if not (index := await packet_index(job, source)):
+        return "has damaged frames, or changes its encoder's settings part-way"
+    bit_rate = 8 * index.slice_bytes * canvas.rate / len(index.packets)
+    # Frames that are closer together differ less.
+    most = _MOST_BITS_A_PIXEL * canvas.width * canvas.height * math.sqrt(30 * canvas.rate)
+    if bit_rate > most:
+        return f"would swell the file, at {bit_rate / 1e6:.1f} Mbit/s (up to {most / 1e6:.1f} is copied)"
+    if not await plays_across_joins(job, media, source, index, canvas, encoding):
+        return "did not play across a join when that was tried"
+    return index
+
+
+def _unfit(source: Footage, canvas: Canvas) -> str | None:
+    video = source.video
+    assert video and video.shown.rate
+    if video.codec != "h264":
+        return f"is {video.codec.upper()}, not H.264"
+    if len(source.sizes) > 1:
+        return "changes its size part-way"
+    if (video.shown.width, video.shown.height) != (canvas.width, canvas.height):
+        return f"is {video.shown.width}×{video.shown.height}, not {canvas.width}×{canvas.height}"
+    if video.is_transformed or video.pixel_shape != 1:
+        return "is stored turned, stretched or uncropped"
+    if video.interlaced:
+        return "is interlaced"
+    if abs(video.shown.rate / canvas.rate - 1) > _SAME_RATE:
+        return f"has {_rate(video.shown.rate)} frames a second, not {_rate(canvas.rate)}"
+    # A player that heeds another tag would change the colours at each join.
+    is_bt709 = video.matrix == "bt709" and {video.primaries, video.transfer} <= {"bt709", "unknown"}
+    if not is_bt709 or (video.pixels, video.range) != ("yuv420p", "tv"):
+        return "has other colours than 8-bit 4:2:0 BT.709 in limited range"
+    if source.is_encoded_again:
+        return "has too few keyframes, or a format in which no frame can be reached quickly"
+    return "is damaged" if source.is_damaged else None
+
+
+def _rate(rate: Fraction) -> str:
+    return f"{round(float(rate), 2):g}"

@@ -1,0 +1,1 @@
+"""Joins encoded picture and sound into an MP4, with nothing decoded."""
