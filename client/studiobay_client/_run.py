@@ -26,7 +26,7 @@ from studiobay.base.problems import Problem, Refusal, parse
 from studiobay.messages.internal import KEEP_WORK
 from studiobay.messages.operations import PRODUCTION, READ_RUN
 from studiobay.messages.replies import RunRecord
-from studiobay.messages.requests import RunRequest
+from studiobay.messages.requests import SUBTASK_SUFFIX, RunRequest
 from studiobay.messages.status import Progress, Status, Waiting
 from studiobay.plans.compiled import CompiledPlan
 from studiobay_client._calling import NO_WORKER, PASSING, call, plain, unless_gone, updated, whole_result
@@ -181,12 +181,17 @@ class Run:
                 await self._handle.cancel()
 
     async def _beats(self, execution: WorkflowExecutionDescription) -> list[StepProgress]:
-        return [
-            StepProgress(activity.activity_type.name, beat["fraction"], beat["note"])
-            for activity in execution.raw_description.pending_activities
-            for beat in await self._temporal.data_converter.decode(activity.heartbeat_details.payloads)
-            if isinstance(beat, dict) and "fraction" in beat
-        ]
+        steps, split = [], dict[str, StepProgress]()
+        for activity in execution.raw_description.pending_activities:
+            for beat in await self._temporal.data_converter.decode(activity.heartbeat_details.payloads):
+                if isinstance(beat, dict) and "fraction" in beat:
+                    name = activity.activity_type.name
+                    step = StepProgress(name.removesuffix(SUBTASK_SUFFIX), beat["fraction"], beat["note"])
+                    if name == step.tool:
+                        steps.append(step)
+                    elif name not in split or step.fraction < split[name].fraction:
+                        split[name] = step  # A call has got as far as the earliest of its subtasks.
+        return [*steps, *split.values()]
 
     async def _query(self, name: str, *args: object) -> object:
         return await self._handle.query(name, args=args, rpc_timeout=_QUERY_TIMEOUT)

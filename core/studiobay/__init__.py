@@ -8,7 +8,17 @@ from studiobay.acts.footprint import Footprint
 from studiobay.acts.guards import ALLOW, Guard, Proposal, Ruling, Verdict
 from studiobay.acts.project import Derived, Project
 from studiobay.acts.publication import Publication
-from studiobay.acts.tool import Context, Done, Effect, Estimate, Forecast, OutcomeUnknown, Postponed, Tool
+from studiobay.acts.tool import (
+    Context,
+    Done,
+    Effect,
+    Estimate,
+    Forecast,
+    OutcomeUnknown,
+    Postponed,
+    SubtaskContext,
+    Tool,
+)
 from studiobay.base.media import MediaRef
 from studiobay.base.model import Input, Json, Model, Name
 from studiobay.base.problems import Problem, Refusal, parse
@@ -53,6 +63,7 @@ __all__ = [
     "Ruling",
     "Seconds",
     "SoundFile",
+    "SubtaskContext",
     "Timeline",
     "TimelineForecast",
     "Tool",

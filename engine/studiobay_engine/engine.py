@@ -20,7 +20,7 @@ from studiobay_engine.files.folder import MediaFolder
 from studiobay_engine.files.inventory import MediaInventory
 from studiobay_engine.operations import control, selection
 from studiobay_engine.operations.run_records import close_session
-from studiobay_engine.seam import approvals, perform, recovery, reverse, single_calls
+from studiobay_engine.seam import approvals, perform, recovery, reverse, single_calls, subtasks
 from studiobay_engine.seam.components import ApproverPolicy, Components
 from studiobay_engine.sessions.decisions import decide
 from studiobay_engine.sessions.retries import outwaiting
@@ -122,6 +122,7 @@ class Engine(Components):
     call = single_calls.call
     ask_to_act = perform.ask_to_act
     perform = perform.perform
+    run_subtask = subtasks.run_subtask
     select_acts = selection.select_acts
     undo_act = reverse.undo_act
     redo_act = reverse.redo_act

@@ -23,6 +23,7 @@ class BenchContext:
     subject: dict = field(default_factory=dict)
     approval: dict = field(default_factory=dict)
     checkpoint: dict = field(default_factory=dict)
+    subtask_results: tuple = ()
     fractions: list = field(default_factory=list)
 
     @property

@@ -6,13 +6,18 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from studiobay_activities.media.faces.models import MODELS
-from studiobay_worker.programs import fetch, locate
+from studiobay_worker.programs import PACKAGES, fetch, locate
 from tests.support.faces import COLLINS, HOPPER, fetched
 from tests.support.speech_models import search_model
 
 
 def weed():
     return shutil.which("weed") or fetch("seaweedfs >=4.18") / "weed"
+
+
+def current_ffmpeg():
+    """conda-forge's, which also has OpenH264's encoder and decoder."""
+    return fetch(PACKAGES["ffmpeg"]) / "ffmpeg"
 
 
 def docker_compose():

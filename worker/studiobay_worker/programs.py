@@ -18,7 +18,7 @@ from studiobay.base.problems import Refusal
 
 Program = Literal["ffmpeg", "temporal"]
 
-_PACKAGES = {"ffmpeg": "ffmpeg >=8,<10 gpl*", "temporal": "temporalio-cli >=1.7,<2"}
+PACKAGES = {"ffmpeg": "ffmpeg >=8,<10 gpl*", "temporal": "temporalio-cli >=1.7,<2"}
 _BY_HAND = {
     "ffmpeg": "Install ffmpeg 5.1 or newer, with libx264, and put it on PATH: "
     "`apt install ffmpeg`, `brew install ffmpeg`, or see https://ffmpeg.org/download.html.",
@@ -31,7 +31,7 @@ _OLDEST_LIBAVCODEC = (59, 37)
 
 def locate(name: Program) -> Path:
     """The program's path; ffprobe is beside ffmpeg. Blocks for the download, the first time that one is needed."""
-    return installed(name) or fetch(_PACKAGES[name], by_hand=_BY_HAND[name]) / name
+    return installed(name) or fetch(PACKAGES[name], by_hand=_BY_HAND[name]) / name
 
 
 def installed(name: Program) -> Path | None:
@@ -40,7 +40,7 @@ def installed(name: Program) -> Path | None:
         found = shutil.which(name, path=folder)
         if found and (name != "ffmpeg" or _is_usable_ffmpeg(Path(found))):
             return Path(found).absolute()
-    prefix = _prefix(_PACKAGES[name])
+    prefix = _prefix(PACKAGES[name])
     return prefix / "bin" / name if _is_complete(prefix) else None
 
 

@@ -17,7 +17,7 @@ from temporalio.worker import Worker
 
 from studiobay.base.problems import Refusal
 from studiobay.messages.internal import RECHECK
-from studiobay.messages.requests import MEDIA_TASK_QUEUE, TASK_QUEUE
+from studiobay.messages.requests import MEDIA_TASK_QUEUE, SUBTASK_QUEUE, TASK_QUEUE
 from studiobay_activities.services import Services
 from studiobay_activities.temporal.activities import activities
 from studiobay_activities.temporal.peers import TemporalPeers
@@ -73,7 +73,10 @@ async def serving(
             "sticky_queue_schedule_to_start_timeout": timedelta(seconds=2),
         },
         MEDIA_TASK_QUEUE: {"max_concurrent_activities": max(2, cores_of(settings))},
+        # No more than it has cores for, so that what waits is left for whichever worker is free first.
+        SUBTASK_QUEUE: {"max_concurrent_activities": cores_of(settings)},
     }
+    queues = [*queues, SUBTASK_QUEUE] if MEDIA_TASK_QUEUE in queues else queues
     workers = [Worker(client, task_queue=queue, **shared, **options[queue]) for queue in queues]
     with loop_watched():
         async with _running(workers):

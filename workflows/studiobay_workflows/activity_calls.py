@@ -28,10 +28,17 @@ _LONGEST_PAUSE_S = 30
 
 
 async def ask(port: Port[In, Out], request: In, summary: str = "", *, heavy: bool = False) -> Out:
-    return await execute(port.activity, request, port.gives, summary or port.summary, heavy=heavy)
+    return await execute(port.activity, request, port.gives, summary or port.summary, queue_for(heavy))
 
 
-async def execute(activity: str, request: Any, gives: type[Out], summary: str, *, heavy: bool, retries: int = 0) -> Out:
+def queue_for(is_heavy: bool) -> str | None:
+    """None is the workflow's own."""
+    return MEDIA_TASK_QUEUE if is_heavy else None
+
+
+async def execute(
+    activity: str, request: Any, gives: type[Out], summary: str, queue: str | None, retries: int = 0
+) -> Out:
     """The activity counts its own failures, and ends them with a refusal."""
     told, pause = waits(), 0.25
     while True:
@@ -41,7 +48,7 @@ async def execute(activity: str, request: Any, gives: type[Out], summary: str, *
                 request,
                 result_type=gives,
                 summary=ui_text(summary),
-                task_queue=MEDIA_TASK_QUEUE if heavy else None,
+                task_queue=queue,
                 start_to_close_timeout=_LONGEST_ATTEMPT,
                 heartbeat_timeout=HEARTBEAT_TIMEOUT,
                 retry_policy=RetryPolicy(

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import timedelta
+from typing import Any
 
 from temporalio import workflow
 
@@ -15,10 +16,11 @@ from studiobay.base.model import Json, digest
 from studiobay.base.problems import Problem, Refusal
 from studiobay.messages.internal import ASK_TO_ACT, OPEN_GATE, StepOutcome
 from studiobay.plans.compiled import CompiledTool
-from studiobay_workflows.activity_calls import ask, execute, ui_text
+from studiobay_workflows.activity_calls import ask, execute, queue_for, ui_text
 from studiobay_workflows.gate import Gates
 from studiobay_workflows.lease import LeaseHolder
 from studiobay_workflows.progress import Pause, RunProgress
+from studiobay_workflows.subtasks import run_subtasks
 
 # Temporal ends a workflow at 51,200 events or 50 MB, with no chance to say why.
 _MOST_EVENTS = 45_000
@@ -48,17 +50,24 @@ class Dispatcher:
         same = digest([authority.actor, step.tool, step.args])
         repeats = self._repeats.before(same)
 
-        def call_under(lease: Lease) -> Call:
+        def call_under(lease: Lease, **splitting: Any) -> Call:
             self.check()
             gates: Json = {"gate_timeout_s": self.gate_timeout_s, "has_gates": self._has_gates}
-            return Call(lease=lease, step=step, authority=authority, repeats=repeats, **gates)
+            return Call(lease=lease, step=step, authority=authority, repeats=repeats, **gates, **splitting)
 
         async def ask_to_act(lease: Lease) -> StepOutcome:
             return await ask(ASK_TO_ACT, call_under(lease), f"Ask before: {step.summary}")
 
         async def act(lease: Lease) -> StepOutcome:
-            call = call_under(lease)
-            return await execute(step.tool, call, StepOutcome, step.summary, heavy=step.heavy, retries=step.retries)
+            outcome = await attempt(call_under(lease, may_split=True))
+            if outcome.subtasks:
+                self.check()
+                results = await run_subtasks(outcome.subtasks, step.summary)
+                outcome = await attempt(call_under(lease, subtask_results=results))
+            return outcome
+
+        async def attempt(call: Call) -> StepOutcome:
+            return await execute(step.tool, call, StepOutcome, step.summary, queue_for(step.heavy), step.retries)
 
         try:
             rechecks = self._gates.rechecks  # Counted before each attempt, so that one sent during it is not lost.

@@ -28,9 +28,10 @@ from studiobay.messages.internal import (
 from studiobay.messages.operations import CALL, CLOSE, SESSION_IS_FULL, STOP_CALLS
 from studiobay.messages.replies import SessionEnd
 from studiobay.messages.requests import SessionCallRequest, StopRequest
-from studiobay_workflows.activity_calls import ask, execute, raise_if_cancelled
+from studiobay_workflows.activity_calls import ask, execute, queue_for, raise_if_cancelled
 from studiobay_workflows.inputs import one_object
 from studiobay_workflows.run_end import uncancellable
+from studiobay_workflows.subtasks import run_subtasks
 from studiobay_workflows.waits import Waits, behind
 
 _CALLS_A_RUN = 200
@@ -195,11 +196,19 @@ class Session(Waits):
 
 async def _attempted(asked: SessionCall, tool: ToolTraits, *, is_known: bool) -> CallReply | None:
     request = asked.request
+    activity = request.tool if is_known else "call"
     summary = " ".join([request.tool, *(f"{name}={value}" for name, value in (request.args or {}).items())])
+
+    async def attempt(**splitting: object) -> CallAnswer:
+        call = asked.model_copy(update=splitting)
+        return await execute(activity, call, CallAnswer, summary, queue_for(tool.heavy), tool.retries)
+
     try:
-        answer = await execute(
-            request.tool if is_known else "call", asked, CallAnswer, summary, heavy=tool.heavy, retries=tool.retries
-        )
+        answer = await attempt(may_split=True)
+        if subtasks := answer.subtasks:
+            answer = await attempt(
+                subtask_results=await run_subtasks(subtasks, summary), split_at=subtasks.call.revision
+            )
     except Refusal as refusal:
         # The engine's own refusals are replies, so this is a fault that nobody foresaw.
         raise Failed(refusal.problems[0].message, "It may have happened: send it again with the same `key`.") from None

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, get_args
 
 from studiobay.video.clips import Asset, Fit, Preset
 from studiobay_activities.media.lettering.look import Look
@@ -18,6 +18,9 @@ SIZES: dict[Preset, tuple[int, int]] = {
     "vertical": (1080, 1920),
     "square": (1080, 1080),
 }
+
+_PIXELS_PER_CORE_SECOND = 70e6
+"""At `veryfast`. Each step toward `veryslow` is taken to cost half as much again."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,12 @@ class Encoding:
 
 def default_encoding(preset: Preset | None) -> Encoding:
     return Encoding(28.0, "ultrafast") if preset == "draft" else Encoding(20.0, "veryfast")
+
+
+def encoding_seconds(pixels: float, speed: Speed) -> float:
+    """Roughly, on one core."""
+    speeds = get_args(Speed)
+    return float(pixels * 1.5 ** (speeds.index(speed) - speeds.index("veryfast")) / _PIXELS_PER_CORE_SECOND)
 
 
 def preset_for(assets: Sequence[Asset]) -> Preset:

@@ -35,6 +35,10 @@ class Recipe:
     audio: AudioLayout
     codec: Codec
 
+    @property
+    def frames(self) -> int:
+        return sum(chunk.frames for chunk in self.chunks)
+
 
 class Finished(Model):
     media: MediaRef
@@ -53,7 +57,7 @@ class Renderer:
         """How many chunks had to be encoded."""
         self.job = job
         self.recipe = recipe
-        self._names = names
+        self.names = names
         self._progress = progress
         self._graphs = GraphBuilder(job, recipe.canvas, names)
 
@@ -77,10 +81,10 @@ class Renderer:
         )
 
     async def picture_plan(self) -> PicturePlan:
-        return await plan_picture(self.job, self.recipe.chunks, self.recipe.canvas, self.recipe.encoding, self._names)
+        return await plan_picture(self.job, self.recipe.chunks, self.recipe.canvas, self.recipe.encoding, self.names)
 
     async def soundtrack(self) -> Soundtrack:
-        return await soundtrack(self.job, self.recipe.audio, self._names, self.recipe.codec)
+        return await soundtrack(self.job, self.recipe.audio, self.names, self.recipe.codec)
 
     async def chunk_files(self, wanted: Sequence[Chunk], share: float = 1) -> dict[Chunk, Path]:
         """They take that share of the progress."""

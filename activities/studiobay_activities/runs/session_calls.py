@@ -4,6 +4,7 @@ import structlog
 
 from studiobay.acts.calls import Attempt, Busy, RunId
 from studiobay.acts.sessions import SessionCall
+from studiobay.acts.subtasks import SubtasksFirst
 from studiobay.messages.internal import CallAnswer, SessionOpened, ToolTraits
 from studiobay.messages.results import for_history
 from studiobay.plans.compiled import CompiledPlan
@@ -40,6 +41,8 @@ async def call(engine: Engine, peers: Peers, asked: SessionCall, attempt: Attemp
         reply = await engine.call(asked, attempt)
     except Busy:
         return CallAnswer()
+    except SubtasksFirst as first:
+        return CallAnswer(subtasks=first.subtasks)
     log.info(reply.summary or " ".join(map(str, reply.problems)), tool=asked.request.tool, state=reply.state)
     if reply.entry:
         await wake_waiting(engine.store, peers, asked.project)

@@ -5,6 +5,7 @@ import asyncio
 import structlog
 
 from studiobay.acts.calls import Attempt, Call, GateOpening, GateQuestion, Outcome
+from studiobay.acts.subtasks import SubtasksFirst
 from studiobay.acts.tool import Effect, Tool
 from studiobay.messages.internal import RECHECK, GateStanding, StepOutcome
 from studiobay.messages.results import for_history
@@ -16,7 +17,10 @@ log = structlog.get_logger()
 
 
 async def perform(engine: Engine, peers: Peers, call: Call, attempt: Attempt) -> StepOutcome:
-    outcome, tool = await engine.perform(call, attempt), engine.tool(call.step.tool)
+    try:
+        outcome, tool = await engine.perform(call, attempt), engine.tool(call.step.tool)
+    except SubtasksFirst as first:
+        return StepOutcome(kind="split", subtasks=first.subtasks)
     if outcome.kind == "done":
         log.info(outcome.summary, entry=outcome.entry)
         if tool.runs_at_most_once:  # If this attempt was taken for lost, its run now waits to be told how it went.

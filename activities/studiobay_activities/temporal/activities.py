@@ -13,10 +13,12 @@ from temporalio.exceptions import ApplicationError
 from studiobay.acts.calls import PLAN_RUN, SESSION, Attempt, Call
 from studiobay.acts.reversal import Selection, SelectionRequest
 from studiobay.acts.sessions import SessionCall
+from studiobay.acts.subtasks import Subtask
 from studiobay.base.paging import In, Out
 from studiobay.messages import agents, internal, operations
-from studiobay.messages.internal import CallAnswer, Nothing, StepOutcome
+from studiobay.messages.internal import CallAnswer, Nothing, StepOutcome, SubtaskDone
 from studiobay.messages.port import Port
+from studiobay.messages.requests import SUBTASK_SUFFIX
 from studiobay_activities.models import asking
 from studiobay_activities.outside_agents import manuals
 from studiobay_activities.planning import compiling, second_attempts
@@ -100,10 +102,16 @@ def _tools(engine: Engine, peers: TemporalPeers) -> Activity:
     """Takes every activity type that is not a port, so a tool that this worker lacks is refused and not retried."""
 
     @activity.defn(dynamic=True)
-    async def run(args: Sequence[RawValue]) -> StepOutcome | CallAnswer:
+    async def run(args: Sequence[RawValue]) -> StepOutcome | CallAnswer | SubtaskDone:
         info, decode = activity.info(), partial(activity.payload_converter().from_payload, args[0].payload)
         if info.activity_type.startswith("studiobay."):
             raise ApplicationError(f"This worker does not serve {info.activity_type}; another may")
+        if info.activity_type.endswith(SUBTASK_SUFFIX):
+            subtask: Subtask = decode(Subtask)
+            # At once, or the call's progress would vanish for a second between one subtask and the next.
+            activity.heartbeat({"fraction": round((subtask.number - 1) / subtask.of, 3), "note": ""})
+            work = partial(engine.run_subtask, subtask)
+            return SubtaskDone(result=await attempt_of(engine, peers, work, project=subtask.call.project))
         if info.workflow_type == SESSION:
             asked: SessionCall = decode(SessionCall)
             return await attempt_of(

@@ -1,9 +1,8 @@
 """The base of the tools that run ffmpeg."""
 
 from contextlib import AbstractContextManager
-from typing import Any
 
-from studiobay.acts.tool import A, Context, V
+from studiobay.acts.tool import A, SubtaskContext, V
 from studiobay_activities.media.cache import Cache
 from studiobay_activities.media.ffmpeg import Ffmpeg
 from studiobay_activities.media.job import MediaJob, media_job
@@ -17,5 +16,5 @@ class MediaTool(BuiltInTool[A, V]):
         self._ffmpeg = ffmpeg
         self._cache = cache
 
-    def media_job(self, ctx: Context[Any]) -> AbstractContextManager[MediaJob]:
+    def media_job(self, ctx: SubtaskContext) -> AbstractContextManager[MediaJob]:
         return media_job(self._ffmpeg, self._cache, ctx.media)

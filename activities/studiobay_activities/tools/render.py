@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from fractions import Fraction
 from math import floor, inf
-from typing import Annotated, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
 from studiobay.acts.authority import Permission
 from studiobay.acts.footprint import EVERYTHING, Footprint
 from studiobay.acts.project import Project
-from studiobay.acts.tool import Context, Done, Effect, Estimate, Forecast
-from studiobay.base.model import Input, digest
+from studiobay.acts.tool import Context, Done, Effect, Estimate, Forecast, SubtaskContext
+from studiobay.base.model import Input, Json, digest
 from studiobay.base.spelling import counted
 from studiobay.base.times import Seconds, clock
 from studiobay.video import edits
@@ -29,15 +29,23 @@ from studiobay_activities.media.audio_layout import audio_layout_of
 from studiobay_activities.media.job import RECIPES, MediaJob
 from studiobay_activities.media.lettering.fonts import replace_missing_glyphs
 from studiobay_activities.media.lettering.look import look_of
-from studiobay_activities.media.presets import SIZES, Canvas, Encoding, Speed, default_encoding, preset_for
+from studiobay_activities.media.presets import (
+    SIZES,
+    Canvas,
+    Encoding,
+    Speed,
+    default_encoding,
+    encoding_seconds,
+    preset_for,
+)
 from studiobay_activities.media.video_layout import VideoLayout
 from studiobay_activities.speech.burned import burned_cues
 from studiobay_activities.tools.clips import refuse_backward, span_words
 from studiobay_activities.tools.media_tool import MediaTool
 from studiobay_activities.tools.results import OMIT_NONE, ToolResult
 
-_PIXELS_PER_CORE_SECOND = 70e6
-"""At `veryfast`. Each step toward `veryslow` is taken to cost half as much again."""
+if TYPE_CHECKING:
+    from studiobay_activities.media.render import Renderer
 
 _MOST_NOTES = 10
 _MOST_REASONS = 3
@@ -121,11 +129,25 @@ class RenderTool(MediaTool[RenderArgs]):
 
     def estimate(self, args: RenderArgs, forecast: Forecast) -> Estimate:
         width, height = SIZES[args.preset or "1080p"]
-        speeds = get_args(Speed)
-        effort = 1.5 ** (speeds.index(args.speed or default_encoding(args.preset).speed) - speeds.index("veryfast"))
         seconds = max(0, min(forecast.part(TimelineForecast).seconds, float(args.end or inf)) - float(args.start or 0))
         pixels = width * height * seconds * float(Timeline(forecast.project).rate or 30)
-        return Estimate(seconds=1 + pixels * effort / _PIXELS_PER_CORE_SECOND / self._ffmpeg.cores)
+        speed = args.speed or default_encoding(args.preset).speed
+        return Estimate(seconds=1 + encoding_seconds(pixels, speed) / self._ffmpeg.cores)
+
+    async def subtasks(self, args: RenderArgs, ctx: SubtaskContext) -> list[Json]:
+        from studiobay_activities.media.render_subtasks import render_subtasks
+
+        with self.media_job(ctx) as job:
+            planned = await _planned(job, ctx.project, args, ctx.progress)
+            return [dict(subtask) for subtask in await render_subtasks(planned.renderer)]
+
+    async def run_subtask(self, args: RenderArgs, subtask: Json, ctx: SubtaskContext) -> Json:
+        from studiobay_activities.media.render_subtasks import RenderSubtask, run_render_subtask
+
+        with self.media_job(ctx) as job:
+            renderer = (await _planned(job, ctx.project, args, ctx.progress)).renderer
+            await run_render_subtask(renderer, RenderSubtask.model_validate(subtask))
+        return {"encoded": renderer.encoded}
 
     async def run(self, args: RenderArgs, ctx: Context) -> Done:
         with self.media_job(ctx) as job:
@@ -137,6 +159,7 @@ class RenderTool(MediaTool[RenderArgs]):
         choices = list(made.choices[:_MOST_NOTES])
         if more := len(made.choices) - len(choices):
             choices.append(f"and {counted(more, 'more choice')} about sound")
+        encoded = min(made.chunks, made.encoded + sum(result["encoded"] for result in ctx.subtask_results))
         result = RenderResult(
             sha256=render.media.sha256,
             seconds=round(float(render.seconds), 3),
@@ -145,11 +168,11 @@ class RenderTool(MediaTool[RenderArgs]):
             loudness=None if made.loudness is None else round(made.loudness, 1),
             seconds_copied=round(float(made.copied), 3),
             not_copied=made.not_copied[:_MOST_NOTES],
-            chunks_encoded=made.encoded,
-            chunks_reused=made.reused,
+            chunks_encoded=encoded,
+            chunks_reused=made.chunks - encoded,
             notes=[*notes, *choices],
         )
-        work = f"{counted(made.encoded, 'chunk')} encoded, {made.reused:,} reused"
+        work = f"{counted(encoded, 'chunk')} encoded, {result.chunks_reused:,} reused"
         copied = f"{min(100, floor(100 * made.copied / render.seconds))}% copied" if made.copied else "nothing copied"
         why = ["encoded " + ", ".join(made.not_copied[:_MOST_REASONS])] if made.not_copied else []
         what = f"a part: {render.part}," if render.part else clock(render.seconds)
@@ -161,8 +184,8 @@ class RenderTool(MediaTool[RenderArgs]):
 class RenderOutput:
     render: Render
     loudness: float | None
+    chunks: int
     encoded: int
-    reused: int
     copied: Fraction
     not_copied: Sequence[str]
     notes: Sequence[str]
@@ -173,39 +196,52 @@ async def make_render(
     job: MediaJob, project: Project, args: RenderArgs, progress: Callable[[float, str], None]
 ) -> RenderOutput:
     """It reads the whole project, and stores the file without writing a cell."""
+    renderer, preset, span, notes = await _planned(job, project, args, progress)
+    recipe, canvas, finished = renderer.recipe, renderer.recipe.canvas, await renderer.render()
+    render = Render(
+        media=finished.media,
+        timeline=Render.source_digest(project),
+        seconds=span.seconds,
+        part=span if span.seconds < span.of else None,
+        preset=preset,
+        width=canvas.width,
+        height=canvas.height,
+        settings=RenderSettings(**asdict(recipe.encoding), audio=args.audio, fit=canvas.fit),
+        renderer=digest([RECIPES, await job.ffmpeg.build()])[:12],
+    )
+    copied = (recipe.frames - sum(it.frames for it in finished.not_copied)) / canvas.rate
+    why = [
+        f"{clock(it.frames / canvas.rate)} " + (f"because {renderer.names[it.media]} " if it.media else "") + it.reason
+        for it in finished.not_copied
+    ]
+    return RenderOutput(
+        render, finished.loudness, finished.chunks, renderer.encoded, copied, why, notes, finished.choices
+    )
+
+
+class _Planned(NamedTuple):
+    renderer: "Renderer"
+    preset: Preset
+    span: Part
+    notes: Sequence[str]
+
+
+async def _planned(
+    job: MediaJob, project: Project, args: RenderArgs, progress: Callable[[float, str], None]
+) -> _Planned:
     from studiobay_activities.media.render import Recipe, Renderer
 
     layout, assets = edits.filled_layout(project), project.all(Asset)
     span = Part.between(project, args.start, args.end)
-    part = span if span.seconds < span.of else None
     preset, canvas = canvas_for(project, layout, args.preset, args.fit)
     usual = default_encoding(preset)
     video_layout = VideoLayout.of(project, layout, canvas, await burned_cues(project, job.media))
     encoding = Encoding(args.crf or usual.crf, args.speed or usual.speed, may_copy=not (args.crf or args.speed))
     chunks, notes = await replace_missing_glyphs(job, list(video_layout.chunks(span.frames(canvas.rate))), canvas.look)
     audio = audio_layout_of(project, layout, assets)
-    recipe = Recipe(canvas, encoding, chunks, audio.during(part) if part else audio, args.audio)
+    recipe = Recipe(canvas, encoding, chunks, audio.during(span) if span.seconds < span.of else audio, args.audio)
     names = {asset.media: name for name, asset in assets.items()}
-    renderer = Renderer(job, recipe, names, progress)
-    finished = await renderer.render()
-    render = Render(
-        media=finished.media,
-        timeline=Render.source_digest(project),
-        seconds=span.seconds,
-        part=part,
-        preset=preset,
-        width=canvas.width,
-        height=canvas.height,
-        settings=RenderSettings(**asdict(encoding), audio=args.audio, fit=canvas.fit),
-        renderer=digest([RECIPES, await job.ffmpeg.build()])[:12],
-    )
-    copied = (sum(chunk.frames for chunk in chunks) - sum(it.frames for it in finished.not_copied)) / canvas.rate
-    why = [
-        f"{clock(it.frames / canvas.rate)} " + (f"because {names[it.media]} " if it.media else "") + it.reason
-        for it in finished.not_copied
-    ]
-    reused = finished.chunks - renderer.encoded
-    return RenderOutput(render, finished.loudness, renderer.encoded, reused, copied, why, notes, finished.choices)
+    return _Planned(Renderer(job, recipe, names, progress), preset, span, notes)
 
 
 def canvas_for(project: Project, layout: list[Placed], preset: Preset | None, fit: Fit | None) -> tuple[Preset, Canvas]:

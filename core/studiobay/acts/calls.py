@@ -123,6 +123,9 @@ class Call(Model):
     gate_timeout_s: float = DEFAULT_GATE_TIMEOUT_S
     has_gates: bool = True
     """Whether its caller can wait at one. If not, a call that needs a yes becomes a run of its own."""
+    may_split: bool = False
+    """Whether its caller can run subtasks, and has not yet."""
+    subtask_results: tuple[Json, ...] = ()
 
     @property
     def key(self) -> str:
@@ -131,7 +134,7 @@ class Call(Model):
 
 
 class Outcome(Model):
-    kind: Literal["done", "paused", "cleared", "postponed", "unknown"]
+    kind: Literal["done", "paused", "cleared", "postponed", "unknown", "split"]
     summary: str = ""
     entry: int | None = None
     revision: int | None = None

@@ -128,6 +128,10 @@ class SessionCall(RunId):
     repeats: int = 0
     repeats_at: int | None = None
     """The revision at which they were counted. Once anyone has changed the project, the call is no repeat."""
+    may_split: bool = False
+    subtask_results: tuple[Json, ...] = ()
+    split_at: int | None = None
+    """The revision that its subtasks worked on."""
 
     @property
     def key(self) -> str:

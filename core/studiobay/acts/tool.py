@@ -110,9 +110,14 @@ class OutcomeUnknown(Exception):
     """An irreversible act cannot learn whether it happened. The run waits for a person to say."""
 
 
-class Context(Protocol[V]):
+class SubtaskContext(Protocol):
     project: Project
     media: MediaStore
+
+    def progress(self, fraction: float, note: str = "") -> None: ...
+
+
+class Context(SubtaskContext, Protocol[V]):
     run: str
     entry: int
     """The act's number in the project's journal."""
@@ -128,8 +133,8 @@ class Context(Protocol[V]):
     """Who gave it: `by`, `verified`, `gate`, `digest`, and the `audit_head` at that moment."""
     checkpoint: Json
     """What an earlier attempt saved. It stays in the store, out of history, logs and audit."""
-
-    def progress(self, fraction: float, note: str = "") -> None: ...
+    subtask_results: Sequence[Json]
+    """What `run_subtask` gave, for those that ran and did not fail."""
 
     async def save(self, checkpoint: Json) -> None:
         """Commit a checkpoint. Raises, to be retried, if another attempt has saved one since this one began."""
@@ -236,6 +241,17 @@ class Tool(ABC, Generic[A, V]):
     def estimate(self, args: A, forecast: Forecast) -> Estimate:
         return Estimate()
 
+    async def subtasks(self, args: A, ctx: SubtaskContext) -> Sequence[Json]:
+        """Names up to 100 pieces of work that would make `run` quick, once the guards have allowed the call.
+
+        They are spread over the workers. Any may fail, run twice or never run, so `run` must do what is left.
+        """
+        return ()
+
+    async def run_subtask(self, args: A, subtask: Json, ctx: SubtaskContext) -> Json:
+        """It may only fill a cache. What it gives is for `run` to report."""
+        raise NotImplementedError
+
     async def subject(self, args: A, ctx: Context) -> Json:
         """Exactly what a yes is for. The gate shows it and its digest covers it."""
         return args.model_dump(mode="json")
@@ -294,6 +310,8 @@ def toolbox(tools: Iterable[Tool[Any, Any]], reserved: Container[str] = ()) -> T
             raise ValueError(f"`{tool.name}` has no inverse: write `prepare` and `undo`, or declare it irreversible.")
         if tool.effect is not Effect.OUTSIDE and kind.undo is not Tool.undo:
             raise ValueError(f"The `undo` of `{tool.name}` would never be called: declare `Effect.OUTSIDE`.")
+        if kind.subtasks is not Tool.subtasks and kind.run_subtask is Tool.run_subtask:
+            raise ValueError(f"`{tool.name}` names subtasks and cannot run them: write `run_subtask`.")
         if tool.name in reserved:
             raise ValueError(f"The name `{tool.name}` is reserved: give {kind.__module__}.{kind.__name__} another.")
         if by_name.setdefault(tool.name, tool) is not tool:

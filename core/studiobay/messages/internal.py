@@ -8,6 +8,7 @@ from studiobay.acts.publication import Publication
 from studiobay.acts.requests import WalkbackRequest
 from studiobay.acts.reversal import MoveRequest, Selection, SelectionRequest
 from studiobay.acts.sessions import CallReply
+from studiobay.acts.subtasks import Subtasks
 from studiobay.base.model import Json, Model
 from studiobay.base.ordering import Position
 from studiobay.messages.port import Port
@@ -98,6 +99,11 @@ class RunFacts(Model):
 
 class StepOutcome(Outcome):
     facts: RunFacts | None = None
+    subtasks: Subtasks | None = None
+
+
+class SubtaskDone(Model):
+    result: Json
 
 
 class GateStanding(GateAnswer):
@@ -135,7 +141,8 @@ class SessionOpened(Model):
 
 class CallAnswer(Model):
     reply: CallReply | None = None
-    """None if the project is another's for now."""
+    """None if the project is another's for now, or if there are subtasks to run first."""
+    subtasks: Subtasks | None = None
 
 
 class Notice(Model):

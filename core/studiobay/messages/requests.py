@@ -18,6 +18,10 @@ from studiobay.video.templates import DEFAULT_TEMPLATE
 
 TASK_QUEUE = "studiobay"
 MEDIA_TASK_QUEUE = "studiobay-media"
+SUBTASK_QUEUE = "studiobay-subtasks"
+"""The media workers serve it too. On their own queue, one call's subtasks would hold up every other call."""
+SUBTASK_SUFFIX = ".subtask"
+"""After a tool's name, it gives the activity type of its subtasks."""
 
 DEFAULT_GRACE_HOURS = 24
 

@@ -1,6 +1,7 @@
 """What a tool is handed while it runs."""
 
 import asyncio
+from collections.abc import Sequence
 from typing import Any, Self
 
 from studiobay.acts.calls import Attempt, Fenced, Lease
@@ -33,6 +34,7 @@ class ActContext:
         self.subject = entry.subject
         self.approval = entry.approval
         self.checkpoint = entry.checkpoint
+        self.subtask_results: Sequence[Json] = ()
         self._tool, stored = engine.tool_of(entry), entry.inverse.outside
         self.inverse: Any = {} if stored is None else self._tool.load_inverse(stored)
         self._store = engine.store
@@ -44,7 +46,9 @@ class ActContext:
     def of(cls, engine: Components, act: OpenAct, attempt: Attempt) -> Self:
         found = act.lease.project, act.entry.inverse.revision, act.cells
         project = Project(*found, act.footprint, lambda wanted: act.derived.get(wanted[0]))
-        return cls(engine, act.lease, act.entry, project, attempt)
+        context = cls(engine, act.lease, act.entry, project, attempt)
+        context.subtask_results = act.call.subtask_results
+        return context
 
     def progress(self, fraction: float, note: str = "") -> None:
         self._attempt.progress(fraction, note)

@@ -60,7 +60,7 @@ def first_commit(
             return act.keep_reply(tx, passed) if isinstance(call, SingleCall) else passed
         act = passed
     if only_ask:
-        return Outcome(kind="cleared")
+        return replace(act, is_cleared=True)
     act = replace(act, entry=act.entry.model_copy(update={"attempt": token}))
     _journal(tx, act)
     lease = leases.grant(tx, call.lease.run) if isinstance(call, SingleCall) and tool.effect.is_act else call.lease

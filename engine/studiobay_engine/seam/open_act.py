@@ -52,6 +52,8 @@ class OpenAct:
     gate: str | None = None
     committed: bool = False
     """If not, this is a draft, and the tool has yet to say what a yes is for, or what its inverse is."""
+    is_cleared: bool = False
+    """It is a draft that could be committed as it is."""
     head: Head | None = None
     """The project's row as this attempt's first commit left it."""
     turn: int = 0

@@ -15,6 +15,7 @@ from studiobay.acts.calls import Attempt, Call, Failed, Fenced, Outcome
 from studiobay.acts.guards import Verdict
 from studiobay.acts.journal import Entry, EntryState
 from studiobay.acts.project import derived_kinds
+from studiobay.acts.subtasks import SubtasksFirst
 from studiobay.acts.tool import Done, Effect, OutcomeUnknown, Postponed
 from studiobay.base.problems import Problem, Refusal
 from studiobay_engine.seam import faults
@@ -24,6 +25,7 @@ from studiobay_engine.seam.failures import failure, log, try_again
 from studiobay_engine.seam.first_commit import first_commit
 from studiobay_engine.seam.open_act import OpenAct, RedoCall, SingleCall, outcome_of
 from studiobay_engine.seam.second_commit import abandon, count_failure, postpone, second_commit
+from studiobay_engine.seam.subtasks import may_split, name_subtasks
 from studiobay_engine.seam.threads import with_its_threads
 from studiobay_engine.seam.time_limits import in_time
 from studiobay_engine.seam.verdicts import enforce
@@ -33,9 +35,17 @@ from studiobay_engine.store.outages import Outage
 
 
 async def perform(engine: Components, call: Call, attempt: Attempt) -> Outcome:
-    """One attempt, to be made inside `attempted`. `Refusal` and `Stop` are final."""
+    """One attempt, to be made inside `attempted`. `Refusal` and `Stop` are final.
+
+    A call that `may_split` raises `SubtasksFirst` if its tool names any.
+    """
     faults.reach("before_inverse", call.step.tool)
-    act = await _begin(engine, call, attempt, only_ask=False)
+    act = await _begin(engine, call, attempt, only_ask=may_split(engine, call))
+    if isinstance(act, OpenAct) and not act.committed:
+        with engine.renewer.renewing(act.lease):
+            if subtasks := await name_subtasks(engine, act, attempt):
+                raise SubtasksFirst(subtasks)
+        act = await _begin(engine, call, attempt, only_ask=False)
     if isinstance(act, Outcome):
         return act
     faults.reach("after_inverse", call.step.tool)
@@ -67,7 +77,7 @@ async def _begin(engine: Components, call: Call, attempt: Attempt, *, only_ask: 
         )
         if isinstance(act, Verdict):
             enforce(act, call.step.id)
-        elif isinstance(act, Outcome) or act.committed:
+        elif isinstance(act, Outcome) or act.committed or act.is_cleared:
             return act
         else:
             with engine.renewer.renewing(act.lease):

@@ -25,7 +25,7 @@ from studiobay_engine.store.database import NoProject, Tx, create_project, proje
 
 
 async def call(engine: Components, asked: SessionCall, attempt: Attempt) -> CallReply:
-    """One attempt, as for `perform`. But a refusal is a reply, and only `Busy` says to wait."""
+    """One attempt, as for `perform`. But a refusal is a reply, and only `Busy` and `SubtasksFirst` say to ask again."""
     try:
         planned = await in_time(asked.request.tool, LOOKING_AHEAD_S, asyncio.to_thread(_planned, engine, asked))
         if isinstance(planned, CallReply):
@@ -65,12 +65,14 @@ def _planned(engine: Components, asked: SessionCall) -> SingleCall | CallReply:
             if tool.effect.is_act and not begun:
                 leases.check_free(tx)
             looks_ahead = type(tool).foresee is not Tool.foresee
-            forecast = Forecast(cells.project_at(tx), publications.listed(tx) if looks_ahead else ())
+            # What is no act goes on with the project as it was asked about, whatever was done during its subtasks.
+            revision = head.revision if tool.effect.is_act or asked.split_at is None else asked.split_at
+            forecast = Forecast(cells.project_at(tx, revision), publications.listed(tx) if looks_ahead else ())
     except NoProject:
         if not _made_project(engine, asked):
             raise
         return _planned(engine, asked)
-    if not begun and request.expected_revision not in (None, head.revision):
+    if not begun and request.expected_revision not in (None, revision):
         # It is not kept: revisions only rise, so a repeat is refused again, and one that has caught up may go on.
         message = f"{head.name} is at revision {head.revision}, not {request.expected_revision}."
         return CallReply.of_error(Refusal(message, "Look at it again, and send the call anew."), head.revision)
@@ -85,8 +87,10 @@ def _planned(engine: Components, asked: SessionCall) -> SingleCall | CallReply:
         act_key=key,
         reply_key=asked.key,
         fingerprint=fingerprint,
-        revision=head.revision,
+        revision=revision,
         as_of=head.moves,
+        may_split=asked.may_split,
+        subtask_results=asked.subtask_results,
     )
 
 
