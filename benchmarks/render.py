@@ -1,161 +1,159 @@
-"""Whole `studiobay` commands against a running `dev`, beside one ffmpeg command and MoviePy making the same episode.
+"""Whole `studiobay` commands against a running `dev`, beside one ffmpeg command and smartcut making the same episode.
 
 pip install -r benchmarks/requirements.txt
 python -m benchmarks.render --footage talk.mp4 --chart docs/images/render.svg
+python -m benchmarks.render --footage walk.mp4 --camera --speech talk.mp4 --cases copied smartcut
 """
 
-import argparse
 import os
 import re
-import shutil
 import statistics
 import sys
 import tempfile
-from importlib.util import find_spec
+from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.render_chart import chart
-from benchmarks.render_rig import CRF, FFMPEG, RENDER, SPEED, dev, one_command, placed, probe, run, step, timed
+from benchmarks.render_peers import lean_command, set_loudness, smartcut
+from benchmarks.render_rig import (
+    ENCODED,
+    FFMPEG,
+    dev,
+    installed,
+    marked,
+    measured,
+    options,
+    placed,
+    print_table,
+    rendered,
+    run,
+    step,
+)
+from benchmarks.render_sources import Episode, camera_footage, screen_footage
 
-CLIPS = 12
-GAP = 7
-"""Seconds of the source that are left out before each clip."""
+TRIMS = ((0, "start", 0.7), (1, "end", 1.1), (0.2, "end", 0.4), (0.8, "start", 1.7), (0.5, "end", 1.3))
+"""How far through the clips, which edge, and by how many seconds. Each is a command of its own."""
 
-TRIMS = {"aac": (1, 5, 9), "lossless": (0, 2, 4, 7, 10)}
-"""The clips that are trimmed, one command each. Early ones move more of the sound, and so cost more."""
-
-COMPARED = (0, 6, 11)
-"""The clips whose SSIM is measured."""
-
-ONE_COMMAND = "One ffmpeg command"
-FIRST, AAC, LOSSLESS = "First render, with ingest", "After a trim, AAC", "After a trim, lossless sound"
-UNDO, METADATA = "After an undo", "After a change of metadata"
-TARGETS = {FIRST: 1, AAC: 8, LOSSLESS: 25}
-LARGEST_SIZE, LARGEST_SSIM_LOSS = 1.1, 0.005
-
-
-def source_of(footage, seconds, folder):
-    """720p at 30 frames a second, repeated until it is long enough."""
-    encoded = ("-c:v", "libx264", "-preset", "veryfast", "-crf", 18, "-pix_fmt", "yuv420p", "-g", 60, "-c:a", "aac")
-    if footage is None:
-        voice = "anoisesrc=c=pink:r=48000:seed=1,tremolo=f=3:d=0.9,volume='lt(mod(t,5),4)':eval=frame"
-        made = ("-f", "lavfi", "-i", "testsrc2=s=1280x720:r=30", "-f", "lavfi", "-i", voice, "-ac", 2, "-t", 32)
-        run(*FFMPEG, *made, *encoded, footage := folder / "generated.mp4")
-    if not {"video", "audio"} <= (streams := probe(footage)).keys():
-        sys.exit(f"{footage} needs both picture and sound.")
-    if [streams["video"][trait] for trait in ("width", "height", "avg_frame_rate")] != [1280, 720, "30/1"]:
-        fitted = "fps=30,scale=1280:720:force_original_aspect_ratio=increase,crop=1280:720,setsar=1"
-        run(*FFMPEG, "-i", footage, "-t", seconds, "-vf", fitted, *encoded, footage := folder / "fitted.mp4")
-    # Looped by itself, the picture keeps an even pace where the sound is a little longer or shorter.
-    looped = ("-stream_loop", -1, "-an", "-i", footage, "-stream_loop", -1, "-vn", "-i", footage)
-    run(*FFMPEG, *looped, "-map", "0:v:0", "-map", "1:a:0", "-t", seconds, "-c", "copy", folder / "source.mp4")
-    return folder / "source.mp4"
+LEAN, SMARTCUT, LEVELLED = "The lean command", "smartcut, with no loudness", "smartcut, then loudness"
+FIRST, TRIM = "First render", "After a trim"
+FIRST_ENCODED, TRIM_ENCODED = "Every frame encoded: first render", "Every frame encoded: after a trim"
+TARGETS = {FIRST: 8, TRIM: 40, FIRST_ENCODED: 1.05, TRIM_ENCODED: 22}
+LARGEST_ENCODED_SIZE, LARGEST_SSIM_LOSS = 1.1, 0.005
 
 
-def studiobay(folder, source, cuts):
-    """The times of each case, how many files its renders encoded, and the first render."""
-    times, encoded = {case: [] for case in (FIRST, AAC, LOSSLESS, UNDO, METADATA)}, {}
+@dataclass(frozen=True)
+class Timing:
+    times: list[float]
+    file: Path | None = None
+    copied: float | None = None
 
-    def measure(case, *steps, audio):
-        before = encoded_files()
-        seconds, status = timed(home.run, *steps, step("render", **RENDER, audio=audio))
-        times[case].append(seconds)
-        encoded[case] = len(encoded_files() - before)
-        report(case, seconds)
-        return status
-
-    def encoded_files():
-        files = (file for kind in ("chunks", "sound") for file in home.folder.glob(f"cache/{kind}/*"))
-        return {(file, file.stat().st_ino) for file in files}
-
-    with dev(folder / "home") as home:
-        first = measure(FIRST, step("ingest", src=str(source)), *placed(cuts), audio="aac")
-        for case, audio in ((AAC, "aac"), (LOSSLESS, "lossless")):
-            for number in TRIMS[audio]:
-                start, end = cuts[number]
-                trim = step("trim_clip", clip=f"clip{number}", end=end - (end - start) * (number + 1) / 31)
-                last = measure(case, trim, audio=audio)
-        home.command("undo", "episode", "--run", last["run"])
-        measure(UNDO, audio="lossless")
-        measure(METADATA, step("chapters", chapters=["0:00 Welcome"]), audio="lossless")
-    return times, encoded, Path(first["render"]["path"])
+    @property
+    def seconds(self):
+        return statistics.median(self.times)
 
 
-def moviepy(source, cuts, to):
-    """It has no loudness filter, so it does less than the others."""
-    os.environ["FFMPEG_BINARY"] = shutil.which("ffmpeg")
-    from moviepy import VideoFileClip, concatenate_videoclips
-
-    with VideoFileClip(str(source), audio_fps=48000) as whole:
-        episode = concatenate_videoclips([whole.subclipped(*cut) for cut in cuts])
-        sound = {"audio_codec": "aac", "audio_bitrate": "128k", "audio_fps": 48000, "temp_audiofile_path": to.parent}
-        episode.write_videofile(str(to), preset=SPEED, ffmpeg_params=["-crf", str(CRF)], logger=None, **sound)
-
-
-def ssim(episode, source, cuts):
-    scores = []
-    for number in COMPARED:
-        (start, end), log = cuts[number], source.with_name("ssim.log")
-        inputs = ("-ss", number * (end - start), "-i", episode, "-ss", start, "-i", source)
-        paired = "[0:v]settb=1/30,setpts=N[a];[1:v]settb=1/30,setpts=N[b];[a][b]ssim=stats_file=ssim.log"
-        run(*FFMPEG, *inputs, "-an", "-lavfi", paired, "-t", end - start - 0.5, "-f", "null", "-", cwd=log.parent)
-        scores += map(float, re.findall(r"All:(\S+)", log.read_text()))
-    return statistics.mean(scores)
+def studiobay(folder, episode, first_case, trim_case, **settings):
+    """In a new home, so nothing is cached."""
+    render, cuts, times = step("render", **settings), [list(cut) for cut in episode.cuts], []
+    with dev(folder) as home:
+        ingest = step("ingest", src=str(episode.source))
+        seconds, first = measured(first_case, home.run, ingest, *placed(cuts), render)
+        for place, edge, by in TRIMS:
+            number, side = round(place * (len(cuts) - 1)), int(edge == "end")
+            cuts[number][side] = at = episode.off_keyframes(cuts[number][side] + (-by if side else by))
+            trim = step("trim_clip", clip=f"clip{number}", **{edge: at})
+            taken, last = measured(trim_case, home.run, trim, render)
+            times.append(taken)
+    return {
+        first_case: Timing([seconds], Path(first["render"]["path"]), share_copied(first)),
+        trim_case: Timing(times, copied=share_copied(last)),
+    }
 
 
-def report(case, seconds):
-    print(f"{case}: {seconds:.2f} s", file=sys.stderr, flush=True)
+def share_copied(status):
+    return rendered(status)["seconds_copied"] / rendered(status)["seconds"]
 
 
-def arguments():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--minutes", type=float, default=10, help="the episode's length (default: 10)")
-    parser.add_argument("--footage", type=Path, metavar="FILE", help="a recording (default: a moving test pattern)")
-    parser.add_argument("--chart", type=Path, metavar="SVG", help="where to write the chart")
-    clips = {"type": int, "choices": range(CLIPS + 1), "default": CLIPS, "metavar": "N"}
-    parser.add_argument("--moviepy-clips", **clips, help="time MoviePy on N of the clips and scale up; 0 leaves it out")
-    given = parser.parse_args()
-    if given.moviepy_clips and not find_spec("moviepy"):
-        parser.error("MoviePy is not installed: pip install -r benchmarks/requirements.txt")
-    return given
+def timings_of(episode, cases, folder):
+    program = "smartcut" in cases and installed("smartcut", "pip install -r benchmarks/requirements.txt")
+    seconds, _ = measured(LEAN, lean_command, episode.source, episode.cuts, lean := folder / "lean.mp4")
+    timings = {LEAN: Timing([seconds], lean)}
+    if program:
+        cutting, _ = measured(SMARTCUT, smartcut, program, episode.source, episode.cuts, cut := folder / "cut.mp4")
+        levelling, _ = measured("Setting its loudness", set_loudness, cut, levelled := folder / "levelled.mp4")
+        timings |= {SMARTCUT: Timing([cutting], cut), LEVELLED: Timing([cutting + levelling], levelled)}
+    if "copied" in cases:
+        timings |= studiobay(folder / "copied", episode, FIRST, TRIM)
+    if "encoded" in cases:
+        timings |= studiobay(folder / "encoded", episode, FIRST_ENCODED, TRIM_ENCODED, **ENCODED)
+    return timings
+
+
+def ssim(file, episode):
+    """Against the source, over the first clip."""
+    (start, end), log = episode.cuts[0], episode.source.with_name("ssim.log")
+    paired = "[0:v]settb=1/30,setpts=N[a];[1:v]settb=1/30,setpts=N[b];[a][b]ssim=stats_file=ssim.log"
+    inputs = ("-i", file, "-ss", start, "-i", episode.source)
+    run(*FFMPEG, *inputs, "-an", "-lavfi", paired, "-t", end - start - 0.5, "-f", "null", "-", cwd=log.parent)
+    return statistics.mean(map(float, re.findall(r"All:(\S+)", log.read_text())))
+
+
+def report(title, timings, episode):
+    """Gives whether a target is missed."""
+    lean, rows, misses = timings[LEAN], [], []
+
+    def size(timing):
+        return timing.file.stat().st_size / lean.file.stat().st_size
+
+    for case, timing in timings.items():
+        ratio = lean.seconds / timing.seconds
+        misses.append(ratio < TARGETS.get(case, 0))
+        rows.append(
+            (
+                case,
+                f"{timing.seconds:.2f} s",
+                f"{max(timing.times):.2f} s" if len(timing.times) > 1 else "",
+                marked(f"{ratio:.3g} ×", misses[-1]),
+                f"{TARGETS[case]} ×" if case in TARGETS else "",
+                "" if timing.copied is None else f"{timing.copied:.0%}",
+                f"{size(timing):.2f} ×" if timing.file else "",
+            )
+        )
+    print_table(title, ("Case", "Time", "Slowest", "Against the lean command", "Target", "Copied", "Size"), *rows)
+    if {FIRST, LEVELLED} <= timings.keys():
+        misses.append((ratio := timings[LEVELLED].seconds / timings[FIRST].seconds) <= 1)
+        print(f"\nThe first render against {LEVELLED}: {marked(f'{ratio:.2f} ×', misses[-1])} (target: over 1).")
+    if encoded := timings.get(FIRST_ENCODED):
+        ours, theirs = ssim(encoded.file, episode), ssim(lean.file, episode)
+        misses += [size(encoded) > LARGEST_ENCODED_SIZE, theirs - ours > LARGEST_SSIM_LOSS]
+        print(
+            f"\nWith every frame encoded, the size is {size(encoded):.3f} × (at most {LARGEST_ENCODED_SIZE}),"
+            f" and SSIM {ours:.4f} against {theirs:.4f} (at most {LARGEST_SSIM_LOSS} lower)."
+        )
+    return any(misses)
 
 
 def main():
-    given = arguments()
-    length = max(1, round(given.minutes * 60 / CLIPS))
-    cuts = [(start, start + length) for start in range(GAP, CLIPS * (length + GAP), length + GAP)]
+    parser = options(__doc__, minutes=10, cases=("copied", "encoded", "smartcut"))
+    parser.add_argument("--camera", action="store_true", help="make 1080p at 16 Mbit/s of the footage")
+    parser.add_argument("--speech", type=Path, metavar="FILE", help="take the sound from this recording")
+    parser.add_argument("--chart", type=Path, metavar="SVG", help="where to write the chart")
+    given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        source = source_of(given.footage, cuts[-1][1] + GAP, folder)
-        baseline, _ = timed(one_command, source, cuts, theirs := folder / "one-command.mp4")
-        report(ONE_COMMAND, baseline)
-        times, encoded, ours = studiobay(folder, source, cuts)
-        size = ours.stat().st_size / theirs.stat().st_size
-        picture = int(probe(ours)["video"]["bit_rate"]) / int(probe(theirs)["video"]["bit_rate"])
-        our_ssim, their_ssim = (ssim(episode, source, cuts) for episode in (ours, theirs))
-        peers = {ONE_COMMAND: baseline}
-        if count := given.moviepy_clips:
-            seconds, _ = timed(moviepy, source, cuts[:count], folder / "moviepy.mp4")
-            peers["MoviePy" + (f", scaled from {count} clips" if count < CLIPS else "")] = seconds * CLIPS / count
-
-    medians = {case: statistics.median(seconds) for case, seconds in times.items()}
-    footage = given.footage.name if given.footage else "generated footage"
-    title = f"{CLIPS * length / 60:g} minutes of 720p in {CLIPS} clips, from {footage}, on {os.cpu_count()} cores"
-    print(f"{title}\n\n| Case | Median | Slowest | Against the ffmpeg command | Target |\n|---|---|---|---|---|")
-    for peer, seconds in peers.items():
-        print(f"| {peer} | {seconds:.1f} s | | {baseline / seconds:.2f} × | |")
-    for case, seconds in medians.items():
-        target = f"{TARGETS[case]} ×" if case in TARGETS else f"no encoding ({encoded[case]} files encoded)"
-        print(f"| {case} | {seconds:.1f} s | {max(times[case]):.1f} s | {baseline / seconds:.2f} × | {target} |")
-    print(f"\nSize: {size:.3f} × the ffmpeg command's (at most {LARGEST_SIZE}); the picture alone {picture:.3f} ×.")
-    print(f"SSIM: {our_ssim:.4f} against {their_ssim:.4f} (at most {LARGEST_SSIM_LOSS} lower).")
+        footage = given.footage if given.camera and given.footage else screen_footage(given.footage, folder)
+        picture = camera_footage(footage, folder) if given.camera else footage
+        episode = Episode(picture, given.speech or footage, given.minutes, folder)
+        origin = given.footage.name if given.footage else "generated footage"
+        made = "made like a camera's from" if given.camera else "from"
+        title = f"{episode}, {made} {origin}, on {os.cpu_count()} cores"
+        is_missed = report(title, timings := timings_of(episode, given.cases, folder), episode)
     if given.chart:
+        peers = {case: timings[case].seconds for case in (LEAN, LEVELLED) if case in timings}
+        ours = {case: timings[case].seconds for case in TARGETS if case in timings}
         given.chart.parent.mkdir(parents=True, exist_ok=True)
-        shown = {case: medians[case] for case in (FIRST, AAC, LOSSLESS, UNDO)}
-        given.chart.write_text(chart(title, dict(reversed(peers.items())), shown, baseline), encoding="utf-8")
-    slow = any(baseline / medians[case] < target for case, target in TARGETS.items())
-    worse = size > LARGEST_SIZE or their_ssim - our_ssim > LARGEST_SSIM_LOSS
-    sys.exit(bool(slow or worse or encoded[UNDO] or encoded[METADATA]))
+        given.chart.write_text(chart(title, peers, ours, timings[LEAN].seconds), encoding="utf-8")
+    sys.exit(is_missed)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 from html import escape
 
-WIDTH, LABELS, LONGEST_BAR, ROW, TOP = 800, 250, 380, 30, 64
+WIDTH, LABELS, LONGEST_BAR, ROW, TOP = 800, 260, 360, 30, 64
 PEER, OURS = "#9aa3af", "#2563eb"
 
 
@@ -21,7 +21,7 @@ def chart(title, peers, ours, baseline):
     ]
     for number, (case, seconds, colour) in enumerate(rows):
         top, length = TOP + ROW * number, seconds * scale
-        faster = f", {baseline / seconds:.{int(baseline < 10 * seconds)}f} × as fast" if colour == OURS else ""
+        faster = f", {baseline / seconds:.3g} × as fast" if colour == OURS else ""
         parts += [
             f'<text x="{LABELS - 10}" y="{top + 15}" text-anchor="end">{escape(case)}</text>',
             f'<rect x="{LABELS}" y="{top}" width="{length:.1f}" height="20" fill="{colour}"/>',

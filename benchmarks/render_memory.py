@@ -1,10 +1,10 @@
 """Peak memory of everything at once (Temporal, the worker, the command and ffmpeg) as episodes grow. For Linux.
 
 pip install -r benchmarks/requirements.txt
-python -m benchmarks.render_memory
+python -m benchmarks.render_memory --footage talk.mp4
 
-To take minutes and not an hour, the 720p picture has one frame a second, and no more than 50 clips differ. The sound is
-at its full length and rate.
+`copied` is a default render of the footage, at 30 frames a second. To take minutes and not an hour, the picture of
+`encoded` and `clips` has one frame a second, and no more than 50 clips differ. Sound is at its full length and rate.
 """
 
 import sys
@@ -15,14 +15,13 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.render_rig import FFMPEG, RENDER, dev, one_command, placed, run, step
+from benchmarks.render_rig import ENCODED, FFMPEG, dev, marked, options, placed, print_table, run, step
+from benchmarks.render_sources import Episode, looped, screen_footage
 
-CASES = ((10, 12), (100, 12), (10, 1000))
-"""Minutes of recording, and clips."""
-DISTINCT = 50
+CLIPS, MANY_CLIPS, DISTINCT = 12, 1000, 50
 STEPS_A_PLAN = 500
 LIMIT_MB = 1000
-MOST_GROWTH = 1.1
+MOST_GROWTH = 1.05
 
 
 def peak_mb(job, *arguments):
@@ -42,46 +41,51 @@ def _bytes(process):
     return 0
 
 
-def source_of(minutes, folder):
-    made = ("-f", "lavfi", "-i", "smptehdbars=s=1280x720:r=1", "-f", "lavfi", "-i", "anoisesrc=c=pink:r=48000")
-    run(*FFMPEG, *made, "-t", 20, "-preset", "veryfast", short := folder / "short.mp4")
-    run(*FFMPEG, "-stream_loop", -1, "-i", short, "-t", minutes * 60, "-c", "copy", folder / "source.mp4")
-    return folder / "source.mp4"
-
-
-def cuts_of(minutes, clips):
-    length = max(1, minutes * 60 // clips - 1)
-    starts = (number % DISTINCT * (length + 1) for number in range(clips))
-    return [(start, start + length) for start in starts]
-
-
-def studiobay(folder, source, cuts):
+def studiobay(folder, source, cuts, *first_steps, **settings):
     with dev(folder / "home") as home:
-        home.run(step("set_format", rate=1), step("ingest", src=str(source)))
+        home.run(*first_steps, step("ingest", src=str(source)))
         for first in range(0, len(cuts), STEPS_A_PLAN):
             home.run(*placed(cuts[first : first + STEPS_A_PLAN], first))
     # A new `dev`, so that what Temporal has cached of a thousand steps is not counted as the render's.
     with dev(folder / "home") as home:
-        return peak_mb(home.run, step("render", **RENDER))
+        return peak_mb(home.run, step("render", **settings))
+
+
+def copied(folder, minutes, footage):
+    footage = screen_footage(footage, folder)
+    episode = Episode(footage, footage, minutes, folder, CLIPS)
+    return studiobay(folder, episode.source, episode.cuts)
+
+
+def encoded(folder, minutes, clips):
+    made = ("-f", "lavfi", "-i", "smptehdbars=s=1280x720:r=1", "-f", "lavfi", "-i", "anoisesrc=c=pink:r=48000")
+    run(*FFMPEG, *made, "-t", 20, "-preset", "veryfast", short := folder / "short.mp4")
+    length = max(1, round(minutes * 60) // clips - 1)
+    starts = [number % DISTINCT * (length + 1) for number in range(clips)]
+    source, cuts = looped(short, short, max(starts) + length + 1, folder), [(at, at + length) for at in starts]
+    return studiobay(folder, source, cuts, step("set_format", rate=1), **ENCODED)
 
 
 def main():
-    peaks = []
-    print("| Case | Peak memory | Against the first |\n|---|---|---|")
-    for minutes, clips in CASES:
-        with tempfile.TemporaryDirectory() as scratch:
-            folder, cuts = Path(scratch), cuts_of(minutes, clips)
-            source = source_of(minutes, folder)
-            if not peaks:
-                peer = peak_mb(one_command, source, cuts, folder / "one-command.mp4")
-            peaks.append(studiobay(folder, source, cuts))
-        case = f"{sum(end - start for start, end in cuts) / 60:.0f} minutes, {clips:,} clips"
-        print(
-            f"| {case} | {peaks[-1]:.0f} MB | {peaks[-1] / peaks[0]:.2f} × |",
-            flush=True,
-        )
-    print(f"| One ffmpeg command, the first case | {peer:.0f} MB | {peer / peaks[0]:.2f} × |")
-    sys.exit(max(peaks) > min(LIMIT_MB, MOST_GROWTH * peaks[0]))
+    given = options(__doc__, minutes=100, cases=("copied", "encoded", "clips")).parse_args()
+    long, short = given.minutes, given.minutes / 10
+    pairs = {
+        "copied": (f"Copied: {short:g} and {long:g} minutes", copied, (short, given.footage), (long, given.footage)),
+        "encoded": (f"Encoded: {short:g} and {long:g} minutes", encoded, (short, CLIPS), (long, CLIPS)),
+        "clips": (f"Encoded: {CLIPS} and {MANY_CLIPS:,} clips", encoded, (short, CLIPS), (short, MANY_CLIPS)),
+    }
+    peaks, rows, is_missed = {}, [], False
+    for name, render, *sizes in map(pairs.get, given.cases):
+        for size in sizes:
+            if (render, size) not in peaks:
+                with tempfile.TemporaryDirectory() as scratch:
+                    peaks[render, size] = render(Path(scratch), *size)
+        small, large = (peaks[render, size] for size in sizes)
+        is_missed |= (is_over := large > min(LIMIT_MB, MOST_GROWTH * small))
+        ratio = marked(f"{large / small:.2f} ×", is_over)
+        rows.append((name, f"{small:.0f} MB", f"{large:.0f} MB", ratio, f"at most {MOST_GROWTH} ×"))
+    print_table("Peak memory in a render", ("Case", "Smaller", "Larger", "Ratio", "Target"), *rows)
+    sys.exit(is_missed)
 
 
 if __name__ == "__main__":

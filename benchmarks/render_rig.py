@@ -1,10 +1,13 @@
-"""What the render benchmarks share: a running `studiobay dev`, and the same edit made without StudioBay."""
+"""What the render benchmarks share: their options, running commands, and a home with `studiobay dev` or workers."""
 
+import argparse
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -12,7 +15,16 @@ from pathlib import Path
 STUDIOBAY = Path(sys.executable).with_name("studiobay")
 FFMPEG = ("ffmpeg", "-nostdin", "-v", "error", "-y")
 CRF, SPEED = 20, "veryfast"
-RENDER = {"preset": "720p", "crf": CRF, "speed": SPEED}
+ENCODED = {"crf": CRF, "speed": SPEED}
+"""The default settings. A render that is given them encodes every frame."""
+
+
+def options(description, minutes, cases):
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--minutes", type=float, default=minutes, help="the length (default: %(default)s)")
+    parser.add_argument("--footage", type=Path, metavar="FILE", help="a recording (default: a moving test pattern)")
+    parser.add_argument("--cases", nargs="+", choices=cases, default=cases, help="run only these")
+    return parser
 
 
 def run(*command, **options):
@@ -27,6 +39,29 @@ def timed(job, *arguments):
     began = time.perf_counter()
     result = job(*arguments)
     return time.perf_counter() - began, result
+
+
+def measured(case, job, *arguments):
+    """The same, and it says so, since a table can be minutes away."""
+    seconds, result = timed(job, *arguments)
+    print(f"{case}: {seconds:.2f} s", file=sys.stderr, flush=True)
+    return seconds, result
+
+
+def installed(program, hint):
+    """Beside this Python, or on the PATH."""
+    found = shutil.which(program) or shutil.which(program, path=STUDIOBAY.parent)
+    return found or sys.exit(f"{program} is not installed: {hint}")
+
+
+def print_table(title, *rows):
+    """The first row is the heading."""
+    heading, *body = ("| " + " | ".join(row) + " |" for row in rows)
+    print(title, "", heading, "|---" * len(rows[0]) + "|", *body, sep="\n")
+
+
+def marked(figure, is_missed):
+    return f"**{figure}**" if is_missed else figure
 
 
 def probe(file):
@@ -46,23 +81,19 @@ def placed(cuts, first=0):
     ]
 
 
-def one_command(source, cuts, to, *, drawn="null", levelled="loudnorm=I=-14:TP=-1.5,aresample=48000"):
-    """As someone who knows ffmpeg would write it, with StudioBay's encoder settings and those filters."""
-    inputs = [part for start, end in cuts for part in ("-ss", start, "-t", end - start, "-i", source)]
-    streams = "".join(f"[{number}:v][{number}:a]" for number in range(len(cuts)))
-    graph = f"{streams}concat=n={len(cuts)}:v=1:a=1[seen][heard];[seen]{drawn}[v];[heard]{levelled}[a]"
-    picture = ["-map", "[v]", "-c:v", "libx264", "-preset", SPEED, "-crf", CRF]
-    sound = ["-map", "[a]", "-ac", 2, "-c:a", "aac", "-aac_coder", "fast", "-b:a", "128k"]
-    run(*FFMPEG, *inputs, "-filter_complex", graph, *picture, *sound, "-movflags", "+faststart", to)
+def rendered(status):
+    """The result of a run's `render` step."""
+    return next(result for name, result in status["results"].items() if name.endswith("render"))
 
 
 class Home:
-    def __init__(self, folder):
+    def __init__(self, folder, **variables):
+        folder.mkdir(exist_ok=True)
         self.folder = folder
-        inherited = {
-            name: value for name, value in os.environ.items() if not name.startswith(("TEMPORAL", "STUDIOBAY"))
-        }
-        self.environment = inherited | {"STUDIOBAY_HOME": str(folder)}
+        # An installed StudioBay has its bytecode, as its peers do, so a checkout must be let write it.
+        dropped = ("TEMPORAL", "STUDIOBAY", "PYTHONDONTWRITEBYTECODE")
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
+        self.environment = inherited | {"STUDIOBAY_HOME": str(folder), **variables}
 
     def command(self, *arguments):
         return json.loads(run(STUDIOBAY, *arguments, "--json", env=self.environment))
@@ -72,25 +103,29 @@ class Home:
         (plan := self.folder / "plan.json").write_text(json.dumps({"steps": steps}))
         return self.command("run", "--plan", plan, "--project", project)
 
+    @contextmanager
+    def serving(self, *command, ready):
+        """A command that runs until it is stopped, from when it has printed `ready`."""
+        with (
+            tempfile.NamedTemporaryFile() as output,
+            subprocess.Popen(list(map(str, command)), env=self.environment, stdout=output, stderr=output) as server,
+        ):
+            try:
+                while ready not in (log := Path(output.name).read_text()):
+                    if server.poll() is not None:
+                        sys.exit(log)
+                    time.sleep(0.1)
+                yield
+            finally:
+                server.terminate()
+
 
 @contextmanager
 def dev(folder):
-    folder.mkdir(exist_ok=True)
-    home, log = Home(folder), folder / "dev.log"
+    home = Home(folder)
     ports = zip(("--port", "--ui-port", "--web-port"), _free_ports(3), strict=True)
-    command = [STUDIOBAY, "dev", *(f"{option}={port}" for option, port in ports)]
-    with (
-        log.open("w") as output,
-        subprocess.Popen(command, env=home.environment, stdout=output, stderr=output) as server,
-    ):
-        try:
-            while "Ready" not in log.read_text():
-                if server.poll() is not None:
-                    sys.exit(log.read_text())
-                time.sleep(0.1)
-            yield home
-        finally:
-            server.terminate()
+    with home.serving(STUDIOBAY, "dev", *(f"{option}={port}" for option, port in ports), ready="Ready"):
+        yield home
 
 
 def _free_ports(count):

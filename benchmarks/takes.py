@@ -19,7 +19,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from benchmarks.render_memory import peak_mb
-from benchmarks.render_rig import CRF, FFMPEG, RENDER, SPEED, run, timed
+from benchmarks.render_rig import CRF, ENCODED, FFMPEG, SPEED, run, timed
 from tests.support.interviews import Recorder, in_turn, saved, voices
 from tests.support.studio import Studio
 
@@ -103,7 +103,7 @@ async def _rendered(home, screen, camera, layout, seconds):
     await studio.place_clip(asset="take", start=LATER, end=LATER + seconds)
     await studio.set_layout(layout=layout, members=["screen", "presenter"])
     began = time.perf_counter()
-    await studio.render(**RENDER)
+    await studio.render(preset="720p", **ENCODED)
     return time.perf_counter() - began
 
 
