@@ -31,6 +31,6 @@ def set_loudness(file, to):
 
 
 def auto_editor(program, source, to):
-    """With the ffmpeg on the PATH, and StudioBay's encoder settings, which are quicker than its own."""
-    settings = ("-c:v", "libx264", "-b:v", "unset", "--extras", f"-preset {SPEED} -crf {CRF} -aac_coder fast")
-    run(program, source, "--my-ffmpeg", "--no-open", "--progress", "none", *settings, "-b:a", "128k", "-o", to)
+    """With the fast AAC coder. It encodes the picture at x264's `medium`, and has no option for another preset."""
+    sound = ("-b:a", "128k", "--extras", "-aac_coder fast")
+    run(program, source, "--my-ffmpeg", "--no-open", "--progress", "none", *sound, "-o", to)
