@@ -76,16 +76,26 @@ class Checker:
         self._notes = notes
 
     def check(self, file: Path, ref: MediaRef) -> None:
+        was_noted = bool(self._trusted_until(file, ref))
         self.forget(ref)
         with CheckedFile(file, ref) as content:
             now, status = time.time(), content.status
             content.check()
-        if status.st_size >= _NOTED_FROM_BYTES and now - status.st_ctime > _SETTLED_S:
+        if status.st_size >= _NOTED_FROM_BYTES and (was_noted or now - status.st_ctime > _SETTLED_S):
             self._note(ref, status, now + _TRUSTED_S)
 
     def check_unless_recent(self, file: Path, ref: MediaRef) -> None:
         if self._trusted_until(file, ref) < time.time():
             self.check(file, ref)
+
+    def note_stored(self, file: Path, ref: MediaRef, mtime_ns: int) -> None:
+        """Count as checked a file that was just hashed, and then given a time finer than a write would give it.
+
+        If it has another time, it was written since, or its file system is too coarse to show a write.
+        """
+        with suppress(FileNotFoundError):
+            if (status := file.stat()).st_size >= _NOTED_FROM_BYTES and status.st_mtime_ns == mtime_ns:
+                self._note(ref, status, time.time() + _TRUSTED_S)
 
     def touch(self, file: Path, ref: MediaRef) -> None:
         """Give the file the present time, without that counting as a write."""

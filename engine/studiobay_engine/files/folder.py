@@ -24,7 +24,7 @@ from studiobay.base.media import MediaRef
 from studiobay.base.problems import Refusal
 from studiobay_engine.files.checking import Checker
 from studiobay_engine.files.inventory import FILE_MARKS, MARKS, UPLOADS, StoredMedia, no_store, ref_named
-from studiobay_engine.files.writing import durable_rename, scratch_beside, sha256_of
+from studiobay_engine.files.writing import copy_and_hash, durable_rename, scratch_beside, sha256_of
 
 
 class MediaFolder:
@@ -113,16 +113,17 @@ class MediaFolder:
         return self.root / ref.sha256[:2] / ref.filename
 
     def keep(self, scratch: Path, ref: MediaRef) -> None:
-        """Store a scratch file in the root that has that content. Blocks.
+        """Store a scratch file in the root that was just hashed as `ref`. Blocks.
 
         It takes the place of one that is there, which may be damaged.
         """
         self._note_use(ref)
         if not self.file(ref).exists():
             self._mark(FILE_MARKS, ref.filename)
-        _set_time(scratch)  # Collection spares recent files, which is what makes it safe beside live runs.
+        stamp = _set_time(scratch)  # Collection spares recent files, which is what makes it safe beside live runs.
         scratch.chmod(0o444)
         durable_rename(scratch, self.file(ref))
+        self._checker.note_stored(self.file(ref), ref, stamp)
 
     async def _use(self, ref: MediaRef, check: Callable[[Path, MediaRef], None]) -> None:
         def use() -> None:
@@ -180,11 +181,12 @@ class MediaFolder:
     def _add(self, file: Path, move: bool) -> MediaRef:
         # The copy is what gets hashed, so an original that changes meanwhile cannot end up under a wrong name.
         with scratch_beside(self.root / "incoming") as scratch:
-            (shutil.move if move else shutil.copyfile)(file, scratch)
-            return self._name(scratch, file.suffix)
+            if move:
+                shutil.move(file, scratch)
+            return self._name(scratch, file.suffix, None if move else copy_and_hash(file, scratch))
 
-    def _name(self, scratch: Path, suffix: str) -> MediaRef:
-        self.keep(scratch, ref := MediaRef(sha256=sha256_of(scratch), suffix=plain_suffix(suffix)))
+    def _name(self, scratch: Path, suffix: str, sha256: str | None = None) -> MediaRef:
+        self.keep(scratch, ref := MediaRef(sha256=sha256 or sha256_of(scratch), suffix=plain_suffix(suffix)))
         return ref
 
     def _mark(self, kind: str, name: str) -> None:
@@ -201,6 +203,7 @@ def _modified(file: Path) -> datetime:
     return datetime.fromtimestamp(file.stat().st_mtime, UTC)
 
 
-def _set_time(file: Path) -> None:
+def _set_time(file: Path) -> int:
     """To the present, exactly. The time that the system gives a file can be some milliseconds behind."""
     os.utime(file, ns=(now := time.time_ns(), now))
+    return now

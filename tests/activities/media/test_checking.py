@@ -4,8 +4,9 @@ import os
 import pytest
 
 from studiobay.base.media import BadMedia, MediaRef
-from studiobay_engine.files import checking
+from studiobay_engine.files import checking, writing
 from studiobay_engine.files.checking import CheckedFile, Checker
+from studiobay_engine.files.folder import MediaFolder
 from tests.support.delivery import damage
 
 
@@ -84,3 +85,27 @@ def test_a_check_stands_only_until_the_file_is_written(checked, tmp_path):
     checker.touch(*checked)
     with pytest.raises(BadMedia):
         checker.check_unless_recent(*checked)
+
+
+@pytest.mark.parametrize("move", [False, True])
+async def test_a_file_that_was_just_stored_is_not_read_again_until_it_is_written(tmp_path, monkeypatch, move):
+    monkeypatch.setattr(checking, "_NOTED_FROM_BYTES", 0)
+    monkeypatch.setattr(writing, "_BLOCK_BYTES", 10)
+    (file, ref, content), media, opened = stored(tmp_path, 55), MediaFolder(tmp_path / "media"), []
+    monkeypatch.setattr(checking, "CheckedFile", lambda *given: opened.append(given) or CheckedFile(*given))
+    assert await media.add(file, move=move) == ref
+    assert (await media.path(ref)).read_bytes() == content
+    assert not opened
+    await media.check(ref)
+    await media.path(ref)
+    assert len(opened) == 1
+    damage(media.file(ref))
+    with pytest.raises(BadMedia, match="damaged"):
+        await media.path(ref)
+
+
+def test_a_stored_file_that_has_lost_its_time_is_read_again(tmp_path, monkeypatch):
+    monkeypatch.setattr(checking, "_NOTED_FROM_BYTES", 0)
+    file, ref, _ = stored(tmp_path, 50)
+    Checker(tmp_path / "notes").note_stored(file, ref, file.stat().st_mtime_ns + 1)
+    assert is_read((file, ref), monkeypatch)
