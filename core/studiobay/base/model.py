@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic_core import PydanticCustomError, to_jsonable_python
 
 from studiobay.base.annotations import fields_of, item_members, members, name_in
+from studiobay.base.docstrings import field_docstrings
 from studiobay.base.spelling import did_you_mean
 
 Json = dict[str, Any]
@@ -26,9 +27,20 @@ class Model(BaseModel):
         frozen=True,
         defer_build=True,
         allow_inf_nan=False,
-        use_attribute_docstrings=True,
         validate_by_name=True,  # A field with an alias is stored under its name.
     )
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        """A field's docstring is its description, unless the model sets pydantic's own option for that."""
+        super().__pydantic_init_subclass__(**kwargs)
+        if "use_attribute_docstrings" in cls.model_config:
+            return
+        for name, text in field_docstrings(cls).items():
+            if (field := cls.model_fields.get(name)) and field.description is None:
+                field.description = text
+        if cls.__pydantic_complete__:  # Its schema was not deferred, so it was built without them.
+            cls.model_rebuild(force=True)
 
 
 class Copyable(Model):
