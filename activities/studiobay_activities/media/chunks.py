@@ -7,7 +7,7 @@ from studiobay.base.problems import Refusal
 from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.layers import Chunk
 from studiobay_activities.media.picture import GraphBuilder
-from studiobay_activities.media.presets import Canvas, Encoding
+from studiobay_activities.media.presets import Buffering, Canvas, Encoding
 
 # With one thread and these options, the bytes depend on neither the machine nor the other chunks.
 _X264 = "stitchable=1:cpu-independent=1:keyint=300:chromaloc=0"
@@ -45,8 +45,17 @@ async def encode(
             map_metadata=-1,
             map_chapters=-1,
             **framing,
-            **{"frames:v": chunk.frames, "x264-params": _X264},
+            **{"frames:v": chunk.frames, "x264-params": _X264 + _x264_for(encoding.buffering)},
         )
         await job.ffmpeg.run(["-copyts", *output.get_args()], about=about, cwd=job.folder, progress=note)
     if written != chunk.frames:
         raise Refusal(f"Part of {about} cannot be decoded.", "Check that it plays to its end, and ingest it again.")
+
+
+def _x264_for(buffering: Buffering | None) -> str:
+    """With B-frames x264 keeps at least two frames, and with a pyramid of them four."""
+    if buffering is None:
+        return ""
+    b_frames = 3 if buffering.reorders and buffering.references >= 2 else 0
+    pyramid = "normal" if buffering.references >= 4 else "none"
+    return f":ref=1:dpb-size={buffering.references}:bframes={b_frames}:b-pyramid={pyramid}"

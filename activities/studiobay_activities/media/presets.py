@@ -38,11 +38,19 @@ class Canvas:
 
 
 @dataclass(frozen=True)
+class Buffering:
+    """The frames that a decoder must keep. OpenH264 loses some where that changes, so in one file it never does."""
+
+    references: int
+    reorders: bool
+
+
+@dataclass(frozen=True)
 class Encoding:
     crf: float
     speed: Speed
-    may_copy: bool = False
-    """Whether a recording's own frames will do, where nothing touches them."""
+    buffering: Buffering | None = None
+    """That of the copied frames around it, if there are any."""
 
 
 def default_encoding(preset: Preset | None) -> Encoding:

@@ -19,7 +19,6 @@ from studiobay_activities.media.presets import Canvas, Encoding
 from studiobay_activities.media.shown import as_shown_by
 from studiobay_activities.media.soundtrack import Codec, Soundtrack, soundtrack
 
-_CHUNKS = "chunks/*.mp4"
 _ENCODING_SHARE = 0.95
 """Of the progress. The rest is joining."""
 
@@ -30,6 +29,7 @@ class Recipe:
 
     canvas: Canvas
     encoding: Encoding
+    may_copy: bool
     chunks: Sequence[Chunk]
     """Of every frame, as if none were copied."""
     audio: AudioLayout
@@ -74,19 +74,21 @@ class Renderer:
         await job.cache.keep(name, note, shared=True)
         return finished
 
-    async def entry(self, chunk: Chunk | None = None) -> str:
-        """The cache's name for that chunk, or for its note of the whole render."""
-        return await (
-            self.job.entry(_CHUNKS, self._key(chunk)) if chunk else self.job.entry("renders/*.json", self.recipe)
-        )
+    async def entry(self) -> str:
+        """The cache's name for its note of the whole render."""
+        return await self.job.entry("renders/*.json", self.recipe)
+
+    async def chunk_entry(self, chunk: Chunk, encoding: Encoding) -> str:
+        return await self.job.entry("chunks/*.mp4", [chunk, as_shown_by(chunk, self.recipe.canvas), encoding])
 
     async def picture_plan(self) -> PicturePlan:
-        return await plan_picture(self.job, self.recipe.chunks, self.recipe.canvas, self.recipe.encoding, self.names)
+        it = self.recipe
+        return await plan_picture(self.job, it.chunks, it.canvas, it.encoding, self.names, may_copy=it.may_copy)
 
     async def soundtrack(self) -> Soundtrack:
         return await soundtrack(self.job, self.recipe.audio, self.names, self.recipe.codec)
 
-    async def chunk_files(self, wanted: Sequence[Chunk], share: float = 1) -> dict[Chunk, Path]:
+    async def chunk_files(self, wanted: Sequence[Chunk], encoding: Encoding, share: float = 1) -> dict[Chunk, Path]:
         """They take that share of the progress."""
         files: dict[Chunk, Path] = {}
         done, frames = 0, sum(chunk.frames for chunk in wanted)
@@ -100,21 +102,15 @@ class Renderer:
 
             async def encode(to: Path) -> None:
                 nonlocal was_cached
-                await chunks.encode(
-                    self.job, self._graphs, chunk, self.recipe.canvas, self.recipe.encoding, to, advance
-                )
+                await chunks.encode(self.job, self._graphs, chunk, self.recipe.canvas, encoding, to, advance)
                 self.encoded += 1
                 was_cached = False
 
-            files[chunk] = await self.job.cached(_CHUNKS, self._key(chunk), encode, shared=True)
+            files[chunk] = await self.job.named(await self.chunk_entry(chunk, encoding), encode, shared=True)
             advance(chunk.frames * was_cached)
 
         await self.job.each(fetch, wanted)
         return files
-
-    def _key(self, chunk: Chunk) -> object:
-        encoding = self.recipe.encoding
-        return [chunk, as_shown_by(chunk, self.recipe.canvas), encoding.crf, encoding.speed]
 
     async def _make(self) -> Finished:
         (plan, picture), (sound, heard) = await both(self._picture(), self._sound())
@@ -133,7 +129,7 @@ class Renderer:
 
     async def _picture(self) -> tuple[PicturePlan, Track]:
         plan = await self.picture_plan()
-        files = await self.chunk_files(plan.chunks, _ENCODING_SHARE)
+        files = await self.chunk_files(plan.chunks, plan.encoding, _ENCODING_SHARE)
         runs = [
             piece.index.frames(piece.packet, piece.frames) if isinstance(piece, Copy) else Frames.of_chunk(files[piece])
             for piece in plan.pieces

@@ -35,7 +35,9 @@ async def render_subtasks(renderer: Renderer) -> list[RenderSubtask]:
     plan, sound = await both(renderer.picture_plan(), renderer.soundtrack())
     work: dict[Kind, list[tuple[str, float]]] = {
         "sound": [(piece.entry, _SOUND_SECONDS_A_SAMPLE * (piece.end - piece.start)) for piece in sound.pieces],
-        "picture": [(await renderer.entry(chunk), a_frame * chunk.frames) for chunk in plan.chunks],
+        "picture": [
+            (await renderer.chunk_entry(chunk, plan.encoding), a_frame * chunk.frames) for chunk in plan.chunks
+        ],
     }
     left = {kind: [0 if cache.seems_to_have(entry) else cost for entry, cost in work[kind]] for kind in work}
     if (total := sum(map(sum, left.values()))) < 2 * _LEAST_SECONDS:
@@ -46,7 +48,8 @@ async def render_subtasks(renderer: Renderer) -> list[RenderSubtask]:
 
 async def run_render_subtask(renderer: Renderer, subtask: RenderSubtask) -> None:
     if subtask.kind == "picture":
-        await renderer.chunk_files((await renderer.picture_plan()).chunks[subtask.start : subtask.end])
+        plan = await renderer.picture_plan()
+        await renderer.chunk_files(plan.chunks[subtask.start : subtask.end], plan.encoding)
     else:
         sound = await renderer.soundtrack()
         await sound.files(sound.pieces[subtask.start : subtask.end])

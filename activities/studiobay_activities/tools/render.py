@@ -1,7 +1,7 @@
 """Turning the timeline into a file."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from fractions import Fraction
 from math import floor, inf
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
@@ -206,7 +206,13 @@ async def make_render(
         preset=preset,
         width=canvas.width,
         height=canvas.height,
-        settings=RenderSettings(**asdict(recipe.encoding), audio=args.audio, fit=canvas.fit),
+        settings=RenderSettings(
+            crf=recipe.encoding.crf,
+            speed=recipe.encoding.speed,
+            audio=args.audio,
+            fit=canvas.fit,
+            may_copy=recipe.may_copy,
+        ),
         renderer=digest([RECIPES, await job.ffmpeg.build()])[:12],
     )
     copied = (recipe.frames - sum(it.frames for it in finished.not_copied)) / canvas.rate
@@ -236,10 +242,11 @@ async def _planned(
     preset, canvas = canvas_for(project, layout, args.preset, args.fit)
     usual = default_encoding(preset)
     video_layout = VideoLayout.of(project, layout, canvas, await burned_cues(project, job.media))
-    encoding = Encoding(args.crf or usual.crf, args.speed or usual.speed, may_copy=not (args.crf or args.speed))
+    encoding = Encoding(args.crf or usual.crf, args.speed or usual.speed)
     chunks, notes = await replace_missing_glyphs(job, list(video_layout.chunks(span.frames(canvas.rate))), canvas.look)
     audio = audio_layout_of(project, layout, assets)
-    recipe = Recipe(canvas, encoding, chunks, audio.during(span) if span.seconds < span.of else audio, args.audio)
+    audio = audio.during(span) if span.seconds < span.of else audio
+    recipe = Recipe(canvas, encoding, not (args.crf or args.speed), chunks, audio, args.audio)
     names = {asset.media: name for name, asset in assets.items()}
     return _Planned(Renderer(job, recipe, names, progress), preset, span, notes)
 

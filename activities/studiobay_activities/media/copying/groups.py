@@ -77,9 +77,8 @@ class Groups:
         copied = max(self.stops(first, start, min(last - first, end - start)), default=0)
         if copied < min(_FEWEST_FRAMES, end - start):
             copied = 0
-        frames = self._frames[first:last]
-        frames = np.sort(frames[~np.isnan(frames)])
-        is_even = bool((np.diff(frames) == 1).all()) and (
-            number + 1 == len(self._starts) or end - 1 <= frames[-1:].sum()
-        )
-        return Group(start, end, first, copied, _UNEVEN if not is_even else _OPEN if is_open and not copied else None)
+        # Up to the next group's first frame, since the one that is missing may be this group's last.
+        frames = np.append(self._frames[first:last], self._starts[number + 1 : number + 2])
+        if (np.diff(np.sort(frames[np.isfinite(frames)])) != 1).any():
+            return Group(start, end, first, copied, _UNEVEN)
+        return Group(start, end, first, copied, _OPEN if is_open and not copied else None)

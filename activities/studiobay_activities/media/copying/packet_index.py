@@ -3,6 +3,7 @@
 import asyncio
 from array import array
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,12 @@ from studiobay.base.model import Json
 from studiobay.base.problems import Refusal
 from studiobay_activities.media.job import MediaJob, together
 from studiobay_activities.media.mp4 import h264
-from studiobay_activities.media.mp4.h264 import Malformed, ParameterSets
+from studiobay_activities.media.mp4.bits import Malformed
+from studiobay_activities.media.mp4.h264 import ParameterSets
+from studiobay_activities.media.mp4.joined_stream import MOST_SETS
 from studiobay_activities.media.mp4.picture_track import Frames
 from studiobay_activities.media.mp4.stored import StoredTrack, read_packets
+from studiobay_activities.media.presets import Buffering
 from studiobay_activities.media.reading.confined import confined
 from studiobay_activities.media.reading.footage import Footage
 
@@ -35,6 +39,10 @@ class PacketIndex:
     sets: ParameterSets
     slice_bytes: int
     """Without the padding of a constant bit rate."""
+
+    @cached_property
+    def buffering(self) -> Buffering:
+        return Buffering(self.sets.references, reorders=bool((np.diff(self.packets["time"]) < 0).any()))
 
     def frames(self, first: int, count: int) -> Frames:
         run = self.packets[first : first + count]
@@ -80,7 +88,7 @@ def _write_index(file: Path, listing: Path, entry: bytes, to: Path) -> Json:
                 slice_bytes += len(unit)
             elif kind in (h264.SPS, h264.PPS) and unit not in sets.units:
                 sets = sets.plus([unit])
-        if len(kinds) != 1 or len(sets.units) > 2 * h264.MOST_SETS:
+        if len(kinds) != 1 or len(sets.units) > 2 * MOST_SETS:
             raise Malformed
         idr_frames += [number] * (h264.IDR_SLICE in kinds)
     if not sets.are_consistent:

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cache, partial
+from operator import itemgetter
 
 from studiobay.base.media import MediaRef
 from studiobay.base.model import Model
@@ -13,13 +15,16 @@ from studiobay_activities.media.copying.sources import copyable
 from studiobay_activities.media.copying.untouched import Untouched, untouched
 from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.layers import Chunk
-from studiobay_activities.media.presets import Canvas, Encoding
-from studiobay_activities.media.reading.footage import footage
+from studiobay_activities.media.mp4.h264 import PPS, SPS, ParameterSets
+from studiobay_activities.media.mp4.joined_stream import MOST_SETS
+from studiobay_activities.media.presets import Buffering, Canvas, Encoding
+from studiobay_activities.media.reading.footage import Footage, footage
 from studiobay_activities.media.source_frames import stretches
 
 _CHANGED = "under titles, captions, blurs, fades and other changes to the picture"
 _EDGES = "at the edges of cuts and changes"
 _RETIMED = "is held still or retimed there"
+_UNLIKE = "was encoded too unlike the recordings that are copied for every player to take both"
 _ASKED = "because `crf` or `speed` was given"
 
 
@@ -42,6 +47,8 @@ class Encoded(Model):
 @dataclass(frozen=True)
 class PicturePlan:
     pieces: Sequence[Copy | Chunk]
+    encoding: Encoding
+    """Of its chunks."""
     encoded: Sequence[Encoded]
     """The most frames first."""
 
@@ -51,36 +58,82 @@ class PicturePlan:
         return list(dict.fromkeys(piece for piece in self.pieces if isinstance(piece, Chunk)))
 
 
+@dataclass
+class _Use:
+    """What would become of one recording's untouched frames."""
+
+    copies: list[tuple[int, Copy]] = field(default_factory=list)
+    """Each with its first frame in the render."""
+    encoded: Counter[str] = field(default_factory=Counter)
+    """By reason."""
+
+    @property
+    def copied(self) -> int:
+        return sum(copy.frames for _, copy in self.copies)
+
+
 async def plan_picture(
-    job: MediaJob, chunks: Sequence[Chunk], canvas: Canvas, encoding: Encoding, names: Mapping[MediaRef, str]
+    job: MediaJob,
+    chunks: Sequence[Chunk],
+    canvas: Canvas,
+    encoding: Encoding,
+    names: Mapping[MediaRef, str],
+    *,
+    may_copy: bool,
 ) -> PicturePlan:
     """It follows from the chunks and the recordings alone, and never from what is in the cache."""
-    plain = untouched(chunks) if encoding.may_copy else []
-    sources = {it.media: await footage(job, it.media, names[it.media]) for it in plain}
-    indexes = await copyable(job, sources, canvas, encoding)
-    groups = cache(lambda index, zero: Groups(index, zero, canvas.rate))
-    touched = sum(chunk.frames for chunk in chunks) - sum(it.end - it.start for it in plain)
-    reasons = Counter[tuple[str, MediaRef | None]]({(_CHANGED if encoding.may_copy else _ASKED, None): touched})
+    plain: dict[MediaRef, list[Untouched]] = {}
+    for stretch in untouched(chunks) if may_copy else ():
+        plain.setdefault(stretch.media, []).append(stretch)
+    uses = {media: _Use() for media in plain}
 
-    def copies(it: Untouched) -> Iterator[tuple[int, Copy]]:
-        source, index, frames = sources[it.media], indexes[it.media], it.end - it.start
-        assert source.video
-        if isinstance(index, str):
-            reasons[index, it.media] += frames
-            return
-        for part in stretches(source.parts(source.video), it.delay, it.start + it.shift, frames, canvas.rate):
+    async def examine(media: MediaRef) -> None:
+        source = await footage(job, media, names[media])
+        uses[media] = _use_of(source, await copyable(job, media, source, canvas, encoding), plain[media], canvas.rate)
+
+    await job.each(examine, plain)
+    buffering = _keep_joinable([use for use in uses.values() if use.copies])
+    copies = sorted((copy for use in uses.values() for copy in use.copies), key=itemgetter(0))
+    reasons = Counter[tuple[str, MediaRef | None]]()
+    for media, use in uses.items():
+        reasons.update({(reason, None if reason == _EDGES else media): n for reason, n in use.encoded.items()})
+    touched = sum(chunk.frames for chunk in chunks) - reasons.total() - sum(copy.frames for _, copy in copies)
+    reasons[_CHANGED if may_copy else _ASKED, None] = touched
+    encoded = [Encoded(frames=n, reason=reason, media=media) for (reason, media), n in (+reasons).most_common()]
+    return PicturePlan(list(_around(copies, chunks)), replace(encoding, buffering=buffering), encoded)
+
+
+def _use_of(source: Footage, index: PacketIndex | str, plain: Sequence[Untouched], rate: Fraction) -> _Use:
+    assert source.video
+    if isinstance(index, str):
+        return _Use(encoded=Counter({index: sum(it.end - it.start for it in plain)}))
+    use, parts, groups = _Use(), source.parts(source.video), cache(partial(Groups, index, rate=rate))
+    for it in plain:
+        for part in stretches(parts, it.delay, it.start + it.shift, it.end - it.start, rate):
             if part.held or part.speed != 1:
-                reasons[_RETIMED, it.media] += part.frames
+                use.encoded[_RETIMED] += part.frames
                 continue
-            for group in groups(index, part.zero).within(part.first, part.first + part.frames):
-                reason = (group.flaw, it.media) if group.flaw else (_EDGES, None)
-                reasons[reason] += group.end - group.start - group.copied
+            for group in groups(part.zero).within(part.first, part.first + part.frames):
+                use.encoded[group.flaw or _EDGES] += group.end - group.start - group.copied
                 if group.copied:
-                    yield group.start - it.shift, Copy(index, group.packet, group.copied)
+                    use.copies.append((group.start - it.shift, Copy(index, group.packet, group.copied)))
+    return use
 
-    pieces = list(_around([copy for it in plain for copy in copies(it)], chunks))
-    counted = (+reasons).most_common()
-    return PicturePlan(pieces, [Encoded(frames=n, reason=reason, media=media) for (reason, media), n in counted])
+
+def _keep_joinable(uses: Sequence[_Use]) -> Buffering | None:
+    """Gives the buffering that lets the most be copied, and has the recordings with another encoded."""
+    indexes, frames = [use.copies[0][1].index for use in uses], Counter[Buffering]()
+    for use, index in zip(uses, indexes, strict=True):
+        frames[index.buffering] += use.copied
+    chosen = max(frames, key=frames.__getitem__, default=None)
+    admitted: set[ParameterSets] = set()
+    for use, index in zip(uses, indexes, strict=True):
+        sets = max(sum(len(it.of_kind(kind)) for it in admitted | {index.sets}) for kind in (SPS, PPS))
+        if index.buffering == chosen and sets <= MOST_SETS:
+            admitted.add(index.sets)
+        else:
+            use.copies, use.encoded = [], Counter({_UNLIKE: use.copied + use.encoded.total()})
+    return chosen if admitted else None
 
 
 def _around(copies: Sequence[tuple[int, Copy]], chunks: Sequence[Chunk]) -> Iterator[Copy | Chunk]:

@@ -1,14 +1,13 @@
 """Whether a recording's own frames may go into a render, and if not, why."""
 
 import math
-from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 
 from studiobay.base.media import MediaRef
 from studiobay_activities.media.copying.packet_index import PacketIndex, packet_index
 from studiobay_activities.media.copying.trial import plays_across_joins
 from studiobay_activities.media.job import MediaJob
-from studiobay_activities.media.mp4.h264 import MOST_SETS, PPS, SPS, ParameterSets
 from studiobay_activities.media.presets import Canvas, Encoding
 from studiobay_activities.media.reading.footage import Footage
 
@@ -18,38 +17,21 @@ _SAME_RATE = 0.0005
 
 
 async def copyable(
-    job: MediaJob, sources: Mapping[MediaRef, Footage], canvas: Canvas, encoding: Encoding
-) -> dict[MediaRef, PacketIndex | str]:
-    """The index of each that can be copied from, and for each other a clause that follows its name."""
-    found: dict[MediaRef, PacketIndex | str] = {}
-
-    async def examine(media: MediaRef) -> None:
-        found[media] = await _examined(job, media, sources[media], canvas, encoding)
-
-    await job.each(examine, sources)
-    admitted: set[ParameterSets] = set()
-    for media in sources:
-        if isinstance(index := found[media], PacketIndex):
-            if all(sum(len(it.of_kind(kind)) for it in admitted | {index.sets}) <= MOST_SETS for kind in (SPS, PPS)):
-                admitted.add(index.sets)
-            else:
-                found[media] = f"has encoder settings beyond the {MOST_SETS} that one file can hold"
-    return found
-
-
-async def _examined(
     job: MediaJob, media: MediaRef, source: Footage, canvas: Canvas, encoding: Encoding
 ) -> PacketIndex | str:
+    """Its index, or a clause that follows its name."""
     if unfit := _unfit(source, canvas):
         return unfit
     if not (index := await packet_index(job, source)):
         return "has damaged frames, or changes its encoder's settings part-way"
+    if not index.buffering.references:
+        return "has only keyframes"
     bit_rate = 8 * index.slice_bytes * canvas.rate / len(index.packets)
     # Frames that are closer together differ less.
     most = _MOST_BITS_A_PIXEL * canvas.width * canvas.height * math.sqrt(30 * canvas.rate)
     if bit_rate > most:
         return f"would swell the file, at {bit_rate / 1e6:.1f} Mbit/s (up to {most / 1e6:.1f} is copied)"
-    if not await plays_across_joins(job, media, source, index, canvas, encoding):
+    if not await plays_across_joins(job, media, source, index, canvas, replace(encoding, buffering=index.buffering)):
         return "did not play across a join when that was tried"
     return index
 

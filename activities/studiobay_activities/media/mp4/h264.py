@@ -1,29 +1,15 @@
-"""As much of H.264 as it takes to put the frames of several encoders into one stream.
+"""As much of H.264's syntax as it takes to tell whether frames can be copied."""
 
-Every encoder numbers its parameter sets from 0, so all but the first encoder's get other numbers, and each of their
-slices is made to name the new one. A number is replaced by one whose code is whole bytes longer or shorter, so the
-rest of the slice keeps its alignment and its bytes.
-"""
-
-import re
 import struct
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
 from operator import and_
 
+from studiobay_activities.media.mp4.bits import Bits, Malformed
+
 SLICE, IDR_SLICE, SPS, PPS = 1, 5, 7, 8
-
-MOST_SETS = 16
-"""Of each kind, among the sources of one stream. Only 17 numbers can take the place of 0, and our encoder needs one."""
-
-_HIGH_PROFILE = 100
-_SLICE_HEAD = re.compile(rb".{10}.*?[^\0-\3]|.*", re.DOTALL)
-"""It holds the number, and ends where no escape sequence can be cut in two."""
-
-
-class Malformed(ValueError):
-    pass
+BASELINE, MAIN, HIGH = 66, 77, 100
 
 
 def nal_units(packet: bytes) -> Iterator[bytes]:
@@ -37,6 +23,15 @@ def nal_units(packet: bytes) -> Iterator[bytes]:
 
 def kind_of(unit: bytes) -> int:
     return unit[0] & 0x1F
+
+
+def opened(parameter_set: bytes) -> Bits:
+    """At its number."""
+    return Bits(parameter_set, 4 if kind_of(parameter_set) == SPS else 1)
+
+
+def identity(parameter_set: bytes) -> tuple[int, int]:
+    return kind_of(parameter_set), opened(parameter_set).number()
 
 
 @dataclass(frozen=True)
@@ -59,17 +54,24 @@ class ParameterSets:
         return cls(()).plus(units)
 
     def plus(self, units: Iterable[bytes]) -> "ParameterSets":
-        return ParameterSets(tuple(sorted({*self.units, *(unit.rstrip(b"\0") for unit in units)}, key=_identity)))
+        return ParameterSets(tuple(sorted({*self.units, *(unit.rstrip(b"\0") for unit in units)}, key=identity)))
 
     def of_kind(self, kind: int) -> list[bytes]:
         return [unit for unit in self.units if kind_of(unit) == kind]
 
     @property
     def are_consistent(self) -> bool:
-        """There are some of each kind, and no number is given to two."""
-        named = set(map(_identity, self.units))
-        needed = {(SPS, _Bits(unit, 1).numbers(2)[1]) for unit in self.of_kind(PPS)}
-        return len(named) == len(self.units) and bool(needed) and needed <= named
+        """There are some of each kind, no number is given to two, and all need the same room in a decoder."""
+        named = set(map(identity, self.units))
+        needed = {(SPS, opened(unit).skip(1).number()) for unit in self.of_kind(PPS)}
+        rooms = set(map(_references, self.of_kind(SPS)))
+        return len(named) == len(self.units) and bool(needed) and needed <= named and len(rooms) == 1
+
+    @property
+    def references(self) -> int:
+        """How many frames a decoder must keep."""
+        [count] = set(map(_references, self.of_kind(SPS)))
+        return count
 
     def record(self) -> bytes:
         """The content of `avcC`, for 8-bit 4:2:0. It states what is needed to decode them all."""
@@ -77,89 +79,22 @@ class ParameterSets:
         profiles, constraints, levels = zip(*(unit[1:4] for unit in sequences), strict=True)
         head = bytes([1, max(profiles), reduce(and_, constraints), max(levels), 0xFF, 0xE0 | len(sequences)])
         listed = [b"".join(struct.pack(">H", len(unit)) + unit for unit in units) for units in (sequences, pictures)]
-        depths = b"\xfd\xf8\xf8\0" if max(profiles) >= _HIGH_PROFILE else b""
+        depths = b"\xfd\xf8\xf8\0" if max(profiles) >= HIGH else b""
         return head + listed[0] + bytes([len(pictures)]) + listed[1] + depths
 
 
-@dataclass(frozen=True)
-class Renumbering:
-    """Of one encoder's frames, for their place in a stream."""
-
-    own: ParameterSets
-    numbers: Mapping[tuple[int, int], int]
-    """By a set's kind and its own number."""
-    is_first: bool
-
-    @cached_property
-    def units(self) -> list[bytes]:
-        return [self._set(unit) for unit in self.own.units]
-
-    def frame(self, packet: bytes, is_keyframe: bool) -> bytes:
-        """Only its slices. The other units say nothing of the picture, and may say where and when it was recorded."""
-        units = [unit for unit in nal_units(packet) if kind_of(unit) in (SLICE, IDR_SLICE)]
-        if not self.is_first:
-            # Some players read only the first sets of the header.
-            units = [*(self.units if is_keyframe else ()), *map(self._slice, units)]
-        return b"".join([part for unit in units for part in (len(unit).to_bytes(4), unit)])
-
-    def _set(self, unit: bytes) -> bytes:
-        bits = _Bits(unit, 4 if kind_of(unit) == SPS else 1)
-        for kind in (SPS,) if kind_of(unit) == SPS else (PPS, SPS):
-            bits.renumber(kind, self.numbers)
-        return bits.escaped(realigned=True)
-
-    def _slice(self, unit: bytes) -> bytes:
-        head = _SLICE_HEAD.match(unit)
-        assert head
-        (bits := _Bits(head[0], 1)).numbers(2)  # Its first macroblock, and its type.
-        bits.renumber(PPS, self.numbers)
-        return bits.escaped() + unit[head.end() :]
-
-
-def renumberings(encoders: Sequence[ParameterSets]) -> dict[ParameterSets, Renumbering]:
-    """The first keeps its numbers, and so its bytes."""
-    taken: set[tuple[int, int]] = set()
-    found: dict[ParameterSets, Renumbering] = {}
-    for sets in dict.fromkeys(encoders):
-        numbers = {}
-        for kind, own in map(_identity, sets.units):
-            fitting = range(32) if kind == SPS else (n for n in range(256) if len(_code(n)) % 8 == len(_code(own)) % 8)
-            numbers[kind, own] = next(number for number in (own, *fitting) if (kind, number) not in taken)
-            taken.add((kind, numbers[kind, own]))
-        found[sets] = Renumbering(sets, numbers, is_first=not found)
-    return found
-
-
-def _identity(unit: bytes) -> tuple[int, int]:
-    return kind_of(unit), _Bits(unit, 4 if kind_of(unit) == SPS else 1).numbers(1)[0]
-
-
-def _code(number: int) -> str:
-    """Exponential Golomb."""
-    return "0" * ((number + 1).bit_length() - 1) + f"{number + 1:b}"
-
-
-class _Bits:
-    def __init__(self, unit: bytes, skipped_bytes: int) -> None:
-        plain = unit.replace(b"\0\0\3", b"\0\0")
-        self._bits = f"{int.from_bytes(plain):0{8 * len(plain)}b}"
-        self._at = 8 * skipped_bytes
-
-    def numbers(self, count: int) -> list[int]:
-        read = []
-        for _ in range(count):
-            if (zeros := self._bits.find("1", self._at) - self._at) < 0:
-                raise Malformed
-            start, self._at = self._at, self._at + 2 * zeros + 1
-            read.append(int(self._bits[start : self._at], 2) - 1)
-        return read
-
-    def renumber(self, kind: int, numbers: Mapping[tuple[int, int], int]) -> None:
-        start, [own] = self._at, self.numbers(1)
-        code = _code(numbers.get((kind, own), own))
-        self._bits, self._at = self._bits[:start] + code + self._bits[self._at :], start + len(code)
-
-    def escaped(self, *, realigned: bool = False) -> bytes:
-        bits = self._bits.rstrip("0") if realigned else self._bits
-        plain = (int(bits, 2) << -len(bits) % 8).to_bytes(-(-len(bits) // 8))
-        return re.sub(rb"\0\0(?=[\0-\3])", b"\0\0\3", plain)
+def _references(sps: bytes) -> int:
+    """`max_num_ref_frames`, by section 7.3.2.1.1 of the standard, for 4:2:0."""
+    bits = opened(sps).skip(1)
+    if sps[1] >= HIGH:
+        bits.skip(3).flag()
+        for coefficients in [16] * 6 + [64] * 2 if bits.flag() else ():
+            scale, left = 8, coefficients * bits.flag()
+            while scale and left:
+                scale, left = (scale + bits.signed()) % 256, left - 1
+    if (order_type := bits.skip(1).number()) == 0:
+        bits.skip(1)
+    elif order_type == 1:
+        bits.flag()
+        bits.skip(bits.skip(2).number())
+    return bits.number()

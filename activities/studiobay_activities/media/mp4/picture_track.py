@@ -1,7 +1,7 @@
 """The picture of an MP4, from runs of frames that are already H.264."""
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from studiobay_activities.media.mp4.h264 import ParameterSets, kind_of, renumberings
+from studiobay_activities.media.mp4.h264 import ParameterSets
+from studiobay_activities.media.mp4.joined_stream import JoinedStream
 from studiobay_activities.media.mp4.stored import Numbers, StoredTrack, read_packets
 from studiobay_activities.media.mp4.writing import Track, box, table
 from studiobay_activities.media.presets import Canvas
@@ -39,13 +40,8 @@ class Frames:
 
 
 def picture_track(runs: Sequence[Frames], canvas: Canvas) -> Track:
-    encoders = renumberings([run.sets for run in sorted(runs, key=lambda run: not run.is_copied)])
-
-    def samples() -> Iterator[bytes]:
-        for run in runs:
-            packets = read_packets(run.file, run.offsets, run.sizes)
-            yield from map(encoders[run.sets].frame, packets, run.keyframes)
-
+    stream = JoinedStream(run.sets for run in sorted(runs, key=lambda run: not run.is_copied))
+    samples = (it for run in runs for it in stream.frames(run.sets, read_packets(run.file, run.offsets, run.sizes)))
     *starts, count = accumulate((len(run.sizes) for run in runs), initial=0)
     shown = np.concatenate([start + run.times.argsort().argsort() for start, run in zip(starts, runs, strict=True)])
     delays = shown - np.arange(count)
@@ -53,10 +49,9 @@ def picture_track(runs: Sequence[Frames], canvas: Canvas) -> Track:
     scale = -(-10_000 // canvas.rate.numerator)
     ticks = canvas.rate.denominator * scale
     keyframes = np.flatnonzero(np.concatenate([run.keyframes for run in runs])) + 1
-    units = sorted((unit for encoder in encoders.values() for unit in encoder.units), key=kind_of)
     return Track(
-        _entry(ParameterSets(tuple(units)), canvas),
-        samples(),
+        _entry(stream.sets, canvas),
+        samples,
         count,
         timescale=canvas.rate.numerator * scale,
         sample_ticks=ticks,
