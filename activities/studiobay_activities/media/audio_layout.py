@@ -64,6 +64,12 @@ class AudioLayout:
         voices = (*(voice for voice in heard if voice.bus != "music"), *music)
         return replace(self, length=length, voices=voices, is_part=True)
 
+    def within(self, lengths: Mapping[Track, int]) -> "AudioLayout":
+        """With no voice outlasting its track, since a recording's sound may end before its picture does."""
+        ends = ((voice, lengths[voice.track] - voice.shift) for voice in self.voices)
+        voices = (voice if voice.end <= end else replace(voice, end=end) for voice, end in ends)
+        return replace(self, voices=tuple(voice for voice in voices if voice.start < voice.end))
+
 
 def audio_layout_of(project: Project, layout: Sequence[Placed], assets: Mapping[str, Asset]) -> AudioLayout:
     length, placement = in_samples(layout[-1].ends), Placement(project)

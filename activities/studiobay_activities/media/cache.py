@@ -1,27 +1,31 @@
 """Files derived from media, named by what they were made from. Any of them may be deleted or damaged at any time.
 
-An entry counts only if it has the hash that was noted when it was made. That also covers a crash in mid-write.
+An entry counts only if it has the hashes that were noted when it was made. That also covers a crash in mid-write.
+There is one for each block, so that a little of a large entry can be read without hashing all of it.
 """
 
 import asyncio
 import errno
+import hashlib
 import os
 import shutil
 import tempfile
 import time
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
 
 from filelock import lock_descriptor
 
-from studiobay_engine.files.writing import scratch_beside, sha256_of
+from studiobay_engine.files.writing import scratch_beside
 from studiobay_engine.seam.cancellation import ended
 
 _WORK, _HASHES = "work", "hashes"
 _NEW_FOR_SECONDS = 60
+_BLOCK_BYTES = 1 << 20
 
 
 T = TypeVar("T")
@@ -86,6 +90,11 @@ class Cache:
             return True
         return False
 
+    async def take_ranges(self, name: str, to: Path, ranges: Iterable[tuple[int, int]]) -> bool:
+        """Put this host's entry at `to`, if those ranges of its bytes are whole. The rest must not be read."""
+        blocks = {block for start, end in ranges for block in range(start // _BLOCK_BYTES, -(-end // _BLOCK_BYTES))}
+        return await _uninterrupted(partial(self._take, blocks=sorted(blocks)), name, to)
+
     async def keep(self, name: str, file: Path, *, shared: bool = False) -> None:
         await _uninterrupted(self._keep, name, file)
         if shared and self._shared:
@@ -105,19 +114,21 @@ class Cache:
         with tempfile.TemporaryDirectory(dir=work, ignore_cleanup_errors=True) as folder, _try_lock(Path(folder)):
             yield Path(folder)
 
-    def _take(self, name: str, to: Path) -> bool:
+    def _take(self, name: str, to: Path, blocks: Sequence[int] | None = None) -> bool:
         with suppress(FileNotFoundError):
-            noted = self._hash_file(name).read_bytes()
+            noted = self._hash_file(name).read_bytes().split()
             os.utime(self.root / name)
             _link(self.root / name, to)
-            if sha256_of(to).encode() == noted:
+            if blocks is not None:
+                noted = [line for block in blocks for line in noted[block : block + 1]]
+            if _hashes(to, blocks) == noted:
                 return True
             to.unlink()
         return False
 
     def _keep(self, name: str, file: Path) -> None:
         with scratch_beside(self.root / name) as scratch, scratch_beside(self._hash_file(name)) as note:
-            note.write_text(sha256_of(file))
+            note.write_bytes(b"\n".join(_hashes(file)))
             _link(file, scratch)
             note.replace(self._hash_file(name))
             scratch.replace(self.root / name)
@@ -139,6 +150,15 @@ async def _uninterrupted(work: Callable[[str, Path], T], name: str, file: Path) 
         return await asyncio.shield(thread)
     finally:
         await ended([thread])
+
+
+def _hashes(file: Path, blocks: Sequence[int] | None = None) -> list[bytes]:
+    """Of those blocks, or of all. The last is short or empty, so a file of another length never matches."""
+    with file.open("rb", buffering=0) as opened:
+        descriptor = opened.fileno()
+        wanted = range(os.fstat(descriptor).st_size // _BLOCK_BYTES + 1) if blocks is None else blocks
+        contents = (os.pread(descriptor, _BLOCK_BYTES, block * _BLOCK_BYTES) for block in wanted)
+        return [hashlib.sha256(content).hexdigest().encode() for content in contents]
 
 
 def _beyond(most_bytes: int, entries: Iterable[CacheEntry], older_than: datetime) -> list[CacheEntry]:

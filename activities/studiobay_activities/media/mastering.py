@@ -1,167 +1,120 @@
-"""The gain of each bus from moment to moment: ducking, the loudness target and the limiter, all from levels alone."""
+"""The gain of each bus from moment to moment: its balance, the loudness target and the limiter, from levels alone."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from studiobay.video.bookends import ROLES
-from studiobay.video.sound import Music
-from studiobay_activities.media.audio_layout import DECLICK, AudioLayout, Bus, Track, Voice, in_samples
-from studiobay_activities.media.levels import BLOCK, BLOCKS_PER_SECOND, ENERGY, PEAK, Floats, above, gain_of, loudness
-from studiobay_activities.media.silence import has_speech
+from studiobay_activities.media.audio_layout import Bus, Voice
+from studiobay_activities.media.levels import ENERGY, PEAK, Floats, gain_of, loudness_of
+from studiobay_activities.media.mix_levels import SPEECH_RANGE_LU, STEPS_PER_SECOND, Balance, MixLevels, scaled
+from studiobay_activities.media.sliding import ease
 
 CEILING_DB = -1.5
 MOST_GAIN_DB = 45
 
-GAIN_STEP_DB = 0.2
-"""Gains move in steps, so that most edits leave them, and with them the encoded sound before the edit, as they were."""
+GAIN_STEP_DB = 0.5
+"""Gains move in steps, so that most edits leave them, and with them the encoded sound, as they were."""
 
-_LIMITER_ATTACK, _LIMITER_RELEASE = 0.015, 0.08
-_DUCK_ATTACK, _DUCK_HOLD, _DUCK_RELEASE = 0.25, 0.3, 0.8
-_SPEECH_RANGE_LU = 20
-
-_STRETCH = 60 * BLOCKS_PER_SECOND
-"""Blocks worked on at a time, so that a long episode needs few arrays of its whole length."""
+_LIMITER_ATTACK, _LIMITER_RELEASE = 0.015 * STEPS_PER_SECOND, 0.08 * STEPS_PER_SECOND
+_LIMITER_REACH = math.ceil(_LIMITER_RELEASE) + 2
 
 
 @dataclass(frozen=True)
 class Master:
-    gains: Mapping[Bus, Floats]
-    """At each edge between blocks. The mixer draws straight lines between them."""
+    balance: Balance
+    gain_db: float
     loudness: float | None
 
+    def gains(self, levels: MixLevels, first: int, last: int) -> dict[Bus, Floats]:
+        """At each edge of those steps. The mixer draws straight lines between them."""
+        mix, gains = levels.mixed(self.balance, first - _LIMITER_REACH, last + _LIMITER_REACH)
+        curve = _limited(mix[PEAK], self.gain_db)
+        return {bus: gain[_LIMITER_REACH:-_LIMITER_REACH] * curve for bus, gain in gains.items()}
 
-def master(audio: AudioLayout, levels: Mapping[Track, Floats]) -> Master:
-    mix, gains, hushed = _balanced(audio, levels)
-    curve, reached = _to_target(mix, None if hushed else audio.loudness)
-    return Master({bus: np.multiply(gain, curve, out=gain) for bus, gain in gains.items()}, reached)
+
+def master(levels: MixLevels, scratch: Path, gain_step_db: float = GAIN_STEP_DB) -> Master:
+    """With the least gain that brings the mix within half a step of its target."""
+    balance, hushed = _balanced(levels)
+    with scratch.open("w+b") as spool:
+        for first, last in levels.stretches():
+            spool.write(levels.mixed(balance, first - _LIMITER_REACH, last + _LIMITER_REACH)[0].tobytes())
+
+        def energies(gain_db: float | None) -> Iterator[Floats]:
+            spool.seek(0)
+            for first, last in levels.stretches():
+                mix = np.fromfile(spool, np.float32, 2 * (last - first + 2 * _LIMITER_REACH)).reshape(2, -1)
+                inner = mix[:, _LIMITER_REACH:-_LIMITER_REACH]
+                yield (inner if gain_db is None else scaled(inner, _limited(mix[PEAK], gain_db)))[ENERGY]
+
+        def steps_short(reached: float | None) -> int:
+            return 0 if hushed or reached is None else round((levels.audio.loudness - reached) / gain_step_db)
+
+        # Limiting only takes loudness away, so the gain is found by adding what is still missing.
+        steps, missing, most = 0, steps_short(loudness_of(energies(None), STEPS_PER_SECOND)), MOST_GAIN_DB
+        while True:
+            gain_db = min(most, (steps := steps + missing) * gain_step_db)
+            reached = loudness_of(energies(gain_db), STEPS_PER_SECOND)
+            if gain_db == most or (missing := steps_short(reached)) <= 0:
+                break
+    scratch.unlink()
+    return Master(balance, gain_db, reached)
 
 
-def _balanced(audio: AudioLayout, levels: Mapping[Track, Floats]) -> tuple[Floats, dict[Bus, Floats], bool]:
-    """The levels of the whole mix, the gain of each bus in it, and whether it is only the footage's faint noise."""
-    blocks = -(-audio.length // BLOCK)
-    mix = np.zeros((blocks, 2), np.float32)
-    gains: dict[Bus, Floats] = {}
+def _balanced(levels: MixLevels) -> tuple[Balance, bool]:
+    """With whether the mix is only the footage's faint noise."""
+    audio, balance = levels.audio, Balance({})
     # Such noise is neither raised to the target nor taken as the level of speech.
     footage = {voice.track for voice in audio.voices if voice.bus == "footage"}
-    hushed = not any(has_speech(levels[track]) for track in footage)
+    hushed = not any(levels.sources[track].notes.has_speech for track in footage)
     # Each bus is balanced against what is already there, so that how loud a file happens to be does not matter.
     for bus in get_args(Bus):
-        if voices := [voice for voice in audio.voices if voice.bus == bus]:
-            own = _summed(voices, levels, blocks)
-            speech, heard = None if hushed else loudness(mix[:, ENERGY]), loudness(own[:, ENERGY])
-            if bus == "footage":
-                hushed = hushed or (audio.is_part and _is_a_pause(heard, voices, levels))
-            elif bus in ROLES:
-                heard = _as_recorded(voices, levels)
-                hushed &= heard is None
-            else:
-                hushed = False
-            level = 0 if speech is None or heard is None else round((speech - heard) * 2) / 2
-            gains[bus] = np.full(blocks + 1, gain_of(level), np.float32)
-            if bus == "music" and audio.music:
-                gains[bus] *= _music_curve(audio.music, voices[0].start, voices[-1].end, mix[:, ENERGY], speech)
-            for first in range(0, blocks, _STRETCH):
-                last = first + _STRETCH
-                mix[first:last] += _scaled(own[first:last], gains[bus][first : last + 1])
-    return mix, gains, hushed
+        if not (voices := [voice for voice in audio.voices if voice.bus == bus]):
+            continue
+        if bus == "footage":
+            hushed = hushed or (audio.is_part and _is_a_pause(levels, voices))
+            balance = Balance({bus: 0})
+            continue
+        speech = None if hushed else _loudness_of_mix(levels, balance)
+        if bus in ROLES:
+            # That of its file, so that a clip's own gain and fades still count.
+            notes = levels.sources[voices[0].track].notes
+            heard = notes.loudness if notes.has_speech else None
+            hushed &= heard is None
+        else:
+            heard, hushed = _loudness_of_bus(levels, bus), False
+        decibels = 0 if speech is None or heard is None else _in_gain_steps(speech - heard)
+        balance = Balance({**balance.decibels, bus: decibels}, None if speech is None else _in_gain_steps(speech))
+    return balance, hushed
 
 
-def _as_recorded(voices: Sequence[Voice], levels: Mapping[Track, Floats]) -> float | None:
-    """The loudness of an intro's file, so that a clip's own gain and fades still count. None for faint noise."""
-    table = levels[voices[0].track]
-    return loudness(table[:, ENERGY]) if has_speech(table) else None
+def _in_gain_steps(decibels: float) -> float:
+    return round(decibels / GAIN_STEP_DB) * GAIN_STEP_DB
 
 
-def _is_a_pause(heard: float | None, voices: Iterable[Voice], levels: Mapping[Track, Floats]) -> bool:
+def _loudness_of_mix(levels: MixLevels, balance: Balance) -> float | None:
+    return loudness_of((levels.mixed(balance, *span)[0][ENERGY] for span in levels.stretches()), STEPS_PER_SECOND)
+
+
+def _loudness_of_bus(levels: MixLevels, bus: Bus) -> float | None:
+    return loudness_of((levels.of_bus(bus, *span)[ENERGY] for span in levels.stretches()), STEPS_PER_SECOND)
+
+
+def _is_a_pause(levels: MixLevels, footage: Sequence[Voice]) -> bool:
     """Whether a part has only what lies between the speech of its recordings."""
-    recordings = {(voice.track, voice.gain_db) for voice in voices}
-    usual = [lufs + gain for track, gain in recordings if (lufs := loudness(levels[track][:, ENERGY])) is not None]
-    return heard is None or heard < min(usual, default=heard) - _SPEECH_RANGE_LU
+    heard = _loudness_of_bus(levels, "footage")
+    usual = [lufs + it.gain_db for it in footage if (lufs := levels.sources[it.track].notes.loudness) is not None]
+    return heard is None or heard < min(usual, default=heard) - SPEECH_RANGE_LU
 
 
-def faded(at: NDArray[np.int64], start: int, end: int, fade_in: int, fade_out: int) -> Floats:
-    """The gain at those samples. Two of these curves keep the power nearly level across a crossfade."""
-    ramp = np.minimum((at - start) / max(fade_in, DECLICK), (end - at) / max(fade_out, DECLICK)).clip(0, 1)
-    return np.asarray(ramp * (2 - ramp), np.float32)
-
-
-def _summed(voices: Iterable[Voice], levels: Mapping[Track, Floats], blocks: int) -> Floats:
-    """Energies add, as they do for unrelated sounds. Peaks add too, which is the worst case."""
-    total = np.zeros((blocks, 2), np.float32)
-    for voice in voices:
-        table = levels[voice.track]
-        for first in range(max(0, voice.start // BLOCK), last := min(blocks, -(-voice.end // BLOCK)), _STRETCH):
-            edges = np.arange(first, min(first + _STRETCH, last) + 1) * BLOCK
-            # A block of the episode straddles two of the track.
-            rows = table.take((edges + voice.shift) // BLOCK, axis=0, mode="clip")
-            share = voice.shift % BLOCK / BLOCK
-            energy = rows[:-1, ENERGY] * (1 - share) + rows[1:, ENERGY] * share
-            peak = np.maximum(rows[:-1, PEAK], rows[1:, PEAK])
-            gain = faded(edges, voice.start, voice.end, voice.fade_in, voice.fade_out) * gain_of(voice.gain_db)
-            total[first : first + len(peak)] += _scaled(np.stack([energy, peak], axis=1), gain)
-    return total
-
-
-def _scaled(levels: Floats, gain: Floats) -> Floats:
-    peak = levels[:, PEAK] * np.maximum(gain[:-1], gain[1:])
-    return np.stack([_scaled_energy(levels, gain), peak], axis=1)
-
-
-def _scaled_energy(levels: Floats, gain: Floats) -> Floats:
-    energy = gain[:-1] + gain[1:]
-    energy *= energy / 4
-    energy *= levels[:, ENERGY]
-    return energy
-
-
-def _music_curve(music: Music, start: int, end: int, speech: Floats, speech_loudness: float | None) -> Floats:
-    edges = np.arange(len(speech) + 1) * BLOCK
-    curve = faded(edges, start, end, in_samples(music.fade_in), in_samples(music.fade_out))
-    if speech_loudness is None:
-        return curve
-    speaking = np.append(above(speech, speech_loudness - _SPEECH_RANGE_LU), False)
-    # Starting below zero holds the music down between words: it must climb to zero before it is heard to rise.
-    wanted = np.where(speaking, np.float32(-_DUCK_HOLD / _DUCK_RELEASE), np.float32(1))
-    openness = ease(wanted, _DUCK_ATTACK, _DUCK_RELEASE).clip(0, 1)
-    floor = gain_of(-music.duck_db)
-    return np.asarray(curve * (floor + (1 - floor) * openness) * gain_of(music.gain_db), np.float32)
-
-
-def _to_target(mix: Floats, target: float | None) -> tuple[Floats, float | None]:
-    """The limited gain that brings the mix nearest the target, and the loudness that it reaches."""
-    curve = np.empty(len(mix) + 1, np.float32)
-
-    def attempt(steps: int) -> float | None:
-        gain = gain_of(steps * GAIN_STEP_DB)
-        # At each edge, the share of the gain that the higher of its two blocks can take.
-        ceiling = gain_of(CEILING_DB) / gain
-        curve.fill(ceiling)
-        for edges in (curve[:-1], curve[1:]):
-            np.maximum(edges, mix[:, PEAK], out=edges)
-        np.divide(ceiling, curve, out=curve)
-        np.multiply(ease(curve, _LIMITER_ATTACK, _LIMITER_RELEASE), gain, out=curve)
-        return loudness(_scaled_energy(mix, curve))
-
-    if target is None or (plain := loudness(mix[:, ENERGY])) is None:
-        return curve, attempt(0)
-    # Limiting only takes loudness away, so the gain is found by adding what is still missing.
-    steps, missing, most = 0, target - plain, round(MOST_GAIN_DB / GAIN_STEP_DB)
-    while True:
-        steps = min(most, steps + round(missing / GAIN_STEP_DB))
-        reached = attempt(steps)
-        if reached is None or steps == most or (missing := target - reached) <= GAIN_STEP_DB * 0.6:
-            return curve, reached
-
-
-def ease(limit: Floats, attack: float, release: float) -> Floats:
-    """Lower `limit`, in place, to the highest curve that takes `attack` seconds to fall by 1 and `release` to rise."""
-    for seconds, view in ((release, limit), (attack, limit[::-1])):
-        ramp = np.arange(_STRETCH + 1) / (seconds * BLOCKS_PER_SECOND)
-        for first in range(0, len(view), _STRETCH):
-            part = view[first : first + len(ramp)]  # It starts with the last value of the part before.
-            part[:] = np.minimum.accumulate(part - ramp[: len(part)]) + ramp[: len(part)]
-    return limit
+def _limited(peaks: Floats, gain_db: float) -> Floats:
+    """That gain, turned down around the peaks, at the edges of all their steps but `_LIMITER_REACH` at either end."""
+    gain = gain_of(gain_db)
+    ceiling = np.float32(gain_of(CEILING_DB) / gain)
+    # At each edge, the share of the gain that the higher of its two steps can take.
+    share: Floats = np.divide(ceiling, np.maximum(np.maximum(peaks[:-1], peaks[1:]), ceiling))
+    return ease(share, _LIMITER_ATTACK, _LIMITER_RELEASE)[_LIMITER_REACH - 1 : 1 - _LIMITER_REACH] * gain

@@ -36,6 +36,21 @@ def averaged(values: Floats, reach: int) -> Floats:
     return total
 
 
+def ease(limit: Floats, fall: float, rise: float) -> Floats:
+    """Lower `limit`, in place, to the highest curve that takes `fall` values to fall by 1 and `rise` to rise by 1.
+
+    Each pass doubles the stretch that is covered. Unlike a running sum, that rounds alike wherever the values lie.
+    """
+    spread = float(limit.max()) - float(limit.min())
+    for values, earlier in ((rise, True), (fall, False)):
+        step = 1
+        while step < len(limit) and float(slope := np.float32(step / values)) < spread:
+            near, far = (limit[step:], limit[:-step]) if earlier else (limit[:-step], limit[step:])
+            np.minimum(near, far + slope, out=near)
+            step *= 2
+    return limit
+
+
 def runs(flags: NDArray[np.bool_]) -> NDArray[np.intp]:
     """The start and end of each."""
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)

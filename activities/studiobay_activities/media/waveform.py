@@ -13,7 +13,7 @@ from studiobay.base.media import MediaRef
 from studiobay_activities.media.audio_layout import Voice
 from studiobay_activities.media.job import MediaJob, together
 from studiobay_activities.media.levels import BLOCK, Floats, gain_of
-from studiobay_activities.media.mastering import faded
+from studiobay_activities.media.mix_levels import faded
 from studiobay_activities.media.reading.confined import confined
 from studiobay_activities.media.reading.footage import Footage, footage
 from studiobay_activities.media.reading.pcm import FULL_SCALE, SAMPLE_RATE

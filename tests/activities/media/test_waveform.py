@@ -6,7 +6,7 @@ from studiobay.video.clips import Asset
 from studiobay_activities.media.audio_layout import audio_layout_of
 from studiobay_activities.media.job import media_job
 from studiobay_activities.media.levels import BLOCK
-from studiobay_activities.media.soundtrack import mixer_for
+from studiobay_activities.media.mixer import mixer_for
 from studiobay_activities.media.waveform import peaks
 from tests.support import footage
 from tests.support.edit_lists import GAP, with_edits

@@ -9,16 +9,16 @@ from studiobay_activities.media.cleaning.pauses import pauses
 from studiobay_activities.media.cleaning.stretches import length_of, read
 from studiobay_activities.media.cleaning.turns import spoken, turns_in
 from studiobay_activities.media.levels import BLOCK, BLOCKS_PER_SECOND, ENERGY, PEAK, Floats, above, gain_of, loudness
-from studiobay_activities.media.mastering import CEILING_DB, MOST_GAIN_DB, ease
-from studiobay_activities.media.sliding import averaged, highest, lowest
+from studiobay_activities.media.mastering import CEILING_DB, MOST_GAIN_DB
+from studiobay_activities.media.sliding import averaged, ease, highest, lowest
 
 LOUDNESS = -21
 """The same for every recording, so that they match each other. It leaves room for the peaks of speech."""
 
 _BESIDE_A_WORD = BLOCKS_PER_SECOND // 16
 _FADE = BLOCKS_PER_SECOND // 40
-_ATTACK, _RELEASE = 0.001, 0.003
-"""Seconds for each decibel."""
+_ATTACK, _RELEASE = 0.001 * BLOCKS_PER_SECOND, 0.003 * BLOCKS_PER_SECOND
+"""Blocks for each decibel."""
 _STRETCH = 10 * BLOCKS_PER_SECOND
 
 

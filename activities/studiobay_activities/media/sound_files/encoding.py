@@ -11,9 +11,8 @@ from studiobay_activities.media.audio_layout import AudioLayout
 from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.levels import gain_of
 from studiobay_activities.media.mastering import CEILING_DB
-from studiobay_activities.media.mixer import Mixer
+from studiobay_activities.media.mixer import Mixer, mixer_for
 from studiobay_activities.media.reading.pcm import RAW, SAMPLE_BYTES
-from studiobay_activities.media.soundtrack import mixer_for
 
 HIGHEST_PEAK_DB = -1.0
 """True peak, as Apple Podcasts and Spotify ask."""

@@ -11,10 +11,9 @@ from studiobay.video.clips import Asset
 from studiobay.video.layout import Placed
 from studiobay_activities.media.audio_layout import audio_layout_of
 from studiobay_activities.media.job import MediaJob
-from studiobay_activities.media.mixer import Mixer
+from studiobay_activities.media.mixer import Mixer, mixer_for
 from studiobay_activities.media.preview import PreviewPicture
 from studiobay_activities.media.reading.pcm import SAMPLE_RATE
-from studiobay_activities.media.soundtrack import mixer_for
 from studiobay_activities.tools.render import canvas_for
 from studiobay_worker.web.editor.calls import Token
 from studiobay_worker.web.editor.dependencies import TheRevision
