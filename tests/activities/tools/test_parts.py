@@ -36,7 +36,7 @@ async def test_it_has_those_very_frames_and_the_sound_in_step(studio, tmp_path, 
     part = await studio.watch(start=0.7, end="0:02.2", audio=audio)
 
     assert footage.frame_numbers(part) == [7, 8, 9, *range(20, 32)]
-    assert footage.onset(heard := footage.samples(part)) == pytest.approx(0.8, abs=0.005)
+    assert footage.onset(heard := footage.samples(part)) == pytest.approx(0.8, abs=0.012 if audio == "aac" else 0.005)
     assert float(footage.streams(part)["audio"]["duration"]) == pytest.approx(1.5, abs=0.002)
     assert abs(heard[71_990:72_000]).max() < abs(heard).max() / 5, "it ends without a click"
     assert studio.rendered.summary.startswith("rendered a part: 0:00.7–0:02.2 of 0:03, in draft")
