@@ -53,7 +53,7 @@ BRIEFS = {
     "remove_thumbnail": "Remove the thumbnail.",
     "remove_title": "Remove a title, by id.",
     "remove_zoom": "Remove a zoom.",
-    "render": "Make the MP4, by default at the footage's size. `draft` is quick. `start` and `end` make only a part.",
+    "render": "Make the MP4, by default at the footage's size. `draft` is small. `start` and `end` make only a part.",
     "restore_text": "Bring back cut words, named as for `cut_text`.",
     "retract": "Ask a person to hide or remove a publication.",
     "search_footage": "Find where something is said, by its words or its subject, even if cut. Times are in the "
