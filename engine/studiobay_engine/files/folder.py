@@ -24,7 +24,7 @@ from studiobay.base.media import MediaRef
 from studiobay.base.problems import Refusal
 from studiobay_engine.files.checking import Checker
 from studiobay_engine.files.inventory import FILE_MARKS, MARKS, UPLOADS, StoredMedia, no_store, ref_named
-from studiobay_engine.files.writing import copy_and_hash, durable_rename, scratch_beside, sha256_of
+from studiobay_engine.files.writing import durable_rename, scratch_beside, sha256_of
 
 
 class MediaFolder:
@@ -181,12 +181,11 @@ class MediaFolder:
     def _add(self, file: Path, move: bool) -> MediaRef:
         # The copy is what gets hashed, so an original that changes meanwhile cannot end up under a wrong name.
         with scratch_beside(self.root / "incoming") as scratch:
-            if move:
-                shutil.move(file, scratch)
-            return self._name(scratch, file.suffix, None if move else copy_and_hash(file, scratch))
+            (shutil.move if move else shutil.copyfile)(file, scratch)
+            return self._name(scratch, file.suffix)
 
-    def _name(self, scratch: Path, suffix: str, sha256: str | None = None) -> MediaRef:
-        self.keep(scratch, ref := MediaRef(sha256=sha256 or sha256_of(scratch), suffix=plain_suffix(suffix)))
+    def _name(self, scratch: Path, suffix: str) -> MediaRef:
+        self.keep(scratch, ref := MediaRef(sha256=sha256_of(scratch), suffix=plain_suffix(suffix)))
         return ref
 
     def _mark(self, kind: str, name: str) -> None:

@@ -4,11 +4,8 @@ import hashlib
 import os
 import secrets
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-
-_BLOCK_BYTES = 4 << 20
 
 
 @contextmanager
@@ -32,19 +29,6 @@ def durable_rename(scratch: Path, target: Path) -> None:
 def sha256_of(file: Path) -> str:
     with file.open("rb") as content:
         return hashlib.file_digest(content, "sha256").hexdigest()
-
-
-def copy_and_hash(source: Path, target: Path) -> str:
-    """The SHA-256 of the bytes that were written. Each block is hashed while it is written and the next is read."""
-    sha256 = hashlib.sha256()
-    with source.open("rb") as reader, target.open("wb") as writer, ThreadPoolExecutor(1) as hasher:
-        block = reader.read(_BLOCK_BYTES)
-        while block:
-            hashing = hasher.submit(sha256.update, block)
-            writer.write(block)
-            block = reader.read(_BLOCK_BYTES)
-            hashing.result()
-    return sha256.hexdigest()
 
 
 def _flush(path: Path) -> None:

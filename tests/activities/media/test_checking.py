@@ -4,7 +4,7 @@ import os
 import pytest
 
 from studiobay.base.media import BadMedia, MediaRef
-from studiobay_engine.files import checking, writing
+from studiobay_engine.files import checking
 from studiobay_engine.files.checking import CheckedFile, Checker
 from studiobay_engine.files.folder import MediaFolder
 from tests.support.delivery import damage
@@ -90,7 +90,6 @@ def test_a_check_stands_only_until_the_file_is_written(checked, tmp_path):
 @pytest.mark.parametrize("move", [False, True])
 async def test_a_file_that_was_just_stored_is_not_read_again_until_it_is_written(tmp_path, monkeypatch, move):
     monkeypatch.setattr(checking, "_NOTED_FROM_BYTES", 0)
-    monkeypatch.setattr(writing, "_BLOCK_BYTES", 10)
     (file, ref, content), media, opened = stored(tmp_path, 55), MediaFolder(tmp_path / "media"), []
     monkeypatch.setattr(checking, "CheckedFile", lambda *given: opened.append(given) or CheckedFile(*given))
     assert await media.add(file, move=move) == ref
