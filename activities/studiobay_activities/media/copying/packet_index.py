@@ -57,7 +57,12 @@ async def packet_index(job: MediaJob, source: Footage) -> PacketIndex | None:
 
     async def write(to: Path) -> Json | None:
         listing, header = job.scratch(".csv"), job.scratch(".mp4")
-        listed = ("-select_streams", stream, "-show_entries", "packet=pts_time,size,pos,flags:side_data=side_data_type")
+        listed = (
+            "-select_streams",
+            stream,
+            "-show_entries",
+            "packet=pts_time,size,pos,flags:packet_side_data=side_data_type",
+        )
         to.touch()
         try:
             await together(
