@@ -35,7 +35,7 @@ _AAC = ("-c:a", "aac", "-aac_coder", "fast", "-aac_pns", 0, "-global_quality", 2
 _FLAC = ("-c:a", "flac", "-compression_level", "0", "-frame_size", "4608", "-strict", "experimental", "-bitexact")
 
 # An ffmpeg costs as much to start as 400 frames do to encode, so it makes a batch of pieces, with an encoder each.
-_LEAST_FRAMES, _MOST_FRAMES = 1000, 8000
+_LEAST_FRAMES, _MOST_FRAMES = 1000, 5000
 _FRAMES_AN_ENCODER = 250
 """What a piece counts as at least, which bounds the encoders that a process holds."""
 
