@@ -162,7 +162,7 @@ class GraphBuilder:
         frames, pace = 1 if layer.held else layer.end - layer.start, self._canvas.rate / layer.speed
         shown = [
             (self._counted(fitted(self._frames(source, it, layer.speed)), it.frames * it.held), it.frames)
-            for it in stretches(source.parts(video), layer.delay, layer.source_frame, frames, pace)
+            for it in stretches(source, layer.delay, layer.source_frame, frames, pace)
         ]
         return await self._in_turn(shown, source.name, scratch)
 

@@ -9,7 +9,7 @@ from studiobay.base.media import BadMedia, MediaRef
 from studiobay.base.model import Model
 from studiobay_activities.media import chunks
 from studiobay_activities.media.audio_layout import AudioLayout
-from studiobay_activities.media.copying.planner import Copy, Encoded, PicturePlan, plan_picture
+from studiobay_activities.media.copying.planner import Copy, NotCopied, PicturePlan, plan_picture
 from studiobay_activities.media.job import MediaJob, both
 from studiobay_activities.media.layers import Chunk
 from studiobay_activities.media.mp4.picture_track import Frames, picture_track
@@ -46,15 +46,14 @@ class Finished(Model):
     choices: tuple[str, ...]
     """What was decided for the user about the recordings' sound."""
     chunks: int
-    not_copied: tuple[Encoded, ...]
+    not_copied: tuple[NotCopied, ...]
 
 
 class Renderer:
     def __init__(
         self, job: MediaJob, recipe: Recipe, names: Mapping[MediaRef, str], progress: Callable[[float, str], None]
     ) -> None:
-        self.encoded = 0
-        """How many chunks had to be encoded."""
+        self.chunks_encoded = 0
         self.job = job
         self.recipe = recipe
         self.names = names
@@ -103,7 +102,7 @@ class Renderer:
             async def encode(to: Path) -> None:
                 nonlocal was_cached
                 await chunks.encode(self.job, self._graphs, chunk, self.recipe.canvas, encoding, to, advance)
-                self.encoded += 1
+                self.chunks_encoded += 1
                 was_cached = False
 
             files[chunk] = await self.job.named(await self.chunk_entry(chunk, encoding), encode, shared=True)
@@ -124,7 +123,7 @@ class Renderer:
             loudness=sound.loudness,
             choices=sound.choices,
             chunks=sum(isinstance(piece, Chunk) for piece in plan.pieces),
-            not_copied=plan.encoded,
+            not_copied=plan.not_copied,
         )
 
     async def _picture(self) -> tuple[PicturePlan, Track]:

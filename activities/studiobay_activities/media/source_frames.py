@@ -1,13 +1,17 @@
 """Which frames of a recording a layer shows, and how to reach them."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
 from studiobay.base.times import nearest_frame
 from studiobay.video.layout import NUDGE
-from studiobay_activities.media.reading.edit_lists import Part
+from studiobay_activities.media.reading.footage import Footage
+from studiobay_activities.media.reading.streams import Video
+
+_JITTER = 0.00125
+"""Seconds by which two timestamps that were rounded to milliseconds can be off, and a little more."""
 
 
 @dataclass(frozen=True)
@@ -23,8 +27,10 @@ class Stretch:
     """It shows `first` throughout."""
 
 
-def stretches(parts: Sequence[Part], delay: Fraction, first: int, frames: int, pace: Fraction) -> Iterator[Stretch]:
+def stretches(source: Footage, delay: Fraction, first: int, frames: int, pace: Fraction) -> Iterator[Stretch]:
     """Those that make up so many frames, of which `pace` are taken from each second. The asset starts at `delay`."""
+    assert source.video
+    parts = source.parts(source.video)
 
     def frame(time: float) -> int:
         return nearest_frame(Fraction(time) + delay + NUDGE, pace)
@@ -40,5 +46,15 @@ def stretches(parts: Sequence[Part], delay: Fraction, first: int, frames: int, p
         held = shown != first or not part.speed
         stop = stop if held else min(stop, closes)
         speed = part.speed or 1
-        yield Stretch(part.start - (part.at + float(delay)) * speed, speed, shown, stop - first, held)
+        zero = part.start - (part.at + float(delay)) * speed
+        yield Stretch(
+            zero if speed != 1 else _clear_of_ties(zero, source.video, pace), speed, shown, stop - first, held
+        )
         first = stop
+
+
+def _clear_of_ties(zero: float, video: Video, pace: Fraction) -> float:
+    """Frames that come midway between two of the episode's would go now to one and now to the other, and judder."""
+    period = 1 / max(pace, video.shown.rate or pace)
+    past_a_tie = (video.start - zero + NUDGE + 1 / (2 * pace)) % period
+    return zero - 2 * _JITTER * (min(past_a_tie, period - past_a_tie) < _JITTER)

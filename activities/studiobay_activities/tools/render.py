@@ -147,7 +147,7 @@ class RenderTool(MediaTool[RenderArgs]):
         with self.media_job(ctx) as job:
             renderer = (await _planned(job, ctx.project, args, ctx.progress)).renderer
             await run_render_subtask(renderer, RenderSubtask.model_validate(subtask))
-        return {"encoded": renderer.encoded}
+        return {"encoded": renderer.chunks_encoded}
 
     async def run(self, args: RenderArgs, ctx: Context) -> Done:
         with self.media_job(ctx) as job:
@@ -221,7 +221,7 @@ async def make_render(
         for it in finished.not_copied
     ]
     return RenderOutput(
-        render, finished.loudness, finished.chunks, renderer.encoded, copied, why, notes, finished.choices
+        render, finished.loudness, finished.chunks, renderer.chunks_encoded, copied, why, notes, finished.choices
     )
 
 

@@ -4,15 +4,18 @@ A copy begins with an IDR frame, since the decoder must forget all that came bef
 decoded so far are just those shown so far, which with B-frames is every few frames.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
+from numpy.typing import NDArray
 
 from studiobay.video.layout import NUDGE
 from studiobay_activities.media.copying.packet_index import PacketIndex
 
+HELD = "is held still or retimed there"
 _UNEVEN = "has a variable frame rate"
 _OPEN = "has open groups of pictures"
 
@@ -22,6 +25,8 @@ _LONGEST_OPEN_SECONDS = 10
 """Only IDR frames are marked for seeking."""
 _ROUNDING_SECONDS = 1e-5
 
+Times = NDArray[np.float64]
+
 
 @dataclass(frozen=True)
 class Group:
@@ -29,56 +34,57 @@ class Group:
 
     start: int
     end: int
-    packet: int
-    copied: int
-    """The frames from `start` that are the packets from `packet`."""
     flaw: str | None
-    """Why the others are not, if it is the recording's doing."""
+    """Why not all are copied, if that is the recording's doing."""
+    packet: int = 0
+    stops: tuple[int, ...] = ()
+    """The numbers of frames after which a copy from `start`, and from that packet, can end."""
+
+    @property
+    def copied(self) -> int:
+        most = max(self.stops, default=0)
+        return most if most >= min(_FEWEST_FRAMES, self.end - self.start) else 0
 
 
+@dataclass(frozen=True)
 class Groups:
-    def __init__(self, index: PacketIndex, zero: float, rate: Fraction) -> None:
-        """`zero` is the timestamp of 0:00. Each frame goes where the filters of `picture` would show it."""
-        packets, self._rate = index.packets, rate
-        at = (packets["time"] - zero + float(NUDGE)) * float(rate) + 0.5
-        frames, margin = np.floor(at), _ROUNDING_SECONDS * float(rate)
-        order = frames.argsort(kind="stable")
-        shares_a_frame = np.diff(frames[order]) == 0
-        self._is_sure = np.floor(at - margin) == np.floor(at + margin)
-        self._is_sure[order[:-1][shares_a_frame]] = self._is_sure[order[1:][shares_a_frame]] = False
-        self._frames, self._keyframes = frames, packets["is_keyframe"]
-        firsts = np.flatnonzero(packets["is_idr"])
-        # The packets before the first IDR frame, if there are any, are a group that cannot be copied.
-        self._edges = np.union1d([0, len(packets)], firsts)
-        self._is_closed = np.isin(self._edges[:-1], firsts)
-        starts = np.fmin.reduceat(frames, self._edges[:-1])
-        self._starts = np.maximum.accumulate(np.nan_to_num(starts, nan=-np.inf))
+    """Each frame goes where the filters of `picture` would show it."""
+
+    index: PacketIndex
+    zero: float
+    """The timestamp of 0:00."""
+    pace: Fraction
+    """Frames taken from each second."""
 
     def within(self, start: int, end: int) -> Iterator[Group]:
         """They cover all those frames, in order."""
-        number = int(self._starts.searchsorted(start, "right")) - 1
+        times = self.index.group_times
+        number = bisect_right(times[:-1], start, key=lambda time: float(self._frames(time))) - 1
         while start < end:
-            following = int(min(end, self._starts[number + 1])) if number + 1 < len(self._starts) else end
+            last = self._frames(times[number + 1]) if number + 1 < len(times) else end
+            # The last time is that of the last frame, which is held after it has been shown.
+            following = int(min(end, max(start, last + (number + 2 == len(times)))))
             if start < following:
-                yield self._group(number, start, following) if number >= 0 else Group(start, following, 0, 0, None)
-            start, number = max(start, following), number + 1
+                is_shown = 0 <= number < len(times) - 1
+                yield self._group(number, start, following) if is_shown else Group(start, following, HELD)
+            start, number = following, number + 1
 
-    def stops(self, packet: int, start: int, most: int) -> list[int]:
-        """The numbers of frames after which a copy from that packet, shown from that frame, can end."""
-        frames = self._frames[packet : packet + most] - start
-        is_sure = np.logical_and.accumulate(self._is_sure[packet : packet + most] & (frames >= 0))
-        return list(map(int, np.flatnonzero(is_sure & (np.maximum.accumulate(frames) == np.arange(len(frames)))) + 1))
+    def _frames(self, times: Times, later: float = 0) -> Times:
+        return np.floor((times + (later + float(NUDGE) - self.zero)) * float(self.pace) + 0.5)
 
     def _group(self, number: int, start: int, end: int) -> Group:
-        first, last = map(int, self._edges[number : number + 2])
-        is_open = not self._is_closed[number] or bool(self._keyframes[first + 1 : last].any())
-        if not self._is_closed[number] or (is_open and last - first > _LONGEST_OPEN_SECONDS * self._rate):
-            return Group(start, end, first, 0, _OPEN)
-        copied = max(self.stops(first, start, min(last - first, end - start)), default=0)
-        if copied < min(_FEWEST_FRAMES, end - start):
-            copied = 0
-        # Up to the next group's first frame, since the one that is missing may be this group's last.
-        frames = np.append(self._frames[first:last], self._starts[number + 1 : number + 2])
-        if (np.diff(np.sort(frames[np.isfinite(frames)])) != 1).any():
-            return Group(start, end, first, copied, _UNEVEN)
-        return Group(start, end, first, copied, _OPEN if is_open and not copied else None)
+        first, last = map(int, self.index.group_edges[number : number + 2])
+        packets = self.index.packets[first:last]
+        is_open = not packets["is_idr"][0] or bool(packets["is_keyframe"][1:].any())
+        if not packets["is_idr"][0] or (is_open and last - first > _LONGEST_OPEN_SECONDS * self.pace):
+            return Group(start, end, _OPEN)
+        frames = self._frames(packets["time"], -_ROUNDING_SECONDS)
+        # With the next group's first frame, since one that is missing or is one too many may be this group's last.
+        shown = np.sort(np.append(frames, self._frames(self.index.group_times[:-1][number + 1 : number + 2])))
+        steps = np.diff(shown[np.isfinite(shown)])
+        is_sure = (frames == self._frames(packets["time"], _ROUNDING_SECONDS)) & (start <= frames) & (frames < end)
+        is_sure &= ~np.isin(frames, shown[: len(steps)][steps == 0])
+        is_whole = np.maximum.accumulate(frames) == start + np.arange(len(frames))
+        stops = tuple(map(int, np.flatnonzero(np.logical_and.accumulate(is_sure) & is_whole) + 1))
+        flaw = _UNEVEN if (steps != 1).any() else _OPEN if is_open and not stops else None
+        return Group(start, end, flaw, first, stops)

@@ -42,7 +42,20 @@ class PacketIndex:
 
     @cached_property
     def buffering(self) -> Buffering:
-        return Buffering(self.sets.references, reorders=bool((np.diff(self.packets["time"]) < 0).any()))
+        [references] = {it.references for it in self.sets.sequences.values()}
+        return Buffering(references, reorders=bool((np.diff(self.packets["time"]) < 0).any()))
+
+    @cached_property
+    def group_edges(self) -> NDArray[np.int64]:
+        """The first packet of each, and the end. What comes before the first IDR frame is a group too."""
+        return np.union1d([0, len(self.packets)], np.flatnonzero(self.packets["is_idr"]))
+
+    @cached_property
+    def group_times(self) -> NDArray[np.float64]:
+        """When each begins to be shown, and then the time of the last frame."""
+        times = self.packets["time"]
+        starts = np.append(np.fmin.reduceat(times, self.group_edges[:-1]), np.fmax.reduce(times))
+        return np.maximum.accumulate(np.nan_to_num(starts, nan=-np.inf))
 
     def frames(self, first: int, count: int) -> Frames:
         run = self.packets[first : first + count]
@@ -96,7 +109,7 @@ def _write_index(file: Path, listing: Path, entry: bytes, to: Path) -> Json:
         if len(kinds) != 1 or len(sets.units) > 2 * MOST_SETS:
             raise Malformed
         idr_frames += [number] * (h264.IDR_SLICE in kinds)
-    if not sets.are_consistent:
+    if len({it.references for it in sets.sequences.values()}) > 1:
         raise Malformed
     packets["is_idr"][idr_frames] = True
     packets.tofile(to)

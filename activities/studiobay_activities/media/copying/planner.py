@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cache, partial
 from operator import itemgetter
 
 from studiobay.base.media import MediaRef
 from studiobay.base.model import Model
-from studiobay_activities.media.copying.groups import Groups
+from studiobay_activities.media.copying.groups import HELD, Groups
 from studiobay_activities.media.copying.packet_index import PacketIndex
 from studiobay_activities.media.copying.sources import copyable
+from studiobay_activities.media.copying.trial import plays_across_joins
 from studiobay_activities.media.copying.untouched import Untouched, untouched
 from studiobay_activities.media.job import MediaJob
 from studiobay_activities.media.layers import Chunk
@@ -23,7 +23,7 @@ from studiobay_activities.media.source_frames import stretches
 
 _CHANGED = "under titles, captions, blurs, fades and other changes to the picture"
 _EDGES = "at the edges of cuts and changes"
-_RETIMED = "is held still or retimed there"
+_FAILED_TRIAL = "did not play across a join when that was tried"
 _UNLIKE = "was encoded too unlike the recordings that are copied for every player to take both"
 _ASKED = "because `crf` or `speed` was given"
 
@@ -35,7 +35,7 @@ class Copy:
     frames: int
 
 
-class Encoded(Model):
+class NotCopied(Model):
     """Frames that are not copied for one reason."""
 
     frames: int
@@ -49,7 +49,7 @@ class PicturePlan:
     pieces: Sequence[Copy | Chunk]
     encoding: Encoding
     """Of its chunks."""
-    encoded: Sequence[Encoded]
+    not_copied: Sequence[NotCopied]
     """The most frames first."""
 
     @property
@@ -64,12 +64,19 @@ class _Use:
 
     copies: list[tuple[int, Copy]] = field(default_factory=list)
     """Each with its first frame in the render."""
-    encoded: Counter[str] = field(default_factory=Counter)
-    """By reason."""
+    not_copied: Counter[str | None] = field(default_factory=Counter)
+    """By the recording's flaw. With none, they are at an edge."""
 
     @property
     def copied(self) -> int:
         return sum(copy.frames for _, copy in self.copies)
+
+    @property
+    def index(self) -> PacketIndex:
+        return self.copies[0][1].index
+
+    def copy_nothing(self, flaw: str) -> None:
+        self.copies, self.not_copied = [], Counter({flaw: self.copied + self.not_copied.total()})
 
 
 async def plan_picture(
@@ -89,32 +96,34 @@ async def plan_picture(
 
     async def examine(media: MediaRef) -> None:
         source = await footage(job, media, names[media])
-        uses[media] = _use_of(source, await copyable(job, media, source, canvas, encoding), plain[media], canvas.rate)
+        use = uses[media] = _use_of(source, await copyable(job, source, canvas), plain[media], canvas.rate)
+        if use.copies and not await plays_across_joins(job, media, source, use.index, canvas, encoding):
+            use.copy_nothing(_FAILED_TRIAL)
 
     await job.each(examine, plain)
     buffering = _keep_joinable([use for use in uses.values() if use.copies])
     copies = sorted((copy for use in uses.values() for copy in use.copies), key=itemgetter(0))
     reasons = Counter[tuple[str, MediaRef | None]]()
     for media, use in uses.items():
-        reasons.update({(reason, None if reason == _EDGES else media): n for reason, n in use.encoded.items()})
+        reasons.update({(flaw, media) if flaw else (_EDGES, None): n for flaw, n in use.not_copied.items()})
     touched = sum(chunk.frames for chunk in chunks) - reasons.total() - sum(copy.frames for _, copy in copies)
     reasons[_CHANGED if may_copy else _ASKED, None] = touched
-    encoded = [Encoded(frames=n, reason=reason, media=media) for (reason, media), n in (+reasons).most_common()]
-    return PicturePlan(list(_around(copies, chunks)), replace(encoding, buffering=buffering), encoded)
+    not_copied = [NotCopied(frames=n, reason=reason, media=media) for (reason, media), n in (+reasons).most_common()]
+    return PicturePlan(list(_around(copies, chunks)), replace(encoding, buffering=buffering), not_copied)
 
 
 def _use_of(source: Footage, index: PacketIndex | str, plain: Sequence[Untouched], rate: Fraction) -> _Use:
-    assert source.video
+    use = _Use()
     if isinstance(index, str):
-        return _Use(encoded=Counter({index: sum(it.end - it.start for it in plain)}))
-    use, parts, groups = _Use(), source.parts(source.video), cache(partial(Groups, index, rate=rate))
+        use.not_copied[index] = sum(it.end - it.start for it in plain)
+        return use
     for it in plain:
-        for part in stretches(parts, it.delay, it.start + it.shift, it.end - it.start, rate):
+        for part in stretches(source, it.delay, it.start + it.shift, it.end - it.start, pace := rate / it.speed):
             if part.held or part.speed != 1:
-                use.encoded[_RETIMED] += part.frames
+                use.not_copied[HELD] += part.frames
                 continue
-            for group in groups(part.zero).within(part.first, part.first + part.frames):
-                use.encoded[group.flaw or _EDGES] += group.end - group.start - group.copied
+            for group in Groups(index, part.zero, pace).within(part.first, part.first + part.frames):
+                use.not_copied[group.flaw] += group.end - group.start - group.copied
                 if group.copied:
                     use.copies.append((group.start - it.shift, Copy(index, group.packet, group.copied)))
     return use
@@ -122,17 +131,17 @@ def _use_of(source: Footage, index: PacketIndex | str, plain: Sequence[Untouched
 
 def _keep_joinable(uses: Sequence[_Use]) -> Buffering | None:
     """Gives the buffering that lets the most be copied, and has the recordings with another encoded."""
-    indexes, frames = [use.copies[0][1].index for use in uses], Counter[Buffering]()
-    for use, index in zip(uses, indexes, strict=True):
-        frames[index.buffering] += use.copied
+    frames = Counter[Buffering]()
+    for use in uses:
+        frames[use.index.buffering] += use.copied
     chosen = max(frames, key=frames.__getitem__, default=None)
     admitted: set[ParameterSets] = set()
-    for use, index in zip(uses, indexes, strict=True):
-        sets = max(sum(len(it.of_kind(kind)) for it in admitted | {index.sets}) for kind in (SPS, PPS))
-        if index.buffering == chosen and sets <= MOST_SETS:
-            admitted.add(index.sets)
+    for use in uses:
+        sets = max(sum(len(it.of_kind(kind)) for it in admitted | {use.index.sets}) for kind in (SPS, PPS))
+        if use.index.buffering == chosen and sets <= MOST_SETS:
+            admitted.add(use.index.sets)
         else:
-            use.copies, use.encoded = [], Counter({_UNLIKE: use.copied + use.encoded.total()})
+            use.copy_nothing(_UNLIKE)
     return chosen if admitted else None
 
 

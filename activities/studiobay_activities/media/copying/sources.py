@@ -1,29 +1,27 @@
 """Whether a recording's own frames may go into a render, and if not, why."""
 
 import math
-from dataclasses import replace
 from fractions import Fraction
 
-from studiobay.base.media import MediaRef
 from studiobay_activities.media.copying.packet_index import PacketIndex, packet_index
-from studiobay_activities.media.copying.trial import plays_across_joins
 from studiobay_activities.media.job import MediaJob
-from studiobay_activities.media.presets import Canvas, Encoding
+from studiobay_activities.media.presets import Canvas
 from studiobay_activities.media.reading.footage import Footage
 
 _MOST_BITS_A_PIXEL = 0.3
 """At 30 frames a second: 18.7 Mbit/s at 1080p. That takes in what phones record, and not what is meant for grading."""
-_SAME_RATE = 0.0005
+_SAME_RATE = 0.0009
+"""A phone's 30.02 counts as 30, and 29.97 does not."""
 
 
-async def copyable(
-    job: MediaJob, media: MediaRef, source: Footage, canvas: Canvas, encoding: Encoding
-) -> PacketIndex | str:
+async def copyable(job: MediaJob, source: Footage, canvas: Canvas) -> PacketIndex | str:
     """Its index, or a clause that follows its name."""
     if unfit := _unfit(source, canvas):
         return unfit
     if not (index := await packet_index(job, source)):
         return "has damaged frames, or changes its encoder's settings part-way"
+    if not all(it.is_common for it in index.sets.sequences.values()):
+        return "is in a profile or at a level of H.264 that not every player takes"
     if not index.buffering.references:
         return "has only keyframes"
     bit_rate = 8 * index.slice_bytes * canvas.rate / len(index.packets)
@@ -31,8 +29,6 @@ async def copyable(
     most = _MOST_BITS_A_PIXEL * canvas.width * canvas.height * math.sqrt(30 * canvas.rate)
     if bit_rate > most:
         return f"would swell the file, at {bit_rate / 1e6:.1f} Mbit/s (up to {most / 1e6:.1f} is copied)"
-    if not await plays_across_joins(job, media, source, index, canvas, replace(encoding, buffering=index.buffering)):
-        return "did not play across a join when that was tried"
     return index
 
 

@@ -1,6 +1,8 @@
 """Before any of a recording is copied, a few of its frames are joined with encoded ones, and played."""
 
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -29,7 +31,7 @@ async def plays_across_joins(
     async def judge(to: Path) -> None:
         to.write_text("no")
         with suppress(Refusal):
-            if await _trial(job, media, source, index, canvas, encoding):
+            if await _trial(job, media, source, index, canvas, replace(encoding, buffering=index.buffering)):
                 to.write_text("yes")
 
     key = [media.sha256, canvas.rate, encoding]
@@ -40,7 +42,7 @@ async def _trial(
     job: MediaJob, media: MediaRef, source: Footage, index: PacketIndex, canvas: Canvas, encoding: Encoding
 ) -> bool:
     if not (sample := _sample(source, index, canvas)):
-        return True  # No copy can begin anywhere, which its groups will say.
+        return False
     first, packet, frames = sample
     graphs = GraphBuilder(job, canvas, {media: source.name})
     encoded, joined, wanted, played = (job.scratch(suffix) for suffix in (".mp4", ".mp4", ".md5", ".md5"))
@@ -53,26 +55,26 @@ async def _trial(
             await job.ffmpeg.run(["-copyts", *output.get_args()], about=source.name, cwd=job.folder)
 
     await together(hash_wanted(), chunks.encode(job, graphs, edge, canvas, encoding, encoded, lambda _: None))
-    await write_mp4(joined, [picture_track([index.frames(packet, frames), Frames.of_chunk(encoded)] * 2, canvas)])
+    await write_mp4(joined, [picture_track([Frames.of_chunk(encoded), index.frames(packet, frames)] * 2, canvas)])
     decoding = ("-threads", 1, "-i", joined, "-fps_mode", "passthrough", "-f", "framemd5", played)
     warnings = await job.ffmpeg.run(decoding, about=source.name, log_level="warning")
     seen = _hashes(played)
     once = seen[: frames + edge.frames]
-    return not warnings and seen == once * 2 and once[: -edge.frames] == _hashes(wanted)
+    return not warnings and seen == once * 2 and once[edge.frames :] == _hashes(wanted)
 
 
 def _sample(source: Footage, index: PacketIndex, canvas: Canvas) -> tuple[int, int, int] | None:
     """The first frame and packet of a short copy, and its length. From the middle, as many a recording opens black."""
-    assert source.video
-    frames = int(source.seconds * canvas.rate)
-    for stretch in stretches(source.parts(source.video), Fraction(0), 0, frames, canvas.rate):
+    for stretch in stretches(source, Fraction(0), 0, int(source.seconds * canvas.rate), canvas.rate):
         if stretch.speed == 1 and not stretch.held:
-            groups = Groups(index, stretch.zero, canvas.rate)
-            if usable := [it for it in groups.within(stretch.first, stretch.first + stretch.frames) if it.copied]:
-                group = usable[len(usable) // 2]
-                stops = groups.stops(group.packet, group.start, group.copied)
-                return group.start, group.packet, next((stop for stop in stops if stop >= _COPIED), stops[-1])
+            groups = Groups(index, stretch.zero, canvas.rate).within(stretch.first, stretch.first + stretch.frames)
+            if usable := [(it.start, it.packet, _short(it.stops)) for it in groups if it.stops]:
+                return usable[len(usable) // 2]
     return None
+
+
+def _short(stops: Sequence[int]) -> int:
+    return next((stop for stop in stops if stop >= _COPIED), stops[-1])
 
 
 def _hashes(listing: Path) -> list[str]:

@@ -9,6 +9,9 @@ from itertools import pairwise
 from studiobay.base.media import MediaRef
 from studiobay_activities.media.layers import Chunk
 
+_DRIFT = 0.0005
+"""A take's member is played a little faster or slower, to keep up with the others. It slips a frame now and then."""
+
 
 @dataclass(frozen=True)
 class Untouched:
@@ -17,6 +20,7 @@ class Untouched:
     """Frames of the render."""
     media: MediaRef
     delay: Fraction
+    speed: Fraction
     shift: int
     """Added to a frame of the render, it gives the frame of the asset."""
 
@@ -27,9 +31,14 @@ def untouched(chunks: Iterable[Chunk]) -> list[Untouched]:
     at = 0
     for chunk in chunks:
         base = chunk.base
-        if base.media and base.source_frame is not None and base.speed == 1 and not (base.held or base.box):
+        if (
+            base.media
+            and base.source_frame is not None
+            and abs(base.speed - 1) < _DRIFT
+            and not (base.held or base.box)
+        ):
             for start, end in _gaps(chunk.frames, _touched(chunk)):
-                stretch = Untouched(at + start, at + end, base.media, base.delay, base.source_frame - at)
+                stretch = Untouched(at + start, at + end, base.media, base.delay, base.speed, base.source_frame - at)
                 if found and replace(found[-1], start=found[-1].end, end=stretch.end) == stretch:
                     stretch = replace(stretch, start=found.pop().start)
                 found.append(stretch)

@@ -22,6 +22,10 @@ class Bits:
         self._at += 1
         return self._bits.startswith("1", self._at - 1)
 
+    def skip_bits(self, count: int) -> "Bits":
+        self._at += count
+        return self
+
     def number(self) -> int:
         if (zeros := self._bits.find("1", self._at) - self._at) < 0:
             raise Malformed

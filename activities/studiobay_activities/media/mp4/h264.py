@@ -3,13 +3,14 @@
 import struct
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from operator import and_
 
 from studiobay_activities.media.mp4.bits import Bits, Malformed
 
 SLICE, IDR_SLICE, SPS, PPS = 1, 5, 7, 8
 BASELINE, MAIN, HIGH = 66, 77, 100
+_HIGHEST_LEVEL = 52
 
 
 def nal_units(packet: bytes) -> Iterator[bytes]:
@@ -59,19 +60,14 @@ class ParameterSets:
     def of_kind(self, kind: int) -> list[bytes]:
         return [unit for unit in self.units if kind_of(unit) == kind]
 
-    @property
-    def are_consistent(self) -> bool:
-        """There are some of each kind, no number is given to two, and all need the same room in a decoder."""
-        named = set(map(identity, self.units))
-        needed = {(SPS, opened(unit).skip(1).number()) for unit in self.of_kind(PPS)}
-        rooms = set(map(_references, self.of_kind(SPS)))
-        return len(named) == len(self.units) and bool(needed) and needed <= named and len(rooms) == 1
-
-    @property
-    def references(self) -> int:
-        """How many frames a decoder must keep."""
-        [count] = set(map(_references, self.of_kind(SPS)))
-        return count
+    @cached_property
+    def sequences(self) -> dict[int, "Sequence"]:
+        """By the number of each picture set. Raises `Malformed` if one is missing, or a number is given to two."""
+        named = {identity(unit): unit for unit in self.units}
+        used = {opened(unit).number(): (SPS, opened(unit).skip(1).number()) for unit in self.of_kind(PPS)}
+        if len(named) < len(self.units) or not used or not named.keys() >= set(used.values()):
+            raise Malformed
+        return {number: Sequence.of(named[sps]) for number, sps in used.items()}
 
     def record(self) -> bytes:
         """The content of `avcC`, for 8-bit 4:2:0. It states what is needed to decode them all."""
@@ -83,18 +79,33 @@ class ParameterSets:
         return head + listed[0] + bytes([len(pictures)]) + listed[1] + depths
 
 
-def _references(sps: bytes) -> int:
-    """`max_num_ref_frames`, by section 7.3.2.1.1 of the standard, for 4:2:0."""
-    bits = opened(sps).skip(1)
-    if sps[1] >= HIGH:
-        bits.skip(3).flag()
-        for coefficients in [16] * 6 + [64] * 2 if bits.flag() else ():
-            scale, left = 8, coefficients * bits.flag()
-            while scale and left:
-                scale, left = (scale + bits.signed()) % 256, left - 1
-    if (order_type := bits.skip(1).number()) == 0:
-        bits.skip(1)
-    elif order_type == 1:
-        bits.flag()
-        bits.skip(bits.skip(2).number())
-    return bits.number()
+@dataclass(frozen=True)
+class Sequence:
+    """What matters here of a sequence parameter set."""
+
+    is_common: bool
+    """Any player takes it: at most High and level 5.2, and coded in frames."""
+    references: int
+    """How many frames a decoder must keep."""
+    frame_number_bits: int
+
+    @classmethod
+    def of(cls, sps: bytes) -> "Sequence":
+        """By section 7.3.2.1.1 of the standard, for 4:2:0."""
+        profile, _, level = sps[1:4]
+        bits = opened(sps).skip(1)
+        if profile >= HIGH:
+            bits.skip(3).flag()
+            for coefficients in [16] * 6 + [64] * 2 if bits.flag() else ():
+                scale, left = 8, coefficients * bits.flag()
+                while scale and left:
+                    scale, left = (scale + bits.signed()) % 256, left - 1
+        frame_number_bits, order_type = bits.number() + 4, bits.number()
+        if order_type == 0:
+            bits.skip(1)
+        elif order_type == 1:
+            bits.flag()
+            bits.skip(bits.skip(2).number())
+        references, _, has_only_frames = bits.number(), bits.flag(), bits.skip(2).flag()
+        is_common = profile in (BASELINE, MAIN, HIGH) and level <= _HIGHEST_LEVEL and has_only_frames
+        return cls(is_common, references, frame_number_bits)

@@ -41,7 +41,7 @@ class Frames:
 
 def picture_track(runs: Sequence[Frames], canvas: Canvas) -> Track:
     stream = JoinedStream(run.sets for run in sorted(runs, key=lambda run: not run.is_copied))
-    samples = (it for run in runs for it in stream.frames(run.sets, read_packets(run.file, run.offsets, run.sizes)))
+    packets = ((run.sets, it) for run in runs for it in read_packets(run.file, run.offsets, run.sizes))
     *starts, count = accumulate((len(run.sizes) for run in runs), initial=0)
     shown = np.concatenate([start + run.times.argsort().argsort() for start, run in zip(starts, runs, strict=True)])
     delays = shown - np.arange(count)
@@ -51,7 +51,7 @@ def picture_track(runs: Sequence[Frames], canvas: Canvas) -> Track:
     keyframes = np.flatnonzero(np.concatenate([run.keyframes for run in runs])) + 1
     return Track(
         _entry(stream.sets, canvas),
-        samples,
+        stream.frames(packets),
         count,
         timescale=canvas.rate.numerator * scale,
         sample_ticks=ticks,

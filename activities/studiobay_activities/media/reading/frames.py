@@ -82,7 +82,7 @@ class PictureStream:
             primaries=header.get("color_primaries", "unknown"),
             interlaced=header.get("field_order") in ("tt", "bb", "tb", "bt")
             or any(frame.get("interlaced_frame") for frame in frames),
-            keyframes=tuple(sorted(self.timing.keyframes)) if rate else (),
+            keyframes=tuple(sorted(self.timing.keyframes)) if rate and await self._has_true_keyframes(frames) else (),
         )
         return Sampled(video, tuple(dict.fromkeys(shown for shown, _ in sizes)), turned=bool(degrees))
 
@@ -117,6 +117,16 @@ class PictureStream:
                     refuse_if_too_large(self.name, frame["width"], frame["height"])
                 return frames
         raise Refusal.of([causes.damaged(self.name)])
+
+    async def _has_true_keyframes(self, sampled: list[Json]) -> bool:
+        """With intra refresh, a marked frame only begins a recovery, and a seek to it shows later frames."""
+        if len(sampled) >= len((intervals := self._intervals()).split(",")):
+            return True
+        chosen = ("-select_streams", self.header["index"], "-show_entries", "frame=pts_time,pict_type", "-of", "json")
+        asked = [*chosen, "-flags2", "+showall", "-read_intervals", intervals, *confined(self.file, self.options)]
+        printed, _ = await self.job.ffmpeg.probe(asked, about=self.name)
+        predicted = (it for it in json.loads(printed).get("frames", ()) if it.get("pict_type") in ("P", "B"))
+        return {float(it.get("pts_time", "nan")) for it in predicted}.isdisjoint(self.timing.keyframes)
 
     def _intervals(self) -> str:
         """That hold the first keyframe, the last and a few between. With a clock that jumps, no seek can be trusted."""

@@ -7,6 +7,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from studiobay.video.clips import Asset, Member
 from studiobay.video.render import Render
 from tests.support import footage
 from tests.support.copying import copied, cut, packets, recording
@@ -101,6 +102,20 @@ async def test_a_part_and_a_change_of_speed(studio, source):
     render = await studio.watch(start=0.5, end=4)
     assert footage.frame_numbers(render) == [*range(15, 90), *range(90, 150, 2)]
     assert copied(render, source) == list(range(30, 90))
+
+
+async def test_a_takes_member_whose_clock_drifts_is_copied_up_to_where_it_slips_a_frame(studio, source):
+    asset = studio.project.get(Asset, "a")
+    traits = asset.model_dump(include={"media", "seconds", "picture", "sound_tracks"})
+    # So far from the episode's frames that it slips within seconds.
+    member = Member(asset="a", offset=Fraction("0.018"), pace=Fraction("1.0004"), **traits)
+    studio.put(asset.model_copy(update={"members": (member,)}), "take")
+    await cut(studio, "take", (2, 178))
+    render = await studio.watch()
+    numbers = footage.frame_numbers(render)
+    assert set(np.diff(numbers)) == {1, 2}
+    assert len(copied(render, source)) > 120
+    assert numbers == footage.frame_numbers(await studio.watch(crf=28))
 
 
 async def test_the_bytes_are_the_same_cached_or_not(studio, tmp_path):

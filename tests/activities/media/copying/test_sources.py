@@ -45,6 +45,9 @@ ENCODED = {
     "has other colours (BT.601)": {"then": "setparams=colorspace=smpte170m"},
     "has other colours (sRGB)": {"then": "setparams=color_trc=iec61966-2-1"},
     "has other colours (full range)": {"then": "setparams=range=pc"},
+    "is in a profile (lossless)": {"encoder": (*X264, "-qp", 0), "then": "drawbox=t=fill"},
+    "is in a profile (level 6.2)": {"encoder": (*X264, "-level", "6.2")},
+    "is in a profile (fields allowed)": {"encoder": (*X264, "-x264-params", "fake-interlaced=1")},
     "would swell the file": {"encoder": (*X264, "-qp", 4), "then": "noise=alls=8:allf=t"},
     "has a variable frame rate": {"then": r"select='mod(n+1\,7)'", "encoder": (*X264, "-fps_mode", "vfr")},
     "has open groups of pictures": {"encoder": (*X264, "-x264-params", "open-gop=1:b-adapt=0")},
@@ -76,6 +79,36 @@ async def test_of_two_that_need_other_room_in_a_decoder_the_one_that_gives_more_
     await studio.assemble()
     assert copied(await studio.watch(), a, b) == list(range(1000, 1060))
     assert "encoded 0:01 because a was encoded too unlike" in studio.rendered.summary
+
+
+@pytest.mark.parametrize("late", [0.515, 0.548])
+async def test_frames_that_come_midway_between_the_episodes_do_not_judder(studio, tmp_path, late):
+    plain = recording(tmp_path / "plain.mkv", 2)
+    streams = ("-itsoffset", late, "-i", plain, "-i", plain, "-map", "0:v", "-map", "1:a", "-c", "copy")
+    output("ffmpeg", *streams, source := tmp_path / "a.mkv")
+    await studio.bring(source)
+    await studio.assemble()
+    for settings in ({"crf": 28}, {}):
+        numbers = footage.frame_numbers(render := await studio.watch(**settings))
+        assert numbers[numbers.index(1) :][:58] == list(range(1, 59))
+    assert len(set(copied(render, source))) >= 58
+    assert "because a is held still" in studio.rendered.summary
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".ts"])
+async def test_with_intra_refresh_a_clip_shows_its_own_frames(studio, tmp_path, suffix):
+    refreshing = ("-an", "-tune", "zerolatency", "-x264-params", "intra-refresh=1")
+    await studio.bring(recording(tmp_path / f"a{suffix}", 4, *refreshing))
+    wanted = await cut(studio, "a", (65, 85))
+    assert footage.frame_numbers(await studio.watch()) == wanted
+
+
+async def test_a_phones_rate_of_a_little_over_30_is_copied(studio, tmp_path):
+    source = recording(tmp_path / "a.mp4", 2, rate="30.02")
+    await studio.bring(source)
+    await studio.set_format(rate=30)
+    await cut(studio, "a", (0, 60))
+    assert copied(await studio.watch(), source) == list(range(60))
 
 
 async def test_one_dropped_frame_costs_only_the_rest_of_its_group(studio, tmp_path):
