@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from studiobay.base.media import BadMedia, MediaRef
@@ -57,7 +58,7 @@ class Renderer:
         self.job = job
         self.recipe = recipe
         self.names = names
-        self._progress = progress
+        self.progress = progress
         self._graphs = GraphBuilder(job, recipe.canvas, names)
 
     async def render(self) -> Finished:
@@ -87,14 +88,15 @@ class Renderer:
     async def soundtrack(self) -> Soundtrack:
         return await soundtrack(self.job, self.recipe.audio, self.names, self.recipe.codec)
 
-    async def chunk_files(self, wanted: Sequence[Chunk], encoding: Encoding, share: float = 1) -> dict[Chunk, Path]:
-        """They take that share of the progress."""
+    async def chunk_files(
+        self, wanted: Sequence[Chunk], encoding: Encoding, progress: Callable[[float], None]
+    ) -> dict[Chunk, Path]:
         files: dict[Chunk, Path] = {}
         done, frames = 0, sum(chunk.frames for chunk in wanted)
 
         def advance(more: int) -> None:
             nonlocal done
-            self._progress(share * (done := done + more) / frames, "encoding")
+            progress((done := done + more) / frames)
 
         async def fetch(chunk: Chunk) -> None:
             was_cached = True
@@ -109,13 +111,22 @@ class Renderer:
             advance(chunk.frames * was_cached)
 
         await self.job.each(fetch, wanted)
+        progress(1)
         return files
 
     async def _make(self) -> Finished:
-        (plan, picture), (sound, heard) = await both(self._picture(), self._sound())
+        fractions = [0.0, 0.0]
+
+        def encoding(which: int, fraction: float) -> None:
+            fractions[which] = fraction
+            self.progress(_ENCODING_SHARE * min(fractions), "encoding")
+
+        (plan, picture), (sound, heard) = await both(
+            self._picture(partial(encoding, 0)), self._sound(partial(encoding, 1))
+        )
 
         def joining(fraction: float) -> None:
-            self._progress(_ENCODING_SHARE + (1 - _ENCODING_SHARE) * fraction, "joining")
+            self.progress(_ENCODING_SHARE + (1 - _ENCODING_SHARE) * fraction, "joining")
 
         await write_mp4(episode := self.job.scratch(".mp4"), [picture, heard], joining)
         return Finished(
@@ -126,15 +137,15 @@ class Renderer:
             not_copied=plan.not_copied,
         )
 
-    async def _picture(self) -> tuple[PicturePlan, Track]:
+    async def _picture(self, progress: Callable[[float], None]) -> tuple[PicturePlan, Track]:
         plan = await self.picture_plan()
-        files = await self.chunk_files(plan.chunks, plan.encoding, _ENCODING_SHARE)
+        files = await self.chunk_files(plan.chunks, plan.encoding, progress)
         runs = [
             piece.index.frames(piece.packet, piece.frames) if isinstance(piece, Copy) else Frames.of_chunk(files[piece])
             for piece in plan.pieces
         ]
         return plan, picture_track(runs, self.recipe.canvas)
 
-    async def _sound(self) -> tuple[Soundtrack, Track]:
+    async def _sound(self, progress: Callable[[float], None]) -> tuple[Soundtrack, Track]:
         sound = await self.soundtrack()
-        return sound, sound.track(await sound.files(sound.pieces))
+        return sound, sound.track(await sound.files(sound.pieces, progress))

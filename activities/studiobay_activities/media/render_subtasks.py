@@ -47,12 +47,15 @@ async def render_subtasks(renderer: Renderer) -> list[RenderSubtask]:
 
 
 async def run_render_subtask(renderer: Renderer, subtask: RenderSubtask) -> None:
+    def progress(fraction: float) -> None:
+        renderer.progress(fraction, "encoding")
+
     if subtask.kind == "picture":
         plan = await renderer.picture_plan()
-        await renderer.chunk_files(plan.chunks[subtask.start : subtask.end], plan.encoding)
+        await renderer.chunk_files(plan.chunks[subtask.start : subtask.end], plan.encoding, progress)
     else:
         sound = await renderer.soundtrack()
-        await sound.files(sound.pieces[subtask.start : subtask.end])
+        await sound.files(sound.pieces[subtask.start : subtask.end], progress)
 
 
 def _ranges(costs: Sequence[float], each: float) -> Iterator[tuple[int, int]]:

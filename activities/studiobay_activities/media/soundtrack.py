@@ -6,7 +6,7 @@ in one long encoding. FLAC is quick enough to be made whole.
 """
 
 import asyncio
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, chain, groupby
 from pathlib import Path
@@ -72,7 +72,7 @@ class Soundtrack:
         self._codec = codec
         self._master = plan.master
 
-    async def files(self, pieces: Sequence[Piece]) -> list[Path]:
+    async def files(self, pieces: Sequence[Piece], progress: Callable[[float], None] = lambda _: None) -> list[Path]:
         """Of those pieces, from the cache or made."""
         job, length = self._job, self._levels.audio.length
         distinct = {piece.entry: piece for piece in pieces}
@@ -89,12 +89,15 @@ class Soundtrack:
                 await _encode_aac(job, mixer, batch, [files[piece.entry] for piece in batch])
             for piece in batch:
                 await job.cache.keep(piece.entry, files[piece.entry], shared=True)
+                del distinct[piece.entry]
+            progress(1 - len(distinct) / len(missing))
 
         await job.each(take, files)
         if missing := list(distinct.values()):
             spans = [_with_margins(piece.start, piece.end, length) for piece in missing]
             mixer = await mixer_of(job, self._levels, self._master, spans)
             await job.each(make, _batches(missing, job.ffmpeg.cores))
+        progress(1)
         return [files[piece.entry] for piece in pieces]
 
     def track(self, files: Sequence[Path]) -> mp4.Track:

@@ -59,7 +59,7 @@ class Groups:
     def within(self, start: int, end: int) -> Iterator[Group]:
         """They cover all those frames, in order."""
         times = self.index.group_times
-        number = bisect_right(times[:-1], start, key=lambda time: float(self._frames(time))) - 1
+        number = bisect_right(times[:-1], float(start), key=lambda time: float(self._frames(time))) - 1
         while start < end:
             last = self._frames(times[number + 1]) if number + 1 < len(times) else end
             # The last time is that of the last frame, which is held after it has been shown.

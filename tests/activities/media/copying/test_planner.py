@@ -107,8 +107,8 @@ async def test_a_part_and_a_change_of_speed(studio, source):
 async def test_a_takes_member_whose_clock_drifts_is_copied_up_to_where_it_slips_a_frame(studio, source):
     asset = studio.project.get(Asset, "a")
     traits = asset.model_dump(include={"media", "seconds", "picture", "sound_tracks"})
-    # So far from the episode's frames that it slips within seconds.
-    member = Member(asset="a", offset=Fraction("0.018"), pace=Fraction("1.0004"), **traits)
+    # So near to midway between the episode's frames that it slips within seconds.
+    member = Member(asset="a", offset=Fraction("0.0162"), pace=Fraction("1.0004"), **traits)
     studio.put(asset.model_copy(update={"members": (member,)}), "take")
     await cut(studio, "take", (2, 178))
     render = await studio.watch()

@@ -24,7 +24,6 @@ SHOWN = """async ([content, rate, frames]) => {
     video.addEventListener(event, done, { once: true });
     video.onerror = () => fail(new Error(video.error.message));
   });
-  const presented = () => new Promise((done) => video.requestVideoFrameCallback(done));
   const shown = () => {
     const frame = new VideoFrame(video), place = Math.round((frame.timestamp * rate) / 1e6);
     context.drawImage(frame, 0, 0, 120, 4);
@@ -33,7 +32,7 @@ SHOWN = """async ([content, rate, frames]) => {
     return [place, [...Array(12).keys()].reduce((sum, bit) => sum + (row[40 * bit + 21] > 128) * 2 ** bit, 0)];
   };
   video.src = URL.createObjectURL(new Blob([Uint8Array.from(atob(content), (c) => c.charCodeAt(0))]));
-  await presented();
+  await next("loadeddata");
   const played = [], sought = [];
   const note = () => { played.push(shown()); watching = video.requestVideoFrameCallback(note); };
   let watching = video.requestVideoFrameCallback(note);
@@ -42,7 +41,8 @@ SHOWN = """async ([content, rate, frames]) => {
   const decoded = video.getVideoPlaybackQuality().totalVideoFrames;
   for (const frame of frames) {
     video.currentTime = (frame + 0.5) / rate;
-    await Promise.all([next("seeked"), presented()]);
+    await next("seeked");
+    for (let tries = 0; shown()[0] !== frame && tries < 600; tries++) await new Promise(requestAnimationFrame);
     sought.push(shown());
   }
   return { played, sought, decoded };
