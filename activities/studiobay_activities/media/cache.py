@@ -12,7 +12,8 @@ import shutil
 import tempfile
 import time
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from concurrent.futures import Future
+from contextlib import asynccontextmanager, contextmanager, suppress
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -56,6 +57,7 @@ class Cache:
     def __init__(self, root: Path, shared: SharedCache | None = None) -> None:
         self.root = root
         self._shared = shared
+        self._being_made: dict[str, Future[None]] = {}
 
     def entries(self) -> Iterator[CacheEntry]:
         """Those on this host. A file's modification time is when it was last used."""
@@ -99,6 +101,19 @@ class Cache:
         await _uninterrupted(self._keep, name, file)
         if shared and self._shared:
             await self._shared.offer(name, file)
+
+    @asynccontextmanager
+    async def making(self, name: str) -> AsyncIterator[bool]:
+        """Waits while another job of this process makes that entry, and says whether it did. Each has its own loop."""
+        mine, has_waited = Future[None](), False
+        while (maker := self._being_made.setdefault(name, mine)) is not mine:
+            await asyncio.shield(asyncio.wrap_future(maker))
+            has_waited = True
+        try:
+            yield has_waited
+        finally:
+            del self._being_made[name]
+            mine.set_result(None)
 
     @contextmanager
     def workspace(self) -> Iterator[Path]:

@@ -82,7 +82,8 @@ class Ffmpeg:
 
     def beside(self, program: str) -> Path:
         """Where a program that was installed with ffmpeg would be. It may block."""
-        return (self._program or self._locate()).with_name(program)
+        self._program = self._program or self._locate()
+        return self._program.with_name(program)
 
     def probe_sync(self, arguments: Sequence[Argument]) -> str:
         """ffprobe's output for a quick question asked from a thread, or nothing if it has no quick answer."""

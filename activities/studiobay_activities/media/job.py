@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable, Hashable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path, PurePosixPath
@@ -59,17 +59,28 @@ class MediaJob:
         self, pattern: str, key: object, make: Callable[[Path], Awaitable[object]], *, shared: bool = False
     ) -> Path:
         """The file that `make` writes, made only if the cache has none. It stays until the job ends."""
-        return await self.named(await self.entry(pattern, key), make, shared=shared)
-
-    async def named(self, name: str, make: Callable[[Path], Awaitable[object]], *, shared: bool = False) -> Path:
-        """The same, by the entry's name."""
+        name = await self.entry(pattern, key)
         file = self.folder / PurePosixPath(name).name
         async with self._making(file):
             if not file.exists() and not await self.cache.take(name, file, shared=shared):
-                await make(unfinished := self.scratch(file.suffix))
-                await self.cache.keep(name, unfinished, shared=shared)
-                unfinished.replace(file)
+                async with self.cache.making(name) as has_waited:
+                    if not (has_waited and await self.cache.take(name, file)):
+                        await make(unfinished := self.scratch(file.suffix))
+                        await self.cache.keep(name, unfinished, shared=shared)
+                        unfinished.replace(file)
         return file
+
+    async def take_all(self, entries: Mapping[T, str]) -> tuple[dict[T, Path], list[T]]:
+        """A file for each of those shared entries, and those that the cache lacks, for the caller to make and keep."""
+        files = {item: self.scratch(PurePosixPath(name).suffix) for item, name in entries.items()}
+        missing = dict.fromkeys(entries)
+
+        async def take(item: T) -> None:
+            if await self.cache.take(entries[item], files[item], shared=True):
+                del missing[item]
+
+        await self.each(take, entries)
+        return files, list(missing)
 
     async def cached_with_report(
         self, pattern: str, key: object, make: Callable[[Path], Awaitable[T]]

@@ -55,9 +55,10 @@ class GraphBuilder:
         self._names = names
         self._inputs = count()
 
-    def about(self, chunk: Chunk) -> str | None:
-        """The user's names for what the chunk shows."""
-        return " or ".join(dict.fromkeys(self._names[it] for layer in chunk.layers for it in layer.sources)) or None
+    def about(self, *chunks: Chunk) -> str | None:
+        """The user's names for what they show."""
+        shown = (self._names[it] for chunk in chunks for layer in chunk.layers for it in layer.sources)
+        return " or ".join(dict.fromkeys(shown)) or None
 
     @asynccontextmanager
     async def graph(self, chunk: Chunk) -> AsyncIterator[Stream]:

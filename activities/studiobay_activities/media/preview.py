@@ -53,7 +53,7 @@ class PreviewPicture:
             # Chunks are drawn side by side, but somebody is waiting for a single frame.
             threads = job.ffmpeg.cores if chunk.frames == 1 else 1
             graphs = GraphBuilder(job, self.canvas, self.names, proxies=proxies, decoding_threads=threads)
-            await chunks.encode(job, graphs, drawn, self.canvas, _ENCODING, to, lambda _: None)
+            await chunks.encode(job, graphs, {drawn: to}, self.canvas, _ENCODING)
 
         file = await job.cached(_CACHED_AS, self._key(drawn), encode)
         stream = file.read_bytes()

@@ -91,26 +91,22 @@ class Renderer:
     async def chunk_files(
         self, wanted: Sequence[Chunk], encoding: Encoding, progress: Callable[[float], None]
     ) -> dict[Chunk, Path]:
-        files: dict[Chunk, Path] = {}
-        done, frames = 0, sum(chunk.frames for chunk in wanted)
+        job, canvas = self.job, self.recipe.canvas
+        entries = {chunk: await self.chunk_entry(chunk, encoding) for chunk in wanted}
+        files, missing = await job.take_all(entries)
+        done, frames = 0, sum(chunk.frames for chunk in missing)
 
         def advance(more: int) -> None:
             nonlocal done
             progress((done := done + more) / frames)
 
-        async def fetch(chunk: Chunk) -> None:
-            was_cached = True
+        async def encode(batch: Sequence[Chunk]) -> None:
+            await chunks.encode(job, self._graphs, {it: files[it] for it in batch}, canvas, encoding, advance)
+            for chunk in batch:
+                await job.cache.keep(entries[chunk], files[chunk], shared=True)
+            self.chunks_encoded += len(batch)
 
-            async def encode(to: Path) -> None:
-                nonlocal was_cached
-                await chunks.encode(self.job, self._graphs, chunk, self.recipe.canvas, encoding, to, advance)
-                self.chunks_encoded += 1
-                was_cached = False
-
-            files[chunk] = await self.job.named(await self.chunk_entry(chunk, encoding), encode, shared=True)
-            advance(chunk.frames * was_cached)
-
-        await self.job.each(fetch, wanted)
+        await job.each(encode, chunks.batches(missing, canvas, job.ffmpeg.cores))
         progress(1)
         return files
 

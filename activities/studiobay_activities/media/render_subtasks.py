@@ -1,10 +1,9 @@
 """The encoding that a render still needs, in stretches that any worker can do."""
 
-from collections.abc import Iterator, Sequence
-from typing import Literal
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
 
 from studiobay.base.model import Model
-from studiobay_activities.media.job import both
 from studiobay_activities.media.presets import encoding_seconds
 from studiobay_activities.media.reading.pcm import SAMPLE_RATE
 from studiobay_activities.media.render import Renderer
@@ -14,36 +13,41 @@ _LEAST_SECONDS = 8
 _MOST_SUBTASKS = 64
 _SOUND_SECONDS_A_SAMPLE = 1 / 60 / SAMPLE_RATE
 
-Kind = Literal["sound", "picture"]
-
 
 class RenderSubtask(Model):
-    """A range of the soundtrack's pieces, or of the plan's chunks. Every worker lists them alike."""
+    """Those of the plan's chunks, or the pieces of sound that begin among those samples."""
 
-    kind: Kind
+    kind: Literal["sound", "picture"]
     start: int
     end: int
 
 
+class _Work(NamedTuple):
+    start: int
+    end: int
+    seconds: float
+
+
 async def render_subtasks(renderer: Renderer) -> list[RenderSubtask]:
     """None unless there is enough to do for two."""
-    recipe, cache = renderer.recipe, renderer.job.cache
+    recipe, has = renderer.recipe, renderer.job.cache.seems_to_have
     a_frame = encoding_seconds(recipe.canvas.width * recipe.canvas.height, recipe.encoding.speed)
-    at_most = a_frame * recipe.frames + _SOUND_SECONDS_A_SAMPLE * recipe.audio.length
-    if at_most < 2 * _LEAST_SECONDS or cache.seems_to_have(await renderer.entry()):
+    sound = [_sound(at, at + SAMPLE_RATE) for at in range(0, recipe.audio.length, SAMPLE_RATE)]
+    if a_frame * recipe.frames + _seconds(sound) < 2 * _LEAST_SECONDS or has(await renderer.entry()):
         return []
-    plan, sound = await both(renderer.picture_plan(), renderer.soundtrack())
-    work: dict[Kind, list[tuple[str, float]]] = {
-        "sound": [(piece.entry, _SOUND_SECONDS_A_SAMPLE * (piece.end - piece.start)) for piece in sound.pieces],
-        "picture": [
-            (await renderer.chunk_entry(chunk, plan.encoding), a_frame * chunk.frames) for chunk in plan.chunks
-        ],
-    }
-    left = {kind: [0 if cache.seems_to_have(entry) else cost for entry, cost in work[kind]] for kind in work}
-    if (total := sum(map(sum, left.values()))) < 2 * _LEAST_SECONDS:
+    plan = await renderer.picture_plan()
+    numbered = [(n, chunk, await renderer.chunk_entry(chunk, plan.encoding)) for n, chunk in enumerate(plan.chunks)]
+    picture = [_Work(n, n + 1, a_frame * chunk.frames) for n, chunk, entry in numbered if not has(entry)]
+    # Measuring the sound would keep the picture waiting, so all of it counts as missing unless that decides the matter.
+    if _seconds(picture) < 2 * _LEAST_SECONDS <= _seconds(picture) + _seconds(sound):
+        sound = [_sound(it.start, it.end) for it in (await renderer.soundtrack()).pieces if not has(it.entry)]
+    if (total := _seconds(picture) + _seconds(sound)) < 2 * _LEAST_SECONDS:
         return []
     each = max(_LEAST_SECONDS, total / _MOST_SUBTASKS)
-    return [RenderSubtask(kind=kind, start=a, end=b) for kind in left for a, b in _ranges(left[kind], each)]
+    heard = [RenderSubtask(kind="sound", start=start, end=end) for start, end in _ranges(sound, each)]
+    seen = [RenderSubtask(kind="picture", start=start, end=end) for start, end in _ranges(picture, each)]
+    # The first of the sound measures it for the others. They end in short steps, so that all cores finish together.
+    return [*heard[:1], *seen, *heard[1:]]
 
 
 async def run_render_subtask(renderer: Renderer, subtask: RenderSubtask) -> None:
@@ -55,13 +59,21 @@ async def run_render_subtask(renderer: Renderer, subtask: RenderSubtask) -> None
         await renderer.chunk_files(plan.chunks[subtask.start : subtask.end], plan.encoding, progress)
     else:
         sound = await renderer.soundtrack()
-        await sound.files(sound.pieces[subtask.start : subtask.end], progress)
+        await sound.files([piece for piece in sound.pieces if subtask.start <= piece.start < subtask.end], progress)
 
 
-def _ranges(costs: Sequence[float], each: float) -> Iterator[tuple[int, int]]:
-    start, cost = 0, 0.0
-    for index, more in enumerate(costs):
-        start, cost = start if cost else index, cost + more
-        if cost >= each or (cost and index == len(costs) - 1):
-            yield start, index + 1
-            cost = 0
+def _sound(start: int, end: int) -> _Work:
+    return _Work(start, end, _SOUND_SECONDS_A_SAMPLE * (end - start))
+
+
+def _seconds(work: Iterable[_Work]) -> float:
+    return sum(it.seconds for it in work)
+
+
+def _ranges(work: list[_Work], each: float) -> Iterator[tuple[int, int]]:
+    start, seconds = None, 0.0
+    for it in work:
+        start, seconds = it.start if start is None else start, seconds + it.seconds
+        if seconds >= each or it is work[-1]:
+            yield start, it.end
+            start, seconds = None, 0

@@ -8,7 +8,7 @@ in one long encoding. FLAC is quick enough to be made whole.
 import asyncio
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, chain, groupby
+from itertools import accumulate, chain, count, groupby
 from pathlib import Path
 from typing import Literal
 
@@ -76,11 +76,8 @@ class Soundtrack:
         """Of those pieces, from the cache or made."""
         job, length = self._job, self._levels.audio.length
         distinct = {piece.entry: piece for piece in pieces}
-        files = {entry: job.scratch(Path(entry).suffix) for entry in distinct}
-
-        async def take(entry: str) -> None:
-            if await job.cache.take(entry, files[entry], shared=True):
-                del distinct[entry]
+        files, lacking = await job.take_all({entry: entry for entry in distinct})
+        missing, done = [distinct[entry] for entry in lacking], count(1)
 
         async def make(batch: Sequence[Piece]) -> None:
             if self._codec == "lossless":
@@ -89,11 +86,9 @@ class Soundtrack:
                 await _encode_aac(job, mixer, batch, [files[piece.entry] for piece in batch])
             for piece in batch:
                 await job.cache.keep(piece.entry, files[piece.entry], shared=True)
-                del distinct[piece.entry]
-            progress(1 - len(distinct) / len(missing))
+                progress(next(done) / len(missing))
 
-        await job.each(take, files)
-        if missing := list(distinct.values()):
+        if missing:
             spans = [_with_margins(piece.start, piece.end, length) for piece in missing]
             mixer = await mixer_of(job, self._levels, self._master, spans)
             await job.each(make, _batches(missing, job.ffmpeg.cores))
@@ -139,10 +134,12 @@ def _with_margins(start: int, end: int, length: int) -> Span:
 def _batches(pieces: Sequence[Piece], cores: int) -> list[list[Piece]]:
     """Of even work, and as many for each core."""
     frames = [(piece.end - piece.start + LEAD + TAIL) // AAC_FRAME for piece in pieces]
-    weights = [max(count, _FRAMES_AN_ENCODER) for count in frames]
+    weights = [max(it, _FRAMES_AN_ENCODER) for it in frames]
     total, sharing = sum(weights), min(cores, -(-sum(frames) // _LEAST_FRAMES))
-    count = -(-total // (_MOST_FRAMES * sharing)) * sharing
-    numbers = ((upto - weight // 2) * count // total for upto, weight in zip(accumulate(weights), weights, strict=True))
+    batches = -(-total // (_MOST_FRAMES * sharing)) * sharing
+    numbers = (
+        (upto - weight // 2) * batches // total for upto, weight in zip(accumulate(weights), weights, strict=True)
+    )
     return [[piece for _, piece in batch] for _, batch in groupby(zip(numbers, pieces, strict=True), lambda it: it[0])]
 
 

@@ -20,7 +20,7 @@ from studiobay_activities.media.presets import Canvas, Encoding
 from studiobay_activities.media.reading.footage import Footage
 from studiobay_activities.media.source_frames import stretches
 
-_COPIED, _ENCODED = 12, 4
+_COPIED, _ENCODED = 8, 3
 
 
 async def plays_across_joins(
@@ -54,7 +54,7 @@ async def _trial(
             output = picture.output(wanted.name, f="framemd5", r=canvas.rate, **{"frames:v": frames})
             await job.ffmpeg.run(["-copyts", *output.get_args()], about=source.name, cwd=job.folder)
 
-    await together(hash_wanted(), chunks.encode(job, graphs, edge, canvas, encoding, encoded, lambda _: None))
+    await together(hash_wanted(), chunks.encode(job, graphs, {edge: encoded}, canvas, encoding))
     await write_mp4(joined, [picture_track([Frames.of_chunk(encoded), index.frames(packet, frames)] * 2, canvas)])
     decoding = ("-threads", 1, "-i", joined, "-fps_mode", "passthrough", "-f", "framemd5", played)
     warnings = await job.ffmpeg.run(decoding, about=source.name, log_level="warning")
