@@ -23,7 +23,7 @@ from studiobay.acts.decision import Choice, Decision, DecisionReceipt, Gate
 from studiobay.acts.requests import HaltSignal
 from studiobay.base.model import Json
 from studiobay.base.problems import Problem, Refusal, parse
-from studiobay.messages.internal import KEEP_WORK
+from studiobay.messages.internal import KEEP_WORK, call_of_subtask
 from studiobay.messages.operations import PRODUCTION, READ_RUN
 from studiobay.messages.replies import RunRecord
 from studiobay.messages.requests import SUBTASK_SUFFIX, RunRequest
@@ -181,17 +181,17 @@ class Run:
                 await self._handle.cancel()
 
     async def _beats(self, execution: WorkflowExecutionDescription) -> list[StepProgress]:
-        steps, split = [], dict[str, StepProgress]()
+        steps, left = [], dict[tuple[str, str, int], float]()
         for activity in execution.raw_description.pending_activities:
-            for beat in await self._temporal.data_converter.decode(activity.heartbeat_details.payloads):
-                if isinstance(beat, dict) and "fraction" in beat:
-                    name = activity.activity_type.name
-                    step = StepProgress(name.removesuffix(SUBTASK_SUFFIX), beat["fraction"], beat["note"])
-                    if name == step.tool:
-                        steps.append(step)
-                    elif name not in split or step.fraction < split[name].fraction:
-                        split[name] = step  # A call has got as far as the earliest of its subtasks.
-        return [*steps, *split.values()]
+            name, beats = activity.activity_type.name, activity.heartbeat_details.payloads
+            beat = next(iter(await self._temporal.data_converter.decode(beats)), None)
+            fraction = beat.get("fraction") if isinstance(beat, dict) else None
+            if name.endswith(SUBTASK_SUFFIX):
+                call = name.removesuffix(SUBTASK_SUFFIX), *call_of_subtask(activity.activity_id)
+                left[call] = left.get(call, 0) + 1 - (fraction or 0)
+            elif beat and fraction is not None:
+                steps.append(StepProgress(name, fraction, beat["note"]))
+        return [*steps, *(StepProgress(tool, 1 - it / of, f"in {of} subtasks") for (tool, _, of), it in left.items())]
 
     async def _query(self, name: str, *args: object) -> object:
         return await self._handle.query(name, args=args, rpc_timeout=_QUERY_TIMEOUT)

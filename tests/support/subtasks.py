@@ -14,6 +14,7 @@ class SquaresArgs(Input):
     """The cache. A subtask waits for as long as it holds a file named `hold`."""
     count: int = 4
     failing: bool = False
+    """Whether the first to begin does."""
 
 
 def begun(folder):
@@ -40,10 +41,11 @@ class Squares(Tool[SquaresArgs]):
         number = subtask["number"]
         with Path(args.folder, "begun").open("a") as log:
             log.write(f"{number} {os.getpid()}\n")
+        if args.failing and begun(args.folder)[0][0] == number:
+            raise ConnectionError("the line is down")
+        ctx.progress(0.5)
         while Path(args.folder, "hold").exists():
             await asyncio.sleep(0.02)
-        if args.failing:
-            raise ConnectionError("the line is down")
         Path(args.folder, str(number)).write_text(str(number**2))
         return {"number": number, "revision": ctx.project.revision}
 

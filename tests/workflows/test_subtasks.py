@@ -33,6 +33,10 @@ async def scheduled(bay, run):
     return [name for name in names if name and not name.startswith("studiobay.")]
 
 
+async def progress_is(run, wanted):
+    return [(beat.tool, beat.fraction) for beat in await run.working_on()] == [wanted]
+
+
 @pytest.mark.parametrize("tool", ["squares", "squares_act"])
 async def test_they_run_before_the_call_and_only_when_there_are_some(bay, folder, tool):
     first = await bay.edit(squares(folder, tool))
@@ -48,7 +52,7 @@ async def test_nothing_is_journaled_until_they_are_done_and_their_progress_is_th
     (folder / "hold").touch()
     run = await bay.start(squares(folder, "squares_act"))
     await eventually(lambda: len(begun(folder)) == 2)
-    assert [beat.tool for beat in await eventually(run.working_on)] == ["squares_act"]
+    await eventually(lambda: progress_is(run, ("squares_act", 0.25)))
     assert await bay.states() == []
     (folder / "hold").unlink()
     await run.wait()
@@ -56,10 +60,10 @@ async def test_nothing_is_journaled_until_they_are_done_and_their_progress_is_th
 
 
 async def test_a_failure_stops_the_others_and_leaves_the_work_to_the_call(bay, folder):
+    (folder / "hold").touch()
     status = await bay.edit(squares(folder, count=MOST_SUBTASKS, failing=True))
     assert status.results["s0_squares"]["total"] == sum(n**2 for n in range(MOST_SUBTASKS))
-    numbers = [number for number, _ in begun(folder)]
-    assert len(set(numbers)) == len(numbers) < MOST_SUBTASKS / 2
+    assert len(begun(folder)) <= 3
 
 
 async def test_more_than_history_should_hold_are_not_run(bay, folder):
@@ -96,6 +100,15 @@ async def test_they_hold_up_no_other_call_and_a_session_gets_what_it_asked_about
         reply = await call
     assert reply.state == "done", reply
     assert {it["revision"] for it in (reply.result, *reply.result["subtasks"])} == {1}
+
+
+async def test_a_call_does_not_wait_behind_anothers_subtasks(bay, folder, tmp_path):
+    (folder / "hold").touch()
+    first = await bay.start(squares(folder))
+    await eventually(lambda: len(begun(folder)) == 2)
+    second = await bay.edit(squares(tmp_path), project="other")
+    assert (second.results["s0_squares"]["total"], begun(tmp_path)) == (14, [])
+    await first.cancel()
 
 
 @pytest.mark.slow

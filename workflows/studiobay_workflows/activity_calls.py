@@ -37,9 +37,9 @@ def queue_for(is_heavy: bool) -> str | None:
 
 
 async def execute(
-    activity: str, request: Any, gives: type[Out], summary: str, queue: str | None, retries: int = 0
+    activity: str, request: Any, gives: type[Out], summary: str, queue: str | None, retries: int = 0, **options: Any
 ) -> Out:
-    """The activity counts its own failures, and ends them with a refusal."""
+    """The activity counts its own failures, and ends them with a refusal. `options` are Temporal's."""
     told, pause = waits(), 0.25
     while True:
         try:
@@ -58,6 +58,7 @@ async def execute(
                 ),
                 # Otherwise the effect could land after its inverse.
                 cancellation_type=ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
+                **options,
             )
             return answer
         except ActivityError as error:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal, get_args
 
+from studiobay.base.spelling import counted
 from studiobay.video.clips import Asset, Fit, Preset
 from studiobay_activities.media.lettering.look import Look
 
@@ -43,6 +44,9 @@ class Buffering:
 
     references: int
     reorders: bool
+
+    def __str__(self) -> str:
+        return f"{counted(self.references, 'reference frame')} and {'' if self.reorders else 'no '}B-frames"
 
 
 @dataclass(frozen=True)

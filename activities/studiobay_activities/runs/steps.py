@@ -5,9 +5,9 @@ import asyncio
 import structlog
 
 from studiobay.acts.calls import Attempt, Call, GateOpening, GateQuestion, Outcome
-from studiobay.acts.subtasks import SubtasksFirst
+from studiobay.acts.subtasks import Subtask, SubtasksFirst
 from studiobay.acts.tool import Effect, Tool
-from studiobay.messages.internal import RECHECK, GateStanding, StepOutcome
+from studiobay.messages.internal import RECHECK, GateStanding, StepOutcome, SubtaskDone
 from studiobay.messages.results import for_history
 from studiobay_activities.runs.facts import run_facts
 from studiobay_activities.runs.peers import Peers
@@ -27,6 +27,12 @@ async def perform(engine: Engine, peers: Peers, call: Call, attempt: Attempt) ->
             await peers.signal([call.lease.run], RECHECK)
     is_quick = tool.effect is Effect.EDIT and not tool.heavy and type(tool).estimate is Tool.estimate
     return await _told(engine, call, outcome, with_facts=not (is_quick and outcome.kind == "done"))
+
+
+async def run_subtask(engine: Engine, subtask: Subtask, attempt: Attempt) -> SubtaskDone:
+    result = await engine.run_subtask(subtask, attempt)
+    log.info(f"did subtask {subtask.number} of {subtask.of}", tool=subtask.call.tool)
+    return SubtaskDone(result=result)
 
 
 async def ask_to_act(engine: Engine, call: Call, attempt: Attempt) -> StepOutcome:

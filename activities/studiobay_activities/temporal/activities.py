@@ -56,6 +56,7 @@ def activities(services: Services, peers: TemporalPeers) -> list[Activity]:
         internal.COMPILE_PLAN: of_request(compiling.compile_plan, services),
         internal.TEST_CONDITION: of_request(compiling.test_condition, store),
         internal.ASK_TO_ACT: partial(steps.ask_to_act, engine),
+        internal.FIND_FREE_WORKER: lambda *_: asyncio.sleep(0),
         internal.OPEN_GATE: of_request(steps.open_gate, engine),
         internal.SETTLE_GATE: of_request(steps.settle_gate, engine),
         internal.RECORD_IGNORED: of_request(engine.record_ignored),
@@ -108,10 +109,8 @@ def _tools(engine: Engine, peers: TemporalPeers) -> Activity:
             raise ApplicationError(f"This worker does not serve {info.activity_type}; another may")
         if info.activity_type.endswith(SUBTASK_SUFFIX):
             subtask: Subtask = decode(Subtask)
-            # At once, or the call's progress would vanish for a second between one subtask and the next.
-            activity.heartbeat({"fraction": round((subtask.number - 1) / subtask.of, 3), "note": ""})
-            work = partial(engine.run_subtask, subtask)
-            return SubtaskDone(result=await attempt_of(engine, peers, work, project=subtask.call.project))
+            work = partial(steps.run_subtask, engine, subtask)
+            return await attempt_of(engine, peers, work, project=subtask.call.project)
         if info.workflow_type == SESSION:
             asked: SessionCall = decode(SessionCall)
             return await attempt_of(

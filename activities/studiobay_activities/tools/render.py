@@ -156,9 +156,7 @@ class RenderTool(MediaTool[RenderArgs]):
         notes = [*made.notes, *([] if render.part else left_out(ctx.project)[:_MOST_NOTES])]
         dark = [span for span in unfilmed(ctx.project) if not render.part or render.part.overlaps(*span)]
         notes += [f"no camera was running at {clock(a)}–{clock(b)}" for a, b in dark[:_MOST_NOTES]]
-        choices = list(made.choices[:_MOST_NOTES])
-        if more := len(made.choices) - len(choices):
-            choices.append(f"and {counted(more, 'more choice')} about sound")
+        choices = _at_most(_MOST_NOTES, made.choices, "more choice", " about sound")
         encoded = min(made.chunks, made.encoded + sum(result["encoded"] for result in ctx.subtask_results))
         result = RenderResult(
             sha256=render.media.sha256,
@@ -167,17 +165,23 @@ class RenderTool(MediaTool[RenderArgs]):
             **render.model_dump(include={"preset", "width", "height"}),
             loudness=None if made.loudness is None else round(made.loudness, 1),
             seconds_copied=round(float(made.copied), 3),
-            not_copied=made.not_copied[:_MOST_NOTES],
+            not_copied=_at_most(_MOST_NOTES, made.not_copied, "more reason"),
             chunks_encoded=encoded,
             chunks_reused=made.chunks - encoded,
             notes=[*notes, *choices],
         )
         work = f"{counted(encoded, 'chunk')} encoded, {result.chunks_reused:,} reused"
         copied = f"{min(100, floor(100 * made.copied / render.seconds))}% copied" if made.copied else "nothing copied"
-        why = ["encoded " + ", ".join(made.not_copied[:_MOST_REASONS])] if made.not_copied else []
+        reasons = _at_most(_MOST_REASONS, made.not_copied, "more reason")
+        why = ["not copied: " + ", ".join(reasons)] if reasons else []
         what = f"a part: {render.part}," if render.part else clock(render.seconds)
         summary = "; ".join([f"rendered {what} in {render.preset} ({copied}, {work})", *why, *choices])
         return Done(summary, result, warnings=notes)
+
+
+def _at_most(most: int, clauses: Sequence[str], noun: str, after: str = "") -> list[str]:
+    more = len(clauses) - most
+    return [*clauses[:most], *([f"and {counted(more, noun)}{after}"] if more > 0 else [])]
 
 
 @dataclass(frozen=True)

@@ -106,6 +106,17 @@ class SubtaskDone(Model):
     result: Json
 
 
+def subtask_id(call: str, number: int, of: int) -> str:
+    """Its activity's. From the ids of those that are pending, anyone can tell how far their call has got."""
+    return f"{call}/{number}/{of}"
+
+
+def call_of_subtask(id: str) -> tuple[str, int]:
+    """With the number of subtasks that it has."""
+    call, _, of = id.split("/")
+    return call, int(of)
+
+
 class GateStanding(GateAnswer):
     facts: RunFacts | None = None
 
@@ -159,6 +170,7 @@ RECALL_PLAN = Port("RecallPlan", Planning, Recalled, "See whether the project ha
 COMPILE_PLAN = Port("CompilePlan", Planning, CompiledPlan, "Check, price and compile the plan")
 TEST_CONDITION = Port("TestCondition", ConditionQuestion, ConditionAnswer, "Test a step's condition")
 ASK_TO_ACT = Port("AskToAct", Call, StepOutcome, "Open the gate before a step")
+FIND_FREE_WORKER = Port("FindFreeWorker", Nothing, Nothing, "See whether a worker is free for subtasks")
 OPEN_GATE = Port("OpenGate", GateOpening, StepOutcome, "Open a gate")
 SETTLE_GATE = Port("SettleGate", GateQuestion, GateStanding, "See where the gate stands")
 RECORD_IGNORED = Port("RecordIgnored", Ignoring, Nothing, "Record a decision that did not count")

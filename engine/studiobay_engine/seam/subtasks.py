@@ -64,18 +64,16 @@ async def name_subtasks(engine: Components, act: OpenAct, attempt: Attempt) -> S
 
 
 async def run_subtask(engine: Components, subtask: Subtask, attempt: Attempt) -> Json:
-    """It takes no lease and writes nothing to the store. Its progress is told as that of the whole call."""
+    """It takes no lease and writes nothing to the store."""
     call = subtask.call
     tool = engine.tool(call.tool, call.version)
 
-    def report(fraction: float, note: str) -> None:
-        attempt.progress((subtask.number - 1 + fraction) / subtask.of, note)
-
-    report(0, "")
     project = await engine.store.read(call.project, cells.project_at, call.revision, call.run)
     try:
-        work = tool.run_subtask(parse(tool.Args, call.args), subtask.work, _Context(project, engine.media, report))
-        result = dict(to_jsonable_python(await in_time(tool.name, call.time_limit_s, work)))
+        work = tool.run_subtask(
+            parse(tool.Args, call.args), subtask.work, _Context(project, engine.media, attempt.progress)
+        )
+        result = dict(to_jsonable_python(await in_time(tool.name, call.time_limit_s, work)) or {})
         _check_size(result)
     except (Outage, Refusal):
         raise

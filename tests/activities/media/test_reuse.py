@@ -5,7 +5,9 @@ import shutil
 
 import pytest
 
+from studiobay_activities.media.job import media_job
 from tests.support import footage
+from tests.support.bay import eventually
 from tests.support.speech import SpeechStudio
 from tests.support.studio import Studio
 
@@ -98,6 +100,26 @@ async def test_two_renders_of_one_timeline_at_once_agree(studio):
     await studio.trim_clip(clip="a", end=1)
     one, other = await asyncio.gather(studio.watch(), studio.watch())
     assert one == other
+
+
+@pytest.mark.parametrize("first_fails", [False, True])
+async def test_jobs_that_want_one_entry_at_once_make_it_once_unless_that_fails(studio, monkeypatch, first_fails):
+    made, asked, making = [], [], studio.cache.making
+    monkeypatch.setattr(studio.cache, "making", lambda name: asked.append(name) or making(name))
+
+    async def make(to):
+        made.append(to)
+        await eventually(lambda: len(asked) == 2)
+        if first_fails and len(made) == 1:
+            raise ConnectionError
+        to.write_text("content")
+
+    async def wanted():
+        with media_job(studio.ffmpeg, studio.cache, studio.media) as job:
+            return (await job.cached("things/*.txt", "key", make)).read_text()
+
+    results = await asyncio.gather(wanted(), wanted(), return_exceptions=True)
+    assert (results.count("content"), len(made)) == ((1, 2) if first_fails else (2, 1))
 
 
 async def test_progress_only_grows(studio):

@@ -22,9 +22,9 @@ from studiobay_activities.media.reading.footage import Footage, footage
 from studiobay_activities.media.source_frames import stretches
 
 _CHANGED = "under titles, captions, blurs, fades and other changes to the picture"
+_STILL = "of cards, stills and backgrounds"
 _EDGES = "at the edges of cuts and changes"
 _FAILED_TRIAL = "did not play across a join when that was tried"
-_UNLIKE = "was encoded too unlike the recordings that are copied for every player to take both"
 _ASKED = "because `crf` or `speed` was given"
 
 
@@ -106,6 +106,8 @@ async def plan_picture(
     reasons = Counter[tuple[str, MediaRef | None]]()
     for media, use in uses.items():
         reasons.update({(flaw, media) if flaw else (_EDGES, None): n for flaw, n in use.not_copied.items()})
+    stills = (chunk for chunk in chunks if may_copy and chunk.base.source_frame is None and not chunk.base.panes)
+    reasons[_STILL, None] = sum(chunk.frames for chunk in stills)
     touched = sum(chunk.frames for chunk in chunks) - reasons.total() - sum(copy.frames for _, copy in copies)
     reasons[_CHANGED if may_copy else _ASKED, None] = touched
     not_copied = [NotCopied(frames=n, reason=reason, media=media) for (reason, media), n in (+reasons).most_common()]
@@ -138,10 +140,12 @@ def _keep_joinable(uses: Sequence[_Use]) -> Buffering | None:
     admitted: set[ParameterSets] = set()
     for use in uses:
         sets = max(sum(len(it.of_kind(kind)) for it in admitted | {use.index.sets}) for kind in (SPS, PPS))
-        if use.index.buffering == chosen and sets <= MOST_SETS:
-            admitted.add(use.index.sets)
+        if use.index.buffering != chosen:
+            use.copy_nothing(f"has {use.index.buffering} (what is copied has {chosen})")
+        elif sets > MOST_SETS:
+            use.copy_nothing(f"has other encoder settings than the {MOST_SETS} that one file can hold")
         else:
-            use.copy_nothing(_UNLIKE)
+            admitted.add(use.index.sets)
     return chosen if admitted else None
 
 

@@ -41,16 +41,22 @@ def _unfit(source: Footage, canvas: Canvas) -> str | None:
         return "changes its size part-way"
     if (video.shown.width, video.shown.height) != (canvas.width, canvas.height):
         return f"is {video.shown.width}×{video.shown.height}, not {canvas.width}×{canvas.height}"
-    if video.is_transformed or video.pixel_shape != 1:
-        return "is stored turned, stretched or uncropped"
+    if video.is_transformed:
+        return "is stored rotated, mirrored or uncropped"
+    if video.pixel_shape != 1:
+        return "has pixels that are not square"
     if video.interlaced:
         return "is interlaced"
     if abs(video.shown.rate / canvas.rate - 1) > _SAME_RATE:
         return f"has {_rate(video.shown.rate)} frames a second, not {_rate(canvas.rate)}"
+    if video.range != "tv":
+        return "is in full range"
+    if video.pixels != "yuv420p":
+        return f"is {video.pixels}, not 8-bit 4:2:0"
     # A player that heeds another tag would change the colours at each join.
-    is_bt709 = video.matrix == "bt709" and {video.primaries, video.transfer} <= {"bt709", "unknown"}
-    if not is_bt709 or (video.pixels, video.range) != ("yuv420p", "tv"):
-        return "has other colours than 8-bit 4:2:0 BT.709 in limited range"
+    for trait, tag in (("matrix", video.matrix), ("primaries", video.primaries), ("transfer", video.transfer)):
+        if tag not in ("bt709", "unknown"):
+            return f"has the colour {trait} {tag}, not bt709"
     if source.is_encoded_again:
         return "has too few keyframes, or a format in which no frame can be reached quickly"
     return "is damaged" if source.is_damaged else None

@@ -9,6 +9,7 @@ import pytest
 
 from studiobay.video.clips import Asset, Member
 from studiobay.video.render import Render
+from studiobay_activities.media import chunks
 from tests.support import footage
 from tests.support.copying import copied, cut, packets, recording
 from tests.support.studio import Studio
@@ -34,7 +35,8 @@ async def test_whole_groups_are_copied_bit_for_bit_and_only_the_edges_are_encode
     assert same == copied(render, source) == [*range(30, 90), *range(120, 180)]
     assert studio.rendered.result["seconds_copied"] == 4
     assert studio.rendered.summary == (
-        "rendered 0:05 in draft (80% copied, 2 chunks encoded, 0 reused); encoded 0:01 at the edges of cuts and changes"
+        "rendered 0:05 in draft (80% copied, 2 chunks encoded, 0 reused); "
+        "not copied: 0:01 at the edges of cuts and changes"
     )
 
 
@@ -94,6 +96,22 @@ async def test_with_crf_or_speed_every_frame_is_encoded(studio, source, given):
     assert studio.rendered.result["not_copied"] == ["0:02 because `crf` or `speed` was given"]
     assert "nothing copied" in studio.rendered.summary
     assert not studio.project.get(Render).settings.may_copy
+
+
+async def test_a_card_is_encoded_and_counted_apart(studio, source):
+    await cut(studio, "a", (0, 60))
+    await studio.add_title_card(text="Hello", seconds=1)
+    await studio.watch()
+    assert studio.rendered.result["seconds_copied"] == 2
+    assert studio.rendered.result["not_copied"] == ["0:01 of cards, stills and backgrounds"]
+
+
+async def test_short_chunks_have_the_same_bytes_whether_or_not_they_share_a_process(studio, monkeypatch):
+    await cut(studio, "a", *[(start, start + 7) for start in range(10, 170, 20)])
+    shared = (await studio.watch()).read_bytes()
+    shutil.rmtree(studio.cache.root)
+    monkeypatch.setattr(chunks, "_MOST_FRAMES_A_BATCH", 0)
+    assert (await studio.watch()).read_bytes() == shared
 
 
 async def test_a_part_and_a_change_of_speed(studio, source):

@@ -39,12 +39,12 @@ ENCODED = {
     "is HEVC, not H.264": {"encoder": ("-c:v", "libx265", "-preset", "ultrafast", "-x265-params", "log-level=0")},
     "is 320×180, not 640×360": {"size": (320, 180)},
     "is interlaced": {"encoder": (*X264, "-flags", "+ildct"), "then": "setfield=tff"},
-    "is stored turned, stretched or uncropped": {"then": "scale=480:360"},
-    "has other colours (10 bits)": {"then": "format=yuv420p10le"},
-    "has other colours (4:4:4)": {"then": "format=yuv444p"},
-    "has other colours (BT.601)": {"then": "setparams=colorspace=smpte170m"},
-    "has other colours (sRGB)": {"then": "setparams=color_trc=iec61966-2-1"},
-    "has other colours (full range)": {"then": "setparams=range=pc"},
+    "has pixels that are not square": {"then": "scale=480:360"},
+    "is yuv420p10le, not 8-bit 4:2:0": {"then": "format=yuv420p10le"},
+    "is yuv444p, not 8-bit 4:2:0": {"then": "format=yuv444p"},
+    "has the colour matrix bt601, not bt709": {"then": "setparams=colorspace=smpte170m"},
+    "has the colour transfer iec61966-2-1, not bt709": {"then": "setparams=color_trc=iec61966-2-1"},
+    "is in full range": {"then": "setparams=range=pc"},
     "is in a profile (lossless)": {"encoder": (*X264, "-qp", 0), "then": "drawbox=t=fill"},
     "is in a profile (level 6.2)": {"encoder": (*X264, "-level", "6.2")},
     "is in a profile (fields allowed)": {"encoder": (*X264, "-x264-params", "fake-interlaced=1")},
@@ -78,7 +78,9 @@ async def test_of_two_that_need_other_room_in_a_decoder_the_one_that_gives_more_
     await studio.bring(a, b)
     await studio.assemble()
     assert copied(await studio.watch(), a, b) == list(range(1000, 1060))
-    assert "encoded 0:01 because a was encoded too unlike" in studio.rendered.summary
+    assert studio.rendered.result["not_copied"] == [
+        "0:01 because a has 4 reference frames and B-frames (what is copied has 1 reference frame and no B-frames)"
+    ]
 
 
 @pytest.mark.parametrize("late", [0.515, 0.548])
@@ -124,7 +126,7 @@ async def test_one_that_is_stored_upside_down_is_encoded(studio, tmp_path):
     await studio.bring(footage.turned(recording(tmp_path / "b.mp4", 1), tmp_path / "a.mp4", 180))
     await studio.assemble()
     await studio.watch()
-    assert studio.rendered.result["not_copied"] == ["0:01 because a is stored turned, stretched or uncropped"]
+    assert studio.rendered.result["not_copied"] == ["0:01 because a is stored rotated, mirrored or uncropped"]
 
 
 async def test_one_whose_copied_frames_would_differ_fails_its_trial(studio, tmp_path, monkeypatch):

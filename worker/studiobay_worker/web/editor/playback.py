@@ -42,7 +42,7 @@ async def picture(
 
 @router.get("/sound")
 async def sound(site: TheSite, revision: TheRevision, second: Annotated[int, Query(ge=0)]) -> Response:
-    """That second of the episode, as 16-bit stereo: the very samples of a render. Past the end there are none."""
+    """That second of the episode, as 16-bit stereo: the samples of a lossless render. Past the end there are none."""
     name = revision.project.name
     with site.jobs.use(name) as job:
         # A mixer reads files that last only as long as their job.
