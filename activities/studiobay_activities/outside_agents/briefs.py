@@ -33,7 +33,7 @@ BRIEFS = {
     "and thumbnail: for a short, in a `fork`.",
     "look": "See times `at` of the episode as they would be rendered, or of the source `asset`. With `cut`, a strip "
     "of frames, waveform and words around the nearest cut. Needs no render.",
-    "measure_render": "Measure the current render: length, loudness, silences, black stretches, and a contact sheet.",
+    "measure_render": "Give the render's length, loudness, silences, black stretches and contact sheet.",
     "mix_audio": "Set the `music` asset and how it plays (dB against speech; fades in seconds), a clip's `gain_db`, "
     "`mute` or `track`, or the `loudness` in LUFS.",
     "move_clip": "Move a clip `before` another, or last.",
@@ -53,7 +53,7 @@ BRIEFS = {
     "remove_thumbnail": "Remove the thumbnail.",
     "remove_title": "Remove a title, by id.",
     "remove_zoom": "Remove a zoom.",
-    "render": "Make the MP4, by default at the footage's size. `draft` is small. `start` and `end` make only a part.",
+    "render": "Make the MP4. `draft` is small; `start` and `end` make a part.",
     "restore_text": "Bring back cut words, named as for `cut_text`.",
     "retract": "Ask a person to hide or remove a publication.",
     "search_footage": "Find where something is said, by its words or its subject, even if cut. Times are in the "

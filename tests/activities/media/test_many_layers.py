@@ -2,8 +2,9 @@
 
 from fractions import Fraction
 
-from studiobay_activities.media import picture
+from studiobay_activities.media import picture, render
 from studiobay_activities.media.lettering.items import TextItem
+from studiobay_activities.media.mp4.writing import write_mp4
 from studiobay_activities.media.presets import Canvas
 from tests.support import footage
 from tests.support.lettering import script_of
@@ -29,13 +30,17 @@ async def test_many_overlays_are_drawn_a_few_at_a_time_and_give_the_same_bytes(t
 
         async def noting(arguments, **options):
             inputs.append(list(arguments).count("-i"))
-            on_disk.append(len(list(folder.rglob("*.nut"))))
             return await run(arguments, **options)
+
+        def joining(*arguments):
+            on_disk.extend(folder.rglob("*.nut"))
+            return write_mp4(*arguments)
 
         with monkeypatch.context() as patch:
             patch.setattr(studio.ffmpeg, "run", noting)
+            patch.setattr(render, "write_mp4", joining)
             video = (await studio.watch()).read_bytes()
-            assert on_disk[-1] == 0  # By the time that the chunks are joined.
+            assert on_disk == []
             thumbnail = (await studio.thumbnail(at=0.48)).result["sha256"]
         return video, thumbnail, max(inputs)
 
