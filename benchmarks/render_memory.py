@@ -4,7 +4,7 @@ pip install -r benchmarks/requirements.txt
 python -m benchmarks.render_memory --footage talk.mp4
 
 `copied` is a default render of the footage, at 30 frames a second. To take minutes and not an hour, the picture of
-`encoded` and `clips` has one frame a second, and no more than 50 clips differ. Sound is at its full length and rate.
+`encoded` and `clips` has three frames a second, and no more than 50 clips differ. Sound is at its full length and rate.
 """
 
 import sys
@@ -58,12 +58,12 @@ def copied(folder, minutes, footage):
 
 
 def encoded(folder, minutes, clips):
-    made = ("-f", "lavfi", "-i", "smptehdbars=s=1280x720:r=1", "-f", "lavfi", "-i", "anoisesrc=c=pink:r=48000")
+    made = ("-f", "lavfi", "-i", "smptehdbars=s=1280x720:r=3", "-f", "lavfi", "-i", "anoisesrc=c=pink:r=48000")
     run(*FFMPEG, *made, "-t", 20, "-preset", "veryfast", short := folder / "short.mp4")
     length = max(1, round(minutes * 60) // clips - 1)
     starts = [number % DISTINCT * (length + 1) for number in range(clips)]
     source, cuts = looped(short, short, max(starts) + length + 1, folder), [(at, at + length) for at in starts]
-    return studiobay(folder, source, cuts, step("set_format", rate=1), **ENCODED)
+    return studiobay(folder, source, cuts, step("set_format", rate=3), **ENCODED)
 
 
 def main():
