@@ -60,7 +60,7 @@ class RenderArgs(Input):
     speed: Speed | None = None
     """x264's preset: slower gives a smaller file. By default `veryfast`, or `ultrafast` for a draft."""
     audio: Literal["aac", "lossless"] = "aac"
-    """`aac` plays everywhere. `lossless` is FLAC, which browsers play and which is much quicker to make again."""
+    """`aac` plays everywhere. `lossless` is FLAC, which browsers play and which is exact to the sample."""
     fit: Fit | None = None
     """For footage of another shape than the frame: `fit`, the default, shows all of it with bars; `crop` fills the
     frame; `blur` shows the whole picture over a blurred copy of itself."""
