@@ -1,6 +1,8 @@
 """Subtasks run as activities before their call, and whatever becomes of them, the call is right."""
 
 import asyncio
+import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -115,7 +117,8 @@ async def test_a_call_does_not_wait_behind_anothers_subtasks(bay, folder, tmp_pa
 async def test_every_worker_takes_some_and_a_killed_one_costs_only_its_own(open_bay, folder):
     bay = await open_bay(SETTINGS, worker=False)
     (folder / "hold").touch()
-    _, doomed = await asyncio.gather(bay.worker_process(), bay.worker_process("--only", "media"))
+    path = {"PYTHONPATH": os.pathsep.join(sys.path)}
+    _, doomed = await asyncio.gather(bay.worker_process(**path), bay.worker_process("--only", "media", **path))
     run = await bay.start(squares(folder, count=12))
     await eventually(lambda: len(begun(folder)) == 4)
     lost = [number for number, process in begun(folder) if process == doomed.pid]

@@ -154,5 +154,6 @@ async def test_on_a_phone_it_says_what_to_install_and_cuts_one_showing_by_touch(
     await button(tab, "Cut").tap()
     await struck(tab, "need um, a sore")
     await expect(word(tab, "sore").last).not_to_have_attribute("role", "deletion")
-    await button(tab, "Restore").tap()
+    # It is where Cut was, so a tap this soon would be the second of a double tap, which is ignored.
+    await button(tab, "Restore").click()
     await struck(tab, "")
