@@ -136,7 +136,7 @@ async def language_model(settings: Settings) -> str:
     if settings.model is None or not settings.model.name:
         return "none is set; only agents need one"
     model = settings.model
-    provider = ModelAccess(model, settings.home / "studiobay.toml").provider_for(Authority())
+    provider = ModelAccess(model, settings.home / "studiobay.toml").provider_for("worker", Authority())
     priced = "" if provider.is_priced else "; it has no price, so a run with a budget is refused"
     if model.base_url is None:
         return f"{model.name}; its key is set, and was not tried{priced}"

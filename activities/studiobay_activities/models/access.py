@@ -1,11 +1,12 @@
-"""The configured model, opened on first use: Pydantic AI takes seconds to import, and most runs never need it."""
+"""Each role's model, opened on first use: Pydantic AI takes seconds to import, and most runs never need it."""
 
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from studiobay.acts.authority import Authority
 from studiobay.base.problems import Problem, Refusal
+from studiobay.messages.agents import LOOP_ROLES, ROLE_NAMES, SUBAGENTS, Role
+from studiobay.plans.plan import ComposeStep, LoopStep
 from studiobay_activities.models.settings import ModelSettings
 
 if TYPE_CHECKING:
@@ -16,35 +17,49 @@ class ModelAccess:
     def __init__(self, settings: ModelSettings | None, settings_file: Path) -> None:
         self._settings = settings or ModelSettings()
         self._file = settings_file
+        self._providers: dict[Role, Provider] = {}
 
-    def provider_for(self, authority: Authority) -> "Provider":
-        """Refuses if there is no model, or none that can be held to the budgets. The first call blocks."""
-        provider = self._provider
+    def provider_for(self, role: Role, authority: Authority) -> "Provider":
+        """Refuses if the role has no model, or none that can be held to the budgets. The first call blocks."""
+        provider = self._providers.get(role) or self._providers.setdefault(role, self._open(role))
         if authority.budgets and not provider.is_priced:
             raise Refusal(
-                f"The price of the model `{self._settings.name}` is not known, so it cannot be held to a budget.",
-                f"Add `usd_per_million_tokens = [INPUT, OUTPUT]` under `[model]` in {self._file}; "
+                f"The price of the model `{provider.name}` is not known, so it cannot be held to a budget.",
+                f"Add `usd_per_million_tokens = [INPUT, OUTPUT]` under {provider.table} in {self._file}; "
                 "for a free one, `[0, 0]`.",
             )
         return provider
 
-    @property
-    def problem(self) -> Problem | None:
-        """Only whether one is named. It opens nothing."""
-        return None if self._settings.name else self._missing
+    def check(self, step: LoopStep | ComposeStep, authority: Authority) -> None:
+        """Refuses a step that one of its agents could not work in."""
+        for role in self._loop_roles if isinstance(step, LoopStep) else ["producer"]:
+            self.provider_for(role, authority)
+
+    def has_model(self, role: Role) -> bool:
+        return self._settings.of(role).name is not None
 
     @property
-    def _missing(self) -> Problem:
+    def problem(self) -> Problem | None:
+        """Only whether the agents that a request needs have a model named. It opens nothing."""
+        return next((self._missing(role) for role in ("producer", *LOOP_ROLES) if not self.has_model(role)), None)
+
+    @property
+    def _loop_roles(self) -> list[Role]:
+        """A subagent with no model is left out of the worker's tools."""
+        return [*LOOP_ROLES, *filter(self.has_model, SUBAGENTS)]
+
+    def _missing(self, role: Role) -> Problem:
+        for_whom = f" for the {role}" if any(map(self.has_model, ROLE_NAMES)) else ""
         return Problem(
-            message="This needs a language model, and none is configured.",
+            message=f"This needs a language model, and none is configured{for_whom}.",
             hint=f'Add `name = "anthropic:claude-sonnet-4-6"`, or another model, under `[model]` in {self._file}. '
             "A template or a plan without agents needs none.",
         )
 
-    @cached_property
-    def _provider(self) -> "Provider":
-        if not self._settings.name:
-            raise Refusal.of([self._missing])
+    def _open(self, role: Role) -> "Provider":
+        settings = self._settings.of(role)
+        if not settings.name:
+            raise Refusal.of([self._missing(role)])
         from studiobay_activities.models.provider import Provider
 
-        return Provider(self._settings.name, self._settings)
+        return Provider(settings.name, settings, self._settings.table_of(role))

@@ -49,7 +49,7 @@ async def _ask(services: Services, question: Question, attempt: Attempt) -> Answ
             Problem(message=f"No footage was given, and {project.name} has none.", hint="Run it again with the files."),
             questions=("Which recordings should it be made from?",),
         )
-    provider = await asyncio.to_thread(services.model.provider_for, question.authority)
+    provider = await asyncio.to_thread(services.model.provider_for, question.role, question.authority)
     from studiobay_activities.models.exchange import Exchange
 
     return await Exchange(services, provider, question, project).answer(attempt.failures + 1)

@@ -24,7 +24,7 @@ from pydantic_ai.settings import ModelSettings as RequestSettings
 from studiobay.base.money import Micros, to_micros
 from studiobay.base.problems import Refusal
 from studiobay.base.spelling import one_line, shortened
-from studiobay_activities.models.settings import ModelSettings
+from studiobay_activities.models.settings import RoleSettings
 
 _PASSING_STATUSES = (408, 409, 429)
 _HINTS = {
@@ -42,11 +42,17 @@ class Failure(Exception):
     served: bool = False
     """Whether the provider may have done the work, and so may charge for it."""
     retry_after_s: float | None = None
+    too_long: bool = False
+    """The conversation is more than the model can hold."""
 
 
 class Provider:
-    def __init__(self, name: str, settings: ModelSettings) -> None:
+    def __init__(self, name: str, settings: RoleSettings, table: str) -> None:
         self.name = name
+        self.table = table
+        """Of the settings, for hints."""
+        self.context_tokens = settings.context_tokens
+        self.needs_strict_schemas = False
         self.settings = settings
         self._model = _open(name, settings)
         self.takes_images = (
@@ -130,7 +136,7 @@ class Provider:
         return shortened(one_line(str(told).replace(key, "[redacted]") if key else str(told)), 400).rstrip(".")
 
 
-def _open(name: str, settings: ModelSettings) -> Model:
+def _open(name: str, settings: RoleSettings) -> Model:
     if settings.base_url:
         from studiobay_activities.models.endpoint import EndpointModel
 

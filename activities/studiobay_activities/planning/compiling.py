@@ -100,7 +100,7 @@ async def checked(services: Services, planning: Planning) -> tuple[object, Compi
     request, prefix = planning.request, planning.prefix
     forecast, reason = await asyncio.to_thread(_forecast, services.engine.store, request.project)
     project = forecast.project
-    compiler = Compiler(services.engine.tools, services.engine.guards, forecast, services.model.provider_for, reason)
+    compiler = Compiler(services.engine.tools, services.engine.guards, forecast, services.model.check, reason)
     compiler.auto_approve = None if prefix else services.auto_approve  # A sub-plan is within its parent's price.
 
     to_sync = await recordings_to_sync(services.engine.tools, services.engine.media, request) if not prefix else []

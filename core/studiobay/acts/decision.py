@@ -11,13 +11,23 @@ from studiobay.base.model import Input, Json, Model, digest
 DEFAULT_GATE_TIMEOUT_S = 14 * 86400
 
 GateKind = Literal["plan", "step", "review"]
-Choice = Literal["approve", "reject", "revise"]
+Choice = Literal["approve", "reject", "revise", "decline"]
 
-PAST_TENSE = {"approve": "approved", "reject": "rejected", "revise": "sent back"}
+PAST_TENSE = {"approve": "approved", "reject": "rejected", "revise": "sent back", "decline": "declined"}
+
+_COUNTS_ONLY = {
+    "revise": "at a loop's gate, or that of a plan which the producer wrote",
+    "decline": "at an agent's call",
+}
 
 # The signed text is lines, so nothing in it may hold a line break.
 Line = Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00-\x1f]*[^\s\x00-\x1f][^\x00-\x1f]*$")]
 Reason = Annotated[str, Field(max_length=10_000, pattern=r"^[^\x00]*$")]
+
+
+def choices_at(kind: GateKind | None, also: Choice | None = None) -> tuple[Choice, ...]:
+    other: Choice | None = "revise" if kind == "review" else also
+    return ("approve", other, "reject") if other else ("approve", "reject")
 
 
 class Gate(Model):
@@ -42,15 +52,17 @@ class Gate(Model):
     """What the run had spent when the gate opened."""
     publishes_to: str | None = None
     """The channel, if a yes would publish."""
+    choices: tuple[Choice, ...] = Field(default_factory=lambda gate: choices_at(gate.get("kind")))
+    """The decisions that count here."""
 
     def objection(self, decision: "Decision") -> str | None:
         """Why the decision is not an answer to this gate, if it is not."""
         if decision.digest != self.digest:
             return "Its digest is not this gate's, so it is about something other than what is waiting now."
-        if decision.decision == "revise" and self.kind != "review":
-            return "`revise` counts only at a loop's gate. Here, approve or reject."
+        if (choice := decision.decision) not in self.choices:
+            return f"`{choice}` counts only {_COUNTS_ONLY[choice]}. Here, {' or '.join(self.choices)}."
         if decision.decision == "revise" and not (decision.reason or "").strip():
-            return "`revise` needs a `reason`: it is what the worker is told."
+            return "`revise` needs a `reason`: it is what the agent is told."
         return None
 
 
@@ -60,11 +72,11 @@ class Decision(Input):
     digest: Line
     """The gate's digest, from the status."""
     decision: Choice
-    """`revise` counts only at a loop's gate."""
+    """One of the gate's `choices`."""
     by: Line
     """Who decides."""
     reason: Reason | None = None
-    """Why, for the record. For `revise`, what should change."""
+    """Why, for the record. After `revise` or `decline`, an agent reads it."""
     signature: Annotated[str, Field(max_length=200)] | None = None
     """Base64 Ed25519 over six lines: `studiobay-decision-v1`, the run, `gate`, `digest`, `decision` and `by`."""
 

@@ -4,7 +4,7 @@ A question holds only what is new. The conversation so far stays in the store, s
 request, however long the conversation is.
 """
 
-from typing import Literal
+from typing import Literal, get_args
 
 from studiobay.acts.authority import Authority
 from studiobay.acts.calls import Lease, RunId
@@ -17,6 +17,8 @@ from studiobay.plans.compiled import CompiledTool
 
 Role = Literal["producer", "worker", "reviewer", "track_editor", "system_agent"]
 
+ROLE_NAMES: tuple[Role, ...] = get_args(Role)
+LOOP_ROLES: tuple[Role, ...] = ("worker", "reviewer")
 SUBAGENTS: tuple[Role, ...] = ("track_editor", "system_agent")
 """Each is also the name of the tool that calls it."""
 

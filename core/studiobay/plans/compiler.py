@@ -65,7 +65,7 @@ class Compiler:
     tools: Toolbox
     guards: Sequence[Guard]
     forecast: Forecast
-    check_model: Callable[[Authority], object] = lambda _: None
+    check_model: Callable[[LoopStep | ComposeStep, Authority], None] = lambda step, authority: None
     """Refuses if a step that needs a model cannot run here, under that authority."""
     halted: str | None = None
     auto_approve: Micros | None = None
@@ -236,7 +236,7 @@ class Compiler:
     ) -> CompiledLoop | CompiledCompose:
         id = node.id
         try:
-            self.check_model(authority)
+            self.check_model(step, authority)
         except Refusal as refusal:
             self._problems += [problem.at(id) for problem in refusal.problems]
         if isinstance(step, ComposeStep):
