@@ -6,6 +6,8 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import closing
 from pathlib import Path
 
+from pydantic import SecretStr
+
 from studiobay.base.model import Model
 from studiobay.base.problems import Problem, Refusal
 from studiobay.base.spelling import counted, one_line
@@ -130,26 +132,49 @@ async def style(settings: Settings) -> str:
 
 async def language_model(settings: Settings) -> str:
     from studiobay.acts.authority import Authority
+    from studiobay.messages.agents import ROLE_NAMES
     from studiobay_activities.models.access import ModelAccess
+
+    access = ModelAccess(settings.model, settings.home / "studiobay.toml")
+    probes: dict[object, asyncio.Task[Problem | None]] = {}
+    roles_by_model: dict[str, list[str]] = {}
+    problems: list[Problem] = []
+    for role in filter(access.has_model, ROLE_NAMES):
+        try:
+            provider = access.provider_for(role, Authority())
+        except Refusal as refusal:
+            problems += refusal.problems
+            continue
+        url, key = provider.settings.base_url, provider.settings.api_key
+        if url and (url, key) not in probes:
+            probes[url, key] = asyncio.create_task(asyncio.to_thread(_probe_endpoint, url, key, provider.table))
+        found = f"{provider.name} at {url}" if url else f"{provider.name}; its key is set, and was not tried"
+        priced = "" if provider.is_priced else "; it has no price, so a run with a budget is refused"
+        roles_by_model.setdefault(found + priced, []).append(role)
+    problems += filter(None, await asyncio.gather(*probes.values()))
+    if problems:
+        raise Refusal.of(list({problem.message: problem for problem in problems}.values()))
+    if not roles_by_model:
+        return "none is set; only agents need one"
+    if list(roles_by_model.values()) == [list(ROLE_NAMES)]:
+        return next(iter(roles_by_model))
+    if without := [role for role in ROLE_NAMES if not access.has_model(role)]:
+        roles_by_model["none"] = list(without)
+    return ". ".join(f"{', '.join(roles)}: {found}" for found, roles in roles_by_model.items())
+
+
+def _probe_endpoint(url: str, key: SecretStr | None, table: str) -> Problem | None:
     from studiobay_activities.transfer.http import http_status
 
-    if settings.model is None or not settings.model.name:
-        return "none is set; only agents need one"
-    model = settings.model
-    provider = ModelAccess(model, settings.home / "studiobay.toml").provider_for("worker", Authority())
-    priced = "" if provider.is_priced else "; it has no price, so a run with a budget is refused"
-    if model.base_url is None:
-        return f"{model.name}; its key is set, and was not tried{priced}"
-    headers = {"Authorization": f"Bearer {model.api_key.get_secret_value()}"} if model.api_key else {}
+    headers = {"Authorization": f"Bearer {key.get_secret_value()}"} if key else {}
     try:
-        status = await asyncio.to_thread(
-            http_status, "GET", f"{model.base_url.rstrip('/')}/models", headers, timeout_s=10
-        )
+        status = http_status("GET", f"{url.rstrip('/')}/models", headers, timeout_s=10)
     except ConnectionError:
-        raise Refusal(f"{model.base_url} cannot be reached.", "Check that the model's server is up.") from None
+        hint = f"Check that the model's server is up, and `base_url` under {table}."
+        return Problem(message=f"{url} cannot be reached.", hint=hint)
     if status in (401, 403):
-        raise Refusal(f"{model.base_url} refuses the key ({status}).", "Check `api_key` under `[model]`.")
-    return f"{model.name} at {model.base_url}{priced}"
+        return Problem(message=f"{url} refuses the key ({status}).", hint=f"Check `api_key` under {table}.")
+    return None
 
 
 async def speech(settings: Settings) -> str:

@@ -32,7 +32,8 @@ class ModelAccess:
 
     def check(self, step: LoopStep | ComposeStep, authority: Authority) -> None:
         """Refuses a step that one of its agents could not work in."""
-        for role in self._loop_roles if isinstance(step, LoopStep) else ["producer"]:
+        roles: list[Role] = self._loop_roles if isinstance(step, LoopStep) else ["producer"]
+        for role in roles:
             self.provider_for(role, authority)
 
     def has_model(self, role: Role) -> bool:

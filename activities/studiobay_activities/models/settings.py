@@ -1,14 +1,23 @@
 """The `[model]` table of the settings, and its table for each role."""
 
+import re
 from typing import Annotated, Literal
 
-from pydantic import Field, SecretStr
+from pydantic import Field, SecretStr, field_validator
 
 from studiobay.base.model import Input
 from studiobay.base.money import Dollars
 from studiobay.messages.agents import Role
 
-_HOSTED = ("anthropic:", "openai:", "openai-chat:", "openai-responses:", "google:", "google-cloud:")
+# Pydantic AI's prefixes, written out since it takes seconds to import. `mistral:7b` is an Ollama tag.
+_HOSTED = re.compile(
+    r"(alibaba|anthropic|azure|bedrock|cerebras|cloudflare|cohere|crusoe|deepseek|fireworks|github|google|groq|heroku"
+    r"|huggingface|litellm|meta|moonshotai|nebius|ollama|openai|openrouter|otari|ovhcloud|sambanova|snowflake|stav"
+    r"|system-one|together|typesafe|vercel|vllm|xai|zai)"
+    r"(-(chat|chatgpt|cloud|codex|copilot|decisions|interactions|mantle|responses))?:"
+    r"|gateway/[\w-]+:|mistral:[a-z-]+tral"
+)
+_OUTPUT_TOKENS_WITH_THINKING = 16_384
 _OF_ONE_MODEL = {"usd_per_million_tokens", "context_tokens", "images"}
 
 
@@ -21,8 +30,8 @@ class RoleSettings(Input):
     """For `base_url`, if it needs one. A hosted provider reads its own variable, such as `ANTHROPIC_API_KEY`."""
     instructions: Annotated[str, Field(max_length=20_000)] = ""
     """Told to the agent after its own instructions: a show's house style. A role's follow those of `[model]`."""
-    usd_per_million_tokens: tuple[Dollars, Dollars] | None = None
-    """Input and output, for a model with no known price."""
+    usd_per_million_tokens: Annotated[tuple[Dollars, ...], Field(min_length=2, max_length=4)] | None = None
+    """Input and output, then optionally a cached read and a cache write. By default, the listed price."""
     images: bool | None = None
     """Whether the model takes images. By default a hosted one does, and one at `base_url` does not."""
     answers: Literal["tool", "json_schema"] = "tool"
@@ -31,12 +40,25 @@ class RoleSettings(Input):
     """How an editor's calls are asked for. `json_schema` is for a model that cannot call tools."""
     context_tokens: Annotated[int, Field(ge=2000)] | None = None
     """How much the model can hold. By default what is listed for it, or else what its server's refusals show."""
-    max_output_tokens: Annotated[int, Field(ge=16)] = 4096
-    """The longest answer. Each request reserves this much of the budget."""
+    thinking: Literal["off", "on", "minimal", "low", "medium", "high", "xhigh", "max"] | None = None
+    """How much the model reasons before it answers. By default, as its provider chooses."""
+    max_output_tokens: Annotated[int, Field(ge=16, le=10_000_000)] = 4096
+    """The longest answer, with its thinking: 16,384 if `thinking` turns that on. Each request reserves this much."""
     timeout_s: Annotated[float, Field(gt=0, le=3600)] = 120
     """The longest wait for one answer."""
     attempts: Annotated[int, Field(ge=1, le=20)] = 4
     """For each request, when the provider is busy, failing or out of reach."""
+
+    @property
+    def thinks(self) -> bool:
+        return self.thinking not in (None, "off")
+
+    @field_validator("thinking", mode="before")
+    @classmethod
+    def _takes_a_switch(cls, given: object) -> object:
+        return (
+            {"true": "on", "false": "off", "none": "off"}.get(str(given).lower(), given) if given is not None else None
+        )
 
 
 class ModelSettings(RoleSettings):
@@ -55,15 +77,21 @@ class ModelSettings(RoleSettings):
         """A key goes to no other server than it was given for, and a price to no other provider's model."""
         own: RoleSettings = getattr(self, role) or RoleSettings()
         shared = self.model_fields_set & RoleSettings.model_fields.keys()
-        is_hosted = own.name not in (None, self.name) and str(own.name).startswith(_HOSTED)
-        base_url = own.base_url or (None if is_hosted else self.base_url)
-        if base_url != self.base_url:
+        is_other_model = own.name not in (None, self.name)
+        # An endpoint that `[model]` asks for `openai:gpt-5` is a gateway, which takes such names.
+        is_hosted = is_other_model and _HOSTED.match(own.name or "") and not _HOSTED.match(self.name or "")
+        server = (own.base_url or ("" if is_hosted else self.base_url) or "").rstrip("/")
+        is_other_server = server != (self.base_url or "").rstrip("/")
+        if is_other_server:
             shared -= {"base_url", "api_key"}
-        if own.name not in (None, self.name) and (base_url is None or base_url != self.base_url):
+        if (self.name or self.base_url) and (is_other_server or (is_other_model and not server)):
             shared -= _OF_ONE_MODEL
         instructions = "\n\n".join(filter(None, (self.instructions.strip(), own.instructions.strip())))
         inherited = {name: getattr(self, name) for name in shared - own.model_fields_set}
-        return own.model_copy(update=inherited | {"instructions": instructions})
+        settings = own.model_copy(update=inherited | {"instructions": instructions})
+        if settings.thinks and "max_output_tokens" not in settings.model_fields_set:
+            return settings.model_copy(update={"max_output_tokens": _OUTPUT_TOKENS_WITH_THINKING})
+        return settings
 
     def table_of(self, role: Role) -> str:
         """Where a message tells the user to change a setting."""

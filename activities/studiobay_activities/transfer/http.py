@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from httpx2 import AsyncClient
     from openai import AsyncOpenAI
 
 
@@ -21,8 +22,12 @@ def http_status(method: str, url: str, headers: Mapping[str, str], body: bytes |
         raise ConnectionError(str(error)) from error
 
 
-def openai_client(base_url: str | None, api_key: str | None, *, timeout_s: float) -> "AsyncOpenAI":
+def openai_client(
+    base_url: str | None, api_key: str | None, *, timeout_s: float, http_client: "AsyncClient | None" = None
+) -> "AsyncOpenAI":
     from openai import AsyncOpenAI
 
     # With no key of its own, the library would send the one in OPENAI_API_KEY to this other host.
-    return AsyncOpenAI(base_url=base_url, api_key=api_key or "none", max_retries=0, timeout=timeout_s)
+    return AsyncOpenAI(
+        base_url=base_url, api_key=api_key or "none", max_retries=0, timeout=timeout_s, http_client=http_client
+    )
