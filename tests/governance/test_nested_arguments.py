@@ -154,7 +154,7 @@ def test_help_lists_the_fields_inside_and_the_reference_links_to_them():
 
 
 def test_an_agent_is_shown_them_and_its_nulls_are_left_out():
-    toolset = RoleToolset(Question.model_construct(role="worker", authority=Authority()), TOOLS, None, False, ())
+    toolset = RoleToolset(Question.model_construct(role="worker", authority=Authority()), TOOLS, None, (), ())
     [tool] = toolset.parameters(json_schema=False).function_tools
     sent = GIVEN | {"named": {"Top": {"colour": "blue", "weight": None}}}
 
@@ -168,7 +168,7 @@ def test_an_agent_is_shown_them_and_its_nulls_are_left_out():
 def test_the_producers_form_holds_them_and_a_plugins_channel_is_its_own():
     commission = Commission.model_construct(sources=(), parameters={}, whole_run=True)
     form = PlanForm(TOOLS, ["local"], commission, Authority(), has_clips=True)
-    assert judged(form.schema, lambda args: {"steps": [step("draw", **args)]}) == [True, False]
+    assert judged(form.schema(strict=False), lambda args: {"steps": [step("draw", **args)]}) == [True, False]
     assert form.read([step("draw", **GIVEN)]) == {"steps": [step("draw", **GIVEN)]}
 
 

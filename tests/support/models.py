@@ -2,8 +2,8 @@
 
 model.script(worker=[call("trim_clip", clip="a", end=1), "Done."], reviewer=[ACCEPT])
 
-Each role has its own moves, or one function of the request. A move is text, a call, a list of calls, an `Http`
-answer, `HANG`, or a function that gives one of these.
+Each role has its own moves, or one function of the request. A move is text, a call, a list of calls, an `Ending`,
+an `Http` answer, `HANG`, or a function that gives one of these.
 """
 
 import json
@@ -45,6 +45,15 @@ class Http:
     status: int
     body: object = None
     headers: dict = field(default_factory=dict)
+
+
+@dataclass
+class Ending:
+    """An answer that ends for another reason than that it is finished."""
+
+    reason: str
+    move: object = ""
+    thinking: str | None = None
 
 
 @dataclass
@@ -121,12 +130,16 @@ class ScriptedModel:
         return move if isinstance(move, Http) else Http(200, self._completion(move, body))
 
     def _completion(self, move, body):
+        ending = move if isinstance(move, Ending) else Ending("", move)
+        move = ending.move
         calls = [] if isinstance(move, str) else move if isinstance(move, list) else [move]
         message = {
             "role": "assistant",
             "content": None if calls else move,
             "tool_calls": [{"id": f"call{len(self.requests)}x{n}", **one} for n, one in enumerate(calls)] or None,
         }
+        message |= {"reasoning_content": ending.thinking} if ending.thinking else {}
+        finish = ending.reason or ("tool_calls" if calls else "stop")
         read, written = len(json.dumps(body)) // 4, len(json.dumps(message)) // 4
         self.served_usd += (read * RATES[0] + written * RATES[1]) / 1e6
         return {
@@ -134,7 +147,7 @@ class ScriptedModel:
             "object": "chat.completion",
             "created": 1,
             "model": body["model"],
-            "choices": [{"index": 0, "message": message, "finish_reason": "tool_calls" if calls else "stop"}],
+            "choices": [{"index": 0, "message": message, "finish_reason": finish}],
             "usage": {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written},
         }
 

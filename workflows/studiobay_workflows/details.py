@@ -13,6 +13,7 @@ from studiobay_workflows.activity_calls import ui_text
 _WINDOW = 20
 """Steps listed. The page is rebuilt at every step, so its cost must not grow with the plan."""
 
+_OTHER_CHOICES = {"reject": "`reject`", "revise": "`revise` with a `reason`", "decline": "`decline` with a `reason`"}
 _FINISHED = {"done": "✓", "skipped": "–", "failed": "✗"}
 
 
@@ -43,7 +44,7 @@ def _gate(gate: Gate) -> Iterator[str]:
         signers = ui_text(" or ".join(gate.signers), 300)
         yield f"{review}. Only a decision signed by {signers} counts, and that page has the command to sign with."
         return
-    others = "`reject`, or `revise` with a `reason`" if gate.kind == "review" else "`reject`"
+    others = " or ".join(_OTHER_CHOICES[choice] for choice in gate.choices if choice != "approve")
     yield f"{review}, or send the signal `decide` with this. Put your name in `by`; `decision` may also be {others}."
     decision = {"gate": gate.id, "digest": gate.digest, "decision": "approve", "by": "operator"}
     yield f"```json\n{json.dumps(decision, indent=2)}\n```"

@@ -10,7 +10,7 @@ from temporalio import workflow
 
 from studiobay.acts.authority import Authority
 from studiobay.acts.calls import Call, GateOpening, Lease, RepeatCounter, Stop
-from studiobay.acts.decision import DEFAULT_GATE_TIMEOUT_S, Decision, GateKind
+from studiobay.acts.decision import DEFAULT_GATE_TIMEOUT_S, Choice, Decision, GateKind
 from studiobay.acts.tool import Effect
 from studiobay.base.model import Json, digest
 from studiobay.base.problems import Problem, Refusal
@@ -46,7 +46,7 @@ class Dispatcher:
             raise Stop("halted", Problem(message=message, hint="Go on in a new run."))
 
     async def call(self, step: CompiledTool, authority: Authority) -> StepOutcome:
-        """Raises `Refusal` if the call is denied or fails, and `Stop` if the run is over."""
+        """Raises `Refusal` if the call is denied or fails, `Declined` at a no to it, and `Stop` if the run is over."""
         same = digest([authority.actor, step.tool, step.args])
         repeats = self._repeats.before(same)
 
@@ -86,14 +86,23 @@ class Dispatcher:
             self._repeats.changed_by(same)
         return outcome
 
-    async def ask_a_person(self, id: str, kind: GateKind, summary: str, reason: str, subject: Json) -> Decision:
+    async def ask_a_person(
+        self, id: str, kind: GateKind, summary: str, reason: str, subject: Json, also: Choice | None = None
+    ) -> Decision:
         """A gate that stands before no tool. Its id must be new to the run."""
 
         async def open_gate(lease: Lease) -> StepOutcome:
             self.check()
             timeout_s = self.gate_timeout_s
             opening = GateOpening(
-                lease=lease, id=id, kind=kind, summary=summary, reason=reason, subject=subject, timeout_s=timeout_s
+                lease=lease,
+                id=id,
+                kind=kind,
+                summary=summary,
+                reason=reason,
+                subject=subject,
+                timeout_s=timeout_s,
+                also=also,
             )
             return await ask(OPEN_GATE, opening, f"Ask whether to {summary}")
 

@@ -27,6 +27,14 @@ _MOST_AUDITED = 100
 _LONGEST_WARNING = timedelta(days=1)
 
 
+class Declined(Stop):
+    """A no to one call. An agent's turn catches it and goes on; for a run of that call alone it is the end."""
+
+    def __init__(self, decision: Decision) -> None:
+        super().__init__("rejected", Problem(message=f"It was {decision}."))
+        self.decision = decision
+
+
 @dataclass
 class _Waiting:
     gate: Gate
@@ -54,7 +62,7 @@ class Gates:
         await workflow.wait_condition(lambda: self.rechecks != seen)
 
     async def wait(self, gate: Gate, *, irreversible: bool = False) -> Decision:
-        """Returns a yes, or a request to revise. Anything else ends the run."""
+        """Returns a yes, or a request to revise. Anything else is raised."""
         waiting = self._open[gate.id] = _Waiting(gate)
         try:
             async with self._holder.released():
@@ -167,6 +175,8 @@ class Gates:
         self._progress.tell("decided", str(decision), gate.id)
         if decision.decision == "reject":
             raise Stop("rejected")
+        if decision.decision == "decline":
+            raise Declined(decision)
         return decision
 
     def _hide(self, gate: Gate) -> None:

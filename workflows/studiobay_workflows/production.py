@@ -12,10 +12,7 @@ from studiobay.acts.calls import Stop, compensation_id
 from studiobay.acts.decision import DecisionReceipt
 from studiobay.acts.reports import Report
 from studiobay.acts.requests import CompensationRequest, HaltSignal
-from studiobay.base.model import digest
-from studiobay.base.money import to_usd
 from studiobay.base.problems import Problem, Refusal
-from studiobay.base.spelling import counted
 from studiobay.messages.internal import KEEP_WORK, OPEN_RUN, RECHECK, Opened, Opening, Planning
 from studiobay.messages.operations import COMPENSATION, PRODUCTION
 from studiobay.messages.requests import ProductionRequest, ProgressQuery
@@ -23,12 +20,13 @@ from studiobay.messages.status import Progress, Status
 from studiobay.plans.compiled import leaves
 from studiobay.plans.outline import check_size
 from studiobay_workflows.activity_calls import ask, unforeseen
-from studiobay_workflows.agents.producer import compiled, produce
+from studiobay_workflows.agents.producer import Producer, compiled
 from studiobay_workflows.dispatch import Dispatcher
 from studiobay_workflows.gate import Gates
 from studiobay_workflows.inputs import one_object, text_field
 from studiobay_workflows.lease import LeaseHolder
 from studiobay_workflows.notification import Notifier
+from studiobay_workflows.plan_gate import approved
 from studiobay_workflows.progress import RunProgress
 from studiobay_workflows.run_end import close_run, result_or_failure, uncancellable
 from studiobay_workflows.steps import Steps
@@ -94,18 +92,14 @@ class Production(Waits):
 
     async def _produce(self, request: ProductionRequest) -> None:
         planning = Planning(run=self._progress.status.run, request=request)
-        if request.needs_producer:
-            written, plan = await produce(self._dispatcher, planning)
-        else:
-            written, plan = None, await compiled(self._dispatcher, planning)
+        producer = Producer(self._dispatcher, planning) if request.needs_producer else None
+        written, plan = await producer.plan() if producer else (None, await compiled(self._dispatcher, planning))
         self._progress.plan(plan)
         if request.plan_only:
             self._progress.update(plan=written, note="Nothing was run.")
             return
         if plan.gate:
-            count, cost = len(leaves(plan.steps)), None if plan.cost is None else to_usd(plan.cost)
-            subject = {"plan": digest(plan), "steps": count, "cost_usd": cost}
-            await self._dispatcher.ask_a_person("plan", "plan", f"run {counted(count, 'step')}", plan.gate, subject)
+            plan = await approved(self._dispatcher, plan, producer, written)
         self._began, self._took_up = True, any(step.done_by for step in leaves(plan.steps))
         await Steps(self._dispatcher, plan.request or request.request).run(plan.steps, plan.authority)
         if not self._gates.irreversible_approved:

@@ -71,9 +71,9 @@ class RunProgress:
         self.status.results[step] = stored_result(self.status.run, step) if is_too_large else result
 
     def plan(self, plan: CompiledPlan, under: str | None = None) -> None:
-        """A sub-plan's steps go `under` the step that composed it."""
-        at = self._place[under] + 1 if under else 0
-        self._steps[at:at] = [(step.id, step.summary) for step in leaves(plan.steps)]
+        """A sub-plan's steps go `under` the step that composed it. Any other plan replaces the one before."""
+        at = slice(self._place[under] + 1, self._place[under] + 1) if under else slice(None)
+        self._steps[at] = [(step.id, step.summary) for step in leaves(plan.steps)]
         self._place = {id: place for place, (id, _) in enumerate(self._steps)}
         if under:
             self.tell("note", "the producer planned: " + "; ".join(step.summary for step in plan.steps), under)

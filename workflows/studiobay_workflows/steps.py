@@ -14,7 +14,7 @@ from studiobay.messages.requests import PlanRequest
 from studiobay.plans.compiled import CompiledCompose, CompiledGroup, CompiledLoop, CompiledStep, CompiledTool, leaves
 from studiobay_workflows.activity_calls import ask
 from studiobay_workflows.agents.loop import EditReviewLoop
-from studiobay_workflows.agents.producer import produce
+from studiobay_workflows.agents.producer import Producer
 from studiobay_workflows.dispatch import Dispatcher
 
 
@@ -63,7 +63,7 @@ class Steps:
         planning = Planning(
             run=progress.status.run, request=request, authority=authority, prefix=f"{step.id}.", place=step.place
         )
-        _, plan = await produce(self.dispatcher, planning, self.goal)
+        _, plan = await Producer(self.dispatcher, planning, self.goal).plan()
         progress.plan(plan, under=step.id)
         await replace(self, goal=step.compose.request).run(plan.steps, plan.authority)
         return f"ran the producer's {counted(len(plan.steps), 'step')}", {"steps": [it.id for it in plan.steps]}

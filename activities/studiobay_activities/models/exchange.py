@@ -5,10 +5,9 @@ An attempt that dies between the two commits leaves its reservation charged, whi
 
 import asyncio
 from datetime import timedelta
-from typing import NoReturn
 from uuid import uuid4
 
-from pydantic_ai import ModelMessage
+from pydantic_ai import ModelMessage, ModelRequest, ModelResponse
 
 from studiobay.acts.calls import TryAgain
 from studiobay.acts.footprint import Footprint
@@ -18,15 +17,17 @@ from studiobay.acts.rules import MODEL_REQUEST
 from studiobay.acts.tool import Effect
 from studiobay.base.model import Json
 from studiobay.base.money import Micros
-from studiobay.base.problems import Refusal
-from studiobay.messages.agents import Answer, Question
+from studiobay.base.problems import Problem
+from studiobay.messages.agents import SUBAGENTS, Answer, Question
 from studiobay.video.timeline import Timeline
 from studiobay_activities.concurrency.loops import on_own_loop, shared
-from studiobay_activities.models import conversations, messages, prompt_facts
-from studiobay_activities.models.pictures import with_pictures
+from studiobay_activities.models import conversations, endings, messages, prompt_facts
+from studiobay_activities.models.forms import Form, ReviewForm
 from studiobay_activities.models.plan_form import PlanForm
+from studiobay_activities.models.prompt import Prompt
 from studiobay_activities.models.provider import Failure, Provider
-from studiobay_activities.models.toolset import Form, ReviewForm, RoleToolset
+from studiobay_activities.models.roles import TRANSCRIPT_READERS
+from studiobay_activities.models.toolset import RoleToolset
 from studiobay_activities.services import Services
 from studiobay_activities.speech.stored import references
 from studiobay_engine.seam.approvals import is_approved
@@ -46,33 +47,39 @@ class Exchange:
         self._question = question
         self._project = project
         self._run = question.lease.run
-        self._reservation = uuid4().hex
-        """Each attempt has its own, since the provider charges for each."""
 
     async def answer(self, attempt: int) -> Answer:
-        question, provider = self._question, self._provider
+        question, provider, engine = self._question, self._provider, self._services.engine
         form = await asyncio.to_thread(self._form)
-        engine, transcribed = self._services.engine, bool(references(self._project))
-        toolset = RoleToolset(question, engine.tools, form, transcribed, engine.limits.agents_may)
-        parameters = await asyncio.to_thread(toolset.parameters, json_schema=provider.settings.answers == "json_schema")
+        toolset = await asyncio.to_thread(
+            RoleToolset, question, engine.tools, form, self._useless_tools(), engine.limits.agents_may
+        )
         before = await asyncio.to_thread(self._conversation)
         facts = None if question.after else prompt_facts.as_data(await self._facts(form))
-        request = messages.next_request(question, before, facts)
-        sent = await with_pictures([*before, request], self._services.engine.media, can_see=provider.takes_images)
+        prompt = await asyncio.to_thread(Prompt, question, provider, toolset, form, before, facts)
+        while True:
+            reservation = uuid4().hex  # Each request has its own, since the provider charges for each.
+            verdict = await in_a_thread(self._reserve, reservation, provider.reservation(prompt.most_input_tokens))
+            enforce(verdict, question.id)
+            if verdict.ruling is Ruling.PAUSE:
+                return Answer(paused=verdict.reason or "a guard asks for it")
+            try:
+                response = await prompt.send(engine.media)
+                break
+            except Failure as failure:
+                await in_a_thread(self._record_failure, reservation, failure)
+                if not (failure.too_long and await asyncio.to_thread(prompt.shorten)):
+                    return Answer(fault=self._unless_tried_again(failure, attempt))
+        if answer := endings.unusable(response, provider):
+            response = endings.marked(response)
+        answer = answer or await asyncio.to_thread(toolset.read, response)
+        return await in_a_thread(self._keep, reservation, prompt.request, response, answer)
 
-        reserved = provider.reservation(messages.input_tokens(sent, parameters))
-        verdict = await in_a_thread(self._reserve, reserved)
-        enforce(verdict, question.id)
-        if verdict.ruling is Ruling.PAUSE:
-            return Answer(paused=verdict.reason or "a guard asks for it")
-        try:
-            response = messages.storable(await provider.request(sent, parameters))
-        except Failure as failure:
-            await in_a_thread(self._record_failure, failure)
-            self._retry_or_refuse(failure, attempt)
-        answer = await asyncio.to_thread(toolset.read, response)
-        details = {"input_tokens": response.usage.input_tokens, "output_tokens": response.usage.output_tokens}
-        return await in_a_thread(self._keep, [request, response], answer, provider.cost(response), details)
+    def _useless_tools(self) -> list[str]:
+        """Only the worker can make a transcript where there is none."""
+        has_words = self._question.role == "worker" or references(self._project)
+        no_model = (role for role in SUBAGENTS if not self._services.model.has_model(role))
+        return [*no_model, *(() if has_words else TRANSCRIPT_READERS)]
 
     def _form(self) -> Form | None:
         question, services = self._question, self._services
@@ -104,11 +111,12 @@ class Exchange:
                 label: await prompt_facts.source_facts(self._services, src) for label, src in form.sources.items()
             }
             facts["supplied"] = question.commission.parameters
+            facts |= {"your_last_plan": steps} if (steps := form.last_plan) else {}
         if question.role in ("producer", "system_agent"):
             facts |= await asyncio.to_thread(records)
         return facts
 
-    def _reserve(self, amount: Micros) -> Verdict:
+    def _reserve(self, reservation: str, amount: Micros) -> Verdict:
         question = self._question
         with self._store.writing(self._project.name) as tx:
             leases.fence(tx, question.lease)
@@ -130,35 +138,45 @@ class Exchange:
             if verdict.ruling is Ruling.PAUSE and (gate := gates.find(tx.db, self._run, question.id)):
                 verdict = ALLOW if is_approved(gate) else verdict
             if verdict.ruling is Ruling.ALLOW:
-                spend.reserve(tx, self._reservation, self._run, question.id, amount)
+                spend.reserve(tx, reservation, self._run, question.id, amount)
             return verdict
 
-    def _keep(self, pair: list[ModelMessage], answer: Answer, cost: Micros | None, details: Json) -> Answer:
+    def _keep(self, reservation: str, request: ModelRequest, response: ModelResponse, answer: Answer) -> Answer:
         """It is not fenced: the money is spent, whoever holds the project by now."""
-        question = self._question
+        question, usage, cost = self._question, response.usage, self._provider.cost(response)
+        details = self._details | {"cost": cost, "cached_tokens": usage.cache_read_tokens}
+        details |= {"input_tokens": usage.input_tokens, "output_tokens": usage.output_tokens}
         with self._store.writing(self._project.name) as tx:
             if cost is not None:
-                spend.settle(tx, self._reservation, cost)
-            details |= {"step": question.id, "tool": MODEL_REQUEST, "model": self._provider.name, "cost": cost}
+                spend.settle(tx, reservation, cost)
             audit.record(tx, "executed", self._run, f"asked the {question.role}, {_summary(answer)}", **details)
             if first := conversations.answer_to(tx.db, question.key):
                 return first
-            conversations.add(tx.db, question.key, question.after, self._run, messages.dumped(pair), answer)
+            pair = messages.dumped([request, response])
+            conversations.add(tx.db, question.key, question.after, self._run, pair, answer)
             return answer
 
-    def _record_failure(self, failure: Failure) -> None:
-        question = self._question
+    def _record_failure(self, reservation: str, failure: Failure) -> None:
         with self._store.writing(self._project.name) as tx:
             if not failure.served:
-                spend.settle(tx, self._reservation, 0)
-            text = f"asked the {question.role} in vain. {failure.message}"
-            audit.record(tx, "aborted", self._run, text, step=question.id, tool=MODEL_REQUEST)
+                spend.settle(tx, reservation, 0)
+            text = f"asked the {self._question.role} in vain. {failure.message}"
+            audit.record(tx, "aborted", self._run, text, **self._details)
 
-    def _retry_or_refuse(self, failure: Failure, attempt: int) -> NoReturn:
+    @property
+    def _details(self) -> Json:
+        question = self._question
+        return {"step": question.id, "tool": MODEL_REQUEST, "model": self._provider.name, "role": question.role}
+
+    def _unless_tried_again(self, failure: Failure, attempt: int) -> Problem:
+        if failure.too_long:
+            hint = f"Narrow the `envelope`, or lower `max_output_tokens` under {self._provider.table}; or give the "
+            return Problem(message=f"{failure.message} It cannot be made shorter.", hint=hint + "model more context.")
         attempts = self._provider.settings.attempts
         allowed = min(attempts, _CHARGED_ATTEMPTS) if failure.served else attempts
         if not failure.passing or attempt >= allowed:
-            raise Refusal(failure.message + (f" It was tried {attempt} times." if attempt > 1 else ""), failure.hint)
+            tries = f" It was tried {attempt} times." if attempt > 1 else ""
+            return Problem(message=failure.message + tries, hint=failure.hint)
         pause = 3 ** (attempt - 1) if failure.retry_after_s is None else failure.retry_after_s
         raise TryAgain(failure.message, timedelta(seconds=min(max(pause, 0.01), _LONGEST_PAUSE_S))) from None
 
@@ -171,6 +189,8 @@ def _without_a_price(requests: int) -> Verdict:
 
 
 def _summary(answer: Answer) -> str:
+    if answer.unusable:
+        return f"whose answer was not usable: {answer.unusable.message}"
     if answer.calls:
         return "who called " + ", ".join(call.tool for call in answer.calls)
     if answer.output and "accepted" in answer.output:

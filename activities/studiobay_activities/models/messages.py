@@ -1,11 +1,10 @@
-"""A conversation as Pydantic AI's messages: continued by a question, stored, and sized before it is sent."""
+"""A conversation as Pydantic AI's messages: continued by a question, and stored."""
 
 import json
 from collections.abc import Sequence
 from typing import Any
 
 from pydantic_ai import (
-    BinaryImage,
     ModelMessage,
     ModelMessagesTypeAdapter,
     ModelRequest,
@@ -14,15 +13,9 @@ from pydantic_ai import (
     ToolReturnPart,
     UserPromptPart,
 )
-from pydantic_ai.models import ModelRequestParameters
 
 from studiobay.messages.agents import Question, ToolReply
-from studiobay_activities.models.roles import ROLES
 from studiobay_activities.models.toolset import FINAL_RESULT, MOST_CALLS
-
-_BYTES_A_TOKEN = 2
-"""Prose has about four, and dense JSON nearly three, so a reservation errs high."""
-_TOKENS_AN_IMAGE = 3000
 
 _NOT_RUN = ToolReply(text=f"Not run: one answer may make at most {MOST_CALLS} calls.", failed=True)
 _TOO_EARLY = ToolReply(text="Not taken: give your answer alone, once you have read the other results.", failed=True)
@@ -32,9 +25,10 @@ def next_request(question: Question, before: Sequence[ModelMessage], prompt_fact
     """Providers insist on a reply to every call, so what is wrong with a typed answer goes as the reply to it."""
     calls = before[-1].tool_calls if before and isinstance(before[-1], ModelResponse) else []
     replies = iter(question.replies)
+    are_all_tools = len(question.replies) == len(calls)  # A plugin's may have the name of the form.
     parts: list[ModelRequestPart] = []
     for call in calls:
-        if call.tool_name == FINAL_RESULT:
+        if call.tool_name == FINAL_RESULT and not are_all_tools:
             reply = ToolReply(text=question.text, failed=True) if question.text else _TOO_EARLY
         else:
             reply = next(replies, _NOT_RUN)
@@ -44,28 +38,7 @@ def next_request(question: Question, before: Sequence[ModelMessage], prompt_fact
     if not calls:
         parts.append(UserPromptPart("\n\n".join(filter(None, (question.text, prompt_facts)))))
     image = {"image": question.image.model_dump()} if question.image else None
-    return ModelRequest(parts, instructions=ROLES[question.role].instructions, metadata=image)
-
-
-def input_tokens(sent: Sequence[ModelMessage], parameters: ModelRequestParameters) -> int:
-    """At most, as far as can be told. Once the provider has counted the conversation, only what is new is a guess."""
-    *before, request = sent
-    assert isinstance(request, ModelRequest)
-    last = before[-1] if before else None
-    counted = last.usage.total_tokens if isinstance(last, ModelResponse) else 0
-    contents = (
-        getattr(part, "content", None) or getattr(part, "args", "")
-        for message in ([request] if counted else sent)
-        for part in message.parts
-    )
-    items = [item for content in contents for item in (content if isinstance(content, list) else [content])]
-    texts = [str(item) for item in items if not isinstance(item, BinaryImage)]
-    images = len(items) - len(texts)
-    if not counted:
-        tools = (*parameters.function_tools, *parameters.output_tools)
-        texts += [json.dumps([tool.name, tool.description, tool.parameters_json_schema]) for tool in tools]
-        texts += [request.instructions or "", str(parameters.output_object)]
-    return counted + len("".join(texts).encode()) // _BYTES_A_TOKEN + images * _TOKENS_AN_IMAGE
+    return ModelRequest(parts, metadata=image)
 
 
 def storable(response: ModelResponse) -> ModelResponse:

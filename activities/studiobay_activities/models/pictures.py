@@ -46,6 +46,11 @@ async def with_pictures(messages: Sequence[ModelMessage], media: MediaStore, *, 
     return latest_first[::-1]
 
 
+def count_in(message: ModelMessage) -> int:
+    holders = [message.metadata, *(part.metadata for part in message.parts if isinstance(part, ToolReturnPart))]
+    return sum(len(list(pictures_in(holder))) for holder in holders if holder)
+
+
 async def _loaded(ref: MediaRef, media: MediaStore) -> BinaryImage | None:
     """It is named by the start of its hash, by which a model finds it in the result."""
     try:

@@ -1,6 +1,7 @@
 """The form that the producer fills in, made anew for each request, and the host's check of what it wrote."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import takewhile
 from typing import Annotated, Any
 
@@ -18,10 +19,12 @@ from studiobay.base.spelling import did_you_mean, unused_name
 from studiobay.messages.agents import Commission
 from studiobay.plans.outline import Node, Outline
 from studiobay.plans.plan import LoopStep, ToolStep
+from studiobay_activities.models import plan_schema
+from studiobay_activities.models.plan_schema import LOOP
 from studiobay_activities.models.prompt_facts import is_captions
-from studiobay_activities.models.schemas import lift_definitions, only, schema_of, without_nulls
+from studiobay_activities.models.schemas import only, without_nulls
+from studiobay_activities.models.tool_list import Listed, manual_of
 
-_LOOP = "agent_loop"
 _PLACES_NOTHING = (
     "ingest", "sync", "set_layout", "switch_speakers", "clean_audio", "transcribe", "silence_cut", "blur", "zoom",
     "reframe", "set_style",
@@ -29,7 +32,7 @@ _PLACES_NOTHING = (
 
 _SUPPLIED_TO = {
     **dict.fromkeys(("channel", "title", "description", "tags", "category", "visibility", "publish_at"), "publish"),
-    **dict.fromkeys(("max_seconds", "min_seconds", "max_iterations", "max_requests", "gate"), _LOOP),
+    **dict.fromkeys(("max_seconds", "min_seconds", "max_iterations", "max_requests", "gate"), LOOP),
     "preset": "render",
     "to": "export",
 }
@@ -59,26 +62,35 @@ class PlanForm:
         if problems := list(self._faulty_parameters()):
             raise Refusal.of(problems)
 
+    @cached_property
+    def manuals(self) -> dict[str, Listed]:
+        return {name: self._manual(tool) for name, tool in self._tools.items()}
+
     @property
-    def schema(self) -> Json:
-        loop = schema_of(LoopStep, without=("when", "envelope", "executor", "may"))
-        definitions: Json = {}
-        steps = [self._step_schema(tool, definitions) for tool in self._tools.values()]
-        step = {"anyOf": [*steps, loop | {"description": LoopStep.__doc__}]}
-        questions = "Only if you cannot plan without the answers, and then with no steps."
-        fields = {
-            "steps": {"type": "array", "items": step, "description": "The plan, in order."},
-            "questions": {"type": "array", "items": {"type": "string"}, "description": questions},
-        }
-        form = {"type": "object", "properties": fields, "required": ["steps"], "additionalProperties": False}
-        return form | ({"$defs": definitions} if definitions else {})
+    def guide(self) -> str:
+        return plan_schema.guide(self._tools, self.manuals)
+
+    def schema(self, *, strict: bool) -> Json:
+        return plan_schema.strict(self.manuals) if strict else plan_schema.form(self._tools, self.manuals)
+
+    @property
+    def last_plan(self) -> list[Json] | None:
+        """With its sources as the producer knows them."""
+        labels = {src: label for label, src in self.sources.items()}
+
+        def labelled(step: Json) -> Json:
+            src = step.get("args", {}).get(SOURCE_ARGUMENT)
+            return step | {"args": step["args"] | {SOURCE_ARGUMENT: labels[src]}} if src in labels else step
+
+        plan = self._commission.last_plan
+        return (plan and list(map(labelled, plan["steps"]))) or None
 
     def read(self, answer: Any) -> Json:
         """`questions`, or `steps` with the real sources and all that was supplied. Policy has yet to check them."""
         written = parse(_Written, {"steps": answer} if isinstance(answer, list) else answer)
         if questions := [question for question in written.questions or () if question.strip()]:
             return {"questions": questions}
-        outline = Outline.of({"steps": written.steps or []})
+        outline = Outline.of({"steps": list(map(plan_schema.as_a_step, written.steps or []))})
         problems, steps = outline.problems, []
         for node in outline.nodes:
             try:
@@ -109,7 +121,7 @@ class PlanForm:
         for name, value in self._commission.parameters.items():
             if (step := _SUPPLIED_TO.get(name)) is None:
                 yield Problem(message=f"A request has no parameter `{name}`.", hint=did_you_mean(name, _SUPPLIED_TO))
-            elif step != _LOOP and step not in self._tools:
+            elif step != LOOP and step not in self._tools:
                 yield Problem(message=f"`{name}` is for `{step}`, which is outside the envelope.")
             elif name == "channel" and str(value).lower() not in map(str.lower, self._channels):
                 hint = did_you_mean(str(value), self._channels)
@@ -121,28 +133,20 @@ class PlanForm:
                     yield from refusal.problems
 
     def _parsed(self, step: str, values: Json) -> Input:
-        if step == _LOOP:
-            return parse(LoopStep, {"kind": _LOOP, **values})
+        if step == LOOP:
+            return parse(LoopStep, {"kind": LOOP, **values})
         args: Input = parse(
             self._tools[step].Args, {"channel": self._channels[0], **values} if step == "publish" else values
         )
         return args
 
-    def _step_schema(self, tool: Tool[Any, Any], definitions: Json) -> Json:
-        supplied = self._supplied(tool.name)
-        args = schema_of(tool.Args, without=() if self.sources else (SOURCE_ARGUMENT,))
-        definitions |= lift_definitions(args, tool.name)
+    def _manual(self, tool: Tool[Any, Any]) -> Listed:
+        manual = manual_of(tool, without=() if self.sources else (SOURCE_ARGUMENT,))
         choices = {"channel": self._channels} if tool.name == "publish" else {SOURCE_ARGUMENT: list(self.sources)}
-        choices |= {name: [value] for name, value in supplied.items() if isinstance(value, str)}
-        fields = args["properties"]
+        choices |= {name: [value] for name, value in self._supplied(tool.name).items() if isinstance(value, str)}
+        fields = manual.args["properties"]
         fields |= {name: only(fields[name], values) for name, values in choices.items() if name in fields}
-        return {
-            "type": "object",
-            "description": tool.description,
-            "properties": {"tool": {"type": "string", "enum": [tool.name]}, "args": args},
-            "required": ["tool", "args"] if args["required"] else ["tool"],
-            "additionalProperties": False,
-        }
+        return manual
 
     def _step(self, node: Node) -> Json:
         step = node.step
@@ -152,7 +156,7 @@ class PlanForm:
             limit = min((budget.limit for budget in self._authority.budgets), default=None)
             if limit is not None and to_micros(step.budget_usd or 0) > limit:
                 raise Refusal(f"`budget_usd` is more than the {dollars(limit)} that was supplied.", "Leave it out.")
-            return self._held(_LOOP, step.model_dump(mode="json", exclude_unset=True, exclude_none=True))
+            return self._held(LOOP, step.model_dump(mode="json", exclude_unset=True, exclude_none=True))
         if not isinstance(step, ToolStep):
             raise Refusal("The producer's steps are tools and loops only.", "Write them one after the other.")
         name = step.tool_name
@@ -202,7 +206,7 @@ class PlanForm:
         for label, src in self.sources.items():
             if used.count(src) != self._commission.sources.count(src):
                 yield Problem(message=f"The source `{label}` must be the `src` of exactly one step, with no `when`.")
-        present = {step.get("tool", _LOOP) for step in steps if "when" not in step}
+        present = {step.get("tool", LOOP) for step in steps if "when" not in step}
         for name in self._commission.parameters:
             if _SUPPLIED_TO[name] not in present:
                 yield Problem(message=f"`{name}` was supplied, so the plan needs a `{_SUPPLIED_TO[name]}` step.")

@@ -7,9 +7,11 @@ from typing import Any
 
 from pydantic import BaseModel
 from pydantic_ai import InlineDefsJsonSchemaTransformer
+from pydantic_core import from_json
 
 from studiobay.base.annotations import allows_none, fields_of, is_model, item_members, members, name_in
 from studiobay.base.model import Json
+from studiobay.base.problems import Refusal
 
 # The host enforces these and explains a breach. A server that compiles a grammar chokes on some of them.
 _LEFT_OUT = ("title", "minLength", "maxLength", "maxItems", "pattern", "discriminator")
@@ -69,6 +71,16 @@ def without_nulls(kinds: list[Any], data: Any) -> Any:
         if value is not None or any(field.is_required() and allows_none(field.annotation) for field in fields):
             kept[key] = without_nulls([it for field in fields for it in members(field.annotation)], value)
     return kept
+
+
+def decoded(sent: Any) -> Any:
+    """Arguments come as JSON text from most providers, and as an object from some."""
+    if not isinstance(sent, str):
+        return sent
+    try:
+        return from_json(sent.strip() or "null", allow_inf_nan=False)
+    except ValueError as error:
+        raise Refusal(f"That is not valid JSON: {error}.", "Send it again.") from None
 
 
 @cache

@@ -117,5 +117,20 @@ class SystemAgent(_InTheWorkflow[TaskArgs]):
         return f"ask the system agent: {shortened(args.task, 200)}"
 
 
+class QuestionArgs(Input):
+    question: Annotated[str, Field(min_length=1, max_length=1000)]
+    """What you need to know, with the choices that you see."""
+
+
+class AskUser(_InTheWorkflow[QuestionArgs]):
+    """End the run with a question, if the request cannot be done without guessing. Your edits are kept."""
+
+    name = "ask_user"
+    Args = QuestionArgs
+
+    def describe(self, args: QuestionArgs) -> str:
+        return f"ask the user: {shortened(args.question, 200)}"
+
+
 def agent_tools() -> list[Tool[Any, Any]]:
-    return [ReadTimeline(), UndoEdit(), TrackEditor(), SystemAgent()]
+    return [ReadTimeline(), UndoEdit(), TrackEditor(), SystemAgent(), AskUser()]

@@ -9,7 +9,7 @@ from studiobay.acts.rules import Limits
 from studiobay.acts.tool import Tool, Toolbox
 from studiobay.base.model import Json
 from studiobay.messages.toolbox import ToolManual, ToolsPage
-from studiobay_activities.outside_agents.briefs import BRIEFS
+from studiobay_activities.tools.briefs import brief_of
 
 
 def list_tools(tools: Toolbox, limits: Limits) -> ToolsPage:
@@ -23,7 +23,7 @@ def list_tools(tools: Toolbox, limits: Limits) -> ToolsPage:
                 description=tool.description,
                 args=schema_of(tool.Args),
                 result=_result_schema(tool),
-                brief=BRIEFS.get(name) if type(tool).__module__.startswith("studiobay_activities.") else None,
+                brief=brief_of(tool),
                 is_offered=(limits.tools is None or name in limits.tools)
                 and tool.permissions_needed() <= {*limits.agents_may},
             )

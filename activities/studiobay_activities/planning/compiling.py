@@ -45,21 +45,32 @@ from studiobay_engine.store.database import Store, Tx, project_exists
 
 async def compile_plan(services: Services, planning: Planning) -> CompiledPlan:
     """A plan is compiled once and kept, and so is a sub-plan."""
-    store, request = services.engine.store, planning.request
+    store, request, revised = services.engine.store, planning.request, _revised(planning.revisions)
 
     def look(db: Connection) -> CompiledPlan | None:
         if reason := halts.reason(db, request.project):
             raise Stop("halted", halted(reason).problem())
         if planning.prefix:
             return memos.find(db, planning.run, planning.prefix, CompiledPlan)
+        if planning.revisions:
+            return memos.find(db, planning.run, revised, CompiledPlan)
+        if first := memos.find(db, planning.run, _revised(0), CompiledPlan):
+            return first
         kept = runs.get(db, planning.run).compiled_plan
         return CompiledPlan.model_validate(kept) if kept else None
 
     def keep(tx: Tx, written: object, plan: CompiledPlan) -> None:
+        if planning.revisions:  # After a reset, each gate must be about the plan that it was.
+            if memos.find(tx.db, planning.run, revised, CompiledPlan):
+                return
+            first = CompiledPlan.model_validate(runs.get(tx.db, planning.run).compiled_plan)
+            memos.first(tx, planning.run, _revised(0), first)
+            memos.first(tx, planning.run, revised, plan)
         runs.update(tx.db, planning.run, written_plan=written, compiled_plan=plan)
         points.snapshot_run(tx, planning.run)
-        text = f"started a plan of {counted(len(leaves(plan.steps)), 'step')}"
-        audit.record(tx, "started", planning.run, text, once=True, plan=digest(plan), request=plan.request)
+        steps, once = counted(len(leaves(plan.steps)), "step"), revised if planning.revisions else True
+        text = f"has a revised plan of {steps}" if planning.revisions else f"started a plan of {steps}"
+        audit.record(tx, "started", planning.run, text, once=once, plan=digest(plan), request=plan.request)
 
     if kept := await store.query(look):
         return kept
@@ -74,6 +85,10 @@ async def compile_plan(services: Services, planning: Planning) -> CompiledPlan:
         return await store.write(request.project, memos.first, planning.run, planning.prefix, plan)
     await store.write(request.project, keep, written, plan)
     return plan
+
+
+def _revised(times: int) -> str:
+    return f"plan.revised{times}"
 
 
 async def check_plan(services: Services, request: PlanRequest) -> CheckedPlan:

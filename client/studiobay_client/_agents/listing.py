@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 from studiobay.base.model import Json
+from studiobay.base.short_schema import types_only
 from studiobay_client._agents.definitions import Definition
-
-_KEPT = ("type", "enum", "required")
 
 
 @dataclass(frozen=True)
@@ -17,7 +16,7 @@ class ListedTool:
 
 def as_listed(tool: Definition) -> ListedTool:
     manual = tool.manual
-    args: Json = {"type": "object", "properties": {}} | (_types_only(manual.args) if manual.brief else manual.args)
+    args: Json = {"type": "object", "properties": {}} | (types_only(manual.args) if manual.brief else manual.args)
     if project := tool.project_argument:
         args["properties"] = {project: {"type": "string"}, **args["properties"]}
         if not (tool.is_own and tool.name == "status"):
@@ -30,23 +29,6 @@ def as_listed(tool: Definition) -> ListedTool:
     }
     result = {"type": "object", "properties": {"result": {"properties": fields}}}
     return ListedTool(manual.brief or manual.description, args, result)
-
-
-def _types_only(schema: Json) -> Json:
-    choices = schema.get("anyOf", ())
-    if [it.get("type") for it in choices] == ["number", "string"] and "enum" not in choices[1]:
-        return {"type": "number"}  # A time. "1:30" is taken too.
-    kept = {key: schema[key] for key in _KEPT if schema.get(key)}
-    if choices:
-        kept["anyOf"] = list(map(_types_only, choices))
-    if fields := schema.get("properties"):
-        kept["properties"] = {name: _types_only(inner) for name, inner in fields.items()}
-    values = [schema.get("additionalProperties"), *schema.get("patternProperties", {}).values()]
-    if inner := next((it for it in values if isinstance(it, dict)), None):
-        kept["additionalProperties"] = _types_only(inner)
-    if schema.get("type") == "array":
-        kept["items"] = _types_only(schema.get("items", {}))
-    return kept
 
 
 def _result_type(field: Json, *, may_be_null: bool) -> Json:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from studiobay.acts.authority import Authority
-from studiobay.acts.decision import DEFAULT_GATE_TIMEOUT_S, Decision, Gate, GateKind, GateState, IgnoredDecision
+from studiobay.acts.decision import DEFAULT_GATE_TIMEOUT_S, Choice, Decision, Gate, GateKind, GateState, IgnoredDecision
 from studiobay.base.model import Json, Model, digest
 from studiobay.base.ordering import Position
 from studiobay.base.problems import Problem, Refusal
@@ -173,6 +173,8 @@ class GateOpening(Model):
     reason: str
     subject: Json
     timeout_s: float
+    also: Choice | None = None
+    """What counts there, beside what does at any gate of its kind."""
 
 
 class GateQuestion(RunId):

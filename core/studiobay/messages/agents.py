@@ -44,6 +44,8 @@ class Commission(Model):
     """If not, it writes a sub-plan, which may hold nothing irreversible."""
     starts_over: bool = False
     """The project is cleared before the plan runs, so the producer is shown none of it."""
+    last_plan: Json | None = None
+    """The one that a person sent back."""
 
 
 class ToolReply(Model):
@@ -79,6 +81,10 @@ class ToolCall(Model):
     """It has no id yet."""
     problems: tuple[Problem, ...] = ()
     """Why there is no step."""
+    reply: str | None = None
+    """It needs no step: it asked for manuals, and these are they."""
+    question: str | None = None
+    """For the user. Once the guards allow the step, the run ends with it."""
 
 
 class Answer(Model):
@@ -92,6 +98,12 @@ class Answer(Model):
     """Why there is none, where one was due."""
     paused: str | None = None
     """Nothing was asked: a guard wants a yes first, at a gate with the question's id."""
+    unusable: Problem | None = None
+    """It was cut off, filtered or only thinking, so nothing in it counts."""
+    ask_again: str = ""
+    """What to tell the model of that, if asking again may help."""
+    fault: Problem | None = None
+    """The provider gave no answer, and is not tried again."""
     facts: RunFacts | None = None
 
 

@@ -80,6 +80,8 @@ class Planning(Model):
     """And that step's place."""
     commission: str | None = None
     """For a plan that the producer wrote for recordings that were given, and that must use them all."""
+    revisions: int = 0
+    """How often a person has sent the plan back."""
 
 
 class Recalled(Model):

@@ -4,7 +4,7 @@ import secrets
 from datetime import timedelta
 
 from studiobay.acts.calls import GateAnswer, GateOpening, GateQuestion, Ignoring, Stop, superseded
-from studiobay.acts.decision import PAST_TENSE, Decision, Gate, gate_digest
+from studiobay.acts.decision import PAST_TENSE, Decision, Gate, choices_at, gate_digest
 from studiobay.base.model import Json, Model, canonical
 from studiobay.base.money import to_usd
 from studiobay.base.problems import Refusal
@@ -32,6 +32,7 @@ def gate_for(engine: Components, tx: Tx, opening: GateOpening, publishes_to: str
         expires_at=opened_at + timedelta(seconds=opening.timeout_s),
         spent_usd=to_usd(spend.committed(tx.db, runs.get(tx.db, run).session or run)),
         publishes_to=publishes_to,
+        choices=choices_at(opening.kind, opening.also),
     )
     gate = _by_the_settings(engine, tx, run, gate)
     stored = StoredGate(run=run, id=gate.id, project=tx.project, revision=tx.head.revision, gate=gate)

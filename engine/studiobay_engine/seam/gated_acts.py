@@ -36,6 +36,7 @@ def at_the_gate(tx: Tx, engine: Components, act: OpenAct, reason: str, *, only_a
         reason=reason,
         subject=entry.subject,
         timeout_s=act.call.gate_timeout_s,
+        also="decline" if act.call.authority.is_agent else None,
     )
     stored = approvals.gate_for(engine, tx, opening, channel)
     if run != entry.run or not approvals.is_approved(stored):

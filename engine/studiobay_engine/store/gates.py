@@ -46,16 +46,21 @@ def answerable(db: Connection, project: str | None) -> list[StoredGate]:
 
 
 def rejection(db: Connection, run: str) -> Rejection | None:
-    decisions = (gate.decision for gate in listed(db, run=run, state="decided"))
-    no = next((it for it in decisions if it and it.decision == "reject"), None)
+    """To decline the call that a run was made for is to reject the run."""
+    decisions = (gate.decision for gate in listed(db, run=run, state="decided") if gate.decision)
+    noes = (it for it in decisions if it.decision == "reject" or (it.decision == "decline" and _is_one_call(db, run)))
+    no = next(noes, None)
     return Rejection(gate=no.gate, by=no.by, reason=no.reason) if no else None
+
+
+def _is_one_call(db: Connection, run: str) -> bool:
+    return runs.get(db, run).session is not None
 
 
 def spent_at_last_decision(db: Connection, run: str) -> Micros:
     rows = db.execute(select(gates).where(runs.or_its_calls(gates.c.run, run), gates.c.state == "decided"))
-    return to_micros(
-        max((row.gate.get("spent_usd", 0) for row in rows if row.decision["decision"] != "reject"), default=0)
-    )
+    went_on = (row for row in rows if row.decision["decision"] in ("approve", "revise"))
+    return to_micros(max((row.gate.get("spent_usd", 0) for row in went_on), default=0))
 
 
 def add(tx: Tx, gate: StoredGate) -> None:

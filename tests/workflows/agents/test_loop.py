@@ -94,7 +94,8 @@ async def test_the_worker_reads_what_went_wrong_and_goes_on(bay, model, first_cu
         "cut ?": "cut \ud83d",
     }
     *wrong, last_words = mistakes.values()
-    model.script(worker=[*wrong, call("trim_clip", clip="a", start=None, end="0:01"), last_words], reviewer=[ACCEPT])
+    trim = call("trim_clip", clip="a", start=None, end="0:01")
+    model.script(worker=[wrong[:7], wrong[7:], trim, last_words], reviewer=[ACCEPT])
 
     status = await bay.edit(*first_cut(bay), loop())
 
@@ -225,27 +226,6 @@ async def test_agents_see_the_transcript_and_the_contact_sheet_and_history_holds
     assert b"Clean." in recorded
     assert b"photosynthesis" not in recorded
     assert image[:200].encode() not in recorded
-
-
-async def test_every_argument_that_a_model_sees_is_described(bay, model, source):
-    model.script(
-        producer=[answer(steps=[step("ingest", src="a.mp4"), step("assemble"), loop()])],
-        worker=["Done."],
-        reviewer=[ACCEPT],
-    )
-
-    await bay.edit(sources=[source(bay)], request="A lesson")
-
-    def fields(schema):
-        if isinstance(schema, dict):
-            yield from schema.get("properties", {}).items()
-        for part in schema.values() if isinstance(schema, dict) else schema if isinstance(schema, list) else ():
-            yield from fields(part)
-
-    tools = [tool for request in model.requests for tool in request.tools.values()]
-    assert len(tools) > 25
-    assert all(tool["description"] for tool in tools)
-    assert {name for name, field in fields(tools) if not field.get("description")} == {"tool", "args", "kind"}
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ import json
 from itertools import count
 
 from studiobay.acts.authority import Authority
-from studiobay.acts.calls import Lease, Stop
+from studiobay.acts.calls import Lease
 from studiobay.base.media import MediaRef
 from studiobay.base.model import Json
 from studiobay.base.problems import Problem
@@ -17,7 +17,8 @@ from studiobay.messages.agents import LOOK_AT_CUT, Cut, Look, Review
 from studiobay.messages.status import WORKER_ANSWERED
 from studiobay.plans.compiled import CompiledLoop, CompiledTool
 from studiobay_workflows.activity_calls import ask
-from studiobay_workflows.agents.turns import Conversation, StepAgents, complaint
+from studiobay_workflows.agents.replies import complaint
+from studiobay_workflows.agents.turns import Conversation, StepAgents
 from studiobay_workflows.dispatch import Dispatcher
 
 _VERDICT_TRIES = 3
@@ -138,5 +139,5 @@ class EditReviewLoop:
 
         return await self._dispatcher.holder.holding(look)
 
-    def _halt(self, message: str, hint: str) -> Stop:
-        return Stop("halted", Problem(message=message, hint=f"The work is kept. {hint}", step=self._step.id))
+    def _halt(self, message: str, hint: str) -> Exception:
+        return self._agents.giving_up(Problem(message=message, hint=hint))

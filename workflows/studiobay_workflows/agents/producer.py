@@ -3,6 +3,7 @@
 from temporalio import workflow
 
 from studiobay.acts.calls import Lease, Stop
+from studiobay.acts.decision import Decision
 from studiobay.base.model import Json
 from studiobay.base.problems import Problem, Refusal
 from studiobay.base.spelling import one_line
@@ -10,10 +11,18 @@ from studiobay.messages.agents import Commission
 from studiobay.messages.internal import COMPILE_PLAN, RECALL_PLAN, Planning
 from studiobay.plans.compiled import CompiledPlan
 from studiobay_workflows.activity_calls import ask
-from studiobay_workflows.agents.turns import Conversation, StepAgents, complaint
+from studiobay_workflows.agents.replies import complaint
+from studiobay_workflows.agents.turns import PLAN_HINT, Conversation, StepAgents
 from studiobay_workflows.dispatch import Dispatcher
 
 _TRIES = 4
+_MOST_REQUESTS = 12
+"""For one plan. Reading manuals takes requests too."""
+
+_KEEP_THE_REST = (
+    "Write the whole plan again, and change nothing else of `your_last_plan`. A loop's agents do not read what was "
+    "asked of you, so put what is for them in its `request`."
+)
 
 
 async def compiled(dispatcher: Dispatcher, planning: Planning) -> CompiledPlan:
@@ -25,57 +34,72 @@ async def compiled(dispatcher: Dispatcher, planning: Planning) -> CompiledPlan:
     return await dispatcher.holder.holding(compile)
 
 
-async def produce(dispatcher: Dispatcher, planning: Planning, goal: str | None = None) -> tuple[Json, CompiledPlan]:
-    """The plan for `planning.request`, as written and as compiled. `goal` is what a sub-plan is a part of."""
-    request, step = planning.request, planning.prefix.removesuffix(".")
-    if request.sources:
-        planning = planning.model_copy(update={"commission": request.commission})
-        if workflow.patched("recall-plan") and (plan := await _recalled(dispatcher, planning)):
-            return plan, await compiled(dispatcher, _with(plan, planning))
-    commission = Commission(
-        sources=request.sources,
-        parameters=request.parameters,
-        whole_run=not step,
-        starts_over=request.existing == "replace",
-    )
-    conversation = Conversation("producer", planning.authority or request.authority, commission)
-    agents = StepAgents(dispatcher, step or "producer", planning.place, _TRIES)
-    text = f"Request: {request.request}"
-    if step:
-        text += "\n\nPlan this alone. It is one part of a longer plan" + (f", which is for: {goal}" if goal else ".")
-    for _ in range(_TRIES):
-        answer = await agents.turn(conversation, text)
-        problems = list(answer.problems)
-        if answer.output and (questions := answer.output.get("questions")):
-            unclear = Problem(message="The producer has questions.", hint="Ask again, with the answers in the request.")
-            raise Stop("needs_clarification", unclear.at(step or None), questions=tuple(questions))
-        if answer.output:
-            plan = {"request": request.request, "steps": answer.output["steps"]}
-            try:
-                return plan, await compiled(dispatcher, _with(plan, planning))
-            except Refusal as refusal:
-                problems = refusal.problems
-        dispatcher.progress.tell(
-            "verdict", f"the producer's plan goes back. {one_line(complaint(problems))}", step or None
+class Producer:
+    def __init__(self, dispatcher: Dispatcher, planning: Planning, goal: str | None = None) -> None:
+        """`goal` is what a sub-plan is a part of."""
+        request, step = planning.request, planning.prefix.removesuffix(".")
+        self._dispatcher, self._request, self._step = dispatcher, request, step
+        self._planning = planning.model_copy(update={"commission": request.commission}) if request.sources else planning
+        self._agents = StepAgents(dispatcher, step or "producer", planning.place, 0, has_work=bool(step))
+        self._brief = [f"Request: {request.request}"]
+        if step:
+            self._brief += ["Plan this alone. It is one part of a longer plan" + (f", for: {goal}" if goal else ".")]
+
+    async def plan(self) -> tuple[Json, CompiledPlan]:
+        """As written, and as compiled."""
+        if self._request.sources and workflow.patched("recall-plan") and (plan := await self._recalled()):
+            return plan, await self._compiled(plan)
+        return await self._written(None)
+
+    async def revised(self, plan: Json, note: Decision) -> tuple[Json, CompiledPlan]:
+        """In a new conversation, since a plan that was recalled has none."""
+        self._brief.append(f"{note.by} read a plan of yours, and asked for this, which counts too: {note.reason}")
+        self._planning = self._planning.model_copy(update={"revisions": self._planning.revisions + 1})
+        return await self._written(plan)
+
+    async def _written(self, last_plan: Json | None) -> tuple[Json, CompiledPlan]:
+        request, step, agents = self._request, self._step or None, self._agents
+        commission = Commission(
+            sources=request.sources,
+            parameters=request.parameters,
+            whole_run=not step,
+            starts_over=request.existing == "replace",
+            last_plan=last_plan,
         )
-        text = f"That plan was refused. Write the whole plan again, without these problems:\n{complaint(problems)}"
-    failed = Problem(
-        message=f"The producer wrote no usable plan in {_TRIES} tries. The problems of its last follow.",
-        hint="Reword the request, or use a template, a plan of your own or a stronger model.",
-    )
-    raise Refusal.of([failed, *problems])
+        conversation = Conversation("producer", self._planning.authority or request.authority, commission)
+        agents.most_requests = agents.requests + _MOST_REQUESTS
+        text = "\n\n".join([*self._brief, *[_KEEP_THE_REST] * bool(last_plan)])
+        for _ in range(_TRIES):
+            answer = await agents.turn(conversation, text)
+            problems = list(answer.problems)
+            if answer.output and (questions := answer.output.get("questions")):
+                hint = "Ask again, with the answers in the request."
+                unclear = Problem(message="The producer has questions.", hint=hint, step=step)
+                raise Stop("needs_clarification", unclear, questions=tuple(questions))
+            if answer.output:
+                plan = {"request": request.request, "steps": answer.output["steps"]}
+                try:
+                    return plan, await self._compiled(plan)
+                except Refusal as refusal:
+                    problems = refusal.problems
+            told = complaint(problems)
+            self._dispatcher.progress.tell("verdict", f"the producer's plan goes back. {one_line(told)}", step)
+            text = f"That plan was refused. Write the whole plan again, without these problems:\n{told}"
+        message = f"The producer wrote no usable plan in {_TRIES} tries. The problems of its last follow."
+        if step and not workflow.patched("no-sub-plan-halts"):
+            raise Refusal.of([Problem(message=message, hint=PLAN_HINT), *problems])
+        raise agents.giving_up(Problem(message=message, hint=PLAN_HINT), *problems)
 
+    async def _compiled(self, plan: Json) -> CompiledPlan:
+        request = self._request.model_copy(update={"plan": plan, "sources": ()})
+        return await compiled(self._dispatcher, self._planning.model_copy(update={"request": request}))
 
-async def _recalled(dispatcher: Dispatcher, planning: Planning) -> Json | None:
-    """A model would word its plan anew each time, and the same request would not make the same episode."""
+    async def _recalled(self) -> Json | None:
+        """A model would word its plan anew each time, and the same request would not make the same episode."""
 
-    async def recall(_: Lease) -> Json | None:
-        dispatcher.check()
-        return (await ask(RECALL_PLAN, planning)).plan
+        async def recall(_: Lease) -> Json | None:
+            self._dispatcher.check()
+            return (await ask(RECALL_PLAN, self._planning)).plan
 
-    dispatcher.check()
-    return await dispatcher.holder.holding(recall)
-
-
-def _with(plan: Json, planning: Planning) -> Planning:
-    return planning.model_copy(update={"request": planning.request.model_copy(update={"plan": plan, "sources": ()})})
+        self._dispatcher.check()
+        return await self._dispatcher.holder.holding(recall)

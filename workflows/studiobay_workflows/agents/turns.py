@@ -1,16 +1,18 @@
 """The agents of one step. They share its budget, its cap on requests and its numbering."""
 
-import json
-from collections.abc import Sequence
+import shlex
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
+
+from temporalio import workflow
 
 from studiobay.acts.authority import Authority
 from studiobay.acts.calls import Lease, Stop
 from studiobay.acts.requests import CompensationRequest
-from studiobay.acts.stored_results import is_stored_result
-from studiobay.base.media import MediaRef, pictures_in
-from studiobay.base.model import Json
+from studiobay.base.media import MediaRef
+from studiobay.base.model import digest
 from studiobay.base.ordering import Position
 from studiobay.base.problems import Problem, Refusal
 from studiobay.base.spelling import counted, one_line, shortened
@@ -28,10 +30,15 @@ from studiobay.messages.agents import (
 from studiobay.messages.internal import StepOutcome
 from studiobay.plans.compiled import CompiledTool
 from studiobay_workflows.activity_calls import ask
+from studiobay_workflows.agents import replies
+from studiobay_workflows.agents.thrash import Thrash
 from studiobay_workflows.dispatch import Dispatcher
+from studiobay_workflows.gate import Declined
 from studiobay_workflows.reversal import reverse
 
-_LONGEST_COMPLAINT = 8000
+PLAN_HINT = "Reword the request, or use a template, a plan of your own or a stronger model."
+_ANSWER_HINT = "The work is kept. Ask again, with the answer in the request."
+_UNUSABLE_TRIES = 3
 
 
 @dataclass
@@ -43,23 +50,30 @@ class Conversation:
 
 
 class StepAgents:
-    def __init__(self, dispatcher: Dispatcher, step: str, place: Position, most_requests: int) -> None:
+    def __init__(
+        self, dispatcher: Dispatcher, step: str, place: Position, most_requests: int, *, has_work: bool = True
+    ) -> None:
+        """Without `has_work` the run has not begun, so a model's fault refuses it."""
+        self.most_requests = most_requests
+        self.requests = 0
         self._dispatcher = dispatcher
         self._progress = dispatcher.progress
         self._step = step
         self._place = place
-        self._most_requests = most_requests
-        self._requests = 0
+        self._has_work = has_work
         self._calls = 0
         self._edits: list[int] = []
 
     async def turn(self, conversation: Conversation, text: str, image: MediaRef | None = None) -> Answer:
         """Says `text`, then runs the agent's calls until it answers with none."""
-        answer = await self._ask(conversation, text=text, image=image)
-        while answer.calls:
-            replies = [await self._reply(call, answer.authority) for call in answer.calls]
-            answer = await self._ask(conversation, replies=replies)
-        return answer
+        return await self._turn(conversation, Thrash(), text=text, image=image)
+
+    def giving_up(self, problem: Problem, *more: Problem) -> Exception:
+        """Whatever a model or its provider does wrong, the edits that were paid for stay."""
+        if not self._has_work:
+            return Refusal.of([problem, *more])
+        hint = f"The work is kept. {problem.hint} {self._going_on}"
+        return Stop("halted", Problem(message=problem.message, hint=hint, step=self._step), *more)
 
     def placed(self, step: CompiledTool) -> CompiledTool:
         """A call's id is its place among the step's calls, never the id that a model gave it."""
@@ -73,14 +87,50 @@ class StepAgents:
             self._edits.append(outcome.entry)
         return outcome
 
+    @property
+    def _going_on(self) -> str:
+        project = shlex.quote(self._progress.status.project)
+        return f"To go on from here, run the same command with `--project {project}`, as a run with a new id."
+
+    async def _turn(self, conversation: Conversation, thrash: Thrash, **opening: Any) -> Answer:
+        answer = await self._usable(conversation, thrash, **opening)
+        while answer.calls:
+            told, in_vain = [], {}
+            for call in answer.calls:
+                told.append(reply := await self._reply(call, answer.authority, thrash))
+                if reply.failed or call.step is None:
+                    in_vain[digest([call.tool, call.step.args if call.step else reply.text])] = reply
+            self._check(thrash, conversation, in_vain)
+            answer = await self._usable(conversation, thrash, replies=told)
+        return answer
+
+    async def _usable(self, conversation: Conversation, thrash: Thrash, **new: Any) -> Answer:
+        answer = await self._ask(conversation, **new)
+        for tries in count(1):
+            if (problem := answer.unusable) is None:
+                break
+            if not answer.ask_again or tries == _UNUSABLE_TRIES:
+                again = f" It was asked {tries} times." if tries > 1 else ""
+                raise self.giving_up(problem.model_copy(update={"message": problem.message + again}))
+            self._progress.tell("call", f"{_spoken(conversation.role)}: asked again. {problem.message}", self._step)
+            self._check(thrash, conversation, {f"unusable{self.requests}": ToolReply(text=str(problem))})
+            answer = await self._ask(conversation, text=answer.ask_again)
+        return answer
+
+    def _check(self, thrash: Thrash, conversation: Conversation, in_vain: Mapping[str, ToolReply]) -> None:
+        if (why := thrash.after(in_vain)) and workflow.patched("thrash-halts"):
+            last = shortened(one_line(next(reversed([*in_vain.values()])).text), 300)
+            message = f"The {_spoken(conversation.role)} {why}. It was last told: {last}"
+            hint = "Reword the request, widen the `envelope`, or use a stronger model."
+            raise self.giving_up(Problem(message=message, hint=hint))
+
     async def _ask(self, conversation: Conversation, **new: Any) -> Answer:
-        if self._requests == self._most_requests:
-            message = (
-                f"The agents made {counted(self._requests, 'model request')} and did not finish. The work is kept."
-            )
-            raise Stop("halted", Problem(message=message, hint="Raise `max_requests`.", step=self._step))
-        self._requests += 1
-        role, id = conversation.role, f"{self._step}.request{self._requests}"
+        if self.requests == self.most_requests:
+            message = f"The agents made {counted(self.requests, 'model request')} and did not finish."
+            is_a_loop = conversation.role != "producer"
+            raise self.giving_up(Problem(message=message, hint="Raise `max_requests`." if is_a_loop else PLAN_HINT))
+        self.requests += 1
+        role, id = conversation.role, f"{self._step}.request{self.requests}"
 
         async def put(lease: Lease) -> tuple[str, Answer]:
             self._dispatcher.check()
@@ -94,36 +144,38 @@ class StepAgents:
             key, answer = await self._dispatcher.holder.holding(put)
         conversation.last = key
         self._progress.learn(answer.facts)
+        if answer.fault:
+            raise self.giving_up(answer.fault)
         return answer
 
-    async def _reply(self, call: ToolCall, authority: Authority) -> ToolReply:
-        """Whatever goes wrong with a call is the agent's to read and mend. A model that fails ends the step."""
+    async def _reply(self, call: ToolCall, authority: Authority, thrash: Thrash) -> ToolReply:
+        """Whatever goes wrong with a call is the agent's to read and mend."""
+        if call.reply is not None:
+            return ToolReply(text=call.reply)
         who, step = _spoken(authority.actor), call.step and self.placed(call.step)
         try:
             if step is None:
                 raise Refusal.of(list(call.problems))
             outcome = await (self._undo if step.tool == UNDO_EDIT else self._call)(step, authority)
+        except Declined as declined:
+            return replies.of_decline(declined.decision)
         except Refusal as refusal:
-            reason = complaint([problem.model_copy(update={"step": None}) for problem in refusal.problems])
-            self._progress.tell(
-                "call",
-                f"{who}: could not {step.summary if step else f'call {call.tool}'}. {one_line(reason)}",
-                self._step,
-            )
-            return ToolReply(text=reason, failed=True)
+            problems = [problem.model_copy(update={"step": None}) for problem in refusal.problems]
+            what = step.summary if step else f"call {call.tool}"
+            self._progress.tell("call", f"{who}: could not {what}. {one_line(str(problems[0]))}", self._step)
+            return ToolReply(text=replies.complaint(problems), failed=True)
+        if call.question:
+            unclear = Problem(message=f"The {who} has a question.", hint=_ANSWER_HINT, step=self._step)
+            raise Stop("needs_clarification", unclear, questions=(call.question,))
         if subagent := next((role for role in SUBAGENTS if role == step.tool), None):
             self._progress.tell("call", f"{who}: {step.summary}", self._step)
-            return _json(await self._delegate(subagent, step.args["task"], authority))
+            before = len(self._edits)
+            answer = await self._turn(Conversation(subagent, authority), thrash, text=step.args["task"])
+            return replies.of_result({"answer": answer.text, "entries": self._edits[before:]})
         self._progress.tell("call", f"{who}: {outcome.summary}", self._step)
-        result = (
-            {"note": "The result is too large. Ask for less."} if is_stored_result(outcome.result) else outcome.result
-        )
-        return _json({"done": outcome.summary, **({"entry": outcome.entry} if outcome.entry else {}), **result})
-
-    async def _delegate(self, role: Role, task: str, authority: Authority) -> Json:
-        before = len(self._edits)
-        answer = await self.turn(Conversation(role, authority), task)
-        return {"answer": answer.text, "entries": self._edits[before:]}
+        if outcome.changed:
+            thrash.edited()
+        return replies.of_outcome(outcome)
 
     async def _undo(self, step: CompiledTool, authority: Authority) -> StepOutcome:
         entry = step.args.get("entry") or next(reversed(self._edits), None)
@@ -142,15 +194,6 @@ class StepAgents:
         self._edits.remove(entry)
         (act,) = report.acts
         return StepOutcome(kind="done", summary=f"undid entry {entry} ({act.summary})", result={"changes": act.changes})
-
-
-def complaint(problems: Sequence[Problem]) -> str:
-    return shortened("\n".join(map(str, problems)), _LONGEST_COMPLAINT)
-
-
-def _json(result: Json) -> ToolReply:
-    text = json.dumps(result, ensure_ascii=False, separators=(",", ":"))
-    return ToolReply(text=text, pictures=tuple(pictures_in(result)))
 
 
 def _spoken(role: str) -> str:

@@ -1,7 +1,12 @@
-"""What the tool list says of each built-in tool, in place of its description and those of its arguments.
+"""What a list of tools says of each built-in one, in place of its description and those of its arguments.
 
-The list is held to 8,000 tokens. So a brief says only what the names and types do not, and the manual has the rest.
+A list goes with every request to a model. So a brief says only what the names and types do not, and the manual has
+the rest.
 """
+
+from typing import Any
+
+from studiobay.acts.tool import Tool
 
 BRIEFS = {
     "add_overlay": "Lay a video or a still over the episode from `at`. `start` and `end` are in its source. `size` is "
@@ -28,9 +33,9 @@ BRIEFS = {
     ".mp3 .m4a .wav .flac, .srt .vtt .txt, .jpg, or .fcpxml .xml .edl .otio.",
     "fade_clip": "Fade a clip in or out, or crossfade into it, in seconds. 0 removes one.",
     "import_cut": "Replace the cut with another editor's timeline file. Ingest its media first.",
-    "ingest": "Copy a video, sound or picture file in as an asset. `status` lists them. Then `assemble`.",
+    "ingest": "Copy a video, sound or picture file in as an asset. Then `assemble`.",
     "keep_text": "Keep only the passage from the words `text` to the words `through`. `excerpt` also drops chapters "
-    "and thumbnail: for a short, in a `fork`.",
+    "and thumbnail: for a short.",
     "look": "See times `at` of the episode as they would be rendered, or of the source `asset`. With `cut`, a strip "
     "of frames, waveform and words around the nearest cut. Needs no render.",
     "measure_render": "Give the render's length, loudness, silences, black stretches and contact sheet.",
@@ -73,3 +78,12 @@ BRIEFS = {
     "trim_clip": "Give a clip a new `start` or `end`, as times in the source.",
     "zoom": "Ease into a `box` of a source and out again. `box` and times are as for `blur`.",
 }
+
+
+def is_built_in(tool: Tool[Any, Any]) -> bool:
+    """A plugin's tool may have the name of one."""
+    return type(tool).__module__.startswith("studiobay_activities.")
+
+
+def brief_of(tool: Tool[Any, Any]) -> str | None:
+    return BRIEFS.get(tool.name) if is_built_in(tool) else None

@@ -1,0 +1,87 @@
+"""Calls as JSON that the server holds to a schema, for a model that cannot call tools.
+
+Only the wire differs. The conversation is stored and read as any other is.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pydantic_ai import (
+    ModelMessage,
+    ModelResponse,
+    TextPart,
+    ToolCallPart,
+    ToolReturnPart,
+    UserContent,
+    UserPromptPart,
+)
+from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.output import OutputObjectDefinition
+
+from studiobay.base.model import Json
+from studiobay.base.problems import Refusal
+from studiobay_activities.models.schemas import decoded, lift_definitions
+from studiobay_activities.models.tool_list import Listed
+
+_DONE = Listed(
+    "done",
+    "End your turn, once the request is met.",
+    {"type": "object", "properties": {"summary": {"type": "string"}}, "required": ["summary"]},
+)
+
+
+class JsonCalls:
+    def __init__(self, parameters: ModelRequestParameters) -> None:
+        offered = (*parameters.function_tools, *parameters.output_tools)
+        self._tools = [Listed(it.name, it.description or "", it.parameters_json_schema) for it in offered]
+        self._done = replace(_DONE, name="done" + "_turn" * any(tool.name == "done" for tool in self._tools))
+        self._tools += [self._done] * parameters.allow_text_output
+
+    @property
+    def guide(self) -> str:
+        lines = (f"- {tool.signature}: {tool.description}" for tool in self._tools)
+        return "\n".join(['Answer with one call, as JSON: {"tool": NAME, "args": {...}}. The tools:', *lines])
+
+    @property
+    def parameters(self) -> ModelRequestParameters:
+        definitions: Json = {}
+        calls = []
+        for tool in self._tools:
+            definitions |= lift_definitions(args := dict(tool.args), tool.name)
+            fields = {"tool": {"type": "string", "enum": [tool.name]}, "args": args}
+            calls.append({"type": "object", "properties": fields, "required": ["tool", "args"]})
+        schema = {"anyOf": calls} | ({"$defs": definitions} if definitions else {})
+        output = OutputObjectDefinition(schema, "call", strict=False)
+        return ModelRequestParameters(output_mode="native", output_object=output)
+
+    def written(self, messages: Sequence[ModelMessage]) -> list[ModelMessage]:
+        return list(map(_without_tools, messages))
+
+    def read(self, response: ModelResponse) -> ModelResponse:
+        """Text that is no call stays text, and ends the turn."""
+        try:
+            call = decoded(response.text)
+        except Refusal:
+            return response
+        if not isinstance(call, dict) or "tool" not in call:
+            return response
+        args = call.get("args")
+        if call["tool"] == self._done.name:
+            return replace(response, parts=[TextPart(str(args.get("summary", "")) if isinstance(args, dict) else "")])
+        return replace(response, parts=[ToolCallPart(str(call["tool"]), json.dumps(args))])
+
+
+def _without_tools(message: ModelMessage) -> ModelMessage:
+    if isinstance(message, ModelResponse):
+        calls = [json.dumps({"tool": call.tool_name, "args": call.args_as_dict()}) for call in message.tool_calls]
+        return replace(message, parts=[TextPart("\n".join(calls))]) if calls else message
+    results: list[UserContent] = []
+    for part in message.parts:
+        if isinstance(part, ToolReturnPart):
+            text, *pictures = part.content if isinstance(part.content, list) else [part.content]
+            results += [f"{'It failed' if part.outcome == 'failed' else 'Result'}: {text}", *pictures]
+    if not results:
+        return message
+    is_text = all(isinstance(result, str) for result in results)
+    return replace(message, parts=[UserPromptPart("\n".join(map(str, results)) if is_text else results)])
