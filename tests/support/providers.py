@@ -2,6 +2,7 @@
 
 import json
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -161,7 +162,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.providers.headers.append(self.headers)
-        self._send(self.server.providers.respond(self.path, body))
+        with suppress(ConnectionError):  # The caller gave up on a hung request.
+            self._send(self.server.providers.respond(self.path, body))
 
     def _send(self, reply):
         content = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()

@@ -1,6 +1,7 @@
 """What a request's failure means: whether to try again, whether it may be charged, and what the user can do."""
 
 import math
+import os
 import re
 from dataclasses import dataclass
 
@@ -17,6 +18,7 @@ from pydantic_ai.exceptions import (
     UserError,
 )
 
+from studiobay.base.redaction import Redactor, secrets_in
 from studiobay.base.spelling import one_line, shortened
 from studiobay_activities.models.settings import RoleSettings
 from studiobay_activities.transfer.model_client import IN_BODY
@@ -120,6 +122,6 @@ def _reason(body: object) -> object:
 
 def _quoted(told: object, settings: RoleSettings) -> str:
     """Providers like to quote the key that they refuse."""
-    key = settings.api_key and settings.api_key.get_secret_value()
-    text = str(told).replace(key, "[redacted]") if key else str(told)
+    keys = [value for name, value in os.environ.items() if name.endswith("_API_KEY")]
+    text = Redactor([], [*keys, *secrets_in(dict(settings))]).text(str(told))
     return shortened(one_line(text.encode(errors="replace").decode()), 400).rstrip(".")

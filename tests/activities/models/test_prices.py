@@ -1,6 +1,7 @@
 """What a request costs, in millionths of a dollar."""
 
 import pytest
+from pydantic_ai import ModelResponse, RequestUsage
 
 from tests.support.providers import CLAUDE, GPT_CHAT, LOCAL, anthropic, chat
 
@@ -42,3 +43,11 @@ async def test_the_reservation_covers_writing_all_the_input_to_the_cache(provide
 def test_only_a_hosted_model_has_a_listed_price(providers):
     names = (GPT_CHAT, "gpt-5", "anthropic:claude-unlisted")
     assert [providers.open(name).is_priced for name in names] == [True, False, False]
+
+
+def test_an_endpoint_at_a_listed_host_has_its_listed_discount(providers):
+    def read_from_cache(base_url):
+        provider = providers.open("gpt-4o", base_url=base_url, usd_per_million_tokens=[2, 10])
+        return provider.cost(ModelResponse([], usage=RequestUsage(input_tokens=1000, cache_read_tokens=1000)))
+
+    assert (read_from_cache("https://api.openai.com/v1"), read_from_cache(providers.url)) == (1000, 2000)

@@ -1,6 +1,7 @@
 """What each provider's errors mean."""
 
 import socket
+import threading
 
 import pytest
 
@@ -108,6 +109,14 @@ async def test_nonsense_raises_nothing_but_a_failure(failure, name):
     assert not (await failure(name, Reply(502, b"<html>"))).served
 
 
+@pytest.mark.parametrize("name", EVERY_MODEL)
+async def test_a_hung_provider_may_have_done_the_work(failure, name):
+    released = threading.Event()
+    found = await failure(name, lambda _: released.wait(), timeout_s=0.3)
+    released.set()
+    assert ("`timeout_s`" in found.hint, found.passing, found.served) == (True, True, True)
+
+
 async def test_a_server_that_is_down_costs_nothing(failure):
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
@@ -118,6 +127,7 @@ async def test_a_server_that_is_down_costs_nothing(failure):
 async def test_a_refused_key_is_not_quoted(failure):
     found = await failure(LOCAL, error(401, "Incorrect key: correct-horse"), api_key="correct-horse")
     assert found.message.endswith("Incorrect key: [redacted].")
+    assert (await failure(GPT, error(401, "Incorrect key: key-for-openai"))).message.endswith(": [redacted].")
 
 
 @pytest.mark.parametrize(
