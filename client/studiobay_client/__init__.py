@@ -4,6 +4,7 @@ from studiobay.acts.decision import DecisionReceipt, Gate
 from studiobay.acts.reports import LogLine, Report
 from studiobay.acts.sessions import CallReply
 from studiobay.base.problems import Refusal
+from studiobay.messages.conversation import ConversationPage
 from studiobay.messages.replies import ProjectView
 from studiobay.messages.requests import PlanRequest, ProductionRequest
 from studiobay.messages.status import Progress, Status
@@ -14,6 +15,7 @@ from studiobay_client._studio import StudioBay
 
 __all__ = [
     "CallReply",
+    "ConversationPage",
     "DecisionReceipt",
     "Gate",
     "LogLine",

@@ -19,6 +19,8 @@ from studiobay.base.paging import In, Out, whole
 from studiobay.base.problems import Refusal, parse
 from studiobay.base.spelling import LONGEST_STEM, one_line, plain_in_markdown
 from studiobay.messages import operations, replies
+from studiobay.messages.agents import Role
+from studiobay.messages.conversation import ConversationPage
 from studiobay.messages.internal import Nothing
 from studiobay.messages.port import Port
 from studiobay.messages.requests import TASK_QUEUE, PlanRequest, ProductionRequest, RunRequest, RunsRequest
@@ -166,8 +168,11 @@ class StudioBay:
     ) -> Report:
         return await self._call(operations.RESOLVE, project=project, entry=entry, outcome=outcome, by=by, url=url)
 
-    async def collect_garbage(self, *, dry_run: bool = True, grace_hours: float | None = None) -> replies.Collection:
-        return await self._call(operations.COLLECT, dry_run=dry_run, grace_hours=grace_hours)
+    async def collect_garbage(
+        self, *, dry_run: bool = True, grace_hours: float | None = None, prune_conversations_days: float | None = None
+    ) -> replies.Collection:
+        ages = {"grace_hours": grace_hours, "prune_conversations_days": prune_conversations_days}
+        return await self._call(operations.COLLECT, None, dry_run=dry_run, **ages)
 
     async def show(self, project: str, *, at: str | None = None, run: str | None = None) -> replies.ProjectView:
         """With the id of a `run` or a session, the render is that one's own, such as a part that it made."""
@@ -183,6 +188,10 @@ class StudioBay:
 
     async def audit(self, project: str, *, after: int = 0) -> list[AuditRecord]:
         return (await self._call(operations.READ_AUDIT, project=project, after=after)).records
+
+    async def conversation(self, run: str, *, role: Role | None = None, after: int = 0) -> ConversationPage:
+        """What a run's agents were told and answered, from the request after that number to the latest."""
+        return await self._call(operations.CONVERSATION, run=run, role=role, after=after)
 
     async def verify_audit(self, project: str, *, head: str | None = None) -> AuditVerdict:
         return await self._call(operations.VERIFY_AUDIT, project=project, head=head)

@@ -19,7 +19,7 @@ from studiobay.acts.calls import SESSION
 from studiobay.base.model import canonical
 from studiobay.messages.replies import Collection
 from studiobay.messages.requests import CollectRequest
-from studiobay_activities.projects import references
+from studiobay_activities.projects import pruning, references
 from studiobay_activities.projects.ownership import ownership
 from studiobay_activities.runs.peers import Peers
 from studiobay_activities.services import Services
@@ -45,12 +45,18 @@ async def collect(services: Services, peers: Peers, request: CollectRequest) -> 
 
     revisions = await store.query(references.revisions)
     needed = await _needed(store, peers, revisions, [run.id for run in live if run.workflow != SESSION])
-    plain = await store.query(references.naming_nothing)
+    days = request.prune_conversations_days
+    pruned = {} if days is None else await store.query(pruning.conversations_before, began - timedelta(days=days))
+    pictures = await store.query(references.conversation_pictures, pruned)
+    needed |= pictures
+    plain = await store.query(references.naming_nothing) | pictures
     unneeded = await _unreached(media, [file async for file in media.stored()], needed, plain)
     own = await ownership(store, media, unneeded)
     recent = {file.ref.sha256 for file in unneeded if file.modified >= cutoff}
     unused = {file.ref for file in await _unreached(media, unneeded, recent, plain)}
     old = [file for file in own.files if file.ref in unused]
+    if not request.dry_run:
+        await asyncio.to_thread(pruning.prune, store, pruned)
     freed = old if request.dry_run else await _delete(store, media, old, cutoff, revisions)
     if not request.dry_run:
         await media.sweep(older_than=min(cutoff, began - LEFTOVERS_STAY))
@@ -64,6 +70,8 @@ async def collect(services: Services, peers: Peers, request: CollectRequest) -> 
         cache_files=len(trimmed),
         cache_bytes=sum(trimmed),
         recent_files=len(own.files) - len(old),
+        pruned_runs=len(pruned),
+        pruned_bytes=sum(pruned.values()),
     )
 
 

@@ -18,7 +18,9 @@ from studiobay.messages.status import Status
 from studiobay.plans.compiled import CompiledPlan
 from studiobay_activities.outside_agents.pictures import locate_pictures
 from studiobay_activities.projects.view import show_project
+from studiobay_activities.runs.conversation import read_conversation
 from studiobay_activities.runs.facts import run_facts
+from studiobay_activities.runs.model_requests import has_conversation
 from studiobay_engine.operations.history import compare, list_projects, read_audit, read_log, result_of
 from studiobay_engine.operations.verification import verify_audit
 from studiobay_engine.store import gates, runs
@@ -37,6 +39,7 @@ def answers(store: Store, media: MediaStore) -> dict[Port[Any, Any], Callable[[A
         operations.VERIFY_AUDIT: partial(verify_audit, store),
         operations.READ_RUN: partial(read_run, store, media),
         operations.READ_RESULT: partial(read_result, store),
+        operations.CONVERSATION: partial(read_conversation, store),
         operations.LOCATE_PICTURES: partial(locate_pictures, media),
         operations.LIST_PROJECTS: partial(list_projects, store),
     }
@@ -58,8 +61,9 @@ async def read_run(store: Store, media: MediaStore, request: RunRequest) -> RunR
     record = RunRecord(project=run.project, status=None, plan=plan)
     if open_gates is not None:
         facts = await run_facts(store, media, RunId(run=run.id, project=run.project))
+        has_agents = await store.query(has_conversation, run)
         now = {"render": plan and facts.render, "publications": facts.publications, "live": facts.live}
-        record = record.model_copy(update=now | {"gates": open_gates})
+        record = record.model_copy(update=now | {"gates": open_gates, "has_conversation": has_agents})
     status = record.update(Status.model_validate(run.result)) if run.result else None
     return record.model_copy(update={"status": status})
 

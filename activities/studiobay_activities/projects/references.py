@@ -5,7 +5,7 @@ keeps a file that a row only mentions.
 """
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Container, Iterable
 from datetime import datetime
 from typing import Any
 
@@ -13,6 +13,7 @@ from sqlalchemy import Connection, Select, Text, cast, or_, select
 
 from studiobay.acts.calls import SESSION
 from studiobay.acts.journal import EntryState
+from studiobay.base.media import pictures_in
 from studiobay.video.clips import Asset
 from studiobay.video.render import RENDER
 from studiobay.video.style import Style
@@ -58,13 +59,20 @@ def revisions(db: Connection) -> dict[str, int]:
 
 
 def of_runs(db: Connection, ids: Collection[str]) -> set[str]:
-    """What they rendered, what their gates show, and the pictures in their agents' conversations."""
+    """What they rendered, what their gates show, and all that their agents' conversations name."""
     return _named(
         db,
         select(derived_rows.c.value).where(derived_rows.c.run.in_(ids)),
         select(cast(gates.c.gate, Text)).where(gates.c.run.in_(ids)),
         select(cast(exchanges.c.messages, Text)).where(exchanges.c.run.in_(ids)),
     )
+
+
+def conversation_pictures(db: Connection, but_for: Container[str]) -> set[str]:
+    """Those that any other run's agents were shown. A render that a result only mentions is not kept for that."""
+    query = select(exchanges.c.run, exchanges.c.messages).where(cast(exchanges.c.messages, Text).contains('"suffix"'))
+    rows = db.execute(query.execution_options(yield_per=100))
+    return {ref.sha256 for row in rows if row.run not in but_for for ref in pictures_in(row.messages)}
 
 
 def unended_runs(db: Connection) -> list[Any]:

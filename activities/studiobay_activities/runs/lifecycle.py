@@ -17,6 +17,7 @@ from studiobay_activities.planning.rerun import fork_point
 from studiobay_activities.projects.reading import read_run
 from studiobay_activities.runs.facts import recorded_facts, run_facts
 from studiobay_activities.runs.lease_waits import wake_waiting
+from studiobay_activities.runs.model_requests import has_conversation
 from studiobay_activities.runs.peers import Peers
 from studiobay_activities.services import Services
 from studiobay_engine.engine import Engine
@@ -134,9 +135,10 @@ async def close_run(engine: Engine, peers: Peers, closing: Closing) -> Closed:
 
 
 def _how_it_ended(tx: Tx, run: runs.Run, state: str) -> Json:
-    """What only the store knows: who said no, and who took the run's place."""
+    """What only the store knows: who said no, whether agents spoke, and who took the run's place."""
     rejection = gates.rejection(tx.db, run.id)
     told: Json = {"ended_at": now().isoformat(), "rejection": rejection and rejection.model_dump()}
+    told["has_conversation"] = has_conversation(tx.db, run)
     if state != "superseded":
         return told
     if later := memos.find(tx.db, run.id, approvals.SUCCESSOR, approvals.Successor):

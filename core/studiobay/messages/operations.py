@@ -21,6 +21,7 @@ from studiobay.acts.requests import (
 from studiobay.acts.sessions import CallReply, SessionRequest
 from studiobay.base.paging import Paged
 from studiobay.messages import replies, requests, toolbox
+from studiobay.messages.conversation import ConversationPage, ConversationRequest
 from studiobay.messages.internal import KEEP_WORK, Nothing
 from studiobay.messages.port import Port
 from studiobay.messages.status import Progress, Status, Waiting
@@ -47,6 +48,9 @@ READ_AUDIT = Port("ReadAudit", ProjectPage, AuditPage, "Read a project's audit c
 VERIFY_AUDIT = Port("VerifyAudit", VerifyRequest, AuditVerdict, "Verify a project's audit chain")
 READ_RUN = Port("ReadRun", requests.RunRequest, replies.RunRecord, "Read a run's stored status and plan")
 READ_RESULT = Port("ReadResult", requests.ResultRequest, replies.ResultPage, "Read a step's whole result")
+CONVERSATION = Port(
+    "Conversation", ConversationRequest, ConversationPage, "Read what a run's agents were told and said"
+)
 LIST_RUNS = Port("ListRuns", requests.RunsRequest, replies.RunsPage, "List runs")
 LIST_PROJECTS = Port("ListProjects", Paged, ProjectsPage, "List projects")
 LIST_TOOLS = Port("ListTools", Nothing, toolbox.ToolsPage, "List the tools, as a model is shown them")
@@ -68,6 +72,7 @@ SINGLE_STEP: tuple[Port[Any, Any], ...] = (
     VERIFY_AUDIT,
     READ_RUN,
     READ_RESULT,
+    CONVERSATION,
     LIST_RUNS,
     LIST_PROJECTS,
     LIST_TOOLS,

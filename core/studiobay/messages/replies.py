@@ -76,11 +76,12 @@ class RunRecord(Reply):
     live: tuple[Publication, ...] = ()
     gates: tuple[Gate, ...] = ()
     """Those that are open."""
+    has_conversation: bool = False
 
     def update(self, status: Status) -> Status:
         """A status from the run's history, with what has changed in the store since."""
         now = {gate.id: gate for gate in self.gates}
-        changes = {name: getattr(self, name) for name in ("render", "publications", "live")}
+        changes = {name: getattr(self, name) for name in ("render", "publications", "live", "has_conversation")}
         return status.model_copy(update=changes | {"gates": tuple(now.get(gate.id, gate) for gate in status.gates)})
 
 
@@ -96,6 +97,9 @@ class Collection(Reply):
     cache_bytes: int
     recent_files: int
     """Media that nothing names, spared for being newer than the grace period or than a run at work."""
+    pruned_runs: int = 0
+    """Those whose conversations were deleted."""
+    pruned_bytes: int = 0
 
 
 class ResultPage(Page):

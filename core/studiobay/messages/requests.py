@@ -133,6 +133,8 @@ class CollectRequest(Input):
     """Only say what would be freed."""
     grace_hours: Annotated[float, Field(ge=0, le=24 * 3660)] = DEFAULT_GRACE_HOURS
     """Newer media is spared: a file may be an upload that no run has been given yet."""
+    prune_conversations_days: Annotated[float, Field(ge=0, le=36_600)] | None = None
+    """Also delete the conversations of runs that ended at least this many days ago. By default, none."""
 
 
 class ViewRequest(ShowRequest):

@@ -48,6 +48,8 @@ class Status(Model):
     spent_usd: float = 0
     spent_is_estimate: bool = False
     """Some answer was lost, and its reservation was charged in its place."""
+    has_conversation: bool = False
+    """`Conversation` has its agents' words. It is read from the store, once the run waits or has ended."""
     problems: tuple[Problem, ...] = ()
     questions: tuple[str, ...] = ()
     plan: Json | None = None

@@ -17,6 +17,7 @@ from studiobay_worker.cli import (
     cancel,
     channel,
     check,
+    conversation,
     decide,
     dev,
     diff,
@@ -49,7 +50,15 @@ from studiobay_worker.cli import (
 from studiobay_worker.cli._command import command, common_options
 
 _COMMANDS: dict[str, list[Callable[..., Any]]] = {
-    "Make an episode": [run.run, short.short, check.check, status.status, result.result, runs.runs],
+    "Make an episode": [
+        run.run,
+        short.short,
+        check.check,
+        status.status,
+        result.result,
+        conversation.conversation,
+        runs.runs,
+    ],
     "Work one call at a time": [call.call, render.render, transcript.transcript, mcp.mcp],
     "Decide": [decide.approve, decide.reject, decide.revise, cancel.cancel, halt.halt, resolve.resolve],
     "Look at a project": [show.show, log.log, diff.diff],

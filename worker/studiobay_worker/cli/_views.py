@@ -57,6 +57,10 @@ def status(status: Status, *, asking: bool = False) -> None:
     facts += (("Still live", publication(it)) for it in status.live if it.entry not in shown)
     if status.spent_usd:
         facts.append(("Spent", dollars(to_micros(status.spent_usd)) + " (partly estimated)" * status.spent_is_estimate))
+    if status.has_conversation:
+        facts.append(
+            ("Agents", f"`studiobay conversation {shlex.quote(status.run)}` shows what they were told and said")
+        )
     facts += (("Question", question) for question in status.questions)
     facts += (("Ignored", f"{it.decision or 'a decision'}: {it.reason}") for it in status.ignored_decisions)
     out.table(facts, "  ")

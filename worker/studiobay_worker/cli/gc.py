@@ -1,4 +1,5 @@
 import sys
+from functools import partial
 from typing import Annotated
 
 from typer import Option
@@ -16,27 +17,35 @@ async def gc(
     grace: Annotated[
         float, Option(min=0, metavar="HOURS", help="Spare newer files: one may be an upload that no run has yet.")
     ] = DEFAULT_GRACE_HOURS,
+    prune_conversations: Annotated[
+        float | None,
+        Option(min=0, metavar="DAYS", help="Also delete agents' conversations, of runs that ended this long ago."),
+    ] = None,
 ) -> None:
     """Free the media that nothing needs, and trim the cache. It reports first."""
     async with connected(settings()) as studio:
-        found = await studio.collect_garbage(dry_run=not yes, grace_hours=grace)
+        collect = partial(studio.collect_garbage, grace_hours=grace, prune_conversations_days=prune_conversations)
+        found = await collect(dry_run=not yes)
         _tell(found)
-        if found.dry_run and (found.media_files or found.cache_files):
+        if found.dry_run and (found.media_files or found.cache_files or found.pruned_runs):
             if out.mode.json or not (sys.stdin.isatty() and sys.stdout.isatty()):
                 out.say("Nothing was deleted. Add --yes to delete them.")
             elif (await typed_line("Delete them? [y/N] ")).lower() in ("y", "yes"):
-                _tell(await studio.collect_garbage(dry_run=False, grace_hours=grace))
+                _tell(await collect(dry_run=False))
 
 
 def _tell(found: Collection) -> None:
     from rich.filesize import decimal
 
     out.result(found)
-    out.say(f"{'Would free' if found.dry_run else 'Freed'} {decimal(found.media_bytes + found.cache_bytes)}", bold=True)
+    size = found.media_bytes + found.cache_bytes + found.pruned_bytes
+    out.say(f"{'Would free' if found.dry_run else 'Freed'} {decimal(size)}", bold=True)
     rows = [
         ("Media", f"{counted(found.media_files, 'file')}, {decimal(found.media_bytes)}"),
         ("Cache", f"{counted(found.cache_files, 'file')}, {decimal(found.cache_bytes)}"),
     ]
+    if found.pruned_runs:
+        rows.append(("Conversations", f"those of {counted(found.pruned_runs, 'run')}, {decimal(found.pruned_bytes)}"))
     if found.recent_files:
         rows.append(("Spared", f"{counted(found.recent_files, 'file')}, newer than --grace or than a run at work"))
     out.table(rows, "  ")

@@ -28,4 +28,8 @@ async def status(
         standing = await (Follower(handle).until(verbose=True) if follow else handle.status())
         if any(gate.expires_at <= datetime.now(UTC) for gate in standing.gates):
             standing = await handle.result()  # Its time ran out while no server was up to say so.
+    if standing.state == "running" and not standing.outage:
+        with suppress(Refusal):
+            record = await read(READ_RUN, run=run)
+            standing = standing.model_copy(update={"has_conversation": record.has_conversation})
     return views.status(standing)

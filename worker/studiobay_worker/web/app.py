@@ -5,7 +5,7 @@ from pathlib import Path
 from fastapi import Depends, FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from studiobay_worker.web import gate, inbox, media, project, reversal
+from studiobay_worker.web import conversation, gate, inbox, media, project, reversal
 from studiobay_worker.web.access import operator_only, recognise_operator
 from studiobay_worker.web.editor import routes as editor
 from studiobay_worker.web.faults import EXPLAINED, explain
@@ -19,7 +19,7 @@ async def application(site: Site) -> FastAPI:
     app.state.site = site
     checks = recognise_operator, operator_only, follow_everything
     app.include_router(inbox.router, dependencies=[*map(Depends, checks)])
-    for pages in gate, project, reversal, editor:
+    for pages in gate, project, conversation, reversal, editor:
         app.include_router(pages.router, dependencies=[Depends(recognise_operator)])
     app.include_router(media.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

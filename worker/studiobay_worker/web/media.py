@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from fastapi import APIRouter, Depends, HTTPException, Response
 from fastapi.responses import FileResponse, RedirectResponse
 
-from studiobay.base.media import MediaRef, MediaStore
+from studiobay.base.media import PICTURE_TYPES, MediaRef, MediaStore
 from studiobay.messages.status import RenderStatus
 from studiobay.video.release import SOUND_TYPES, ChapterMark
 from studiobay_engine.files.inventory import ref_named
@@ -19,7 +19,7 @@ router = APIRouter()
 _LINK_LIFETIME = timedelta(minutes=15)
 """The player gets new links from its page, for as long as that page still shows the file."""
 _PLAYED = {".mp4": "video/mp4", **SOUND_TYPES}
-_TYPES = {**_PLAYED, ".jpg": "image/jpeg", ".vtt": "text/vtt"}
+_TYPES = {**_PLAYED, **PICTURE_TYPES, ".vtt": "text/vtt"}
 """Nothing in the store may be served as something that a browser would run."""
 
 

@@ -13,6 +13,7 @@ from studiobay.messages.replies import RunLine
 from studiobay.messages.status import Event, Progress, Status
 from studiobay.plans.compiled import CompiledPlan
 from studiobay_activities.access.review_links import SHOWS_THE_ENDING
+from studiobay_activities.runs.model_requests import has_conversation
 from studiobay_client import Run
 from studiobay_engine.store import gates, journal, leases, runs
 from studiobay_engine.store.database import Store
@@ -52,7 +53,9 @@ async def watch(site: Site, id: str) -> RunView:
     marks.add_gates(told.status, opened)
     marks.add_acts(acts)
     marks.add_work(told.status, beats)
-    return RunView(told.status, told.events, plan, marks, opened, told.keeps_rejected_work)
+    has_agents = await site.store.query(lambda db: bool((it := runs.find(db, id)) and has_conversation(db, it)))
+    status = told.status.model_copy(update={"has_conversation": has_agents})
+    return RunView(status, told.events, plan, marks, opened, told.keeps_rejected_work)
 
 
 async def with_queued(site: Site, lines: Sequence[RunLine]) -> list[RunLine]:
