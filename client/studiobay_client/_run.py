@@ -155,7 +155,11 @@ class Run:
     async def decide(
         self, gate: Gate, decision: Choice, *, by: str, reason: str | None = None, key: Signer | None = None
     ) -> DecisionReceipt:
-        """Answer the very gate that was shown: if anything has changed since, the decision does not count."""
+        """Answer the very gate that was shown: if anything has changed since, the decision does not count.
+
+        `gate.choices` has the decisions that count there. `reject` ends the run. `decline` refuses only an agent's
+        call, and `revise` sends a cut or a plan back: after either, an agent reads `reason` and the run goes on.
+        """
         fields = {"gate": gate.id, "digest": gate.digest, "decision": decision, "by": by}
         message = parse(Decision, fields | ({"reason": reason} if reason else {}))
         signed = {"signature": base64.b64encode(key.sign(message.signed_text(self.id))).decode()} if key else {}

@@ -60,7 +60,7 @@ _COMMANDS: dict[str, list[Callable[..., Any]]] = {
         runs.runs,
     ],
     "Work one call at a time": [call.call, render.render, transcript.transcript, mcp.mcp],
-    "Decide": [decide.approve, decide.reject, decide.revise, cancel.cancel, halt.halt, resolve.resolve],
+    "Decide": [decide.approve, decide.reject, decide.revise, decide.decline, cancel.cancel, halt.halt, resolve.resolve],
     "Look at a project": [show.show, log.log, diff.diff],
     "Go back": [undo.undo, undo.redo, snapshot.snapshot, walkback.walkback, fork.fork, retract.retract],
     "Operate": [dev.dev, worker.worker, schema.schema, web.web, token.token, gc.gc, doctor.doctor],

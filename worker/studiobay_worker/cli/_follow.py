@@ -8,7 +8,7 @@ from contextlib import aclosing, contextmanager
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from studiobay.acts.decision import Choice, Gate
+from studiobay.acts.decision import PAST_TENSE, Choice, Gate
 from studiobay.base.problems import Problem
 from studiobay.messages.status import Event, Status
 from studiobay_worker.cli import _output as out
@@ -24,6 +24,12 @@ T = TypeVar("T")
 
 _MOMENT = timedelta(seconds=2)
 _MARKS = {"done": "✓", "skipped": "–", "failed": "✗", "call": "  ·", "verdict": "  ⚖", "decided": "✓", "note": "·"}
+_ANSWERS: dict[Choice, tuple[str, str]] = {
+    "approve": ("yes", ""),
+    "reject": ("no", " and undo"),
+    "revise": ("revise", ""),
+    "decline": ("decline", " only this call and go on"),
+}
 
 
 class Follower:
@@ -93,6 +99,8 @@ class Follower:
             if plan := await self._run.plan():
                 views.plan(plan)
                 out.say()
+        elif event.kind == "decided" and event.text.startswith(PAST_TENSE["decline"]):
+            out.say(f"{_MARKS['skipped']} {event.text}")
         elif event.kind in _MARKS:
             out.say(f"{_MARKS[event.kind]} {event.text}", fg="red" if event.kind == "failed" else None)
         elif verbose:
@@ -107,14 +115,17 @@ async def _ask(status: Status, gate: Gate) -> tuple[Choice, str | None] | None:
     if out.mode.json or not (sys.stdin.isatty() and sys.stdout.isatty()):
         return None
     views.status(status.model_copy(update={"gates": (gate,)}), asking=True)
-    choices: dict[str, Choice] = {"y": "approve", "yes": "approve", "n": "reject", "no": "reject"}
-    revisable = gate.kind == "review"
-    prompt = f"\nApprove? [y]es, [n]o and undo, {'[r]evise, ' * revisable}or Enter to leave it waiting: "
-    while answer := (await typed_line(prompt)).lower():
-        if answer in choices:
-            return choices[answer], None
-        if revisable and answer in ("r", "revise") and (reason := await typed_line("What should change? ")):
-            return "revise", reason
+    offered = {choice: words for choice, words in _ANSWERS.items() if choice in gate.choices}
+    choices = {typed: choice for choice, (word, _) in offered.items() for typed in (word, word[0])}
+    offers = "".join(f"[{word[0]}]{word[1:]}{effect}, " for word, effect in offered.values())
+    while answer := (await typed_line(f"\nApprove? {offers}or Enter to leave it waiting: ")).lower():
+        match choices.get(answer):
+            case "approve" | "reject" as choice:
+                return choice, None
+            case "decline":
+                return "decline", await typed_line("Why not? The agent reads this: ") or None
+            case "revise" if reason := await typed_line("What should change? "):
+                return "revise", reason
     return None
 
 

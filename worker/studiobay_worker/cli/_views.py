@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from studiobay.acts.decision import Gate
+from studiobay.acts.decision import Choice, Gate
 from studiobay.acts.publication import Publication
 from studiobay.acts.reports import Report
 from studiobay.base.media import MediaRef
@@ -16,6 +16,7 @@ from studiobay.base.times import clock
 from studiobay.messages.status import Status
 from studiobay.plans.compiled import CompiledPlan, CompiledStep, CompiledTool, leaves, walk
 from studiobay.video.release import Release, retracted_entry
+from studiobay_worker.choices import ASKS_FOR
 from studiobay_worker.cli import _output as out
 from studiobay_worker.cli._connect import settings
 
@@ -122,7 +123,10 @@ def publication(it: Publication) -> str:
 
 def _gate(status: Status, gate: Gate, asking: bool) -> None:
     out.say(f"\nWaiting at {gate.id} to {gate.summary}, because {gate.reason}.", bold=True)
-    facts = [(name.replace("_", " ").capitalize(), value) for name, value in _shown(gate.subject)]
+    subject = gate.subject
+    if gate.kind == "plan" and "changes" in subject:
+        subject = subject | {"changes": "\n".join(subject["changes"]) or "none: the producer wrote the same plan"}
+    facts = [(name.replace("_", " ").capitalize(), value) for name, value in _shown(subject)]
     if sound := _sound_at(gate):
         facts.append(("Listen", _file_here(sound) or "on the review page"))
     for it in gate.live:
@@ -139,9 +143,15 @@ def _gate(status: Status, gate: Gate, asking: bool) -> None:
     if not asking:
         where = shlex.quote(status.run) + (f" --gate {gate.id}" if len(status.gates) > 1 else "")
         where += " --key FILE" if gate.signers else ""
-        out.say(f"\n  studiobay approve {where}\n  studiobay reject {where}")
-        if gate.kind == "review":
-            out.say(f'  studiobay revise {where} "what to change"')
+        out.say()
+        out.table((_command(gate, choice, where) for choice in gate.choices), "  ")
+
+
+def _command(gate: Gate, choice: Choice, where: str) -> tuple[str, str]:
+    """Where there are two kinds of no, each says what it does."""
+    reason = f' "{ASKS_FOR[choice]}"' if choice in ASKS_FOR else ""
+    effects = {"decline": "# skips this call, and the run goes on", "reject": "# ends the run"}
+    return f"studiobay {choice} {where}{reason}", effects.get(choice, "") if "decline" in gate.choices else ""
 
 
 def _sound_at(gate: Gate) -> MediaRef | None:

@@ -28,7 +28,7 @@ async def approve(
 async def reject(
     run: RunId, reason: Reason = None, by: By = None, key: Key = None, gate: GateId = None, digest: Digest = None
 ) -> bool:
-    """Say no at a run's gate, which undoes the run."""
+    """Say no at a run's gate, which ends the run and undoes it."""
     return await _decide(run, "reject", reason, by, key, gate, digest)
 
 
@@ -40,8 +40,25 @@ async def revise(
     gate: GateId = None,
     digest: Digest = None,
 ) -> bool:
-    """Send the cut back to the agents for another pass."""
+    """Send a cut back to the agents, or a plan to the producer, with a note."""
     return await _decide(run, "revise", reason, by, key, gate, digest)
+
+
+async def decline(
+    run: RunId,
+    why: Annotated[
+        str | None, Argument(metavar="[REASON]", help="Why not. The agent reads it.", show_default=False)
+    ] = None,
+    reason: Annotated[str | None, Option(help="The same as REASON.")] = None,
+    by: By = None,
+    key: Key = None,
+    gate: GateId = None,
+    digest: Digest = None,
+) -> bool:
+    """Say no to the one call that an agent asks to make. Unlike reject, the run goes on."""
+    if why and reason:
+        raise Refusal("The reason is given twice.", "Give it after the run's id, or with --reason.")
+    return await _decide(run, "decline", why or reason, by, key, gate, digest)
 
 
 async def _decide(

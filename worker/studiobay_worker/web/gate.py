@@ -20,6 +20,7 @@ from studiobay.video.release import Release, retracted_entry
 from studiobay_engine.operations.selection import Undoing, own_compensation
 from studiobay_engine.store import cells
 from studiobay_engine.store.gates import StoredGate
+from studiobay_worker.choices import ASKS_FOR
 from studiobay_worker.web.access import gate_holder, is_operator, remember
 from studiobay_worker.web.gate_changes import changes_before
 from studiobay_worker.web.gate_order import gates_ahead, is_next_pass, links_onward, loop_of
@@ -167,9 +168,7 @@ def _player(
 def _signing(run: str, gate: Gate) -> dict[str, str]:
     """The commands that answer this very gate, and no later one."""
     where = ["--key", "KEY_FILE", "--gate", gate.id, "--digest", gate.digest, *["--"] * run.startswith("-"), run]
-    endings: dict[str, list[str]] = {"approve": [], "revise": ["what to change"], "reject": []}
-    choices = (choice for choice in endings if choice != "revise" or gate.kind == "review")
-    return {choice: shlex.join(["studiobay", choice, *where, *endings[choice]]) for choice in choices}
+    return {it: shlex.join(["studiobay", it, *where, *filter(None, [ASKS_FOR.get(it)])]) for it in gate.choices}
 
 
 async def _closed(site: Site, run: str, gate: str) -> RunView:

@@ -11,13 +11,14 @@ from studiobay_worker.web.site import Site
 
 
 def loop_of(id: str, gates: Sequence[StoredGate]) -> str:
-    """A loop's first gate has the loop's id, and its later ones `ID.review2` and so on."""
+    """The id of the first gate, for one that `revise` led to: a loop's or a plan's `ID.review2`, and so on."""
     first = re.sub(r"\.review\d+$", "", id)
-    return first if any(it.id == first and it.gate.kind == "review" for it in gates) else id
+    return first if any(it.id == first and "revise" in it.gate.choices for it in gates) else id
 
 
 def is_next_pass(run_view: RunView, id: str, other: Gate) -> bool:
-    return other.kind == "review" and loop_of(other.id, run_view.gates) == loop_of(id, run_view.gates)
+    first = loop_of(other.id, run_view.gates)
+    return first != other.id and first == loop_of(id, run_view.gates)
 
 
 def links_onward(site: Site, run_view: RunView, id: str, *, operator: bool) -> dict[str, str]:
