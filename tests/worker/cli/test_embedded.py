@@ -2,8 +2,6 @@
 
 import asyncio
 import hashlib
-import os
-import pty
 import signal
 from functools import partial
 
@@ -12,7 +10,8 @@ import yaml
 
 from studiobay_worker.embedded.locks import is_held
 from tests.support import footage
-from tests.support.bay import DRAFT, PROGRAM, PUBLISH, clean_environment, command, eventually, step
+from tests.support.bay import DRAFT, PUBLISH, clean_environment, command, step
+from tests.support.terminal import Terminal
 
 pytestmark = pytest.mark.slow
 
@@ -65,40 +64,10 @@ async def test_check_shows_each_step_and_runs_nothing(studiobay, tmp_path):
     assert not list((tmp_path / "home").glob("media/*"))
 
 
-class Terminal:
-    def __init__(self):
-        self.screen = ""
-        self._ours, self._theirs = pty.openpty()
-        asyncio.get_running_loop().add_reader(self._ours, self._read)
-
-    async def start(self, *arguments, env):
-        streams = dict.fromkeys(("stdin", "stdout", "stderr"), self._theirs)
-        self.screen = ""
-        self._process = await asyncio.create_subprocess_exec(PROGRAM, *map(str, arguments), env=env, **streams)
-        return self._process
-
-    async def shows(self, words):
-        await eventually(lambda: words in self.screen)
-
-    def type(self, line):
-        os.write(self._ours, f"{line}\n".encode())
-
-    async def close(self):
-        if self._process.returncode is None:
-            self._process.kill()
-            await self._process.wait()
-        asyncio.get_running_loop().remove_reader(self._ours)
-        os.close(self._ours)
-        os.close(self._theirs)
-
-    def _read(self):
-        self.screen += os.read(self._ours, 1 << 16).decode(errors="replace")
-
-
 @pytest.fixture
 async def terminal():
     yield (terminal := Terminal())
-    await terminal.close()
+    await terminal.aclose()
 
 
 async def test_at_a_terminal_it_asks_and_ctrl_c_only_detaches(env, terminal, tmp_path):

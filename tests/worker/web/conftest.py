@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from studiobay_worker.web.server import listen, open_site, serving_page
+from tests.support.models import ScriptedModel
 from tests.support.review import Page
 from tests.support.tls_proxy import tls_proxy
 
@@ -29,3 +30,9 @@ async def open_page(open_bay, tmp_path_factory):
 @pytest.fixture
 async def page(open_page):
     return await open_page()
+
+
+@pytest.fixture
+def model():
+    with ScriptedModel() as scripted:
+        yield scripted
