@@ -1,0 +1,1 @@
+"""Twenty editing briefs on real speech, each checked by the host. See docs/scores.md."""
