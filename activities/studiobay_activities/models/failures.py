@@ -39,7 +39,7 @@ _SETTING_BY_WORD = {
     r"thinking|reasoning": "thinking",
     r"image|vision|multimodal": "images",
     r"schema|response_format|structured output|tool_choice": "answers",
-    r"tools|tool use|function call": "calls",
+    r"tools|tool use|function call|strict=False": "calls",
 }
 
 

@@ -18,7 +18,7 @@ _HOSTED = re.compile(
     r"|gateway/[\w-]+:|mistral:[a-z-]+tral"
 )
 _OUTPUT_TOKENS_WITH_THINKING = 16_384
-_OF_ONE_MODEL = {"usd_per_million_tokens", "context_tokens", "images"}
+_OF_ONE_MODEL = {"usd_per_million_tokens", "context_tokens", "images", "calls"}
 
 
 class RoleSettings(Input):

@@ -10,7 +10,14 @@ from studiobay_worker.settings import load_settings
 from tests.support.providers import CLAUDE
 
 HERE, THERE = "http://127.0.0.1:1/v1", "http://127.0.0.1:2/v1"
-SHARED = {"name": "local", "base_url": HERE, "api_key": "k", "usd_per_million_tokens": [0, 0], "attempts": 9}
+SHARED = {
+    "name": "local",
+    "base_url": HERE,
+    "api_key": "k",
+    "usd_per_million_tokens": [0, 0],
+    "attempts": 9,
+    "calls": "json_schema",
+}
 
 
 @pytest.fixture
@@ -38,6 +45,7 @@ def test_a_key_and_a_price_stay_with_their_server(own, base_url, has_key_and_pri
     worker = ModelSettings(**SHARED, worker=own).of("worker")
     assert (worker.base_url, worker.attempts) == (base_url, 9)
     assert bool(worker.api_key) == bool(worker.usd_per_million_tokens) == has_key_and_price
+    assert worker.calls == ("json_schema" if has_key_and_price else "tool")
 
 
 def test_no_hosted_model_is_asked_for_at_the_shared_endpoint():

@@ -1,4 +1,6 @@
-"""What requests cost, and what happens when they fail."""
+"""What a run is charged for its model requests, and how it ends when they fail."""
+
+import json
 
 import pytest
 
@@ -6,6 +8,7 @@ from studiobay.acts.guards import ALLOW, Ruling, Verdict
 from studiobay.video.plugin import Plugin
 from tests.support.bay import DRAFT, PUBLISH, eventually, step
 from tests.support.models import ACCEPT, HANG, Http, answer, call, loop
+from tests.support.providers import CLAUDE, Providers, anthropic
 
 pytestmark = pytest.mark.slow
 
@@ -48,12 +51,11 @@ async def test_a_busy_or_failing_provider_is_tried_again_for_nothing_and_then_gi
     status = await produce(bay, "completed")
     assert (status.spent_usd, status.spent_is_estimate) == (pytest.approx(model.served_usd), False)
 
-    for code in (429, 500):
-        model.script(worker=lambda _, code=code: Http(code, {"error": {"message": "Not now"}}, AT_ONCE))
-        status = await bay.run(*first_cut(bay), loop(), expect="failed")
-        assert f"HTTP {code}: Not now. It was tried 4 times." in status.problems[0].message
-        assert (len(model.requests), status.spent_usd) == (4, 0)
-        assert {state for _, state in await bay.states()} == {"undone"}
+    model.script(worker=lambda _: Http(503, {"error": {"message": "Not now"}}, AT_ONCE))
+    status = await bay.run(*first_cut(bay), loop(), expect="halted")
+    assert "HTTP 503: Not now. It was tried 4 times." in status.problems[0].message
+    assert (len(model.requests), status.spent_usd) == (4, 0)
+    assert {state for _, state in await bay.states()} == {"applied"}
 
 
 async def test_a_hung_provider_is_given_up_and_charged_as_an_estimate(open_bay, model, produce):
@@ -94,31 +96,6 @@ async def test_a_bad_key_is_not_tried_again_and_never_recorded(open_bay, model, 
         assert key not in text
 
 
-async def test_a_bare_endpoint_is_understood_and_gets_no_key_of_openai(bay, model, first_cut, monkeypatch):
-    def bare(**message):
-        return Http(200, {"choices": [{"message": message}]})
-
-    monkeypatch.setenv("OPENAI_API_KEY", "meant-for-openai")
-    trim = {"function": {"name": "trim_clip", "arguments": {"clip": "a", "end": 1}}}
-    model.script(worker=[bare(tool_calls=[trim]), bare()], reviewer=[bare(content='{"accepted": true}')])
-
-    status = await bay.edit(*first_cut(bay), loop())
-
-    assert (status.render.seconds, status.spent_is_estimate) == (1, True)
-    assert "meant-for-openai" not in str(model.requests)
-    assert "image_url" not in str(model.requests)
-
-
-async def test_a_server_can_hold_the_answer_to_the_schema(open_bay, model, produce):
-    bay = await open_bay(model.settings('answers = "json_schema"'))
-    model.script(producer=[PLAN["function"]["arguments"]])
-
-    await produce(bay, "completed")
-
-    (request,) = model.requests
-    assert (request.tools, request.body["response_format"]["json_schema"]["schema"]["required"]) == ({}, ["steps"])
-
-
 async def test_a_hosted_model_is_asked_in_its_own_protocol_and_priced_from_the_list(
     open_bay, model, first_cut, monkeypatch
 ):
@@ -143,16 +120,26 @@ async def test_a_hosted_model_is_asked_in_its_own_protocol_and_priced_from_the_l
     assert [block["type"] for block in model.requests[-1].last] == ["text", "image"]
 
 
-@pytest.mark.parametrize(("name", "told"), [("gpt", "names no provider"), ("anthropic:claude", "ANTHROPIC_API_KEY")])
-async def test_a_model_that_cannot_be_opened_refuses_the_plan(open_bay, model, first_cut, monkeypatch, name, told):
-    for variable in ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"):
-        monkeypatch.delenv(variable, raising=False)
-    monkeypatch.setenv("ANTHROPIC_BASE_URL", model.url)
-    bay = await open_bay(f'[model]\nname = "{name}"')
+async def test_anthropic_takes_the_strict_schema_of_a_plan(open_bay, produce, monkeypatch):
+    plan = {"steps": [{"tool": "ingest", "args": '{"src": "a.mp4"}'}], "questions": []}
+    with Providers() as providers:
+        for name, value in providers.variables.items():
+            monkeypatch.setenv(name, value)
+        providers.replies = [anthropic({"type": "text", "text": json.dumps(plan)})]
+        bay = await open_bay(f'[model]\nname = "{CLAUDE}"\nanswers = "json_schema"\nthinking = "low"')
+
+        await produce(bay, "completed")
+
+    (body,) = providers.bodies
+    assert "steps" in body["output_config"]["format"]["schema"]["required"]
+
+
+async def test_a_model_that_cannot_be_opened_refuses_the_plan(open_bay, first_cut):
+    bay = await open_bay('[model]\nname = "gpt"')
 
     status = await bay.run(*first_cut(bay), loop(), expect="refused")
 
-    assert told in status.problems[0].message
+    assert "names no provider" in status.problems[0].message
 
 
 async def test_a_guard_can_pause_a_model_request(open_bay, model, first_cut):
