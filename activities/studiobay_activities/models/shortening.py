@@ -13,14 +13,15 @@ from pydantic_ai import ModelMessage, ModelRequest, ToolReturnPart, UserPromptPa
 
 from studiobay.base.model import Copyable, Json
 from studiobay.base.spelling import shortened
+from studiobay_activities.models import prompt_facts
 from studiobay_activities.models.abridging import abridged
 from studiobay_activities.models.prompt_facts import HEADING
 from studiobay_activities.models.sizes import size_of
 
-_FRESH_TURNS = 2
-"""The latest turns' results are never taken for outdated."""
+_FRESH_TURNS = 1
+"""The latest turn's results are never taken for outdated."""
 _LEAST_SAVING_BYTES = 2000
-_LEAST_SAVING_SHARE = 0.25
+_LEAST_SAVING_SHARE = 0.2
 _FILLED_SHARE = 0.75
 """Of the room, once it has run out, so that it does not run out again at the next turn."""
 _USEFUL_TEXT, _SHORTEST_TEXT = 2000, 600
@@ -72,8 +73,8 @@ class Shortener:
 
     def without_outdated(self, shortening: Shortening) -> Shortening:
         now = shortening.but(outdated_as_of=len(self._turns))
-        before, after = (self._size(self.sent(it)[1:]) for it in (shortening, now))
-        return now if before - after >= max(_LEAST_SAVING_BYTES, _LEAST_SAVING_SHARE * before) else shortening
+        saving, turns = self.size(shortening) - self.size(now), self._size(self.sent(shortening)[1:])
+        return now if saving >= max(_LEAST_SAVING_BYTES, _LEAST_SAVING_SHARE * turns) else shortening
 
     def within(self, shortening: Shortening, room: float) -> Shortening:
         """Or as short as it can be. What a model can hardly work without goes only if nothing else makes it fit."""
@@ -120,9 +121,9 @@ class Shortener:
                     tools_since.add(call.tool_name)
 
     def _opened(self, shortening: Shortening) -> ModelRequest:
-        if not shortening.turns and shortening.longest is None:
-            return self._opening
         request, heading, facts = _text(self._opening).rpartition(HEADING)
+        if read_again := self._read_whole(shortening):
+            facts = prompt_facts.without(facts, read_again)
         parts = (part for _, replies in self._turns[: shortening.turns] for part in replies.parts)
         done = [_summary(part) for part in parts if isinstance(part, ToolReturnPart) and _is_worth_recalling(part)]
         if shortening.turns:
@@ -130,6 +131,12 @@ class Shortener:
             request += f"Your earlier turns are left out. {recalled}\n\n"
         facts = abridged(facts, shortening.longest) if shortening.longest else facts
         return replace(self._opening, parts=[UserPromptPart(request + heading + facts)])
+
+    def _read_whole(self, shortening: Shortening) -> set[str]:
+        turns = self._turns[max(shortening.turns, shortening.results_before) : shortening.outdated_as_of]
+        calls = (pair for answer, replies in turns for pair in zip(answer.tool_calls, replies.parts, strict=False))
+        latest = {call.tool_name: (call.args_as_dict(), _result(part)) for call, part in calls}
+        return {tool for tool, (args, result) in latest.items() if not args and result and "next" not in result}
 
     def _size(self, messages: Sequence[ModelMessage]) -> int:
         return size_of(messages, with_pictures=self._with_pictures)

@@ -41,7 +41,7 @@ def _lean(data: Any) -> Any:
     if isinstance(data, list | tuple):
         return list(map(_lean, data))
     if not isinstance(data, dict):
-        return data
+        return int(data) if isinstance(data, float) and data.is_integer() and abs(data) < 1e15 else data
     if data.keys() == MediaRef.model_fields.keys() and pictures_in(data):
         return data["sha256"][:8]
     return {key: _lean(value) for key, value in data.items()}
