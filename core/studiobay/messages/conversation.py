@@ -17,7 +17,7 @@ from studiobay.messages.requests import RunRequest
 
 class ConversationRequest(RunRequest):
     role: Role | None = None
-    """Only this role's requests. The totals are still the whole run's."""
+    """The one agent whose requests are wanted. The totals are always the whole run's."""
     after: Count = 0
     """The `next` of the page before: the `number` of the last request that was read."""
     limit: Annotated[int, Field(ge=1, le=1000)] = 100

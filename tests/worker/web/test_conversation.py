@@ -15,7 +15,7 @@ HOSTILE = "<script>alert(1)</script> [red]Done\x1b[2J\nTotals"
 async def test_they_are_read_by_the_operator_alone_until_gc_prunes_them(open_page, model):
     page = await open_page(model.settings("images = true"))
     bay, busy = page.bay, Http(503, headers={"Retry-After": 0})
-    edits = [busy, call("look", at=[1]), call("trim_clip", clip="nothing" * 100, end=1), HOSTILE]
+    edits = [busy, call("look", at=[1]), call("trim_clip", **dict.fromkeys(("clip", "x" * 500), "a")), HOSTILE]
     model.script(worker=edits, reviewer=[ACCEPT])
     status = await bay.run(*page.cut(), loop(gate="human_review"), id="r", expect="waiting")
 
@@ -33,6 +33,8 @@ async def test_they_are_read_by_the_operator_alone_until_gc_prunes_them(open_pag
     shown = (await bay.cli("conversation", "r", "--role", "worker")).out
     assert "[red]Done\ufffd[2J\n                Totals\n" in shown
     assert "final_result" not in shown
+    whole = (await bay.cli("conversation", "r", "--all")).out
+    assert [found.requests[3].told[0].text.splitlines()[0] in text for text in (shown, whole)] == [False, True]
 
     gate = status.gates[0].review_url
     assert (await fetch(gate)).links("conversation?") == []

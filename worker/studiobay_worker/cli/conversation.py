@@ -57,9 +57,9 @@ class _Printer:
 
     def request(self, it: "AgentRequest") -> None:
         if it.conversation and (it.conversation, it.model) != self._heading:
-            gap, self._heading = "\n" * bool(self._heading), (it.conversation, it.model)
+            self._heading = it.conversation, it.model
             heading = f"Conversation {it.conversation}{', continued' * it.continues}: {it.role}, on {it.model}"
-            out.say(f"{gap}{heading} ({it.id.rpartition('.')[0]})", bold=True)
+            out.say(f"\n{heading} ({it.id.rpartition('.')[0]})", bold=True)
         cost = f"{it.usage.tokens}, {it.usage.cost}" if it.usage else f"the {it.role} was asked in vain"
         out.say(f"\n  Request {it.number}, {it.at.astimezone():%H:%M:%S}: {cost}", fg="cyan" if it.usage else "red")
         if it.is_shortened:
