@@ -131,7 +131,7 @@ def _options(arguments: list[str]) -> argparse.Namespace:
         one.set_defaults(command=command)
         if command is run:
             one.add_argument("--settings", type=Path, metavar="FILE", help="take [model] from this file")
-            one.add_argument("--max-requests", type=int, default=30, metavar="N", help="for each loop (default: 30)")
+            one.add_argument("--max-requests", type=int, default=30, metavar="N", help="for each brief (default: 30)")
             one.add_argument("--keep", type=Path, metavar="HOME", help="work in this new folder, and keep it")
             one.add_argument("--baseline", choices=("nothing", "random", "solution"), help="in place of a model")
             one.add_argument("--seed", type=int, default=0, help="of the random baseline")

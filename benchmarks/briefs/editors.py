@@ -1,5 +1,6 @@
 """Whoever takes a brief: the built-in agents, or a baseline."""
 
+import asyncio
 import random
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -8,7 +9,9 @@ from benchmarks.briefs.brief import Brief
 from benchmarks.briefs.checks import questions_in
 from benchmarks.briefs.projects import Projects
 from studiobay.acts.rules import MODEL_REQUEST
-from studiobay_client import ProductionRequest
+from studiobay_activities.models import conversations
+from studiobay_client import ProductionRequest, Run
+from studiobay_worker.background import meanwhile
 
 
 @dataclass(frozen=True)
@@ -27,14 +30,12 @@ Editor = Callable[[Projects, Brief], Awaitable[Attempt]]
 
 async def agents(projects: Projects, brief: Brief, *, max_requests: int) -> Attempt:
     """They get the brief's words and its budget, and nothing of its check. The run is named after the brief."""
-    limits = {"max_requests": max_requests}
-    work = {
-        "loop": {"plan": {"steps": [{"kind": "agent_loop", "request": brief.words, **limits}]}},
-        "producer": {"request": brief.words, "parameters": limits},
-    }[brief.through]
+    loop = {"kind": "agent_loop", "request": brief.words, "max_requests": max_requests}
+    work = {"plan": {"steps": [loop]}} if brief.through == "loop" else {"request": brief.words}
     request = ProductionRequest(project=brief.name, budget_usd=brief.budget_usd, **work)
     run = await projects.client.start(request, id=brief.name)
-    status = await run.wait()
+    async with meanwhile(_halt_beyond(max_requests, projects, run)):
+        status = await run.wait()
     if status.state == "waiting":  # Nobody is here to decide.
         await run.halt(by="briefs", reason="it waited at a gate")
         status = await run.result()
@@ -53,6 +54,13 @@ async def agents(projects: Projects, brief: Brief, *, max_requests: int) -> Atte
         output_tokens=sum(details.get("output_tokens", 0) for details in asked),
         spent_usd=status.spent_usd,
     )
+
+
+async def _halt_beyond(max_requests: int, projects: Projects, run: Run) -> None:
+    """A producer that was supplied `max_requests` would have to write a loop, so its run is capped from outside."""
+    while await projects.services.engine.store.query(conversations.count, run.id) <= max_requests:
+        await asyncio.sleep(0.2)
+    await run.halt(by="briefs", reason=f"it made more than {max_requests} requests")
 
 
 async def nothing(projects: Projects, brief: Brief) -> Attempt:
