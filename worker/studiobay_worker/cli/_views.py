@@ -150,7 +150,7 @@ def _gate(status: Status, gate: Gate, asking: bool) -> None:
 def _command(gate: Gate, choice: Choice, where: str) -> tuple[str, str]:
     """Where there are two kinds of no, each says what it does."""
     reason = f' "{ASKS_FOR[choice]}"' if choice in ASKS_FOR else ""
-    effects = {"decline": "# skips this call, and the run goes on", "reject": "# ends the run"}
+    effects = {"decline": "# skips this call, and the agent goes on", "reject": "# ends the run"}
     return f"studiobay {choice} {where}{reason}", effects.get(choice, "") if "decline" in gate.choices else ""
 
 
