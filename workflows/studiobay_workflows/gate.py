@@ -31,7 +31,7 @@ class Declined(Stop):
     """A no to one call. An agent's turn catches it and goes on; for a run of that call alone it is the end."""
 
     def __init__(self, decision: Decision) -> None:
-        super().__init__("rejected", Problem(message=f"It was {decision}."))
+        super().__init__("rejected")
         self.decision = decision
 
 

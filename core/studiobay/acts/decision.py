@@ -60,7 +60,7 @@ class Gate(Model):
         if decision.digest != self.digest:
             return "Its digest is not this gate's, so it is about something other than what is waiting now."
         if (choice := decision.decision) not in self.choices:
-            return f"`{choice}` counts only {_COUNTS_ONLY[choice]}. Here, {' or '.join(self.choices)}."
+            return f"`{choice}` counts only {_COUNTS_ONLY[choice]}. Here, {', '.join(self.choices[:-1])} or {self.choices[-1]}."
         if decision.decision == "revise" and not (decision.reason or "").strip():
             return "`revise` needs a `reason`: it is what the agent is told."
         return None
@@ -101,9 +101,11 @@ class Rejection(Model):
     gate: str
     by: str
     reason: str | None = None
+    decision: Choice = "reject"
+    """`decline`, if the run was one call of an outside agent."""
 
     def __str__(self) -> str:
-        return f"Rejected by {self.by}" + (f": {self.reason}" if self.reason else ".")
+        return f"{PAST_TENSE[self.decision].capitalize()} by {self.by}" + (f": {self.reason}" if self.reason else ".")
 
 
 class IgnoredDecision(Model):

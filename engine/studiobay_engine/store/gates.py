@@ -50,7 +50,7 @@ def rejection(db: Connection, run: str) -> Rejection | None:
     decisions = (gate.decision for gate in listed(db, run=run, state="decided") if gate.decision)
     noes = (it for it in decisions if it.decision == "reject" or (it.decision == "decline" and _is_one_call(db, run)))
     no = next(noes, None)
-    return Rejection(gate=no.gate, by=no.by, reason=no.reason) if no else None
+    return Rejection(gate=no.gate, by=no.by, reason=no.reason, decision=no.decision) if no else None
 
 
 def _is_one_call(db: Connection, run: str) -> bool:

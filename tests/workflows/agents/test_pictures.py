@@ -52,7 +52,7 @@ async def test_the_latest_are_sent_and_reserved_for_and_one_that_is_gone_stops_n
     recorded = b"".join(event.SerializeToString() for event in history.events)
     assert base64.b64encode(images(asked[1])[0])[:200] not in recorded
     assert all(stored(content).exists() for content in images(asked[3]))
-    await bay.client.collect_garbage(dry_run=False, grace_hours=0)
+    await bay.client.collect_garbage(dry_run=False, grace_hours=0, prune_conversations_days=0)
     assert not any(stored(content).exists() for content in images(asked[3]))
 
 
