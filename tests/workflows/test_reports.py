@@ -145,7 +145,7 @@ async def test_a_no_closes_every_gate_of_the_run_and_says_who_and_why(bay):
     assert not (await run.decide(one, "approve", by="editor")).counted
     ended = await run.result()
     assert (ended.state, ended.gates, ended.live, ended.render) == ("rejected", (), (), None)
-    assert dict(ended.rejection) == {"gate": other.id, "by": "legal", "reason": "the music"}
+    assert dict(ended.rejection) == {"gate": other.id, "by": "legal", "reason": "the music", "decision": "reject"}
     assert {state for _, state in await bay.states()} == {"undone"}
 
 

@@ -60,7 +60,8 @@ class Gate(Model):
         if decision.digest != self.digest:
             return "Its digest is not this gate's, so it is about something other than what is waiting now."
         if (choice := decision.decision) not in self.choices:
-            return f"`{choice}` counts only {_COUNTS_ONLY[choice]}. Here, {', '.join(self.choices[:-1])} or {self.choices[-1]}."
+            *others, last = self.choices
+            return f"`{choice}` counts only {_COUNTS_ONLY[choice]}. Here, {', '.join(others)} or {last}."
         if decision.decision == "revise" and not (decision.reason or "").strip():
             return "`revise` needs a `reason`: it is what the agent is told."
         return None
