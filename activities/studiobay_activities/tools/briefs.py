@@ -72,7 +72,7 @@ BRIEFS = {
     "silence_cut": "Cut pauses over `min_silence` (0.7 s), leaving `margin` (0.2 s) beside speech.",
     "split_clip": "Split a clip `at` a time in the source.",
     "switch_speakers": "Have a take show whoever speaks. `cameras` maps microphones to cameras.",
-    "sync": "Line up recordings that ran together, by their sound, into one asset: a take.",
+    "sync": "Line up recordings that ran together, by their sound, into one asset: a take. Then `transcribe` that.",
     "thumbnail": "Make the thumbnail from the moment `at`, or an `asset`, or a file `src`, with about five words.",
     "transcribe": "Write down what recordings say, or import the subtitle file `src`. `vocabulary` spells names.",
     "trim_clip": "Give a clip a new `start` or `end`, as times in the source.",

@@ -4,6 +4,7 @@ import asyncio
 import json
 from bisect import bisect_left
 from fractions import Fraction
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated
 
@@ -104,8 +105,10 @@ class SilenceCut(MediaTool[SilenceArgs]):
         if moment := args.pause:
             pauses = {track: [it for it in own if it[0] <= moment.at < it[1]] for track, own in pauses.items()}
         cuts, pieces, emptied, cut_tracks = 0, list[str](), 0, set[_Track]()
+        joined = _joined(project)
         for id, clip in heard.items():
             if inside := pauses_inside(clip, pauses[clip.asset, clip.track]):
+                inside = _without_slivers(inside, clip, args.margin, (id, "start") in joined, (id, "end") in joined)
                 left = edits.cut_out(project, id, inside)
                 cuts, emptied = cuts + len(inside), emptied + (not left)
                 pieces += left
@@ -179,6 +182,26 @@ def _rule(args: SilenceArgs, backgrounds: list[float | None]) -> str:
         return f"the sound was below {args.threshold_db:g} dB"
     loudest = max((level for level in backgrounds if level is not None), default=None)
     return "nothing was heard" if loudest is None else f"there was only background noise, of up to {loudest:.0f} dB"
+
+
+def _joined(project: Project) -> set[tuple[str, str]]:
+    """The edges of clips at which the recording plays on, as after a split."""
+    pairs = pairwise(Timeline(project).layout())
+    plays_on = ((a, b) for a, b in pairs if (a.clip.asset, a.clip.end) == (b.clip.asset, b.clip.start))
+    return {edge for a, b in plays_on for edge in ((a.id, "end"), (b.id, "start"))}
+
+
+def _without_slivers(
+    pauses: list[edits.Span], clip: Clip, margin: Fraction, joined_before: bool, joined_after: bool
+) -> list[edits.Span]:
+    """A margin beside speech that has been cut would stay as a clip of silence, and lengthen the pause at the join."""
+    return [
+        (
+            min(start, clip.start) if not joined_before and start - margin <= clip.start else start,
+            max(end, clip.end) if not joined_after and clip.end <= end + margin else end,
+        )
+        for start, end in pauses
+    ]
 
 
 def removable(silences: list[edits.Span], asset: Asset, margin: Fraction) -> list[edits.Span]:

@@ -17,13 +17,13 @@ def of_project(view: ProjectView) -> Json:
     }
 
 
-def of_setup(setup: Setup) -> Json:
+def of_setup(setup: Setup, *, has_footage: bool) -> Json:
     told = {"you_may": list(setup.agents_may), "channels": list(setup.channels), "voices": list(setup.voices)}
     if "name_files" not in setup.agents_may:
         return told
     files = setup.model_dump(mode="json", include={"files", "media_roots", "export_roots"})
     if setup.has_more_files:
         files["note"] = "These are only the newest files. Any other under `media_roots` can be named by its path."
-    elif not setup.files:
+    elif not (setup.files or has_footage):
         files["note"] = "There is no file yet. Ask the user to copy the recording into a folder of `media_roots`."
     return told | files

@@ -155,7 +155,8 @@ class AgentTools:
                 raise Refusal(f"`{args.run}` is no run of {self._project}.", "Give the `run` of a `waiting` reply.")
             return replies.of_run(status)
         setup, known = await asyncio.gather(self._studio.setup(), self._studio.projects())
-        studio = overview.of_setup(setup) | ({} if self._project else {"projects": known})
+        has_footage = bool(known) if project is None else _named(project) in known
+        studio = overview.of_setup(setup, has_footage=has_footage) | ({} if self._project else {"projects": known})
         if project is None:
             return CallReply(
                 state="done", summary="give `project` for more on one; a new name starts one", result=studio

@@ -28,6 +28,21 @@ async def test_long_pauses_go_and_a_margin_stays_beside_the_speech(tmp_path, noi
     assert (await studio.silence_cut()).summary == "found no silence to cut"
 
 
+@pytest.mark.parametrize(("is_cut", "seconds", "clips"), [(True, 2.8, 2), (False, 4.2, 5)])
+async def test_no_margin_stays_beside_speech_that_has_been_cut(tmp_path, is_cut, seconds, clips):
+    speech = footage.bursts([(1, 2), (4, 5), (7, 8)])
+    studio = await timeline_of(tmp_path, footage.sound(tmp_path / "a.wav", 9, speech))
+    await studio.split_clip(clip="a", at=3.92, id="middle")
+    await studio.split_clip(clip="middle", at=5.08)
+    if is_cut:
+        await studio.remove_clip(clip="middle")
+
+    await studio.silence_cut()
+
+    assert sum(end - start for start, end in spans(studio)) == pytest.approx(seconds, abs=0.1)
+    assert len(studio.cuts) == clips
+
+
 async def test_one_pause_of_one_showing_can_be_cut_by_itself(tmp_path):
     studio = await timeline_of(tmp_path, footage.sound(tmp_path / "a.wav", 8, footage.bursts([(1, 3), (5, 6)])))
     await studio.place_clip(asset="a", id="again")

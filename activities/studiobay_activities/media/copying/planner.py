@@ -21,7 +21,7 @@ from studiobay_activities.media.presets import Buffering, Canvas, Encoding
 from studiobay_activities.media.reading.footage import Footage, footage
 from studiobay_activities.media.source_frames import stretches
 
-_CHANGED = "under titles, captions, blurs, fades and other changes to the picture"
+_CHANGED = "where the picture is changed, as by a title, a layout or a fade"
 _STILL = "of cards, stills and backgrounds"
 _EDGES = "at the edges of cuts and changes"
 _FAILED_TRIAL = "did not play across a join when that was tried"

@@ -69,7 +69,7 @@ async def test_what_is_changed_is_encoded_and_looks_as_if_nothing_were_copied(st
     args, changed = CHANGES[tool]
     await getattr(studio, tool)(**args)
     render = await studio.watch()
-    assert "under titles, captions, blurs" in studio.rendered.summary
+    assert "where the picture is changed" in studio.rendered.summary
     kept = set(copied(render, source))
     assert kept >= {*range(70), *range(120, 180)}
     assert not kept & set(changed)
