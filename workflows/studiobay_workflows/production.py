@@ -99,7 +99,7 @@ class Production(Waits):
             self._progress.update(plan=written, note="Nothing was run.")
             return
         if plan.gate:
-            plan = await approved(self._dispatcher, plan, producer, written)
+            plan = await approved(self._dispatcher, plan, producer)
         self._began, self._took_up = True, any(step.done_by for step in leaves(plan.steps))
         await Steps(self._dispatcher, plan.request or request.request).run(plan.steps, plan.authority)
         if not self._gates.irreversible_approved:

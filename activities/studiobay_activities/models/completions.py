@@ -13,7 +13,7 @@ _FINISH_REASONS = {
 
 
 def completed(sent: Json) -> Json:
-    choice = (sent["choices"] or [{}])[0]
+    choice = (sent["choices"] or [{"finish_reason": "error"}])[0]
     message = choice.get("message") or {}
     message |= {
         "role": "assistant",

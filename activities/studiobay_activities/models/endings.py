@@ -16,7 +16,7 @@ def unusable(response: ModelResponse, provider: Provider) -> Answer | None:
     model, table = f"The model `{provider.name}`", provider.table
     limit = f"`max_output_tokens` ({provider.settings.max_output_tokens:,})"
     is_empty = not response.tool_calls and not (response.text or "").strip()
-    has_thought = any(isinstance(part, ThinkingPart) for part in response.parts)
+    has_thought = response.usage.output_reasoning_tokens or any(isinstance(it, ThinkingPart) for it in response.parts)
 
     def answer(message: str, hint: str, told: str = "") -> Answer:
         return Answer(unusable=Problem(message=message, hint=hint), ask_again=told)
@@ -38,7 +38,7 @@ def unusable(response: ModelResponse, provider: Provider) -> Answer | None:
         )
     if response.finish_reason == "error":
         return answer(
-            f"{model} wrote an answer that its provider could not read.",
+            f"{model} wrote an answer that could not be read.",
             f"Give another `name` under {table}.",
             "That answer was malformed, so none of its calls was carried out. Send it again, with valid arguments.",
         )

@@ -32,7 +32,7 @@ from studiobay_activities.services import Services
 from studiobay_activities.speech.stored import references
 from studiobay_engine.seam.approvals import is_approved
 from studiobay_engine.seam.verdicts import enforce, verdict_on
-from studiobay_engine.store import audit, gates, leases, spend
+from studiobay_engine.store import audit, gates, leases, runs, spend
 from studiobay_engine.store.database import in_a_thread
 
 _LONGEST_PAUSE_S = 120
@@ -51,9 +51,7 @@ class Exchange:
     async def answer(self, attempt: int) -> Answer:
         question, provider, engine = self._question, self._provider, self._services.engine
         form = await asyncio.to_thread(self._form)
-        toolset = await asyncio.to_thread(
-            RoleToolset, question, engine.tools, form, self._useless_tools(), engine.limits.agents_may
-        )
+        toolset = await asyncio.to_thread(self._toolset, form)
         before = await asyncio.to_thread(self._conversation)
         facts = None if question.after else prompt_facts.as_data(await self._facts(form))
         prompt = await asyncio.to_thread(Prompt, question, provider, toolset, form, before, facts)
@@ -75,11 +73,12 @@ class Exchange:
         answer = answer or await asyncio.to_thread(toolset.read, response)
         return await in_a_thread(self._keep, reservation, prompt.request, response, answer)
 
-    def _useless_tools(self) -> list[str]:
-        """Only the worker can make a transcript where there is none."""
-        has_words = self._question.role == "worker" or references(self._project)
-        no_model = (role for role in SUBAGENTS if not self._services.model.has_model(role))
-        return [*no_model, *(() if has_words else TRANSCRIPT_READERS)]
+    def _toolset(self, form: Form | None) -> RoleToolset:
+        engine, no_model = self._services.engine, [it for it in SUBAGENTS if not self._services.model.has_model(it)]
+        tools = {name: tool for name, tool in engine.tools.items() if name not in no_model}
+        has_words = self._question.role == "worker" or references(self._project)  # The worker can transcribe.
+        useless = () if has_words else TRANSCRIPT_READERS
+        return RoleToolset(self._question, tools, form, useless, engine.limits.agents_may)
 
     def _form(self) -> Form | None:
         question, services = self._question, self._services
@@ -111,7 +110,10 @@ class Exchange:
                 label: await prompt_facts.source_facts(self._services, src) for label, src in form.sources.items()
             }
             facts["supplied"] = question.commission.parameters
-            facts |= {"your_last_plan": steps} if (steps := form.last_plan) else {}
+            if question.commission.is_revision and (
+                plan := (await self._store.query(runs.get, self._run)).written_plan
+            ):
+                facts["your_last_plan"] = form.labelled(plan)
         if question.role in ("producer", "system_agent"):
             facts |= await asyncio.to_thread(records)
         return facts

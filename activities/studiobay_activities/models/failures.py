@@ -104,6 +104,8 @@ def _refused(error: Exception, status: int, message: str, table: str) -> Failure
 
 def _is_too_long(error: Exception, status: int, said: str) -> bool:
     """Local servers say it in words alone, some with HTTP 500."""
+    if status in (401, 402, 403) or isinstance(error, ModelQuotaExceededError):
+        return False
     if status == 429:  # A rate limit speaks of tokens too. Only a request above the whole limit can never pass.
         return "request too large" in said.lower()
     return status == 413 or isinstance(error, ModelContextWindowExceededError) or bool(_TOO_LONG.search(said))

@@ -63,7 +63,8 @@ class JsonCalls:
         try:
             call = decoded(response.text)
         except Refusal:
-            return response
+            is_broken = (response.text or "").lstrip().startswith("{") and response.finish_reason == "stop"
+            return replace(response, finish_reason="error") if is_broken else response
         if not isinstance(call, dict) or "tool" not in call:
             return response
         args = call.get("args")

@@ -73,17 +73,15 @@ class PlanForm:
     def schema(self, *, strict: bool) -> Json:
         return plan_schema.strict(self.manuals) if strict else plan_schema.form(self._tools, self.manuals)
 
-    @property
-    def last_plan(self) -> list[Json] | None:
-        """With its sources as the producer knows them."""
+    def labelled(self, plan: Json) -> list[Json]:
+        """A plan's steps, with its sources as the producer knows them."""
         labels = {src: label for label, src in self.sources.items()}
 
-        def labelled(step: Json) -> Json:
+        def of(step: Json) -> Json:
             src = step.get("args", {}).get(SOURCE_ARGUMENT)
             return step | {"args": step["args"] | {SOURCE_ARGUMENT: labels[src]}} if src in labels else step
 
-        plan = self._commission.last_plan
-        return (plan and list(map(labelled, plan["steps"]))) or None
+        return [of(step) for step in plan["steps"] if step != {"tool": CLEAR_PROJECT}]
 
     def read(self, answer: Any) -> Json:
         """`questions`, or `steps` with the real sources and all that was supplied. Policy has yet to check them."""

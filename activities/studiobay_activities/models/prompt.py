@@ -12,7 +12,7 @@ from studiobay_activities.models.forms import Form
 from studiobay_activities.models.json_calls import JsonCalls
 from studiobay_activities.models.messages import next_request, storable
 from studiobay_activities.models.pictures import with_pictures
-from studiobay_activities.models.provider import Provider
+from studiobay_activities.models.provider import Failure, Provider
 from studiobay_activities.models.roles import ROLES
 from studiobay_activities.models.shortening import Shortener, Shortening
 from studiobay_activities.models.sizes import LEAST_BYTES_A_TOKEN, USUAL_BYTES_A_TOKEN, size_of_prefix
@@ -79,10 +79,13 @@ class Prompt:
         assert isinstance(last, ModelRequest)
         messages = [*before, replace(last, instructions=self._instructions)]
         sent = await with_pictures(messages, media, can_see=self._provider.takes_images)
-        if self._json_calls is None:
-            return storable(await self._provider.request(sent, self._parameters))
-        response = await self._provider.request(self._json_calls.written(sent), self._parameters)
-        return storable(self._json_calls.read(storable(response)))
+        json_calls = self._json_calls
+        response = await self._provider.request(json_calls.written(sent) if json_calls else sent, self._parameters)
+        try:
+            return storable(json_calls.read(storable(response)) if json_calls else response)
+        except (ValueError, RecursionError):
+            message = f"The model `{self._provider.name}` gave an answer that is nested too deeply to be stored."
+            raise Failure(message, f"Give another `name` under {self._provider.table}.", served=True) from None
 
     def _fit(self, shortening: Shortening) -> None:
         limits = [limit for limit in (shortening.most_bytes, self._context_bytes) if limit]

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from pydantic_ai import ModelMessage, ModelRequest, ToolReturnPart, UserPromptPart
+from pydantic_ai import ModelMessage, ModelRequest, ToolCallPart, ToolReturnPart, UserPromptPart
 
 from studiobay.base.model import Copyable, Json
 from studiobay.base.spelling import shortened
@@ -17,6 +17,7 @@ from studiobay_activities.models import prompt_facts
 from studiobay_activities.models.abridging import abridged
 from studiobay_activities.models.prompt_facts import HEADING
 from studiobay_activities.models.sizes import size_of
+from studiobay_activities.models.tool_list import USE_TOOL
 
 _FRESH_TURNS = 1
 """The latest turn's results are never taken for outdated."""
@@ -26,6 +27,7 @@ _FILLED_SHARE = 0.75
 """Of the room, once it has run out, so that it does not run out again at the next turn."""
 _USEFUL_TEXT, _SHORTEST_TEXT = 2000, 600
 _MOST_RECALLED = 30
+_LONGEST_SUMMARY = 300
 
 
 class Shortening(Copyable):
@@ -78,6 +80,10 @@ class Shortener:
 
     def within(self, shortening: Shortening, room: float) -> Shortening:
         """Or as short as it can be. What a model can hardly work without goes only if nothing else makes it fit."""
+        if (longest := shortening.longest) and any(
+            len(str(it.content)) > longest or it.metadata for it in self._latest
+        ):
+            shortening = shortening.but(longest=None)  # There may be room for these, now that older ones can go.
         if self.size(shortening) <= room:
             return shortening
         while shorter := self._shorter(shortening):
@@ -86,6 +92,10 @@ class Shortener:
                 break
             shortening = shorter
         return shortening
+
+    @property
+    def _latest(self) -> list[ToolReturnPart]:
+        return [part for _, replies in self._turns[-1:] for part in replies.parts if isinstance(part, ToolReturnPart)]
 
     def _shorter(self, shortening: Shortening) -> Shortening | None:
         last, sent = len(self._turns) - 1, self.sent(shortening)
@@ -109,16 +119,17 @@ class Shortener:
         tools_since_an_edit: set[str] = set()
         for turn, (answer, replies) in reversed(list(enumerate(self._turns[:as_of]))):
             for index, (call, part) in reversed(list(enumerate(zip(answer.tool_calls, replies.parts, strict=False)))):
-                same, is_an_edit = (call.tool_name, call.args_as_json_str()), "entry" in _result(part)
+                tool = _tool_of(call)
+                same, is_an_edit = (tool, call.args_as_json_str()), "entry" in _result(part)
                 is_failure = part.outcome != "success"
-                is_outdated = is_an_edit or is_failure or same in calls_since or call.tool_name in tools_since_an_edit
+                is_outdated = is_an_edit or is_failure or same in calls_since or tool in tools_since_an_edit
                 if is_outdated and turn < as_of - _FRESH_TURNS:
                     yield turn, index
                 if is_an_edit:
                     tools_since_an_edit |= tools_since
                 elif not is_failure:
                     calls_since.add(same)
-                    tools_since.add(call.tool_name)
+                    tools_since.add(tool)
 
     def _opened(self, shortening: Shortening) -> ModelRequest:
         request, heading, facts = _text(self._opening).rpartition(HEADING)
@@ -136,7 +147,7 @@ class Shortener:
         turns = self._turns[max(shortening.turns, shortening.results_before) : shortening.outdated_as_of]
         calls = (pair for answer, replies in turns for pair in zip(answer.tool_calls, replies.parts, strict=False))
         latest = {call.tool_name: (call.args_as_dict(), _result(part)) for call, part in calls}
-        return {tool for tool, (args, result) in latest.items() if not args and result and "next" not in result}
+        return {tool for tool, (args, result) in latest.items() if not args and _is_whole(result)}
 
     def _size(self, messages: Sequence[ModelMessage]) -> int:
         return size_of(messages, with_pictures=self._with_pictures)
@@ -146,6 +157,14 @@ def _text(opening: ModelMessage) -> str:
     (part,) = opening.parts
     assert isinstance(part, UserPromptPart)
     return str(part.content)
+
+
+def _tool_of(call: ToolCallPart) -> str:
+    return str(call.args_as_dict().get("name")) if call.tool_name == USE_TOOL else call.tool_name
+
+
+def _is_whole(result: Json) -> bool:
+    return "done" in result and not {"next", "note"} & result.keys()
 
 
 def _result(part: ToolReturnPart) -> Json:
@@ -158,13 +177,13 @@ def _result(part: ToolReturnPart) -> Json:
 
 def _is_worth_recalling(part: ToolReturnPart) -> bool:
     """An edit, an undo, or a person's no: not a reading, nor a mistake that has been mended."""
-    return bool({"entry", "entries", "changes", "declined"} & _result(part).keys())
+    return any(map(_result(part).get, ("entry", "entries", "changes", "declined")))
 
 
 def _summary(part: ToolReturnPart) -> str:
     result, text = _result(part), str(part.content)
     if "done" not in result:
-        return text if _is_worth_recalling(part) else shortened(text, 200)
+        return shortened(text, _LONGEST_SUMMARY)
     kept: Json = {key: result[key] for key in ("done", "entry") if key in result}
     kept |= {} if "entry" in kept else {"note": "The rest is left out."}
     return min(text, json.dumps(kept, ensure_ascii=False, separators=(",", ":")), key=len)

@@ -18,6 +18,8 @@ from studiobay.base.spelling import unused_name
 from studiobay_activities.models.schemas import schema_of
 from studiobay_activities.tools.briefs import is_built_in
 
+USE_TOOL = "use_tool"
+
 _LONGEST_WHOLE_LIST = 6000
 """In characters. A narrow envelope's tools are all listed, with their whole manuals."""
 
@@ -80,7 +82,7 @@ class ToolList:
         self.manuals = manuals
         self.listed = list(listed)
         self.describing = unused_name("describe_tools", taken)
-        self.using = unused_name("use_tool", taken)
+        self.using = unused_name(USE_TOOL, taken)
 
     @classmethod
     def to_call(cls, tools: Sequence[Tool[Any, Any]], authority: Authority, taken: Container[str]) -> "ToolList":

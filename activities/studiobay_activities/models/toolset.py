@@ -11,7 +11,7 @@ from pydantic_ai.output import OutputObjectDefinition
 
 from studiobay.acts.authority import Permission
 from studiobay.acts.tool import Tool, Toolbox
-from studiobay.base.model import Input, Json
+from studiobay.base.model import Input, Json, digest
 from studiobay.base.problems import Problem, Refusal, parse
 from studiobay.base.source import refuse_staged
 from studiobay.base.spelling import did_you_mean, one_line, shortened
@@ -90,7 +90,7 @@ class RoleToolset:
 
     def _call(self, call: ToolCallPart) -> ToolCall:
         """A tool outside the envelope still becomes a step: the seam denies it, and the audit shows the attempt."""
-        name, manual = _as_a_name(call.tool_name), None
+        name, manual, sent = _as_a_name(call.tool_name), None, digest(call.args)[:16]
         try:
             if len(str(call.args)) > _LONGEST_ARGUMENTS:
                 message = f"The arguments are longer than {_LONGEST_ARGUMENTS:,} characters."
@@ -99,14 +99,14 @@ class RoleToolset:
             if name == self._list.using:
                 name, given = _unwrapped(_one_object(given))
             if name == self._list.describing:
-                return ToolCall(tool=name, reply=self._manuals(_one_object(given).get("names")))
+                return ToolCall(tool=name, arguments_digest=sent, reply=self._manuals(_one_object(given).get("names")))
             if (tool := self._tools.get(name)) is None:
                 raise Refusal(f"There is no tool `{name}`.", did_you_mean(name, self._list.manuals))
             manual = self._list.manuals.get(name)
             args = self._arguments(tool, _one_object(given))
         except Refusal as refusal:
             unread = [Problem(message=f"Its manual: {manual}")] if manual and manual not in self._list.listed else []
-            return ToolCall(tool=name, problems=(*refusal.problems[:_MOST_PROBLEMS], *unread))
+            return ToolCall(tool=name, arguments_digest=sent, problems=(*refusal.problems[:_MOST_PROBLEMS], *unread))
         step = compile_tool(tool, "", args.model_dump(mode="json", exclude_unset=True), one_line(tool.describe(args)))
         return ToolCall(tool=tool.name, step=step, question=args.question if isinstance(args, QuestionArgs) else None)
 

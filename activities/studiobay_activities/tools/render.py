@@ -173,7 +173,7 @@ class RenderTool(MediaTool[RenderArgs]):
         work = f"{counted(encoded, 'chunk')} encoded, {result.chunks_reused:,} reused"
         copied = f"{min(100, floor(100 * made.copied / render.seconds))}% copied" if made.copied else "nothing copied"
         reasons = _at_most(_MOST_REASONS, made.not_copied, "more reason")
-        why = ["not copied: " + ", ".join(reasons)] if reasons else []
+        why = ["encoded: " + ", ".join(reasons)] if reasons else []
         what = f"a part: {render.part}," if render.part else clock(render.seconds)
         summary = "; ".join([f"rendered {what} in {render.preset} ({copied}, {work})", *why, *choices])
         return Done(summary, result, warnings=notes)

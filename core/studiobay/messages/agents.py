@@ -44,8 +44,8 @@ class Commission(Model):
     """If not, it writes a sub-plan, which may hold nothing irreversible."""
     starts_over: bool = False
     """The project is cleared before the plan runs, so the producer is shown none of it."""
-    last_plan: Json | None = None
-    """The one that a person sent back."""
+    is_revision: bool = False
+    """A person has sent the run's plan back, so the producer is shown it."""
 
 
 class ToolReply(Model):
@@ -81,6 +81,8 @@ class ToolCall(Model):
     """It has no id yet."""
     problems: tuple[Problem, ...] = ()
     """Why there is no step."""
+    arguments_digest: str = ""
+    """Without a step, this tells one mistake from another."""
     reply: str | None = None
     """It needs no step: it asked for manuals, and these are they."""
     question: str | None = None

@@ -55,7 +55,7 @@ async def test_a_plain_answer(providers, name):
         (LOCAL, chat(refusal="No."), "content_filter", []),
         (LOCAL, chat("function_call_filter: MALFORMED_FUNCTION_CALL"), "error", []),
         (LOCAL, chat("eos", content="Done."), "stop", ["text"]),
-        (LOCAL, chat() | {"choices": []}, "stop", []),
+        (LOCAL, chat() | {"choices": []}, "error", []),
     ],
 )
 async def test_an_answer_comes_back_with_its_ending_and_usage(providers, name, body, reason, parts):

@@ -2,7 +2,7 @@
 
 from temporalio import workflow
 
-from studiobay.acts.calls import Lease, Stop
+from studiobay.acts.calls import Lease
 from studiobay.acts.decision import Decision
 from studiobay.base.model import Json
 from studiobay.base.problems import Problem, Refusal
@@ -40,7 +40,6 @@ class Producer:
         request, step = planning.request, planning.prefix.removesuffix(".")
         self._dispatcher, self._request, self._step = dispatcher, request, step
         self._planning = planning.model_copy(update={"commission": request.commission}) if request.sources else planning
-        self._agents = StepAgents(dispatcher, step or "producer", planning.place, 0, has_work=bool(step))
         self._brief = [f"Request: {request.request}"]
         if step:
             self._brief += ["Plan this alone. It is one part of a longer plan" + (f", for: {goal}" if goal else ".")]
@@ -49,33 +48,32 @@ class Producer:
         """As written, and as compiled."""
         if self._request.sources and workflow.patched("recall-plan") and (plan := await self._recalled()):
             return plan, await self._compiled(plan)
-        return await self._written(None)
+        return await self._written(self._step or "producer")
 
-    async def revised(self, plan: Json, note: Decision) -> tuple[Json, CompiledPlan]:
+    async def revised(self, note: Decision) -> CompiledPlan:
         """In a new conversation, since a plan that was recalled has none."""
         self._brief.append(f"{note.by} read a plan of yours, and asked for this, which counts too: {note.reason}")
         self._planning = self._planning.model_copy(update={"revisions": self._planning.revisions + 1})
-        return await self._written(plan)
+        return (await self._written(f"producer.revision{self._planning.revisions}"))[1]
 
-    async def _written(self, last_plan: Json | None) -> tuple[Json, CompiledPlan]:
-        request, step, agents = self._request, self._step or None, self._agents
+    async def _written(self, id: str) -> tuple[Json, CompiledPlan]:
+        request, step, is_revision = self._request, self._step or None, self._planning.revisions > 0
+        most_requests = _MOST_REQUESTS if workflow.patched("producer-reads-manuals") else _TRIES
+        agents = StepAgents(self._dispatcher, id, self._planning.place, most_requests, has_work=bool(step))
         commission = Commission(
             sources=request.sources,
             parameters=request.parameters,
             whole_run=not step,
             starts_over=request.existing == "replace",
-            last_plan=last_plan,
+            is_revision=is_revision,
         )
         conversation = Conversation("producer", self._planning.authority or request.authority, commission)
-        agents.most_requests = agents.requests + _MOST_REQUESTS
-        text = "\n\n".join([*self._brief, *[_KEEP_THE_REST] * bool(last_plan)])
+        text = "\n\n".join([*self._brief, *[_KEEP_THE_REST] * is_revision])
         for _ in range(_TRIES):
             answer = await agents.turn(conversation, text)
             problems = list(answer.problems)
             if answer.output and (questions := answer.output.get("questions")):
-                hint = "Ask again, with the answers in the request."
-                unclear = Problem(message="The producer has questions.", hint=hint, step=step)
-                raise Stop("needs_clarification", unclear, questions=tuple(questions))
+                raise agents.asking("producer", questions)
             if answer.output:
                 plan = {"request": request.request, "steps": answer.output["steps"]}
                 try:

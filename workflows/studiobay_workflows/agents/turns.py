@@ -1,7 +1,7 @@
 """The agents of one step. They share its budget, its cap on requests and its numbering."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
@@ -37,7 +37,6 @@ from studiobay_workflows.gate import Declined
 from studiobay_workflows.reversal import reverse
 
 PLAN_HINT = "Reword the request, or use a template, a plan of your own or a stronger model."
-_ANSWER_HINT = "The work is kept. Ask again, with the answer in the request."
 _UNUSABLE_TRIES = 3
 
 
@@ -54,8 +53,8 @@ class StepAgents:
         self, dispatcher: Dispatcher, step: str, place: Position, most_requests: int, *, has_work: bool = True
     ) -> None:
         """Without `has_work` the run has not begun, so a model's fault refuses it."""
-        self.most_requests = most_requests
-        self.requests = 0
+        self._most_requests = most_requests
+        self._requests = 0
         self._dispatcher = dispatcher
         self._progress = dispatcher.progress
         self._step = step
@@ -72,7 +71,7 @@ class StepAgents:
         """Whatever a model or its provider does wrong, the edits that were paid for stay."""
         if not self._has_work:
             return Refusal.of([problem, *more])
-        hint = f"The work is kept. {problem.hint} {self._going_on}"
+        hint = f"The work is kept. {problem.hint} To go on, send the same request{self._on_this_project}."
         return Stop("halted", Problem(message=problem.message, hint=hint, step=self._step), *more)
 
     def placed(self, step: CompiledTool) -> CompiledTool:
@@ -87,10 +86,15 @@ class StepAgents:
             self._edits.append(outcome.entry)
         return outcome
 
+    def asking(self, who: str, questions: Sequence[str]) -> Stop:
+        hint = f"Ask again{self._on_this_project * self._has_work}, with the answers in the request."
+        message = f"The {who} has {'a question' if len(questions) == 1 else 'questions'}."
+        problem = Problem(message=message, hint=f"The work is kept. {hint}" if self._has_work else hint)
+        return Stop("needs_clarification", problem.at(self._step if self._has_work else None), questions=(*questions,))
+
     @property
-    def _going_on(self) -> str:
-        project = shlex.quote(self._progress.status.project)
-        return f"To go on from here, run the same command with `--project {project}`, as a run with a new id."
+    def _on_this_project(self) -> str:
+        return f" as a new run, with `--project {shlex.quote(self._progress.status.project)}` and no `--replace`"
 
     async def _turn(self, conversation: Conversation, thrash: Thrash, **opening: Any) -> Answer:
         answer = await self._usable(conversation, thrash, **opening)
@@ -99,7 +103,7 @@ class StepAgents:
             for call in answer.calls:
                 told.append(reply := await self._reply(call, answer.authority, thrash))
                 if reply.failed or call.step is None:
-                    in_vain[digest([call.tool, call.step.args if call.step else reply.text])] = reply
+                    in_vain[digest([call.tool, call.step.args if call.step else call.arguments_digest])] = reply
             self._check(thrash, conversation, in_vain)
             answer = await self._usable(conversation, thrash, replies=told)
         return answer
@@ -113,7 +117,7 @@ class StepAgents:
                 again = f" It was asked {tries} times." if tries > 1 else ""
                 raise self.giving_up(problem.model_copy(update={"message": problem.message + again}))
             self._progress.tell("call", f"{_spoken(conversation.role)}: asked again. {problem.message}", self._step)
-            self._check(thrash, conversation, {f"unusable{self.requests}": ToolReply(text=str(problem))})
+            self._check(thrash, conversation, {f"unusable{self._requests}": ToolReply(text=str(problem))})
             answer = await self._ask(conversation, text=answer.ask_again)
         return answer
 
@@ -125,12 +129,12 @@ class StepAgents:
             raise self.giving_up(Problem(message=message, hint=hint))
 
     async def _ask(self, conversation: Conversation, **new: Any) -> Answer:
-        if self.requests == self.most_requests:
-            message = f"The agents made {counted(self.requests, 'model request')} and did not finish."
+        if self._requests == self._most_requests:
+            message = f"The agents made {counted(self._requests, 'model request')} and did not finish."
             is_a_loop = conversation.role != "producer"
             raise self.giving_up(Problem(message=message, hint="Raise `max_requests`." if is_a_loop else PLAN_HINT))
-        self.requests += 1
-        role, id = conversation.role, f"{self._step}.request{self.requests}"
+        self._requests += 1
+        role, id = conversation.role, f"{self._step}.request{self._requests}"
 
         async def put(lease: Lease) -> tuple[str, Answer]:
             self._dispatcher.check()
@@ -165,8 +169,7 @@ class StepAgents:
             self._progress.tell("call", f"{who}: could not {what}. {one_line(str(problems[0]))}", self._step)
             return ToolReply(text=replies.complaint(problems), failed=True)
         if call.question:
-            unclear = Problem(message=f"The {who} has a question.", hint=_ANSWER_HINT, step=self._step)
-            raise Stop("needs_clarification", unclear, questions=(call.question,))
+            raise self.asking(who, [call.question])
         if subagent := next((role for role in SUBAGENTS if role == step.tool), None):
             self._progress.tell("call", f"{who}: {step.summary}", self._step)
             before = len(self._edits)

@@ -36,7 +36,7 @@ async def test_whole_groups_are_copied_bit_for_bit_and_only_the_edges_are_encode
     assert studio.rendered.result["seconds_copied"] == 4
     assert studio.rendered.summary == (
         "rendered 0:05 in draft (80% copied, 2 chunks encoded, 0 reused); "
-        "not copied: 0:01 at the edges of cuts and changes"
+        "encoded: 0:01 at the edges of cuts and changes"
     )
 
 
