@@ -11,6 +11,7 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from studiobay_activities.models.prompt_facts import HEADING
 from studiobay_activities.models.roles import ROLES
 
 RATES = (3, 15)
@@ -69,7 +70,7 @@ class Request:
 
     @property
     def facts(self):
-        return json.loads(self.prompt.splitlines()[-1])
+        return json.loads(self.prompt.rpartition(HEADING)[2].splitlines()[0])
 
     @property
     def replies(self):

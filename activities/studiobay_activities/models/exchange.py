@@ -47,6 +47,8 @@ class Exchange:
         self._question = question
         self._project = project
         self._run = question.lease.run
+        self._simply = provider.settings.calls == "json_schema"
+        """A model that cannot call tools is a small one, and is shown few arguments."""
 
     async def answer(self, attempt: int) -> Answer:
         question, provider, engine = self._question, self._provider, self._services.engine
@@ -78,7 +80,7 @@ class Exchange:
         tools = {name: tool for name, tool in engine.tools.items() if name not in no_model}
         has_words = self._question.role == "worker" or references(self._project)  # The worker can transcribe.
         useless = () if has_words else TRANSCRIPT_READERS
-        return RoleToolset(self._question, tools, form, useless, engine.limits.agents_may)
+        return RoleToolset(self._question, tools, form, useless, engine.limits.agents_may, simply=self._simply)
 
     def _form(self) -> Form | None:
         question, services = self._question, self._services
@@ -89,6 +91,7 @@ class Exchange:
                 question.commission,
                 question.authority,
                 bool(Timeline(self._project).seconds),
+                simply=self._simply,
             )
         return ReviewForm() if question.role == "reviewer" else None
 

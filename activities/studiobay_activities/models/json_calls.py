@@ -21,6 +21,7 @@ from pydantic_ai.output import OutputObjectDefinition
 
 from studiobay.base.model import Json
 from studiobay.base.problems import Refusal
+from studiobay_activities.models.prompt_facts import HEADING
 from studiobay_activities.models.schemas import decoded, lift_definitions
 from studiobay_activities.models.tool_list import Listed
 
@@ -29,6 +30,13 @@ _DONE = Listed(
     "End your turn, once the request is met.",
     {"type": "object", "properties": {"summary": {"type": "string"}}, "required": ["summary"]},
 )
+_EXAMPLES = {
+    "cut_text": 'Request: Lose the line about the weather. Transcript: "Hello all. It is raining today. Let us start."\n'
+    '{"tool": "cut_text", "args": {"text": "It is raining today."}}',
+    "silence_cut": 'Request: Take out the long gaps.\n{"tool": "silence_cut", "args": {}}\n'
+    'Result: {"done":"cut 3 silences","entry":5}\n{"tool": "done", "args": {"summary": "I cut the pauses."}}',
+}
+_GO_ON = "If that meets the request, call `done`. Never repeat a call."
 
 
 class JsonCalls:
@@ -41,22 +49,24 @@ class JsonCalls:
     @property
     def guide(self) -> str:
         lines = (f"- {tool.signature}: {tool.description}" for tool in self._tools)
-        return "\n".join(['Answer with one call, as JSON: {"tool": NAME, "args": {...}}. The tools:', *lines])
+        examples = [text for name, text in _EXAMPLES.items() if any(tool.name == name for tool in self._tools)]
+        opening = 'Answer with one call, as JSON: {"tool": NAME, "args": {...}}. The tools:'
+        return "\n".join([opening, *lines, *["Examples:"] * bool(examples), *examples])
 
-    @property
-    def parameters(self) -> ModelRequestParameters:
+    def parameters(self, messages: Sequence[ModelMessage]) -> ModelRequestParameters:
+        """A tool that has just been called as it was before is left out, since a small model would go on so."""
+        answers = (it for it in messages if isinstance(it, ModelResponse))
+        made = [(call.tool_name, call.args) for answer in answers for call in answer.tool_calls]
+        repeated = made[-1][0] if made and made[-1] in made[:-1] else None
         definitions: Json = {}
         calls = []
-        for tool in self._tools:
+        for tool in (it for it in self._tools if it.name != repeated):
             definitions |= lift_definitions(args := dict(tool.args), tool.name)
             fields = {"tool": {"type": "string", "enum": [tool.name]}, "args": args}
             calls.append({"type": "object", "properties": fields, "required": ["tool", "args"]})
         schema = {"anyOf": calls} | ({"$defs": definitions} if definitions else {})
         output = OutputObjectDefinition(schema, "call", strict=False)
         return ModelRequestParameters(output_mode="native", output_object=output)
-
-    def written(self, messages: Sequence[ModelMessage]) -> list[ModelMessage]:
-        return list(map(_without_tools, messages))
 
     def read(self, response: ModelResponse) -> ModelResponse:
         """Text that is no call stays text, and ends the turn."""
@@ -73,6 +83,17 @@ class JsonCalls:
         return replace(response, parts=[ToolCallPart(str(call["tool"]), json.dumps(args))])
 
 
+def as_text(messages: Sequence[ModelMessage]) -> list[ModelMessage]:
+    """With the request after the facts, since a small model heeds what it has read last."""
+    opening, *turns = messages
+    assert isinstance(opening, ModelRequest) and isinstance(part := opening.parts[0], UserPromptPart)
+    text, *pictures = [part.content] if isinstance(part.content, str) else part.content
+    request, heading, facts = str(text).rpartition(HEADING)
+    text = f"{heading}{facts}\n\n{request.strip()}"
+    opening = replace(opening, parts=[UserPromptPart([text, *pictures] if pictures else text)])
+    return [opening, *map(_without_tools, turns)]
+
+
 def _without_tools(message: ModelMessage) -> ModelMessage:
     if isinstance(message, ModelResponse):
         calls = [json.dumps({"tool": call.tool_name, "args": call.args_as_dict()}) for call in message.tool_calls]
@@ -84,5 +105,6 @@ def _without_tools(message: ModelMessage) -> ModelMessage:
             results += [f"{'It failed' if part.outcome == 'failed' else 'Result'}: {text}", *pictures]
     if not results:
         return message
+    results.append(_GO_ON)
     is_text = all(isinstance(result, str) for result in results)
     return replace(message, parts=[UserPromptPart("\n".join(map(str, results)) if is_text else results)])

@@ -48,9 +48,16 @@ class _Written(Input):
 
 class PlanForm:
     def __init__(
-        self, tools: Toolbox, channels: Sequence[str], commission: Commission, authority: Authority, has_clips: bool
+        self,
+        tools: Toolbox,
+        channels: Sequence[str],
+        commission: Commission,
+        authority: Authority,
+        has_clips: bool,
+        *,
+        simply: bool = False,
     ) -> None:
-        self._has_clips = has_clips
+        self._has_clips, self._simply = has_clips, simply
         self._channels = list(channels)
         self._commission = commission
         self._authority = authority
@@ -68,10 +75,12 @@ class PlanForm:
 
     @property
     def guide(self) -> str:
-        return plan_schema.guide(self._tools, self.manuals)
+        return plan_schema.guide(self._tools, self.manuals, simply=self._simply)
 
     def schema(self, *, strict: bool) -> Json:
-        return plan_schema.strict(self.manuals) if strict else plan_schema.form(self._tools, self.manuals)
+        if strict:
+            return plan_schema.strict(self.manuals)
+        return plan_schema.form(self._tools, self.manuals, simply=self._simply)
 
     def labelled(self, plan: Json) -> list[Json]:
         """A plan's steps, with its sources as the producer knows them."""

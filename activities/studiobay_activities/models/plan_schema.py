@@ -1,5 +1,6 @@
 """The producer's form as a schema. The steps that most plans have are spelt out, and the others only named."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,23 +8,25 @@ from studiobay.acts.tool import Toolbox
 from studiobay.base.model import Json
 from studiobay.base.short_schema import types_only
 from studiobay.plans.plan import LoopStep
+from studiobay_activities.models.everyday_tools import STEPS, Usage
 from studiobay_activities.models.schemas import decoded, lift_definitions, schema_of
 from studiobay_activities.models.tool_list import Listed, is_short_enough
 from studiobay_activities.tools.briefs import brief_of
 
 LOOP = "agent_loop"
 
-_EVERYDAY = (
-    "ingest", "sync", "set_layout", "switch_speakers", "assemble", "clean_audio", "silence_cut", "transcribe",
-    "cut_fillers", "cut_retakes", "cut_text", "keep_text", "captions", "add_title_card", "render", "export", "publish",
-)  # fmt: skip
+_EXAMPLES = (
+    ("Tidy this new recording up.", ("assemble", "transcribe", "cut_fillers", "render")),
+    ("Take the hiss out of the episode.", ("clean_audio",)),
+)
+_LOOP_SIMPLY = Usage("An editor who can read and look does the `request`.", "kind request")
 
 _QUESTIONS = "Only if you cannot plan without the answers, and then with no steps."
 _TEXT = {"type": "string"}
 
 
-def form(tools: Toolbox, manuals: Mapping[str, Listed]) -> Json:
-    shown, others = _split(tools, manuals)
+def form(tools: Toolbox, manuals: Mapping[str, Listed], *, simply: bool) -> Json:
+    shown, others = _split(tools, manuals, simply)
     definitions: Json = {}
     steps = []
     for tool in shown:
@@ -36,7 +39,7 @@ def form(tools: Toolbox, manuals: Mapping[str, Listed]) -> Json:
             "args": {"type": "object", "additionalProperties": True},
         }
         steps.append(_closed(fields, ["tool"]) | {"description": _named(others)})
-    steps.append(_loop().args | {"description": _loop().description})
+    steps.append(_loop(simply).args | {"description": _loop(simply).description})
     return _plan({"anyOf": steps}) | ({"$defs": definitions} if definitions else {})
 
 
@@ -46,13 +49,18 @@ def strict(manuals: Mapping[str, Listed]) -> Json:
     return _plan(_closed({"tool": _one_of(*manuals, LOOP), "args": args}, ["tool", "args"]))
 
 
-def guide(tools: Toolbox, manuals: Mapping[str, Listed]) -> str:
-    shown, others = _split(tools, manuals)
+def guide(tools: Toolbox, manuals: Mapping[str, Listed], *, simply: bool) -> str:
+    shown, others = _split(tools, manuals, simply)
     lines = [
         'Answer with JSON: {"steps": [{"tool": NAME, "args": {...}}, ...]}, or {"steps": [], "questions": [...]}.',
-        *(f"- {tool.signature}: {tool.description}" for tool in (*shown, _loop())),
+        *(f"- {tool.signature}: {tool.description}" for tool in (*shown, _loop(simply))),
     ]
-    return "\n".join([*lines, _named(others)] if others else lines)
+    lines += [_named(others)] * bool(others)
+    for request, names in _EXAMPLES if simply else ():
+        if manuals.keys() >= set(names):
+            steps = [{"tool": name, "args": {}} for name in names]
+            lines += [f"For example, to the request “{request}”: {json.dumps({'steps': steps})}"]
+    return "\n".join(lines)
 
 
 def as_a_step(written: Any) -> Any:
@@ -66,14 +74,16 @@ def as_a_step(written: Any) -> Any:
     return written | {"args": args}
 
 
-def _split(tools: Toolbox, manuals: Mapping[str, Listed]) -> tuple[list[Listed], list[Listed]]:
-    if is_short_enough(list(manuals.values())):
+def _split(tools: Toolbox, manuals: Mapping[str, Listed], simply: bool) -> tuple[list[Listed], list[Listed]]:
+    if is_short_enough(list(manuals.values())) and not simply:
         return list(manuals.values()), []
     shown, others = [], []
     for name, manual in manuals.items():
         if (brief := brief_of(tools[name])) is None:
             shown.append(manual)
-        elif name in _EVERYDAY:
+        elif name in STEPS and simply:
+            shown.append(manual.as_used(STEPS[name], simply=True))
+        elif name in STEPS:
             shown.append(Listed(name, brief, {"properties": {}} | types_only(manual.args)))
         else:
             others.append(manual)
@@ -85,8 +95,9 @@ def _named(tools: list[Listed]) -> str:
     return "Other tools: " + " ".join(tool.signature for tool in plain)
 
 
-def _loop() -> Listed:
-    return Listed(LOOP, LoopStep.__doc__ or "", schema_of(LoopStep, without=("when", "envelope", "executor", "may")))
+def _loop(simply: bool) -> Listed:
+    loop = Listed(LOOP, LoopStep.__doc__ or "", schema_of(LoopStep, without=("when", "envelope", "executor", "may")))
+    return loop.as_used(_LOOP_SIMPLY, simply=True) if simply else loop
 
 
 def _plan(step: Json) -> Json:

@@ -9,7 +9,7 @@ from studiobay.base.media import MediaStore
 from studiobay.messages.agents import Question
 from studiobay_activities.models.endings import sendable
 from studiobay_activities.models.forms import Form
-from studiobay_activities.models.json_calls import JsonCalls
+from studiobay_activities.models.json_calls import JsonCalls, as_text
 from studiobay_activities.models.messages import next_request, storable
 from studiobay_activities.models.pictures import with_pictures
 from studiobay_activities.models.provider import Failure, Provider
@@ -37,7 +37,7 @@ class Prompt:
         by_schema = form is not None and "json_schema" in (settings.answers, settings.calls)
         parameters = toolset.parameters(json_schema=by_schema, strict=provider.needs_strict_schemas)
         self._json_calls = JsonCalls(parameters) if form is None and settings.calls == "json_schema" else None
-        self._parameters = self._json_calls.parameters if self._json_calls else parameters
+        self._parameters = self._json_calls.parameters(before) if self._json_calls else parameters
         guide = self._json_calls.guide if self._json_calls else form.guide if form and by_schema else ""
         house_style = f"The studio's owner adds:\n{settings.instructions}" * bool(settings.instructions)
         self._instructions = "\n\n".join(filter(None, (ROLES[question.role].instructions, guide, house_style)))
@@ -80,7 +80,8 @@ class Prompt:
         messages = [*before, replace(last, instructions=self._instructions)]
         sent = await with_pictures(messages, media, can_see=self._provider.takes_images)
         json_calls = self._json_calls
-        response = await self._provider.request(json_calls.written(sent) if json_calls else sent, self._parameters)
+        sent = as_text(sent) if self._provider.settings.calls == "json_schema" else sent
+        response = await self._provider.request(sent, self._parameters)
         try:
             return storable(json_calls.read(storable(response)) if json_calls else response)
         except (ValueError, RecursionError):

@@ -15,6 +15,7 @@ from studiobay.base.model import Json
 from studiobay.base.short_schema import types_only
 from studiobay.base.source import SOURCE_ARGUMENT
 from studiobay.base.spelling import unused_name
+from studiobay_activities.models.everyday_tools import CALLS, Usage
 from studiobay_activities.models.schemas import schema_of
 from studiobay_activities.tools.briefs import is_built_in
 
@@ -22,28 +23,6 @@ USE_TOOL = "use_tool"
 
 _LONGEST_WHOLE_LIST = 6000
 """In characters. A narrow envelope's tools are all listed, with their whole manuals."""
-
-_EVERYDAY = {
-    "read_transcript": ("Read what is said in the cut, or in the uncut `asset`.", "asset start end"),
-    "read_timeline": ("List the clips: `start` and `end` in the source, `at` in the episode.", "after"),
-    "search_footage": ("Find where something is said, by its words or its subject.", "query"),
-    "look": ("See times of the episode. With `cut`, the frames and words around the nearest cut.", "at cut"),
-    "cut_text": ("Remove the spoken words `text`, or the passage from them to `through`.", "text through occurrence"),
-    "keep_text": ("Keep only the spoken words `text`, or the passage from them to `through`.", "text through"),
-    "cut_range": ("Remove a stretch, by times in the episode. Later times move up.", "start end"),
-    "silence_cut": ("Remove the pauses.", "min_silence"),
-    "cut_fillers": ("Remove the ums and uhs.", ""),
-    "cut_retakes": ("Remove false starts and repeated sentences.", ""),
-    "trim_clip": ("Give a clip a new `start` or `end`, as times in the source.", "clip start end"),
-    "split_clip": ("Split a clip `at` a time in the source.", "clip at"),
-    "move_clip": ("Move a clip `before` another, or last.", "clip before"),
-    "remove_clip": ("Take a clip off the timeline.", "clip"),
-    "assemble": ("Put each recording that was never used on the timeline.", ""),
-    "add_title": ("Show `text` over the picture, from `at` in the episode.", "text at seconds"),
-    "undo_edit": ("Take back your latest edit, or that `entry`.", "entry"),
-    "ask_user": ("End the run with a question, if the request cannot be done without guessing.", "question"),
-}
-"""The tools that most edits need: what is said of each, and the arguments that are shown."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +37,14 @@ class Listed:
         fields = self.args.get("properties", {}).items()
         shown = (name + "?" * (name not in required) + _choices(field) for name, field in fields)
         return f"{self.name}({', '.join(shown)})"
+
+    def as_used(self, usage: Usage, *, simply: bool) -> "Listed":
+        says, names = usage.says, usage.args
+        if not simply:
+            says, names = f"{says} {usage.also_says}".strip(), f"{names} {usage.also_args}"
+        fields = self.args["properties"]
+        shown = {name: types_only(fields[name]) for name in names.split() if name in fields}
+        return Listed(self.name, says, _object(shown, *self.args["required"]))
 
     def __str__(self) -> str:
         return json.dumps({"tool": self.name, "does": self.description, "args": self.args}, separators=(",", ":"))
@@ -85,15 +72,18 @@ class ToolList:
         self.using = unused_name(USE_TOOL, taken)
 
     @classmethod
-    def to_call(cls, tools: Sequence[Tool[Any, Any]], authority: Authority, taken: Container[str]) -> "ToolList":
+    def to_call(
+        cls, tools: Sequence[Tool[Any, Any]], authority: Authority, taken: Container[str], *, simply: bool
+    ) -> "ToolList":
         manuals = {tool.name: _manual_under(tool, authority) for tool in tools}
-        if is_short_enough(list(manuals.values())):
+        if is_short_enough(list(manuals.values())) and not simply:
             return cls(manuals, list(manuals.values()), taken)
-        shown = {tool.name: _shown(tool, manuals[tool.name], authority) for tool in tools}
+        shown = {tool.name: _shown(tool, manuals[tool.name], authority, simply) for tool in tools}
         made = cls(manuals, list(filter(None, shown.values())), taken)
         others = ", ".join(name for name, listed in shown.items() if listed is None)
         fields = {"name": {"type": "string"}, "args": {"type": "object", "additionalProperties": True}}
-        using = f"Call one of the other tools, once you have read its manual: {others}."
+        using = "Call a tool with any of its arguments, once you have read its manual."
+        using += f" There are also these: {others}." if others else ""
         made.listed += [made._describer, Listed(made.using, using, _object(fields, "name"))]
         return made
 
@@ -116,16 +106,12 @@ def _manual_under(tool: Tool[Any, Any], authority: Authority) -> Listed:
     return manual_of(tool, [SOURCE_ARGUMENT] * len(authority.lacks(["name_files"])))
 
 
-def _shown(tool: Tool[Any, Any], manual: Listed, authority: Authority) -> Listed | None:
+def _shown(tool: Tool[Any, Any], manual: Listed, authority: Authority, simply: bool) -> Listed | None:
     """What someone installed, or gave a permission for, is meant to be used."""
     is_permitted = tool.permissions_needed() or (tool.name == "render" and not only_drafts(tool, authority))
     if is_permitted or not is_built_in(tool):
         return manual
-    if tool.name not in _EVERYDAY:
-        return None
-    description, names = _EVERYDAY[tool.name]
-    fields = {name: types_only(manual.args["properties"][name]) for name in names.split()}
-    return Listed(tool.name, description, _object(fields, *manual.args["required"]))
+    return manual.as_used(CALLS[tool.name], simply=simply) if tool.name in CALLS else None
 
 
 def _object(fields: Json, *required: str) -> Json:

@@ -35,7 +35,14 @@ _JSON_IN_TEXT = re.compile(r"\{.*\}|\[\s*\{.*\}\s*\]", re.DOTALL)
 
 class RoleToolset:
     def __init__(
-        self, question: Question, tools: Toolbox, form: Form | None, useless: Container[str], may: Sequence[Permission]
+        self,
+        question: Question,
+        tools: Toolbox,
+        form: Form | None,
+        useless: Container[str],
+        may: Sequence[Permission],
+        *,
+        simply: bool = False,
     ) -> None:
         """`useless` tools are not offered, though it may call them. `may` is what the settings give to any agent."""
         role, self._tools, self._form = question.role, tools, form
@@ -47,7 +54,7 @@ class RoleToolset:
         if form and form.manuals:
             self._list = ToolList.to_read(form.manuals, tools)
         else:
-            self._list = ToolList.to_call(offered, authority, tools)
+            self._list = ToolList.to_call(offered, authority, tools, simply=simply)
 
     def parameters(self, *, json_schema: bool, strict: bool = False) -> ModelRequestParameters:
         plain = ModelRequestParameters(
