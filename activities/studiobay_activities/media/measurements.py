@@ -13,7 +13,7 @@ class Measurements(Model):
     peak_db: float | None
     """In dB below full scale, as a negative number. Null if the render is silent."""
     silences: Spans
-    """Start and end, in seconds of the episode. Only the longest 40 are given, in order of time."""
+    """Those of a second or more: start and end, in the episode. Only the longest 40 are given, in order of time."""
     black: Spans
     """Stretches of black picture, given as `silences` are."""
     contact_sheet: MediaRef

@@ -4,7 +4,7 @@ import asyncio
 
 from studiobay.acts.calls import Attempt, Stop
 from studiobay.acts.project import Project
-from studiobay.base.problems import Problem, Refusal
+from studiobay.base.problems import Problem
 from studiobay.messages.agents import DRAFT, Answer, Cut, Look, Question
 from studiobay.plans.compiler import compile_tool
 from studiobay.video.clips import Asset
@@ -22,8 +22,8 @@ async def ask_model(services: Services, question: Question, attempt: Attempt) ->
     with services.engine.renewer.renewing(question.lease):
         answer = await store.query(conversations.answer_to, question.key) or await _ask(services, question, attempt)
     facts = await run_facts(store, services.engine.media, question.lease, with_live=False)
-    fault = answer.fault and store.redactor.problems([answer.fault])[0]
-    return answer.model_copy(update={"facts": facts, "fault": fault})
+    denied = answer.denied and store.redactor.problems([answer.denied])[0]
+    return answer.model_copy(update={"facts": facts, "denied": denied})
 
 
 async def look_at_cut(services: Services, look: Look) -> Cut:
@@ -50,10 +50,7 @@ async def _ask(services: Services, question: Question, attempt: Attempt) -> Answ
             Problem(message=f"No footage was given, and {project.name} has none.", hint="Run it again with the files."),
             questions=("Which recordings should it be made from?",),
         )
-    try:
-        provider = await asyncio.to_thread(services.model.provider_for, question.role, question.authority)
-    except Refusal as refusal:  # The plan was checked, but perhaps by a worker with other settings.
-        return Answer(fault=refusal.problems[0])
+    provider = await asyncio.to_thread(services.model.provider_for, question.role, question.authority)
     from studiobay_activities.models.exchange import Exchange
 
     return await Exchange(services, provider, question, project).answer(attempt.failures + 1)

@@ -17,7 +17,7 @@ from studiobay.acts.rules import MODEL_REQUEST
 from studiobay.acts.tool import Effect
 from studiobay.base.model import Json
 from studiobay.base.money import Micros
-from studiobay.base.problems import Problem
+from studiobay.base.problems import Refusal
 from studiobay.messages.agents import SUBAGENTS, Answer, Question
 from studiobay.video.timeline import Timeline
 from studiobay_activities.concurrency.loops import on_own_loop, shared
@@ -60,6 +60,8 @@ class Exchange:
         while True:
             reservation = uuid4().hex  # Each request has its own, since the provider charges for each.
             verdict = await in_a_thread(self._reserve, reservation, provider.reservation(prompt.most_input_tokens))
+            if verdict.ruling is Ruling.DENY:
+                return Answer(denied=verdict.problem(question.id))
             enforce(verdict, question.id)
             if verdict.ruling is Ruling.PAUSE:
                 return Answer(paused=verdict.reason or "a guard asks for it")
@@ -69,7 +71,7 @@ class Exchange:
             except Failure as failure:
                 await in_a_thread(self._record_failure, reservation, failure)
                 if not (failure.too_long and await asyncio.to_thread(prompt.shorten)):
-                    return Answer(fault=self._unless_tried_again(failure, attempt))
+                    raise self._retry_or_refusal(failure, attempt) from None
         if answer := endings.unusable(response, provider):
             response = endings.marked(response)
         answer = answer or await asyncio.to_thread(toolset.read, response)
@@ -173,17 +175,17 @@ class Exchange:
         question = self._question
         return {"step": question.id, "tool": MODEL_REQUEST, "model": self._provider.name, "role": question.role}
 
-    def _unless_tried_again(self, failure: Failure, attempt: int) -> Problem:
+    def _retry_or_refusal(self, failure: Failure, attempt: int) -> TryAgain | Refusal:
         if failure.too_long:
             hint = f"Narrow the `envelope`, or lower `max_output_tokens` under {self._provider.table}; or give the "
-            return Problem(message=f"{failure.message} It cannot be made shorter.", hint=hint + "model more context.")
+            return Refusal(f"{failure.message} It cannot be made shorter.", hint + "model more context.")
         attempts = self._provider.settings.attempts
         allowed = min(attempts, _CHARGED_ATTEMPTS) if failure.served else attempts
         if not failure.passing or attempt >= allowed:
             tries = f" It was tried {attempt} times." if attempt > 1 else ""
-            return Problem(message=failure.message + tries, hint=failure.hint)
+            return Refusal(failure.message + tries, failure.hint)
         pause = 3 ** (attempt - 1) if failure.retry_after_s is None else failure.retry_after_s
-        raise TryAgain(failure.message, timedelta(seconds=min(max(pause, 0.01), _LONGEST_PAUSE_S))) from None
+        return TryAgain(failure.message, timedelta(seconds=min(max(pause, 0.01), _LONGEST_PAUSE_S)))
 
 
 def _without_a_price(requests: int) -> Verdict:

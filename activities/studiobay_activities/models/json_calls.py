@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from pydantic_ai import (
     ModelMessage,
+    ModelRequest,
     ModelResponse,
     TextPart,
     ToolCallPart,
@@ -31,7 +32,7 @@ _DONE = Listed(
     {"type": "object", "properties": {"summary": {"type": "string"}}, "required": ["summary"]},
 )
 _EXAMPLES = {
-    "cut_text": 'Request: Lose the line about the weather. Transcript: "Hello all. It is raining today. Let us start."\n'
+    "cut_text": 'Request: Lose the line about the weather. Transcript: "Hello. It is raining today. Let us start."\n'
     '{"tool": "cut_text", "args": {"text": "It is raining today."}}',
     "silence_cut": 'Request: Take out the long gaps.\n{"tool": "silence_cut", "args": {}}\n'
     'Result: {"done":"cut 3 silences","entry":5}\n{"tool": "done", "args": {"summary": "I cut the pauses."}}',
@@ -86,7 +87,8 @@ class JsonCalls:
 def as_text(messages: Sequence[ModelMessage]) -> list[ModelMessage]:
     """With the request after the facts, since a small model heeds what it has read last."""
     opening, *turns = messages
-    assert isinstance(opening, ModelRequest) and isinstance(part := opening.parts[0], UserPromptPart)
+    (part,) = opening.parts
+    assert isinstance(opening, ModelRequest) and isinstance(part, UserPromptPart)
     text, *pictures = [part.content] if isinstance(part.content, str) else part.content
     request, heading, facts = str(text).rpartition(HEADING)
     text = f"{heading}{facts}\n\n{request.strip()}"

@@ -100,12 +100,12 @@ class Answer(Model):
     """Why there is none, where one was due."""
     paused: str | None = None
     """Nothing was asked: a guard wants a yes first, at a gate with the question's id."""
+    denied: Problem | None = None
+    """Nothing was asked: a guard forbids it, and the step fails."""
     unusable: Problem | None = None
     """It was cut off, filtered or only thinking, so nothing in it counts."""
     ask_again: str = ""
     """What to tell the model of that, if asking again may help."""
-    fault: Problem | None = None
-    """The provider gave no answer, and is not tried again."""
     facts: RunFacts | None = None
 
 

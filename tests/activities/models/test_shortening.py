@@ -87,6 +87,23 @@ def test_turns_that_are_left_out_are_recalled_by_their_edits():
     assert '"entry":7' in opening and "did read_transcript" not in opening
 
 
+def test_a_new_reading_is_whole_again_once_there_is_room():
+    conversation = shortener(page(1), edit(1), page(2))
+
+    sent = conversation.sent(conversation.within(Shortening(longest=700, results_before=1), 20_000))
+
+    assert whole(sent)[-1]
+
+
+def test_tools_that_are_called_by_name_do_not_outdate_each_other():
+    def used(name):
+        return turn("use_tool", {"name": name}, passages=LINES)
+
+    conversation = shortener(used("read_regions"), edit(1), used("measure_render"), edit(2))
+
+    assert whole(conversation.sent(Shortening(outdated_as_of=4))) == [True, False, True, False]
+
+
 def test_an_abridged_page_says_what_it_lacks_and_does_not_lead_past_it():
     result = json.loads(abridged(json.dumps({"passages": LINES, "next": 100}), 1000))
 

@@ -99,6 +99,16 @@ async def test_revise_sends_a_plan_back_and_the_new_gate_shows_the_difference(ba
     assert (again.steps_total, len(model.requests)) == (3, 4)
 
 
+async def test_a_plan_that_cannot_be_revised_waits_again_as_it_was(bay, model, source):
+    model.script(producer=[answer(steps=CUT)])
+    first = await bay.run(sources=[source(bay)], request="A lesson", approve_plan=True, expect="waiting")
+
+    (gate,) = (second := await bay.decide(first, "revise", reason="Add a welcome")).gates
+
+    assert ("HTTP 400" in gate.reason, gate.subject["plan"]) == (True, first.gates[0].subject["plan"])
+    assert (await bay.decide(second)).state == "completed"
+
+
 async def test_a_plan_that_a_person_wrote_has_nobody_to_revise_it(bay, first_cut):
     waiting = await bay.run(*first_cut(bay), approve_plan=True, expect="waiting")
     gate = waiting.gates[0]
@@ -130,5 +140,5 @@ async def test_a_model_that_cannot_call_tools_edits_by_json(open_bay, model, fir
     *_, last, review = model.requests
     assert (status.render.seconds, last.tools, "Halved." in review.prompt) == (1, {}, True)
     system, _, *turns = (message["content"] for message in last.body["messages"])
-    assert "trim_clip(clip, start?, end?)" in system
+    assert "trim_clip(clip, start?, end?)" in system and "cut_text(text)" in system
     assert (turns[0], turns[1][:10], turns[3][:7]) == (moves[0], "It failed:", "Result:")

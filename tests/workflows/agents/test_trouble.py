@@ -100,6 +100,15 @@ async def test_a_conversation_that_the_provider_calls_too_long_is_shortened_and_
     assert (await bay.states())[-1] == ("trim_clip", "applied")
 
 
+async def test_a_mistake_that_is_mended_each_time_is_no_thrash(bay, model, first_cut):
+    tries = [[call("add_title", text=f"Part {n}", when=0), call("add_title", text=f"Part {n}")] for n in range(5)]
+    model.script(worker=[*(move for pair in tries for move in pair), "Done."], reviewer=[ACCEPT])
+
+    await bay.edit(*first_cut(bay), loop())
+
+    assert len(await bay.states()) == 7
+
+
 async def test_a_sub_plan_that_cannot_be_written_keeps_the_steps_before_it(bay, model, first_cut):
     model.script(producer=lambda _: answer(steps=[step("no_such_tool")]))
 

@@ -140,7 +140,12 @@ class StepAgents:
             self._dispatcher.check()
             asker = {"role": role, "authority": conversation.authority, "commission": conversation.commission}
             question = Question.model_validate({"lease": lease, "id": id, "after": conversation.last, **asker, **new})
-            return question.key, await ask(ASK_MODEL, question, f"Ask the {_spoken(role)}")
+            try:
+                return question.key, await ask(ASK_MODEL, question, f"Ask the {_spoken(role)}")
+            except Refusal as refusal:
+                if not workflow.patched("a-failed-request-halts"):
+                    raise
+                raise self.giving_up(*refusal.problems) from None
 
         key, answer = await self._dispatcher.holder.holding(put)
         if answer.paused:
@@ -148,8 +153,8 @@ class StepAgents:
             key, answer = await self._dispatcher.holder.holding(put)
         conversation.last = key
         self._progress.learn(answer.facts)
-        if answer.fault:
-            raise self.giving_up(answer.fault)
+        if answer.denied:
+            raise Refusal.of([answer.denied])
         return answer
 
     async def _reply(self, call: ToolCall, authority: Authority, thrash: Thrash) -> ToolReply:
