@@ -51,3 +51,5 @@ STEPS = {
     "publish": Usage("Ask a person to publish the render.", "channel title"),
 }
 """The producer's. A capable model is shown their briefs and all their arguments instead."""
+
+OF_TAKES = ("sync", "set_layout", "switch_speakers")

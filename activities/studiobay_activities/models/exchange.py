@@ -19,9 +19,11 @@ from studiobay.base.model import Json
 from studiobay.base.money import Micros
 from studiobay.base.problems import Refusal
 from studiobay.messages.agents import SUBAGENTS, Answer, Question
+from studiobay.video.clips import Asset
 from studiobay.video.timeline import Timeline
 from studiobay_activities.concurrency.loops import on_own_loop, shared
 from studiobay_activities.models import conversations, endings, messages, prompt_facts
+from studiobay_activities.models.everyday_tools import OF_TAKES, STEPS
 from studiobay_activities.models.forms import Form, ReviewForm
 from studiobay_activities.models.plan_form import PlanForm
 from studiobay_activities.models.prompt import Prompt
@@ -30,6 +32,7 @@ from studiobay_activities.models.roles import TRANSCRIPT_READERS
 from studiobay_activities.models.toolset import RoleToolset
 from studiobay_activities.services import Services
 from studiobay_activities.speech.stored import references
+from studiobay_activities.tools.briefs import is_built_in
 from studiobay_engine.seam.approvals import is_approved
 from studiobay_engine.seam.verdicts import enforce, verdict_on
 from studiobay_engine.store import audit, gates, leases, runs, spend
@@ -93,9 +96,16 @@ class Exchange:
                 question.commission,
                 question.authority,
                 bool(Timeline(self._project).seconds),
-                simply=self._simply,
+                simple_steps=self._simple_steps() if self._simply else None,
             )
         return ReviewForm() if question.role == "reviewer" else None
+
+    def _simple_steps(self) -> set[str]:
+        """A small model uses whatever it is shown, so it is shown nothing that could not work."""
+        sources = [src for src in self._question.commission.sources if not prompt_facts.is_captions(src)]
+        has_several = len(sources) + len(self._project.all(Asset)) > 1
+        plugins = (name for name, tool in self._services.engine.tools.items() if not is_built_in(tool))
+        return {*STEPS, *plugins}.difference(() if has_several else OF_TAKES)
 
     def _conversation(self) -> list[ModelMessage]:
         with self._store.connection() as db:
@@ -109,7 +119,9 @@ class Exchange:
                 history = prompt_facts.history(tx) if question.role == "system_agent" else {}
                 return history | prompt_facts.budgets(tx, self._run, question.authority)
 
-        facts = await on_own_loop(prompt_facts.contents(self._project, shared(self._services.engine.media)))
+        facts = await on_own_loop(
+            prompt_facts.contents(self._project, shared(self._services.engine.media), timed=not self._simply)
+        )
         if isinstance(form, PlanForm):
             facts["sources"] = {
                 label: await prompt_facts.source_facts(self._services, src) for label, src in form.sources.items()

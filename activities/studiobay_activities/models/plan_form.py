@@ -1,6 +1,6 @@
 """The form that the producer fills in, made anew for each request, and the host's check of what it wrote."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 from itertools import takewhile
 from typing import Annotated, Any
@@ -55,9 +55,10 @@ class PlanForm:
         authority: Authority,
         has_clips: bool,
         *,
-        simply: bool = False,
+        simple_steps: Container[str] | None = None,
     ) -> None:
-        self._has_clips, self._simply = has_clips, simply
+        """`simple_steps` is for a small model, which is shown just those steps, and few of their arguments."""
+        self._has_clips, self._simply, self._simple_steps = has_clips, simple_steps is not None, simple_steps
         self._channels = list(channels)
         self._commission = commission
         self._authority = authority
@@ -71,7 +72,8 @@ class PlanForm:
 
     @cached_property
     def manuals(self) -> dict[str, Listed]:
-        return {name: self._manual(tool) for name, tool in self._tools.items()}
+        shown = (tool for name, tool in self._tools.items() if self._simple_steps is None or name in self._simple_steps)
+        return {tool.name: self._manual(tool) for tool in shown}
 
     @property
     def guide(self) -> str:

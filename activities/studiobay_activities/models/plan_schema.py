@@ -17,7 +17,7 @@ LOOP = "agent_loop"
 
 _EXAMPLES = (
     ("Tidy this new recording up.", ("assemble", "transcribe", "cut_fillers", "render")),
-    ("Take the hiss out of the episode.", ("clean_audio",)),
+    ("Take out the long gaps.", ("silence_cut",)),
 )
 _LOOP_SIMPLY = Usage("An editor who can read and look does the `request`.", "kind request")
 
@@ -60,7 +60,7 @@ def guide(tools: Toolbox, manuals: Mapping[str, Listed], *, simply: bool) -> str
         if manuals.keys() >= set(names):
             steps = [{"tool": name, "args": {}} for name in names]
             lines += [f"For example, to the request “{request}”: {json.dumps({'steps': steps})}"]
-    return "\n".join(lines)
+    return "\n".join([*lines, "Write only the steps that the request asks for."])
 
 
 def as_a_step(written: Any) -> Any:

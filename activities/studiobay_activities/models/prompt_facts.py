@@ -59,16 +59,17 @@ def timeline(project: Project, after: int, most: int) -> Json:
     )
 
 
-async def contents(project: Project, media: MediaStore) -> Json:
+async def contents(project: Project, media: MediaStore, *, timed: bool = True) -> Json:
+    """Without `timed` the sentences have no times, which a small model would copy with their words."""
     assets = list(project.all(Asset).items())[:_MOST_LISTED]
     others = [key for key in sorted(project.cells) if kind_of(key) not in (Asset.kind, Clip.kind)]
-    timed = {key: timing.describe() for key, timing in Placement(project).timings.items()}
+    times = {key: timing.describe() for key, timing in Placement(project).timings.items()}
     return {
         "project": project.name,
         "assets": {name: _asset_facts(asset) for name, asset in assets},
         "timeline": timeline(project, 0, CLIPS_A_PAGE),
-        "also": {key: timed.get(key) or describe(key, project.cells[key]) for key in others[:_MOST_LISTED]},
-        **await _transcript(project, media),
+        "also": {key: times.get(key) or describe(key, project.cells[key]) for key in others[:_MOST_LISTED]},
+        **await _transcript(project, media, timed),
     }
 
 
@@ -113,26 +114,26 @@ def history(tx: Tx) -> Json:
     }
 
 
-async def _transcript(project: Project, media: MediaStore) -> Json:
+async def _transcript(project: Project, media: MediaStore, timed: bool) -> Json:
     """Of the cut, or of the recordings while nothing in the cut has one."""
     transcripts = await stored.load(stored.references(project), media)
     everyone = await stored.speakers(project, transcripts)
-    if cut := sorted(line for said in everyone for line in _lines([one.word for one in said])):
+    if cut := sorted(line for said in everyone for line in _lines([one.word for one in said], timed)):
         name, lines = "transcript_of_the_cut", [text for _, text in cut]
     else:
         name = "transcripts_of_the_recordings"
-        lines = [f"{asset} {text}" for asset, whole in transcripts.items() for _, text in _lines(whole.words)]
+        lines = [f"{asset} {text}" for asset, whole in transcripts.items() for _, text in _lines(whole.words, timed)]
     size = 0
     shown = [line for line in lines if (size := size + len(line)) <= _TRANSCRIPT_CHARACTERS]
     left_out = {"sentences_not_shown": len(lines) - len(shown)} if len(shown) < len(lines) else {}
     return {name: shown, **left_out} if lines else {}
 
 
-def _lines(words: Sequence[Word]) -> Iterator[tuple[float, str]]:
+def _lines(words: Sequence[Word], timed: bool) -> Iterator[tuple[float, str]]:
     for part in passages(words):
         start, end = float(words[part.start].start), float(words[part.stop - 1].end)
         speaker = f"{name}: " if (name := speaker_of(words[part])) else ""
-        yield start, f"[{start:.1f}-{end:.1f}] {speaker}{text_of(words[part])}"
+        yield start, f"[{start:.1f}-{end:.1f}] " * timed + speaker + text_of(words[part])
 
 
 def _rounded(**times: Fraction) -> Json:
