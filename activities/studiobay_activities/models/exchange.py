@@ -7,7 +7,7 @@ import asyncio
 from datetime import timedelta
 from uuid import uuid4
 
-from pydantic_ai import ModelMessage, ModelRequest, ModelResponse
+from pydantic_ai import ModelRequest, ModelResponse
 
 from studiobay.acts.calls import TryAgain
 from studiobay.acts.footprint import Footprint
@@ -18,24 +18,14 @@ from studiobay.acts.tool import Effect
 from studiobay.base.model import Json
 from studiobay.base.money import Micros
 from studiobay.base.problems import Refusal
-from studiobay.messages.agents import SUBAGENTS, Answer, Question
-from studiobay.video.clips import Asset
-from studiobay.video.timeline import Timeline
-from studiobay_activities.concurrency.loops import on_own_loop, shared
-from studiobay_activities.models import conversations, endings, messages, prompt_facts
-from studiobay_activities.models.everyday_tools import OF_TAKES, STEPS
-from studiobay_activities.models.forms import Form, ReviewForm
-from studiobay_activities.models.plan_form import PlanForm
-from studiobay_activities.models.prompt import Prompt
+from studiobay.messages.agents import Answer, Question
+from studiobay_activities.models import conversations, endings, messages
+from studiobay_activities.models.briefing import Briefing
 from studiobay_activities.models.provider import Failure, Provider
-from studiobay_activities.models.roles import TRANSCRIPT_READERS
-from studiobay_activities.models.toolset import RoleToolset
 from studiobay_activities.services import Services
-from studiobay_activities.speech.stored import references
-from studiobay_activities.tools.briefs import is_built_in
 from studiobay_engine.seam.approvals import is_approved
 from studiobay_engine.seam.verdicts import enforce, verdict_on
-from studiobay_engine.store import audit, gates, leases, runs, spend
+from studiobay_engine.store import audit, gates, leases, spend
 from studiobay_engine.store.database import in_a_thread
 
 _LONGEST_PAUSE_S = 120
@@ -50,16 +40,10 @@ class Exchange:
         self._question = question
         self._project = project
         self._run = question.lease.run
-        self._simply = provider.settings.calls == "json_schema"
-        """A model that cannot call tools is a small one, and is shown few arguments."""
 
     async def answer(self, attempt: int) -> Answer:
         question, provider, engine = self._question, self._provider, self._services.engine
-        form = await asyncio.to_thread(self._form)
-        toolset = await asyncio.to_thread(self._toolset, form)
-        before = await asyncio.to_thread(self._conversation)
-        facts = None if question.after else prompt_facts.as_data(await self._facts(form))
-        prompt = await asyncio.to_thread(Prompt, question, provider, toolset, form, before, facts)
+        prompt, toolset = await Briefing(self._services, provider, question, self._project).prepared()
         while True:
             reservation = uuid4().hex  # Each request has its own, since the provider charges for each.
             verdict = await in_a_thread(self._reserve, reservation, provider.reservation(prompt.most_input_tokens))
@@ -79,61 +63,6 @@ class Exchange:
             response = endings.marked(response)
         answer = answer or await asyncio.to_thread(toolset.read, response)
         return await in_a_thread(self._keep, reservation, prompt.request, response, answer)
-
-    def _toolset(self, form: Form | None) -> RoleToolset:
-        engine, no_model = self._services.engine, [it for it in SUBAGENTS if not self._services.model.has_model(it)]
-        tools = {name: tool for name, tool in engine.tools.items() if name not in no_model}
-        has_words = self._question.role == "worker" or references(self._project)  # The worker can transcribe.
-        useless = () if has_words else TRANSCRIPT_READERS
-        return RoleToolset(self._question, tools, form, useless, engine.limits.agents_may, simply=self._simply)
-
-    def _form(self) -> Form | None:
-        question, services = self._question, self._services
-        if question.role == "producer":
-            return PlanForm(
-                services.engine.tools,
-                services.channels,
-                question.commission,
-                question.authority,
-                bool(Timeline(self._project).seconds),
-                simple_steps=self._simple_steps() if self._simply else None,
-            )
-        return ReviewForm() if question.role == "reviewer" else None
-
-    def _simple_steps(self) -> set[str]:
-        """A small model uses whatever it is shown, so it is shown nothing that could not work."""
-        sources = [src for src in self._question.commission.sources if not prompt_facts.is_captions(src)]
-        has_several = len(sources) + len(self._project.all(Asset)) > 1
-        plugins = (name for name, tool in self._services.engine.tools.items() if not is_built_in(tool))
-        return {*STEPS, *plugins}.difference(() if has_several else OF_TAKES)
-
-    def _conversation(self) -> list[ModelMessage]:
-        with self._store.connection() as db:
-            return messages.loaded(conversations.messages_through(db, self._question.after))
-
-    async def _facts(self, form: Form | None) -> Json:
-        question = self._question
-
-        def records() -> Json:
-            with self._store.reading(self._project.name) as tx:
-                history = prompt_facts.history(tx) if question.role == "system_agent" else {}
-                return history | prompt_facts.budgets(tx, self._run, question.authority)
-
-        facts = await on_own_loop(
-            prompt_facts.contents(self._project, shared(self._services.engine.media), timed=not self._simply)
-        )
-        if isinstance(form, PlanForm):
-            facts["sources"] = {
-                label: await prompt_facts.source_facts(self._services, src) for label, src in form.sources.items()
-            }
-            facts["supplied"] = question.commission.parameters
-            if question.commission.is_revision and (
-                plan := (await self._store.query(runs.get, self._run)).written_plan
-            ):
-                facts["your_last_plan"] = form.labelled(plan)
-        if question.role in ("producer", "system_agent"):
-            facts |= await asyncio.to_thread(records)
-        return facts
 
     def _reserve(self, reservation: str, amount: Micros) -> Verdict:
         question = self._question

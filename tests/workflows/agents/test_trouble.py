@@ -100,6 +100,18 @@ async def test_a_conversation_that_the_provider_calls_too_long_is_shortened_and_
     assert (await bay.states())[-1] == ("trim_clip", "applied")
 
 
+async def test_a_conversation_is_shortened_before_it_outgrows_the_context(open_bay, model, first_cut):
+    bay = await open_bay(model.settings("context_tokens = 3000", "max_output_tokens = 200"))
+    titles = [call("add_title", text=f"Part {n} " + "x" * 150, at=0, seconds=1) for n in range(14)]
+    model.script(worker=[*titles, "Done."], reviewer=[ACCEPT])
+
+    await bay.edit(*first_cut(bay), loop())
+
+    asked = model.asked("worker")
+    assert max(len(json.dumps(request.body)) // 4 for request in asked) <= 2800
+    assert len(asked[-1].replies) < len(titles)
+
+
 async def test_a_mistake_that_is_mended_each_time_is_no_thrash(bay, model, first_cut):
     tries = [[call("add_title", text=f"Part {n}", when=0), call("add_title", text=f"Part {n}")] for n in range(5)]
     model.script(worker=[*(move for pair in tries for move in pair), "Done."], reviewer=[ACCEPT])
