@@ -11,6 +11,7 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from studiobay.acts.guards import ALLOW, Ruling, Verdict
 from studiobay_activities.models.prompt_facts import HEADING
 from studiobay_activities.models.roles import ROLES
 
@@ -39,6 +40,11 @@ ACCEPT = answer(accepted=True, feedback="Clean.")
 
 def loop(**fields):
     return {"kind": "agent_loop", "executor": "edit_review_loop", **fields}
+
+
+class AskBeforeRemoving:
+    def check(self, proposal):
+        return Verdict(Ruling.PAUSE, "it removes a clip") if proposal.tool == "remove_clip" else ALLOW
 
 
 @dataclass

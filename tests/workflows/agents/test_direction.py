@@ -4,18 +4,12 @@ import json
 
 import pytest
 
-from studiobay.acts.guards import ALLOW, Ruling, Verdict
 from studiobay.video.plugin import Plugin
 from tests.support.bay import step
-from tests.support.models import ACCEPT, answer, call, loop
+from tests.support.models import ACCEPT, AskBeforeRemoving, answer, call, loop
 
 CUT = [step("ingest", src="a.mp4"), step("assemble")]
 CARD = step("add_title_card", text="Welcome", seconds=1)
-
-
-class AskBeforeRemoving:
-    def check(self, proposal):
-        return Verdict(Ruling.PAUSE, "it removes a clip") if proposal.tool == "remove_clip" else ALLOW
 
 
 async def test_each_role_has_its_model_and_the_house_style(open_bay, model, first_cut):

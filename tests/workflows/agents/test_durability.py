@@ -10,11 +10,43 @@ from temporalio.api.common.v1 import WorkflowExecution
 from temporalio.api.workflowservice.v1 import ResetWorkflowExecutionRequest
 from temporalio.worker import UnsandboxedWorkflowRunner
 
+from studiobay.video.plugin import Plugin
 from studiobay_workflows import dispatch
 from tests.support.bay import DRAFT, PUBLISH, eventually, step
-from tests.support.models import ACCEPT, HANG, answer, call, loop, reject
+from tests.support.models import ACCEPT, HANG, AskBeforeRemoving, answer, call, loop, reject
 
 TRIM = call("trim_clip", clip="a", end=1)
+
+
+async def reset_to_the_first_request(bay, run):
+    events = (await bay.temporal.get_workflow_handle(run).fetch_history()).events
+    asked = [e.activity_task_scheduled_event_attributes for e in events]
+    first = next(one for one in asked if one.activity_type.name == "studiobay.ask_model")
+    reset = ResetWorkflowExecutionRequest(
+        namespace=bay.temporal.namespace,
+        workflow_execution=WorkflowExecution(workflow_id=run),
+        workflow_task_finish_event_id=first.workflow_task_completed_event_id,
+        request_id="once",
+    )
+    await bay.temporal.workflow_service.reset_workflow_execution(reset)
+    return await bay.client.run(run).wait()
+
+
+@pytest.mark.slow
+async def test_a_reset_keeps_a_revised_plan_and_a_declined_call(open_bay, model, source):
+    bay = await open_bay(model.settings(), plugin=Plugin(guards=[AskBeforeRemoving()]))
+    cut = [step("ingest", src="a.mp4"), step("assemble")]
+    plans = [[*cut, step("trim_clip", clip="a", end="soon")], cut, [*cut, loop(gate="human_review")]]
+    moves = [call("remove_clip", clip="a"), "Left as it is."]
+    model.script(producer=[answer(steps=plan) for plan in plans], worker=moves, reviewer=[ACCEPT])
+    status = await bay.run(sources=[source(bay)], request="A lesson", approve_plan=True, expect="waiting")
+    for decision in ("revise", "approve", "decline"):
+        status = await bay.decide(status, decision, reason="As I said")
+
+    again = await reset_to_the_first_request(bay, status.run)
+
+    assert (again.gates[0].digest, len(model.requests)) == (status.gates[0].digest, 6)
+    assert [tool for tool, _ in await bay.states()] == ["ingest", "assemble"]
 
 
 @pytest.mark.slow
@@ -28,20 +60,10 @@ async def test_a_reset_asks_nothing_again_and_a_worker_with_no_model_can_finish(
     steps = {"kind": "compose", "request": "Halve it"}, if_long, loop(gate="human_review")
     waiting = await bay.run(*first_cut(bay), *steps, expect="waiting")
     acts = await bay.states()
-    events = (await bay.temporal.get_workflow_handle(waiting.run).fetch_history()).events
-    asked = [e.activity_task_scheduled_event_attributes for e in events]
-    first = next(one for one in asked if one.activity_type.name == "studiobay.ask_model")
 
     (bay.home / "studiobay.toml").write_text("")
     await bay.serve()
-    reset = ResetWorkflowExecutionRequest(
-        namespace=bay.temporal.namespace,
-        workflow_execution=WorkflowExecution(workflow_id=waiting.run),
-        workflow_task_finish_event_id=first.workflow_task_completed_event_id,
-        request_id="once",
-    )
-    await bay.temporal.workflow_service.reset_workflow_execution(reset)
-    again = await bay.client.run(waiting.run).wait()
+    again = await reset_to_the_first_request(bay, waiting.run)
 
     assert again.gates[0].digest == waiting.gates[0].digest
     done = await bay.decide(again)
