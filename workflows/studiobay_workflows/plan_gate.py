@@ -32,9 +32,9 @@ async def approved(dispatcher: Dispatcher, plan: CompiledPlan, producer: Produce
             plan = await producer.revised(decision)
         except Refusal as refusal:  # The plan that was paid for still stands.
             reason = f"the producer could not revise it, so it is as before: {str(refusal.problems[0]).rstrip('.')}"
-        else:
-            reason = plan.gate or first_reason
-            dispatcher.progress.plan(plan)
+            since = {}
+            continue
+        dispatcher.progress.plan(plan)
         changes = [shortened(f"{_SIGNS[it.change]} {it.text}", 2000) for it in plan_changes(before, plan)]
-        since = {"note": decision.reason, "changes": changes}
+        reason, since = plan.gate or first_reason, {"note": decision.reason, "changes": changes}
     return plan

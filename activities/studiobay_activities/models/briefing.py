@@ -10,7 +10,7 @@ from studiobay.messages.agents import SUBAGENTS, Question
 from studiobay.video.clips import Asset
 from studiobay.video.timeline import Timeline
 from studiobay_activities.concurrency.loops import on_own_loop, shared
-from studiobay_activities.models import conversations, messages, prompt_facts
+from studiobay_activities.models import conversations, earlier_attempts, messages, prompt_facts
 from studiobay_activities.models.everyday_tools import OF_TAKES, STEPS
 from studiobay_activities.models.forms import Form, ReviewForm
 from studiobay_activities.models.plan_form import PlanForm
@@ -36,7 +36,7 @@ class Briefing:
         form = await asyncio.to_thread(self._form)
         toolset = await asyncio.to_thread(self._toolset, form)
         before = await asyncio.to_thread(self._conversation)
-        facts = None if self._question.after else prompt_facts.as_data(await self._facts(form))
+        facts = None if self._question.after else await self._opening(form)
         return await asyncio.to_thread(Prompt, self._question, self._provider, toolset, form, before, facts), toolset
 
     def _toolset(self, form: Form | None) -> RoleToolset:
@@ -69,6 +69,12 @@ class Briefing:
     def _conversation(self) -> list[ModelMessage]:
         with self._store.connection() as db:
             return messages.loaded(conversations.messages_through(db, self._question.after))
+
+    async def _opening(self, form: Form | None) -> str:
+        question, earlier = self._question, ""
+        if question.role not in SUBAGENTS and not question.commission.starts_over:
+            earlier = await self._store.read(self._project.name, earlier_attempts.told_of, question.lease.run)
+        return "\n\n".join(filter(None, (earlier, prompt_facts.as_data(await self._facts(form)))))
 
     async def _facts(self, form: Form | None) -> Json:
         question = self._question

@@ -65,7 +65,11 @@ class Prompt:
     def request(self) -> ModelRequest:
         """To be stored: it is whole, and says how it was sent."""
         shortening = self._shortening.model_dump(exclude_defaults=True) or None
-        metadata = (self._request.metadata or {}) | {"shortening": shortening, "bytes": self._size}
+        metadata = (self._request.metadata or {}) | {
+            "shortening": shortening,
+            "bytes": self._size,
+            "is_blind": not self._provider.takes_images,
+        }
         return replace(self._request, instructions=self._instructions, metadata=metadata)
 
     def shorten(self) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from studiobay.acts.authority import inside
 from studiobay.acts.footprint import ORDER, Footprint, id_of, kind_of, overlap
@@ -16,6 +17,7 @@ from studiobay.plans.outline import Node, Outline, all_nodes, leaf_nodes
 from studiobay.plans.plan import field_of
 from studiobay.video.clips import Clip
 from studiobay.video.mixdown import delivers_episode
+from studiobay_activities.models.earlier_attempts import CUT_SHORT
 from studiobay_activities.planning.given_files import bookends_of, tool_of
 from studiobay_activities.planning.rerun import meaning
 from studiobay_activities.tools.ingest import Ingest
@@ -98,9 +100,15 @@ class Past:
         return all(entry and not entry.changed for entry in others)
 
     def with_the_same(self, edits: Sequence[Node]) -> list[EarlierRun]:
+        """What is asked of agents that were cut short may differ, as by the answer to their question."""
         meant = [meaning(self._tools, node) for node in edits]
+
+        def is_the_same(run: EarlierRun, theirs: Node, mine: Node, my_meaning: object) -> bool:
+            were_cut_short = tool_of(theirs) is None and run.row.state in CUT_SHORT and not run.did(theirs)
+            return (were_cut_short and tool_of(mine) is None) or meaning(self._tools, theirs) == my_meaning
+
         alike = (run for run in self.runs if len(run.edits) == len(edits))
-        return [run for run in alike if [meaning(self._tools, node) for node in run.edits] == meant]
+        return [run for run in alike if all(map(partial(is_the_same, run), run.edits, edits, meant))]
 
     def done(
         self, edits: Sequence[Node], same: Sequence[EarlierRun], *, by_plan: bool, adds_files: bool

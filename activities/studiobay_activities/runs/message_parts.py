@@ -24,16 +24,18 @@ _KINDS: dict[str, PartKind] = {
 def parts_of(message: Json, redactor: Redactor, *, with_instructions: bool = False) -> Iterator[MessagePart]:
     if with_instructions and message.get("instructions"):
         yield MessagePart(kind="instructions", text=redactor.text(message["instructions"]))
+    was_sent_pictures = not (message.get("metadata") or {}).get("is_blind")
     for part in message["parts"]:
         kind = _KINDS.get(part["part_kind"], "other")
         content = f"({part['part_kind']})" if kind == "other" else part.get("args" if kind == "call" else "content")
+        pictures = pictures_in((message if kind == "prompt" else part).get("metadata"))
         if content or kind != "text":
             yield MessagePart(
                 kind=kind,
                 text=_redacted(content, redactor),
                 tool=redactor.text(part.get("tool_name") or ""),
                 failed=part.get("outcome", "success") != "success",
-                pictures=tuple(pictures_in((message if kind == "prompt" else part).get("metadata"))),
+                pictures=tuple(pictures) if was_sent_pictures else (),
             )
 
 

@@ -19,7 +19,11 @@ def gate_for(engine: Components, tx: Tx, opening: GateOpening, publishes_to: str
     """Opens it the first time. After that, the thing asked about must be the very thing that was shown."""
     run = opening.lease.run
     if stored := gates.find(tx.db, run, opening.id):
-        if (stored.revision, canonical(stored.gate.subject)) != (tx.head.revision, canonical(opening.subject)):
+        # After a reset, a run meets again the decisions that it has gone on from. Only a yes to an act is spent now.
+        if stored.decision and stored.decision.decision == "decline":
+            return stored
+        revision = stored.revision if stored.decision and opening.kind != "step" else tx.head.revision
+        if (stored.revision, canonical(stored.gate.subject)) != (revision, canonical(opening.subject)):
             raise superseded(tx.project)
         return stored
     if gates.rejection(tx.db, run):

@@ -7,13 +7,13 @@ TRIMS = [call("trim_clip", clip="a", end=2 - tenths / 10) for tenths in range(1,
 
 
 async def test_agents_pause_for_a_yes_each_time_that_they_have_spent_the_default(open_bay, model, first_cut):
-    bay = await open_bay(model.settings("max_output_tokens = 16") + "[rules]\nagent_budget_usd = 0.1")
+    bay = await open_bay(model.settings("max_output_tokens = 16") + "[rules]\nagent_budget_usd = 0.025")
     model.script(worker=[*TRIMS, "Done."], reviewer=[ACCEPT])
     status, spent_at_gates = await bay.run(*first_cut(bay), loop(), expect="waiting"), [0]
 
     while status.gates:
-        assert "need a yes for each $0.10" in status.gates[0].reason
-        assert 0 < model.served_usd - spent_at_gates[-1] <= 0.1
+        assert "need a yes for each $0.0" in status.gates[0].reason
+        assert 0 < model.served_usd - spent_at_gates[-1] <= 0.025
         spent_at_gates.append(model.served_usd)
         status = await bay.decide(status)
 

@@ -113,12 +113,22 @@ async def test_a_plan_that_a_person_wrote_has_nobody_to_revise_it(bay, first_cut
     assert (receipt["counted"], "Here, approve or reject." in receipt["reason"]) == (False, True)
 
 
-async def test_the_worker_can_end_the_run_with_a_question_and_its_edits_stay(bay, model, first_cut):
-    model.script(worker=[call("trim_clip", clip="a", end=1), call("ask_user", question="Which guest?")])
+async def test_a_question_is_answered_in_a_new_run_whose_worker_knows_the_edits_and_the_notes(bay, model, first_cut):
+    steps, moves = (*first_cut(bay), CARD), [call("trim_clip", clip="a", end=1), "Done."]
+    model.script(worker=[*moves, call("ask_user", question="Which guest?")], reviewer=[ACCEPT])
+    waiting = await bay.run(*steps, loop(request="Credit them", gate="human_review"), expect="waiting")
+    status = await bay.decide(waiting, "revise", reason="Use capitals")
+    assert (status.state, status.questions) == ("needs_clarification", ("Which guest?",))
 
-    status = await bay.run(*first_cut(bay), loop(), expect="needs_clarification")
+    model.script(worker=["Done."], reviewer=[ACCEPT])
+    status = await bay.edit(*steps, loop(request="Credit them: it is the second guest"))
 
-    assert (status.questions, (await bay.states())[-1]) == (("Which guest?",), ("trim_clip", "applied"))
+    assert status.render.seconds == 2
+    assert all(told in model.requests[0].prompt for told in ("trimmed a", "Use capitals", "Which guest?"))
+
+    model.script(worker=["Done."], reviewer=[ACCEPT])
+    await bay.edit(loop(request="Something else"))
+    assert "earlier run" not in model.requests[0].prompt
 
 
 async def test_a_model_that_cannot_call_tools_edits_by_json(open_bay, model, first_cut):

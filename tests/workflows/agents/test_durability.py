@@ -45,6 +45,7 @@ async def test_a_reset_keeps_a_revised_plan_and_a_declined_call(open_bay, model,
 
     again = await reset_to_the_first_request(bay, status.run)
 
+    assert again.state == "waiting", again.problems
     assert (again.gates[0].digest, len(model.requests)) == (status.gates[0].digest, 6)
     assert [tool for tool, _ in await bay.states()] == ["ingest", "assemble"]
 

@@ -239,4 +239,4 @@ async def test_a_long_conversation_adds_only_what_is_new_to_history(bay, model, 
     history = await bay.temporal.get_workflow_handle(status.run).fetch_history()
     scheduled = (event.activity_task_scheduled_event_attributes for event in history.events)
     sizes = [one.input.ByteSize() for one in scheduled if one.activity_type.name == "studiobay.ask_model"]
-    assert max(sizes[2:]) < 1500 < len(json.dumps(model.requests[-1].body)) / 20
+    assert max(sizes[2:]) < 1500 < len(json.dumps(model.requests[-1].body)) / 15

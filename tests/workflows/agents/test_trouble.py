@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.bay import DRAFT, step
-from tests.support.models import ACCEPT, Ending, Http, answer, call, loop, raw_call
+from tests.support.models import ACCEPT, Ending, Http, call, loop, raw_call
 
 TRIM = call("trim_clip", clip="a", end=1)
 BUSY = Http(503, {"error": {"message": "Not now"}}, {"Retry-After": "0"})
@@ -121,9 +121,9 @@ async def test_a_mistake_that_is_mended_each_time_is_no_thrash(bay, model, first
     assert len(await bay.states()) == 7
 
 
-async def test_a_sub_plan_that_cannot_be_written_keeps_the_steps_before_it(bay, model, first_cut):
-    model.script(producer=lambda _: answer(steps=[step("no_such_tool")]))
+async def test_a_providers_fault_at_a_sub_plan_keeps_the_steps_before_it(bay, model, first_cut):
+    model.script(producer=lambda _: BUSY)
 
     status = await bay.run(*first_cut(bay), {"kind": "compose", "request": "End it"}, expect="halted")
 
-    assert ("no usable plan" in status.problems[0].message, await bay.states()) == (True, KEPT[:2])
+    assert ("HTTP 503" in status.problems[0].message, await bay.states()) == (True, KEPT[:2])

@@ -84,9 +84,7 @@ class Producer:
             self._dispatcher.progress.tell("verdict", f"the producer's plan goes back. {one_line(told)}", step)
             text = f"That plan was refused. Write the whole plan again, without these problems:\n{told}"
         message = f"The producer wrote no usable plan in {_TRIES} tries. The problems of its last follow."
-        if step and not workflow.patched("no-sub-plan-halts"):
-            raise Refusal.of([Problem(message=message, hint=PLAN_HINT), *problems])
-        raise agents.giving_up(Problem(message=message, hint=PLAN_HINT), *problems)
+        raise Refusal.of([Problem(message=message, hint=PLAN_HINT), *problems])
 
     async def _compiled(self, plan: Json) -> CompiledPlan:
         request = self._request.model_copy(update={"plan": plan, "sources": ()})
