@@ -120,7 +120,8 @@ async def test_no_canary_reaches_history_logs_audit_or_a_caller(open_bay):
         failing = [step("leak", where="run", error=error) for error in ("RuntimeError", "ApplicationError", "Refusal")]
         failing += [step("leak", where="prepare"), step("leak", where="guard"), loop()]
         answers = [await bay.run(it) for it in failing]
-        assert all(status.state in ("failed", "refused") for status in answers)
+        assert all(status.state in ("failed", "refused") for status in answers[:-1])
+        assert answers[-1].state == "halted"
         assert model.requests[0].headers["authorization"] == f"Bearer {key}"
         answers += [await bay.edit(step("leak", where="result"), step("leak", where="undo", error="Refusal"))]
         answers += [await bay.client.undo("p"), *await bay.client.log("p")]
