@@ -8,12 +8,14 @@ an `Http` answer, `HANG`, or a function that gives one of these.
 
 import json
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 
 from studiobay.acts.guards import ALLOW, Ruling, Verdict
 from studiobay_activities.models.prompt_facts import HEADING
 from studiobay_activities.models.roles import ROLES
+from tests.support.json_handler import JsonHandler
 
 RATES = (3, 15)
 HANG = object()
@@ -159,23 +161,9 @@ class ScriptedModel:
         }
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(JsonHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         reply = self.server.model.respond(body, {name.lower(): value for name, value in self.headers.items()})
-        content = json.dumps(reply.body).encode()
-        try:
-            self.send_response(reply.status)
-            for name, value in {
-                "Content-Type": "application/json",
-                "Content-Length": len(content),
-                **reply.headers,
-            }.items():
-                self.send_header(name, str(value))
-            self.end_headers()
-            self.wfile.write(content)
-        except ConnectionError:
-            pass  # The caller gave up on a hung request.
-
-    def log_message(self, *_):
-        pass
+        with suppress(ConnectionError):  # The caller gave up on a hung request.
+            self.send_reply(reply)

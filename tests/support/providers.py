@@ -4,13 +4,14 @@ import json
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 
 from pydantic_ai import ModelMessagesTypeAdapter, ModelRequest, ToolDefinition, ToolReturnPart, UserPromptPart
 from pydantic_ai.models import ModelRequestParameters
 
 from studiobay_activities.models.provider import Provider
 from studiobay_activities.models.settings import ModelSettings
+from tests.support.json_handler import JsonHandler
 
 CLAUDE, GPT, GPT_CHAT = "anthropic:claude-sonnet-4-6", "openai:gpt-5", "openai-chat:gpt-5"
 GEMINI, LOCAL = "google:gemini-3.8-flash", "local"
@@ -155,27 +156,12 @@ _PROTOCOLS = {
 }
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(JsonHandler):
     def do_GET(self):
-        self._send(Reply(401 if "wrong" in self.headers.get("Authorization", "") else 200, {}))
+        self.send_reply(Reply(401 if "wrong" in self.headers.get("Authorization", "") else 200, {}))
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.providers.headers.append(self.headers)
         with suppress(ConnectionError):  # The caller gave up on a hung request.
-            self._send(self.server.providers.respond(self.path, body))
-
-    def _send(self, reply):
-        content = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
-        self.send_response(reply.status)
-        for name, value in {
-            "Content-Type": "application/json",
-            "Content-Length": len(content),
-            **reply.headers,
-        }.items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(content)
-
-    def log_message(self, *_):
-        pass
+            self.send_reply(self.server.providers.respond(self.path, body))
