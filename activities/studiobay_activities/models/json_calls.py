@@ -42,10 +42,10 @@ _GO_ON = "If that meets the request, call `done`. Never repeat a call."
 
 class JsonCalls:
     def __init__(self, parameters: ModelRequestParameters) -> None:
-        offered = (*parameters.function_tools, *parameters.output_tools)
+        offered = parameters.function_tools
         self._tools = [Listed(it.name, it.description or "", it.parameters_json_schema) for it in offered]
         self._done = replace(_DONE, name="done" + "_turn" * any(tool.name == "done" for tool in self._tools))
-        self._tools += [self._done] * parameters.allow_text_output
+        self._tools.append(self._done)
 
     @property
     def guide(self) -> str:

@@ -39,7 +39,8 @@ def form(tools: Toolbox, manuals: Mapping[str, Listed], *, simply: bool) -> Json
             "args": {"type": "object", "additionalProperties": True},
         }
         steps.append(_closed(fields, ["tool"]) | {"description": _named(others)})
-    steps.append(_loop(simply).args | {"description": _loop(simply).description})
+    loop = _loop(simply)
+    steps.append(loop.args | {"description": loop.description})
     return _plan({"anyOf": steps}) | ({"$defs": definitions} if definitions else {})
 
 
